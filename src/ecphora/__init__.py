@@ -1,0 +1,1 @@
+"""Ecphora: long-term memory for AI agents."""

@@ -1,0 +1,1 @@
+"""Numpy indexes that follow the change feed of a store, and their snapshots."""

@@ -1,0 +1,1 @@
+"""What the verbs of a brain return: frozen, plain data."""

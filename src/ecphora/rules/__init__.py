@@ -1,0 +1,1 @@
+"""The maths of memory as pure functions: time and randomness are arguments."""

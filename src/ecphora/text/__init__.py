@@ -1,0 +1,1 @@
+"""Reading plain text: words, names, dates and causes. Pure functions, with no model."""
