@@ -1,0 +1,14 @@
+"""How far to believe a memory, given who has confirmed it and who has contradicted it."""
+
+# Being told something is evidence for it: a memory that nobody has checked stands at 0.75.
+_PRIOR_FOR = 1.5
+_PRIOR_AGAINST = 0.5
+
+
+def confidence(confirmed: float = 0, contradicted: float = 0) -> float:
+    """The chance that a memory is true, from counts of distinct sources for and against it.
+
+    The mean of a Beta posterior (Jøsang and Ismail, 2002).
+    """
+    support = _PRIOR_FOR + confirmed
+    return support / (support + _PRIOR_AGAINST + contradicted)
