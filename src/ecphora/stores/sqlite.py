@@ -1,0 +1,173 @@
+"""The default store: one SQLite file, shared by any number of threads and processes."""
+
+import os
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import apsw
+import msgspec
+
+from ecphora.errors import StoreError
+from ecphora.stores.base import START, Batch, Changes, Cursor, Record, StaleError
+from ecphora.stores.sqlite_file import connect, explain
+
+_POLL = 0.02  # seconds
+
+_GET = """
+SELECT records.key, revision, body FROM json_each(?) AS wanted CROSS JOIN records
+WHERE brain = (SELECT id FROM brains WHERE name = ?) AND records.key = wanted.value
+    AND body IS NOT NULL
+"""
+_PAGE = """
+SELECT key, revision, body FROM records
+WHERE brain = :brain AND revision > :after AND substr(key, 1, length(:skip)) IS NOT :skip
+ORDER BY revision LIMIT :limit
+"""
+_TOKEN = "SELECT token FROM commits WHERE brain = ? AND head >= ? ORDER BY head LIMIT 1"
+_ADVANCE = """
+INSERT INTO brains (name, head, token) VALUES (:name, :count, :token)
+ON CONFLICT (name) DO UPDATE SET head = head + :count, token = :token
+RETURNING id, head
+"""
+_PUT = """
+INSERT INTO records VALUES (?, ?, ?, ?)
+ON CONFLICT (brain, key) DO UPDATE SET revision = excluded.revision, body = excluded.body
+"""
+
+# Closing a connection that came through a fork would release the parent's locks.
+_inherited: list[apsw.Connection] = []
+
+
+class SqliteStore:
+    """A store in a file."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path).expanduser().resolve()
+        self._idle: list[apsw.Connection] = []
+        self._process = os.getpid()
+        with self._connection():
+            pass  # a file that is no store is refused here, not at its first use
+
+    @property
+    def location(self) -> str:
+        return str(self.path)
+
+    def get(self, brain: str, keys: Sequence[str]) -> dict[str, Record]:
+        with self._connection() as connection:
+            return _get(connection, brain, keys)
+
+    def write(self, brain: str, batch: Batch) -> None:
+        with self._transaction("BEGIN IMMEDIATE") as connection:
+            found = _get(connection, brain, list(batch.expects))
+            for key, revision in batch.expects.items():
+                if revision != (found[key].revision if key in found else 0):
+                    raise StaleError
+            if not batch.puts:
+                return
+            token = os.urandom(8).hex()
+            advance = {"name": brain, "count": len(batch.puts), "token": token}
+            brain_id, head = connection.execute(_ADVANCE, advance).get
+            numbered = enumerate(batch.puts.items(), start=head - len(batch.puts) + 1)
+            connection.executemany(
+                _PUT, ((brain_id, key, revision, body) for revision, (key, body) in numbered)
+            )
+            connection.execute("INSERT INTO commits VALUES (?, ?, ?)", (brain_id, head, token))
+
+    def changes(
+        self, brain: str, after: Cursor, *, limit: int = 2000, skip: str | None = None
+    ) -> Changes:
+        if self._head(brain) == after:
+            return Changes([], after)
+        with self._transaction("BEGIN") as connection:
+            brain_id, head = _find(connection, brain)
+            token = connection.execute(_TOKEN, (brain_id, after.number)).get
+            reset = after != START and token != after.token
+            page = {"brain": brain_id, "after": 0 if reset else after.number, "skip": skip}
+            records = [Record(*row) for row in connection.execute(_PAGE, page | {"limit": limit})]
+            if len(records) < limit or records[-1].revision == head.number:
+                return Changes(records, head, reset=reset)
+            number = records[-1].revision
+            cursor = Cursor(number, connection.execute(_TOKEN, (brain_id, number)).get)
+            return Changes(records, cursor, more=True, reset=reset)
+
+    def wait(self, brain: str, after: Cursor, timeout: float) -> None:
+        deadline = time.monotonic() + timeout
+        while self._head(brain) == after and time.monotonic() < deadline:
+            time.sleep(_POLL)
+
+    def brains(self) -> list[str]:
+        with self._connection() as connection:
+            return sorted(name for (name,) in connection.execute("SELECT name FROM brains"))
+
+    def drop(self, brain: str) -> None:
+        with self._transaction("BEGIN IMMEDIATE") as connection:
+            brain_id, _ = _find(connection, brain)
+            connection.execute("DELETE FROM records WHERE brain = ?", (brain_id,))
+            connection.execute("DELETE FROM commits WHERE brain = ?", (brain_id,))
+            connection.execute("DELETE FROM brains WHERE id = ?", (brain_id,))
+
+    def purge(self, brain: str) -> None:
+        # Only a rewrite of the file leaves no trace: `secure_delete` misses text that SQLite
+        # had earlier moved between pages. The log goes too, once its readers have left.
+        with self._connection() as connection:
+            connection.execute("VACUUM")
+            deadline = time.monotonic() + 10
+            while connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").get[0]:
+                if time.monotonic() > deadline:
+                    raise StoreError(f"Another program is keeping the log of {self.path} open.")
+                time.sleep(_POLL)
+
+    def advice(self) -> list[str]:
+        return []
+
+    def close(self) -> None:
+        self._leave_inherited()
+        while self._idle:
+            self._idle.pop().close()
+
+    def _head(self, brain: str) -> Cursor:
+        with self._connection() as connection:
+            return _find(connection, brain)[1]
+
+    @contextmanager
+    def _connection(self) -> Iterator[apsw.Connection]:
+        self._leave_inherited()
+        try:
+            try:
+                connection = self._idle.pop()
+            except IndexError:
+                connection = connect(self.path)
+            try:
+                yield connection
+            finally:
+                self._idle.append(connection)
+        except (apsw.Error, OSError) as error:
+            raise explain(error, self.path) from error
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[apsw.Connection]:
+        with self._connection() as connection:
+            try:
+                connection.execute(begin)
+                yield connection
+                connection.execute("COMMIT")
+            finally:
+                if connection.in_transaction:
+                    connection.execute("ROLLBACK")
+
+    def _leave_inherited(self) -> None:
+        if self._process != os.getpid():
+            _inherited.extend(self._idle)
+            self._idle, self._process = [], os.getpid()
+
+
+def _find(connection: apsw.Connection, brain: str) -> tuple[int | None, Cursor]:
+    row = connection.execute("SELECT id, head, token FROM brains WHERE name = ?", (brain,)).get
+    return (row[0], Cursor(row[1], row[2])) if row else (None, START)
+
+
+def _get(connection: apsw.Connection, brain: str, keys: Sequence[str]) -> dict[str, Record]:
+    rows = connection.execute(_GET, (msgspec.json.encode(keys).decode(), brain))
+    return {row[0]: Record(*row) for row in rows}
