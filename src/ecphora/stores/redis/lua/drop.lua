@@ -1,0 +1,3 @@
+-- Deletes a brain. UNLINK frees the memory in the background.
+
+return redis.call('UNLINK', unpack(KEYS))

@@ -1,0 +1,75 @@
+"""A server's own files: rewriting them after an erasure, and the settings that put them at risk."""
+
+import time
+from contextlib import suppress
+
+from redis.exceptions import NoPermissionError, ResponseError
+
+from ecphora.errors import StoreError
+from ecphora.stores.redis.node import Line
+from ecphora.stores.redis.url import Address
+
+POLL = 0.02
+UNDER_WAY = ("aof_rewrite_in_progress", "aof_rewrite_scheduled", "rdb_bgsave_in_progress")
+OUTCOME = {"BGREWRITEAOF": "aof_last_bgrewrite_status", "BGSAVE": "rdb_last_bgsave_status"}
+LEFT_ON_DISK = (
+    "The records are deleted, but the server {problem}, so their text may be on its disk until "
+    "its next {command}."
+)
+
+
+def rewrite_files(line: Line, timeout: float) -> None:
+    """Have the server write its log and its dump afresh, from what it holds now."""
+    info = line.info()
+    logs = info.get("aof_enabled") == "1"
+    if logs:
+        _rewrite(line, "BGREWRITEAOF", timeout)
+    has_saved = info.get("rdb_saves", "0") != "0"
+    began_from_dump = not logs and info.get("rdb_last_load_keys_loaded", "0") != "0"
+    if has_saved or began_from_dump or line.setting("save"):
+        _rewrite(line, "BGSAVE", timeout)
+
+
+def _rewrite(line: Line, command: str, timeout: float) -> None:
+    deadline = time.monotonic() + timeout
+    while True:
+        # A rewrite that is under way began before the deletion, and still holds the text.
+        if not _await_quiet(line, deadline):
+            raise StoreError(LEFT_ON_DISK.format(problem="is busy saving", command=command))
+        try:
+            line.call(command)
+            break
+        except ResponseError as error:
+            if isinstance(error, NoPermissionError) or "unknown command" in str(error):
+                return  # a hosted service keeps its files to itself; `risks` says so
+            if "progress" not in str(error) and "child process" not in str(error):
+                raise
+    # A large server takes longer than the caller has, and finishes on its own.
+    if _await_quiet(line, deadline) and line.info().get(OUTCOME[command]) != "ok":
+        raise StoreError(LEFT_ON_DISK.format(problem="can't write to its disk", command=command))
+
+
+def _await_quiet(line: Line, deadline: float) -> bool:
+    while time.monotonic() < deadline:
+        info = line.info()
+        if all(info.get(flag, "0") == "0" for flag in UNDER_WAY):
+            return True
+        time.sleep(POLL)
+    return False
+
+
+def risks(line: Line, address: Address, replicas: int) -> list[str]:
+    """What could lose a memory on this server, or keep an erased one, a sentence each."""
+    info = line.info()
+    sync = line.setting("appendfsync")
+    found = []
+    if info.get("aof_enabled") == "0":
+        found.append("has no append-only file, so a crash loses memories: set appendonly yes")
+    elif sync not in (None, "always"):
+        found.append("can lose its last writes in a power cut: set appendfsync always")
+    with suppress(KeyError):
+        if int(info["connected_slaves"]) and not replicas:
+            found.append("can lose its last writes in a failover: add replicas=1 to the URL")
+    if sync is None or not info:
+        found.append("hides its settings: ask its operator how long its files keep erased text")
+    return [f"The server at {address} {risk}." for risk in found]
