@@ -1,0 +1,199 @@
+"""Signals that lead from an effect back to its cause or its purpose."""
+
+from ecphora.text.causes import guards
+from ecphora.text.causes.guards import TIME, TROUBLE
+from ecphora.text.causes.signals import (
+    NOUN_NEXT,
+    backward,
+    is_reason,
+)
+
+_CHANGE = (
+    r"(?:\S+ ){0,5}?(?:upgrad|updat|deploy|migrat|chang|switch|bump|merg|install|enabl|disabl|remov"
+    rf"|rotat|renam|delet|patch|expir|ran out|runs out|{TROUBLE})"
+)
+_DUE_TO_HAPPEN = (
+    r"(?:be|arrive|start|begin|end|finish|open|close|expire|land|leave|go|come|take|meet|appear"
+    r"|return|retire|speak|give|visit|resume|depart|run|play|present|hold|move|make|get|publish"
+    r"|announce|receive|deliver|happen|renew|complete|graduate|join|attend|you|me|him|them|us)\b"
+    r"|(?:launch|ship|release|report|review)(?: (?:on|in|at|by|next|this|the|its|tomorrow)\b|\W*$)"
+    rf"|(?:\S+ ){{1,3}}(?:by|on) {TIME}\w*\W*$"
+)
+
+
+REASONS = [
+    ("for one|two|three|several reason|reasons", backward(lists=True, after=":")),
+    ("with", backward(opens=True, before=r"^\W*$", after=r"[^,]+, \w+ (?:had|have|has) to ")),
+    ("because|becuase|becasue|cuz|coz|bcs|bcos|bcoz|b/c", backward(opens=True)),
+    (
+        "bc|cos",
+        backward(
+            not_before=r"\b(?:in|vancouver|victoria),? $",
+            not_after=r"(?:and|or|in|to|by|is|was)\b",
+            after=r"\w+\W+\w",
+        ),
+    ),
+    ("cause", backward(not_before=NOUN_NEXT, after=r"(?:i|we|he|she|they|it's|its|it \w+s)\b")),
+    (
+        "cause",
+        backward(
+            before=r"(?:'|\w{3}ed .*)$",
+            not_before=NOUN_NEXT + r"|\b(?:to|can|could|may|might|will|would|not|n't) $",
+            test=is_reason,
+        ),
+    ),
+    (
+        """because|cuz|coz|bc|b/c|cos of, owing to, on account of, as a result|consequence of,
+        in response|reaction to, in light|view of, in the wake of, for lack|fear|want of""",
+        backward(opens=True, lists=True),
+    ),
+    (
+        "due to",
+        backward(
+            opens=True,
+            lists=True,
+            not_after=_DUE_TO_HAPPEN,
+            not_before=r"\b(?:respect|credit|payment|amount|money|rent) (?:is |was )?$",
+        ),
+    ),
+    (
+        "thanks to",
+        backward(
+            opens=True,
+            lists=True,
+            not_before=r"\b(?:many|big|special|huge|my|say|said|give|gave) $",
+            not_after=r"(?:\S+ ){1,4}(?:for|who)\b",
+        ),
+    ),
+    (
+        "due|owing to the fact that, on the grounds that, given|seeing that, seeing as",
+        backward(opens=True, test=is_reason),
+    ),
+    ("given", backward(opens=True, before=r"^\W*$|, $", after=r"(?:the|our|how|its|their)\b")),
+    ("now that", backward(opens=True, test=is_reason)),
+    ("since", backward(opens=True, test=guards.gives_reason_since)),
+    ("as", backward(opens=True, test=guards.gives_reason_as)),
+    (
+        """caused|triggered|prompted|sparked|provoked|induced|necessitated|motivated|explained by,
+        brought on|about by, set off by, result|results|resulted|resulting from,
+        stem|stems|stemmed|stemming from, arise|arises|arose|arising from,
+        attributable|attributed to,
+        a|the result|consequence|symptom|byproduct of, a direct result|consequence of,
+        a side effect of, a side-effect of, blamed on, traced to, traced back to""",
+        backward(
+            lists=True,
+            not_before=r"\b(?:the|test|search|lab|survey|query|got|get) $",
+            not_after=r"(?:him|her|me)\W*$",
+        ),
+    ),
+    (
+        "driven|fueled|fuelled|inspired by",
+        backward(
+            lists=True, not_after=r"(?:an? |the |my )?(?:\S+ )?(?:driver|chauffeur|you|your)\b"
+        ),
+    ),
+    (
+        "came|comes|come|boils|boiled|is|was|were|are down to, narrowed|tracked down to",
+        backward(lists=True, not_after=r"[\d$]|(?:one|two|three|zero|earth|the last|the wire)\b"),
+    ),
+    (
+        "come|comes|came|coming|originated|originates from, introduced by|in",
+        backward(before=TROUBLE, not_after=TIME),
+    ),
+    ("from", backward(lists=True, before=r"\b(?:died|dying|exhausted|tired|sore|sick|crashed) $")),
+    ("of", backward(lists=True, before=r"\b(?:died|dying) $")),
+    (
+        "turned|turns out to be, turned|turns out it was, turned|turns out that, turned|turns out",
+        backward(
+            before=rf"{TROUBLE}|^\W*(?:it )?$",
+            not_after=r"(?:an? |it was )?(?:\w+ )?(?:fine|ok|okay|great|good|well|nothing|harmless"
+            r"|false|wrong|right|easy|amazing)\b",
+        ),
+    ),
+    (
+        """the|one|another|my|our cause|culprit|reason|trigger is|was|being,
+        the root|main|real|underlying|actual|likely cause|reason|problem|issue is|was,
+        root cause is|was, reason being, the problem|issue|bug was""",
+        backward(
+            before=r"(?:^\W*|[,;:—–-] ?|\b(?:and|but|that|think|out) )$",
+            not_after=r"(?:\w+ly |still )?(?:\w+ed|unknown|unclear|not|never|found|hard|simple"
+            r"|gone)\b(?: (?:by|in|on|yet|to|\w+ed)\b|\W*$)",
+        ),
+    ),
+    (
+        "after|when|whenever|following",
+        backward(
+            before=TROUBLE,
+            after=_CHANGE,
+            not_after=TIME,
+            not_before=r"\b(?:will|would|should|if|fix\w*|the)\b \S* ?$",
+        ),
+    ),
+    (
+        "for",
+        backward(
+            kept=True,
+            after=r"(?:[\w-]+ ){1,3}(?:reasons|purposes)\b",
+            not_after=r"(?:some|many|several|various|two|three|no|these|those|other|a|the|unknown"
+            r"|obvious|all)\b",
+        ),
+    ),
+    (
+        "for",
+        backward(
+            after=r"(?:its|their|better|faster|lower|cheaper|speed|safety|simplicity"
+            r"|performance)\b",
+            before=r"\b(?:chose|chosen|picked|selected|prefer|went with|use|adopted|switched"
+            r"|moved)\b",
+        ),
+    ),
+    (
+        "for",
+        backward(
+            after=r"(?:not )?\w{2,}ing\b",
+            not_after=r"\w*thing",
+            before=r"\b(?:fired|sacked|fined|arrested|banned|sued|jailed|suspended|punished"
+            r"|praised|charged|blamed|rejected|expelled|convicted|sentenced|criticised"
+            r"|criticized)\b",
+        ),
+    ),
+    (
+        "over",
+        backward(
+            before=r"\b(?:resigned|quit|sued|argued|fought|protested|clashed|fell out|broke up"
+            r"|fired|arrested|strike|protests?) $",
+            not_after=r"(?:the )?(?:\d|weekend|phone|past|last|next|summer|a )",
+        ),
+    ),
+    (
+        "out of",
+        backward(
+            kept=True,
+            after=r"(?:fear|concern|frustration|boredom|curiosity|necessity|spite|caution"
+            r"|respect)\b",
+            before=r"\w",
+        ),
+    ),
+]
+
+PURPOSES = [
+    (
+        "for",
+        backward(
+            kept=True,
+            after=r"(?:\w+ )?(?:repairs|maintenance|renovations?|cleaning|upgrades)\b",
+            before=r"\b(?:closed|down|offline|shut)\b",
+        ),
+    ),
+    (
+        """in order to|that, so as to, so as not to, in order not to,
+        in an effort|attempt to, in a bid to, in the hope of|that,
+        in hopes of, with the aim|goal|intention of, for the sake|purpose of, so that,
+        in protest against|at|of|over""",
+        backward(opens=True, kept=True),
+    ),
+    ("so", backward(kept=True, test=guards.gives_purpose_so)),
+    ("to", backward(opens=True, kept=True, test=guards.gives_purpose_to)),
+    ("otherwise, or else", backward(kept=True, after=rf".*{TROUBLE}")),
+    ("the goal|aim|idea|point is|was to", backward(before=r"(?:^\W*|[,;:—–-] ?)$")),
+]
