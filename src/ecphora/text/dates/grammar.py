@@ -19,6 +19,8 @@ _CLASSES = {
     "side": "earlier later rest",
     "way": "from after before",
     "hour": "NUMBER CLOCK",
+    "weekdays": "WEEKDAY WEEKDAYS",
+    "any_year": "YEAR NAMED_YEAR",
     "mark": "dash slash",
     "until": "to dash",
     "long": "Week Month Year Period",
@@ -57,6 +59,10 @@ def _days(
     return end and Period(end.start.replace(day=first), end.end, "day")
 
 
+def _weekend_after_next(scene: Scene, which: int) -> Period:
+    return named.weekend(scene, 2 * which)
+
+
 def _year_number(scene: Scene, which: int) -> int:
     return scene.anchor.year + which
 
@@ -67,7 +73,6 @@ def _bare_year(scene: Scene, number: int) -> Period:
     return found._replace(needs=None) if is_named else found
 
 
-_CLASSES["any_year"] = "YEAR NAMED_YEAR"
 _YEAR = "((comma|of|mark|in)? year=any_year)"
 _WEEKDAY = "(WEEKDAY comma? the?)?"
 _DAYS = "first=day_number (until|and) the? last=day_number"
@@ -94,12 +99,14 @@ _LENGTHS = [
     Rule("a? few unit=unit", relative.few, "Length"),
     Rule("half a unit=UNIT", lambda scene, unit: ((30, "minute"),), "Length"),
     Rule("a unit=unit", lambda scene, unit: ((1, unit),), "Length"),
+    # Each pass joins pairs, so two of them join up to four parts.
     *[Rule("one=Length (comma|and)? two=Length", lambda scene, one, two: one + two, "Length")] * 2,
 ]
 
 _NAMED = [
     Rule("moment=STAMP", named.stamp),
     Rule(f"{_WEEKDAY} numbers=FIGURES", named.figures),
+    Rule("the? side=side (of|in)? (the|this|my)? unit=calendar_unit", relative.part_of_unit),
     Rule("(?<! the) which=which year (?! of)", _year_number, "NAMED_YEAR"),
     Rule("year=YEAR mark month=month_name mark day=NUMBER", named.date),
     Rule(f"(from|between)? the? {_DAYS} of? month=month_name {_YEAR}?", _days),
@@ -114,6 +121,7 @@ _NAMED = [
     ),
     Rule(f"{_WEEKDAY} month=month_name (the|mark)? day=day_number {_YEAR}?", named.date),
     Rule(f"{_WEEKDAY} month=NUMBER slash day=NUMBER (comma year=YEAR)?", named.slashed),
+    Rule("month=NUMBER dash day=NUMBER", named.dashed),
     Rule("year=YEAR mark number=NUMBER", named.month_in_figures),
     Rule("number=NUMBER mark year=YEAR", named.month_in_figures),
     Rule(f"month=month_name {_YEAR}", named.month),
@@ -125,7 +133,7 @@ _NAMED = [
     Rule(f"the? first=SEASON {_YEAR}?", named.season),
     Rule("year=YEAR dash? number=QUARTER", named.quarter),
     Rule(f"number=QUARTER {_YEAR}?", named.quarter),
-    Rule(f"the? number=NTH quarter {_YEAR}?", named.quarter),
+    Rule(f"the? number=NTH quarter {_YEAR}", named.quarter),
     Rule("year=YEAR dash? number=HALF", named.half),
     Rule(f"number=HALF {_YEAR}", named.half),
     Rule(f"the? number=NTH half {_YEAR}", named.half),
@@ -143,7 +151,6 @@ _RELATIVE = [
         "the? unit=calendar_unit (after|before) the? which=either_way (?! unit|WEEKDAY)",
         relative.after_next,
     ),
-    Rule("the? side=side (of|in)? (the|this) unit=calendar_unit", relative.part_of_unit),
     Rule("the? nth=place week (of|in)? whole=long", relative.nth_week),
     Rule("the? nth=place weekend (of|in) whole=long", relative.nth_weekend),
     Rule("within the? (next|coming) length=Length", relative.within),
@@ -152,6 +159,8 @@ _RELATIVE = [
     Rule("the which=last unit=unit", relative.stretch_of_one),
     Rule("the which=next unit=unit", relative.stretch_of_one),
     Rule("(?<! the) (the (?= coming|this))? this? which=which unit=unit", relative.calendar_unit),
+    Rule("the? weekend (after|before) the? which=either_way", _weekend_after_next),
+    Rule("count=NUMBER weekend ago", lambda scene, count: named.weekend(scene, -count)),
     Rule("this? which=which weekend", named.weekend),
     Rule("(the|on) weekend", named.weekend),
 ]
@@ -166,7 +175,9 @@ _PARTS = [
     Rule("week=Week (on|comma)? weekday=WEEKDAY", relative.weekday_of),
     Rule("weekday=WEEKDAY comma? the day=day_number", named.day_of_month),
     Rule("weekday=WEEKDAY day=NTH", named.day_of_month),
-    Rule("the day=NTH", named.day_of_month),
+    Rule("the? nth=NTH weekday=WEEKDAY", named.nth_weekday),
+    Rule("the day=day_number", named.day_of_month),
+    Rule("count=NUMBER number=weekdays (ago|later|from now)", named.counted_weekday),
     Rule("this? coming number=WEEKDAY", named.coming_weekday),
     Rule("this? which=which number=WEEKDAY", named.weekday),
     Rule("number=WEEKDAY", named.weekday),
@@ -179,9 +190,10 @@ _COUNTED = [
     Rule("for length=Length comma? (starting (from|on)?|from) origin=Day", relative.lasting),
     Rule("length=Length (ago|back)", relative.ago),
     Rule("within length=Length (from (now|Day))?", relative.within),
+    Rule("less than length=Length (from|after) (now|origin=Day)", relative.less_than),
     Rule("length=Length way=way (now|origin=Day)", relative.from_date),
     Rule("in length=Length", relative.ahead),
-    Rule("length=Length (later|hence)", relative.ahead),
+    Rule("length=Length (later|hence|in the future)", relative.ahead),
 ]
 
 _TIMES = [

@@ -27,7 +27,8 @@ _TRIGGER_BYTES = frozenset(word.encode() for word in TRIGGERS)
 
 _STAMP = r"\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d(?::\d\d(?:[.,]\d{1,9})?)?(?:[Zz]|[+-]\d\d:?\d\d)?"
 _CHUNK = re.compile(
-    rf"{_STAMP}|[$#@£€/\\]?\w++(?:(?:[-–/.:'’@=\\]|(?<=\d),(?=\d{{3}}\b))\w++)*+%?|\n\s*+|\S",
+    rf"{_STAMP}|['’]\d\ds?\b(?!['’])"
+    r"|[$#@£€/\\]?\w++(?:(?:[-–/.:'’@=\\]|(?<=\d),(?=\d{3}\b))\w++)*+%?|\n\s*+|\S",
     re.ASCII,
 )
 _PIECE = re.compile(r"[qh]\d(?!\d)|\d+:\d\d(?::\d\d)?|\d+(?:st|nd|rd|th|'?s)?|[ap]\.m|[a-z]+|[^.]")
@@ -38,6 +39,7 @@ _BEFORE_A_DATE = frozenset(
     "mid before after for".split()
 )
 _SURELY_BEFORE_A_DATE = frozenset({"in", "since", "during", "until", "early", "late", "mid"})
+_SUBJECTS = frozenset({"i", "you", "we", "he", "she", "it", "they"})
 _AFTER_A_MODAL = frozenset({"be", "have", "not", "also", "do", "just", "as", "or", "only", "very"})
 
 
@@ -102,6 +104,8 @@ def _kind(word: str) -> str:
 def _read(chunk: str) -> tuple[tuple[Meaning, ...], bool]:
     """A chunk's meanings, and whether it is a trigger. One strange piece spoils the chunk."""
     chunk = chunk.replace("’", "'")
+    if chunk[0] == "'" and chunk[1:]:
+        return (("DECADE" if chunk.endswith("s") else "YEAR", int(chunk[1:3])),), True
     if not chunk[0].isdigit():
         chunk = chunk.removesuffix("'s")
     if chunk in WORDS:
@@ -179,6 +183,8 @@ def _in_context(
 def _is_in_good_company(before: str, written: str, after: str) -> bool:
     if after[:1].isdigit() or (after == "," and written.istitle()):
         return True
+    if before in _SUBJECTS or (written == "sat" and after in ("down", "in", "on", "with", "for")):
+        return False
     if written.lower() != "may":
         return before in _BEFORE_A_DATE or before[:1].isdigit()
     if written == "May" or before in _SURELY_BEFORE_A_DATE:

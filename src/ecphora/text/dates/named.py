@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
 
+from ecphora.text.dates import relative
 from ecphora.text.dates.lexer import is_content
 from ecphora.text.dates.periods import Period, around, days_of, moved, shift
 from ecphora.text.dates.rewriting import Scene
@@ -95,9 +96,19 @@ def slashed(scene: Scene, month: int, day: int, year: int | None = None) -> Peri
     found = date(scene, month, day, year)
     if found is None or year or written.startswith("0") or "/0" in written:
         return found
+    if written == scene.text or (day > 12 and scene.lean == FUTURE):
+        return found
     if is_content(scene.closing.after) and day <= 12:
         return None
     return found._replace(needs=_ON)
+
+
+def dashed(scene: Scene, month: int, day: int) -> Period | None:
+    """ "On 4-22", but not "on 2-3 servers"."""
+    if not 1 <= month <= 12 < day or is_content(scene.closing.after):
+        return None
+    found = date(scene, month, day)
+    return found and found._replace(needs=frozenset({"on"}))
 
 
 def month(
@@ -138,6 +149,7 @@ def half(scene: Scene, number: int, year: int) -> Period | None:
 
 
 def year(scene: Scene, number: int) -> Period:
+    number = _full_year(scene, number)
     is_recent = 1900 <= number <= scene.anchor.year + _YEARS_AHEAD
     found = around(_midnight(scene, number), "year")
     if scene.text.strip(" .?") == str(number):
@@ -180,8 +192,22 @@ def day_of_month(scene: Scene, day: int, weekday: int | None = None) -> Period |
     if weekday is not None:
         matching = [option for option in options if option.start.weekday() == weekday]
         return _choose(scene, matching or options)
-    needs = _ON if day <= 3 else _ON | {"for", "from", "before", "after"}
+    needs = _ON if day <= 3 else _ON | {"for", "before", "after"}
     return _choose(scene, options)._replace(repeats="month", needs=needs)
+
+
+def nth_weekday(scene: Scene, nth: int, weekday: int) -> Period:
+    """With no month named, it is this month's, unless it is "my first Monday at work"."""
+    if scene.opening.before in ("my", "our", "his", "her", "their", "your"):
+        raise ValueError("not counted from the start of a month")
+    return relative.nth_weekday(scene, nth, weekday, around(scene.anchor, "month"))
+
+
+def counted_weekday(scene: Scene, count: int, number: int) -> Period:
+    """ "Two Sundays from now", "three Fridays ago"."""
+    if scene.closing.kind == "ago":
+        return moved(weekday(scene, number, -1), 1 - count, "week")
+    return moved(coming_weekday(scene, number), count - 1, "week")
 
 
 def weekday(scene: Scene, number: int, which: int | None = None) -> Period:

@@ -28,6 +28,8 @@ def today(scene: Scene, offset: int = 0) -> Period:
 
 def calendar_unit(scene: Scene, which: int, unit: str) -> Period | None:
     """ "Last week". But "my last day" and "a last minute change" are no dates."""
+    if unit == "day" and (which == 0 or (which == 1 and scene.lean == FUTURE)):
+        return today(scene, which)
     if unit in ("second", "minute", "day") or scene.opening.before in ("my", "his", "her", "our"):
         return None
     return around(shift(scene.anchor, which, unit), unit)
@@ -112,6 +114,10 @@ def within(scene: Scene, length: Length) -> Period | None:
         return None
     found = stretch(scene, 1, length)
     return found._replace(start=min(found.start, around(scene.anchor, found.precision).start))
+
+
+def less_than(scene: Scene, length: Length, origin: Period | None = None) -> Period:
+    return lasting(scene, length, origin or today(scene))
 
 
 def part_of_unit(scene: Scene, side: str, unit: str) -> Period:

@@ -32,6 +32,7 @@ WORDS: dict[str, Meaning] = {
         "monday/mon tuesday/tue/tues wednesday/wed/weds thursday/thu/thur/thurs friday/fri "
         "saturday/sat sunday/sun",
     ),
+    **_numbered("WEEKDAYS", "mondays tuesdays wednesdays thursdays fridays saturdays sundays"),
     **_numbered(
         "NUMBER",
         "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
@@ -45,6 +46,7 @@ WORDS: dict[str, Meaning] = {
         first=1,
     ),
     "thirtieth": ("NTH", 30),
+    "noughties": ("DECADE", 2000),
     **_numbered(
         "DECADE", "twenties thirties forties fifties sixties seventies eighties nineties", 20, 10
     ),
@@ -60,8 +62,10 @@ WORDS: dict[str, Meaning] = {
     **_named("", "century/centuries weekend/weekends tonight/tonite now half hundred thousand"),
     **_named("DAYPART", "morning afternoon evening night"),
     **_named("EDGE", "early/beginning/start mid/middle late/end"),
-    **_named("", "earlier later rest/remainder ago back hence before after within"),
-    **_named("", "the a/an of in on at and from between for few/several couple other"),
+    **_named(
+        "", "earlier later rest/remainder ago back hence before after within less than future"
+    ),
+    **_named("", "the my a/an of in on at and from between for few/several couple other"),
     **_named("", "to/until/till/til/through/thru starting/commencing working/business"),
     **_named("MERIDIEM", "am/a.m pm/p.m"),
     "noon": ("CLOCK", (12, None)),
@@ -79,11 +83,20 @@ WORDS: dict[str, Meaning] = {
     **dict.fromkeys("-–—", ("dash", None)),
 }
 
-_ANCHORING = {"MONTH", "WEEKDAY", "TODAY", "SEASON", "DECADE", "DAYPART", "UNIT", "tonight"}
-_ANCHORING |= {"day", "week", "month", "year", "quarter", "century", "weekend"}
-TRIGGERS = frozenset(
-    {word for word, (kind, _) in WORDS.items() if kind in _ANCHORING} | {"thousand", "nineteen"}
-)
+_ANCHORING = {
+    "MONTH",
+    "WEEKDAY",
+    "WEEKDAYS",
+    "TODAY",
+    "SEASON",
+    "DECADE",
+    "DAYPART",
+    "UNIT",
+    "tonight",
+}
+_ANCHORING |= {"day", "week", "month", "year", "quarter", "century", "weekend", "QUARTER", "HALF"}
+_SPELT_OUT = {"thousand", "nineteen", "twenty"}
+TRIGGERS = frozenset({word for word, (kind, _) in WORDS.items() if kind in _ANCHORING} | _SPELT_OUT)
 """Every date holds a digit or one of these words."""
 
 # These are also names or common words, so they are dates only in the right company.
