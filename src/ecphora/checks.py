@@ -52,6 +52,14 @@ def labels(value: object, name: str) -> tuple[str, ...]:
     return found
 
 
+def ids(value: object, name: str) -> frozenset[str]:
+    if isinstance(value, str):
+        value = [value]
+    if not isinstance(value, Iterable):
+        raise InputError(f"The {name} argument must be a list of ids, not {type(value).__name__}.")
+    return frozenset(label(item, f"id in {name}") for item in value)
+
+
 def context(value: object) -> dict[str, str]:
     """A map of strings, such as {"project": "shop"}."""
     if value is None:

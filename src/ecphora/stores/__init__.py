@@ -16,7 +16,7 @@ def open_store(location: str | os.PathLike[str] | None) -> Store:
     if isinstance(location, os.PathLike):
         location = os.fspath(location)
     if not isinstance(location, str) or not location.strip() or "\0" in location:
-        raise InputError('The store must be a file\'s path, a server\'s URL or ":memory:".')
+        raise InputError("The store must be a file's path, a server's URL or \":memory:\".")
     if location == ":memory:":
         from ecphora.stores.memory import MemoryStore
 
@@ -26,8 +26,8 @@ def open_store(location: str | os.PathLike[str] | None) -> Store:
         from ecphora.stores.sqlite import SqliteStore
 
         return SqliteStore(location)
-    if scheme not in _SERVERS:
-        raise InputError(f"A store's URL must start with redis://, rediss:// or valkey://.")
+    if scheme.lower() not in _SERVERS:
+        raise InputError("A store's URL must start with redis://, rediss:// or valkey://.")
     try:
         from ecphora.stores.redis import RedisStore
     except ModuleNotFoundError as error:

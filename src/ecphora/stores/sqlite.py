@@ -22,7 +22,7 @@ WHERE brain = (SELECT id FROM brains WHERE name = ?) AND records.key = wanted.va
 """
 _PAGE = """
 SELECT key, revision, body FROM records
-WHERE brain = :brain AND revision > :after AND substr(key, 1, length(:skip)) IS NOT :skip
+WHERE brain = :brain AND revision > :after AND (:skip IS NULL OR instr(key, :skip) != 1)
 ORDER BY revision LIMIT :limit
 """
 _TOKEN = "SELECT token FROM commits WHERE brain = ? AND head >= ? ORDER BY head LIMIT 1"

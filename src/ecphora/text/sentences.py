@@ -9,7 +9,7 @@ _ABBREVIATION = re.compile(
     r"|jan|feb|apr|aug|sep|sept|oct|nov|dec)|(?<![\w'’])(?-i:[A-HJ-Z]))$",
     re.IGNORECASE,
 )
-_WRAPPED_LINE = re.compile(r"(?<=[\w,] ) ?\n|(?<=[\w,])\n(?=[a-z])")
+_WRAPPED_LINE = re.compile(r"(?<=[\w,] )\n|(?:(?<=[\w,])|(?<=[\w,]\r))\n(?=[a-z])")
 _SHORTEST_WRAPPED_LINE = 60
 
 

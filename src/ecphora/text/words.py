@@ -51,11 +51,14 @@ def tokens(text: str) -> list[str]:
     return _TOKEN.findall(unicodedata.normalize("NFKC", text.replace("’", "'")))
 
 
-def terms(text: str, *, keep_stop_words: bool = False) -> list[str]:
+def terms(text: str) -> list[str]:
     """The stems of a text, in order. An identifier or a path gives itself and its parts."""
-    if keep_stop_words:
-        return [term for token in tokens(text) for term in _terms_of(token) or [fold(token)]]
     return [term for token in tokens(text) for term in _terms_of(token)]
+
+
+def search_terms(text: str) -> list[str]:
+    """The terms of a text. One that has none is known by its stop words, or by its signs."""
+    return terms(text) or [fold(token) for token in tokens(text) or text.split()]
 
 
 def fold(text: str) -> str:

@@ -1,0 +1,117 @@
+"""A view that also collects changes, to be committed together."""
+
+from functools import cached_property
+from typing import Any
+
+import msgspec
+
+from ecphora.engine.view import View
+from ecphora.indexes.memories import SUPERSEDED
+from ecphora.records.base import Guard, Stored, encode, make_id
+from ecphora.records.links import StoredLink
+from ecphora.records.memories import Entry, Model, State
+from ecphora.results.memories import Status
+from ecphora.stores.base import Batch, Record, StaleError
+from ecphora.text.codes import code, unpack
+
+
+class Draft(View):
+    """The commit fails, and is planned again, if any record that the draft read has changed.
+
+    `get`, `state`, `status`, `labelled` and `links` see the draft's own changes. The index, and so
+    `find` and `nearest`, see them only after the commit.
+    """
+
+    @cached_property
+    def batch(self) -> Batch:
+        return Batch()
+
+    @cached_property
+    def _new_entries(self) -> dict[int, list[Entry]]:
+        return {}  # by the code of a label
+
+    @cached_property
+    def _new_links(self) -> dict[str, dict[str, None]]:
+        return {}  # ids, by either end
+
+    @cached_property
+    def _key_holders(self) -> dict[str, list[str]]:
+        return {}
+
+    def put(self, record: Stored, *, expires: float | None = None) -> None:
+        key = record.key_of(record.id)
+        self._records[key] = record
+        self.put_bytes(key, encode(record))
+        if expires is not None:
+            self.batch.expires[key] = expires
+        if isinstance(record, Entry):
+            labels = [*record.labels, f"episode:{record.episode}"]
+            for label in {*map(code, labels), *unpack(record.analysis.labels).tolist()}:
+                self._new_entries.setdefault(label, []).append(record)
+        elif isinstance(record, StoredLink):
+            for end in (record.start, record.end):
+                self._new_links.setdefault(end, {})[record.id] = None
+
+    def put_bytes(self, key: str, body: bytes | None) -> None:
+        self.batch.puts.pop(key, None)  # the feed takes it at its latest place
+        self.batch.puts[key] = body
+
+    def delete(self, kind: type[Stored], id: str) -> None:
+        self._records[kind.key_of(id)] = None
+        self.put_bytes(kind.key_of(id), None)
+
+    def change(self, id: str, **changes: Any) -> State:
+        """Change fields of a memory's state."""
+        self.entry(id)  # the change relies on the memory not being erased meanwhile
+        before = self.state(id)
+        after = msgspec.structs.replace(before, **changes)
+        if after != before:
+            self.put(after)
+        return after
+
+    def model_tag(self) -> str | None:
+        """The tag of the brain's model, which the commit then relies on."""
+        model = self.get(Model, "current")
+        return model.tag if model else None
+
+    def guard(self, label: str) -> None:
+        """Make writers that guard the same label take turns, each seeing the other's work."""
+        self.get(Guard, make_id(label))
+        self.put(Guard(id=make_id(label)))
+
+    def take_key(self, key: str, id: str) -> list[str]:
+        """Note that a memory now holds a key. Returns those that may have held it until now."""
+        self.guard(f"key:{key}")
+        memories = self.index.memories
+        rows = memories.labelled(f"key:{key}")
+        stored = memories.ids_of(rows[memories.status.values[rows] != SUPERSEDED])
+        holders = self._key_holders.get(key, stored)
+        self._key_holders[key] = [id]
+        return holders
+
+    def labelled(self, label: str, limit: int) -> list[Entry]:
+        new = self._new_entries.get(code(label), [])[: -limit - 1 : -1]
+        return new + (super().labelled(label, limit - len(new)) if len(new) < limit else [])
+
+    def links(self, end: str, limit: int | None = None) -> list[StoredLink]:
+        new = self.get_many(StoredLink, self._new_links.get(end, ()))
+        return [*new.values(), *(link for link in super().links(end, limit) if link.id not in new)]
+
+    def status(self, id: str) -> Status:
+        state = self._records.get(State.key_of(id))
+        if isinstance(state, State) and state.forgotten:
+            return "forgotten"
+        new = self.get_many(StoredLink, self._new_links.get(id, ())).values()
+        successions = [link for link in new if link.kind == "supersedes" and link.end == id]
+        if successions:
+            return "superseded" if any(link.until is None for link in successions) else "current"
+        return super().status(id)
+
+    def _read(self, keys: list[str]) -> dict[str, Record]:
+        found = super()._read(keys)
+        for key in keys:
+            revision = found[key].revision if key in found else 0
+            if revision > self.index.cursor.number:  # newer than the index that it is read with
+                raise StaleError
+            self.batch.expects.setdefault(key, revision)
+        return found

@@ -1,0 +1,79 @@
+"""The vector index: sign bits to scan, and int8 values to score the best of the scan exactly."""
+
+import numpy as np
+
+from ecphora.indexes.arrays import Array, Column, Part
+from ecphora.models.base import Vector, sign_bits, unit
+
+_BLOCK = 512  # bits lie word by word within a block, so that a scan runs along memory
+_BLOCKS_IN_CACHE = 32
+_FAR = np.iinfo(np.uint16).max
+
+
+class Vectors(Part):
+    """Vectors by slot. A slot may be empty."""
+
+    def __init__(self, size: int = 0) -> None:
+        self.values = Column(np.int8, (size,))
+        self.bits = Column(np.uint64, (-(-size // 64), _BLOCK))
+        self.lengths = Column(np.float32)
+        self.filled = Column(np.bool_)
+        self.total = Column(
+            np.float64, length=size + 1
+        )  # the sum of unit vectors, then their count
+
+    @property
+    def size(self) -> int:
+        return int(self.values.values.shape[1])
+
+    @property
+    def count(self) -> int:
+        return int(self.total.values[-1])
+
+    def grow_to(self, slots: int) -> None:
+        self.values.grow_to(slots)
+        self.lengths.grow_to(slots)
+        self.filled.grow_to(slots)
+        self.bits.grow_to(-(-slots // _BLOCK))
+
+    def put(self, slots: Array, vectors: Vector) -> None:
+        self.clear(slots)
+        self.values.values[slots] = vectors
+        self.bits.values[slots // _BLOCK, :, slots % _BLOCK] = sign_bits(vectors)
+        self.lengths.values[slots] = np.linalg.norm(vectors.astype(np.float32), axis=1)
+        self.filled.values[slots] = True
+        self.total.values += np.append(unit(vectors).sum(axis=0), len(slots))
+
+    def clear(self, slots: Array) -> None:
+        slots = slots[self.filled.values[slots]]
+        if len(slots):
+            self.total.values -= np.append(unit(self.values.values[slots]).sum(axis=0), len(slots))
+            self.values.values[slots] = self.lengths.values[slots] = 0
+            self.bits.values[slots // _BLOCK, :, slots % _BLOCK] = 0
+            self.filled.values[slots] = False
+
+    def mean(self) -> Array:
+        """The mean unit vector, shrunk toward zero while there are few to take it from."""
+        return (self.total.values[:-1] / (self.count + 50)).astype(np.float32)
+
+    def units(self, slots: Array) -> Array:
+        return unit(self.values.values[slots])
+
+    def nearest(self, vector: Array, count: int, barred: Array | None = None) -> Array:
+        """The slots of about the `count` vectors whose signs differ least, in no order."""
+        wanted = sign_bits(vector)[:, None]
+        bits = self.bits.values
+        by_block = np.empty((len(bits), _BLOCK), dtype=np.uint16)
+        for first in range(0, len(bits), _BLOCKS_IN_CACHE):
+            blocks = slice(first, first + _BLOCKS_IN_CACHE)
+            np.bitwise_count(bits[blocks] ^ wanted).sum(axis=1, out=by_block[blocks])
+        distances = by_block.reshape(-1)[: len(self.filled)]
+        if self.count < len(distances):
+            np.putmask(distances, ~self.filled.values, _FAR)
+        if barred is not None:
+            np.putmask(distances, barred, _FAR)
+        farthest = np.partition(distances, count)[count] if count < len(distances) else _FAR
+        slots = np.flatnonzero(distances <= min(farthest, _FAR - 1))
+        if len(slots) > 2 * count:  # a mass of ties, as between copies of one text
+            slots = slots[distances[slots].argsort(kind="stable")[: 2 * count]]
+        return slots

@@ -1,0 +1,96 @@
+"""Destroy a memory, all that was derived from it, and every trace of them in the files."""
+
+import contextlib
+from collections.abc import Sequence
+
+from ecphora.engine import Draft, Engine
+from ecphora.engine.follower import snapshots_of
+from ecphora.errors import NotFoundError, StoreError
+from ecphora.learn.versions import successions, supersede
+from ecphora.records.base import record_types
+from ecphora.records.memories import Entry, Purge, State, Vectors, tokens_key
+from ecphora.stores.base import Batch, StaleError
+
+
+def erase(engine: Engine, ids: Sequence[str]) -> None:
+    def plan(draft: Draft) -> None:
+        for id in ids:
+            if not _exists(draft, id):
+                draft.entry(id)  # raises, saying what is missing
+        for id in ids:
+            remove(draft, id)
+
+    engine.commit(plan)
+    purge(engine)
+
+
+def remove(draft: Draft, id: str) -> None:
+    """Delete a memory or another record, and what came from it. `purge` must follow the commit."""
+    memories, catalog = draft.index.memories, draft.index.catalog
+    doomed = [id]
+    for source in doomed:
+        derived = [key.partition("/")[2] for key in catalog.derived_from(source)]
+        derived += memories.ids_of(memories.labelled(f"from:{source}"))
+        doomed += [other for other in derived if other not in doomed]
+        if entry := draft.get(Entry, source):
+            _remove_memory(draft, entry)
+        else:
+            for key in _keys_of(draft, source):
+                draft.delete(record_types()[key.partition("/")[0]], source)
+    draft.put(Purge())
+
+
+def purge(engine: Engine) -> None:
+    """Wipe the store's files if an erasure is waiting for that."""
+    due = engine.store.get(engine.name, [Purge.key_of(Purge().id)])
+    if not due:
+        return
+    try:
+        engine.store.purge(engine.name)
+    except StoreError as error:
+        raise StoreError(
+            f"The memory is erased, but the store's files may still hold traces of it. {error} "
+            "The next erase or sleep will wipe them."
+        ) from error
+    with contextlib.suppress(StaleError):  # another erasure has come, and will purge for itself
+        revisions = {key: record.revision for key, record in due.items()}
+        engine.store.write(engine.name, Batch(dict.fromkeys(due), revisions))
+    engine.save()
+
+
+def drop(engine: Engine, name: str) -> None:
+    """Destroy a whole brain of the engine's store."""
+    store = engine.store
+    if name not in store.brains():
+        raise NotFoundError(f"There is no brain named {name!r} in {store.location}.")
+    store.drop(name)
+    if snapshots := snapshots_of(store, name):
+        snapshots.clear()
+    store.purge(name)
+
+
+def _exists(draft: Draft, id: object) -> bool:
+    return (
+        isinstance(id, str) and id.isascii() and bool(draft.get(Entry, id) or _keys_of(draft, id))
+    )
+
+
+def _keys_of(draft: Draft, id: str) -> list[str]:
+    keys = (kind.key_of(id) for kind in record_types().values())
+    return [key for key in keys if key in draft.index.catalog]
+
+
+def _remove_memory(draft: Draft, entry: Entry) -> None:
+    # Close the gap in the line of versions, or the one before would come back beside the newest.
+    links = draft.links(entry.id)
+    older = [link for link in links if link.kind == "supersedes" and link.start == entry.id]
+    for newer in successions(draft, entry.id):
+        for link in older:
+            if link.until is None and link.end != newer.start:
+                supersede(draft, newer.start, link.end, origin=link.origin, at=newer.at)
+    for link in links:
+        draft.delete(type(link), link.id)
+    for kind in (Entry, State, Vectors):
+        draft.delete(kind, entry.id)
+    for passage in range(len(entry.analysis.passages)):
+        draft.put_bytes(tokens_key(entry.id, passage), None)

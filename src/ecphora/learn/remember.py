@@ -1,0 +1,143 @@
+"""Write new memories, and treat a repeat as a rehearsal."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from ecphora.engine import Draft, Engine
+from ecphora.errors import InputError
+from ecphora.learn.analysis import analyse
+from ecphora.learn.changes import notice_changes
+from ecphora.learn.embedding import embed_backlog, passage_texts, put_vectors
+from ecphora.learn.notes import Note
+from ecphora.learn.salience import first_state
+from ecphora.learn.use import strengthen
+from ecphora.learn.versions import heirs, reinstate, successions, supersede
+from ecphora.models.base import Embedding
+from ecphora.records.memories import Analysis, Entry, State
+from ecphora.results.memories import Memory
+
+# A large write commits its text whole, and its vectors follow in steps: they can be made again.
+_MOST_EMBEDDED_AHEAD = 2000  # passages
+_BACKLOG_PER_WRITE = 64  # memories that an earlier write had no model for
+
+
+@dataclass
+class Prepared:
+    """A note with the slow work done, ready for `write`."""
+
+    note: Note
+    at: datetime
+    analysis: Analysis
+    model: str = ""
+    embeddings: Sequence[Embedding] = ()
+
+
+def remember(engine: Engine, notes: Sequence[Note], *, rehearse: bool = True) -> list[Memory]:
+    """Store all the notes, or none. Without `rehearse`, a repeat is left as it is."""
+    prepared = prepare(engine, notes)
+
+    def plan(draft: Draft) -> list[Memory]:
+        draft.get_many(Entry, (note.id for note in notes))
+        draft.get_many(State, (note.id for note in notes))
+        return draft.memories([write(draft, item, rehearse=rehearse) for item in prepared])
+
+    memories = engine.commit(plan)
+    waiting = sum(not item.embeddings for item in prepared)
+    embed_backlog(engine, limit=waiting + _BACKLOG_PER_WRITE, must_finish=False)
+    return memories
+
+
+def prepare(engine: Engine, notes: Sequence[Note]) -> list[Prepared]:
+    """Analyse and embed, before any lock is taken."""
+    now = engine.now()
+    prepared = []
+    for note in notes:
+        at = note.at or now
+        prepared.append(
+            Prepared(note, at, analyse(note.text, note.who, at.astimezone(engine.zone)))
+        )
+    with engine.view() as view:
+        new = [item for item in prepared if view.index.memories.row(item.note.id) is None]
+    if not 0 < sum(len(item.analysis.passages) for item in new) <= _MOST_EMBEDDED_AHEAD:
+        return prepared
+    texts = [passage_texts(item.note.text, item.note.who, item.analysis) for item in new]
+    if embedded := engine.embed_to_store([text for group in texts for text in group]):
+        model, embeddings = embedded[0], iter(embedded[1])
+        for item, group in zip(new, texts, strict=True):
+            item.model, item.embeddings = model, [next(embeddings) for _ in group]
+    return prepared
+
+
+def write(draft: Draft, item: Prepared, *, rehearse: bool = True) -> str:
+    """Add one memory to a draft. Returns its id."""
+    note = item.note
+    if note.replaces and draft.entry(note.replaces).id == note.id:
+        raise InputError("A memory can't replace itself: change its text.")
+    is_new = draft.get(Entry, note.id) is None
+    if is_new:
+        _add(draft, item)
+    elif rehearse:
+        _rehearse(draft, item)
+    if note.key and (is_new or rehearse or draft.status(note.id) == "superseded"):
+        _take_key(draft, note.id, note.key, item.at)
+    if note.replaces and (is_new or note.id not in heirs(draft, note.replaces)):
+        supersede(draft, note.id, note.replaces, origin="stated", at=item.at)
+    if is_new:
+        notice_changes(draft, draft.entry(note.id))
+    return note.id
+
+
+def _add(draft: Draft, item: Prepared) -> None:
+    note = item.note
+    entry = Entry(
+        id=note.id,
+        labels=note.labels,
+        sources=note.sources,
+        text=note.text,
+        at=item.at,
+        recorded_at=draft.now,
+        zone=draft.zone.key,
+        who=note.who,
+        episode=note.episode,
+        source=note.source,
+        key=note.key,
+        replaces=note.replaces,
+        state=first_state(draft, note, item.analysis, item.at),
+        analysis=item.analysis,
+    )
+    draft.put(entry)
+    if item.embeddings:
+        put_vectors(draft, note.id, item.model, item.embeddings)
+
+
+def _rehearse(draft: Draft, item: Prepared) -> None:
+    """Take on what is new about a repeat. Saying a thing again never makes it more certain."""
+    note, state = item.note, draft.state(item.note.id)
+    given = {name: getattr(note, name) for name in ("kind", "data", "importance", "valence")}
+    said = (draft.entry(note.id).at, *state.rehearsed)
+    days = {time.astimezone(draft.zone).date() for time in said}
+    is_another_day = item.at.astimezone(draft.zone).date() not in days
+    draft.change(
+        note.id,
+        tags=tuple(dict.fromkeys(state.tags + note.tags)),
+        context=state.context | note.context,
+        pinned=state.pinned or note.pinned,
+        forgotten=False,
+        rehearsed=(*state.rehearsed, item.at) if is_another_day else state.rehearsed,
+        **{name: value for name, value in given.items() if value is not None},
+    )
+    strengthen(draft, note.id)
+    # Said again today, an old fact holds again. With a date, it is just history told twice.
+    replaced = [link for link in successions(draft, note.id) if link.origin != "merge"]
+    if replaced and note.at is None and note.key is None:
+        latest = heirs(draft, note.id)[-1]
+        supersede(draft, note.id, latest, origin=replaced[0].origin, at=item.at)
+
+
+def _take_key(draft: Draft, id: str, key: str, at: datetime) -> None:
+    """Supersede the key's holder. A forgotten one too, or restoring it would make two."""
+    reinstate(draft, id, at=at)
+    for older in draft.take_key(key, id):
+        if older != id and not successions(draft, older):
+            supersede(draft, id, older, origin="key", at=at)

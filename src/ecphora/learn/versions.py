@@ -1,0 +1,41 @@
+"""One memory taking the place of another. The old one stays, and the step can be undone."""
+
+from datetime import datetime
+
+from msgspec.structs import replace
+
+from ecphora.engine import Draft
+from ecphora.records.base import make_id
+from ecphora.records.links import StoredLink, new_link
+
+
+def supersede(draft: Draft, newer: str, older: str, *, origin: str, at: datetime) -> StoredLink:
+    """Make `newer` current in place of `older`, even if it was the other way round before."""
+    reinstate(draft, newer, at=at, against=older)
+    link = new_link(newer, "supersedes", older, origin=origin, at=at, evidence=newer)
+    link = replace(link, id=make_id(link.id, at))  # the same pair can change places many times
+    draft.put(link)
+    return link
+
+
+def reinstate(draft: Draft, id: str, *, at: datetime, against: str | None = None) -> None:
+    """End the links that supersede a memory; with `against`, only if that one is among its heirs."""
+    if against is None or against in heirs(draft, id):
+        for link in successions(draft, id):
+            draft.put(replace(link, until=at))
+
+
+def successions(draft: Draft, id: str) -> list[StoredLink]:
+    """The links by which a memory is superseded now."""
+    links = draft.links(id)
+    return [
+        link for link in links if link.kind == "supersedes" and link.end == id and not link.until
+    ]
+
+
+def heirs(draft: Draft, id: str) -> list[str]:
+    """The memories that superseded this one, those that superseded them, and so on."""
+    line = [id]
+    for older in line:
+        line += [link.start for link in successions(draft, older) if link.start not in line]
+    return line[1:]

@@ -1,0 +1,41 @@
+"""Embedders: the default model, another ONNX model, or a user's function."""
+
+import importlib
+import re
+import threading
+from pathlib import Path
+
+from ecphora.errors import ModelError
+from ecphora.models.base import Embedder, EmbeddingFunction
+from ecphora.models.function import FunctionEmbedder
+
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+
+_FUNCTION_NAME = re.compile(r"[A-Za-z_][\w.]+:[A-Za-z_]\w*")
+_loaded: dict[str, Embedder] = {}
+_loading = threading.Lock()
+
+
+def load_embedder(choice: str | EmbeddingFunction) -> Embedder:
+    """The embedder for a function, a "module:function", a folder or a model's name."""
+    if not isinstance(choice, str):
+        return FunctionEmbedder(choice)
+    if _FUNCTION_NAME.fullmatch(choice):
+        module, _, function = choice.partition(":")
+        try:
+            return FunctionEmbedder(getattr(importlib.import_module(module), function))
+        except Exception as error:
+            raise ModelError(f"The embedder {choice} can't be imported: {error!r}.") from error
+    folder = Path(choice).expanduser()
+    is_folder = choice != DEFAULT_MODEL and folder.is_dir()
+    return load_model(str(folder.resolve()) if is_folder else choice)
+
+
+def load_model(name: str) -> Embedder:
+    """An ONNX model. One copy serves all brains in the process."""
+    with _loading:
+        if name not in _loaded:
+            from ecphora.models.onnx import OnnxEmbedder
+
+            _loaded[name] = OnnxEmbedder(name)
+        return _loaded[name]

@@ -1,0 +1,124 @@
+"""Read a cue: its terms, and the speakers, subjects and times that it names."""
+
+import re
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import NamedTuple
+
+import numpy as np
+
+from ecphora.engine import View
+from ecphora.indexes.arrays import Array, Postings, best
+from ecphora.models.base import Embedding
+from ecphora.text.codes import Codes, pack, phrase_codes, unpack
+from ecphora.text.dates import find_dates
+from ecphora.text.names import is_first_person
+from ecphora.text.words import search_terms, terms
+
+_MOST_TERMS = 48  # of a long cue, the rarest
+_MOST_PERIODS = 4
+_LONGEST_EMBEDDED = 1200  # characters
+_ASKS_WHEN = re.compile(
+    r"^\W*when\b|\b(?:when (?:did|was|is|will|does|were|are|do)|how long"
+    r"|(?:what|which) (?:time|day|date|week|month|year))\b",
+    re.IGNORECASE,
+)
+# In a question about a period, these ask for anything at all.
+_HAPPENING = frozenset(terms("happened happening going went said say discussed talked news events"))
+
+
+class Mention(NamedTuple):
+    code: int
+    first: int  # its place among the terms of the text
+    length: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cue:
+    text: str
+    now: datetime
+    terms: Codes  # distinct
+    rarity: Array  # of each term
+    counts: Array  # how many passages hold each term
+    weights: Array  # of each term in the word search; speakers and dates have pathways of their own
+    speakers: list[int]  # the codes of the speakers that it names
+    subjects: dict[int, float]  # the codes of the subjects that it names, each with its weight
+    periods: list[tuple[datetime, datetime]]
+    asks_when: bool
+    first_person: bool
+    embedding: Embedding | None
+    context: dict[str, str] = field(default_factory=dict)
+
+
+def to_embed(text: str) -> str:
+    """Of a long cue, its two ends, where people put the question."""
+    half = _LONGEST_EMBEDDED // 2
+    return text if len(text) <= _LONGEST_EMBEDDED else f"{text[:half]} {text[-half:]}"
+
+
+def read_cue(
+    view: View,
+    text: str,
+    embedding: Embedding | None = None,
+    now: datetime | None = None,
+    context: dict[str, str] | None = None,
+) -> Cue:
+    memories = view.index.memories
+    now = (now or view.now).astimezone(view.zone)
+    found = search_terms(text)
+    codes = unpack(pack(found))
+    dates = find_dates(text, now, asking=True)[:_MOST_PERIODS]
+    aside = {term for date in dates for term in terms(text[date.first : date.last])}
+    aside |= _HAPPENING if dates else set()
+    weights = np.array([0.25 if term in aside else 1.0 for term in found])
+    speakers = set()
+    for mention in mentions(codes, memories.speakers):
+        weights[mention.first : mention.first + mention.length] = 0.1
+        rows = memories.speakers.latest(mention.code, 64)
+        speakers.update(memories.rows.values["who"][rows].tolist())
+    counts = memories.words.counts(codes)
+    rarity = memories.words.rarity(counts)
+    subjects = {
+        mention.code: float(
+            (rarity * weights)[mention.first : mention.first + mention.length].sum()
+        )
+        for mention in mentions(codes, memories.subjects)
+    }
+    kept = np.unique(codes, return_index=True)[1]
+    if len(kept) > _MOST_TERMS:
+        kept = kept[best(rarity[kept] * (counts[kept] > 0), _MOST_TERMS)]
+    return Cue(
+        text=text,
+        now=now,
+        terms=codes[kept],
+        rarity=rarity[kept],
+        counts=counts[kept],
+        weights=(rarity * weights)[kept],
+        speakers=sorted(speakers),
+        subjects=subjects,
+        periods=[(date.start, date.end) for date in dates],
+        asks_when=_ASKS_WHEN.search(text) is not None,
+        first_person=is_first_person(text),
+        embedding=embedding,
+        context=context or {},
+    )
+
+
+def mentions(codes: Codes, known: Postings) -> list[Mention]:
+    """The runs of terms that are names in `known`. Of runs that overlap, the longest wins."""
+    if not known or not len(codes):
+        return []
+    runs = phrase_codes(codes)
+    every = np.concatenate(runs)
+    ends = np.cumsum([len(run) for run in runs]).tolist()
+    taken: set[int] = set()
+    found = []
+    for place in known.counts(every).nonzero()[0][::-1].tolist():
+        longer = bisect_right(ends, place)
+        first = place - (ends[longer - 1] if longer else 0)
+        covered = range(first, first + longer + 1)
+        if taken.isdisjoint(covered):
+            taken.update(covered)
+            found.append(Mention(int(every[place]), first, longer + 1))
+    return found

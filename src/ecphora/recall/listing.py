@@ -1,0 +1,44 @@
+"""Memories by id, by key, and in the order of writing."""
+
+from collections.abc import Iterator
+
+from ecphora import checks
+from ecphora.engine import Engine
+from ecphora.errors import InputError, NotFoundError
+from ecphora.indexes.memories import CURRENT
+from ecphora.recall.filters import Filters
+from ecphora.results.memories import Memory
+
+_PAGE = 200
+
+
+def get(engine: Engine, id: str | None, key: str | None) -> Memory | None:
+    if (id is None) == (key is None):
+        raise InputError("Give either a memory's id or its key.")
+    with engine.view() as view:
+        if id is not None:
+            try:
+                return view.memory(id)
+            except NotFoundError:
+                return None
+        memories = view.index.memories
+        rows = memories.labelled(f"key:{checks.label(key, 'key')}")
+        holders = view.memories(memories.ids_of(rows[memories.status.values[rows] == CURRENT][-1:]))
+        return holders[0] if holders else None
+
+
+def memories(
+    engine: Engine, filters: Filters, *, newest_first: bool, offset: int, limit: int | None
+) -> Iterator[Memory]:
+    """The memories that pass now. They are read from the store a page at a time."""
+    with engine.view() as view:
+        rows = filters.allowed(view.index).nonzero()[0]
+        ids = view.index.memories.ids_of((rows[::-1] if newest_first else rows)[offset:][:limit])
+    return _pages(engine, ids)
+
+
+def _pages(engine: Engine, ids: list[str]) -> Iterator[Memory]:
+    for first in range(0, len(ids), _PAGE):
+        with engine.view() as view:
+            page = view.memories(ids[first : first + _PAGE])
+        yield from page

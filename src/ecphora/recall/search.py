@@ -1,0 +1,132 @@
+"""What the pathways share during one recall: the cue's match with any passage or memory."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ecphora.engine import View
+from ecphora.engine.view import DAY
+from ecphora.indexes.arrays import Array
+from ecphora.models.base import unit
+from ecphora.recall.cue import Cue
+from ecphora.results.memories import Link
+
+_AFTERWARDS = 9 * DAY  # people tell of a day for about this long after it
+
+
+class Match(NamedTuple):
+    """For each of some rows: its best passage, and how the memory matches."""
+
+    passage: Array
+    words: Array  # BM25, as a share of the best in the brain
+    meaning: Array  # cosine
+
+
+class Search:
+    def __init__(self, view: View, cue: Cue, barred: Array | None) -> None:
+        self.view = view
+        self.cue = cue
+        self.index = view.index
+        self.memories = view.index.memories
+        self.barred = barred  # by passage
+        self.via: dict[int, tuple[Link, ...]] = {}  # by row: the links that led to it
+        self.matches = self.memories.words.matches(cue.terms)
+        self.word_scores = np.zeros(len(self.memories.owner), dtype=np.float32)
+        for (passages, worth), weight in zip(self.matches, cue.weights.tolist(), strict=True):
+            self.word_scores[passages] += worth * weight
+        self.best_words = float(self.word_scores.max(initial=1e-6))
+
+    @cached_property
+    def direction(self) -> Array | None:
+        """The cue's vector, less what all of this brain's memories have in common."""
+        embedding, vectors = self.cue.embedding, self.index.vectors
+        if embedding is None or len(embedding.vector) != vectors.size or not vectors.count:
+            return None
+        return unit(unit(embedding.vector) - vectors.mean())
+
+    def match(self, rows: Array) -> Match:
+        table = self.memories.rows.values
+        first, counts = table["first"][rows], table["passages"][rows]
+        if counts.max(initial=1) == 1:
+            return Match(first, self.word_scores[first] / self.best_words, self.cosines(first))
+        starts = counts.cumsum() - counts
+        passages = np.arange(counts.sum()) + (first - starts).repeat(counts)
+        words, meaning = self.word_scores[passages] / self.best_words, self.cosines(passages)
+        order = np.lexsort((-(words + 2 * meaning), starts.repeat(counts)))
+        best_words, best_meaning = (np.maximum.reduceat(part, starts) for part in (words, meaning))
+        return Match(passages[order[starts]], best_words, best_meaning)
+
+    def cosines(self, passages: Array, direction: Array | None = None) -> Array:
+        """Between a direction, by default the cue's, and passages less the brain's mean."""
+        direction = self.direction if direction is None else direction
+        if direction is None:
+            return np.zeros(len(passages), dtype=np.float32)
+        vectors = self.index.vectors
+        mean = vectors.mean()
+        values = vectors.values.values[passages].astype(np.float32)
+        lengths = np.maximum(vectors.lengths.values[passages], 1)
+        along, common = (values @ np.stack((direction, mean), axis=1)).T / lengths
+        cosines: Array = (along - mean @ direction) / np.sqrt(1.000001 - 2 * common + mean @ mean)
+        if vectors.count < len(vectors.filled):
+            # A memory that waits for its vector is taken to match in meaning as it does in words.
+            guess = 0.6 * self.word_scores[passages] / self.best_words
+            return np.where(vectors.filled.values[passages], cosines, guess)
+        return cosines
+
+    def holds(self, passages: Array) -> Array:
+        """For each term of the cue, which of the passages hold it."""
+        held = np.zeros((len(self.matches), len(passages)), dtype=np.bool_)
+        for term, (found, _) in enumerate(self.matches):
+            if len(found):
+                held[term] = found.take(found.searchsorted(passages), mode="clip") == passages
+        return held
+
+    def coverage(self, held: Array) -> Array:
+        """The share of the cue, by weight, that each passage holds."""
+        coverage: Array = self.cue.weights @ held / max(self.cue.weights.sum(), 1e-6)
+        return coverage
+
+    @cached_property
+    def timely(self) -> Array | None:
+        """For each row, how well it fits the cue's period: said in it, soon after, or about it."""
+        if not self.cue.periods:
+            return None
+        fit = np.zeros(len(self.memories), dtype=np.float32)
+        at = self.memories.at.values
+        for start, end in self.cue.periods:
+            last = end.timestamp()
+            later = np.flatnonzero((at >= last) & (at < last + _AFTERWARDS))
+            fit[later] = np.maximum(fit[later], 0.6 * (1 - (at[later] - last) / _AFTERWARDS))
+            fit[self.memories.said_within(start, end)] = 1
+        return fit
+
+    @cached_property
+    def speaks_of(self) -> Array | None:
+        """For each row, how much of a time in its text lies in the cue's period."""
+        if not self.cue.periods:
+            return None
+        fit = np.zeros(len(self.memories), dtype=np.float32)
+        for start, end in self.cue.periods:
+            spans = self.memories.speaking_of(start, end)
+            shared = np.minimum(spans["end"], end.timestamp()) - np.maximum(
+                spans["start"], start.timestamp()
+            )
+            np.maximum.at(fit, spans["row"], np.sqrt(shared / (spans["end"] - spans["start"])))
+        return fit
+
+    @cached_property
+    def about(self) -> dict[int, float]:
+        """The rows that are about something the cue names, each with a weight up to 1."""
+        found: dict[int, float] = {}
+        for subject, rarity in self.cue.subjects.items():
+            rows = self.memories.subjects.latest(subject, 30)
+            for row in rows:
+                found[row] = max(found.get(row, 0), min(rarity / 10, 1) / len(rows) ** 0.5)
+        return found
+
+
+def lookup(values: dict[int, float], rows: Array) -> Array:
+    return (
+        np.array([values.get(row, 0.0) for row in rows.tolist()]) if values else np.zeros(len(rows))
+    )

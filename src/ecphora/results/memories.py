@@ -1,0 +1,114 @@
+"""Memories, and what recall and context give back."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+Status = Literal["current", "superseded", "forgotten"]
+Verdict = Literal["known", "partial", "unknown"]
+
+
+@dataclass(frozen=True)
+class Span:
+    """A stretch of time, from `start` up to but not including `end`."""
+
+    start: datetime
+    end: datetime
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Memory:
+    """One remembered text, as it stands now."""
+
+    id: str
+    text: str
+    at: datetime
+    who: str | None
+    episode: str | None
+    source: str | None
+    key: str | None
+    kind: str
+    tags: tuple[str, ...]
+    context: dict[str, str]
+    data: Any
+    importance: float | None
+    valence: float
+    pinned: bool
+    replaces: str | None
+    recorded_at: datetime
+    when: tuple[Span, ...]
+    status: Status
+    salience: float
+    salience_parts: dict[str, float]
+    strength: float
+    confidence: float
+    origin: str | None
+
+    def __hash__(self) -> int:
+        return hash(self.id)
+
+    def __repr__(self) -> str:
+        text = self.text if len(self.text) <= 80 else f"{self.text[:79]}…"
+        return f"Memory(id={self.id!r}, text={text!r}, status={self.status!r})"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Link:
+    """Reads as "start, kind, end". Each end is a memory's id or a name."""
+
+    start: str
+    end: str
+    kind: str
+    weight: float = 1.0
+    origin: str = "text"
+    evidence: str | None = None  # the id of the memory that says so
+    quote: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hit:
+    """A memory that came back, and why."""
+
+    memory: Memory
+    score: float
+    votes: dict[str, float]  # each pathway's share; they add up to the score
+    via: tuple[Link, ...]
+    passage: str  # the part of the text that matched; all of it, for a short one
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recall:
+    """The best hits for a cue, and how likely it is that they hold its answer."""
+
+    hits: list[Hit]
+    knowing: float
+    verdict: Verdict
+
+
+@dataclass(frozen=True, kw_only=True)
+class Context:
+    """Recalled memories, set out for a prompt."""
+
+    text: str
+    tokens: int
+    memories: list[Memory]
+    omitted: int  # relevant memories that the budget had no room for
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True, kw_only=True)
+class Health:
+    """The size of a brain, and what needs attention."""
+
+    brain: str
+    store: str
+    model: str | None
+    memories: int
+    superseded: int
+    forgotten: int
+    unembedded: int
+    conflicts: int
+    sleep_due: bool
+    advice: list[str]

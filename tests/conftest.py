@@ -1,0 +1,61 @@
+"""Fixtures that every test can use. No test touches the user's own home folder."""
+
+import os
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from ecphora import Brain
+
+pytest_plugins = ["tests.servers"]
+
+settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
+settings.load_profile("quick")
+
+
+class Clock:
+    """A clock that moves only when a test moves it. It starts on Thursday 12 March 2026."""
+
+    def __init__(self, now=datetime(2026, 3, 12, 12, tzinfo=UTC)):
+        self.now = now
+
+    def __call__(self):
+        return self.now
+
+    def advance(self, **time):
+        self.now += timedelta(**time)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def scratch_home(tmp_path_factory):
+    """A new home for the run, which still shares the downloaded model."""
+    caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    home = tmp_path_factory.mktemp("home")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HF_HOME", os.environ.get("HF_HOME") or str(caches / "huggingface"))
+        for name in ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"):
+            patch.setenv(name, str(home))
+        for name in list(os.environ):
+            if name.startswith(("XDG_", "ECPHORA_", "CLAUDE_", "CODEX_")):
+                patch.delenv(name)
+        yield home
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def brain(clock):
+    """A brain in memory, with the real model."""
+    with Brain(":memory:", clock=clock, timezone="UTC") as brain:
+        yield brain
+
+
+@pytest.fixture
+def store(tmp_path):
+    """The path for a new SQLite store."""
+    return tmp_path / "brain.db"
