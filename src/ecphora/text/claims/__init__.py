@@ -1,0 +1,59 @@
+"""Read what a short text claims, and tell what a newer claim does to an older one."""
+
+from functools import lru_cache
+
+from ecphora.text.claims.claim import Claim
+from ecphora.text.claims.clauses import read_clauses
+from ecphora.text.claims.lexicon import FILLERS, SIGNALS
+from ecphora.text.claims.relations import claims_of
+from ecphora.text.claims.values import term
+from ecphora.text.claims.verdicts import Verdict, compare
+from ecphora.text.sentences import sentences
+
+__all__ = ["Claim", "Verdict", "claim_keys", "compare", "read_claims"]
+
+LONGEST_TEXT = 400
+"""A longer text is a document or a story rather than a statement of fact."""
+
+
+def read_claims(text: str, who: str | None = None) -> list[Claim]:
+    """The claims of a text's plain statements. "I" and "my" stand for `who`."""
+    if len(text) > LONGEST_TEXT or "```" in text:
+        return []
+    speaker = " ".join(sorted(map(term, (who or "user").split())))
+    claims: list[Claim] = []
+    subject: list[str] = []
+    statements = 0
+    places = sentences(text)
+    for start, end in places:
+        sentence = text[start:end].replace("’", "'")
+        if len(places) > 1 and not _is_worth_reading(sentence):
+            statements += 1
+            continue
+        clauses, is_whole = read_clauses(sentence, subject)
+        statements += len(clauses) + (not is_whole)
+        subject = clauses[-1].subject if clauses else []
+        for clause in clauses:
+            claims += claims_of(clause, speaker)
+    if statements == 1:
+        return claims
+    # In conversation, "I am glad" is small talk.
+    lasting = [c for c in claims if c.changed or (c.room, c.relation) != ("many", "be")]
+    return [claim._replace(alone=False) for claim in lasting]
+
+
+def claim_keys(text: str, who: str | None = None) -> list[str]:
+    """The keys under which to file a text, and to look for the texts that it may bear on."""
+    return sorted({key for claim in read_claims(text, who) for key in claim.keys})
+
+
+def _is_worth_reading(sentence: str) -> bool:
+    """Most sentences of a chat state no lasting fact, and reading them all would slow writes."""
+    written = sentence.split()
+    return any(map(_is_signal, written)) or sentence.lower().strip(".!") in FILLERS
+
+
+@lru_cache(maxsize=16384)
+def _is_signal(written: str) -> bool:
+    word = written.strip(".,!:;").lower()
+    return word in SIGNALS or term(word) in SIGNALS or any(map(str.isdigit, word))

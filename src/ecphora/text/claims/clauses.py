@@ -1,0 +1,262 @@
+"""Cut plain statements into subject, verb and the rest. What is not plain is passed over."""
+
+import re
+from dataclasses import dataclass
+
+from ecphora.text.claims.lexicon import (
+    ADDITIONS,
+    CHANGE_MARKS,
+    DETERMINERS,
+    FILLERS,
+    HEDGES,
+    IRREGULAR_PAST,
+    PREPOSITIONS,
+    VERBS,
+    words,
+)
+from ecphora.text.words import STOP_WORDS, stem
+
+_LONGEST_SUBJECT = 7
+_LONGEST_SENTENCE = 40
+
+_WORD = re.compile(r"[$€£#+~/]?\w+(?:(?:[-./:'@]+|,(?=\d{3}))\w+)*(?:\+\+|[#%])?|[,;:=—(]| - ")
+_CONTRACTIONS = {
+    "i'm": "I am", "im": "I am", "we're": "we are", "i've": "I have", "we've": "we have",
+    "it's": "it is", "she's": "she is", "he's": "he is", "they're": "they are",
+    "isn't": "is not", "aren't": "are not", "don't": "do not", "dont": "do not",
+    "doesn't": "does not", "doesnt": "does not", "hasn't": "has not", "haven't": "have not",
+    "didn't": "did not", "wasn't": "was not", "can't": "can not", "cannot": "can not",
+}  # fmt: skip
+_IDIOM_WORDS = words("longer more days as from going effective starting since well right used ago")
+_IDIOM_WORDS |= words("last this yesterday moment")
+_IDIOMS = [
+    (re.compile(pattern, re.IGNORECASE), plain)
+    for pattern, plain in [
+        (r"\bno longer\b", "now not"),
+        (r"\b(?:right now|for now|at the moment)\b", "temporarily"),
+        (r"\bas well(?: as)?\b", "also"),
+        (r"(?<!is )(?<!are )\bused to\b", "now do not"),
+        (r"\b(?:\w+ years? ago|last year)\b", "formerly"),
+        (
+            r"\b(?:any more|these days|from now on|going forward|effective immediately"
+            r"|(?:as of|starting|effective|since) (?:from |on |this |last |next )?\w+(?: \d+\w*)?)\b",
+            "now",
+        ),
+        (r"\b(?:yesterday|last (?:week|month|night|weekend|\w+day)|(?:a )?\w+ \w+ ago)\b", "just"),
+        (r"\bthis (?:morning|afternoon|evening|week|weekend|month|sprint|time)\b", "today"),
+    ]
+]
+_BREAKS = words(", ; — ( but") | {" - "}
+_REASONS = words("because so which since after")
+_BE = words("is are am = :")
+_AUXILIARIES = _BE | words("was were has have had do does did can been being be")
+_NEGATIONS = words("not never")
+_ADVERBS = (FILLERS - words("no note reminder news good great big and but")) | CHANGE_MARKS
+_ADVERBS -= {"update", "correction"}
+_OPENS_PREDICATE = _AUXILIARIES | _NEGATIONS | words("now just also still recently currently")
+_FOR_A_WHILE = words("temporarily today tonight tomorrow formerly until when while except")
+_PRONOUNS = words("he she it they")
+_IN_A_SUBJECT = DETERMINERS | words("of for in on at i we")
+_NOT_A_SUBJECT = (STOP_WORDS - _IN_A_SUBJECT - _PRONOUNS) | words("that's there's what's you're")
+_INDEFINITE = words("a an one some another no every each many")
+
+
+@dataclass(slots=True)
+class Clause:
+    subject: list[str]
+    verb: str
+    """A stem; "be" for any form of it."""
+    rest: list[str]
+    past: bool = False
+    passive: bool = False
+    negated: bool = False
+    changed: bool = False
+    adding: bool = False
+    unsure: bool = False
+
+
+def read_clauses(sentence: str, subject: list[str]) -> tuple[list[Clause], bool]:
+    """A sentence's clauses, and whether they are all it says. `subject` is who "she" would be."""
+    written = _WORD.findall(sentence)
+    lowered = {word.lower() for word in written}
+    if lowered <= FILLERS | _BREAKS:
+        return [], True
+    if "?" in sentence[-3:] or len(written) > _LONGEST_SENTENCE or not HEDGES.isdisjoint(lowered):
+        return [], False
+    if "may" in written or sentence[0] in "\"“'>":
+        return [], False
+    if not _IDIOM_WORDS.isdisjoint(lowered):
+        for pattern, plain in _IDIOMS:
+            sentence = pattern.sub(plain, sentence)
+        written = _WORD.findall(sentence)
+    if not lowered.isdisjoint(_CONTRACTIONS):
+        written = " ".join([_CONTRACTIONS.get(w.lower(), w) for w in written]).split()
+    return _join(_fragments(written), subject)
+
+
+def _fragments(written: list[str]) -> list[list[str]]:
+    fragments: list[list[str]] = [[]]
+    for place, word in enumerate(written):
+        if word in _BREAKS or word == "-":
+            fragments.append([])
+        elif word in _REASONS and len(fragments[-1]) > 2 and not _is_amount(written, place + 1):
+            break
+        elif (word == "and" and _opens_clause(written[place + 1 : place + 5])) or (
+            word == ":" and len(written) - place > 3
+        ):
+            fragments.append([])
+        else:
+            fragments[-1].append(word)
+    return fragments
+
+
+def _is_amount(written: list[str], place: int) -> bool:
+    return place < len(written) and written[place][0].isdigit()
+
+
+def _opens_clause(following: list[str]) -> bool:
+    first = following[0].lower() if following else ""
+    if first in _PRONOUNS or first in ("i", "we") or not _OPENS_PREDICATE.isdisjoint(following):
+        return True
+    return len(following) > 1 and (stem(first) in VERBS or _is_past(first))
+
+
+def _join(fragments: list[list[str]], subject: list[str]) -> tuple[list[Clause], bool]:
+    """A fragment that is no clause limits its neighbour: "In staging, the port is 80"."""
+    clauses: list[Clause] = []
+    opening: list[str] = []
+    is_whole, is_changed = True, False
+    for fragment in fragments:
+        while fragment and (word := fragment[0].lower()) and _is_lead_in(word, fragment):
+            is_changed |= word in CHANGE_MARKS
+            fragment = fragment[1:]
+        if not fragment:
+            continue
+        if clause := _clause(fragment, subject, may_lack_subject=bool(clauses)):
+            clause.changed |= is_changed
+            clause.rest += opening
+            clauses.append(clause)
+            subject = clause.subject
+        elif clauses:
+            is_whole &= len(fragment) <= 3
+            clauses[-1].rest += fragment if fragment[0] == "not" else ["for", *fragment]
+            clauses[-1].adding |= not ADDITIONS.isdisjoint(fragment)
+        elif len(fragment) <= 4:
+            opening += ["for", *fragment]
+        else:
+            is_whole = False
+    return clauses, is_whole and bool(clauses)
+
+
+def _is_lead_in(word: str, fragment: list[str]) -> bool:
+    if word in ("update", "note", "reminder", "no", "all", "only", "good", "great", "big", "news"):
+        return len(fragment) == 1 or fragment[1] in (":", "that", "news")
+    return word in FILLERS or word in CHANGE_MARKS or word in (":", "that")
+
+
+def _clause(fragment: list[str], earlier: list[str], may_lack_subject: bool) -> Clause | None:
+    lowered = [word.lower() for word in fragment]
+    if lowered[0] == "not" or lowered[0] in PREPOSITIONS:
+        return None
+    if lowered[0] in _INDEFINITE:
+        return None
+    if lowered[0] == "there" and len(lowered) > 3 and lowered[1] in _BE:
+        fragment = [*fragment[-1:], *fragment[1:-1]]  # "There are 3 replicas"
+        lowered = [word.lower() for word in fragment]
+    place = _predicate_place(lowered, may_lack_subject)
+    if place is None:
+        return None
+    subject = fragment[:place]
+    if not subject or lowered[0] in _PRONOUNS:
+        is_third_person = earlier[:1] not in (["I"], ["i"], ["we"], ["We"])
+        subject = (earlier if is_third_person else []) if subject else earlier or ["we"]
+    if not subject:
+        return None
+    clause = Clause(subject, "", [])
+    remaining = [word for word in fragment[place:] if not _take_mark(clause, word)]
+    clause.changed |= "new" in lowered[:place]
+    return clause if _take_verb(clause, remaining) else None
+
+
+def _predicate_place(lowered: list[str], may_lack_subject: bool) -> int | None:
+    first = lowered[0]
+    if first in ("i", "we") or first in _PRONOUNS:
+        return 1
+    is_verb = first in _AUXILIARIES or (stem(first) in VERBS and _is_past(first))
+    if may_lack_subject and (is_verb or _is_past(first) or stem(first) in VERBS):
+        return 0 if is_verb or _AUXILIARIES.isdisjoint(lowered) else None
+    if is_verb and first.endswith("ed") and _AUXILIARIES.isdisjoint(lowered):
+        return 0  # "Switched to pnpm"
+    if first in ("use", "prefer") and _AUXILIARIES.isdisjoint(lowered):
+        return 0
+    if first in _NOT_A_SUBJECT:
+        return None
+    for place in range(1, min(len(lowered), _LONGEST_SUBJECT + 1)):
+        word = lowered[place]
+        if word in _OPENS_PREDICATE or _is_verb(lowered, place):
+            return place
+        if word in _NOT_A_SUBJECT or word in ("i", "we"):
+            break
+    return None
+
+
+def _is_verb(lowered: list[str], place: int) -> bool:
+    """Tells "unit tests run" from "Ines tests", by agreement and by what follows."""
+    previous, word = lowered[place - 1 : place + 1]
+    following = lowered[place + 1] if place + 1 < len(lowered) else ""
+    if previous in _IN_A_SUBJECT or previous.endswith("'s"):
+        return False
+    if following in _AUXILIARIES or (following == "now" and len(lowered) > place + 2):
+        return False
+    if _is_past(word):
+        return True
+    if word.endswith("ing") or stem(word) not in VERBS:
+        is_placed = word.endswith("s") and following in ("at", "from", "every", "on")
+        return is_placed and _AUXILIARIES.isdisjoint(lowered) and "now" not in lowered[place:-1]
+    if word.endswith("s"):
+        return following.endswith("s") or stem(following) not in VERBS or following in PREPOSITIONS
+    return previous.endswith("s") and _AUXILIARIES.isdisjoint(lowered[place:])
+
+
+def _is_past(word: str) -> bool:
+    return word in IRREGULAR_PAST or (word.endswith("ed") and not word.endswith("eed"))
+
+
+def _take_mark(clause: Clause, word: str) -> bool:
+    """Note what a word says about the whole clause, if it does."""
+    if word in ADDITIONS:
+        clause.adding = True
+    elif word in _FOR_A_WHILE:
+        clause.unsure |= word != "today"
+        return word in ("temporarily", "formerly")
+    elif word in CHANGE_MARKS and word in _ADVERBS:
+        clause.changed = True
+        return word != "instead"
+    return word in _ADVERBS or word in ADDITIONS
+
+
+def _take_verb(clause: Clause, remaining: list[str]) -> bool:
+    helpers = []
+    while remaining and (word := remaining[0].lower()) and word in _AUXILIARIES | _NEGATIONS:
+        clause.negated |= word in _NEGATIONS
+        helpers += [word] * (word not in _NEGATIONS)
+        remaining = remaining[1:]
+    if not remaining or "did" in helpers or "had" in helpers:
+        return False
+    word, helper = remaining[0], helpers[-1] if helpers else ""
+    base = stem(IRREGULAR_PAST.get(word.lower(), word.lower()))
+    clause.verb, clause.rest, clause.past = base, remaining[1:], _is_past(word.lower())
+    if helper in ("has", "have") and not clause.past:
+        clause.verb, clause.rest = "have", remaining
+    elif helper in _BE or helper in ("was", "were", "been", "be"):
+        takes_more = len(remaining) > 1 and word.islower()
+        clause.passive = takes_more and clause.past and remaining[1] in PREPOSITIONS | {"back"}
+        clause.passive |= takes_more and word in ("called", "named")
+        is_ongoing = takes_more and word.endswith("ing")
+        if helper in ("was", "were"):
+            clause.changed = clause.past = True
+            clause.verb = clause.verb if clause.passive else "be"
+        elif not (clause.passive or is_ongoing):
+            clause.verb, clause.rest, clause.past = "be", remaining, False
+            clause.unsure |= helper == ":" and not clause.changed
+    return True
