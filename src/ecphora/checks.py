@@ -1,8 +1,8 @@
 """Check the arguments that users give, once, for every door."""
 
 import json
-import math
 import numbers
+import sys
 from collections.abc import Iterable, Mapping
 from datetime import UTC, date, datetime, time, tzinfo
 from typing import Any
@@ -83,17 +83,19 @@ def brain_name(value: object) -> str:
 
 def number(value: object, name: str, lowest: float = 0.0, highest: float = 1.0) -> float:
     """A finite number within bounds."""
-    if isinstance(value, numbers.Real) and not isinstance(value, bool):
-        if not value < lowest and value <= highest and math.isfinite(value):
-            return float(value)
+    given: Any = value
+    is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    if is_number and lowest <= given <= highest and abs(given) <= sys.float_info.max:
+        return float(given)
     raise InputError(f"The {name} must be a number from {lowest:g} to {highest:g}: {value!r:.60}.")
 
 
 def count(value: object, name: str, lowest: int = 1, highest: int = settings.MOST_HITS) -> int:
     """A whole number within bounds."""
-    if isinstance(value, numbers.Integral) and not isinstance(value, bool):
-        if lowest <= int(value) <= highest:
-            return int(value)
+    given: Any = value
+    is_whole = isinstance(value, numbers.Integral) and not isinstance(value, bool)
+    if is_whole and lowest <= given <= highest:
+        return int(given)
     raise InputError(
         f"The {name} must be a whole number from {lowest} to {highest:,}: {value!r:.60}."
     )

@@ -11,9 +11,9 @@ from ecphora.indexes.index import Index
 from ecphora.indexes.links import node_code
 from ecphora.models.base import Vector
 from ecphora.records.base import R, Stored, decode
-from ecphora.records.links import StoredLink
+from ecphora.records.links import NAME, StoredLink
 from ecphora.records.memories import Entry, State
-from ecphora.results.memories import Memory, Span, Status
+from ecphora.results.memories import Link, Memory, Span, Status
 from ecphora.rules.confidence import confidence
 from ecphora.rules.strength import retention
 from ecphora.settings import Settings
@@ -23,6 +23,18 @@ from ecphora.text.codes import code
 DAY = 86_400.0
 
 _STATUSES: tuple[Status, ...] = ("current", "superseded", "forgotten")
+
+
+def shown_link(link: StoredLink) -> Link:
+    return Link(
+        start=link.start.removeprefix(NAME),
+        end=link.end.removeprefix(NAME),
+        kind=link.kind,
+        weight=link.weight,
+        origin=link.origin,
+        evidence=link.evidence,
+        quote=link.quote,
+    )
 
 
 class View:

@@ -55,10 +55,15 @@ class Words(Part):
         """The passages that hold a term, in order."""
         return self.postings.get(term) >> _SHIFT
 
-    def matches(self, terms: Codes) -> list[tuple[Array, Array]]:
+    def matches(self, terms: Codes, aliases: dict[int, list[int]]) -> list[tuple[Array, Array]]:
         """For each term: its passages, and its weight in each (Robertson and Zaragoza, 2009)."""
         passages, length = self.totals.values.tolist()
         damping = _K1 * (1 - _B + _B * _LENGTHS / ((length + 15) / (passages + 1)))
         table = (_COUNTS * (_K1 + 1) / (_COUNTS + damping)).astype(np.float32)
-        found = [self.postings.get(term).astype(np.intp) for term in terms.tolist()]
-        return [(postings >> _SHIFT, table[postings & 127]) for postings in found]
+        found = []
+        for term in terms.tolist():
+            postings = self.postings.get(term)
+            for alias in aliases.get(term, ()):
+                postings = np.union1d(postings, self.postings.get(alias))
+            found.append(((postings >> _SHIFT).astype(np.intp), table.take(postings & 127)))
+        return found

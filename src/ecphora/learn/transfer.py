@@ -32,7 +32,7 @@ _NO_EXPORT = "This is not an Ecphora export"
 
 
 def export(engine: Engine) -> Iterator[str]:
-    """The lines of an export. A record that changes meanwhile appears twice; the last one counts."""
+    """The lines of an export. A record that changes meanwhile appears again, and that counts."""
     yield _json({"ecphora": "export", "format": FORMAT, "brain": engine.name})
     cursor, count, more = START, 0, True
     while more:

@@ -19,7 +19,7 @@ def supersede(draft: Draft, newer: str, older: str, *, origin: str, at: datetime
 
 
 def reinstate(draft: Draft, id: str, *, at: datetime, against: str | None = None) -> None:
-    """End the links that supersede a memory; with `against`, only if that one is among its heirs."""
+    """End the links that supersede a memory; with `against`, only if that is one of its heirs."""
     if against is None or against in heirs(draft, id):
         for link in successions(draft, id):
             draft.put(replace(link, until=at))

@@ -62,8 +62,8 @@ def _relevant(
     floor = result.hits[0].score - _NEAR_THE_BEST if result.hits else 0
     return [
         (hit.memory, hit.memory.text if len(hit.memory.text) <= _LONGEST_WHOLE else hit.passage)
-        for hit, chance in zip(result.hits, relevance, strict=True)
-        if chance >= PARTIAL or hit.score >= floor
+        for hit in result.hits
+        if relevance[hit.memory.id] >= PARTIAL or hit.score >= floor
     ]
 
 

@@ -10,18 +10,23 @@ import numpy as np
 
 from ecphora.engine import View
 from ecphora.indexes.arrays import Array, Postings, best
+from ecphora.indexes.links import node_code
 from ecphora.models.base import Embedding
-from ecphora.text.codes import Codes, pack, phrase_codes, unpack
+from ecphora.records.links import NAME, StoredLink
+from ecphora.text.codes import Codes, code, pack, phrase_codes, unpack
 from ecphora.text.dates import find_dates
 from ecphora.text.names import is_first_person
 from ecphora.text.words import search_terms, terms
 
 _MOST_TERMS = 48  # of a long cue, the rarest
 _MOST_PERIODS = 4
+_MOST_LINKED = 8
 _LONGEST_EMBEDDED = 1200  # characters
-_ASKS_WHEN = re.compile(
-    r"^\W*when\b|\b(?:when (?:did|was|is|will|does|were|are|do)|how long"
-    r"|(?:what|which) (?:time|day|date|week|month|year))\b",
+_SAME_AS = code("same_as")
+_ASKS = re.compile(
+    r"(?P<why>\bwhy\b|\bhow come\b)|(?P<where>\bwhere\b)"
+    r"|(?P<when>^\W*when\b|\b(?:when (?:did|was|is|will|does|were|are|do)|how long"
+    r"|(?:what|which) (?:time|day|date|week|month|year))\b)",
     re.IGNORECASE,
 )
 # In a question about a period, these ask for anything at all.
@@ -45,7 +50,9 @@ class Cue:
     speakers: list[int]  # the codes of the speakers that it names
     subjects: dict[int, float]  # the codes of the subjects that it names, each with its weight
     periods: list[tuple[datetime, datetime]]
-    asks_when: bool
+    linked: list[int]  # the names in it that have stored links
+    aliases: dict[int, list[int]]  # by term: the terms of other names for the same thing
+    asks: str | None  # "why", "when" or "where"
     first_person: bool
     embedding: Embedding | None
     context: dict[str, str] = field(default_factory=dict)
@@ -77,7 +84,12 @@ def read_cue(
         weights[mention.first : mention.first + mention.length] = 0.1
         rows = memories.speakers.latest(mention.code, 64)
         speakers.update(memories.rows.values["who"][rows].tolist())
+    linked = mentions(codes, view.index.links.by_node)[:_MOST_LINKED]
+    aliases = _aliases(view, codes, linked)
     counts = memories.words.counts(codes)
+    if aliases:
+        others = (np.array(aliases.get(term, ()), dtype=np.int64) for term in codes.tolist())
+        counts += [memories.words.counts(terms).max(initial=0) for terms in others]
     rarity = memories.words.rarity(counts)
     subjects = {
         mention.code: float(
@@ -98,11 +110,32 @@ def read_cue(
         speakers=sorted(speakers),
         subjects=subjects,
         periods=[(date.start, date.end) for date in dates],
-        asks_when=_ASKS_WHEN.search(text) is not None,
+        linked=[mention.code for mention in linked],
+        aliases=aliases,
+        asks=asked.lastgroup if (asked := _ASKS.search(text)) else None,
         first_person=is_first_person(text),
         embedding=embedding,
         context=context or {},
     )
+
+
+def _aliases(view: View, codes: Codes, linked: list[Mention]) -> dict[int, list[int]]:
+    aliases = {}
+    for mention in linked:
+        names: dict[int, str] = {mention.code: ""}
+        for node in (waiting := [mention.code]):
+            links = view.index.links.touching(node)
+            ids = [id.decode() for id in links["id"][links["kind"] == _SAME_AS]]
+            for link in view.get_many(StoredLink, ids).values():
+                new = {node_code(end): end for end in (link.start, link.end)}
+                waiting += new.keys() - names.keys()
+                names = new | names
+        if others := [
+            code(term) for name in names.values() for term in terms(name.removeprefix(NAME))
+        ]:
+            own = codes[mention.first : mention.first + mention.length].tolist()
+            aliases |= dict.fromkeys(own, others)
+    return aliases
 
 
 def mentions(codes: Codes, known: Postings) -> list[Mention]:

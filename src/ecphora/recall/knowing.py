@@ -12,6 +12,7 @@ from ecphora.recall.search import Search
 from ecphora.results.memories import Verdict
 
 KNOWN, PARTIAL = 0.6, 0.3
+JUDGED = 5  # of the best hits
 
 
 def verdict(knowing: float) -> Verdict:
@@ -38,7 +39,7 @@ def relevance(search: Search, features: Features) -> Array:
 
 def by_words(search: Search) -> float:
     """Knowing from the word index alone."""
-    scores = search.word_scores if search.barred is None else search.word_scores * ~search.barred
+    scores = search.allowed_scores
     passages = best(scores, 8)
     passages = passages[scores[passages] > 0]
     if not len(passages):

@@ -10,6 +10,7 @@ from ecphora.indexes.memories import NO_ROW
 from ecphora.recall.completion import completion
 from ecphora.recall.search import Search, lookup
 from ecphora.recall.shortlist import Shortlist, context_fit, neighbours, speaker_fit
+from ecphora.recall.spreading import activation
 from ecphora.rules.confidence import confidence
 from ecphora.rules.strength import retention
 
@@ -32,7 +33,7 @@ def speaker(search: Search, found: Shortlist) -> Features:
 
 
 def time(search: Search, found: Shortlist) -> Features:
-    features = {"dated_for_when": found.table["dated"] * search.cue.asks_when}
+    features = {"dated_for_when": found.table["dated"] * (search.cue.asks == "when")}
     if search.timely is not None and search.speaks_of is not None:
         features |= {
             "said_then": search.timely[found.rows],
@@ -69,18 +70,17 @@ def episode(search: Search, found: Shortlist) -> Features:
 
 def links(search: Search, found: Shortlist) -> Features:
     """What the memory is about, and the activation that spread to it."""
-    cue = search.cue
     unmatched = ~found.held[:, found.first_pass.argmax(), None]
     rest = search.coverage(found.held & unmatched)
-    by_subject = np.sqrt(lookup(found.spread.subjects, found.rows))
-    by_name = np.sqrt(lookup(found.spread.names, found.rows))
+    by_subject = np.sqrt(activation(found.spread.by_subject, found.rows))
+    by_name = np.sqrt(activation(found.spread.by_name, found.rows))
     alone = ~found.table["in_episode"]
     return {
         "about": lookup(search.about, found.rows),
         "by_subject": by_subject,
         "by_name": by_name,
         "by_name_alone": by_name * alone,
-        "by_link": lookup(found.spread.links, found.rows),
+        "by_link": activation(found.spread.by_link, found.rows),
         "rest": rest,
         "rest_reached": rest * np.maximum(by_subject, by_name),
     }

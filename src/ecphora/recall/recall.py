@@ -1,32 +1,25 @@
 """Recall: shortlist, let the pathways vote, follow the links that matter, and show the reasons."""
 
-from dataclasses import dataclass
 from datetime import datetime
 
 import numpy as np
 
 from ecphora.engine import Engine, View
+from ecphora.engine.view import shown_link
 from ecphora.indexes.arrays import Array, best
 from ecphora.recall import knowing
+from ecphora.recall.candidates import Candidate, Candidates, bring_trail, put_newer_first
 from ecphora.recall.cue import read_cue, to_embed
 from ecphora.recall.filters import NO_FILTERS, Filters
 from ecphora.recall.ranking import rank
 from ecphora.recall.search import Search
 from ecphora.recall.shortlist import shortlist
-from ecphora.results.memories import Hit, Link, Recall
+from ecphora.records.links import StoredLink
+from ecphora.records.memories import Entry
+from ecphora.results.memories import Hit, Link, Memory, Recall
+from ecphora.text.codes import phrase_code
 
-
-@dataclass
-class Candidate:
-    row: int
-    passage: int  # its place within the memory
-    votes: dict[str, float]
-    relevance: float
-    via: tuple[Link, ...] = ()
-
-    @property
-    def score(self) -> float:
-        return sum(self.votes.values())
+_LEAST_SHOWN = 0.25  # activation; what arrives more weakly is no reason worth giving
 
 
 def recall(
@@ -49,25 +42,34 @@ def weighed_recall(
     now: datetime | None = None,
     context: dict[str, str] | None = None,
     filters: Filters = NO_FILTERS,
-) -> tuple[Recall, list[float]]:
-    """A recall, and for each hit the chance that it bears on the cue."""
+) -> tuple[Recall, dict[str, float]]:
+    """A recall, and by the id of each hit, the chance that it bears on the cue."""
     embedded = engine.embed([to_embed(cue)])
+    trail = _trail(engine, cue, now)
     with engine.view() as view:
         model = view.index.model
         embedding = embedded[1][0] if embedded and model and model.tag == embedded[0] else None
         search = Search(view, read_cue(view, cue, embedding, now, context), _barred(view, filters))
-        candidates = _candidates(search, limit)
-        feeling = max((candidate.relevance for candidate in candidates[:5]), default=0.0)
-        hits = _hits(view, candidates[:limit])
-    result = Recall(
-        hits=[hit for hit, _ in hits], knowing=feeling, verdict=knowing.verdict(feeling)
-    )
-    return result, [relevance for _, relevance in hits]
+        candidates = _candidates(search, limit, with_forerunners=filters.as_of is None)
+        put_newer_first(search, candidates)
+        bring_trail(search, candidates, trail)
+        ranked = [candidate for candidate in candidates.values() if search.allows(candidate.row)]
+        ranked.sort(key=lambda candidate: -candidate.score)
+        ids = search.memories.ids_of([candidate.row for candidate in ranked[:limit]])
+        chosen = dict(zip(ids, ranked, strict=False))
+        hits = [_hit(view, memory, chosen[memory.id]) for memory in view.memories(ids)]
+    feeling = max((candidate.relevance for candidate in ranked[: knowing.JUDGED]), default=0.0)
+    relevance = {id: candidate.relevance for id, candidate in chosen.items()}
+    return Recall(hits=hits, knowing=feeling, verdict=knowing.verdict(feeling)), relevance
 
 
 def knows(engine: Engine, cue: str) -> float:
     with engine.view() as view:
         return knowing.by_words(Search(view, read_cue(view, cue), _barred(view, NO_FILTERS)))
+
+
+def _trail(engine: Engine, cue: str, now: datetime | None) -> list[tuple[str, tuple[Link, ...]]]:
+    return []
 
 
 def _barred(view: View, filters: Filters) -> Array | None:
@@ -77,40 +79,51 @@ def _barred(view: View, filters: Filters) -> Array | None:
     return np.asarray(~filters.allowed(view.index)[memories.owner.values])
 
 
-def _candidates(search: Search, limit: int) -> list[Candidate]:
-    found = shortlist(search, limit, with_forerunners=False)
+def _candidates(search: Search, limit: int, *, with_forerunners: bool) -> Candidates:
+    found = shortlist(search, limit, with_forerunners=with_forerunners)
     if not len(found.rows):
-        return []
+        return {}
     ranking = rank(search, found)
-    relevance = knowing.relevance(search, ranking.features)
-    order = best(ranking.scores, max(limit, 5))
+    order = best(ranking.scores, max(limit, knowing.JUDGED) + found.forerunners)
+    rows = found.rows[order].tolist()
+    passages = (found.match.passage - found.table["first"])[order].tolist()
     votes = np.array([*ranking.votes.values()])[:, order].T.tolist()
-    passages = found.match.passage - found.table["first"]
-    return [
-        Candidate(
-            int(found.rows[place]),
-            int(passages[place]),
-            {pathway: vote for pathway, vote in zip(ranking.votes, own, strict=True) if vote},
-            float(relevance[place]),
+    relevance = knowing.relevance(search, ranking.features)[order].tolist()
+    return {
+        row: Candidate(
+            row,
+            passages[place],
+            {name: vote for name, vote in zip(ranking.votes, votes[place], strict=True) if vote},
+            relevance[place],
+            found.spread.arrival(row),
         )
-        for place, own in zip(order, votes, strict=True)
-    ]
+        for place, row in enumerate(rows)
+    }
 
 
-def _hits(view: View, candidates: list[Candidate]) -> list[tuple[Hit, float]]:
-    ids = view.index.memories.ids_of([candidate.row for candidate in candidates])
-    by_id = dict(zip(ids, candidates, strict=True))
-    hits = []
-    for memory in view.memories(ids):
-        candidate = by_id[memory.id]
-        passage = view.entry(memory.id).analysis.passages[candidate.passage]
-        text = memory.text[passage.first : passage.last]
-        hit = Hit(
-            memory=memory,
-            score=candidate.score,
-            votes=candidate.votes,
-            via=candidate.via,
-            passage=text,
-        )
-        hits.append((hit, candidate.relevance))
-    return hits
+def _hit(view: View, memory: Memory, candidate: Candidate) -> Hit:
+    entry = view.entry(memory.id)
+    passage = entry.analysis.passages[candidate.passage]
+    return Hit(
+        memory=memory,
+        score=candidate.score,
+        votes=candidate.votes,
+        via=candidate.via or _way(view, entry, candidate),
+        passage=memory.text[passage.first : passage.last],
+    )
+
+
+def _way(view: View, entry: Entry, candidate: Candidate) -> tuple[Link, ...]:
+    """The links along which activation came to a memory."""
+    arrival = candidate.arrival
+    if arrival is None or arrival.activation < _LEAST_SHOWN:
+        return ()
+    way = []
+    if arrival.link and (link := view.get(StoredLink, arrival.link)):
+        way.append(shown_link(link))
+    if arrival.node is not None:
+        names = (*entry.analysis.subjects, *entry.analysis.names)
+        name = next((name for name in names if phrase_code(name) == arrival.node), "")
+        mentioning = [id for id in (arrival.seed, entry.id) if id]
+        way += [Link(start=id, kind="involves", end=name, evidence=id) for id in mentioning]
+    return tuple(way)

@@ -10,7 +10,6 @@ from ecphora.engine.view import DAY
 from ecphora.indexes.arrays import Array
 from ecphora.models.base import unit
 from ecphora.recall.cue import Cue
-from ecphora.results.memories import Link
 
 _AFTERWARDS = 9 * DAY  # people tell of a day for about this long after it
 
@@ -30,12 +29,17 @@ class Search:
         self.index = view.index
         self.memories = view.index.memories
         self.barred = barred  # by passage
-        self.via: dict[int, tuple[Link, ...]] = {}  # by row: the links that led to it
-        self.matches = self.memories.words.matches(cue.terms)
+        self.matches = self.memories.words.matches(cue.terms, cue.aliases)
         self.word_scores = np.zeros(len(self.memories.owner), dtype=np.float32)
         for (passages, worth), weight in zip(self.matches, cue.weights.tolist(), strict=True):
             self.word_scores[passages] += worth * weight
-        self.best_words = float(self.word_scores.max(initial=1e-6))
+        self.allowed_scores = self.word_scores if barred is None else self.word_scores * ~barred
+        self.best_words = (
+            float(self.allowed_scores.max(initial=0)) or float(cue.weights.sum()) or 1.0
+        )
+
+    def allows(self, row: int) -> bool:
+        return self.barred is None or not self.barred[self.memories.rows.values["first"][row]]
 
     @cached_property
     def direction(self) -> Array | None:

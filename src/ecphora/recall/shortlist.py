@@ -22,6 +22,7 @@ class Shortlist:
     held: Array  # for each term of the cue, which of their best passages hold it
     first_pass: Array  # the rough score that chose them
     spread: Spread
+    forerunners: int  # how many of the rows are superseded, and only lead to others
 
 
 def shortlist(search: Search, limit: int, *, with_forerunners: bool) -> Shortlist:
@@ -38,7 +39,9 @@ def shortlist(search: Search, limit: int, *, with_forerunners: bool) -> Shortlis
     rows = np.unique(np.concatenate((rows[order], added, forerunners)))
     match = search.match(rows)
     held, rough = search.holds(match.passage), _first_pass(search, rows, match)
-    return Shortlist(rows, memories.rows.values[rows], match, held, rough, reached)
+    return Shortlist(
+        rows, memories.rows.values[rows], match, held, rough, reached, len(forerunners)
+    )
 
 
 def neighbours(search: Search, rows: Array) -> Array:
@@ -69,9 +72,7 @@ def context_fit(search: Search, rows: Array) -> Array:
 
 
 def _gather(search: Search, wanted: int) -> Array:
-    memories, scores = search.memories, search.word_scores
-    if search.barred is not None:
-        scores = scores * ~search.barred
+    memories, scores = search.memories, search.allowed_scores
     passages = _top(scores, 2 * wanted)
     if search.direction is not None:
         nearest = search.index.vectors.nearest(search.direction, 4 * wanted, search.barred)

@@ -1,0 +1,157 @@
+"""Read the public data sets into memories and questions. docs/benchmarks.md has the protocols."""
+
+import json
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from ecphora import Brain
+
+NOW = datetime(2026, 1, 1, tzinfo=UTC)  # for the sets that have no dates
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    evidence: frozenset[str]  # the sources of the memories that answer it
+
+
+@dataclass
+class Corpus:
+    family: str
+    name: str
+    memories: list[dict]
+    questions: list[Question]
+    limit: int
+    now: datetime = NOW
+    speakers: tuple[str, ...] = ()
+
+    def open(self, store, **options):
+        """A brain that holds the corpus. One that the store has already is used as it is."""
+        brain = Brain(store, self.name, clock=lambda: self.now, timezone="UTC", **options)
+        if not brain.health().memories:
+            brain.remember_many(self.memories)
+        return brain
+
+
+def locomo(data):
+    for sample in _json(next((data / "locomo").glob("*.json"))):
+        talk, memories = sample["conversation"], []
+        for part in (name for name in talk if re.fullmatch(r"session_\d+", name)):
+            at = datetime.strptime(talk[f"{part}_date_time"], "%I:%M %p on %d %B, %Y")
+            for turn in talk[part]:
+                photo = f" [photo: {turn['blip_caption']}]" if turn.get("blip_caption") else ""
+                memories.append(
+                    {
+                        "text": turn["text"] + photo,
+                        "who": turn["speaker"],
+                        "at": at.replace(tzinfo=UTC),
+                        "episode": part.removeprefix("session_"),
+                        "source": turn["dia_id"],
+                    }
+                )
+        questions = [
+            Question(asked["question"], evidence)
+            for asked in sample["qa"]
+            if asked["category"] <= 4
+            and (evidence := frozenset(re.findall(r"D\d+:\d+", " ".join(asked["evidence"]))))
+        ]
+        now = max(memory["at"] for memory in memories) + timedelta(days=1)
+        speakers = (talk["speaker_a"], talk["speaker_b"])
+        yield Corpus(
+            "LoCoMo", f"locomo-{sample['sample_id']}", memories, questions, 10, now, speakers
+        )
+
+
+def beam(data):
+    for folder in sorted(path for path in (data / "beam").iterdir() if path.is_dir()):
+        memories = [
+            {
+                "text": message["content"].rsplit("->->", 1)[0].strip(),
+                "who": message["role"],
+                "episode": str(batch["batch_number"]),
+                "source": str(message["id"]),
+            }
+            for batch in _json(folder / "chat.json")
+            for turn in batch["turns"]
+            for message in turn
+        ]
+        questions = [
+            Question(asked["question"], evidence)
+            for group in _json(folder / "probing_questions.json").values()
+            for asked in group
+            if (
+                evidence := frozenset(
+                    re.findall(r"(?<![\w\"])\d+", json.dumps(asked.get("source_chat_ids")))
+                )
+            )
+        ]
+        yield Corpus("BEAM", f"beam-{folder.name}", memories, questions, 10)
+
+
+def two_wiki(data):
+    memories = [
+        {"text": f"{passage['source_title']}\n{passage['text']}", "source": passage["chunk_id"]}
+        for passage in _json_lines(data / "2wiki" / "corpus.jsonl")
+    ]
+    questions = [
+        Question(asked["question"], frozenset(asked["gold_support_chunk_ids"]))
+        for asked in _json_lines(data / "2wiki" / "questions.jsonl")
+    ]
+    yield Corpus("2Wiki", "2wiki", memories, questions, 5)
+
+
+def musique(data):
+    passages = _json(data / "musique" / "musique_train_corpus.json")
+    sources = {f"{one['title']}\n{one['text']}": str(place) for place, one in enumerate(passages)}
+    questions = [
+        Question(
+            asked["question"],
+            frozenset(
+                sources[f"{one['title']}\n{one['paragraph_text']}"]
+                for one in asked["paragraphs"]
+                if one["is_supporting"]
+            ),
+        )
+        for asked in _json(data / "musique" / "musique_train.json")
+    ]
+    memories = [{"text": text, "source": source} for text, source in sources.items()]
+    yield Corpus("MuSiQue", "musique", memories, questions, 5)
+
+
+def notes(_=None):
+    """Short stand-alone notes, which no public set has. They are model-written."""
+    lines = Path(__file__).with_name("notes.txt").read_text(encoding="utf-8").splitlines()
+    rows = [line.split(" | ") for line in lines if line and not line.startswith("#")]
+    memories = [{"text": row[0], "source": str(place)} for place, row in enumerate(rows)]
+    questions = [
+        Question(asked, frozenset({str(place)}))
+        for place, row in enumerate(rows)
+        for asked in row[1:]
+    ]
+    yield Corpus("Notes", "notes", memories, questions, 1)
+
+
+def read_all(data):
+    return [corpus for read in (locomo, beam, two_wiki, musique, notes) for corpus in read(data)]
+
+
+def foreign_questions(corpus, corpora):
+    """The next conversation's questions, put to this one's speakers: it can't answer them."""
+    family = [other for other in corpora if other.family == corpus.family]
+    other = family[(family.index(corpus) + 1) % len(family)]
+    names = dict(zip(other.speakers, corpus.speakers, strict=True))
+    return [
+        re.sub(r"\w+", lambda word: names.get(word[0], word[0]), asked.text)
+        for asked in other.questions
+    ]
+
+
+def _json(path):
+    return json.loads(path.read_text(encoding="utf-8"))
+
+
+def _json_lines(path):
+    with path.open(encoding="utf-8") as file:
+        return [json.loads(line) for line in file]

@@ -1,0 +1,204 @@
+"""Fit the weights of recall and of knowing, and write src/ecphora/recall/weights.json.
+
+python -m benchmarks.fit DATA [--store FILE]
+"""
+
+import argparse
+import json
+import random
+from collections import Counter
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from scipy.optimize import minimize
+
+from benchmarks.corpora import Corpus, foreign_questions, read_all
+from ecphora.indexes.arrays import best
+from ecphora.recall import knowing, ranking
+from ecphora.recall.cue import read_cue, to_embed
+from ecphora.recall.search import Search
+from ecphora.recall.shortlist import shortlist
+
+FOLDS = 5
+PROFILES = ("tokens", "vectors", "words")
+
+# No public set has feedback, contexts or stored links, so these are set by behaviour tests.
+SET_WEIGHTS = {"context": 1.5, "strength": 0.5, "confidence": 1.5, "trust": 2.0, "by_link": 2.0}
+FAMILY_SHARES = {"LoCoMo": 1.0, "BEAM": 0.25, "2Wiki": 0.3, "MuSiQue": 0.2, "Notes": 0.15}
+KNOWING_SHARES = {"LoCoMo": 1.0, "Small brains": 1.0}
+# More of these is never a worse match, whatever a fit on this data might make of them.
+NEVER_NEGATIVE = ("words", "coverage", "meaning", "completion", "speaker", "said_then", "familiar")
+SHRINKAGE = 2e-4
+
+
+@dataclass
+class Case:
+    """One question, and the shortlist that the pathways voted on."""
+
+    family: str
+    fold: int
+    limit: int
+    features: dict
+    signs: dict
+    is_evidence: np.ndarray
+    evidence: int  # how many memories answer it, on the shortlist or not; 0 if none does
+
+
+def fold_of(corpus, question, corpora):
+    """Conversations are left out whole. The other sets are one corpus each, split by question."""
+    family = [other for other in corpora if other.family == corpus.family]
+    return (family.index(corpus) if len(family) > 1 else question) % FOLDS
+
+
+def collect(corpora, store, profile):
+    """The cases of every corpus, the unanswerable ones, and those of very small brains."""
+    cases = []
+    for corpus in corpora:
+        with corpus.open(store) as brain:
+            for place, question in enumerate(corpus.questions):
+                fold = fold_of(corpus, place, corpora)
+                cases.append(_case(brain, corpus, question.text, question.evidence, fold, profile))
+            if corpus.speakers:
+                fold = fold_of(corpus, 0, corpora)
+                foreign = foreign_questions(corpus, corpora)
+                cases += [_case(brain, corpus, text, (), fold, profile) for text in foreign]
+        if corpus.family == "Notes":
+            for fold, small in small_brains(corpus):
+                with small.open(":memory:") as brain:
+                    cases += [
+                        _case(brain, small, question.text, question.evidence, fold, profile)
+                        for question in small.questions
+                    ]
+    return [case for case in cases if case]
+
+
+def small_brains(notes):
+    """Brains of a few notes, asked about those and as often about notes that they lack."""
+    chance = random.Random(0)
+    for fold in range(FOLDS):
+        pool = notes.memories[fold::FOLDS]
+        others = [memory for memory in notes.memories if memory not in pool]
+        for filler in (0, 0, 0, 3, 3, 12, 12, 40):
+            held, lacked = (chosen := chance.sample(pool, 6))[:3], chosen[3:]
+            questions = [
+                replace(question, evidence=question.evidence if memory in held else frozenset())
+                for memory in (*held, *lacked)
+                for question in notes.questions
+                if memory["source"] in question.evidence
+            ]
+            memories = held + chance.sample(others, filler)
+            yield fold, Corpus("Small brains", "small", memories, questions, 1)
+
+
+def fit_ranking(cases, without=()):
+    """Listwise softmax: each piece of evidence against all that is not evidence."""
+    cases = [case for case in cases if case.family in FAMILY_SHARES and case.is_evidence.any()]
+    names = sorted({name for case in cases for name in case.features} - {*SET_WEIGHTS, *without})
+    table = np.concatenate([_table(case, names) for case in cases])
+    given = np.concatenate([score(case, SET_WEIGHTS) for case in cases])
+    is_evidence = np.concatenate([case.is_evidence for case in cases])
+    owner = np.arange(len(cases)).repeat([len(case.is_evidence) for case in cases])
+    sizes = Counter(case.family for case in cases)
+    shares = np.array(
+        [FAMILY_SHARES[case.family] / sizes[case.family] / case.evidence for case in cases]
+    )
+    shares = shares[owner] * is_evidence
+
+    def loss(weights):
+        scores = table @ weights + given
+        odds = np.exp(scores - scores.max() / 2)
+        rivals = np.bincount(owner, odds * ~is_evidence)[owner]
+        totals = odds + rivals
+        pressure = np.bincount(owner, shares / totals)[owner]
+        slope = np.where(is_evidence, -shares * rivals / totals, odds * pressure)
+        value = shares @ np.log(totals / odds) + SHRINKAGE * weights @ weights
+        return value, slope @ table + 2 * SHRINKAGE * weights
+
+    return _minimise(loss, names) | SET_WEIGHTS
+
+
+def fit_knowing(cases, worth):
+    """Logistic regression on the best of the judged hits, as `knowing` takes it."""
+    cases = [case for case in cases if case.family in KNOWING_SHARES]
+    names = sorted(cases[0].signs)
+    signs = np.array([judged_signs(case, worth, names) for case in cases])
+    answerable = np.array([case.evidence > 0 for case in cases])
+    sizes = Counter((case.family, case.evidence > 0) for case in cases)
+    shares = np.array(
+        [KNOWING_SHARES[case.family] / sizes[case.family, case.evidence > 0] for case in cases]
+    )
+
+    def loss(weights):
+        strongest = signs[np.arange(len(cases)), (signs @ weights).argmax(axis=1)]
+        odds = strongest @ weights
+        value = shares @ np.logaddexp(0, np.where(answerable, -odds, odds))
+        slope = shares * (1 / (1 + np.exp(-odds)) - answerable)
+        return value + SHRINKAGE * weights @ weights, slope @ strongest + 2 * SHRINKAGE * weights
+
+    return _minimise(loss, names)
+
+
+def judged_signs(case, worth, names):
+    judged = np.resize(best(score(case, worth), knowing.JUDGED), knowing.JUDGED)
+    return np.array([case.signs[name][judged] for name in names]).T
+
+
+def score(case, worth):
+    return _table(case, list(worth)) @ np.array([*worth.values()])
+
+
+def recall_of(cases, worth):
+    """For each case, the share of its evidence among the hits."""
+    return [
+        case.is_evidence[best(score(case, worth), case.limit)].sum() / case.evidence
+        for case in cases
+    ]
+
+
+def _case(brain, corpus, text, evidence, fold, profile):
+    engine = brain._engine
+    embedding = None if profile == "words" else engine.embed([to_embed(text)])[1][0]
+    if profile == "vectors":
+        embedding = embedding._replace(tokens=b"")
+    with engine.view() as view:
+        search = Search(view, read_cue(view, text, embedding), None)
+        found = shortlist(search, corpus.limit, with_forerunners=False)
+        if not len(found.rows):
+            return None
+        features = ranking.rank(search, found).features
+        rows = [row for source in evidence for row in search.memories.labelled(f"source:{source}")]
+        signs = knowing.signs(search, features)
+    is_evidence = np.isin(found.rows, rows)
+    return Case(corpus.family, fold, corpus.limit, features, signs, is_evidence, len(evidence))
+
+
+def _table(case, names):
+    absent = np.zeros(len(case.is_evidence))
+    return np.array([case.features.get(name, absent) for name in names], dtype=float).T
+
+
+def _minimise(loss, names):
+    bounds = [(0 if name in NEVER_NEGATIVE else None, None) for name in names]
+    found = minimize(loss, np.full(len(names), 0.1), jac=True, method="L-BFGS-B", bounds=bounds)
+    return {name: round(float(weight), 3) for name, weight in zip(names, found.x, strict=True)}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument(
+        "--store", default=":memory:", help="a file that keeps the brains between runs"
+    )
+    arguments = parser.parse_args()
+    corpora = read_all(arguments.data)
+    weights = {"ranking": {}, "knowing": {}}
+    for profile in PROFILES:
+        cases = collect(corpora, arguments.store, profile)
+        weights["ranking"][profile] = worth = fit_ranking(cases)
+        weights["knowing"][profile] = fit_knowing(cases, worth)
+    ranking.WEIGHTS_FILE.write_text(json.dumps(weights, indent=2) + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,111 @@
+"""`AsyncBrain`: each verb of `Brain`, run in a worker thread."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
+from functools import partial, wraps
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+
+from ecphora.brain import Brain
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def _threaded(
+    verb: Callable[Concatenate[Brain, P], T],
+) -> Callable[Concatenate["AsyncBrain", P], Coroutine[Any, Any, T]]:
+    @wraps(verb)
+    async def run(self: "AsyncBrain", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return await asyncio.to_thread(verb, self.sync, *args, **kwargs)
+
+    return run
+
+
+def _streamed(
+    verb: Callable[Concatenate[Brain, P], Iterator[T]],
+) -> Callable[Concatenate["AsyncBrain", P], AsyncIterator[T]]:
+    @wraps(verb)
+    async def run(self: "AsyncBrain", /, *args: P.args, **kwargs: P.kwargs) -> AsyncIterator[T]:
+        items = await asyncio.to_thread(verb, self.sync, *args, **kwargs)
+        while (item := await asyncio.to_thread(next, items, None)) is not None:
+            yield item
+
+    return run
+
+
+def _opening(opener: Callable[P, Brain]) -> Callable[Concatenate["AsyncBrain", P], None]:
+    @wraps(Brain.__init__)
+    def initialise(self: "AsyncBrain", /, *args: P.args, **kwargs: P.kwargs) -> None:
+        self.sync = opener(*args, **kwargs)
+
+    return initialise
+
+
+class _Part:
+    """A part of the brain, such as `working`, whose methods are to be awaited."""
+
+    def __init__(self, part: object) -> None:
+        self._part = part
+
+    def __getattr__(self, name: str) -> Any:
+        member = getattr(self._part, name)
+        return partial(asyncio.to_thread, member) if callable(member) else member
+
+
+class AsyncBrain:
+    """A `Brain` for asyncio. It takes the same arguments, and its verbs are awaited."""
+
+    sync: Brain  # the same brain, for code that is not async
+
+    __init__ = _opening(Brain)
+
+    name = property(lambda self: self.sync.name)
+    store = property(lambda self: self.sync.store)
+    working = property(lambda self: _Part(self.sync.working))
+    concepts = property(lambda self: _Part(self.sync.concepts))
+    skills = property(lambda self: _Part(self.sync.skills))
+    packs = property(lambda self: _Part(self.sync.packs))
+
+    close = _threaded(Brain.close)
+    remember = _threaded(Brain.remember)
+    remember_many = _threaded(Brain.remember_many)
+    capture = _threaded(Brain.capture)
+    get = _threaded(Brain.get)
+    recall = _threaded(Brain.recall)
+    knows = _threaded(Brain.knows)
+    context = _threaded(Brain.context)
+    why = _threaded(Brain.why)
+    path = _threaded(Brain.path)
+    graph = _threaded(Brain.graph)
+    link = _threaded(Brain.link)
+    unlink = _threaded(Brain.unlink)
+    alias = _threaded(Brain.alias)
+    timeline = _threaded(Brain.timeline)
+    conflicts = _threaded(Brain.conflicts)
+    settle = _threaded(Brain.settle)
+    feedback = _threaded(Brain.feedback)
+    pin = _threaded(Brain.pin)
+    forget = _threaded(Brain.forget)
+    restore = _threaded(Brain.restore)
+    erase = _threaded(Brain.erase)
+    attempt = _threaded(Brain.attempt)
+    finish = _threaded(Brain.finish)
+    predict = _threaded(Brain.predict)
+    suggest = _threaded(Brain.suggest)
+    habits = _threaded(Brain.habits)
+    attempts = _threaded(Brain.attempts)
+    sleep = _threaded(Brain.sleep)
+    health = _threaded(Brain.health)
+    reindex = _threaded(Brain.reindex)
+    load = _threaded(Brain.load)
+    brains = _threaded(Brain.brains)
+    drop = _threaded(Brain.drop)
+    memories = _streamed(Brain.memories)
+    export = _streamed(Brain.export)
+    watch = _streamed(Brain.watch)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
