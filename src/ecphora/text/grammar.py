@@ -95,6 +95,11 @@ def verb_of(word: str) -> str | None:
     return None
 
 
+def plain_form(word: str) -> str:
+    """ "Break" for "broke" and "broken". A stemmer sees to the regular verbs."""
+    return _BASE_OF.get(word, word)
+
+
 def is_past(word: str) -> bool:
     """Whether a word looks like a past tense or a past participle."""
     return word in _BASE_OF or (len(word) > 3 and word.endswith("ed") and word not in _NOT_PAST)

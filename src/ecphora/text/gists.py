@@ -1,0 +1,202 @@
+"""Reduce a clause to its key words, and say how far two clauses tell of the same thing.
+
+An embedding puts "the backup is slow" close to "the backup failed", and "pushed back" far from
+"delayed". So the words for what commonly happens to things are sorted into families here.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from ecphora.text.grammar import lowered, pattern, plain_form
+from ecphora.text.words import stem, terms
+
+_FAMILIES = {
+    "fail": """fail failure break breakage crash error 500s 500 502 503 504 exception die kill red
+        bug buggy fault faulty flaky panic timeout malfunction corrupt wrong regression problem""",
+    "down": "outage down downtime offline unavailable unreachable incident",
+    "slow": "slow slowly slower slowdown slowness sluggish lag laggy latency hang stall freeze",
+    "fast": "fast faster quick quicker speedup",
+    "late": "late delay postpone defer slip reschedule overdue",
+    "end": """stop disable drop remove delete cancel cancellation discontinue retire abandon scrap
+        close closure end kill deprecate shelve ditch halt shutdown removal quit sunset axe pause""",
+    "start": "start begin enable launch open add introduce create",
+    "choose": "choose choice pick select adopt use prefer opt switch migrate migration move",
+    "reject": "reject refuse decline deny block ban bounce avoid skip miss",
+    "leave": "leave quit resign resignation depart departure",
+    "move": "move relocate relocation live",
+    "rise": "rise increase grow growth spike jump climb surge raise high higher double soar",
+    "fall": "fall decrease drop decline shrink dip reduce low lower plunge cut",
+    "twice": "twice duplicate double repeat",
+    "fix": "fix resolve solve recover repair cure",
+    "pass": "pass succeed success successful green win",
+    "undo": "revert rollback undo",
+    "full": "full fill exhaust",
+    "buy": "buy purchase",
+    "sell": "sell sale",
+    "hire": "hire recruit",
+    "fire": "fire sack dismiss layoff",
+    "ill": "sick ill illness unwell",
+    "upset": "upset angry mad annoy sad unhappy frustrate",
+    "glad": "happy glad cheerful",
+    "like": "like love enjoy fond",
+    "hate": "hate dislike",
+}
+_PHRASAL = {
+    "disable": r"(?:turn|switch|shut|call)\w* (off)|(?:shut\w*|wound) (down)|g[ai]ve\w* (up)",
+    "enable": r"(?:turn|switch)\w* (on)|t[oa]+k\w* (up)",
+    "delay": r"(?:push|mov|put)\w* (back)|put (off)|held (up)",
+    "choose": r"(?:went|go|going|gone) (with)|settl\w+ (on)",
+    "revert": r"roll\w* (back)",
+    "rise": r"(?:went|go|goes|going|gone|shot) (up)",
+    "slow": r"slow\w* (down)",
+    "timeout": r"tim\w+ (out)",
+    "exhaust": r"r[au]n\w* (out)",
+    "layoff": r"la[iy]\w* (off)",
+}
+_PARTICLE = re.compile(r" (?:off|down|up|on|back|with|out)\b")
+_SETBACKS = frozenset({"fail", "down", "end", "reject", "late", "leave", "hate", "full"})
+_NEAR = [
+    {"fail", "down"},
+    {"fail", "reject"},
+    {"end", "down"},
+    {"end", "reject"},
+    {"end", "leave"},
+    {"end", "undo"},
+    {"end", "fix"},
+    {"slow", "late"},
+    {"down", "fall"},
+    {"start", "choose"},
+    {"like", "choose"},
+    {"leave", "move"},
+]
+# Words that rule each other out, however alike the rest of two clauses is.
+_RIVALS = [
+    "staging production dev",
+    "monday tuesday wednesday thursday friday saturday sunday",
+    "android ios",
+    "frontend backend",
+]
+_EMPTY = frozenset(
+    terms(
+        """happen occur get go keep make come become thing really still suddenly always often much
+        decide decision suggest want try seem reason cause root many lot actually finally ever
+        cannot dont didnt doesnt wont cant isnt never longer anymore yet even need feel take"""
+    )
+)
+_NEGATION = re.compile(r"n't\b|\b(?:not|never|cannot|no longer|dont|didnt|doesnt|wont|cant|isnt)\b")
+_SHARED_START = 5  # letters that make "postgres" and "postgresql" one word
+
+
+class Gist(NamedTuple):
+    words: frozenset[str]  # stems
+    families: frozenset[str]
+    negated: bool
+
+    @property
+    def things(self) -> frozenset[str]:
+        """The words that say what it is about, as against what became of that."""
+        return self.words.difference(_families())
+
+    def filing(self) -> list[str]:
+        """What a clause is filed under."""
+        return sorted({*map(key_of, self.words), *(f"~{family}" for family in self.families)})
+
+
+def key_of(word: str) -> str:
+    return word[:_SHARED_START] if word.isalpha() else word
+
+
+@lru_cache(maxsize=4096)
+def gist(clause: str) -> Gist:
+    """The key words of a clause, with "broke" and "broken" as "break"."""
+    lower = lowered(clause)
+    found = terms(clause)
+    if _PARTICLE.search(lower):
+        found = _with_phrasal_verbs(found, lower)
+    words = frozenset(stem(plain_form(term)) for term in found)
+    words = words - _EMPTY or words
+    families = frozenset(family for word in words for family in _families().get(word, ()))
+    return Gist(words, families, _NEGATION.search(lower) is not None)
+
+
+def joined(gists: Iterable[Gist]) -> Gist:
+    """One gist with the words of several, negated if the first is."""
+    first, *rest = gists
+    words = first.words.union(*(each.words for each in rest))
+    return Gist(words, first.families.union(*(each.families for each in rest)), first.negated)
+
+
+def held(word: str, other: Gist) -> float:
+    """From 0 to 1, how surely another clause has this word, or one for the same thing."""
+    if word in other.words:
+        return 1.0
+    if len(word) >= _SHARED_START and word.isalpha():
+        for known in other.words:
+            if len(known) >= _SHARED_START and (known.startswith(word) or word.startswith(known)):
+                return 0.9
+    families = _families().get(word, frozenset())
+    if families & other.families:
+        return 0.8
+    return (
+        0.5
+        if _are_near(families, other.families) or (other.negated and families & _SETBACKS)
+        else 0.0
+    )
+
+
+def coverage(wanted: Gist, other: Gist) -> float:
+    """The share of one clause's words that another has."""
+    return sum(held(word, other) for word in wanted.words) / max(len(wanted.words), 1)
+
+
+def clash(one: Gist, other: Gist) -> bool:
+    """Whether two clauses can't be of one event: rose and fell, did and didn't, v2 and v3."""
+    only_one, only_other = one.things - other.words, other.things - one.words
+    if any(map(_has_digit, only_one)) and any(map(_has_digit, only_other)):
+        return True
+    if any(only_one & rivals and only_other & rivals for rivals in _rivals()):
+        return True
+    if one.negated != other.negated:
+        denied, affirmed = (one, other) if one.negated else (other, one)
+        # "It didn't run" and "it failed" agree; "it didn't fail" and "it failed" don't.
+        return not (affirmed.families - denied.families) & _SETBACKS and len(denied.words) < 7
+    if not one.families or not other.families or one.families & other.families:
+        return False
+    return not _are_near(one.families, other.families)
+
+
+def _has_digit(word: str) -> bool:
+    return any(map(str.isdigit, word))
+
+
+def _are_near(one: frozenset[str], other: frozenset[str]) -> bool:
+    return bool(one and other) and any(pair & one and pair & other for pair in _NEAR)
+
+
+def _with_phrasal_verbs(found: list[str], lower: str) -> list[str]:
+    """Put "delay" for the "pushed" and "back" of "pushed the release back"."""
+    for verb, source in _PHRASAL.items():
+        apart = source if verb in ("choose", "rise") else source.replace(" (", r" (?:\w+ ){0,3}?(")
+        if phrase := pattern(rf"\b(?:{apart})\b").search(lower):
+            first, *_, last = phrase.group().split()
+            parts = terms(f"{first} {last}")
+            return [*(term for term in found if term not in parts), verb]
+    is_down = pattern(r"\bdown\b(?! (?:the|a|to)\b)|\b(?:took|brought) down").search(lower)
+    return [*found, "down"] if is_down else found
+
+
+@cache
+def _families() -> dict[str, frozenset[str]]:
+    found = defaultdict(set)
+    for family, words in _FAMILIES.items():
+        for word in words.split():
+            found[stem(word)].add(family)
+    return {word: frozenset(families) for word, families in found.items()}
+
+
+@cache
+def _rivals() -> list[frozenset[str]]:
+    return [frozenset(terms(words)) for words in _RIVALS]
