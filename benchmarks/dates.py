@@ -13,7 +13,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from ecphora.text.dates import find_dates
+from ecphora import Brain
 
 _NO_SUCH_DAY = "0001-01-01"
 _ANY_TIME = "2016-11-07T00:00:00"
@@ -41,8 +41,8 @@ def read_cases(path: Path) -> Iterator[Case]:
             yield Case(case["Input"], datetime.fromisoformat(at[:19]).replace(tzinfo=UTC), days)
 
 
-def first_day(case: Case) -> str | None:
-    when = find_dates(case.text, case.at)
+def first_day(brain: Brain, case: Case) -> str | None:
+    when = brain.remember(case.text, at=case.at).when
     return when[0].start.date().isoformat() if when else None
 
 
@@ -53,7 +53,10 @@ def main() -> None:
     arguments = parser.parse_args()
     for path in sorted(arguments.folder.glob("*.json")):
         cases = list(read_cases(path))
-        misses = [(case, day) for case in cases if (day := first_day(case)) not in case.days]
+        with Brain(":memory:", timezone="UTC", embedder=None) as brain:
+            misses = [
+                (case, day) for case in cases if (day := first_day(brain, case)) not in case.days
+            ]
         right = len(cases) - len(misses)
         print(f"{path.stem}: {right} of {len(cases)} ({right / max(1, len(cases)):.1%})")
         for case, day in misses if arguments.misses else []:

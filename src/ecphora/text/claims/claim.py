@@ -2,7 +2,10 @@
 
 from typing import Literal, NamedTuple
 
+from ecphora.text.claims.lexicon import TOOLS
 from ecphora.text.claims.values import AMOUNTS, PLAIN, Item
+
+_MOST_THINGS = 3
 
 Room = Literal["one", "usually one", "one if told", "many"]
 
@@ -30,9 +33,18 @@ class Claim(NamedTuple):
 
     @property
     def keys(self) -> list[str]:
-        """Two claims bear on each other only if they share a key."""
-        keys = [f"{self.subject}|{self.relation}"]
-        if self.relation in ("use", "be"):
-            named = {item.text for item in self.value if item.kind not in AMOUNTS | PLAIN}
-            keys += [f"|{text}" for text in sorted(named | self.former) if not text[0].isdigit()]
+        """Two claims bear on each other only if they share a key.
+
+        The narrow keys find "I like rye" among a thousand other likes.
+        """
+        topic = f"{self.subject}|{self.relation}"
+        things = [item for item in self.value if item.kind not in AMOUNTS][:_MOST_THINGS]
+        details = {item.text for item in things} | self.former
+        if self.relation == "use":
+            details |= {item.kind for item in things if item.kind in TOOLS} | self.scope
+        keys = [topic] if self.room != "many" or not details else []
+        keys += [f"{topic}|{detail}" for detail in details]
+        if self.relation in ("use", "be"):  # "We replaced Jenkins" bears on any use of it
+            named = {item.text for item in things if item.kind not in PLAIN} | self.former
+            keys += [f"|{name}" for name in named]
         return keys

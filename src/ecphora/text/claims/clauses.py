@@ -39,7 +39,8 @@ _IDIOMS = [
         (r"\b(?:\w+ years? ago|last year)\b", "formerly"),
         (
             r"\b(?:any more|these days|from now on|going forward|effective immediately"
-            r"|(?:as of|starting|effective|since) (?:from |on |this |last |next )?\w+(?: \d+\w*)?)\b",
+            r"|(?:as of|starting|effective|since) "
+            r"(?:from |on |this |last |next )?\w+(?: \d+\w*)?)\b",
             "now",
         ),
         (r"\b(?:yesterday|last (?:week|month|night|weekend|\w+day)|(?:a )?\w+ \w+ ago)\b", "just"),
@@ -55,6 +56,10 @@ _ADVERBS = (FILLERS - words("no note reminder news good great big and but")) | C
 _ADVERBS -= {"update", "correction"}
 _OPENS_PREDICATE = _AUXILIARIES | _NEGATIONS | words("now just also still recently currently")
 _FOR_A_WHILE = words("temporarily today tonight tomorrow formerly until when while except")
+_HEADINGS = (
+    FILLERS | CHANGE_MARKS | words("decision decided important fact heads up change of plans")
+)
+_HEADINGS |= words("plan quick new edit psa")
 _PRONOUNS = words("he she it they")
 _IN_A_SUBJECT = DETERMINERS | words("of for in on at i we")
 _NOT_A_SUBJECT = (STOP_WORDS - _IN_A_SUBJECT - _PRONOUNS) | words("that's there's what's you're")
@@ -101,9 +106,11 @@ def _fragments(written: list[str]) -> list[list[str]]:
             fragments.append([])
         elif word in _REASONS and len(fragments[-1]) > 2 and not _is_amount(written, place + 1):
             break
-        elif (word == "and" and _opens_clause(written[place + 1 : place + 5])) or (
-            word == ":" and len(written) - place > 3
-        ):
+        elif word == "and" and _opens_clause(written[place + 1 : place + 5]):
+            fragments.append([])
+        elif word == ":" and len(written) - place > 3:
+            if not all(label.lower() in _HEADINGS for label in fragments[-1]):
+                fragments[-1].insert(0, "for")  # "Project A: the port is 80"
             fragments.append([])
         else:
             fragments[-1].append(word)
@@ -141,10 +148,10 @@ def _join(fragments: list[list[str]], subject: list[str]) -> tuple[list[Clause],
             is_whole &= len(fragment) <= 3
             clauses[-1].rest += fragment if fragment[0] == "not" else ["for", *fragment]
             clauses[-1].adding |= not ADDITIONS.isdisjoint(fragment)
-        elif len(fragment) <= 4:
-            opening += ["for", *fragment]
+        elif fragment[0].lower() in PREPOSITIONS:
+            opening += ["for", *fragment[1:]]
         else:
-            is_whole = False
+            is_whole &= len(fragment) <= 3  # "Hey Mel", "honestly"
     return clauses, is_whole and bool(clauses)
 
 
