@@ -1,0 +1,109 @@
+"""Check the store, the model, the clients and the hooks' log, and say how to mend what is wrong."""
+
+import json
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Any, Literal
+
+from ecphora import Brain, EcphoraError, InputError
+from ecphora.clients.files import SettingsFile
+from ecphora.clients.install import HOOK_EVENTS, SERVER, command_of, find_hooks
+from ecphora.clients.known import Client, clients
+from ecphora.settings import data_folder
+
+_RECENT = timedelta(days=7)
+
+
+@dataclass(frozen=True)
+class Finding:
+    subject: str
+    state: Literal["ok", "note", "fault"]
+    detail: str
+
+
+def examine(store: str | None, brain: str) -> Iterator[Finding]:
+    yield from _check_store(store, brain)
+    yield _check_model()
+    for client in clients():
+        try:
+            yield _check_client(client)
+        except InputError as error:
+            yield Finding(client.title, "fault", str(error))
+    yield _check_hook_faults(data_folder() / "hook-faults.jsonl")
+
+
+def _check_store(store: str | None, name: str) -> Iterator[Finding]:
+    try:
+        with Brain(store, name) as brain:
+            health, brains = brain.health(), brain.brains()
+    except EcphoraError as error:
+        yield Finding("Store", "fault", str(error))
+        return
+    yield Finding("Store", "ok", f"{health.store}; brains: {len(brains):,}.")
+    yield Finding("Brain", "ok", f"{health.brain}; memories: {health.memories:,}.")
+    for advice in health.advice:
+        yield Finding("Brain", "note", advice)
+
+
+def _check_model() -> Finding:
+    """Embed one line, in a brain that is thrown away. This downloads the model if need be."""
+    try:
+        with Brain(":memory:") as brain:
+            brain.remember("The doctor is checking the model.")
+            health = brain.health()
+    except EcphoraError as error:
+        return Finding("Model", "fault", str(error))
+    if health.model:
+        return Finding("Model", "ok", f"{health.model} loads and embeds.")
+    troubles = [advice for advice in health.advice if "ecphora reindex" not in advice]
+    if troubles:
+        return Finding("Model", "fault", troubles[0])
+    return Finding("Model", "note", "None is set, so memories are found by their words alone.")
+
+
+def _check_client(client: Client) -> Finding:
+    install = f"run `ecphora install {client.name}`"
+    entry = SettingsFile(client.servers_file).table(client.servers_key, SERVER)
+    if not entry:
+        return Finding(client.title, "note", f"Not connected. To connect it, {install}.")
+    commands = [command_of(entry)]
+    if client.hooks_file:
+        settings = SettingsFile(client.hooks_file)
+        hooks = find_hooks(settings)
+        if missing := sorted(set(HOOK_EVENTS) - {hook.event for hook in hooks}):
+            return Finding(client.title, "fault", f"No hook on {', '.join(missing)}: {install}.")
+        if settings.table().get("disableAllHooks"):
+            return Finding(client.title, "fault", f"{client.hooks_file} sets disableAllHooks.")
+        commands += [hook.words for hook in hooks]
+    for words in filter(None, commands):
+        program = next((word for word in words if "=" not in word), words[0])  # past VAR=value
+        if not shutil.which(program):
+            return Finding(client.title, "fault", f"It runs {program}, which is gone: {install}.")
+    return Finding(client.title, "ok", f"Connected in {client.servers_file}.")
+
+
+def _check_hook_faults(log: Path) -> Finding:
+    try:
+        lines = log.read_text("utf-8", errors="replace").splitlines()
+    except FileNotFoundError:
+        lines = []
+    except OSError as error:
+        return Finding("Hooks", "fault", f"{log} can't be read ({error.strerror}).")
+    faults = [fault for line in lines if (fault := _recent_fault(line))]
+    if not faults:
+        return Finding("Hooks", "ok", f"No faults in the last {_RECENT.days} days.")
+    latest = f"The latest, on {faults[-1].get('event')}: {faults[-1].get('error')}"
+    count = f"Faults in the last {_RECENT.days} days: {len(faults):,}"
+    return Finding("Hooks", "fault", f"{count}, in {log}; delete it to clear them. {latest:.400}")
+
+
+def _recent_fault(line: str) -> dict[str, Any] | None:
+    try:
+        fault: dict[str, Any] = json.loads(line)
+        at = datetime.fromisoformat(fault["at"]).astimezone(UTC)
+    except (ValueError, LookupError, TypeError):
+        return None  # a line torn by a hook that was killed
+    return fault if datetime.now(UTC) - at < _RECENT else None
