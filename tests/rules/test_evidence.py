@@ -2,17 +2,14 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ecphora.rules.evidence import outcome_weights, step_weights
+from ecphora.rules.evidence import outcome_weights, relevance, step_weights
 
 
-def weigh(rewards, closeness=None, ages=None):
+def weigh(rewards, closeness=None, ages=None, actions=None):
     count = len(rewards)
-    return outcome_weights(
-        np.array(closeness or [1] * count, float),
-        np.zeros(count, np.intp),
-        np.array(rewards, float),
-        np.array(ages or [0] * count, float),
-    )
+    outcomes = np.array(actions or [0] * count, np.intp), np.array(rewards, float)
+    relevant = relevance(np.array(closeness or [1] * count, float), *outcomes)
+    return outcome_weights(relevant, *outcomes, np.array(ages or [0] * count, float))
 
 
 def test_a_steady_world_keeps_its_old_evidence():
@@ -43,6 +40,6 @@ def test_close_runs_crowd_out_further_ones():
 @settings(derandomize=True, deadline=None)
 @given(st.lists(st.tuples(st.floats(1e-6, 1), st.integers(0, 3), st.floats(0, 1)), max_size=128))
 def test_weights_lie_between_nothing_and_one(attempts):
-    closeness, actions, rewards = np.array(attempts).reshape(-1, 3).T
-    weights = outcome_weights(closeness, actions.astype(np.intp), rewards, np.zeros(len(rewards)))
+    closeness, actions, rewards = np.array(attempts).reshape(-1, 3).T.tolist()
+    weights = weigh(rewards, closeness, actions=actions)
     assert ((weights > 0) & (weights <= 1 + 1e-9)).all()

@@ -35,21 +35,25 @@ def closeness(words: Floats, meaning: Floats) -> Floats:
     return np.clip(np.maximum(by_blend, by_words), 0, 1)
 
 
-def outcome_weights(closeness: Floats, actions: Ints, rewards: Floats, age_days: Floats) -> Floats:
-    """What each attempt's reward says about the present, in 0..1.
+def relevance(closeness: Floats, actions: Ints, rewards: Floats) -> Floats:
+    """How far each attempt is of the same kind as the present one, in 0..1.
 
-    Rewards are noisy, so all related attempts are pooled until their outcomes disagree: first
-    going outward from the closest, and then going back from the newest.
+    Rewards are noisy, so related attempts are pooled, outward from the closest, until the same
+    actions begin to turn out differently.
     """
     order = np.argsort(-closeness, kind="stable")
     gaps = -np.diff(closeness[order], prepend=closeness[order][:1])
     hazards = -np.expm1(-_BOUNDARIES_PER_CLOSENESS * gaps)
     weights = closeness**0.25
     weights[order] *= _before_boundary(actions[order], rewards[order], np.ones(len(order)), hazards)
+    return weights
 
-    newest_first = (actions[::-1], rewards[::-1], weights[::-1])
-    unchanged = _before_boundary(*newest_first, _CHANGES_PER_ATTEMPT * weights[::-1])[::-1]
-    return _aged(weights, age_days) * unchanged
+
+def outcome_weights(relevance: Floats, actions: Ints, rewards: Floats, age_days: Floats) -> Floats:
+    """What is left of each attempt's relevance after time, later attempts and any change."""
+    newest_first = (actions[::-1], rewards[::-1], relevance[::-1])
+    unchanged = _before_boundary(*newest_first, _CHANGES_PER_ATTEMPT * relevance[::-1])[::-1]
+    return _aged(relevance, age_days) * unchanged
 
 
 def step_weights(closeness: Floats, age_days: Floats) -> Floats:

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterable
 
+FEWEST_SUCCESSES = 8
+
 _LUCK = 0.5
 _RELIABLE = 0.85
 _FALSE_HABITS = 0.02

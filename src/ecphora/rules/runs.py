@@ -57,6 +57,17 @@ def next_steps(runs: Sequence[Run], done: Sequence[str]) -> dict[str | None, flo
     return {step: vote / total for step, vote in votes.items()} if total else {}
 
 
+def places_of(step: str, runs: Sequence[Sequence[str]], done: Sequence[str]) -> dict[int, int]:
+    """The runs that took `step` after the last step done, or else at all, and where each did."""
+    best = {}
+    for run, steps in enumerate(runs):
+        places = [position for position, taken in enumerate(steps) if taken == step]
+        if places:
+            best[run] = max(places, key=lambda position: overlap(steps, position, done))
+    following = {run: place for run, place in best.items() if overlap(runs[run], place, done)}
+    return following or best
+
+
 def credit(runs: Sequence[Run]) -> dict[str | None, dict[str, Belief]]:
     """The value of each step, by the step before it (None at the start). Runs go oldest first.
 

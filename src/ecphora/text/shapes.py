@@ -11,6 +11,7 @@ from ecphora.text.words import terms
 # The start of a long output says what ran, and its end says how it went.
 _KEPT_AT_EACH_END = 1000
 _READ_AT_EACH_END = 8000
+_TERMS_AT_EACH_END = 32
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _STACK_FRAME = re.compile(
@@ -72,13 +73,25 @@ def shape(situation: str) -> str:
 
 
 def shape_terms(shaped: str) -> list[str]:
-    """The distinct terms of a shape."""
-    return list(dict.fromkeys(terms(shaped)))
+    """The distinct terms of a shape; of a long one, the first and the last few."""
+    found = list(dict.fromkeys(terms(shaped)))
+    return list(dict.fromkeys(found[:_TERMS_AT_EACH_END] + found[-_TERMS_AT_EACH_END:]))
+
+
+def shape_words(shaped: str) -> str:
+    """A shape without its masks, which would make all errors look alike to an embedder."""
+    return " ".join(shaped.replace(_MASK, " ").split()) or shaped
 
 
 def error_codes(shaped: str) -> frozenset[str]:
     """The names and numbers by which a shape says which error it is."""
     return frozenset(re.split("[ :=]", code)[-1] for code in _CODES.findall(shaped))
+
+
+def excerpt(text: str, length: int = 240) -> str:
+    """A text on one line; of a long one, its start and its end."""
+    line = " ".join(_COLOUR.sub("", text).split())
+    return _ends(line, length // 2).replace("\n", " … ")
 
 
 def _ends(text: str, length: int) -> str:
