@@ -1,0 +1,31 @@
+"""The `ecphora` command.
+
+Most commands are made from the table in `ecphora.operations`. Any other is a function, listed in
+`app.WRITTEN`, whose first parameter is a `Terminal` and whose others are typer's:
+
+    def count(terminal: Terminal, tag: Annotated[str, typer.Option(help="...")] = "x") -> None:
+        \"\"\"The first line is its summary.\"\"\"
+        number = len(list(terminal.brain.memories(tags=tag)))
+        terminal.report({"count": number}, f"There are {number}.")
+
+It gets --json, --store, --brain and --embedder with no more work, and an EcphoraError that it
+raises is printed as one sentence. `--help` imports every command's module, so a command imports
+what is slow inside its function.
+"""
+
+import sys
+
+
+def main() -> None:
+    """Run the command that `sys.argv` names, and exit."""
+    if sys.argv[1:2] == ["hook"] and "--help" not in sys.argv:
+        # A hook runs on every prompt, so it must not wait for typer, whose exit code for a
+        # mistake in usage would also make the agent's client block that prompt.
+        from ecphora.hooks import main as hook
+
+        hook()
+        sys.exit(0)
+
+    from ecphora.cli.app import run
+
+    sys.exit(run(sys.argv[1:]))

@@ -1,0 +1,102 @@
+"""What a command has to work with: the shared options, the brain, and safe ways to print."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import typer
+
+from ecphora.cli import streams
+from ecphora.operations.plain import inert
+from ecphora.projects import brain_for
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from ecphora import Brain
+
+
+@dataclass
+class Terminal:
+    """One run of a command. Results go to standard output, and all else to standard error."""
+
+    store: str | None = None
+    named_brain: str | None = None  # as --brain gave it
+    embedder: str = "default"
+    json: bool = False
+    resources: ExitStack = field(default_factory=ExitStack)  # closed when the command ends
+
+    @property
+    def brain_name(self) -> str:
+        """--brain, $ECPHORA_BRAIN, the project's brain, or the personal one."""
+        return brain_for() if self.named_brain is None else self.named_brain
+
+    @cached_property
+    def brain(self) -> "Brain":
+        """The brain, opened when it is first needed."""
+        from ecphora import Brain
+
+        opened = Brain(self.store, self.brain_name, embedder=self.embedder)
+        return self.resources.enter_context(opened)
+
+    @cached_property
+    def console(self) -> "Console":
+        """For drawing. It reads no markup; pass stored text through `inert` or `flat` first."""
+        return _console(stderr=False)
+
+    def say(self, text: str) -> None:
+        """Print a result as plain text."""
+        print(inert(text), flush=True)
+
+    def report(self, result: Any, text: str) -> None:
+        """Print a result: as one line of JSON under --json, and otherwise as the text."""
+        if self.json:
+            print(streams.json_line(result), flush=True)
+        elif text:
+            self.say(text)
+
+    def note(self, text: str, colour: str | None = None) -> None:
+        """Print a remark that is no part of the result."""
+        typer.secho(inert(text), file=sys.stderr, fg=colour, dim=colour is None or None)
+
+    def warn(self, text: str) -> None:
+        self.note(text, "yellow")
+
+    def name_brain(self) -> None:
+        """Say which brain is in use, since it depends on the folder."""
+        if not self.json:
+            self.note(f"brain: {self.brain_name}")
+
+    def confirm(self, question: str) -> None:
+        """Ask a person before going on. A script, which can't answer, is taken at its word."""
+        if streams.is_interactive():
+            typer.confirm(inert(question), abort=True, err=True)
+
+    @contextmanager
+    def progress(self, label: str) -> Iterator[Callable[[int, int], None]]:
+        """A function of (done, total) that moves a bar. A total of 0 is one not yet known."""
+        if not sys.stderr.isatty():
+            yield lambda done, total: None
+            return
+        from rich import progress
+        from rich.markup import escape
+
+        columns = (*progress.Progress.get_default_columns()[:2], progress.MofNCompleteColumn())
+        with progress.Progress(
+            *columns,
+            progress.TimeRemainingColumn(),
+            console=_console(stderr=True),
+            transient=True,
+            redirect_stdout=sys.stdout.isatty(),
+        ) as bar:
+            task = bar.add_task(escape(inert(label)), total=None)
+            yield lambda done, total: bar.update(task, completed=done, total=total or None)
+
+
+def _console(*, stderr: bool) -> "Console":
+    from rich.console import Console
+
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)

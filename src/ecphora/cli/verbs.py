@@ -1,0 +1,150 @@
+"""Make a command of an operation: its arguments as words, and its result as text or JSON."""
+
+import inspect
+import json
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from typing import Annotated, Any, get_args, get_origin
+
+import typer
+
+from ecphora import settings
+from ecphora.cli import streams
+from ecphora.cli.terminal import Terminal
+from ecphora.errors import InputError
+from ecphora.operations import Operation, Parameter
+from ecphora.operations.plain import flat
+from ecphora.operations.table import parameters_of
+
+VIEWS: dict[str, Any] = {}
+
+_FREE_TEXT = ("text", "cue", "situation", "period")
+_MOST_BYTES_OF_TEXT = 4 * settings.LONGEST_TEXT + 4
+_MOST_BYTES_OF_LINES = 200_000_000
+_YES = Parameter(name="yes", type=bool, default=False, help="Don't ask first.", positional=False)
+
+
+def command_for(operation: Operation) -> Callable[..., None]:
+    """A function of a `Terminal`, with a signature that typer can read."""
+    view = VIEWS.get(operation.name)
+    view_options = parameters_of(view) if view else ()
+    extra = (*view_options, _YES) if operation.effect == "destructive" else view_options
+
+    def command(terminal: Terminal, **words: Any) -> None:
+        arguments = {
+            each.name: _read(operation, each, words[each.name]) for each in operation.parameters
+        }
+        if operation.effect == "destructive" and not words["yes"]:
+            terminal.confirm(_question(terminal, operation, arguments))
+        result = _run(terminal, operation, arguments)
+        terminal.name_brain()
+        options = {each.name: words[each.name] for each in view_options}
+        if view and not terminal.json and (sys.stdout.isatty() or any(options.values())):
+            terminal.console.print(view(result, **options))
+        else:
+            terminal.report(result, operation.text(result))
+
+    first = inspect.Parameter("terminal", inspect.Parameter.POSITIONAL_ONLY)
+    declared = [_declare(operation, each) for each in (*operation.parameters, *extra)]
+    command.__signature__ = inspect.Signature([first, *declared])  # type: ignore[attr-defined]
+    command.__doc__ = operation.help
+    return command
+
+
+def _run(terminal: Terminal, operation: Operation, arguments: dict[str, Any]) -> Any:
+    brain = terminal.brain
+    watching = terminal.progress(operation.command) if operation.reports_progress else nullcontext()
+    with watching as progress:
+        return operation.run(brain, **arguments, **({"progress": progress} if progress else {}))
+
+
+def _question(terminal: Terminal, operation: Operation, arguments: dict[str, Any]) -> str:
+    named = []
+    for value in arguments.values():
+        named += value if isinstance(value, list) else [value] if isinstance(value, str) else []
+    for id in arguments.get("ids", ()):
+        if memory := terminal.brain.get(id):
+            terminal.note(f"{id}  {flat(memory.text, 60)}")
+    place = "" if operation.whole_store else f" in the brain {terminal.brain_name}"
+    return f"{operation.command.capitalize()} {', '.join(named)}{place}? It can't be undone"
+
+
+def _is_free_text(operation: Operation, parameter: Parameter) -> bool:
+    """A lone argument of text takes all the words of the line, so that it needs no quotes."""
+    positional = [each for each in operation.parameters if each.positional]
+    return positional == [parameter] and parameter.name in _FREE_TEXT
+
+
+def _container(parameter: Parameter) -> type | None:
+    origins = {get_origin(each) for each in (parameter.type, *get_args(parameter.type))}
+    return list if origins & {list, Sequence} else dict if dict in origins else None
+
+
+def _declare(operation: Operation, parameter: Parameter) -> inspect.Parameter:
+    annotation, default, help = parameter.type, parameter.default, parameter.help
+    metavar = parameter.name.upper()
+    container = _container(parameter)
+    if container or _is_free_text(operation, parameter):
+        annotation, default = list[str] | None, None
+        if not parameter.positional:
+            help += " Repeat it for more."
+        elif parameter.required:
+            help += " Read from standard input if left out."
+    elif annotation is Any:
+        annotation, metavar = str | None, "JSON"
+    if parameter.positional:
+        usage = typer.Argument(help=help, metavar=metavar, show_default=False)
+    else:
+        flags = [f"--{parameter.name.replace('_', '-')}"]
+        flags += {"tags": ["--tag"], "limit": ["-n"], "yes": ["-y"]}.get(parameter.name, [])
+        shown = {"JSON": "JSON", "CONTEXT": "NAME=VALUE"}.get(metavar)
+        usage = typer.Option(*flags, help=help, metavar=shown, show_default=bool(default))
+    return inspect.Parameter(
+        parameter.name,
+        inspect.Parameter.KEYWORD_ONLY,
+        default=default,
+        annotation=Annotated[annotation, usage],
+    )
+
+
+def _read(operation: Operation, parameter: Parameter, given: Any) -> Any:
+    """An argument's value, from the words that the command line had for it."""
+    container = _container(parameter)
+    is_text = _is_free_text(operation, parameter)
+    if parameter.positional and (is_text or container):
+        is_piped = not given and parameter.required and not streams.is_interactive()
+        if is_piped or given == ["-"]:
+            given = [_piped_text()] if is_text else _piped_lines()
+    if given is None or given == []:
+        return None
+    if is_text:
+        return " ".join(given)
+    if container is dict:
+        return dict(_pair(parameter, word) for word in given)
+    if parameter.type == list[str | dict[str, Any]]:
+        return [_json(word, "item") if word.startswith('{"') else word for word in given]
+    return _json(given, parameter.name) if parameter.type is Any else given
+
+
+def _piped_text() -> str:
+    return streams.read_input(_MOST_BYTES_OF_TEXT).rstrip("\r\n")
+
+
+def _piped_lines() -> list[str]:
+    text = streams.read_input(_MOST_BYTES_OF_LINES).replace("\r", "\n")
+    return [line.strip() for line in text.split("\n") if line.strip()]
+
+
+def _pair(parameter: Parameter, word: str) -> tuple[str, str]:
+    name, is_pair, value = word.partition("=")
+    if not is_pair:
+        raise InputError(f"Give --{parameter.name} as NAME=VALUE, not as {word!r:.60}.")
+    return name, value
+
+
+def _json(word: str, name: str) -> Any:
+    try:
+        return json.loads(word)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"The {name} {word!r:.60} is not valid JSON: {error}.") from None

@@ -1,0 +1,168 @@
+"""Operations that bring memories back."""
+
+import json
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+from ecphora.errors import NotFoundError
+from ecphora.operations import arguments
+from ecphora.operations.plain import each, fields, inert, memory_line, standing
+from ecphora.operations.table import operation
+from ecphora.results.memories import Context, Memory, Recall
+
+if TYPE_CHECKING:
+    from ecphora import Brain
+
+RECALLING = "Recall"
+
+VERDICTS = {
+    "known": "Known",
+    "partial": "Partly known",
+    "unknown": "Nothing known",
+}
+
+
+def recall_text(recall: Recall) -> str:
+    if not recall.hits:
+        return "Nothing known."
+    lines = [memory_line(hit.memory, hit.passage) for hit in recall.hits]
+    caveat = " The nearest memories, which may be beside the point:"
+    heading = f"{VERDICTS[recall.verdict]} ({recall.knowing:.0%})."
+    return "\n".join([heading + (caveat if recall.verdict == "unknown" else ""), *lines])
+
+
+@operation(RECALLING, "read", recall_text)
+def recall(
+    brain: "Brain",
+    cue: arguments.Cue,
+    *,
+    limit: arguments.Limit = 10,
+    who: arguments.OnlyWho = None,
+    tags: arguments.OnlyTags = (),
+    kind: arguments.OnlyKind = None,
+    since: arguments.Since = None,
+    until: arguments.Until = None,
+    context: arguments.Favour = None,
+    as_of: Annotated[str | None, "Ask what held at this ISO date or time."] = None,
+    history: arguments.History = False,
+    now: arguments.Now = None,
+) -> Recall:
+    """Find the memories that bear on a cue, best first.
+
+    It also says how likely it is that they hold the answer.
+    """
+    return brain.recall(
+        cue,
+        limit=limit,
+        who=who,
+        tags=tags,
+        kind=kind,
+        since=since,
+        until=until,
+        context=context,
+        as_of=as_of,
+        history=history,
+        now=now,
+    )
+
+
+@operation(RECALLING, "read", "{:.2f}".format)
+def knows(brain: "Brain", cue: arguments.Cue) -> float:
+    """Say quickly, from 0 to 1, whether anything is known."""
+    return brain.knows(cue)
+
+
+@operation(RECALLING, "read", lambda given: inert(given.text))
+def context(
+    brain: "Brain",
+    cue: Annotated[str | None, "The task at hand; without one, the strongest memories."] = None,
+    *,
+    budget: Annotated[int, "The most tokens to give."] = 1000,
+    context: arguments.Favour = None,
+    exclude: Annotated[Sequence[str], "The ids of memories that were given before."] = (),
+    preview: Annotated[bool, "Don't count this as a use of the memories."] = False,
+) -> Context:
+    """Give text for a prompt, within a budget of tokens.
+
+    It is empty when nothing is relevant. What is given is strengthened a little.
+    """
+    return brain.context(cue, budget=budget, context=context, exclude=exclude, preview=preview)
+
+
+def details(memory: Memory) -> dict[str, object]:
+    """A memory's fields, but for its text, as people read them."""
+    spans = [f"{span.start:%Y-%m-%d %H:%M} to {span.end:%Y-%m-%d %H:%M}" for span in memory.when]
+    parts = [f"{name} {share:.2f}" for name, share in memory.salience_parts.items()]
+    return {
+        "id": memory.id,
+        "status": ", ".join(standing(memory)) or memory.status,
+        "kind": memory.kind,
+        "at": memory.at.isoformat(" ", "minutes"),
+        "who": memory.who,
+        "speaks of": "; ".join(spans),
+        "episode": memory.episode,
+        "source": memory.source,
+        "key": memory.key,
+        "replaces": memory.replaces,
+        "tags": ", ".join(memory.tags),
+        "context": ", ".join(f"{name}={value}" for name, value in memory.context.items()),
+        "data": None if memory.data is None else json.dumps(memory.data, ensure_ascii=False),
+        "importance": memory.importance,
+        "strength": f"{memory.strength:.0%}",
+        "confidence": f"{memory.confidence:.0%}",
+        "salience": f"{memory.salience:.2f} ({', '.join(parts)})",
+    }
+
+
+@operation(RECALLING, "read", lambda memory: f"{fields(details(memory))}\n\n{inert(memory.text)}")
+def show(
+    brain: "Brain",
+    id: Annotated[str | None, "The memory's id."] = None,
+    *,
+    key: Annotated[str | None, "Its key, in place of an id."] = None,
+) -> Memory:
+    """Show one memory in full."""
+    memory = brain.get(id, key=key)
+    if memory is None:
+        wanted = f"the id {id!r:.60}" if key is None else f"the key {key!r:.60}"
+        raise NotFoundError(
+            f"The brain {brain.name} has no memory with {wanted}: find it by recall or list."
+        )
+    return memory
+
+
+@operation(RECALLING, "read", each(memory_line, "No memories."), command="list")
+def list_memories(
+    brain: "Brain",
+    *,
+    limit: arguments.Limit = 20,
+    offset: Annotated[int, "How many to pass over first."] = 0,
+    who: arguments.OnlyWho = None,
+    tags: arguments.OnlyTags = (),
+    kind: arguments.OnlyKind = None,
+    episode: Annotated[str | None, "Only this episode."] = None,
+    source: Annotated[str | None, "Only what came from this source."] = None,
+    key: Annotated[str | None, "Only memories with this key."] = None,
+    since: arguments.Since = None,
+    until: arguments.Until = None,
+    history: arguments.History = False,
+    forgotten: Annotated[bool, "List the forgotten memories."] = False,
+    oldest_first: Annotated[bool, "Start from the first that was written."] = False,
+) -> list[Memory]:
+    """List memories, newest first."""
+    found = brain.memories(
+        limit=limit,
+        offset=offset,
+        who=who,
+        tags=tags,
+        kind=kind,
+        episode=episode,
+        source=source,
+        key=key,
+        since=since,
+        until=until,
+        history=history,
+        forgotten=forgotten,
+        newest_first=not oldest_first,
+    )
+    return list(found)

@@ -1,0 +1,135 @@
+"""Operations that add memories, and that correct them."""
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from ecphora import checks
+from ecphora.operations.arguments import Id
+from ecphora.operations.plain import counted, did, message
+from ecphora.operations.recalling import show
+from ecphora.operations.table import Done, operation
+from ecphora.results.memories import Memory
+
+if TYPE_CHECKING:
+    from ecphora import Brain
+
+REMEMBERING = "Remember and correct"
+
+_ID = re.compile("[0-9a-f]{16}")
+
+
+@operation(REMEMBERING, "write", did("Remembered"))
+def remember(
+    brain: "Brain",
+    text: Annotated[str, "What to remember. It is kept word for word."],
+    *,
+    because: Annotated[Sequence[str], "Its causes, each a sentence or a memory's id."] = (),
+    replaces: Annotated[str | None, "The id of a memory that this one supersedes."] = None,
+    key: Annotated[str | None, "A name for the fact; it supersedes the last with that key."] = None,
+    who: Annotated[str | None, "Who said it."] = None,
+    at: Annotated[str | None, "When it was said, as an ISO date or time; by default now."] = None,
+    tags: Annotated[Sequence[str], "Labels to filter by."] = (),
+    kind: Annotated[str | None, "Such as event or fact."] = None,
+    episode: Annotated[str | None, "The conversation or task that it is part of."] = None,
+    source: Annotated[str | None, "Where it came from."] = None,
+    context: Annotated[dict[str, str] | None, "Names and values, such as project=shop."] = None,
+    data: Annotated[Any, "Any JSON value to keep with it."] = None,
+    importance: Annotated[float | None, "From 0 to 1."] = None,
+    valence: Annotated[float | None, "From -1 (bad) to 1 (good)."] = None,
+    pinned: Annotated[bool, "Never let it fade."] = False,
+) -> Memory:
+    """Keep a fact, decision or event for later.
+
+    A repeat is the same memory, and strengthens it. A cause that is given as a sentence is
+    remembered too, and `why` follows the link.
+    """
+    causes = checks.labels(because, "causes")
+    known = [show(brain, cause) for cause in causes if _ID.fullmatch(cause)]
+    provenance = {"who": who, "at": at, "episode": episode, "source": source}
+    memory = brain.remember(
+        text,
+        replaces=replaces,
+        key=key,
+        tags=tags,
+        kind=kind,
+        context=context,
+        data=data,
+        importance=importance,
+        valence=valence,
+        pinned=pinned,
+        **provenance,
+    )
+    told = [{"text": cause, **provenance} for cause in causes if not _ID.fullmatch(cause)]
+    for cause in [*known, *(brain.remember_many(told) if told else [])]:
+        if cause.id != memory.id:
+            brain.link(memory.id, cause.id, "caused_by")
+    return memory
+
+
+def _how_many(memories: list[Memory]) -> str:
+    return f"Remembered {counted(len({memory.id for memory in memories}), 'memory', 'memories')}."
+
+
+@operation(REMEMBERING, "write", _how_many)
+def remember_many(
+    brain: "Brain",
+    items: Annotated[
+        list[str | dict[str, Any]],
+        "Each is a text, or a JSON object with text and such fields as who, at and tags.",
+    ],
+) -> list[Memory]:
+    """Keep many memories at once: all of them or none."""
+    return brain.remember_many(items)
+
+
+def _confidence(memory: Memory) -> str:
+    return f"Noted. The confidence in {memory.id} is now {memory.confidence:.0%}."
+
+
+@operation(REMEMBERING, "write", _confidence)
+def feedback(
+    brain: "Brain",
+    id: Id,
+    signal: Annotated[Literal["used", "confirmed", "wrong"], "What became of it."],
+    *,
+    source: Annotated[str | None, "Who says so. Each source counts once."] = None,
+) -> Memory:
+    """Say that a memory was used, confirmed or wrong."""
+    return brain.feedback(id, signal, source=source)
+
+
+@operation(REMEMBERING, "write", did("Pinned"))
+def pin(brain: "Brain", id: Id) -> Memory:
+    """Keep a memory from fading."""
+    return brain.pin(id)
+
+
+@operation(REMEMBERING, "write", did("Unpinned"))
+def unpin(brain: "Brain", id: Id) -> Memory:
+    """Let a pinned memory fade again."""
+    return brain.pin(id, False)
+
+
+@operation(REMEMBERING, "write", did("Forgot"))
+def forget(brain: "Brain", id: Id) -> Memory:
+    """Hide a memory from recall; `restore` undoes it.
+
+    What it had superseded comes back.
+    """
+    return brain.forget(id)
+
+
+@operation(REMEMBERING, "write", did("Restored"))
+def restore(brain: "Brain", id: Id) -> Memory:
+    """Bring back a forgotten memory."""
+    return brain.restore(id)
+
+
+@operation(REMEMBERING, "destructive", message)
+def erase(brain: "Brain", ids: Annotated[list[str], "The ids of memories or attempts."]) -> Done:
+    """Destroy memories for good, with all that came of them."""
+    distinct = sorted(checks.ids(ids, "ids"))
+    if distinct:
+        brain.erase(*distinct)
+    return Done(f"Erased {counted(len(distinct), 'record')}.", len(distinct))
