@@ -5,7 +5,6 @@ from datetime import datetime
 import msgspec
 
 from ecphora.records.base import Stored
-from ecphora.records.claims import Claim
 from ecphora.records.structure import Structure
 
 
@@ -25,7 +24,7 @@ class Analysis(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     subjects: tuple[str, ...] = ()  # what the memory is about
     when: tuple[tuple[datetime, datetime], ...] = ()
     structure: Structure | None = None
-    claims: tuple[Claim, ...] = ()
+    claims: tuple[str, ...] = ()  # the topics that it makes claims on
     labels: bytes = b""  # int64 codes by which `Index.labelled` finds the memory
     asks: bool = False
     first_person: bool = False
