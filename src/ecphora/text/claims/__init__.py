@@ -3,9 +3,11 @@
 from functools import lru_cache
 
 from ecphora.text.claims.claim import Claim
-from ecphora.text.claims.clauses import read_clauses
+from ecphora.text.claims.clauses import Clause, read_clauses
+from ecphora.text.claims.events import as_state, is_event, read_event
 from ecphora.text.claims.lexicon import FILLERS, SIGNALS
-from ecphora.text.claims.relations import claims_of
+from ecphora.text.claims.reading import Reading
+from ecphora.text.claims.states import read_state
 from ecphora.text.claims.values import term
 from ecphora.text.claims.verdicts import Verdict, compare
 from ecphora.text.sentences import sentences
@@ -34,17 +36,27 @@ def read_claims(text: str, who: str | None = None) -> list[Claim]:
         statements += len(clauses) + (not is_whole)
         subject = clauses[-1].subject if clauses else []
         for clause in clauses:
-            claims += claims_of(clause, speaker)
+            claims += _claims_of(clause, speaker)
     if statements == 1:
         return claims
     # In conversation, "I am glad" is small talk.
-    lasting = [c for c in claims if c.changed or (c.room, c.relation) != ("many", "be")]
+    lasting = [
+        claim for claim in claims if claim.changed or (claim.room, claim.relation) != ("many", "be")
+    ]
     return [claim._replace(alone=False) for claim in lasting]
 
 
 def claim_keys(text: str, who: str | None = None) -> list[str]:
     """The keys under which to file a text, and to look for the texts that it may bear on."""
     return sorted({key for claim in read_claims(text, who) for key in claim.keys})
+
+
+def _claims_of(clause: Clause, speaker: str) -> list[Claim]:
+    reading = Reading(as_state(clause), speaker)
+    if is_event(reading.clause):
+        return [claim for claim in read_event(reading) if claim.subject and claim.value]
+    is_bare = not reading.clause.rest  # "I smoke"
+    return [claim for claim in read_state(reading) if claim.subject and (claim.value or is_bare)]
 
 
 def _is_worth_reading(sentence: str) -> bool:

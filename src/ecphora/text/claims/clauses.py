@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from ecphora.text.claims.lexicon import (
     ADDITIONS,
     CHANGE_MARKS,
+    CHANGE_VERBS,
     DETERMINERS,
     FILLERS,
     HEDGES,
     IRREGULAR_PAST,
     PREPOSITIONS,
     VERBS,
+    stems,
     words,
 )
 from ecphora.text.words import STOP_WORDS, stem
@@ -27,8 +29,12 @@ _CONTRACTIONS = {
     "doesn't": "does not", "doesnt": "does not", "hasn't": "has not", "haven't": "have not",
     "didn't": "did not", "wasn't": "was not", "can't": "can not", "cannot": "can not",
 }  # fmt: skip
-_IDIOM_WORDS = words("longer more days as from going effective starting since well right used ago")
-_IDIOM_WORDS |= words("last this yesterday moment")
+_IDIOM_WORDS = words(
+    """
+    longer more days as from going effective starting since well right used ago last this yesterday
+    moment
+    """
+)
 _IDIOMS = [
     (re.compile(pattern, re.IGNORECASE), plain)
     for pattern, plain in [
@@ -40,7 +46,7 @@ _IDIOMS = [
         (
             r"\b(?:any more|these days|from now on|going forward|effective immediately"
             r"|(?:as of|starting|effective|since) "
-            r"(?:from |on |this |last |next )?\w+(?: \d+\w*)?)\b",
+            r"(?:from |on |in |this |last |next )?\w+(?: \d+\w*)?)\b",
             "now",
         ),
         (r"\b(?:yesterday|last (?:week|month|night|weekend|\w+day)|(?:a )?\w+ \w+ ago)\b", "just"),
@@ -52,18 +58,20 @@ _REASONS = words("because so which since after")
 _BE = words("is are am = :")
 _AUXILIARIES = _BE | words("was were has have had do does did can been being be")
 _NEGATIONS = words("not never")
+_WAS = words("was were got")
+_BEFORE_A_VERB = _AUXILIARIES | _NEGATIONS | _WAS
+_AFTER_A_PASSIVE = PREPOSITIONS | words("back forward up down")
+_HANDING_OVER = stems("replace swap reassign hire")
 _ADVERBS = (FILLERS - words("no note reminder news good great big and but")) | CHANGE_MARKS
 _ADVERBS -= {"update", "correction"}
 _OPENS_PREDICATE = _AUXILIARIES | _NEGATIONS | words("now just also still recently currently")
 _FOR_A_WHILE = words("temporarily today tonight tomorrow formerly until when while except")
-_HEADINGS = (
-    FILLERS | CHANGE_MARKS | words("decision decided important fact heads up change of plans")
-)
-_HEADINGS |= words("plan quick new edit psa")
+_HEADINGS = FILLERS | CHANGE_MARKS
+_HEADINGS |= words("decision decided important fact heads up change of plan plans quick new edit")
 _PRONOUNS = words("he she it they")
-_IN_A_SUBJECT = DETERMINERS | words("of for in on at i we")
+_IN_A_SUBJECT = DETERMINERS | words("of for in on at and i we")
 _NOT_A_SUBJECT = (STOP_WORDS - _IN_A_SUBJECT - _PRONOUNS) | words("that's there's what's you're")
-_INDEFINITE = words("a an one some another no every each many")
+_INDEFINITE = words("a an one some another no not every each many")
 
 
 @dataclass(slots=True)
@@ -105,8 +113,13 @@ def _fragments(written: list[str]) -> list[list[str]]:
         if word in _BREAKS or word == "-":
             fragments.append([])
         elif word in _REASONS and len(fragments[-1]) > 2 and not _is_amount(written, place + 1):
-            break
-        elif word == "and" and _opens_clause(written[place + 1 : place + 5]):
+            reason = written[place:]  # it goes with the fact, unless it has more to say
+            return fragments if _BREAKS.isdisjoint(reason) else [*fragments, reason]
+        elif (
+            word == "and"
+            and len(fragments[-1]) != 1
+            and _opens_clause(written[place + 1 : place + 5])
+        ):
             fragments.append([])
         elif word == ":" and len(written) - place > 3:
             if not all(label.lower() in _HEADINGS for label in fragments[-1]):
@@ -163,9 +176,8 @@ def _is_lead_in(word: str, fragment: list[str]) -> bool:
 
 def _clause(fragment: list[str], earlier: list[str], may_lack_subject: bool) -> Clause | None:
     lowered = [word.lower() for word in fragment]
-    if lowered[0] == "not" or lowered[0] in PREPOSITIONS:
-        return None
-    if lowered[0] in _INDEFINITE:
+    is_variable = len(lowered[0]) == 1 and lowered[1:2] == ["="]
+    if is_variable or lowered[0] in PREPOSITIONS or lowered[0] in _INDEFINITE:
         return None
     if lowered[0] == "there" and len(lowered) > 3 and lowered[1] in _BE:
         fragment = [*fragment[-1:], *fragment[1:-1]]  # "There are 3 replicas"
@@ -173,12 +185,9 @@ def _clause(fragment: list[str], earlier: list[str], may_lack_subject: bool) -> 
     place = _predicate_place(lowered, may_lack_subject)
     if place is None:
         return None
-    subject = fragment[:place]
-    if not subject or lowered[0] in _PRONOUNS:
-        is_third_person = earlier[:1] not in (["I"], ["i"], ["we"], ["We"])
-        subject = (earlier if is_third_person else []) if subject else earlier or ["we"]
-    if not subject:
-        return None
+    subject = fragment[:place] or earlier or ["we"]
+    if lowered[0] in _PRONOUNS and earlier and earlier[0].lower() not in ("i", "we"):
+        subject = earlier
     clause = Clause(subject, "", [])
     remaining = [word for word in fragment[place:] if not _take_mark(clause, word)]
     clause.changed |= "new" in lowered[:place]
@@ -222,7 +231,8 @@ def _is_verb(lowered: list[str], place: int) -> bool:
         return is_placed and _AUXILIARIES.isdisjoint(lowered) and "now" not in lowered[place:-1]
     if word.endswith("s"):
         return following.endswith("s") or stem(following) not in VERBS or following in PREPOSITIONS
-    return previous.endswith("s") and _AUXILIARIES.isdisjoint(lowered[place:])
+    is_plural = previous.endswith("s") or "and" in lowered[:place]
+    return is_plural and _AUXILIARIES.isdisjoint(lowered[place:])
 
 
 def _is_past(word: str) -> bool:
@@ -243,27 +253,39 @@ def _take_mark(clause: Clause, word: str) -> bool:
 
 
 def _take_verb(clause: Clause, remaining: list[str]) -> bool:
-    helpers = []
-    while remaining and (word := remaining[0].lower()) and word in _AUXILIARIES | _NEGATIONS:
+    """Part the verb from its helpers. False if the clause is about a time that is over."""
+    helper = ""
+    while remaining and (word := remaining[0].lower()) in _BEFORE_A_VERB:
+        if word in ("did", "had"):
+            return False
+        if word == "got" and not _is_past(" ".join(remaining[1:2])):
+            break
         clause.negated |= word in _NEGATIONS
-        helpers += [word] * (word not in _NEGATIONS)
+        helper = helper if word in _NEGATIONS else word
         remaining = remaining[1:]
-    if not remaining or "did" in helpers or "had" in helpers:
+    if not remaining:
         return False
-    word, helper = remaining[0], helpers[-1] if helpers else ""
-    base = stem(IRREGULAR_PAST.get(word.lower(), word.lower()))
-    clause.verb, clause.rest, clause.past = base, remaining[1:], _is_past(word.lower())
+    word = remaining[0].lower()
+    clause.verb, clause.rest = stem(IRREGULAR_PAST.get(word, word)), remaining[1:]
+    clause.past = _is_past(word)
     if helper in ("has", "have") and not clause.past:
         clause.verb, clause.rest = "have", remaining
-    elif helper in _BE or helper in ("was", "were", "been", "be"):
-        takes_more = len(remaining) > 1 and word.islower()
-        clause.passive = takes_more and clause.past and remaining[1] in PREPOSITIONS | {"back"}
-        clause.passive |= takes_more and word in ("called", "named")
-        is_ongoing = takes_more and word.endswith("ing")
-        if helper in ("was", "were"):
-            clause.changed = clause.past = True
-            clause.verb = clause.verb if clause.passive else "be"
-        elif not (clause.passive or is_ongoing):
-            clause.verb, clause.rest, clause.past = "be", remaining, False
-            clause.unsure |= helper == ":" and not clause.changed
+    elif helper in _BE or helper in _WAS or helper in ("been", "be"):
+        _take_complement(clause, helper, remaining)
     return True
+
+
+def _take_complement(clause: Clause, helper: str, remaining: list[str]) -> None:
+    """Tell "is hosted on" and "is using", which have verbs of their own, from "is 8041"."""
+    word = remaining[0]
+    takes_more = len(remaining) > 1 and word.islower()
+    is_passive = takes_more and clause.past and remaining[1] in _AFTER_A_PASSIVE
+    clause.passive = is_passive or (takes_more and word in ("called", "named"))
+    if helper in _WAS:
+        # "Was moved to" tells how things are now, and "was hosted on" does not.
+        clause.passive &= clause.verb in CHANGE_VERBS or clause.verb in _HANDING_OVER
+        clause.changed = clause.past = True
+        clause.verb = clause.verb if clause.passive else "be"
+    elif not clause.passive and not (takes_more and word.endswith("ing")):
+        clause.verb, clause.rest, clause.past = "be", remaining, False
+        clause.unsure |= helper == ":" and not clause.changed  # "Coffee: 3 euros" may be a log

@@ -38,7 +38,8 @@ CHANGE_VERBS = stems(
     """
     change move switch migrate upgrade downgrade update bump raise increase lower reduce decrease
     set reset reschedule push postpone rename relocate extend shorten shift transfer cut drop rise
-    grow fall convert revert promote transition rewrite delay correct scale
+    grow fall convert revert promote transition rewrite delay correct scale slip
+    bring
     """
 )
 # Verbs whose tool or place is something in use: "we deploy with Jenkins".
@@ -61,7 +62,7 @@ HABIT_VERBS = stems("use prefer drive ride study attend")
 OTHER_VERBS = stems(
     """
     live reside work like love enjoy hate dislike report lead maintain head speak eat drink play
-    teach smoke support accept belong go sit wake point replace handle
+    teach smoke support accept belong go sit wake point replace handle target
     """
 )
 VERBS = CHANGE_VERBS | TOOL_VERBS | SCHEDULE_VERBS | AMOUNT_VERBS | HABIT_VERBS | OTHER_VERBS
@@ -71,7 +72,8 @@ IRREGULAR_PAST = {
     "gone": "go", "rose": "rise", "risen": "rise", "grew": "grow", "grown": "grow",
     "fell": "fall", "rewrote": "rewrite", "rewritten": "rewrite", "written": "write",
     "built": "build", "held": "hold", "kept": "keep", "began": "begin", "led": "lead",
-    "set": "set", "reset": "reset", "cut": "cut", "sent": "send", "ran": "run", "bought": "buy",
+    "set": "set", "reset": "reset", "cut": "cut", "sent": "send", "brought": "bring",
+    "ran": "run", "bought": "buy",
     "saw": "see", "met": "meet", "made": "make", "ate": "eat", "paid": "pay", "spent": "spend",
     "wrote": "write", "drove": "drive", "found": "find", "lost": "lose", "came": "come",
 }  # fmt: skip
@@ -99,7 +101,7 @@ PASSING = stems(
     total sum score output input value ticket order invoice step example rest part one other way
     difference catch exit response message note item task photo picture pic life today tomorrow
     tonight everything everyone something someone nothing next last first friend colleague coworker
-    customer client neighbour neighbor cousin guy
+    customer client neighbour neighbor cousin guy function method variable he she it they
     """
 )
 

@@ -26,7 +26,7 @@ PLAIN = frozenset({"word", "quality"})
 TIMES = frozenset({"time", "day", "days"})
 
 _EMPTY = (STOP_WORDS - {"before", "above", "below", "off", "out"}) | words(
-    "new current version every per around approximately using via called named back old"
+    "new current due next version every per around approximately using via called named back old"
 )
 _AMOUNT = re.compile(r"v?([$€£#]?)(\d[\d.,:/-]*)(%|[a-z]{0,5})")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?/\d\d?/\d{2,4}")
@@ -52,7 +52,7 @@ def items(phrase: Sequence[str]) -> list[Item]:
     for word in phrase:
         item, lowered = _item(word), word.lower()
         last = found[-1] if found else Item("", "")
-        if last.kind in ("number", "time") and lowered in UNITS:
+        if last.kind in ("number", "time") and lowered in UNITS and previous != "per":
             found[-1] = Item(last.text.removesuffix(":00") + _unit(lowered), UNITS[lowered])
         elif lowered in STREETS and len(found) > 1 and found[0].text.isdigit():
             found = [Item(" ".join(part.text for part in found), "name")]
@@ -72,13 +72,17 @@ def items(phrase: Sequence[str]) -> list[Item]:
     return found
 
 
+def texts(found: Sequence[Item]) -> frozenset[str]:
+    return frozenset(item.text for item in found)
+
+
 def split(phrase: Sequence[str]) -> tuple[list[Item], list[Item]]:
     """The value, and the scope that limits it: "8041 | in staging", "9:30 on Monday |"."""
     has_value = False
     for place, word in enumerate(phrase):
         if has_value and word in PREPOSITIONS and word != "of":
             value, scope = items(phrase[:place]), items(phrase[place:])
-            if value[0].kind in TIMES:
+            if value and (value[0].kind in TIMES or all(item.kind in PLAIN for item in value)):
                 value += [item for item in scope if item.kind in TIMES]
                 scope = [item for item in scope if item.kind not in TIMES]
             return value, scope
@@ -108,7 +112,7 @@ def _item(word: str) -> Item | None:
         return Item(NUMBERS[lowered], "number")
     if amount := _AMOUNT.fullmatch(lowered):
         return _amount(*amount.groups())
-    if lowered in WEEKDAYS or lowered in MONTHS:
+    if lowered in WEEKDAYS or lowered in MONTHS or lowered in ("q1", "q2", "q3", "q4"):
         return Item(lowered[:3], "day")
     if lowered.removesuffix("s") in WEEKDAYS:
         return Item(lowered[:3], "days")

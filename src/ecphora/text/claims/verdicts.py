@@ -10,7 +10,7 @@ from typing import Literal
 
 from ecphora.text.claims.claim import Claim
 from ecphora.text.claims.lexicon import TOOL_VERBS, TOOLS
-from ecphora.text.claims.values import AMOUNTS, PLAIN, TIMES, Item
+from ecphora.text.claims.values import AMOUNTS, PLAIN, TIMES, Item, texts
 
 Verdict = Literal["supersedes", "contradicts", "refines"]
 _STRONGEST_FIRST: tuple[Verdict, ...] = ("supersedes", "contradicts", "refines")
@@ -30,8 +30,8 @@ def compare(older: Sequence[Claim], newer: Sequence[Claim]) -> Verdict | None:
     return next((verdict for verdict in _STRONGEST_FIRST if verdict in verdicts), None)
 
 
-def _texts(claim: Claim) -> set[str]:
-    return {item.text for item in claim.value}
+def _texts(claim: Claim) -> frozenset[str]:
+    return texts(claim.value)
 
 
 def _repeats(old: Claim, new: Claim) -> bool:
@@ -72,9 +72,12 @@ def _given_up(old: Claim, new: Claim, is_same_topic: bool) -> Verdict | None:
         if old.scope and new.scope and old.scope.isdisjoint(new.scope):
             return "contradicts" if old.scope <= TOOL_VERBS else None
         return "supersedes" if is_all_of_it and new.scope <= old.scope else "contradicts"
-    # "We replaced Jenkins" casts doubt on "CI runs on Jenkins", whoever's CI that is.
+    # "We replaced Jenkins" casts doubt on "the app builds on Jenkins", whoever's app it is.
     is_ours = new.subject == "we" and new.relation == "use" and old.relation in ("use", "be")
-    return "contradicts" if is_ours and others and not new.scope else None
+    if not is_ours or not others or new.scope:
+        return None
+    is_the_slot = old.subject in _kinds(new.value) and is_all_of_it and not old.scope  # "our CI"
+    return "supersedes" if is_the_slot else "contradicts"
 
 
 def _denial(old: Claim, new: Claim) -> Verdict | None:
@@ -144,6 +147,8 @@ def _new_amount(
         if new.changed and (before <= after or {"day", "days"} == before | after):
             return "supersedes"
         return "contradicts" if new.changed and before & after else None
+    if new.changed and before <= after and before <= AMOUNTS - {"number"} and old.room == "one":
+        return "supersedes"  # "9 euros" and "now 11 euros a month"
     if not before | after <= AMOUNTS:  # "2 cats" and "3 dogs"
         is_tool = old.relation == "use" and new.changed and (before & after) - AMOUNTS - _OPEN_KINDS
         return "supersedes" if is_tool else None
