@@ -1,20 +1,48 @@
 """Weigh a new memory: how much it matters sets how slowly it fades."""
 
 from datetime import datetime
+from typing import NamedTuple
 
 from ecphora.engine import View
 from ecphora.learn.notes import Note
 from ecphora.records.memories import Analysis, State
 from ecphora.rules.salience import salience
 from ecphora.rules.strength import first_stability
-from ecphora.text.codes import unpack
+from ecphora.text.codes import Codes, unpack
+from ecphora.text.feeling import valence
+from ecphora.text.stakes import consequence
+
+_MOST_TERMS = 48
 
 
-def first_state(view: View, note: Note, analysis: Analysis, at: datetime) -> State:
-    counts = view.index.memories.words.counts(unpack(analysis.passages[0].terms))
-    novelty = float((1 / (1 + counts)).mean()) if len(counts) else 0.0
-    consequence, valence = note.importance or 0.0, note.valence or 0.0
-    weight = salience(note.surprise, consequence, novelty, valence)
+class Appraisal(NamedTuple):
+    """The parts of salience that need no brain, and so no lock."""
+
+    consequence: float
+    valence: float
+
+
+def appraise(note: Note) -> Appraisal:
+    """What the writer gave, or else what the text suggests."""
+    return Appraisal(
+        consequence(note.text) if note.importance is None else note.importance,
+        valence(note.text) if note.valence is None else note.valence,
+    )
+
+
+def novelty(view: View, terms: Codes) -> float:
+    """From 0 to 1, how seldom the brain has met the rarer half of a text's terms."""
+    counts = sorted(view.index.memories.words.counts(terms[:_MOST_TERMS]).tolist())
+    rarer = counts[: (len(counts) + 1) // 2]
+    return float(sum(1 / (1 + count) for count in rarer) / max(len(rarer), 1))
+
+
+def first_state(
+    view: View, note: Note, analysis: Analysis, at: datetime, appraisal: Appraisal | None = None
+) -> State:
+    appraisal = appraisal or appraise(note)
+    newness = novelty(view, unpack(analysis.passages[0].terms))
+    weight = salience(note.surprise, appraisal.consequence, newness, appraisal.valence)
     is_event = note.at or note.episode or any(start <= at for start, _ in analysis.when)
     return State(
         id=note.id,
@@ -26,9 +54,9 @@ def first_state(view: View, note: Note, analysis: Analysis, at: datetime) -> Sta
         pinned=note.pinned,
         salience=weight,
         surprise=note.surprise,
-        consequence=consequence,
-        novelty=novelty,
-        valence=valence,
+        consequence=appraisal.consequence,
+        novelty=newness,
+        valence=appraisal.valence,
         stability=first_stability(weight),
         used_at=min(at, view.now),
         origin=note.origin,

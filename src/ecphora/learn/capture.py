@@ -1,0 +1,76 @@
+"""The gate for text that nobody asked to keep. What it refuses costs no model call."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from ecphora import checks, settings
+from ecphora.engine import Engine
+from ecphora.learn.notes import Note, check_note
+from ecphora.learn.salience import appraise, novelty
+from ecphora.results.memories import Memory
+from ecphora.rules.salience import salience
+from ecphora.text.codes import pack, unpack
+from ecphora.text.secrets import mask_data, mask_secrets
+from ecphora.text.stakes import SETTLED, asks, consequence
+from ecphora.text.words import terms
+
+CAPTURED = "captured"
+
+# What `context` writes: a whole block, one that was cut short, or a line quoted from one.
+_OWN_CONTEXT = re.compile(
+    r"<recalled-memories\b.*?(?:</recalled-memories>|\Z)|</recalled-memories>"
+    r"|^[ >]*- \[[^\]\n]{0,300}\bid [0-9a-f]{16}\b[^\n]*",
+    re.DOTALL | re.MULTILINE,
+)
+_HEARTBEAT = re.compile(r"[\W\dTZ]{0,40}(?:heart-?beat|keep-?alive|ping|pong)\b", re.IGNORECASE)
+_FEWEST_TERMS = 6  # of a text that has only its feeling to speak for it
+_READ = 2000  # characters
+
+
+def capture(engine: Engine, text: str, arguments: Mapping[str, Any]) -> Memory | None:
+    """Keep a text, without its secrets, if it is salient enough."""
+    if isinstance(text, str) and len(text) <= settings.LONGEST_TEXT:
+        text = _OWN_CONTEXT.sub("", text).strip() if _OWN_CONTEXT.search(text) else text
+        if not text.strip():
+            return None
+    note = check_note({**arguments, "text": text}, engine.zone)
+    threshold = 0.0 if note.pinned else engine.settings.capture_threshold
+    if threshold and note.importance is None and note.valence is None and _is_chatter(note.text):
+        return None
+    note = _masked(note)
+    appraisal = appraise(note)
+    with engine.view() as view:
+        if view.index.memories.row(note.id) is None:
+            newness = novelty(view, unpack(pack(terms(note.text[:_READ]))))
+            if salience(0.0, appraisal.consequence, newness, appraisal.valence) < threshold:
+                return None
+        elif view.status(note.id) == "forgotten":
+            return None  # only an explicit `remember` overrules the user's `forget`
+
+    from ecphora.learn.remember import remember  # slow to import, and most texts are refused
+
+    return remember(engine, [note])[0]
+
+
+def _is_chatter(text: str) -> bool:
+    """Acknowledgements, heartbeats, questions and requests: no strength of feeling saves these."""
+    if "HEARTBEAT_OK" in text:
+        return True
+    stakes = consequence(text)
+    if stakes < SETTLED and _HEARTBEAT.match(text):
+        return True
+    return not stakes and (asks(text) or len(set(terms(text[:_READ]))) < _FEWEST_TERMS)
+
+
+def _masked(note: Note) -> Note:
+    return replace(
+        note,
+        text=mask_secrets(note.text),
+        source=note.source and mask_secrets(note.source),
+        context=mask_data(note.context),
+        data=note.data and checks.plain_data(mask_data(json.loads(note.data))),
+        tags=tuple(dict.fromkeys((*note.tags, CAPTURED))),
+    )

@@ -1,0 +1,45 @@
+"""Take a user's word that a memory was used, is right or is wrong."""
+
+from ecphora import checks
+from ecphora.engine import Draft, Engine
+from ecphora.errors import InputError
+from ecphora.learn.use import strengthen, used
+from ecphora.results.memories import Memory
+
+_SIGNALS = ("used", "confirmed", "wrong")
+_UNNAMED = "unnamed"  # all feedback that names no source counts as one
+_MOST_SOURCES = 100  # on each side
+
+
+def feedback(engine: Engine, id: str, signal: str, *, source: str | None = None) -> Memory:
+    if not isinstance(signal, str) or signal not in _SIGNALS:
+        raise InputError(f'The signal must be "used", "confirmed" or "wrong", not {signal!r:.40}.')
+    witness = checks.optional_label(source, "source") or _UNNAMED
+
+    def plan(draft: Draft) -> Memory:
+        draft.entry(id)  # raises if there is none
+        if signal == "used":
+            used(draft, id)
+        else:
+            _testify(draft, id, witness, agrees=signal == "confirmed")
+        return draft.memory(id)
+
+    return engine.commit(plan)
+
+
+def _testify(draft: Draft, id: str, witness: str, *, agrees: bool) -> None:
+    """Each source has one voice, its latest. The memory's own source has already spoken for it."""
+    entry, state = draft.entry(id), draft.state(id)
+    confirmed = [name for name in state.confirmed_by if name != witness]
+    doubted = [name for name in state.doubted_by if name != witness]
+    if not agrees:
+        doubted.append(witness)
+    elif witness not in (entry.source, entry.who):
+        confirmed.append(witness)
+    draft.change(
+        id,
+        confirmed_by=tuple(confirmed[-_MOST_SOURCES:]),
+        doubted_by=tuple(doubted[-_MOST_SOURCES:]),
+    )
+    if agrees:
+        strengthen(draft, id)

@@ -1,0 +1,148 @@
+"""`brain.working`: a small scratchpad that fades, shared by every process that opens the brain."""
+
+import json
+from typing import Any
+
+from msgspec.structs import replace
+
+from ecphora import checks
+from ecphora.engine import Draft, Engine, View
+from ecphora.recall.working import by_priority, expiry, priority, time_left
+from ecphora.records.base import make_id
+from ecphora.records.working import FADING, LEADING, Held
+from ecphora.results.working import WorkingItem
+
+_LEADING_KINDS = ("goal", "hypothesis")
+
+
+class Working:
+    """Values by key. An item's priority is its importance, halved for each half-life untouched.
+
+    The settings `working_capacity` and `working_half_life` give the size and the pace. Items are
+    scratch: they are lost when evicted, or after a week untouched, unless `sleep` promoted them.
+    """
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+
+    def __len__(self) -> int:
+        return len(self.items())
+
+    def __contains__(self, key: object) -> bool:
+        if isinstance(key, str) and not key.strip():
+            return False
+        with self._engine.view() as view:
+            return _find(view, key) is not None
+
+    def put(
+        self,
+        key: str,
+        value: Any,
+        *,
+        importance: float = 0.5,
+        kind: str = "note",
+        pinned: bool = False,
+    ) -> WorkingItem | None:
+        """Hold a text or plain data. When there is no room, the item of lowest priority goes.
+
+        Returns None if that is the new one. A "goal" or a "hypothesis" leads `context`. A pinned
+        item never fades, is never evicted and takes up no room.
+        """
+        key, kind = checks.label(key, "key"), checks.label(kind, "kind")
+        labels = () if checks.flag(pinned, "pinned") else (FADING,)
+        item = Held(
+            id=_id(key),
+            labels=(*labels, LEADING) if kind in _LEADING_KINDS else labels,
+            key=key,
+            value=checks.plain_data(value, "value") or "null",
+            kind=kind,
+            importance=checks.number(importance, "importance"),
+            pinned=pinned,
+            touched_at=self._engine.now(),
+        )
+        return self._engine.commit(lambda draft: _admit(draft, item))
+
+    def get(self, key: str, default: Any = None, *, boost: float = 0.05) -> Any:
+        """The value under a key. Access adds `boost` to its importance and restarts its fading."""
+        boost = checks.number(boost, "boost")
+
+        def plan(draft: Draft) -> Any:
+            if (item := _find(draft, key)) is None:
+                return default
+            if not item.pinned:
+                importance = min(item.importance + boost, 1.0)
+                item = replace(item, importance=importance, touched_at=draft.now)
+                draft.put(item, expires=expiry(draft, item))
+            return json.loads(item.value)
+
+        return self._engine.commit(plan)
+
+    def items(self, kind: str | None = None) -> list[WorkingItem]:
+        """The items, or those of one kind, highest priority first. Looking boosts none of them."""
+        kind = checks.optional_label(kind, "kind")
+        with self._engine.view() as view:
+            items = by_priority(view, view.find(Held))
+            return [_present(view, item) for item in items if kind in (None, item.kind)]
+
+    def remove(self, key: str) -> bool:
+        """Let go of an item. Says whether it was there."""
+
+        def plan(draft: Draft) -> bool:
+            if item := _find(draft, key):
+                draft.delete(Held, item.id)
+            return item is not None
+
+        return self._engine.commit(plan)
+
+    def clear(self, kind: str | None = None) -> int:
+        """Let go of every item, or of those of one kind. Returns how many there were."""
+        kind = checks.optional_label(kind, "kind")
+
+        def plan(draft: Draft) -> int:
+            items = [item for item in draft.find(Held) if kind in (None, item.kind)]
+            for item in items:
+                draft.delete(Held, item.id)
+            return len(by_priority(draft, items))
+
+        return self._engine.commit(plan)
+
+
+def _admit(draft: Draft, item: Held) -> WorkingItem | None:
+    before = draft.get(Held, item.id)
+    if before and before.value == item.value:
+        item = replace(item, sources=before.sources)
+    if not item.pinned:
+        draft.guard("working")
+        # From the catalog, since an item that the store has let go still has its place there.
+        others = [id for id in draft.index.catalog.ids(Held.prefix, FADING) if id != item.id]
+        ranked = by_priority(draft, [item, *draft.get_many(Held, others).values()])
+        kept = {held.id for held in ranked[: draft.settings.working_capacity]}
+        has_place = before is not None and not before.pinned
+        if item.id not in kept and not has_place:
+            return None
+        for id in others:
+            if id not in kept:
+                draft.delete(Held, id)
+    draft.put(item, expires=expiry(draft, item))
+    return _present(draft, item)
+
+
+def _id(key: object) -> str:
+    return make_id(Held.prefix, checks.label(key, "key"))
+
+
+def _find(view: View, key: object) -> Held | None:
+    item = view.get(Held, _id(key))
+    return item if item and time_left(view, item) > 0 else None
+
+
+def _present(view: View, item: Held) -> WorkingItem:
+    return WorkingItem(
+        key=item.key,
+        value=json.loads(item.value),
+        kind=item.kind,
+        importance=item.importance,
+        priority=priority(view, item),
+        pinned=item.pinned,
+        touched_at=item.touched_at.astimezone(view.zone),
+    )

@@ -1,0 +1,18 @@
+"""What working memory gives back."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+
+@dataclass(frozen=True, kw_only=True)
+class WorkingItem:
+    """One item of working memory, as it stands now."""
+
+    key: str
+    value: Any
+    kind: str
+    importance: float
+    priority: float  # its importance, halved for each half-life since it was touched
+    pinned: bool
+    touched_at: datetime
