@@ -14,7 +14,7 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 
 # Below these cosines, two situations have nothing to do with each other.
-_UNRELATED_BLEND = 0.37
+_UNRELATED_BLEND = 0.4
 _UNRELATED_WORDS = 0.45
 _SHARE_OF_MEANING = 0.7
 

@@ -59,6 +59,9 @@ _PARTS = re.compile(
 _CODES = re.compile(_CODE, re.VERBOSE)
 _MASK = "#"
 _MASKS = re.compile(r"#(?:[\s:,.#-]*#)?")
+_SAYS_NOTHING = re.compile(
+    r"#|\b(?:errors?|err|fail(?:s|ed|ure|ing)?|fatal|warning|exit (?:code|status))\b[:!]?", re.I
+)
 
 
 def shape(situation: str) -> str:
@@ -74,13 +77,13 @@ def shape(situation: str) -> str:
 
 def shape_terms(shaped: str) -> list[str]:
     """The distinct terms of a shape; of a long one, the first and the last few."""
-    found = list(dict.fromkeys(terms(shaped)))
+    found = list(dict.fromkeys(terms(shape_words(shaped))))
     return list(dict.fromkeys(found[:_TERMS_AT_EACH_END] + found[-_TERMS_AT_EACH_END:]))
 
 
 def shape_words(shaped: str) -> str:
-    """A shape without its masks, which would make all errors look alike to an embedder."""
-    return " ".join(shaped.replace(_MASK, " ").split()) or shaped
+    """A shape without its masks and bare words of failure, which make all errors look alike."""
+    return " ".join(_SAYS_NOTHING.sub(" ", shaped).split()) or shaped
 
 
 def error_codes(shaped: str) -> frozenset[str]:
