@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from ecphora import checks
 from ecphora.engine import Draft, Engine, View
+from ecphora.engine.view import shown_link
 from ecphora.errors import InputError
 from ecphora.indexes.links import node_code
 from ecphora.learn.versions import supersede
@@ -37,15 +38,7 @@ def link(engine: Engine, start: str, end: str, kind: str, *, weight: float) -> L
         draft.put(filed(draft, stated))
         return stated
 
-    stored = engine.commit(plan)
-    return Link(
-        start=stored.start.removeprefix(NAME),
-        end=stored.end.removeprefix(NAME),
-        kind=stored.kind,
-        weight=stored.weight,
-        origin=stored.origin,
-        evidence=stored.evidence,
-    )
+    return shown_link(engine.commit(plan))
 
 
 def unlink(engine: Engine, start: str, end: str, kind: str | None) -> int:

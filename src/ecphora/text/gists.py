@@ -10,12 +10,12 @@ from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from ecphora.text.grammar import lowered, pattern, plain_form
+from ecphora.text.grammar import lowered, pattern, plain_form, word_set
 from ecphora.text.words import stem, terms
 
 _FAMILIES = {
-    "fail": """fail failure break breakage crash error 500s 500 502 503 504 exception die kill red
-        bug buggy fault faulty flaky panic timeout malfunction corrupt wrong regression problem""",
+    "fail": """fail failure break breakage crash error 500s 500 502 503 504 exception die kill
+        red bug buggy fault faulty flaky panic timeout malfunction corrupt wrong regression""",
     "down": "outage down downtime offline unavailable unreachable incident",
     "slow": "slow slowly slower slowdown slowness sluggish lag laggy latency hang stall freeze",
     "fast": "fast faster quick quicker speedup",
@@ -25,7 +25,7 @@ _FAMILIES = {
     "start": "start begin enable launch open add introduce create",
     "choose": "choose choice pick select adopt use prefer opt switch migrate migration move",
     "reject": "reject refuse decline deny block ban bounce avoid skip miss",
-    "leave": "leave quit resign resignation depart departure",
+    "leave": "leave quit resign resignation depart departure churn",
     "move": "move relocate relocation live",
     "rise": "rise increase grow growth spike jump climb surge raise high higher double soar",
     "fall": "fall decrease drop decline shrink dip reduce low lower plunge cut",
@@ -53,10 +53,13 @@ _PHRASAL = {
     "rise": r"(?:went|go|goes|going|gone|shot) (up)",
     "slow": r"slow\w* (down)",
     "timeout": r"tim\w+ (out)",
-    "exhaust": r"r[au]n\w* (out)",
+    "exhaust": r"r[au]n\w* (out)|(out) of (?:space|memory|disk)",
+    "quit": r"(?:mov|migrat)\w+ (off|away)",
+    "break": r"br[eo]a?k\w* (down)",
     "layoff": r"la[iy]\w* (off)",
 }
-_PARTICLE = re.compile(r" (?:off|down|up|on|back|with|out)\b")
+_UNPARTED = ("choose", "rise", "exhaust", "break")  # no object comes before the particle
+_PARTICLE = re.compile(r" (?:off|down|up|on|back|with|out|away)\b")
 _SETBACKS = frozenset({"fail", "down", "end", "reject", "late", "leave", "hate", "full"})
 _NEAR = [
     {"fail", "down"},
@@ -71,12 +74,29 @@ _NEAR = [
     {"start", "choose"},
     {"like", "choose"},
     {"leave", "move"},
+    {"late", "move"},
 ]
+_OPPOSITES = [
+    set(pair.split("/"))
+    for pair in word_set(
+        """rise/fall start/end fail/pass fail/fix fail/slow fail/fast slow/fast buy/sell hire/fire
+        like/hate glad/upset choose/reject choose/end"""
+    )
+]
+_SAME_THING = {
+    stem(word): stem(words[0])
+    for words in map(
+        str.split,
+        ["database db", " certificate cert", " production prod", " repository repo", " application app", "\n        authentication auth", " kubernetes k8s", " email mail e-mail", " cost bill", " memory ram", " car vehicle", "\n        site website", " login signin sign-in", " signup sign-up", " disk storage", " documentation docs", "\n        mother mom mum", " father dad", " child kid children"],
+    )
+    for word in words
+}
 # Words that rule each other out, however alike the rest of two clauses is.
 _RIVALS = [
     "staging production dev",
     "monday tuesday wednesday thursday friday saturday sunday",
     "android ios",
+    "mobile web desktop",
     "frontend backend",
 ]
 _EMPTY = frozenset(
@@ -116,7 +136,8 @@ def gist(clause: str) -> Gist:
     found = terms(clause)
     if _PARTICLE.search(lower):
         found = _with_phrasal_verbs(found, lower)
-    words = frozenset(stem(plain_form(term)) for term in found)
+    stems = [term if term == plain_form(term) else stem(plain_form(term)) for term in found]
+    words = frozenset(_SAME_THING.get(word, word) for word in stems)
     words = words - _EMPTY or words
     families = frozenset(family for word in words for family in _families().get(word, ()))
     return Gist(words, families, _NEGATION.search(lower) is not None)
@@ -163,6 +184,13 @@ def clash(one: Gist, other: Gist) -> bool:
         denied, affirmed = (one, other) if one.negated else (other, one)
         # "It didn't run" and "it failed" agree; "it didn't fail" and "it failed" don't.
         return not (affirmed.families - denied.families) & _SETBACKS and len(denied.words) < 7
+    return differ(one, other) and any(
+        pair & one.families and pair & other.families for pair in _OPPOSITES
+    )
+
+
+def differ(one: Gist, other: Gist) -> bool:
+    """Whether both clauses say what became of a thing, and say different things."""
     if not one.families or not other.families or one.families & other.families:
         return False
     return not _are_near(one.families, other.families)
@@ -179,10 +207,10 @@ def _are_near(one: frozenset[str], other: frozenset[str]) -> bool:
 def _with_phrasal_verbs(found: list[str], lower: str) -> list[str]:
     """Put "delay" for the "pushed" and "back" of "pushed the release back"."""
     for verb, source in _PHRASAL.items():
-        apart = source if verb in ("choose", "rise") else source.replace(" (", r" (?:\w+ ){0,3}?(")
+        apart = source if verb in _UNPARTED else source.replace(" (", r" (?:\w+ ){0,3}?(")
         if phrase := pattern(rf"\b(?:{apart})\b").search(lower):
             first, *_, last = phrase.group().split()
-            parts = terms(f"{first} {last}")
+            parts = [] if first == "out" else terms(f"{first} {last}")
             return [*(term for term in found if term not in parts), verb]
     is_down = pattern(r"\bdown\b(?! (?:the|a|to)\b)|\b(?:took|brought) down").search(lower)
     return [*found, "down"] if is_down else found

@@ -1,0 +1,107 @@
+"""Write a graph as GraphML, or as the CSV files that `neo4j-admin database import` reads."""
+
+import csv
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+from xml.sax.saxutils import escape
+
+from ecphora.errors import InputError
+from ecphora.results.graph import Graph
+
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_KEYS = [
+    ("text", "node", "string"),
+    ("type", "node", "string"),
+    ("kind", "edge", "string"),
+    ("weight", "edge", "double"),
+    ("origin", "edge", "string"),
+    ("evidence", "edge", "string"),
+    ("quote", "edge", "string"),
+]
+
+
+def write_graphml(graph: Graph, path: str | os.PathLike[str]) -> None:
+    """A file for Gephi, yEd, Cytoscape or NetworkX."""
+    ids = _ids(graph)
+    with _written(Path(path)) as file:
+        file.write('<?xml version="1.0" encoding="UTF-8"?>\n')
+        file.write('<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n')
+        for name, owner, kind in _KEYS:
+            file.write(f'<key id="{name}" for="{owner}" attr.name="{name}" attr.type="{kind}"/>\n')
+        file.write('<graph edgedefault="directed">\n')
+        for node in graph.nodes:
+            file.write(
+                f'<node id="{ids[node.id]}">{_data(text=node.text, type=node.kind)}</node>\n'
+            )
+        for link in graph.links:
+            data = _data(
+                **{name: getattr(link, name) for name, owner, _ in _KEYS if owner == "edge"}
+            )
+            file.write(f'<edge source="{ids[link.start]}" target="{ids[link.end]}">{data}</edge>\n')
+        file.write("</graph>\n</graphml>\n")
+
+
+def write_neo4j(graph: Graph, folder: str | os.PathLike[str]) -> None:
+    """nodes.csv and links.csv in a folder, which is made if need be."""
+    ids = _ids(graph)
+    _write_csv(
+        Path(folder) / "nodes.csv",
+        ["id:ID", "text", ":LABEL"],
+        ([ids[node.id], _cell(node.text), node.kind.title()] for node in graph.nodes),
+    )
+    _write_csv(
+        Path(folder) / "links.csv",
+        [":START_ID", ":END_ID", ":TYPE", "weight:float", "origin", "evidence", "quote"],
+        (
+            [
+                *(ids[link.start], ids[link.end], link.kind.upper(), link.weight),
+                *(link.origin, link.evidence, _cell(link.quote or "")),
+            ]
+            for link in graph.links
+        ),
+    )
+
+
+def _ids(graph: Graph) -> dict[str, str]:
+    """Memories and times keep their ids. Any other is free text, so it gets a number."""
+    return {
+        node.id: node.id if node.kind in ("memory", "time") else f"n{place}"
+        for place, node in enumerate(graph.nodes)
+    }
+
+
+def _data(**values: object) -> str:
+    return "".join(
+        f'<data key="{key}">{escape(_NOT_IN_XML.sub(" ", str(value)))}</data>'
+        for key, value in values.items()
+        if value is not None
+    )
+
+
+def _cell(text: str) -> str:
+    """Text on one line, as Neo4j expects by default, that no spreadsheet takes for a formula."""
+    line = " ".join(text.replace("\x00", " ").split())
+    return f"'{line}" if line.startswith(("=", "+", "-", "@")) else line
+
+
+def _write_csv(path: Path, header: list[str], rows: Iterable[list[object]]) -> None:
+    with _written(path) as file:
+        writer = csv.writer(file)
+        writer.writerow(header)
+        writer.writerows(rows)
+
+
+@contextmanager
+def _written(path: Path) -> Iterator[TextIO]:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("w", encoding="utf-8", newline="") as file:
+            yield file
+    except OSError as error:
+        raise InputError(
+            f"{path} can't be written ({error.strerror}): choose another place."
+        ) from None

@@ -1,0 +1,210 @@
+"""`path`: the cheapest typed way between two things, searched from both ends."""
+
+import heapq
+from collections.abc import Iterator
+from itertools import count
+from typing import NamedTuple
+
+from ecphora import checks
+from ecphora.engine import Engine, View
+from ecphora.recall import lookup
+from ecphora.recall.edges import Edge, Vertex, Web, memory, thing
+from ecphora.records.memories import Entry
+from ecphora.results.graph import Chain, Step
+from ecphora.rules.links import as_walked
+from ecphora.text.gists import clash, coverage, gist
+from ecphora.text.words import search_terms
+
+_MOST_WORK = 220  # readings of a memory
+_MOST_VISITED = 120
+_FAN = 6  # memories that are read at one vertex, for each way of finding them
+_COMMON = 25  # a word in more memories than this is too common to join two things
+# A stated link costs 1. Being mentioned together says less, and less still through a plain noun.
+_MENTION_COSTS = {"name": 2.5, "concept": 3.5}
+_DEAREST = 16.0
+
+
+class Move(NamedTuple):
+    """A step along an edge."""
+
+    edge: Edge
+    forward: bool
+    cost: float
+
+    @property
+    def near(self) -> Vertex:
+        return self.edge.start if self.forward else self.edge.end
+
+    @property
+    def far(self) -> Vertex:
+        return self.edge.end if self.forward else self.edge.start
+
+    def turned(self) -> "Move":
+        return self._replace(forward=not self.forward)
+
+
+Route = tuple[Move, ...]
+
+
+def path(engine: Engine, start: str, end: str) -> Chain | None:
+    """None where no way is found within the bounds of the search."""
+    given = [checks.cue(start, "start")[:400], checks.cue(end, "end")[:400]]
+    with engine.view() as view:
+        first, last = (_vertex(view, text) for text in given)
+        if first is None or last is None:
+            return None
+        route = _Search(view, first, last).run()
+        return None if route is None else _chain(view, first, route)
+
+
+def stands_for(vertex: Vertex, end: Vertex) -> bool:
+    """Whether an edge that ends at `end` may be taken from `vertex`."""
+    if vertex.key == end.key or "memory" in (vertex.kind, end.kind):
+        return vertex.key == end.key
+    one, other = gist(vertex.text), gist(end.text)
+    if vertex.kind == end.kind == "clause":
+        shares = sorted((coverage(one, other), coverage(other, one)))
+        return shares[0] >= 0.4 and shares[1] >= 0.7 and not clash(one, other)
+    if "clause" in (vertex.kind, end.kind):
+        name, clause = (other, one) if vertex.kind == "clause" else (one, other)
+        return coverage(name, clause) >= 0.9
+    # A relational database is a database. The auth service is not the billing service.
+    return end.key.endswith(vertex.key) or vertex.key.endswith(end.key)
+
+
+class _Search:
+    """Dijkstra's search from both ends, until they share a vertex or an edge."""
+
+    def __init__(self, view: View, first: Vertex, last: Vertex) -> None:
+        self.view = view
+        self.web = Web(view)
+        self.ends = (first, last)
+        self.reached: list[dict[object, Route]] = [{first.key: ()}, {last.key: ()}]
+        self.best: Route | None = None
+
+    def run(self) -> Route | None:
+        first, last = self.ends
+        if first.key == last.key:
+            return () if first.kind == "memory" or any(self._moves(first, last)) else None
+        order = count()
+        queues: list[list[tuple[float, int, Vertex, Route]]] = [
+            [(0.0, next(order), end, ())] for end in self.ends
+        ]
+        for visit in range(_MOST_VISITED):
+            ahead = [queue[0][0] if queue else _DEAREST for queue in queues]
+            bound = _DEAREST if self.best is None else _cost(self.best)
+            if not any(queues) or (
+                visit > 1 and ((sum(ahead) >= bound and self.best) or self.web.work > _MOST_WORK)
+            ):
+                break
+            side = visit if visit < 2 else int(ahead[1] < ahead[0])
+            _, _, vertex, route = heapq.heappop(queues[side])
+            moves = list(self._moves(vertex, self.ends[1 - side]))
+            if not moves and not route:
+                break  # nothing is known of this end
+            for move in moves:
+                if self._reach(side, longer := (*route, move)):
+                    heapq.heappush(queues[side], (_cost(longer), next(order), move.far, longer))
+        return self.best
+
+    def _reach(self, side: int, route: Route) -> bool:
+        """Note where a route has come to. Says whether it is worth going on from there."""
+        move, own, other = route[-1], self.reached[side], self.reached[1 - side]
+        if any(earlier.edge == move.edge for earlier in route[:-1]):
+            return False
+        goal = self.ends[1 - side]
+        if move.far.key == goal.key or (goal.kind != "memory" and _names(move.far, goal)):
+            self._meet(side, route, ())
+        if (rest := other.get(move.far.key)) is not None:
+            self._meet(side, route, rest)
+        if (rest := other.get((move.far.key, move.edge.kind, move.near.key))) is not None:
+            self._meet(side, route, rest[:-1])
+        own.setdefault((move.near.key, move.edge.kind, move.far.key), route)
+        known = own.get(move.far.key)
+        if _cost(route) >= _DEAREST or (known is not None and _cost(known) <= _cost(route)):
+            return False
+        own[move.far.key] = route
+        return True
+
+    def _meet(self, side: int, route: Route, rest: Route) -> None:
+        head, tail = (rest, route) if side else (route, rest)
+        whole = (*head, *(move.turned() for move in reversed(tail)))
+        if self.best is None or _cost(whole) < _cost(self.best):
+            self.best = whole
+
+    def _moves(self, vertex: Vertex, goal: Vertex) -> Iterator[Move]:
+        for edge in self.web.stated(vertex, _FAN):
+            cost = 0.5 if edge.kind == "same_as" else 1.0
+            if edge.stored and edge.stored.origin not in ("stated", "key", "rule"):
+                cost = 3.0 - min(edge.stored.weight, 1.0)
+            near = [stands_for(vertex, end) for end in (edge.start, edge.end)]
+            if any(near):
+                forward = near[0] and edge.end.key != vertex.key
+                is_exact = (edge.start if forward else edge.end).key == vertex.key
+                yield Move(edge, forward, cost + 0.1 * (not is_exact))
+        if vertex.kind == "memory":
+            entry = self.view.entry(vertex.key)
+            for other in self._mentioned(entry, goal.text, goal):
+                yield Move(Edge(vertex, "involves", other, entry), True, 1.3)
+        elif vertex.kind == "clause":
+            yield from self._within(vertex)
+        else:
+            yield from self._beside(vertex, goal)
+
+    def _within(self, clause: Vertex) -> Iterator[Move]:
+        """From a clause to the names in it."""
+        for entry in self.view.entries(lookup.mentioning(self.view, clause.text, 1)[0]):
+            for name in entry.analysis.names:
+                if name in clause.text:
+                    yield Move(Edge(clause, "involves", thing(name), entry), True, 1.0)
+
+    def _beside(self, vertex: Vertex, goal: Vertex) -> Iterator[Move]:
+        """To the memories that mention a thing, and to whatever else they mention."""
+        rows, total = lookup.mentioning(self.view, vertex.text, _FAN)
+        if vertex.kind == "concept" and total > _COMMON:
+            return
+        if total > _FAN and goal.kind != "memory":
+            rows = lookup.mentioning(self.view, f"{vertex.text} {goal.text}", 1)[0] + rows
+        for entry in self.view.entries(dict.fromkeys(rows)):
+            yield Move(Edge(memory(entry), "involves", vertex, entry), False, 1.3)
+            for other in self._mentioned(entry, f"{vertex.text} {goal.text}", goal):
+                if not stands_for(vertex, other):
+                    cost = _MENTION_COSTS[other.kind]
+                    yield Move(Edge(vertex, "co_occurs", other, entry), True, cost)
+
+    def _mentioned(self, entry: Entry, words: str, goal: Vertex) -> list[Vertex]:
+        [part] = lookup.telling_parts(self.view, entry, words, 1)
+        found = [each for each in self.web.mentioned_in(entry, part) if each.kind != "action"]
+        has_goal = set(search_terms(goal.text)) <= set(search_terms(entry.text[part[0] : part[1]]))
+        return [goal, *found] if has_goal and goal.kind != "memory" else found
+
+
+def _names(vertex: Vertex, goal: Vertex) -> bool:
+    return vertex.kind != "memory" and stands_for(goal, vertex) and len(vertex.key) >= len(goal.key)
+
+
+def _cost(route: Route) -> float:
+    return sum(move.cost for move in route)
+
+
+def _vertex(view: View, text: str) -> Vertex | None:
+    if view.index.memories.row(text) is None:
+        return thing(text)
+    return None if view.status(text) == "forgotten" else memory(view.entry(text))
+
+
+def _chain(view: View, first: Vertex, route: Route) -> Chain:
+    def step(vertex: Vertex, move: Move | None) -> Step:
+        entry = move.edge.entry if move else None
+        id = vertex.key if vertex.kind == "memory" else entry and entry.id
+        evidence = view.memory(id) if id else None
+        if move is None:
+            return Step(text=vertex.text, memory=evidence)
+        link, reverse = as_walked(move.edge.kind, move.forward)
+        origin = move.edge.stored.origin if move.edge.stored else "text"
+        return Step(text=vertex.text, link=link, reverse=reverse, memory=evidence, origin=origin)
+
+    # Where an end is only part of a clause or a phrase, that is what the link is of.
+    opening = route[0].near if route and _names(route[0].near, first) else first
+    steps = [step(opening, None), *(step(move.far, move) for move in route)]
+    return Chain(steps=steps, score=round(1 / max(_cost(route), 1.0) ** 0.5, 3))

@@ -1,0 +1,228 @@
+"""Find the known causes of one thing: a single step of `why`."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+import numpy as np
+
+from ecphora.indexes.arrays import best
+from ecphora.recall import lookup
+from ecphora.recall.edges import LONGEST_STEP, Said, Vertex, Web, causes_within, sides
+from ecphora.recall.matching import ENOUGH, Clause, Matcher
+from ecphora.records.links import StoredLink
+from ecphora.records.memories import Entry
+from ecphora.records.structure import EFFECT, EXPLAINS
+from ecphora.rules.links import EFFECT_FIRST
+from ecphora.text.dates import DateMention, find_dates
+from ecphora.text.gists import coverage, gist, joined
+from ecphora.text.words import terms
+
+_BY_WORDS = 10  # memories that are read for one step
+_BY_MEANING = 3
+_WEIGHED = 8  # the effects among them that are compared in full
+_MOST_SCANS = 3  # of the vector index, for one question
+_CLOSE_IN_MEANING = 0.3
+_MARGIN = 0.2  # a match this far behind the best one is of some other event
+
+
+@dataclass(frozen=True)
+class Reason:
+    """One statement of a cause, and how well its effect fits what was wanted."""
+
+    kind: str
+    cause: Said
+    effect: Said
+    origin: str = "text"
+    is_whole: bool = False  # the cause is a whole memory
+    score: float = 0.0
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.cause.text, self.effect.text
+
+
+class Reasons:
+    def __init__(self, matcher: Matcher) -> None:
+        self.view = matcher.view
+        self._matcher = matcher
+        self._web = Web(self.view)
+        self._scans = 0
+
+    def for_question(self, text: str, dates: list[DateMention], dated: str) -> list[Reason]:
+        """Best first. `text` is without its `dates`, whose words are in `dated`."""
+        wanted = self._matcher.wanted(text)
+        found = self._matched(wanted, self._candidates(wanted, dated), mutual=False)
+        if dates:
+            found = [
+                replace(each, score=each.score + self._timeliness(each, dates, dated))
+                for each in found
+            ]
+        return self._sifted(found)
+
+    def for_cause(self, reason: Reason) -> list[Reason]:
+        """What lies behind the cause that a reason gives, best first."""
+        cause = reason.cause
+        wanted = self._matcher.wanted(self._matcher.spelled_out(cause))
+        others = [each for each in self._candidates(wanted, "") if not _restates(each, reason)]
+        found = self._matched(wanted, others, mutual=True)
+        if reason.is_whole and cause.entry:
+            found += self.for_memory(cause.entry)
+        if cause.entry:  # "X because of Y, which came from Z" needs no matching
+            own = self._stated_in(cause.entry, cause.text)
+            found += [replace(each, score=1.0) for each in own if each.effect == cause]
+        return self._sifted(found)
+
+    def for_memory(self, entry: Entry) -> list[Reason]:
+        """The causes that a memory gives, and those that are linked to it."""
+        linked = self._linked(self.view.links(entry.id, 8 * _BY_WORDS))
+        own = [each for each in linked if each.effect.entry and each.effect.entry.id == entry.id]
+        found = [*own, *self._stated_in(entry, entry.text[:LONGEST_STEP])]
+        return [replace(each, score=1.0) for each in found if each.kind not in _NO_REASON]
+
+    def _candidates(self, wanted: Clause, dated: str) -> list[Reason]:
+        view, words = self.view, joined([*wanted.gists, gist(dated)])
+        rows = lookup.filed_under(view, EFFECT, words, _BY_WORDS)
+        rows += self._near(lookup.worded_like(view, f"{wanted.text} {dated}", _BY_WORDS))
+        rows += self._meaning_like(wanted.text)
+        found = []
+        for entry in view.entries(dict.fromkeys(rows)):
+            found += self._stated_in(entry, wanted.text)
+        labels = [EFFECT + key for key in words.filing()[: 2 * _BY_WORDS]]
+        links = [link for label in labels for link in view.find(StoredLink, label, _BY_WORDS)]
+        return list(
+            {each.key + _source(each): each for each in found + self._linked(links)}.values()
+        )
+
+    def _near(self, rows: list[int]) -> list[int]:
+        """Of some rows and the two turns after each, those that give a cause."""
+        memories = self.view.index.memories
+        after = memories.rows.values["after"]
+        following = [int(after[row]) for row in rows if after[row] >= 0]
+        following += [int(after[row]) for row in following if after[row] >= 0]
+        near, explaining = np.array(rows + following, dtype=np.intp), memories.labelled(EXPLAINS)
+        if not len(explaining):
+            return []
+        explains = (
+            explaining.take(explaining.searchsorted(near.astype(np.uint32)), mode="clip") == near
+        )
+        found: list[int] = lookup.current(self.view, near[explains]).tolist()
+        return found
+
+    def _meaning_like(self, text: str) -> list[int]:
+        """The memories that give a cause and are closest in meaning to a text."""
+        memories, vectors = self.view.index.memories, self.view.index.vectors
+        self._scans += 1
+        explaining = memories.labelled(EXPLAINS)
+        vector = (
+            self._matcher.vector(text) if len(explaining) and self._scans <= _MOST_SCANS else None
+        )
+        if vector is None or len(vector) != vectors.size:
+            return []
+        barred = np.ones(len(memories), dtype=np.bool_)
+        barred[explaining] = False
+        passages = vectors.nearest(
+            vector, 40, barred[memories.owner.values] | memories.hidden.values
+        )
+        cosines = vectors.units(passages) @ vector
+        closest = [
+            place for place in best(cosines, _BY_MEANING) if cosines[place] > _CLOSE_IN_MEANING
+        ]
+        found: list[int] = memories.owner.values[passages[closest]].tolist()
+        return found
+
+    def _stated_in(self, entry: Entry, text: str) -> Iterator[Reason]:
+        for stated in causes_within(entry, lookup.telling_parts(self.view, entry, text)):
+            if found := sides(self.view, entry, stated):
+                yield Reason(stated.kind, *found)
+
+    def _linked(self, links: list[StoredLink]) -> list[Reason]:
+        found = []
+        for link in {link.id: link for link in links if link.kind in EFFECT_FIRST}.values():
+            if link.weight and (edge := self._web.edge(link)):
+                effect, cause = (
+                    (edge.start, edge.end) if EFFECT_FIRST[link.kind] else (edge.end, edge.start)
+                )
+                said = (self._said(cause, edge.entry), self._said(effect, edge.entry))
+                found.append(Reason(link.kind, *said, link.origin, cause.kind == "memory"))
+        return found
+
+    def _said(self, end: Vertex, evidence: Entry | None) -> Said:
+        return Said(end.text, self.view.entry(end.key) if end.kind == "memory" else evidence)
+
+    def _matched(self, wanted: Clause, candidates: list[Reason], *, mutual: bool) -> list[Reason]:
+        matcher, ranked = self._matcher, []
+        for reason in candidates:
+            if reason.kind == "resolved_by" and not _asks_of_a_fix(wanted, mutual):
+                continue
+            effect = matcher.effect(reason.effect, reason.cause)
+            if reason.kind == "prevents":
+                effect.gists[0] = effect.gists[0]._replace(negated=True)
+            elif reason.kind == "resolved_by":
+                effect.gists[0] = joined([effect.gists[0], gist("fixed")])
+            ranked.append((matcher.by_words(wanted, effect, mutual=mutual), reason, effect))
+        ranked.sort(key=lambda each: -each[0])
+        found: list[Reason] = []
+        for place, (words, reason, effect) in enumerate(ranked):
+            is_outdone = bool(found) and words < ranked[0][0] - 0.35
+            if is_outdone or (place >= _WEIGHED and words < 1) or (place > 1 and words < 0.25):
+                break
+            if (score := matcher.score(wanted, effect, mutual=mutual)) >= ENOUGH:
+                found.append(replace(reason, score=score))
+        return found
+
+    def _timeliness(self, reason: Reason, dates: list[DateMention], dated: str) -> float:
+        """Monday's outage does not explain Tuesday's."""
+        entry, effect = reason.effect.entry, reason.effect.text
+        if entry is None:
+            return 0.0
+        own = find_dates(effect, entry.at.astimezone(self.view.zone))
+        spans = [(date.start, date.end) for date in own] or list(entry.analysis.when)
+        names_it = bool(terms(dated)) and set(terms(dated)) <= set(terms(effect))
+        if names_it or any(_overlaps(dates, *span) for span in spans):
+            return 0.25 if own else 0.2
+        if own:
+            return -1.0
+        return 0.2 if _overlaps(dates, entry.at, entry.at) else -0.05
+
+    def _sifted(self, found: list[Reason]) -> list[Reason]:
+        """Leave out what was later ruled out, what is said twice, and what fits far worse."""
+        denials = [each for each in found if each.kind == "ruled_out"]
+        kept: list[Reason] = []
+        for reason in sorted(found, key=lambda each: (-round(each.score, 2), -_time(each))):
+            if reason.score < max(ENOUGH, kept[0].score - _MARGIN if kept else 0):
+                break
+            later = [each for each in denials if _time(each) >= _time(reason)]
+            if not any(is_same(reason.cause.text, other.cause.text) for other in kept + later):
+                kept += [] if reason.kind == "ruled_out" else [reason]
+        return kept
+
+
+_NO_REASON = ("resolved_by", "ruled_out")
+
+
+def is_same(one: str, other: str) -> bool:
+    """Whether two clauses have nearly all their words in common."""
+    first, second = gist(one), gist(other)
+    return one == other or min(coverage(first, second), coverage(second, first)) > 0.85
+
+
+def _asks_of_a_fix(wanted: Clause, mutual: bool) -> bool:
+    return not mutual and "fix" in wanted.gists[0].families
+
+
+def _restates(candidate: Reason, reason: Reason) -> bool:
+    """Whether a candidate is the reason itself, or only a part of the cause that it gives."""
+    return candidate.key == reason.key or candidate.cause.text in reason.cause.text
+
+
+def _source(reason: Reason) -> tuple[str]:
+    return (reason.effect.entry.id if reason.effect.entry else "",)
+
+
+def _time(reason: Reason) -> float:
+    return reason.cause.entry.at.timestamp() if reason.cause.entry else 0.0
+
+
+def _overlaps(dates: list[DateMention], start: datetime, end: datetime) -> bool:
+    return any(start < date.end and (date.start < end or date.start == start) for date in dates)
