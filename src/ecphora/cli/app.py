@@ -15,14 +15,17 @@ from ecphora.cli.terminal import Terminal
 from ecphora.cli.verbs import command_for
 from ecphora.errors import EcphoraError
 from ecphora.operations import OPERATIONS
+from ecphora.operations.connecting import CONNECTIONS
+from ecphora.operations.learning import LEARNING
 from ecphora.operations.recalling import RECALLING
 from ecphora.operations.remembering import REMEMBERING
+from ecphora.operations.table import GROUPS
 from ecphora.operations.upkeep import UPKEEP
 
 STARTING = "Start here"
 MOVING = "Bring in and take out"
 CONNECTING = "Connect agents"
-TOPICS = [STARTING, REMEMBERING, RECALLING, MOVING, CONNECTING, UPKEEP]
+TOPICS = [STARTING, REMEMBERING, RECALLING, CONNECTIONS, LEARNING, MOVING, CONNECTING, UPKEEP]
 
 # The commands that are written by hand: a topic, and a module and function of this package.
 WRITTEN = {
@@ -31,7 +34,7 @@ WRITTEN = {
     "train": (MOVING, "import_:train"),
     "export": (MOVING, "export:export"),
     "copy": (MOVING, "copy:copy"),
-    "backup": (MOVING, "backup:backup"),
+    "backup": (MOVING, "copy:backup"),
     "install": (CONNECTING, "install:install"),
     "uninstall": (CONNECTING, "install:uninstall"),
     "doctor": (CONNECTING, "doctor:doctor"),
@@ -48,9 +51,6 @@ WRITTEN = {
     for name, entry in WRITTEN.items()
     if os.path.exists(f"{os.path.dirname(__file__)}/{entry[1].partition(':')[0]}.py")  # noqa
 }
-
-# The help of each command that only holds others, such as "working" in "working hold".
-GROUPS: dict[str, str] = {}
 
 
 def _shared(flag: str, metavar: str | None, help: str) -> Any:
@@ -188,6 +188,7 @@ def run(arguments: list[str]) -> int:
     except typer.TyperException as error:
         command = getattr(getattr(error, "ctx", None), "command_path", "ecphora")
         if message := error.format_message():
+            message += "" if message.endswith((".", "?")) else "."
             terminal.note(f"Error: {message} See `{command} --help`.", "red")
         return error.exit_code
     except typer.Abort:

@@ -12,12 +12,11 @@ import typer
 from ecphora import settings
 from ecphora.cli import streams
 from ecphora.cli.terminal import Terminal
+from ecphora.cli.views import VIEWS, draw
 from ecphora.errors import InputError
 from ecphora.operations import Operation, Parameter
 from ecphora.operations.plain import flat
 from ecphora.operations.table import parameters_of
-
-VIEWS: dict[str, Any] = {}
 
 _FREE_TEXT = ("text", "cue", "situation", "period")
 _MOST_BYTES_OF_TEXT = 4 * settings.LONGEST_TEXT + 4
@@ -40,8 +39,9 @@ def command_for(operation: Operation) -> Callable[..., None]:
         result = _run(terminal, operation, arguments)
         terminal.name_brain()
         options = {each.name: words[each.name] for each in view_options}
-        if view and not terminal.json and (sys.stdout.isatty() or any(options.values())):
-            terminal.console.print(view(result, **options))
+        is_drawn = sys.stdout.isatty() or any(options.values())
+        if view and is_drawn and not terminal.json:
+            terminal.console.print(draw(operation, result, **options))
         else:
             terminal.report(result, operation.text(result))
 
@@ -83,7 +83,6 @@ def _container(parameter: Parameter) -> type | None:
 
 def _declare(operation: Operation, parameter: Parameter) -> inspect.Parameter:
     annotation, default, help = parameter.type, parameter.default, parameter.help
-    metavar = parameter.name.upper()
     container = _container(parameter)
     if container or _is_free_text(operation, parameter):
         annotation, default = list[str] | None, None
@@ -92,13 +91,13 @@ def _declare(operation: Operation, parameter: Parameter) -> inspect.Parameter:
         elif parameter.required:
             help += " Read from standard input if left out."
     elif annotation is Any:
-        annotation, metavar = str | None, "JSON"
+        annotation = str | None
     if parameter.positional:
-        usage = typer.Argument(help=help, metavar=metavar, show_default=False)
+        usage = typer.Argument(help=help, metavar=parameter.name.upper(), show_default=False)
     else:
         flags = [f"--{parameter.name.replace('_', '-')}"]
         flags += {"tags": ["--tag"], "limit": ["-n"], "yes": ["-y"]}.get(parameter.name, [])
-        shown = {"JSON": "JSON", "CONTEXT": "NAME=VALUE"}.get(metavar)
+        shown = "NAME=VALUE" if container is dict else None
         usage = typer.Option(*flags, help=help, metavar=shown, show_default=bool(default))
     return inspect.Parameter(
         parameter.name,
@@ -122,9 +121,13 @@ def _read(operation: Operation, parameter: Parameter, given: Any) -> Any:
         return " ".join(given)
     if container is dict:
         return dict(_pair(parameter, word) for word in given)
+    if given == [""] and parameter.default is None:
+        return []  # such as no steps so far, which is not the same as not asking for a step
     if parameter.type == list[str | dict[str, Any]]:
         return [_json(word, "item") if word.startswith('{"') else word for word in given]
-    return _json(given, parameter.name) if parameter.type is Any else given
+    if parameter.type is Any:
+        return _text_or_json(given) if parameter.positional else _json(given, parameter.name)
+    return given
 
 
 def _piped_text() -> str:
@@ -136,11 +139,21 @@ def _piped_lines() -> list[str]:
     return [line.strip() for line in text.split("\n") if line.strip()]
 
 
-def _pair(parameter: Parameter, word: str) -> tuple[str, str]:
+def _pair(parameter: Parameter, word: str) -> tuple[str, Any]:
     name, is_pair, value = word.partition("=")
     if not is_pair:
         raise InputError(f"Give --{parameter.name} as NAME=VALUE, not as {word!r:.60}.")
-    return name, value
+    return name, value if dict[str, str] in get_args(parameter.type) else _text_or_json(value)
+
+
+def _text_or_json(word: str) -> Any:
+    """A word is data only if writing it back gives the same, so that 3.10 stays a text."""
+    try:
+        value = json.loads(word)
+        is_same = json.dumps(value, allow_nan=False) == word
+    except (ValueError, RecursionError):
+        return word
+    return value if is_same or isinstance(value, list | dict) else word
 
 
 def _json(word: str, name: str) -> Any:

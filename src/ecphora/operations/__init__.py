@@ -6,7 +6,15 @@ topic, write a module like `upkeep` and import it here. Nothing in this package 
 so a server can list its tools before it opens a brain.
 """
 
-from ecphora.operations import recalling, remembering, upkeep  # noqa: F401
+from ecphora.operations import (  # noqa: F401
+    concepts,
+    connecting,
+    learning,
+    recalling,
+    remembering,
+    upkeep,
+    working,
+)
 from ecphora.operations.table import OPERATIONS, Done, Operation, Parameter, as_data
 
 __all__ = ["OPERATIONS", "Done", "Operation", "Parameter", "as_data"]

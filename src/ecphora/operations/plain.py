@@ -1,5 +1,6 @@
 """The pieces of plain-text results. Stored text goes through `inert` or `flat` to stay text."""
 
+import json
 import re
 from collections.abc import Callable, Iterable
 from typing import TypeVar
@@ -31,6 +32,11 @@ def flat(text: str, longest: int = _LONGEST_IN_A_LIST) -> str:
 def counted(number: int, one: str, many: str | None = None) -> str:
     """Such as "1 memory" and "2,000 memories"."""
     return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def spelled(value: object) -> str:
+    """A text as it is, and other plain data as JSON."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def standing(memory: Memory) -> list[str]:

@@ -43,7 +43,7 @@ class Parameter:
 class Operation:
     """A verb, with all that a door needs in order to offer it."""
 
-    command: str  # "recall", or with a group "working hold"
+    command: str  # "recall", or with a group "working put"
     topic: str
     help: str
     parameters: tuple[Parameter, ...]
@@ -56,7 +56,7 @@ class Operation:
 
     @property
     def name(self) -> str:
-        """The name of its tool and its route, such as "working_hold"."""
+        """The name of its tool and its route, such as "working_put"."""
         return self.command.replace(" ", "_").replace("-", "_")
 
     @property
@@ -80,6 +80,9 @@ class Operation:
 
 
 OPERATIONS: dict[str, Operation] = {}
+
+# The help of each word that only leads to others, such as "working" in "working put".
+GROUPS: dict[str, str] = {}
 
 
 def operation(

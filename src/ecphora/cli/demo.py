@@ -1,0 +1,152 @@
+"""`ecphora demo`: a tour in which every answer is worked out as you watch."""
+
+import shlex
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from rich.padding import Padding
+from rich.rule import Rule
+from rich.text import Text
+
+from ecphora.cli.terminal import Terminal
+from ecphora.cli.views import draw
+from ecphora.errors import InputError
+from ecphora.operations import OPERATIONS
+from ecphora.operations.plain import flat
+
+if TYPE_CHECKING:
+    from ecphora import Brain
+
+
+def demo(
+    terminal: Terminal,
+    question: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="QUESTION", help="Your own question, in place of the tour."),
+    ] = None,
+    keep: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Keep the demo's brain in this new file.")
+    ] = None,
+) -> None:
+    """Take a tour, on a month of a made-up team's notes.
+
+    It works in a scratch brain, and never touches your own store.
+    """
+    from ecphora.demo import open_demo
+
+    if keep and keep.exists():
+        raise InputError(f"The file {keep} exists: give --keep the name of a new one.")
+    with terminal.progress("Reading a month of notes") as progress:
+        brain = open_demo(keep or ":memory:", embedder=terminal.embedder, progress=progress)
+    tour = Tour(terminal, terminal.resources.enter_context(brain))
+    if question:
+        tour.run("recall", " ".join(question), limit=3, explain=True)
+    else:
+        tour.say(_welcome(brain))
+        for scene in SCENES:
+            scene(tour)
+        _close(tour, keep)
+    terminal.report(tour.answers, "")
+
+
+@dataclass
+class Tour:
+    """Runs operations on a brain, and shows each as the command that would do the same."""
+
+    terminal: Terminal
+    brain: "Brain"
+    answers: list[dict[str, Any]] = field(default_factory=list)
+
+    def say(self, *shown: Any) -> None:
+        if not self.terminal.json:
+            self.terminal.console.print(*shown)
+
+    def scene(self, title: str) -> None:
+        self.say()
+        self.say(Rule(Text(title, "bold"), align="left", style="dim"))
+
+    def run(self, name: str, *values: Any, explain: bool = False, **options: Any) -> Any:
+        operation = OPERATIONS[name]
+        positional = zip((each.name for each in operation.parameters), values, strict=False)
+        started = time.perf_counter()
+        result = operation.run(self.brain, **dict(positional), **options)
+        elapsed = time.perf_counter() - started
+        drawing = {"explain": True} if explain else {}
+        command = _command_line(name, values, options | drawing)
+        self.answers.append({"command": command, "result": result})
+        prompt = Text.assemble(("$ ", "dim"), (flat(command), "bold cyan"))
+        self.say(prompt.append(f"  {elapsed * 1000:.0f}\N{NO-BREAK SPACE}ms", "dim"))
+        self.say(Padding(draw(operation, result, **drawing), (0, 0, 0, 2), expand=False))
+        return result
+
+
+def _command_line(name: str, values: tuple[Any, ...], options: dict[str, Any]) -> str:
+    words = ["ecphora", name, *values]
+    for option, value in options.items():
+        words += [f"--{option}"] if value is True else [f"--{option}", value]
+    return shlex.join(map(str, words))
+
+
+def _welcome(brain: "Brain") -> Text:
+    return Text.assemble(
+        ("Ecphora", "bold"),
+        f" has just read {brain.health().memories} notes: a month at Fernway, a made-up plant "
+        "shop. They are plain sentences, with no tags. What follows is worked out now, on this "
+        "machine, with no language model.",
+    )
+
+
+def _recalling(tour: Tour) -> None:
+    tour.scene("It finds what you mean, and shows its reasons")
+    tour.run("recall", "what food should Noor avoid?", limit=1, explain=True)
+    tour.scene("It knows when it doesn't know")
+    tour.run("recall", "what is the wifi password?", limit=1)
+
+
+def _connecting(tour: Tour) -> None:
+    tour.scene("It follows causes across people and days")
+    tour.run("why", "did checkout go down?")
+    tour.scene("It sees how things are related")
+    tour.run("path", "checkout", "Redis")
+    tour.scene("It knows what was said on a day, and what was said about it later")
+    tour.run("timeline", "Tuesday")
+
+
+def _changing(tour: Tour) -> None:
+    tour.scene("A fact that changes replaces the old one, which stays in history")
+    tour.run("recall", "where is the staging server?", limit=2, history=True)
+    tour.scene("When it can't tell who is right, it keeps both and asks")
+    tour.run("conflicts")
+
+
+def _learning(tour: Tour) -> None:
+    error = "EADDRINUSE: port {} is taken by pid {}"
+    tour.scene("It learns a lesson: an error is new, one fix fails and another works")
+    tour.run("suggest", error.format(3000, 811))
+    for action, reward in (("retry", 0), ("make stop", 1)):
+        attempt = tour.run("attempt", error.format(3000, 811), action)
+        tour.run("finish", attempt.id, reward)
+    tour.scene("So when the error comes back with other numbers, it knows what to do")
+    tour.run("suggest", error.format(8080, 5127))
+
+
+def _sleeping(tour: Tour) -> None:
+    tour.scene("It sleeps on the month, and finds the patterns")
+    tour.run("sleep")
+
+
+SCENES = (_recalling, _connecting, _changing, _learning)
+
+
+def _close(tour: Tour, keep: Path | None) -> None:
+    own = f"--store {shlex.quote(str(keep))} --brain demo recall" if keep else "demo"
+    tour.scene("Your turn")
+    for purpose, command in (
+        ("Ask the team", f"{own} 'who is on call?'"),
+        ("Start your own", "remember 'We deploy on Tuesdays.'"),
+        ("Connect an agent", "install claude-code"),
+    ):
+        tour.say(Text.assemble(f"  {purpose:<18}", (flat(f"ecphora {command}"), "cyan")))

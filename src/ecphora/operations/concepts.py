@@ -1,0 +1,122 @@
+"""Operations on concepts: kinds of thing, with attributes that their children inherit."""
+
+from dataclasses import dataclass
+from itertools import islice
+from typing import TYPE_CHECKING, Annotated, Any
+
+from ecphora import checks
+from ecphora.errors import NotFoundError
+from ecphora.operations import arguments
+from ecphora.operations.connecting import CONNECTIONS
+from ecphora.operations.plain import each, fields, flat, message, spelled
+from ecphora.operations.table import GROUPS, Done, operation
+from ecphora.results.graph import Concept
+
+if TYPE_CHECKING:
+    from ecphora import Brain
+
+GROUPS["concepts"] = "Kinds of thing, with attributes and a hierarchy."
+
+Name = Annotated[str, "The concept's name."]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Family:
+    """A name among its relatives. `concept` is None if only links and memories speak of it."""
+
+    name: str
+    concept: Concept | None
+    attributes: dict[str, Any]  # inherited ones too
+    ancestors: list[str]
+    children: list[str]
+    related: list[str]
+
+
+@dataclass(frozen=True)
+class Likeness:
+    """A concept, and how like the one that was asked about it is, up to 1."""
+
+    concept: Concept
+    likeness: float
+
+
+def _pairs(attributes: dict[str, Any]) -> str:
+    return ", ".join(f"{name}={spelled(value)}" for name, value in attributes.items())
+
+
+def _concept_text(concept: Concept) -> str:
+    parent = f", a kind of {concept.parent}" if concept.parent else ""
+    attributes = f": {_pairs(concept.attributes)}" if concept.attributes else ""
+    return flat(f"{concept.name}{parent}{attributes}")
+
+
+@operation(CONNECTIONS, "write", _concept_text, command="concepts add")
+def add(
+    brain: "Brain",
+    name: Name,
+    *,
+    parent: Annotated[str | None, "What it is a kind of."] = None,
+    attributes: Annotated[dict[str, Any] | None, "Names and values, such as legs=4."] = None,
+    description: Annotated[str | None, "What it is, in a sentence or two."] = None,
+) -> Concept:
+    """Add a concept, or add to one."""
+    return brain.concepts.add(name, parent=parent, attributes=attributes, description=description)
+
+
+def _family_text(family: Family) -> str:
+    return fields(
+        {
+            "name": family.name,
+            "description": family.concept.description if family.concept else None,
+            "a kind of": ", ".join(family.ancestors),
+            "kinds of it": ", ".join(family.children),
+            "related": ", ".join(family.related),
+            "attributes": _pairs(family.attributes),
+        }
+    )
+
+
+@operation(CONNECTIONS, "read", _family_text, command="concepts show")
+def show(brain: "Brain", name: Name) -> Family:
+    """Show a concept with its relatives and inherited attributes."""
+    concepts = brain.concepts
+    concept = concepts.get(name)
+    family = Family(
+        name=concept.name if concept else name,
+        concept=concept,
+        attributes=concepts.attributes(name),
+        ancestors=concepts.ancestors(name),
+        children=concepts.children(name),
+        related=concepts.related(name),
+    )
+    if not (concept or family.ancestors or family.children or family.related):
+        raise NotFoundError(f"There is no concept named {name!r:.60}: look for similar ones.")
+    return family
+
+
+@operation(CONNECTIONS, "read", each(_concept_text, "No concepts yet."), command="concepts list")
+def list_concepts(brain: "Brain", *, limit: arguments.Limit = 100) -> list[Concept]:
+    """List the concepts."""
+    return list(islice(brain.concepts, checks.count(limit, "limit")))
+
+
+def _likeness_text(like: Likeness) -> str:
+    return f"{like.likeness:.2f} {_concept_text(like.concept)}"
+
+
+@operation(CONNECTIONS, "read", each(_likeness_text, "None is alike."), command="concepts similar")
+def similar(
+    brain: "Brain",
+    name: Annotated[str, "A concept's name, or any words."],
+    *,
+    limit: arguments.Limit = 10,
+) -> list[Likeness]:
+    """Find the concepts that are most like one."""
+    return [Likeness(*pair) for pair in brain.concepts.similar(name, limit=limit)]
+
+
+@operation(CONNECTIONS, "write", message, command="concepts remove")
+def remove(brain: "Brain", name: Name) -> Done:
+    """Forget a concept."""
+    brain.concepts.remove(name)
+    return Done(f"Forgot the concept {flat(name)}.")

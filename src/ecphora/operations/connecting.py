@@ -1,0 +1,160 @@
+"""Operations that ask why, when and how things are related, and that state links."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Annotated
+
+from ecphora.operations import arguments
+from ecphora.operations.plain import citation, counted, each, flat, link_line, memory_line, message
+from ecphora.operations.table import Done, operation
+from ecphora.results.changes import Conflict
+from ecphora.results.graph import Chain, Graph, Step
+from ecphora.results.memories import Link, Memory
+
+if TYPE_CHECKING:
+    from ecphora import Brain
+
+CONNECTIONS = "Why, when and how related"
+
+NO_CAUSE = "No cause is known."
+NO_PATH = "No path is known."
+NO_LINKS = "Nothing known."
+NO_CONFLICTS = "No conflicts."
+NO_EVENTS = "Nothing is known of that time."
+
+End = Annotated[str, "A name, or a memory's id."]
+
+
+def branches(chains: Sequence[Chain], depth: int = 0) -> Iterator[tuple[int, Step]]:
+    """The steps of trails with their depths, as a tree in which a shared start comes once."""
+    forks: dict[tuple[str | None, str], list[Chain]] = {}
+    for chain in chains:
+        if depth < len(chain.steps):
+            step = chain.steps[depth]
+            forks.setdefault((step.link, step.text), []).append(chain)
+    for fork in forks.values():
+        yield depth, fork[0].steps[depth]
+        yield from branches(fork, depth + 1)
+
+
+def way(step: Step) -> str:
+    """The link that led to a step, with an arrow that shows which way it reads."""
+    return f"<-{step.link}-" if step.reverse else f"-{step.link}->"
+
+
+def _trails_text(chains: Sequence[Chain]) -> str:
+    lines = []
+    for depth, step in branches(chains):
+        parts = [way(step) if step.link else "", flat(step.text, 300)]
+        parts.append(citation(step.memory) if step.memory else "")
+        parts.append("(inferred by a model)" if step.origin == "model" else "")
+        lines.append("  " * depth + " ".join(filter(None, parts)))
+    return "\n".join(lines)
+
+
+@operation(CONNECTIONS, "read", lambda chains: _trails_text(chains) or NO_CAUSE)
+def why(
+    brain: "Brain",
+    cue: Annotated[str, "What happened, or a why-question."],
+    *,
+    limit: Annotated[int, "The most trails to give."] = 3,
+    now: arguments.Now = None,
+) -> list[Chain]:
+    """Trace the causes of something across memories."""
+    return brain.why(cue, limit=limit, now=now)
+
+
+@operation(CONNECTIONS, "read", lambda chain: _trails_text([chain]) if chain else NO_PATH)
+def path(brain: "Brain", start: End, end: End) -> Chain | None:
+    """Find how two things are related."""
+    return brain.path(start, end)
+
+
+def _graph_text(graph: Graph) -> str:
+    lines = [link_line(link) for link in graph.links]
+    lines += [f"{node.id}: {flat(node.text, 160)}" for node in graph.nodes if node.kind == "memory"]
+    if graph.truncated:
+        lines.append("There is more: ask about one of these.")
+    return "\n".join(lines) or NO_LINKS
+
+
+@operation(CONNECTIONS, "read", _graph_text)
+def graph(
+    brain: "Brain",
+    cue: Annotated[str, "A name, a memory's id, or a few words."],
+    *,
+    depth: Annotated[int, "How many links away to go."] = 2,
+) -> Graph:
+    """Show what is linked to a name or a memory."""
+    return brain.graph(cue, depth=depth)
+
+
+@operation(CONNECTIONS, "read", each(memory_line, NO_EVENTS))
+def timeline(
+    brain: "Brain",
+    period: Annotated[str | None, 'Such as "last Tuesday" or "March 2026".'] = None,
+    *,
+    cue: Annotated[str | None, "Only what bears on these words."] = None,
+    limit: arguments.Limit = 100,
+    now: arguments.Now = None,
+) -> list[Memory]:
+    """List what was said in or about a period, oldest first."""
+    return brain.timeline(period, cue=cue, limit=limit, now=now)
+
+
+@operation(CONNECTIONS, "write", lambda link: f"Linked {link_line(link)}")
+def link(
+    brain: "Brain",
+    start: End,
+    end: End,
+    kind: Annotated[str, 'Reads as "start, kind, end", such as caused_by.'] = "related_to",
+    *,
+    weight: Annotated[float, "From 0 to 1."] = 1.0,
+) -> Link:
+    """State a link between two things."""
+    return brain.link(start, end, kind, weight=weight)
+
+
+@operation(CONNECTIONS, "write", message)
+def unlink(
+    brain: "Brain",
+    start: End,
+    end: End,
+    kind: Annotated[str | None, "Only links of this kind."] = None,
+) -> Done:
+    """Remove the stored links from one thing to another."""
+    removed = brain.unlink(start, end, kind)
+    return Done(f"Removed {counted(removed, 'link')}.", removed)
+
+
+@operation(CONNECTIONS, "write", message)
+def alias(
+    brain: "Brain",
+    name: Annotated[str, "A name, such as Postgres."],
+    alias: Annotated[str, "Another name for it, such as pg."],
+) -> Done:
+    """Say that two names are one thing."""
+    brain.alias(name, alias)
+    return Done(f"{flat(alias)} is now another name for {flat(name)}.")
+
+
+def _conflict_text(conflict: Conflict) -> str:
+    return f"newer: {memory_line(conflict.newer)}\n  older: {memory_line(conflict.older)}"
+
+
+@operation(CONNECTIONS, "read", each(_conflict_text, NO_CONFLICTS))
+def conflicts(brain: "Brain") -> list[Conflict]:
+    """List the pairs of memories that seem to disagree."""
+    return brain.conflicts()
+
+
+@operation(CONNECTIONS, "write", message)
+def settle(
+    brain: "Brain",
+    first: Annotated[str, "The id of one of the two memories."],
+    second: Annotated[str, "The id of the other."],
+    *,
+    keep: Annotated[str, 'The id of the one that holds, or "both".'] = "both",
+) -> Done:
+    """Settle a conflict, or undo a wrong supersession."""
+    brain.settle(first, second, keep=keep)
+    return Done("Settled: both hold." if keep == "both" else f"Settled: {keep} holds.")

@@ -1,0 +1,181 @@
+"""Operations that learn from outcomes: attempts, forecasts, habits and skills."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated, Any
+
+from ecphora.errors import NotFoundError
+from ecphora.operations import arguments
+from ecphora.operations.plain import counted, each, flat
+from ecphora.operations.table import GROUPS, operation
+from ecphora.results.outcomes import Attempt, Forecast, Habit, Skill, Suggestion
+
+if TYPE_CHECKING:
+    from ecphora import Brain
+
+LEARNING = "Learn from outcomes"
+GROUPS["skills"] = "Skills, with practice, prerequisites and mastery."
+
+NO_SUGGESTIONS = "Nothing like this has been tried."
+
+Situation = Annotated[str, "The task or the error at hand."]
+Setting = Annotated[dict[str, str] | None, "Names and values, such as project=shop."]
+SkillName = Annotated[str, "The skill's name."]
+
+
+def chance(forecast: Forecast) -> str:
+    """Such as "80% (55% to 95%, from 6 attempts)"."""
+    if not forecast.evidence:
+        return "unknown, as nothing like it has been tried"
+    low, high = forecast.interval
+    evidence = counted(forecast.evidence, "attempt")
+    return f"{forecast.success:.0%} ({low:.0%} to {high:.0%}, from {evidence})"
+
+
+def _started_text(attempt: Attempt) -> str:
+    return f"Started attempt {attempt.id}. Chance of success: {chance(attempt.forecast)}."
+
+
+@operation(LEARNING, "write", _started_text)
+def attempt(
+    brain: "Brain",
+    situation: Situation,
+    action: Annotated[str, "What is being tried."],
+    *,
+    context: Setting = None,
+    expected: Annotated[float | None, "The reward that you expect, from 0 to 1."] = None,
+) -> Attempt:
+    """Record that an action is being tried; then `finish` it."""
+    return brain.attempt(situation, action, context=context, expected=expected)
+
+
+def _result(attempt: Attempt) -> str:
+    if attempt.reward is None:
+        return "unfinished"
+    return f"reward {attempt.reward:g}, surprise {attempt.surprise or 0:.2f}"
+
+
+@operation(LEARNING, "write", lambda attempt: f"Finished {attempt.id}: {_result(attempt)}.")
+def finish(
+    brain: "Brain",
+    id: Annotated[str, "The attempt's id."],
+    reward: Annotated[float, "From 0 (it failed) to 1 (it worked)."],
+    *,
+    steps: Annotated[Sequence[str], "The steps that were taken, in order."] = (),
+    outcome: Annotated[str | None, "What happened."] = None,
+) -> Attempt:
+    """Record how an attempt went."""
+    return brain.finish(id, reward, steps=steps, outcome=outcome)
+
+
+def _forecast_text(forecast: Forecast) -> str:
+    steps = f" Steps to expect: {forecast.steps:.1f}." if forecast.steps else ""
+    return f"Chance of success: {chance(forecast)}.{steps}"
+
+
+@operation(LEARNING, "read", _forecast_text)
+def predict(
+    brain: "Brain",
+    situation: Situation,
+    action: Annotated[str | None, "The action in mind; without one, any."] = None,
+    *,
+    context: Setting = None,
+) -> Forecast:
+    """Forecast success from attempts in like situations."""
+    return brain.predict(situation, action, context=context)
+
+
+def remarks(suggestion: Suggestion) -> list[str]:
+    """What else there is to say of a suggestion, but for its warning."""
+    found = ["This is a habit."] if suggestion.habit else []
+    if suggestion.steps:
+        found.append(f"Steps: {flat(' > '.join(suggestion.steps))}")
+    if suggestion.outcome:
+        found.append(f"Last time: {flat(suggestion.outcome)}")
+    return found
+
+
+def _suggestion_text(suggestion: Suggestion) -> str:
+    warning = [f"Warning: {flat(suggestion.warning)}"] if suggestion.warning else []
+    heading = f"{flat(suggestion.action)}: {chance(suggestion.forecast)}"
+    return "\n  ".join([heading, *warning, *remarks(suggestion)])
+
+
+@operation(LEARNING, "read", each(_suggestion_text, NO_SUGGESTIONS))
+def suggest(
+    brain: "Brain",
+    situation: Situation,
+    *,
+    done: Annotated[Sequence[str] | None, "The steps so far, to ask for the next."] = None,
+    options: Annotated[Sequence[str] | None, "The actions to choose among."] = None,
+    context: Setting = None,
+    explore: Annotated[bool, "Sometimes favour what has been tried less."] = False,
+) -> list[Suggestion]:
+    """Rank actions by how they went before, with warnings."""
+    return brain.suggest(situation, done=done, options=options, context=context, explore=explore)
+
+
+def _habit_text(habit: Habit) -> str:
+    record = f"{habit.success_rate:.0%} of {counted(habit.attempts, 'attempt')}"
+    return f"{flat(habit.action)} ({habit.kind}, {record}), as in: {flat(habit.situation, 160)}"
+
+
+@operation(LEARNING, "read", each(_habit_text, "No habits yet."))
+def habits(brain: "Brain") -> list[Habit]:
+    """List the reliable actions and the routines that recur."""
+    return brain.habits()
+
+
+def _attempt_text(attempt: Attempt) -> str:
+    facts = f"{attempt.started_at.date()}, id {attempt.id}, {_result(attempt)}"
+    return f"[{facts}] {flat(attempt.situation, 160)} -> {flat(attempt.action, 160)}"
+
+
+@operation(LEARNING, "read", each(_attempt_text, "No attempts yet."))
+def attempts(brain: "Brain", *, limit: arguments.Limit = 20) -> list[Attempt]:
+    """List the latest attempts."""
+    return brain.attempts(limit=limit)
+
+
+def _skill_text(skill: Skill) -> str:
+    record = f"{skill.successes:,} of {counted(skill.practices, 'practice')} went well"
+    needs = f"; still needs {flat(', '.join(skill.missing))}" if skill.missing else ""
+    return f"{flat(skill.name)}: {skill.mastery} ({record}){needs}"
+
+
+@operation(LEARNING, "read", each(_skill_text, "No skills yet."), command="skills list")
+def list_skills(brain: "Brain") -> list[Skill]:
+    """List the skills, the most mastered first."""
+    return brain.skills.all()
+
+
+@operation(LEARNING, "read", _skill_text, command="skills show")
+def show_skill(brain: "Brain", name: SkillName) -> Skill:
+    """Show one skill."""
+    skill = brain.skills.get(name)
+    if skill is None:
+        raise NotFoundError(f"There is no skill named {name!r:.60}: add it, or practise it.")
+    return skill
+
+
+@operation(LEARNING, "write", _skill_text, command="skills add")
+def add_skill(
+    brain: "Brain",
+    name: SkillName,
+    *,
+    prerequisites: Annotated[Sequence[str], "The skills that it builds on."] = (),
+    attributes: Annotated[dict[str, Any] | None, "Names and values to keep with it."] = None,
+) -> Skill:
+    """Add a skill, or add to one."""
+    return brain.skills.add(name, prerequisites=prerequisites, attributes=attributes)
+
+
+@operation(LEARNING, "write", _skill_text, command="skills practice")
+def practice(
+    brain: "Brain",
+    name: SkillName,
+    *,
+    failed: Annotated[bool, "It went badly."] = False,
+    performance: Annotated[float | None, "How well it went, from 0 to 1."] = None,
+) -> Skill:
+    """Count one practice of a skill."""
+    return brain.skills.practice(name, not failed, performance=performance)
