@@ -24,9 +24,9 @@ class Finding:
     detail: str
 
 
-def examine(store: str | None, brain: str) -> Iterator[Finding]:
-    yield from _check_store(store, brain)
-    yield _check_model()
+def examine(store: str | None, brain: str, embedder: str) -> Iterator[Finding]:
+    yield from _check_store(store, brain, embedder)
+    yield _check_model(embedder)
     for client in clients():
         try:
             yield _check_client(client)
@@ -35,9 +35,9 @@ def examine(store: str | None, brain: str) -> Iterator[Finding]:
     yield _check_hook_faults(data_folder() / "hook-faults.jsonl")
 
 
-def _check_store(store: str | None, name: str) -> Iterator[Finding]:
+def _check_store(store: str | None, name: str, embedder: str) -> Iterator[Finding]:
     try:
-        with Brain(store, name) as brain:
+        with Brain(store, name, embedder=embedder) as brain:
             health, brains = brain.health(), brain.brains()
     except EcphoraError as error:
         yield Finding("Store", "fault", str(error))
@@ -48,10 +48,10 @@ def _check_store(store: str | None, name: str) -> Iterator[Finding]:
         yield Finding("Brain", "note", advice)
 
 
-def _check_model() -> Finding:
+def _check_model(embedder: str) -> Finding:
     """Embed one line, in a brain that is thrown away. This downloads the model if need be."""
     try:
-        with Brain(":memory:") as brain:
+        with Brain(":memory:", embedder=embedder) as brain:
             brain.remember("The doctor is checking the model.")
             health = brain.health()
     except EcphoraError as error:

@@ -1,0 +1,20 @@
+"""`ecphora doctor`."""
+
+import typer
+
+from ecphora.cli.terminal import Terminal
+from ecphora.operations.plain import flat
+
+
+def doctor(terminal: Terminal) -> None:
+    """Check the store, the model, the clients and their hooks.
+
+    The exit code is 1 if there is a fault.
+    """
+    from ecphora.clients.doctor import examine
+
+    findings = list(examine(terminal.store, terminal.brain_name, terminal.embedder))
+    lines = [f"{each.state:<5}  {each.subject:<14}  {flat(each.detail)}" for each in findings]
+    terminal.report(findings, "\n".join(lines))
+    if any(finding.state == "fault" for finding in findings):
+        raise typer.Exit(1)

@@ -1,0 +1,88 @@
+"""`ecphora install` and `ecphora uninstall`."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ecphora import checks
+from ecphora.cli.terminal import Terminal
+from ecphora.errors import InputError
+
+if TYPE_CHECKING:
+    from ecphora.clients.files import SettingsFile
+
+ClientName = Annotated[
+    str, typer.Argument(help="claude-code, claude-desktop, cursor, vscode or codex.")
+]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the changes, and make none.")]
+
+
+def install(
+    terminal: Terminal,
+    client: ClientName,
+    tools: Annotated[str | None, typer.Option(help="The tools, as for `ecphora mcp`.")] = None,
+    dry_run: DryRun = False,
+) -> None:
+    """Connect an agent's client to Ecphora, keeping the rest of its settings.
+
+    The store, brain and embedder that are named now, by option or variable, are written into them.
+    """
+    from ecphora.cli.serving import service_for
+    from ecphora.clients.install import connect
+    from ecphora.clients.known import find_client
+    from ecphora.server.tools import Tools
+
+    found = find_client(client)
+    if tools is not None:
+        Tools(service_for(terminal), tools)  # a wrong name is refused now, not inside the client
+    files = connect(found, where=_where(terminal), serving=["--tools", tools] if tools else [])
+    done = f"Connected {found.title}. Restart it, and check with `ecphora doctor`."
+    _apply(terminal, files, dry_run, done, f"{found.title} is already connected.")
+
+
+def uninstall(terminal: Terminal, client: ClientName, dry_run: DryRun = False) -> None:
+    """Disconnect a client. Its other settings and your memories stay."""
+    from ecphora.clients.install import disconnect
+    from ecphora.clients.known import find_client
+
+    found = find_client(client)
+    done = f"Disconnected {found.title}. Your memories are still in their store."
+    _apply(terminal, disconnect(found), dry_run, done, f"{found.title} is not connected.")
+
+
+def _where(terminal: Terminal) -> list[str]:
+    """A client starts us in another folder, and often without the shell's variables."""
+    options = []
+    if store := terminal.store or os.environ.get("ECPHORA_STORE"):
+        if store == ":memory:":
+            raise InputError("A store in memory would be lost at every restart: name a file.")
+        options += ["--store", store if "://" in store else _absolute(store)]
+    if brain := terminal.named_brain or os.environ.get("ECPHORA_BRAIN"):
+        options += ["--brain", checks.brain_name(brain)]
+    named = terminal.embedder if terminal.embedder != "default" else None
+    if embedder := named or os.environ.get("ECPHORA_EMBEDDER"):
+        options += ["--embedder", _absolute(embedder) if Path(embedder).is_dir() else embedder]
+    return options
+
+
+def _absolute(path: str) -> str:
+    return str(Path(path).expanduser().resolve())
+
+
+def _apply(
+    terminal: Terminal, files: list["SettingsFile"], dry_run: bool, done: str, unchanged: str
+) -> None:
+    changed = [file for file in files if file.is_changed]
+    for file in changed:
+        file.check_writable()
+    changes, lines = [], []
+    for file in changed:
+        backup = None if dry_run else file.save()
+        changes.append({"file": str(file.path), "backup": backup and str(backup)})
+        note = f" (backup: {backup.name})" if backup else ""
+        lines.append(file.diff() if dry_run else f"Wrote {file.path}{note}")
+    ending = "This was a dry run: nothing was changed." if dry_run else done
+    text = "\n".join([*lines, ending]) if changed else unchanged
+    terminal.report({"dry_run": dry_run, "changes": changes}, text)

@@ -1,0 +1,78 @@
+"""`ecphora serve`, and the tokens that it asks for."""
+
+from typing import Annotated
+
+import typer
+
+from ecphora.cli import serving
+from ecphora.cli.terminal import Terminal
+from ecphora.errors import InputError
+from ecphora.server.brains import MOST_OPEN, SLEEP_AFTER
+from ecphora.server.tokens import Grant, Tokens
+from ecphora.server.tools import BUDGET, Tools
+
+
+def serve(
+    terminal: Terminal,
+    host: serving.Host = serving.HOST,
+    port: serving.Port = serving.PORT,
+    tokens: serving.TokensFile = None,
+    max_brains: Annotated[int, typer.Option(help="The most brains to keep open.")] = MOST_OPEN,
+    tools: serving.ToolChoice = "core",
+    budget: serving.Budget = BUDGET,
+    allow_erase: serving.AllowErase = False,
+    allow_read: serving.AllowRead = None,
+    sleep_after: serving.SleepAfter = SLEEP_AFTER,
+) -> None:
+    """Serve the store's brains over HTTP, as a JSON API and as MCP."""
+    from ecphora.server.http import create_app, listen
+
+    service = serving.service_for(
+        terminal,
+        allow_erase=allow_erase,
+        allow_read=allow_read,
+        most_open=max_brains,
+        sleep_after=sleep_after,
+    )
+    offered = Tools(service, tools, budget)
+    app = create_app(service, offered, tokens=Tokens(tokens) if tokens else None)
+    service.brains.check()
+
+    def announce(url: str) -> None:
+        terminal.name_brain()
+        terminal.report({"url": url}, f"Serving {url} (API in /openapi.json, MCP at /mcp).")
+
+    listen(app, host, port, announce)
+
+
+def token(
+    terminal: Terminal,
+    name: Annotated[
+        str | None, typer.Argument(help="Who it is for. Without one, the tokens are listed.")
+    ] = None,
+    brains: Annotated[
+        list[str] | None, typer.Argument(help="The brains that it opens. One may end in `*`.")
+    ] = None,
+    tokens: serving.TokensFile = None,
+    write: Annotated[bool, typer.Option("--write", help="Let it write as well as read.")] = False,
+    revoke: Annotated[bool, typer.Option("--revoke", help="End the named token.")] = False,
+) -> None:
+    """Make, list or revoke the tokens of `ecphora serve`."""
+    if tokens is None:
+        raise InputError("Name the file of tokens, with --tokens FILE or $ECPHORA_TOKENS.")
+    file = Tokens(tokens)
+    if revoke:
+        file.revoke(name or "")
+        terminal.report({"revoked": name}, f"Revoked {name}.")
+    elif name is None:
+        grants = file.listing()
+        lines = [
+            f"{holder}: {'writes' if grant.write else 'reads'} {', '.join(grant.brains)}"
+            for holder, grant in grants.items()
+        ]
+        terminal.report(grants, "\n".join(lines) or "No tokens.")
+    else:
+        named = brains or ([terminal.named_brain] if terminal.named_brain else [])
+        made = file.add(name, Grant(tuple(named), write))
+        terminal.report({"token": made}, made)
+        terminal.note("Only its hash is kept, so it can't be shown again.")

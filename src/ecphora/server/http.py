@@ -1,0 +1,133 @@
+"""The web application, with the API and MCP behind one guard, and the server that runs it."""
+
+import socket
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from http import HTTPStatus
+from importlib.metadata import version
+from typing import Any
+
+import uvicorn
+from fastapi import FastAPI, Request, Response
+from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+from ecphora import checks
+from ecphora.errors import EcphoraError, InputError, ModelError, NotFoundError, StoreError
+from ecphora.server.guard import LARGEST_BODY, Guard, is_loopback, refusal
+from ecphora.server.mcp import mcp_server
+from ecphora.server.routes import api
+from ecphora.server.service import Service
+from ecphora.server.tokens import ForbiddenError, Tokens
+from ecphora.server.tools import Tools
+
+_STATUSES = {
+    ForbiddenError: 403,
+    NotFoundError: 404,
+    ModelError: 409,
+    InputError: 422,
+    StoreError: 503,
+}
+
+
+def create_app(
+    service: Service,
+    tools: Tools | None = None,
+    *,
+    tokens: Tokens | None = None,
+    with_api: bool = True,
+) -> FastAPI:
+    """The application. What is mounted on it outside /v1 and /mcp needs no token."""
+    # With no sessions, any of several processes can answer any request.
+    sessions = StreamableHTTPSessionManager(
+        mcp_server(service, tools or Tools(service)),
+        stateless=True,
+        json_response=True,
+        max_request_body_size=LARGEST_BODY,
+    )
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        with service.brains.running(always=service.home):
+            async with sessions.run():
+                yield
+
+    app = FastAPI(
+        title="Ecphora",
+        version=version("ecphora"),
+        summary="Long-term memory for AI agents.",
+        lifespan=lifespan,
+        docs_url=None,  # FastAPI's pages load their scripts from other sites
+        redoc_url=None,
+        exception_handlers={
+            EcphoraError: _explain,
+            HTTPException: _explain_protocol,
+            ClientDisconnect: lambda *_: Response(status_code=400),
+        },
+    )
+    app.state.tokens = tokens
+    app.add_middleware(Guard, tokens=tokens)
+    app.router.add_route("/mcp", StreamableHTTPASGIApp(sessions))  # type: ignore[arg-type]
+
+    @app.get("/health", operation_id="server_health", tags=["Server"])
+    def health() -> dict[str, str]:
+        """Whether the server is up and its store answers. It needs no token."""
+        try:
+            service.brains.check()
+        except StoreError:
+            raise StoreError("The store is not answering: run `ecphora doctor`.") from None
+        return {"status": "ok"}
+
+    if with_api:
+        app.include_router(api(service, tokens))
+    if tokens:
+        _declare_tokens(app.openapi())
+    return app
+
+
+def check_address(host: str, tokens: Tokens | None) -> None:
+    """Refuse an address that others can reach, unless there are tokens."""
+    if tokens is None and not is_loopback(host):
+        raise InputError(
+            f"Others could reach {host!r:.60}, so it needs tokens: make one with "
+            "`ecphora token NAME BRAIN --tokens FILE`, and pass the same --tokens here."
+        )
+    if tokens is not None and not tokens.listing():
+        raise InputError(f"There are no tokens in {tokens.path}: make one with `ecphora token`.")
+
+
+def listen(app: FastAPI, host: str, port: int, announce: Callable[[str], None]) -> None:
+    """Serve until interrupted. `announce` gets the URL once it can be called; port 0 is any."""
+    check_address(host, app.state.tokens)
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, checks.count(port, "port", 0, 65535)), family=family)
+    except (OSError, UnicodeError) as error:
+        raise InputError(f"Can't listen there: {error}. Use another --port or --host.") from None
+    # Accepted sockets inherit this. Without it, each reply waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=5)
+    with listener, suppress(KeyboardInterrupt):
+        name = f"[{host}]" if family == socket.AF_INET6 else host
+        announce(f"http://{name}:{listener.getsockname()[1]}")
+        uvicorn.Server(config).run([listener])
+
+
+async def _explain(_: Request, error: EcphoraError) -> Response:
+    status = next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 400)
+    return refusal(status, type(error).__name__, str(error))
+
+
+async def _explain_protocol(_: Request, error: HTTPException) -> Response:
+    kind = "NotFoundError" if error.status_code == HTTPStatus.NOT_FOUND else "InputError"
+    is_lost = error.status_code in (HTTPStatus.NOT_FOUND, HTTPStatus.METHOD_NOT_ALLOWED)
+    message = f"{error.detail}: the routes are in /openapi.json." if is_lost else error.detail
+    return refusal(error.status_code, kind, message, **(error.headers or {}))
+
+
+def _declare_tokens(document: dict[str, Any]) -> None:
+    schemes = {"token": {"type": "http", "scheme": "bearer"}}
+    document.setdefault("components", {})["securitySchemes"] = schemes
+    document["security"] = [{"token": []}]
+    document["paths"]["/health"]["get"]["security"] = []

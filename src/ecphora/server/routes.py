@@ -1,0 +1,136 @@
+"""The HTTP API: a route for each operation, the caller's brains, and live events."""
+
+import codecs
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import anyio
+import msgspec
+from fastapi import APIRouter, Query, Request, Response
+from sse_starlette import EventSourceResponse
+
+from ecphora import checks
+from ecphora.errors import EcphoraError, InputError, StoreError
+from ecphora.operations import Operation
+from ecphora.server.arguments import schema_of
+from ecphora.server.guard import grant_for
+from ecphora.server.service import Service
+from ecphora.server.tokens import Grant, Tokens
+
+MOST_WATCHERS = 64
+
+BrainName = Annotated[
+    str | None, Query(description="By default the server's brain, or else the token's first.")
+]
+
+
+@dataclass(frozen=True)
+class Access:
+    """What the caller can reach."""
+
+    brains: list[str]  # those that exist and that it may read
+    default: str
+    write: bool
+    erase: bool
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Every error: its kind, and a sentence on what was wrong and what to do."""
+
+    error: str
+    message: str
+
+
+def api(service: Service, tokens: Tokens | None) -> APIRouter:
+    problem = {"model": Problem, "description": "What was wrong, and what to do."}
+    router = APIRouter(prefix="/v1", responses={"4XX": problem, 503: problem})
+
+    @router.get("/access", operation_id="access", tags=["Server"])
+    def access(request: Request) -> Access:
+        """The brains that the caller may read, and what else it may do."""
+        grant: Grant = request.state.grant
+        return Access(
+            brains=[name for name in service.brains.names() if grant.covers(name)],
+            default=service.home_for(grant)[0],
+            write=grant.write,
+            erase=grant.write and service.allow_erase,
+        )
+
+    _add_events(router, service, tokens)
+    for operation in service.operations.values():
+        _add_operation(router, service, operation)
+    return router
+
+
+def _add_operation(router: APIRouter, service: Service, operation: Operation) -> None:
+    def answer(body: bytes, name: str, grant: Grant) -> bytes:
+        return msgspec.json.encode(service.run(operation, _arguments_in(body), name, grant))
+
+    async def endpoint(request: Request, brain: BrainName = None) -> Response:
+        call = (await request.body(), _brain_for(service, request, brain), request.state.grant)
+        reply = await anyio.to_thread.run_sync(answer, *call)
+        return Response(reply, media_type="application/json")
+
+    schema = schema_of(operation.parameters) | {"additionalProperties": False}
+    body = {"required": "required" in schema, "content": {"application/json": {"schema": schema}}}
+    router.add_api_route(
+        f"/{operation.name}",
+        endpoint,
+        methods=["POST"],
+        operation_id=operation.name,
+        summary=operation.summary,
+        description=operation.help,
+        tags=[operation.topic],
+        response_model=operation.result,
+        openapi_extra={"requestBody": body, "x-effect": operation.effect},
+    )
+
+
+def _add_events(router: APIRouter, service: Service, tokens: Tokens | None) -> None:
+    # Each watcher blocks a thread, so they have threads of their own and can't starve the calls.
+    threads = anyio.CapacityLimiter(MOST_WATCHERS)
+
+    async def stream(request: Request, name: str) -> AsyncIterator[dict[str, str]]:
+        try:
+            with service.brains.apart(name) as brain:  # closing it ends the thread's wait
+                events = await anyio.to_thread.run_sync(brain.watch, limiter=threads)
+                yield {"event": "ready", "data": "{}"}
+                while event := await anyio.to_thread.run_sync(
+                    next, events, None, abandon_on_cancel=True, limiter=threads
+                ):
+                    grant = grant_for(request.headers, tokens)
+                    if grant is None or not grant.covers(name):  # it has been revoked
+                        return
+                    yield {"data": msgspec.json.encode(event).decode()}
+        except EcphoraError as error:
+            problem = Problem(type(error).__name__, str(error))
+            yield {"event": "problem", "data": msgspec.json.encode(problem).decode()}
+
+    @router.get("/events", operation_id="events", tags=["Server"], response_class=_Events)
+    async def events(request: Request, brain: BrainName = None) -> Response:
+        """Server-sent events: `ready`, and then a message for each change by any process."""
+        name = checks.brain_name(_brain_for(service, request, brain))
+        request.state.grant.require(name)
+        if not threads.available_tokens:
+            raise StoreError(f"There are already {MOST_WATCHERS} watchers: close one.")
+        return EventSourceResponse(stream(request, name), sep="\n")
+
+
+class _Events(Response):
+    media_type = "text/event-stream"
+
+
+def _brain_for(service: Service, request: Request, named: str | None) -> str:
+    return service.home_for(request.state.grant)[0] if named is None else named
+
+
+def _arguments_in(body: bytes) -> dict[str, Any]:
+    try:
+        text = body.removeprefix(codecs.BOM_UTF8).strip() or b"{}"
+        return msgspec.json.decode(text, type=dict[str, Any])
+    except (msgspec.DecodeError, ValueError, RecursionError) as error:
+        raise InputError(
+            f"The body must be a JSON object of arguments, in UTF-8: {error}."
+        ) from None

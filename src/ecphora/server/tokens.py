@@ -1,0 +1,110 @@
+"""Who may do what over HTTP. A token is limited to named brains, and to reading or writing."""
+
+import hashlib
+import json
+import secrets
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from ecphora import checks
+from ecphora.errors import EcphoraError, InputError, NotFoundError
+
+
+class ForbiddenError(EcphoraError):
+    """The caller may not do this."""
+
+
+@dataclass(frozen=True)
+class Grant:
+    """What a token allows. A name that ends in * stands for all that start that way."""
+
+    brains: tuple[str, ...]
+    write: bool = False
+
+    def covers(self, brain: str) -> bool:
+        return any(
+            brain.startswith(name[:-1]) if name.endswith("*") else brain == name
+            for name in self.brains
+        )
+
+    def require(self, brain: str, *, write: bool = False) -> None:
+        if not self.covers(brain):
+            names = ", ".join(self.brains)
+            raise ForbiddenError(f"This token is not for {brain!r:.60}: use {names:.200}.")
+        if write and not self.write:
+            raise ForbiddenError("This token can only read: use one that was made with --write.")
+
+
+EVERYTHING = Grant(("*",), write=True)
+
+
+class _Entry(msgspec.Struct, forbid_unknown_fields=True):
+    sha256: str
+    brains: tuple[str, ...]
+    write: bool = False
+
+
+class Tokens:
+    """A file of tokens, by name. It holds their hashes, and is read again when it changes."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path.expanduser()
+        self._seen: tuple[int, int, int] | None = None
+        self._grants: dict[str, Grant] = {}
+
+    def grant_of(self, token: str) -> Grant | None:
+        try:
+            status = self.path.stat()
+        except OSError:
+            return None
+        if (state := (status.st_ino, status.st_mtime_ns, status.st_size)) != self._seen:
+            entries = self._read().values()
+            self._grants = {entry.sha256: Grant(entry.brains, entry.write) for entry in entries}
+            self._seen = state
+        return self._grants.get(_hash(token))
+
+    def listing(self) -> dict[str, Grant]:
+        return {name: Grant(entry.brains, entry.write) for name, entry in self._read().items()}
+
+    def add(self, name: str, grant: Grant) -> str:
+        """Make a token. This is the only time that it can be seen."""
+        entries = self._read()
+        if checks.label(name, "token's name") in entries:
+            raise InputError(f"There is already a token {name!r}: revoke it, or use another name.")
+        if not grant.brains:
+            raise InputError("A token must be for at least one brain: name it after the token.")
+        token = f"ecphora_{secrets.token_urlsafe(32)}"
+        brains = tuple(map(checks.brain_name, grant.brains))
+        self._write(entries | {name: _Entry(_hash(token), brains, grant.write)})
+        return token
+
+    def revoke(self, name: str) -> None:
+        entries = self._read()
+        if entries.pop(name, None) is None:
+            raise NotFoundError(f"There is no token {name!r:.60}: `ecphora token` lists them.")
+        self._write(entries)
+
+    def _read(self) -> dict[str, _Entry]:
+        try:
+            entries = msgspec.convert(json.loads(self.path.read_bytes()), dict[str, _Entry])
+        except FileNotFoundError:
+            return {}
+        except (OSError, ValueError, msgspec.ValidationError) as error:
+            raise InputError(f"The tokens in {self.path} can't be read: {error}.") from None
+        return {name: entry for name, entry in entries.items() if entry.brains}
+
+    def _write(self, entries: dict[str, _Entry]) -> None:
+        draft = Path(f"{self.path}.{secrets.token_hex(4)}")
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            draft.touch(mode=0o600)
+            draft.write_bytes(msgspec.json.format(msgspec.json.encode(entries)) + b"\n")
+            draft.replace(self.path)
+        except OSError as error:
+            raise InputError(f"{self.path} can't be written: {error.strerror}.") from None
+
+
+def _hash(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()

@@ -1,0 +1,180 @@
+"""The operations as MCP tools: which are offered, how they are described, and what they reply."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from typing import Any
+
+from ecphora import checks
+from ecphora.errors import InputError, NotFoundError
+from ecphora.operations import Operation, Parameter
+from ecphora.operations.across import _heading as heading
+from ecphora.operations.across import across_text, context_across, recall_across
+from ecphora.server.arguments import schema_of, typed
+from ecphora.server.service import Service
+from ecphora.server.tokens import Grant
+from ecphora.text.budget import count_tokens, cut_to
+
+CORE = ("remember", "recall", "context", "why", "timeline", "show", "feedback", "forget")
+BUDGET = 2000  # tokens
+LARGEST_BUDGET = 20_000  # Claude Code drops a reply of over 25,000
+_SMALLEST_BUDGET = 50
+
+# Arguments that the core tools accept but don't describe: the list is in every prompt.
+_RARE = {"context", "data", "episode", "exclude", "now", "preview", "valence"}
+
+_PERSONAL = Parameter(
+    name="personal",
+    type=bool,
+    default=False,
+    help="Use the user's personal brain, not the project's.",
+    positional=False,
+)
+_BUDGET = replace(_PERSONAL, name="budget", type=int, default=None, help="Most tokens to reply.")
+_START = replace(_BUDGET, name="start", help="Go on from this character of a reply that was cut.")
+
+
+class Tools:
+    """`choice` is "core", "all", or names with commas between them."""
+
+    def __init__(self, service: Service, choice: str = "core", budget: int = BUDGET) -> None:
+        self._service = service
+        self._budget = checks.count(budget, "budget", _SMALLEST_BUDGET, LARGEST_BUDGET)
+        self._is_brief = choice == "core"
+        self._offered = {name: service.operations[name] for name in _chosen(service, choice)}
+
+    def describe(self, grant: Grant) -> list[dict[str, Any]]:
+        """The tools that a caller can use, in the protocol's form."""
+        return [
+            self._describe(operation)
+            for operation in self._offered.values()
+            if operation.effect != "destructive" or self._service.allow_erase
+            if operation.effect == "read" or grant.write
+        ]
+
+    def call(self, name: str, given: Mapping[str, Any], home: Sequence[str], grant: Grant) -> str:
+        """A tool's reply. The last brain of `home` is the personal one. It blocks."""
+        operation = self._find(name)
+        own = {parameter.name for parameter in operation.parameters}
+        added = [each for each in (_PERSONAL, _BUDGET, _START) if each.name not in own]
+        extra = typed([*added, _BUDGET], given)
+        budget = min(max(extra.get("budget", self._budget), _SMALLEST_BUDGET), LARGEST_BUDGET)
+        skipped = {parameter.name for parameter in added}
+        arguments = {key: value for key, value in given.items() if key not in skipped}
+        if "budget" in own:
+            arguments["budget"] = budget
+        if operation.effect != "read":
+            arguments = _masked(arguments)
+        names = home[-1:] if extra.get("personal") else home
+        reply = self._reply(operation, arguments, names, grant) or "Nothing relevant is known."
+        start = max(extra.get("start", 0), 0)
+        return _fitted(reply, start, budget, can_repeat=operation.effect == "read")
+
+    def _find(self, name: str) -> Operation:
+        if name in self._offered:
+            return self._offered[name]
+        hint = " (the server has it with --tools all)" if name in self._service.operations else ""
+        raise InputError(f"There is no tool {name!r:.60}{hint}: use {', '.join(self._offered)}.")
+
+    def _describe(self, operation: Operation) -> dict[str, Any]:
+        hidden = _RARE if self._is_brief else set()
+        parameters = {each.name: each for each in operation.parameters if each.name not in hidden}
+        is_read = operation.effect == "read"
+        added = [_BUDGET] if is_read else []
+        added += [_START] if operation.name == "show" else []
+        added += [] if operation.whole_store or "id" in parameters else [_PERSONAL]
+        for parameter in added:
+            parameters.setdefault(parameter.name, parameter)
+        if "budget" in parameters:
+            parameters["budget"] = replace(parameters["budget"], default=self._budget)
+        return {
+            "name": operation.name,
+            "description": " ".join(operation.help.split()),
+            "inputSchema": schema_of(list(parameters.values())),
+            "annotations": {
+                "readOnlyHint": is_read,
+                "destructiveHint": operation.effect == "destructive",
+                "openWorldHint": False,
+            },
+        }
+
+    def _reply(
+        self, operation: Operation, arguments: dict[str, Any], names: Sequence[str], grant: Grant
+    ) -> str:
+        if operation.name in ("recall", "context"):
+            return self._reply_from_all(operation, arguments, names, grant)
+        if operation.name in ("why", "timeline"):
+            results = {name: self._service.run(operation, arguments, name, grant) for name in names}
+            parts = [
+                f"{heading(name)}\n{operation.text(result)}"
+                for name, result in results.items()
+                if result
+            ]
+            return "\n\n".join(parts) or operation.text([])
+        return self._reply_from_first(operation, arguments, names, grant)
+
+    def _reply_from_all(
+        self, operation: Operation, given: dict[str, Any], names: Sequence[str], grant: Grant
+    ) -> str:
+        with ExitStack() as stack:
+            brains = []
+            for name in names:
+                arguments = self._service.admit(operation, given, name, grant)
+                brains.append(stack.enter_context(self._service.brains.use(name)))
+            if operation.name == "recall":
+                return across_text(recall_across(brains, **arguments))
+            across = replace(operation, function=lambda _, **own: context_across(brains, **own))
+            return operation.text(across.run(brains[0], **arguments))
+
+    def _reply_from_first(
+        self, operation: Operation, arguments: dict[str, Any], names: Sequence[str], grant: Grant
+    ) -> str:
+        """An id that the project's brain doesn't know is tried in the personal one."""
+        missing = []
+        for name in names:
+            try:
+                reply = operation.text(self._service.run(operation, arguments, name, grant))
+            except NotFoundError as error:
+                missing.append(error)
+            else:
+                return f"{heading(name)}\n{reply}" if missing else reply
+        raise missing[0]
+
+
+def _chosen(service: Service, choice: str) -> list[str]:
+    sets = {"core": CORE, "all": tuple(service.operations)}
+    words = [word.strip() for word in choice.split(",")]
+    names = [name for word in words for name in sets.get(word, [word])]
+    if unknown := [name for name in names if name not in service.operations]:
+        raise InputError(
+            f"There is no tool {unknown[0]!r:.60}: use core, all, or some of "
+            f"{', '.join(service.operations)}."
+        )
+    # Allowing a thing is asking for its tool.
+    allowed = ["erase"] * service.allow_erase + ["train"] * bool(service.folders)
+    return list(dict.fromkeys([*names, *allowed]))
+
+
+def _masked(arguments: dict[str, Any]) -> dict[str, Any]:
+    """Each value is masked apart from its name, or a memory's `key` would pass for a secret."""
+    from ecphora.text.secrets import mask_data
+
+    return {
+        name: value if name == "path" else mask_data(value) for name, value in arguments.items()
+    }
+
+
+def _fitted(reply: str, start: int, budget: int, *, can_repeat: bool) -> str:
+    rest = reply[start:]
+    if cut_to(rest, budget) == rest:
+        return rest or "There is no more."
+
+    def notice(end: int) -> str:
+        advice = f" For more, call again with start={end} or a larger budget." if can_repeat else ""
+        return f"\n[Cut to fit {budget} tokens.{advice}]"
+
+    shown = cut_to(rest, budget - count_tokens(notice(len(reply)))).removesuffix("…")
+    whole_lines = shown.rpartition("\n")[0]
+    if len(whole_lines) > len(shown) // 2:
+        shown = whole_lines
+    return shown + notice(start + len(shown))

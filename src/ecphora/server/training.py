@@ -1,0 +1,64 @@
+"""The one operation that reads files, confined to the folders that the server was given."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from ecphora.errors import InputError
+from ecphora.operations import Done, Operation
+from ecphora.operations.plain import message
+from ecphora.operations.remembering import REMEMBERING
+from ecphora.operations.table import parameters_of
+from ecphora.server.tokens import ForbiddenError
+
+if TYPE_CHECKING:
+    from ecphora import Brain
+
+
+def train_within(folders: Sequence[Path]) -> Operation:
+    allowed = [folder.expanduser().resolve() for folder in folders]
+    for folder in allowed:
+        if not folder.is_dir():
+            raise InputError(f"There is no folder {folder} to allow reading from.")
+
+    def train(
+        brain: "Brain",
+        path: Annotated[str, "A file or folder, within those that the server may read."],
+    ) -> Done:
+        source = _confined(path, allowed)
+        from ecphora.importers import import_into
+
+        report = import_into(brain, source)
+        return Done(str(report), report.added)
+
+    return Operation(
+        command="train",
+        topic=REMEMBERING,
+        help="Import documents, chat exports, git history or a database's schema.\n\n"
+        "A second run adds only what is new. The server must be started with --allow-read.",
+        parameters=parameters_of(train),
+        result=Done,
+        effect="write",
+        whole_store=False,
+        reports_progress=False,
+        text=message,
+        function=train,
+    )
+
+
+def _confined(path: str, allowed: list[Path]) -> Path:
+    """The path with its links followed. A relative one starts from the first allowed folder."""
+    if not allowed:
+        raise ForbiddenError(
+            "Reading files is off: pass the text to remember, "
+            "or start the server with --allow-read FOLDER."
+        )
+    try:
+        target = (allowed[0] / Path(path).expanduser()).resolve()
+    except (OSError, ValueError, RuntimeError):
+        raise InputError(f"{path!r:.200} is not a usable path.") from None
+    if not any(target.is_relative_to(folder) for folder in allowed):
+        places = ", ".join(map(os.fspath, allowed))
+        raise ForbiddenError(f"{path!r:.200} is outside the folders that may be read: {places}.")
+    return target
