@@ -89,7 +89,10 @@ class Server:
             command += [f"--{name.replace('_', '-')}", str(value)]
         log = self.folder / "server.log"
         with log.open("ab") as output:
-            self.process = subprocess.Popen(command, stdout=output, stderr=output)
+            # SIGXFSZ stays ignored, so a limit on file size looks to it like a full disk.
+            self.process = subprocess.Popen(
+                command, stdout=output, stderr=output, restore_signals=False
+            )
 
         def ready():
             if self.process.poll() is not None:

@@ -1,0 +1,1 @@
+"""Ecphora inside other frameworks. Each adapter needs the extra of the same name."""

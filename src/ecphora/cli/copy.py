@@ -1,0 +1,51 @@
+"""`ecphora copy` and `ecphora backup`: whole stores, moved while they are in use."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ecphora.cli.terminal import Terminal
+from ecphora.errors import NotFoundError
+
+if TYPE_CHECKING:
+    from ecphora.results.copies import Copied
+
+_ONLY = typer.Option(metavar="NAME", help="Copy only this brain. Can be repeated.")
+
+
+def copy(
+    terminal: Terminal,
+    source: Annotated[str, typer.Argument(help="The store to read: a file or a URL.")],
+    target: Annotated[str, typer.Argument(help="The store to fill: a file or a URL.")],
+    only: Annotated[list[str] | None, _ONLY] = None,
+) -> None:
+    """Copy brains to another store, and check them by count and checksum."""
+    terminal.store = source
+    _refuse_missing(source)
+    named = [terminal.named_brain] if terminal.named_brain else []
+    _report(terminal, terminal.brain.copy(target, [*named, *(only or [])]))
+
+
+def backup(
+    terminal: Terminal,
+    path: Annotated[str, typer.Argument(help="A new file, which will open as a store.")],
+) -> None:
+    """Back up every brain of the store, even while it is in use."""
+    _refuse_missing(terminal.store)
+    _report(terminal, terminal.brain.backup(path))
+
+
+def _refuse_missing(store: str | None) -> None:
+    """Opening a mistyped path would make an empty store there."""
+    if store and "://" not in store and not Path(store).expanduser().exists():
+        raise NotFoundError(f"There is no store at {store}: check the path.")
+
+
+def _report(terminal: Terminal, copies: "list[Copied]") -> None:
+    lines = [
+        f"{each.brain}: {each.memories:,} {'memory' if each.memories == 1 else 'memories'} "
+        f"copied and checked ({each.checksum})"
+        for each in copies
+    ]
+    terminal.report(copies, "\n".join(lines))
