@@ -110,8 +110,8 @@ def _bearing_on(view: View, cue: Cue, allowed: Array, limit: int) -> Array:
     barred = ~allowed[memories.owner.values]
     search = Search(view, cue, barred)
     scores = np.where(barred, 0, search.word_scores)
-    passages = best(scores, min(4 * limit, np.count_nonzero(scores))) if scores.any() else []
-    rows = memories.owner.values[passages]
+    matching = np.flatnonzero(scores)
+    rows = memories.owner.values[matching[best(scores[matching], 4 * limit)]]
     if search.direction is not None:
         nearest = view.index.vectors.nearest(search.direction, 2 * limit, barred)
         rows = np.concatenate((rows, memories.owner.values[nearest]))

@@ -20,7 +20,7 @@ LONGEST_TEXT = 400
 
 def read_claims(text: str, who: str | None = None) -> list[Claim]:
     """The claims of a text's plain statements. "I" and "my" stand for `who`."""
-    if len(text) > LONGEST_TEXT or "```" in text:
+    if len(text) > LONGEST_TEXT or _is_code_or_data(text):
         return []
     speaker = " ".join(sorted(map(term, (who or "user").split())))
     claims: list[Claim] = []
@@ -57,6 +57,10 @@ def _claims_of(clause: Clause, speaker: str) -> list[Claim]:
         return [claim for claim in read_event(reading) if claim.subject and claim.value]
     is_bare = not reading.clause.rest  # "I smoke"
     return [claim for claim in read_state(reading) if claim.subject and (claim.value or is_bare)]
+
+
+def _is_code_or_data(text: str) -> bool:
+    return "```" in text or text.lstrip().startswith(("{", "[{", "<"))
 
 
 def _is_worth_reading(sentence: str) -> bool:

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 from ecphora.text.claims.lexicon import (
     ADDITIONS,
+    ATTRIBUTES,
     CHANGE_MARKS,
     CHANGE_VERBS,
     DETERMINERS,
     FILLERS,
     HEDGES,
     IRREGULAR_PAST,
+    PASSING,
     PREPOSITIONS,
     VERBS,
     stems,
@@ -188,10 +190,18 @@ def _clause(fragment: list[str], earlier: list[str], may_lack_subject: bool) -> 
     subject = fragment[:place] or earlier or ["we"]
     if lowered[0] in _PRONOUNS and earlier and earlier[0].lower() not in ("i", "we"):
         subject = earlier
+    if lowered[place : place + 1] == [":"] and not _is_setting(lowered[:place]):
+        return None
     clause = Clause(subject, "", [])
     remaining = [word for word in fragment[place:] if not _take_mark(clause, word)]
     clause.changed |= "new" in lowered[:place]
     return clause if _take_verb(clause, remaining) else None
+
+
+def _is_setting(label: list[str]) -> bool:
+    """Tells "staging port: 8041" from the fields of a form, such as "Date: 4 May"."""
+    nouns = [stem(word) for word in label if word not in ("new", "current")]
+    return len(nouns) > 1 and nouns[-1] in ATTRIBUTES and PASSING.isdisjoint(nouns)
 
 
 def _predicate_place(lowered: list[str], may_lack_subject: bool) -> int | None:
@@ -288,4 +298,4 @@ def _take_complement(clause: Clause, helper: str, remaining: list[str]) -> None:
         clause.verb = clause.verb if clause.passive else "be"
     elif not clause.passive and not (takes_more and word.endswith("ing")):
         clause.verb, clause.rest, clause.past = "be", remaining, False
-        clause.unsure |= helper == ":" and not clause.changed  # "Coffee: 3 euros" may be a log
+        clause.unsure |= helper == ":"  # it may be a line of a log

@@ -14,6 +14,7 @@ from ecphora.text.claims.values import AMOUNTS, PLAIN, TIMES, Item, texts
 
 Verdict = Literal["supersedes", "contradicts", "refines"]
 _STRONGEST_FIRST: tuple[Verdict, ...] = ("supersedes", "contradicts", "refines")
+_LONGEST_NAME = 3  # words; more is a description, and a thing has many of those
 _OPEN_KINDS = PLAIN | {"name", "code"}
 
 
@@ -128,8 +129,9 @@ def _new_value(
     if shared_groups:
         is_rival = old.relation != "use" or bool(old.scope)
         return "supersedes" if new.changed else "contradicts" if is_rival else None
-    if not (before | after) & _OPEN_KINDS and not (old.scope and old.relation == "use"):
-        return None
+    if not (before | after) & _OPEN_KINDS:  # a cache and a database are rivals only if told so
+        is_told = new.changed and old.relation == "use" and old.scope
+        return "supersedes" if is_told and old.scope == new.scope else None
     return _new_thing(old, new, before == after, has_frame)
 
 
@@ -162,6 +164,8 @@ def _new_amount(
 def _new_thing(old: Claim, new: Claim, is_alike: bool, has_frame: bool) -> Verdict | None:
     """Nothing is known about the two values but their shape."""
     kinds = _kinds(new.value)
+    if max(len(old.value), len(new.value)) > _LONGEST_NAME:
+        return None
     if old.relation == "use":
         has_purpose = bool(old.scope) and old.scope == new.scope
         if has_purpose:

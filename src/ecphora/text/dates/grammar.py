@@ -54,7 +54,8 @@ def _days(
     if not 1 <= first < last <= 31:
         return None
     if isinstance(month, Period):
-        month, year = month.start.month, month.start.year
+        year = month.start.year
+        month = month.start.month
     end = named.date(scene, month, last, year)
     return end and Period(end.start.replace(day=first), end.end, "day")
 
@@ -144,6 +145,7 @@ _NAMED = [
 ]
 
 _RELATIVE = [
+    Rule("length=Length (ago|back)", relative.ago),
     Rule("the? day before offset=TODAY", lambda scene, offset: relative.today(scene, offset - 1)),
     Rule("the? day after offset=TODAY", lambda scene, offset: relative.today(scene, offset + 1)),
     Rule("offset=TODAY", relative.today),
@@ -188,7 +190,6 @@ _PARTS = [
 
 _COUNTED = [
     Rule("for length=Length comma? (starting (from|on)?|from) origin=Day", relative.lasting),
-    Rule("length=Length (ago|back)", relative.ago),
     Rule("within length=Length (from (now|Day))?", relative.within),
     Rule("less than length=Length (from|after) (now|origin=Day)", relative.less_than),
     Rule("length=Length way=way (now|origin=Day)", relative.from_date),

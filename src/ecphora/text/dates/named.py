@@ -14,6 +14,7 @@ _IN = frozenset({"in", "since", "during", "until", "till", "throughout", "circa"
 _NEAR = _IN | {"by", "from", "before", "after", "around", "of", "for", "through"}
 _ON = frozenset({"on", "by", "until", "till", "since", "due", "dated"})
 _RECENT_YEAR = _NEAR | {"the", "a", "my", "our", "his", "her", "their", "year", "("}
+_ALSO_NAMES = frozenset({1, 4, 5, 6})
 _LEAP_CYCLE = 4
 _YEARS_AHEAD = 15  # how far ahead a number is readily taken for a year
 
@@ -126,9 +127,10 @@ def month_in_figures(scene: Scene, number: int, year: int) -> Period | None:
 
 
 def doubtful_month(scene: Scene, number: int) -> Period | None:
-    """April, May and June are people too."""
+    """April, May and June are people too: "a gift for June", but "planned for June"."""
     found = month(scene, number)
-    return found and found._replace(needs=_NEAR - {"from", "for", "by"} if number == 1 else _NEAR)
+    is_name = number in _ALSO_NAMES and scene.lean != FUTURE and not scene.asking
+    return found and found._replace(needs=_NEAR - {"from", "for", "by"} if is_name else _NEAR)
 
 
 def season(scene: Scene, first: int, year: int | None = None, which: int | None = None) -> Period:
