@@ -25,14 +25,17 @@ class Alike(NamedTuple):
     closeness: float  # the cosine of the two, or without vectors their overlap
 
 
-def alike(view: View, entry: Entry) -> list[Alike]:
-    """The current memories whose opening passages are most like this one's, closest first."""
+def alike(view: View, entry: Entry, *, earlier: bool = False) -> list[Alike]:
+    """The current memories whose opening passages are most like this one's, closest first.
+
+    With `earlier`, only those that were written before it.
+    """
     memories, vectors = view.index.memories, view.index.vectors
     if (row := memories.row(entry.id)) is None:
         return []
     table = memories.rows.values
     own = int(table["first"][row])
-    passages, overlaps = _sharing_terms(view, entry, own)
+    passages, overlaps = _sharing_terms(view, entry, own, 0 if earlier else _WINDOW)
     rows = memories.owner.values[passages]
     lengths, length = table["terms"][rows], table["terms"][row]
     overlaps *= np.sqrt(np.minimum(lengths, length) / np.maximum(lengths, max(length, 1)))
@@ -49,7 +52,7 @@ def alike(view: View, entry: Entry) -> list[Alike]:
     return sorted(found, key=lambda other: -other.closeness)
 
 
-def _sharing_terms(view: View, entry: Entry, own: int) -> tuple[Array, Array]:
+def _sharing_terms(view: View, entry: Entry, own: int, ahead: int) -> tuple[Array, Array]:
     """Passages near `own` that share its rarest terms, and the share that each holds."""
     words = view.index.memories.words
     terms = np.unique(unpack(entry.analysis.passages[0].terms))
@@ -63,6 +66,6 @@ def _sharing_terms(view: View, entry: Entry, own: int) -> tuple[Array, Array]:
     for term in terms[rarest].tolist():
         passages = words.passages(term)
         place = int(passages.searchsorted(np.uint32(own)))
-        windows.append(passages[max(place - _WINDOW, 0) : place + _WINDOW])
+        windows.append(passages[max(place - _WINDOW, 0) : place + ahead])
     passages, held = np.unique(np.concatenate(windows), return_counts=True)
     return passages, held / len(rarest) * len(shared) / len(terms)

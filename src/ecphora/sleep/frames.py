@@ -1,0 +1,91 @@
+"""Give a concept the features that most of its instances share.
+
+They make a frame of reference in which a new case can be placed (Hawkins et al., 2019). An instance
+is a child of the concept, or a memory that is tagged with it, names it or is about it. Its features
+are a child's attributes, or a memory's context and the plain fields of its data.
+"""
+
+import json
+from collections import Counter
+from typing import Any
+
+from ecphora.engine import Draft, View
+from ecphora.indexes.memories import CURRENT
+from ecphora.records.memories import Entry
+from ecphora.records.sleep import Frame, frame_id
+from ecphora.sleep.progress import PATTERN
+from ecphora.sleep.stage import Stage
+from ecphora.text.codes import code, phrase_code
+from ecphora.text.words import fold
+
+Features = dict[str, str | int | float | bool]
+
+_CONCEPT = "concept"  # the label of a concept's memory
+_LATEST = 50  # instances, by each way of finding them
+_FEWEST = 3
+_MOST_NAMES = 32
+
+
+def learn_attributes(stage: Stage) -> None:
+    draft = stage.draft
+    if not draft.labelled(_CONCEPT, 1):
+        return
+    spellings: dict[str, set[str]] = {}  # by the key that a concept of that name would have
+    for entry in stage.entries:
+        for name in _names(draft, entry):
+            spellings.setdefault("concept:" + " ".join(fold(name).split()), set()).add(name)
+    for key, names in spellings.items():
+        for concept in draft.labelled(f"key:{key}", 1):
+            names.add(_data(draft, concept).get("name", key))
+            stage.tally.counts["concepts"] += _reframe(draft, key, _instances(draft, key, names))
+
+
+def _names(view: View, entry: Entry) -> list[str]:
+    """The names of the concepts that a memory may have something to teach about."""
+    if _CONCEPT in entry.labels:
+        return [name for end in ("name", "parent") if (name := _data(view, entry).get(end))]
+    if not _features(view, entry):
+        return []
+    analysis = entry.analysis
+    return [*view.state(entry.id).tags, *analysis.subjects, *analysis.names[:_MOST_NAMES]]
+
+
+def _instances(view: View, key: str, names: set[str]) -> dict[str, Features]:
+    memories = view.index.memories
+    rows = set(memories.labels.latest(code(f"parent:{key}"), _LATEST))
+    for name in names:
+        rows.update(memories.labels.latest(code(f"tag:{name}"), _LATEST))
+        rows.update(memories.names.latest(phrase_code(name), _LATEST))
+        rows.update(memories.subjects.latest(phrase_code(name), _LATEST))
+    entries = view.entries(row for row in sorted(rows) if memories.status.values[row] == CURRENT)
+    return {
+        entry.id: features
+        for entry in entries
+        if _CONCEPT not in entry.labels or f"parent:{key}" in entry.labels
+        if entry.state.kind != PATTERN and (features := _features(view, entry))
+    }
+
+
+def _reframe(draft: Draft, key: str, instances: dict[str, Features]) -> bool:
+    """Keep what two instances in three agree on. Says whether that has changed."""
+    counts = Counter(pair for features in instances.values() for pair in features.items())
+    needed = max(_FEWEST, 2 * len(instances) / 3)
+    shared = dict(pair for pair, count in counts.items() if count >= needed)
+    before = draft.get(Frame, frame_id(key))
+    if shared:
+        draft.put(Frame(id=frame_id(key), attributes=json.dumps(shared), sources=tuple(instances)))
+    elif before:
+        draft.delete(Frame, before.id)
+    return shared != (json.loads(before.attributes) if before else {})
+
+
+def _features(view: View, entry: Entry) -> Features:
+    data = _data(view, entry)
+    fields = data.get("attributes", {}) if _CONCEPT in entry.labels else data
+    plain = {name: value for name, value in fields.items() if isinstance(value, str | int | float)}
+    return {**view.state(entry.id).context, **plain}
+
+
+def _data(view: View, entry: Entry) -> dict[str, Any]:
+    data = json.loads(view.state(entry.id).data or "{}")
+    return data if isinstance(data, dict) else {}

@@ -1,0 +1,55 @@
+"""Sum up what an action has come to in a kind of situation, as a pattern that recall can find."""
+
+from ecphora import checks
+from ecphora.engine import View
+from ecphora.engine.precedents import Case, action_key, gather
+from ecphora.engine.situations import situation_of
+from ecphora.learn.notes import Note
+from ecphora.records.base import make_id
+from ecphora.records.outcomes import Situation, StoredAttempt
+from ecphora.sleep.progress import PATTERN
+from ecphora.sleep.stage import Stage
+from ecphora.text.shapes import excerpt
+
+_FEWEST = 3  # attempts
+_KINDS_IN_A_STAGE = 16
+
+
+def count_outcomes(stage: Stage, waiting: list[StoredAttempt]) -> list[StoredAttempt]:
+    """Count the kinds of the first few attempts. Returns the attempts that are still waiting."""
+    for _ in range(_KINDS_IN_A_STAGE):
+        if not waiting:
+            break
+        latest = waiting[0]
+        tries = _tries_like(stage.draft, latest)
+        if len(tries) >= _FEWEST:
+            known = next(filter(None, (stage.pattern_of(one.id) for one in tries[::-1])), None)
+            stage.keep_pattern(_note(tries, known.key if known else None))
+        shapes, action = {one.shape for one in (latest, *tries)}, action_key(latest.action)
+        waiting = [
+            one for one in waiting if one.shape not in shapes or action_key(one.action) != action
+        ]
+    return waiting
+
+
+def _tries_like(view: View, attempt: StoredAttempt) -> list[StoredAttempt]:
+    """The latest attempts at the same action in situations of the same kind, oldest first."""
+    situation = view.get(Situation, attempt.shape) or situation_of(attempt.situation)
+    return gather(view, Case(attempt.situation, situation, {}), attempt.action).of_this_kind()
+
+
+def _note(tries: list[StoredAttempt], key: str | None) -> Note:
+    latest, ids = tries[-1], [attempt.id for attempt in tries]
+    failures = sum(not attempt.succeeded for attempt in tries)
+    record = f"failed {failures}" if failures else f"worked {len(tries)}"
+    data = {"count": len(tries), "failures": failures, "sources": ids}
+    return Note(
+        text=f"{excerpt(latest.action)}: {record} of {len(tries)} times, "
+        f"in situations like: {excerpt(latest.situation)}",
+        key=key or f"pattern:{make_id(latest.id)}",
+        kind=PATTERN,
+        tags=("outcome",),
+        context=dict(set.intersection(*(set(attempt.context.items()) for attempt in tries))),
+        data=checks.plain_data(data),
+        sources=tuple(ids),
+    )

@@ -1,0 +1,84 @@
+"""What has come since the last sleep, and whether that calls for another."""
+
+from bisect import bisect_right
+from datetime import timedelta
+
+import numpy as np
+
+from ecphora.engine import Engine, View
+from ecphora.indexes.arrays import Array
+from ecphora.indexes.memories import ERASED
+from ecphora.recall.working import by_priority
+from ecphora.records.memories import Entry
+from ecphora.records.outcomes import FINISHED, StoredAttempt
+from ecphora.records.sleep import LAST, Progress, Report
+from ecphora.records.working import FADING, Held
+from ecphora.results.sleep import SleepReport
+from ecphora.text.codes import code
+
+PATTERN = "pattern"  # the kind of the memories that sleep itself writes
+
+_MANY = 200  # memories or attempts
+_MANY_VIVID = 20
+_VIVID = 0.7  # salience, and the importance from which a working item is promoted
+_LONGEST_WAIT = timedelta(days=1)
+
+
+def progress(view: View) -> Progress:
+    return view.get(Progress, LAST) or Progress(id=LAST)
+
+
+def first_new_row(view: View) -> int:
+    memories, done = view.index.memories, progress(view)
+    if (row := memories.row(done.memory)) is not None:
+        return row + 1
+    return bisect_right(memories.rows.values["revision"], done.revision)
+
+
+def new_rows(view: View, start: int, end: int | None = None) -> Array:
+    """The rows within bounds that sleep has to review."""
+    memories = view.index.memories
+    is_own = memories.rows.values["kind"][start:end] == code(PATTERN)
+    return start + np.flatnonzero(~is_own & (memories.status.values[start:end] != ERASED))
+
+
+def new_attempts(view: View, most: int | None = None) -> list[StoredAttempt]:
+    """The attempts that have finished since the last sleep, newest first."""
+    last, limit = progress(view).attempt, 1
+    while True:
+        latest = view.find(StoredAttempt, FINISHED, limit)
+        new = [attempt for attempt in latest if last is None or attempt.order > last]
+        if len(new) < limit or (most and limit >= most):
+            return new
+        limit *= 4
+
+
+def promotable(view: View) -> list[Held]:
+    """The important items of working memory that have not yet been made into memories."""
+    items = by_priority(view, view.find(Held, FADING))
+    return [item for item in items if item.importance >= _VIVID and not item.sources]
+
+
+def is_due(view: View) -> bool:
+    """Much is new, or much of it vivid, or some has waited a day, or a held item is fading."""
+    rows, attempts = new_rows(view, first_new_row(view)), new_attempts(view, _MANY)
+    if len(rows) + len(attempts) >= _MANY:
+        return True
+    if (view.index.memories.rows.values["salience"][rows] >= _VIVID).sum() >= _MANY_VIVID:
+        return True
+    arrivals = [entry.recorded_at for entry in view.entries(rows[:1])]
+    arrivals += [attempt.order[0] for attempt in attempts[-1:]]
+    if any(view.now - at >= _LONGEST_WAIT for at in arrivals):
+        return True
+    ages = ((view.now - item.touched_at).total_seconds() for item in promotable(view))
+    return any(age >= view.settings.working_half_life for age in ages)
+
+
+def last_report(engine: Engine) -> SleepReport | None:
+    """The report of the last sleep that did anything."""
+    with engine.view() as view:
+        if (report := view.get(Report, LAST)) is None:
+            return None
+        patterns = [entry.text for entry in view.get_many(Entry, report.patterns).values()]
+    at = report.at.astimezone(engine.zone)
+    return SleepReport(at=at, dry_run=False, patterns=patterns, **report.counts)

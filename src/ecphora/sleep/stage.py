@@ -1,0 +1,98 @@
+"""One stage of a sleep: a draft, the memories under review in it, and a tally of what was done."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from ecphora.engine import Draft
+from ecphora.engine.likeness import Alike, alike
+from ecphora.learn.analysis import analyse
+from ecphora.learn.capture import CAPTURED
+from ecphora.learn.notes import Note
+from ecphora.learn.remember import Prepared, write
+from ecphora.records.links import new_link
+from ecphora.records.memories import Entry
+from ecphora.sleep.progress import PATTERN
+
+INFERRED = ("use", "sleep", "dream")  # the origins of links that are no more than guesses
+
+_MOST_LINKS = 8  # a memory that has as many gets no more from sleep
+
+
+@dataclass
+class Tally:
+    counts: Counter[str] = field(default_factory=Counter)  # by the field of `SleepReport`
+    merged: set[str] = field(default_factory=set)  # a dry run meets these again, still current
+    patterns: dict[str, Note] = field(default_factory=dict)  # by key
+
+    def add(self, other: "Tally") -> None:
+        self.counts.update(other.counts)
+        self.merged |= other.merged
+        self.patterns |= other.patterns
+
+
+@dataclass
+class Stage:
+    """A stage is one commit. It starts afresh if another writer gets in first."""
+
+    draft: Draft
+    tally: Tally = field(default_factory=Tally)
+    entries: list[Entry] = field(default_factory=list)  # oldest first
+    gaps: dict[str, float] = field(default_factory=dict)  # by id: how unsure a pattern it joined
+    replayed: list[Entry] = field(default_factory=list)  # the most pressing first
+    _earlier: dict[str, list[tuple[Entry, Alike]]] = field(default_factory=dict)
+
+    def earlier(self, entry: Entry) -> list[tuple[Entry, Alike]]:
+        """The older memories that resemble one and are still current, the closest first."""
+        if entry.id not in self._earlier:
+            found = alike(self.draft, entry, earlier=True)
+            ids = self.draft.index.memories.ids_of([other.row for other in found])
+            entries = self.draft.get_many(Entry, ids)
+            self._earlier[entry.id] = [
+                (entries[id], other)
+                for id, other in zip(ids, found, strict=True)
+                if id in entries and entries[id].state.kind != PATTERN
+            ]
+        return [pair for pair in self._earlier[entry.id] if self.is_current(pair[0])]
+
+    def is_current(self, entry: Entry) -> bool:
+        return entry.id not in self.tally.merged
+
+    def partners(self, id: str) -> list[str]:
+        """The other ends of a memory's stored links."""
+        links = self.draft.links(id, 2 * _MOST_LINKS)
+        return [link.end if link.start == id else link.start for link in links]
+
+    def join(self, first: str, kind: str, second: str, *, origin: str, weight: float) -> bool:
+        """Link two memories, unless links already tie them directly or through a third."""
+        near, far = self.partners(first), self.partners(second)
+        if max(len(near), len(far)) >= _MOST_LINKS or {first, *near} & {second, *far}:
+            return False
+        self.draft.put(
+            new_link(first, kind, second, origin=origin, at=self.draft.now, weight=weight)
+        )
+        return True
+
+    def remember(self, note: Note) -> str:
+        """Write a memory. It gets its vectors when the sleep ends, so no lock waits on a model."""
+        at = note.at or self.draft.now
+        analysis = analyse(note.text, note.who, at.astimezone(self.draft.zone))
+        return write(self.draft, Prepared(note, at, analysis), rehearse=False)
+
+    def keep_pattern(self, note: Note) -> None:
+        """Write a pattern in place of its last version, unless the user has forgotten that."""
+        versions = self.draft.labelled(f"key:{note.key}", 1)
+        if not any(last.id == note.id or self.draft.state(last.id).forgotten for last in versions):
+            self.remember(note)
+            self.tally.patterns[note.key or ""] = note
+
+    def pattern_of(self, id: str) -> Entry | None:
+        """The latest version of the pattern that a memory or an attempt was counted in."""
+        derived = self.draft.labelled(f"from:{id}", 2)
+        for pattern in (entry for entry in derived if entry.state.kind == PATTERN):
+            return self.draft.labelled(f"key:{pattern.key}", 1)[0]
+        return None
+
+
+def is_turn(entry: Entry) -> bool:
+    """Whether a memory is part of a conversation, where its place and neighbours give it sense."""
+    return entry.episode is not None and CAPTURED not in entry.state.tags
