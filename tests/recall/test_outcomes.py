@@ -41,6 +41,11 @@ def test_a_forecast_follows_a_world_that_changes(plain):
     assert plain.suggest(RELEASE)[0].warning == "Failed 4 of 44 times, including the last 4."
 
 
+def test_two_failures_after_eight_successes_are_not_yet_a_change(plain):
+    tried(plain, RELEASE, "deploy", [1] * 8 + [0] * 2)
+    assert plain.predict(RELEASE, "deploy").success > 0.6
+
+
 def test_old_evidence_is_less_sure(plain, clock):
     tried(plain, RELEASE, "deploy", [1] * 6)
     fresh = plain.predict(RELEASE)

@@ -73,9 +73,9 @@ class Precedents:
     def relevance(self) -> Floats:
         return evidence.relevance(self.closeness, self._actions, self.rewards)
 
-    @cached_property
-    def weights(self) -> Floats:
-        return evidence.outcome_weights(self.relevance, self._actions, self.rewards, self.age_days)
+    def weights(self, *, wary: bool = False) -> Floats:
+        outcomes = (self._actions, self.rewards, self.age_days)
+        return evidence.outcome_weights(self.relevance, *outcomes, wary=wary)
 
     @cached_property
     def step_weights(self) -> Floats:
@@ -83,7 +83,7 @@ class Precedents:
 
     @cached_property
     def belief(self) -> Belief:
-        return belief(self.rewards, self.weights)
+        return belief(self.rewards, self.weights())
 
     def of_this_kind(self) -> list[StoredAttempt]:
         """Those that can be counted as tries at the very thing at hand."""

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Mapping, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -13,6 +14,7 @@ from ecphora.engine.precedents import Case, Precedents, action_key, is_elsewhere
 from ecphora.recall.habits import habitual
 from ecphora.results.outcomes import Suggestion
 from ecphora.rules import runs
+from ecphora.rules.evidence import Floats
 from ecphora.rules.forecasts import Belief, belief
 from ecphora.text.shapes import excerpt
 
@@ -71,13 +73,14 @@ def _actions(
     past = precedents.gather(view, case, options[0] if options and len(options) == 1 else None)
     if options is None:
         options = [attempt.action for attempt in reversed(past.attempts)]
+    weights = past.weights(wary=True)
     candidates = []
     for key, action in {action_key(option): option for option in options}.items():
         places = past.places.get(key, [])
         own = past.at(places)
-        value = belief(past.rewards[places], past.weights[places])
+        value = belief(past.rewards[places], weights[places])
         score = value.draw(rng) if rng else value.mean
-        if places and score > 0.5:
+        if places and not rng and score > 0.5:
             # What worked for this very error goes before what worked for one like it.
             score = 0.5 + (score - 0.5) * float(own.closeness.max() / past.closeness.max()) ** 2
         candidates.append(_Candidate(action, score, own))
@@ -88,11 +91,8 @@ def _next_steps(
     past: Precedents, done: Sequence[str], options: Sequence[str] | None, rng: random.Random | None
 ) -> list[_Candidate]:
     """The usual next step comes first, unless another has clearly led to better ends."""
-    by_shape = zip(past.attempts, past.step_weights.tolist(), strict=True)
-    chances = runs.next_steps([runs.Run(a.steps, a.reward, weight) for a, weight in by_shape], done)
-    by_outcome = zip(past.attempts, past.weights.tolist(), strict=True)
-    credited = runs.credit([runs.Run(a.steps, a.reward, weight) for a, weight in by_outcome])
-    values = credited.get(done[-1] if done else None, {})
+    chances = runs.next_steps(_runs(past, past.step_weights), done)
+    values = runs.credit(_runs(past, past.weights())).get(done[-1] if done else None, {})
     if options is None:
         if chances.get(None, 0.0) > _SURELY_DONE:
             return []
@@ -107,6 +107,11 @@ def _next_steps(
         starts = runs.places_of(step, [attempt.steps for attempt in past.attempts], done)
         candidates.append(_Candidate(step, score, past.at(list(starts)), list(starts.values())))
     return candidates
+
+
+def _runs(past: Precedents, weights: Floats) -> list[runs.Run]:
+    weighed = zip(past.attempts, weights.tolist(), strict=True)
+    return [runs.Run(attempt.steps, attempt.reward, weight) for attempt, weight in weighed]
 
 
 def _suggestion(view: View, case: Case, candidate: _Candidate) -> Suggestion:
@@ -137,7 +142,7 @@ def _warning(case: Case, own: Precedents) -> str | None:
     failures = [attempt for attempt in tries if not attempt.succeeded]
     if not failures:
         return None
-    streak = next((n for n, attempt in enumerate(reversed(tries)) if attempt.succeeded), len(tries))
+    streak = len(list(takewhile(lambda attempt: not attempt.succeeded, reversed(tries))))
     warning = f"Failed {len(failures)} of {len(tries)} {'time' if len(tries) == 1 else 'times'}"
     warning += "" if here else " in another context"
     warning += f", including the last {streak}." if 1 < streak < len(tries) else "."

@@ -20,7 +20,8 @@ _SHARE_OF_MEANING = 0.7
 
 _CROWDING = 0.2
 _BOUNDARIES_PER_CLOSENESS = 1.0
-_CHANGES_PER_ATTEMPT = 0.02
+_CHANGES_PER_ATTEMPT = 0.01
+_CHANGES_WHEN_WARY = 0.04
 _HALF_LIFE_ATTEMPTS = 50.0
 _STABILITY_DAYS = 60.0
 _PRIOR = 0.5  # successes, and failures, that a new stretch of outcomes is given (Jeffreys, 1946)
@@ -49,10 +50,17 @@ def relevance(closeness: Floats, actions: Ints, rewards: Floats) -> Floats:
     return weights
 
 
-def outcome_weights(relevance: Floats, actions: Ints, rewards: Floats, age_days: Floats) -> Floats:
-    """What is left of each attempt's relevance after time, later attempts and any change."""
+def outcome_weights(
+    relevance: Floats, actions: Ints, rewards: Floats, age_days: Floats, *, wary: bool = False
+) -> Floats:
+    """What is left of each attempt's relevance after time, later attempts and any change.
+
+    To be `wary` is to suspect a change sooner. It suits a choice, where a false alarm costs one try
+    at another action, and would make a forecast jumpy.
+    """
+    hazards = (_CHANGES_WHEN_WARY if wary else _CHANGES_PER_ATTEMPT) * relevance
     newest_first = (actions[::-1], rewards[::-1], relevance[::-1])
-    unchanged = _before_boundary(*newest_first, _CHANGES_PER_ATTEMPT * relevance[::-1])[::-1]
+    unchanged = _before_boundary(*newest_first, hazards[::-1])[::-1]
     return _aged(relevance, age_days) * unchanged
 
 

@@ -10,8 +10,8 @@ from ecphora.rules.evidence import Floats
 
 _Z_95 = 1.96
 _CLEARLY = 1.5  # standard deviations
-# Evidence fades, so plain Thompson sampling would spend a fifth of its tries exploring for ever.
-_SHARPNESS = 8.0
+# Evidence fades, so plain Thompson sampling would never settle on the best action.
+_SHARPNESS = 16.0
 
 
 class Belief(NamedTuple):
