@@ -26,6 +26,7 @@ class Corpus:
     limit: int
     now: datetime = NOW
     speakers: tuple[str, ...] = ()
+    unanswerable: tuple[str, ...] = ()
 
     def open(self, store, **options):
         """A brain that holds the corpus. One that the store has already is used as it is."""
@@ -133,8 +134,21 @@ def notes(_=None):
     yield Corpus("Notes", "notes", memories, questions, 1)
 
 
+def mixed(data):
+    """Most of the notes, lost in a long conversation, and asked about the others too."""
+    (plain,), talk = notes(), next(locomo(data))
+    kept = [memory for place, memory in enumerate(plain.memories) if place % 3]
+    sources = {memory["source"] for memory in kept}
+    answerable = [question for question in plain.questions if question.evidence <= sources]
+    others = tuple(question.text for question in plain.questions if question not in answerable)
+    yield Corpus(
+        "Mixed", "mixed", talk.memories + kept, answerable, 1, talk.now, unanswerable=others
+    )
+
+
 def read_all(data):
-    return [corpus for read in (locomo, beam, two_wiki, musique, notes) for corpus in read(data)]
+    readers = (locomo, beam, two_wiki, musique, notes, mixed)
+    return [corpus for read in readers for corpus in read(data)]
 
 
 def foreign_questions(corpus, corpora):

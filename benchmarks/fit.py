@@ -6,6 +6,7 @@ python -m benchmarks.fit DATA [--store FILE]
 import argparse
 import json
 import random
+import re
 from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -25,11 +26,25 @@ PROFILES = ("tokens", "vectors", "words")
 
 # No public set has feedback, contexts or stored links, so these are set by behaviour tests.
 SET_WEIGHTS = {"context": 1.5, "strength": 0.5, "confidence": 1.5, "trust": 2.0, "by_link": 2.0}
-FAMILY_SHARES = {"LoCoMo": 1.0, "BEAM": 0.25, "2Wiki": 0.3, "MuSiQue": 0.2, "Notes": 0.15}
-KNOWING_SHARES = {"LoCoMo": 1.0, "Small brains": 1.0}
-# More of these is never a worse match, whatever a fit on this data might make of them.
-NEVER_NEGATIVE = ("words", "coverage", "meaning", "completion", "speaker", "said_then", "familiar")
-SHRINKAGE = 2e-4
+FAMILY_SHARES = {
+    "LoCoMo": 1.0,
+    "BEAM": 0.25,
+    "2Wiki": 0.3,
+    "MuSiQue": 0.2,
+    "Notes": 0.15,
+    "Mixed": 0.1,
+}
+KNOWING_SHARES = {"LoCoMo": 1.0, "Small brains": 0.7, "Mixed": 0.3}
+# An exact word or number must count, though the data seldom turns on one. And more of a match is
+# never worse, whatever a fit might make of it.
+FLOORS = {"words": 0.5, "coverage": 1.0, "speaker": 1.5, "said_then": 2.0, "about_then": 1.0}
+FLOORS |= dict.fromkeys(
+    ("meaning", "opening", "completion", "completion_weakest", "about", "dated_for_when"), 0.0
+)
+FLOORS |= dict.fromkeys(("by_subject", "by_name", "completes", "familiar", "then"), 0.0)
+SPREAD = ("by_subject", "by_name", "by_link", "completes")
+SHRINKAGE = 1e-4  # toward zero
+COHESION = 6e-4  # of a feature's three weights toward each other
 
 
 @dataclass
@@ -40,6 +55,7 @@ class Case:
     fold: int
     limit: int
     features: dict
+    blend: np.ndarray
     signs: dict
     is_evidence: np.ndarray
     evidence: int  # how many memories answer it, on the shortlist or not; 0 if none does
@@ -63,6 +79,10 @@ def collect(corpora, store, profile):
                 fold = fold_of(corpus, 0, corpora)
                 foreign = foreign_questions(corpus, corpora)
                 cases += [_case(brain, corpus, text, (), fold, profile) for text in foreign]
+            cases += [
+                _case(brain, corpus, text, (), place % FOLDS, profile)
+                for place, text in enumerate(corpus.unanswerable)
+            ]
         if corpus.family == "Notes":
             for fold, small in small_brains(corpus):
                 with small.open(":memory:") as brain:
@@ -95,8 +115,8 @@ def fit_ranking(cases, without=()):
     """Listwise softmax: each piece of evidence against all that is not evidence."""
     cases = [case for case in cases if case.family in FAMILY_SHARES and case.is_evidence.any()]
     names = sorted({name for case in cases for name in case.features} - {*SET_WEIGHTS, *without})
-    table = np.concatenate([_table(case, names) for case in cases])
-    given = np.concatenate([score(case, SET_WEIGHTS) for case in cases])
+    table = np.concatenate([np.kron(_table(case, names), case.blend) for case in cases])
+    given = np.concatenate([_table(case, SET_WEIGHTS) @ [*SET_WEIGHTS.values()] for case in cases])
     is_evidence = np.concatenate([case.is_evidence for case in cases])
     owner = np.arange(len(cases)).repeat([len(case.is_evidence) for case in cases])
     sizes = Counter(case.family for case in cases)
@@ -112,16 +132,19 @@ def fit_ranking(cases, without=()):
         totals = odds + rivals
         pressure = np.bincount(owner, shares / totals)[owner]
         slope = np.where(is_evidence, -shares * rivals / totals, odds * pressure)
-        value = shares @ np.log(totals / odds) + SHRINKAGE * weights @ weights
-        return value, slope @ table + 2 * SHRINKAGE * weights
+        apart = weights - weights.reshape(-1, 3).mean(axis=1).repeat(3)
+        pull = SHRINKAGE * weights + COHESION * apart
+        return shares @ np.log(totals / odds) + pull @ weights, slope @ table + 2 * pull
 
-    return _minimise(loss, names) | SET_WEIGHTS
+    fitted = _minimise(loss, np.repeat(names, 3), FLOORS).reshape(-1, 3).tolist()
+    given_weights = {name: [weight] * 3 for name, weight in SET_WEIGHTS.items()}
+    return dict(zip(names, fitted, strict=True)) | given_weights
 
 
 def fit_knowing(cases, worth):
     """Logistic regression on the best of the judged hits, as `knowing` takes it."""
     cases = [case for case in cases if case.family in KNOWING_SHARES]
-    names = sorted(cases[0].signs)
+    names = sorted({name for case in cases for name in case.signs})
     signs = np.array([judged_signs(case, worth, names) for case in cases])
     answerable = np.array([case.evidence > 0 for case in cases])
     sizes = Counter((case.family, case.evidence > 0) for case in cases)
@@ -136,16 +159,18 @@ def fit_knowing(cases, worth):
         slope = shares * (1 / (1 + np.exp(-odds)) - answerable)
         return value + SHRINKAGE * weights @ weights, slope @ strongest + 2 * SHRINKAGE * weights
 
-    return _minimise(loss, names)
+    return dict(zip(names, _minimise(loss, names, dict.fromkeys(FLOORS, 0)).tolist(), strict=True))
 
 
 def judged_signs(case, worth, names):
     judged = np.resize(best(score(case, worth), knowing.JUDGED), knowing.JUDGED)
-    return np.array([case.signs[name][judged] for name in names]).T
+    return np.array([case.signs.get(name, case.signs["bias"] * 0)[judged] for name in names]).T
 
 
 def score(case, worth):
-    return _table(case, list(worth)) @ np.array([*worth.values()])
+    weighed = _table(case, worth) * (np.array([*worth.values()]) @ case.blend)
+    spread = weighed[:, [name in SPREAD for name in worth]].sum(axis=1)
+    return ranking.behind_the_best(weighed.sum(axis=1) - spread, spread)
 
 
 def recall_of(cases, worth):
@@ -170,7 +195,16 @@ def _case(brain, corpus, text, evidence, fold, profile):
         rows = [row for source in evidence for row in search.memories.labelled(f"source:{source}")]
         signs = knowing.signs(search, features)
     is_evidence = np.isin(found.rows, rows)
-    return Case(corpus.family, fold, corpus.limit, features, signs, is_evidence, len(evidence))
+    return Case(
+        corpus.family,
+        fold,
+        corpus.limit,
+        features,
+        ranking.blend(found),
+        signs,
+        is_evidence,
+        len(evidence),
+    )
 
 
 def _table(case, names):
@@ -178,10 +212,16 @@ def _table(case, names):
     return np.array([case.features.get(name, absent) for name in names], dtype=float).T
 
 
-def _minimise(loss, names):
-    bounds = [(0 if name in NEVER_NEGATIVE else None, None) for name in names]
+def _minimise(loss, names, floors):
+    bounds = [(floors.get(name), None) for name in names]
     found = minimize(loss, np.full(len(names), 0.1), jac=True, method="L-BFGS-B", bounds=bounds)
-    return {name: round(float(weight), 3) for name, weight in zip(names, found.x, strict=True)}
+    return found.x.round(2)
+
+
+def _as_json(weights):
+    """A feature to a line."""
+    text = json.dumps(weights, indent=2)
+    return re.sub(r"\[[^]]*\]", lambda row: json.dumps(json.loads(row[0])), text) + "\n"
 
 
 def main():
@@ -197,7 +237,7 @@ def main():
         cases = collect(corpora, arguments.store, profile)
         weights["ranking"][profile] = worth = fit_ranking(cases)
         weights["knowing"][profile] = fit_knowing(cases, worth)
-    ranking.WEIGHTS_FILE.write_text(json.dumps(weights, indent=2) + "\n", encoding="utf-8")
+    ranking.WEIGHTS_FILE.write_text(_as_json(weights), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -15,30 +15,53 @@ from ecphora.errors import (
 if TYPE_CHECKING:
     from ecphora.async_brain import AsyncBrain
     from ecphora.brain import Brain
+    from ecphora.results.changes import Conflict
+    from ecphora.results.copies import Copied
+    from ecphora.results.events import Event
+    from ecphora.results.graph import Chain, Concept, Graph, Node, Step
     from ecphora.results.memories import Context, Health, Hit, Link, Memory, Recall, Span
+    from ecphora.results.outcomes import Attempt, Forecast, Habit, Skill, Suggestion
+    from ecphora.results.sleep import SleepReport
+    from ecphora.results.working import WorkingItem
     from ecphora.settings import Settings
 
 __all__ = [
     "AsyncBrain",
+    "Attempt",
     "Brain",
+    "Chain",
+    "Concept",
+    "Conflict",
     "Context",
+    "Copied",
     "EcphoraError",
+    "Event",
+    "Forecast",
     "FormatError",
+    "Graph",
+    "Habit",
     "Health",
     "Hit",
     "InputError",
     "Link",
     "Memory",
     "ModelError",
+    "Node",
     "NotFoundError",
     "Recall",
     "Settings",
+    "Skill",
+    "SleepReport",
     "Span",
+    "Step",
     "StoreError",
+    "Suggestion",
+    "WorkingItem",
 ]
 
 # Names are imported at first use, so that a hook or a server's handshake doesn't wait for numpy.
-_HOMES = ("settings", "results.memories", "brain", "async_brain")
+_RESULTS = ("changes", "copies", "events", "graph", "memories", "outcomes", "sleep", "working")
+_HOMES = ("settings", "brain", *(f"results.{area}" for area in _RESULTS), "async_brain")
 
 
 def __getattr__(name: str) -> object:

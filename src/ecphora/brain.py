@@ -26,10 +26,12 @@ if TYPE_CHECKING:
     from ecphora.parts.skills import Skills
     from ecphora.parts.working import Working
     from ecphora.results.changes import Conflict
+    from ecphora.results.copies import Copied
     from ecphora.results.events import Event
     from ecphora.results.graph import Chain, Graph
     from ecphora.results.outcomes import Attempt, Forecast, Habit, Suggestion
     from ecphora.results.sleep import SleepReport
+    from ecphora.results.worker import Tended
 
 Time = datetime | date | str
 Progress = Callable[[int, int], None]
@@ -267,6 +269,12 @@ class Brain:
 
         return graph(self._engine, cue, depth=depth)
 
+    def whole_graph(self) -> Graph:
+        """Every current memory with all its nodes and links, for export."""
+        from ecphora.recall.graph import whole_graph
+
+        return whole_graph(self._engine)
+
     def link(self, start: str, end: str, kind: str = "related_to", *, weight: float = 1.0) -> Link:
         """State a link. Each end is a memory's id or a name."""
         from ecphora.learn.links import link
@@ -403,11 +411,24 @@ class Brain:
 
         return sleep(self._engine, dry_run=checks.flag(dry_run, "dry_run"))
 
+    def last_sleep(self) -> SleepReport | None:
+        """The report of the last sleep that did anything."""
+        from ecphora.sleep.progress import last_report
+
+        return last_report(self._engine)
+
+    def enrich(self, *, limit: int | None = None) -> int:
+        """Have the settings' language model read what it has not. Returns the links added."""
+        from ecphora.learn.enrich import enrich
+
+        return enrich(self._engine, limit=limit)
+
     def health(self) -> Health:
         """The brain's size, and advice on what needs attention."""
         from ecphora.recall.health import health
+        from ecphora.sleep.progress import is_due
 
-        return health(self._engine, conflicts=0, sleep_due=False)
+        return health(self._engine, is_due)
 
     def reindex(self, *, progress: Progress | None = None) -> int:
         """Move the brain to the embedder it was opened with. Returns how many were embedded."""
@@ -451,6 +472,24 @@ class Brain:
         from ecphora.learn.erase import drop
 
         drop(self._engine, checks.brain_name(name))
+
+    def copy(self, to: str | os.PathLike[str], brains: Iterable[str] = ()) -> list[Copied]:
+        """Copy the store's brains, or the named ones, to another store, and check what arrived."""
+        from ecphora.parts.copying import copy
+
+        return copy(self._engine.store, to, brains)
+
+    def backup(self, path: str | os.PathLike[str]) -> list[Copied]:
+        """Copy the whole store, while it is in use, to a new file that opens as a store."""
+        from ecphora.parts.copying import backup
+
+        return backup(self._engine.store, path)
+
+    def tend(self, *, lease: float = 60.0) -> Iterator[Tended]:
+        """Sleep each of the store's brains that is due and that no other worker has taken."""
+        from ecphora.parts.worker import tend
+
+        return tend(self._engine, lease=lease)
 
     # Parts with verbs of their own
 

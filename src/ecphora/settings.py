@@ -2,7 +2,7 @@
 
 import math
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ecphora.errors import InputError
@@ -24,8 +24,9 @@ class Settings:
     capture_threshold: float = 0.4  # the salience that `capture` asks of a text
     practice_threshold: int = 10  # practices from one level of a skill to the next
     seed: int | None = None  # fixes exploration and dreams
-    enrich_url: str | None = None  # an OpenAI-compatible endpoint; none is called without it
-    enrich_model: str | None = None
+    # An OpenAI-compatible endpoint and its model. No language model is called without them.
+    enrich_url: str | None = field(default_factory=lambda: os.getenv("ECPHORA_ENRICH_URL"))
+    enrich_model: str | None = field(default_factory=lambda: os.getenv("ECPHORA_ENRICH_MODEL"))
 
     def __post_init__(self) -> None:
         for name in ("working_capacity", "practice_threshold"):

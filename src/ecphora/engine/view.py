@@ -158,5 +158,7 @@ class View:
             },
             strength=1.0 if state.pinned else retention(state.stability, elapsed),
             confidence=confidence(len(state.confirmed_by), len(state.doubted_by)),
+            confirmed_by=state.confirmed_by,
+            doubted_by=state.doubted_by,
             origin=state.origin,
         )

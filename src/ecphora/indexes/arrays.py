@@ -156,6 +156,14 @@ class Postings(Part):
         self._bounds = np.concatenate(([0], counts.cumsum())).astype(np.int64)
 
 
+def among(ordered: Array, values: Array) -> Array:
+    """Which of the values are in an array that is in rising order."""
+    if not len(ordered):
+        return np.zeros(len(values), dtype=np.bool_)
+    values = values.astype(ordered.dtype, copy=False)
+    return np.asarray(ordered.take(ordered.searchsorted(values), mode="clip") == values)
+
+
 def best(scores: Array, count: int) -> Array:
     """The positions of the `count` highest scores, highest first; the later one wins a tie."""
     if len(scores) > 4 * count:

@@ -13,6 +13,12 @@ from ecphora.records.links import StoredLink
 from ecphora.stores.base import START, Record
 
 
+class _AnyRecord(Embedded, frozen=True, kw_only=True):
+    """The fields that the catalog needs, of a record of any kind."""
+
+    id: str = ""  # a record that is the only one of its kind leaves it out
+
+
 class Index(Part):
     def __init__(self) -> None:
         self.cursor = START
@@ -108,7 +114,7 @@ class Index(Part):
             if prefix == StoredLink.prefix and (end := self.links.remove(id)):
                 self._settle(end)
             return
-        self.catalog.put(key, decode(Embedded, body), self.model.tag if self.model else None)
+        self.catalog.put(key, decode(_AnyRecord, body), self.model.tag if self.model else None)
         if prefix == StoredLink.prefix:
             link = decode(StoredLink, body)
             self.links.put(link)
@@ -125,7 +131,8 @@ class Index(Part):
             is_shown = row is not None and self.memories.status.values[row] < FORGOTTEN
             if row is not None and is_shown:
                 newer = [start for start, end in pairs if end == current]
-                self.memories.set_status(row, SUPERSEDED if self._any_stands(newer) else CURRENT)
+                is_over = self.links.is_merged(current) or self._any_stands(newer)
+                self.memories.set_status(row, SUPERSEDED if is_over else CURRENT)
             if current == node or not is_shown:
                 waiting += [end for start, end in pairs if start == current and end not in seen]
 

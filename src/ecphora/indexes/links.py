@@ -33,6 +33,7 @@ def node_code(end: str) -> int:
 class Links(Part):
     def __init__(self) -> None:
         self.table = Column(_LINK)
+        self.merges = Column(np.bool_)  # by slot: the link joins two copies of one text
         self.by_id = Postings()
         self.by_node = Postings()
 
@@ -42,12 +43,14 @@ class Links(Part):
         if slot is None or self.table.values[["start", "end"]][slot].item() != (start, end):
             self.remove(link.id)
             slot = self.table.append(np.zeros((), _LINK))
+            self.merges.append(False)
             self.by_id.add(code(link.id), slot)
             for node in {start, end}:
                 self.by_node.add(node, slot)
         until = link.until.timestamp() if link.until else math.inf
         row = (link.id, start, end, code(link.kind), link.weight, link.at.timestamp(), until)
         self.table.values[slot] = row
+        self.merges.values[slot] = link.origin == "merge" and link.until is None
 
     def remove(self, id: str) -> int | None:
         """Delete a link. Returns the node that it led to."""
@@ -63,6 +66,11 @@ class Links(Part):
         slots = self.by_node.get(node) if limit is None else self.by_node.latest(node, limit)
         links = self.table.values[slots]
         return np.asarray(links[links["kind"] != 0])
+
+    def is_merged(self, node: int) -> bool:
+        """Whether a memory was merged into a copy. Forgetting that copy does not bring it back."""
+        slots = self.by_node.get(node)
+        return bool((self.merges.values[slots] & (self.table.values["end"][slots] == node)).any())
 
     def successions(self, node: int) -> list[tuple[int, int]]:
         """The (newer, older) pairs that a node is part of now."""

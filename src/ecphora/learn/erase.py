@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from ecphora.engine import Draft, Engine
 from ecphora.engine.follower import snapshots_of
 from ecphora.errors import NotFoundError, StoreError
+from ecphora.learn.attempts import inherited_situations
 from ecphora.learn.versions import successions, supersede
 from ecphora.records.base import record_types
 from ecphora.records.memories import Entry, Purge, State, Vectors, tokens_key
@@ -17,8 +18,11 @@ def erase(engine: Engine, ids: Sequence[str]) -> None:
         for id in ids:
             if not _exists(draft, id):
                 draft.entry(id)  # raises, saying what is missing
+        inherited = inherited_situations(draft, ids)
         for id in ids:
             remove(draft, id)
+        for situation in inherited:
+            draft.put(situation)
 
     engine.commit(plan)
     purge(engine)

@@ -10,7 +10,7 @@ from ecphora.learn.analysis import analyse
 from ecphora.learn.changes import notice_changes
 from ecphora.learn.embedding import embed_backlog, passage_texts, put_vectors
 from ecphora.learn.notes import Note
-from ecphora.learn.salience import first_state
+from ecphora.learn.salience import Appraisal, appraise, first_state
 from ecphora.learn.use import strengthen
 from ecphora.learn.versions import heirs, reinstate, successions, supersede
 from ecphora.models.base import Embedding
@@ -29,6 +29,7 @@ class Prepared:
     note: Note
     at: datetime
     analysis: Analysis
+    appraisal: Appraisal
     model: str = ""
     embeddings: Sequence[Embedding] = ()
 
@@ -45,6 +46,10 @@ def remember(engine: Engine, notes: Sequence[Note], *, rehearse: bool = True) ->
     memories = engine.commit(plan)
     waiting = sum(not item.embeddings for item in prepared)
     embed_backlog(engine, limit=waiting + _BACKLOG_PER_WRITE, must_finish=False)
+    if engine.settings.enrich_url:
+        from ecphora.learn.enrich import enrich_later
+
+        enrich_later(engine)
     return memories
 
 
@@ -54,9 +59,8 @@ def prepare(engine: Engine, notes: Sequence[Note]) -> list[Prepared]:
     prepared = []
     for note in notes:
         at = note.at or now
-        prepared.append(
-            Prepared(note, at, analyse(note.text, note.who, at.astimezone(engine.zone)))
-        )
+        analysis = analyse(note.text, note.who, at.astimezone(engine.zone))
+        prepared.append(Prepared(note, at, analysis, appraise(note)))
     with engine.view() as view:
         new = [item for item in prepared if view.index.memories.row(item.note.id) is None]
     if not 0 < sum(len(item.analysis.passages) for item in new) <= _MOST_EMBEDDED_AHEAD:
@@ -82,7 +86,11 @@ def write(draft: Draft, item: Prepared, *, rehearse: bool = True) -> str:
     if note.key and (is_new or rehearse or draft.status(note.id) == "superseded"):
         _take_key(draft, note.id, note.key, item.at)
     if note.replaces and (is_new or note.id not in heirs(draft, note.replaces)):
-        supersede(draft, note.id, note.replaces, origin="stated", at=item.at)
+        copies = [
+            link.start for link in successions(draft, note.replaces) if link.origin == "merge"
+        ]
+        for older in {note.replaces, *copies} - {note.id}:
+            supersede(draft, note.id, older, origin="stated", at=item.at)
     if is_new:
         notice_changes(draft, draft.entry(note.id))
     return note.id
@@ -103,7 +111,7 @@ def _add(draft: Draft, item: Prepared) -> None:
         source=note.source,
         key=note.key,
         replaces=note.replaces,
-        state=first_state(draft, note, item.analysis, item.at),
+        state=first_state(draft, note, item.analysis, item.at, item.appraisal),
         analysis=item.analysis,
     )
     draft.put(entry)

@@ -24,11 +24,23 @@ def completion(search: Search, found: Shortlist) -> dict[str, Array]:
     wanted = np.frombuffer(embedding.tokens, dtype=np.uint64).reshape(len(weights), -1)[kept]
     similarity = _best_matches(search, found, wanted)
     weights = weights[kept] / weights[kept].sum()
-    scores = weights @ similarity
     # A memory that waits for its vectors is taken to match as it does in words.
     is_waiting = ~search.index.vectors.filled.values[found.match.passage]
-    scores[is_waiting] = 0.15 + 0.5 * search.coverage(found.held[:, is_waiting])
-    return {"completion": scores}
+    similarity[:, is_waiting] = 0.15 + 0.5 * search.coverage(found.held[:, is_waiting])
+    own = weights @ similarity
+    # An answer often leaves unsaid what the turns around it have just said.
+    places = found.rows.searchsorted(found.neighbours).clip(max=len(found.rows) - 1)
+    places = np.where(found.rows[places] == found.neighbours, places, np.arange(len(found.rows)))
+    with_before = np.maximum(similarity, similarity[:, places[0]])
+    with_around = np.maximum(with_before, similarity[:, places[1:]].max(axis=1))
+    best_anywhere = np.maximum(similarity.max(axis=1), 0.1)
+    return {
+        "completion": own,
+        "completion_weakest": similarity[weights > 0.3 * weights.max()].min(axis=0),
+        "completion_relative": (weights / best_anywhere) @ similarity,
+        "completion_before": found.of_turns(weights @ with_before - own),
+        "completion_around": found.of_turns(weights @ with_around - own),
+    }
 
 
 def _token_weights(search: Search, words: tuple[str, ...]) -> Array:

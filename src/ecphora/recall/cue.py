@@ -29,6 +29,13 @@ _ASKS = re.compile(
     r"|(?:what|which) (?:time|day|date|week|month|year))\b)",
     re.IGNORECASE,
 )
+# A speaker known by a role is meant in "what did the user say", but not in "the user table".
+_ROLES = frozenset(terms("user assistant agent system human tool bot model admin"))
+_ROLE_SPEAKS = re.compile(
+    r"\b(?:user|assistant|agent|system|human|tool|bot|model|admin)(?:'s)? "
+    r"(?:sa[iy]|t[eo]l[ld]|ask|mention|want|prefer|like|think|thought|suggest|recommend|decide)",
+    re.IGNORECASE,
+)
 # In a question about a period, these ask for anything at all.
 _HAPPENING = frozenset(terms("happened happening going went said say discussed talked news events"))
 
@@ -48,6 +55,7 @@ class Cue:
     counts: Array  # how many passages hold each term
     weights: Array  # of each term in the word search; speakers and dates have pathways of their own
     speakers: list[int]  # the codes of the speakers that it names
+    speaker_names: list[int]  # and of the names that it calls them by
     subjects: dict[int, float]  # the codes of the subjects that it names, each with its weight
     periods: list[tuple[datetime, datetime]]
     linked: list[int]  # the names in it that have stored links
@@ -56,6 +64,11 @@ class Cue:
     first_person: bool
     embedding: Embedding | None
     context: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def has_topic(self) -> bool:
+        """Whether it asks for more than a speaker or a time."""
+        return bool((self.weights == self.rarity).any())
 
 
 def to_embed(text: str) -> str:
@@ -79,8 +92,11 @@ def read_cue(
     aside = {term for date in dates for term in terms(text[date.first : date.last])}
     aside |= _HAPPENING if dates else set()
     weights = np.array([0.25 if term in aside else 1.0 for term in found])
-    speakers = set()
+    speakers, names = set(), []
     for mention in mentions(codes, memories.speakers):
+        if found[mention.first] in _ROLES and not _ROLE_SPEAKS.search(text):
+            continue
+        names.append(mention.code)
         weights[mention.first : mention.first + mention.length] = 0.1
         rows = memories.speakers.latest(mention.code, 64)
         speakers.update(memories.rows.values["who"][rows].tolist())
@@ -108,6 +124,7 @@ def read_cue(
         counts=counts[kept],
         weights=(rarity * weights)[kept],
         speakers=sorted(speakers),
+        speaker_names=names,
         subjects=subjects,
         periods=[(date.start, date.end) for date in dates],
         linked=[mention.code for mention in linked],

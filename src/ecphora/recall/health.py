@@ -1,19 +1,23 @@
 """How large a brain is, and what needs attention."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from ecphora.engine import Engine
+from ecphora.engine import Engine, View
 from ecphora.indexes.memories import ERASED
+from ecphora.recall.conflicts import count_conflicts
 from ecphora.records.memories import Purge
 from ecphora.results.memories import Health
 
 
-def health(engine: Engine, *, conflicts: int, sleep_due: bool) -> Health:
+def health(engine: Engine, is_sleep_due: Callable[[View], bool]) -> Health:
     with engine.view() as view:
         index = view.index
         counts = np.bincount(index.memories.status.values, minlength=ERASED + 1)
         current, superseded, forgotten, _ = counts.tolist()
         unembedded = len(index.unembedded())
+        conflicts, sleep_due = count_conflicts(view), is_sleep_due(view)
         is_purge_due = index.catalog.count(Purge.prefix) > 0
     advice = engine.store.advice()
     if current:

@@ -9,10 +9,24 @@ from ecphora.indexes.arrays import Array, best
 from ecphora.recall.pathways import Features
 from ecphora.recall.ranking import profile, weights
 from ecphora.recall.search import Search
+from ecphora.recall.shortlist import gather, speaker_fit
 from ecphora.results.memories import Verdict
 
 KNOWN, PARTIAL = 0.6, 0.3
 JUDGED = 5  # of the best hits
+
+_TELLING = (
+    "coverage",
+    "meaning",
+    "completion",
+    "completion_weakest",
+    "completion_around",
+    "speaker",
+)
+_RIVALS = 20
+_UNRELATED = 0.12  # the completion of a memory on another matter
+_LARGE = 1000  # memories; no data says how knowing should change beyond this
+_SURE = 0.9
 
 
 def verdict(knowing: float) -> Verdict:
@@ -21,20 +35,30 @@ def verdict(knowing: float) -> Verdict:
 
 def signs(search: Search, features: Features) -> Features:
     """For each memory, the measures that tell whether it answers the cue."""
-    found = {
-        name: features[name] for name in ("coverage", "meaning", "completion") if name in features
-    }
+    found = {name: features[name] for name in _TELLING if name in features}
     ones = np.ones(len(features["coverage"]))
-    return found | {"familiar": ones * search.coverage(search.cue.counts > 0), "bias": ones}
+    if "completion" in features:
+        # The more there is to choose from, the better the best match of any cue will be.
+        rivals = np.sort(features["completion"])[-_RIVALS:-1]
+        found["rivals"] = ones * (rivals.sum() + _UNRELATED * (_RIVALS - 1 - len(rivals))) / _RIVALS
+    return found | {
+        "then": np.maximum(features.get("said_then", ones), features.get("about_then", ones)),
+        "familiar": ones * search.coverage(search.cue.counts > 0),
+        "size": ones * np.log(min(len(search.memories), _LARGE)),
+        "bias": ones,
+    }
 
 
 def relevance(search: Search, features: Features) -> Array:
     """For each memory, the chance that the cue is answerable, were that its best match."""
-    worth = weights()["knowing"][profile(features)]
     found = signs(search, features)
-    odds = np.dot([worth[name] for name in found], np.array([*found.values()]))
-    chance: Array = 1 / (1 + np.exp(-odds))
-    return chance
+    if not search.cue.has_topic:  # "what did Noor say on Tuesday?" is answered by anything she said
+        return np.asarray(_SURE * found["then"] ** 4 * (found.get("speaker", 0) == 0))
+    worth = weights()["knowing"][profile(features)]
+    odds = np.dot([worth.get(name, 0.0) for name in found], np.array([*found.values()]))
+    chance = 1 / (1 + np.exp(-odds))
+    # Whatever a model makes of an identifier or a foreign script, to hold every word is to know.
+    return np.asarray(np.maximum(chance, KNOWN * (features["coverage"] > 0.999)))
 
 
 def by_words(search: Search) -> float:
@@ -42,6 +66,15 @@ def by_words(search: Search) -> float:
     scores = search.allowed_scores
     passages = best(scores, 8)
     passages = passages[scores[passages] > 0]
+    if not search.cue.has_topic:
+        passages = search.memories.rows.values["first"][gather(search, 8)]
     if not len(passages):
         return 0.0
-    return float(relevance(search, {"coverage": search.coverage(search.holds(passages))}).max())
+    rows = search.memories.owner.values[passages]
+    features = {
+        "coverage": search.coverage(search.holds(passages)),
+        "speaker": speaker_fit(search, rows),
+    }
+    if search.timely is not None and search.speaks_of is not None:
+        features |= {"said_then": search.timely[rows], "about_then": search.speaks_of[rows]}
+    return float(relevance(search, features).max())

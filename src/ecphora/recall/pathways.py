@@ -9,15 +9,15 @@ from ecphora.indexes.arrays import Array
 from ecphora.indexes.memories import NO_ROW
 from ecphora.recall.completion import completion
 from ecphora.recall.search import Search, lookup
-from ecphora.recall.shortlist import Shortlist, context_fit, neighbours, speaker_fit
+from ecphora.recall.shortlist import Shortlist, context_fit, speaker_fit
 from ecphora.recall.spreading import activation
 from ecphora.rules.confidence import confidence
 from ecphora.rules.strength import retention
 
 Features = dict[str, Array]
 
-_PLACES = ("before", "after", "two_before", "two_after")
 _COMMON = 20_000  # passages; a term in more of them says nothing of an episode
+_RICH_IN_NEWS = 11  # new terms
 
 
 def words(search: Search, found: Shortlist) -> Features:
@@ -25,7 +25,9 @@ def words(search: Search, found: Shortlist) -> Features:
 
 
 def meaning(search: Search, found: Shortlist) -> Features:
-    return {} if search.direction is None else {"meaning": found.match.meaning}
+    if search.direction is None:
+        return {}
+    return {"meaning": found.match.meaning, "opening": found.match.opening}
 
 
 def speaker(search: Search, found: Shortlist) -> Features:
@@ -44,45 +46,46 @@ def time(search: Search, found: Shortlist) -> Features:
 
 def episode(search: Search, found: Shortlist) -> Features:
     """A turn is often the answer to its neighbour's words, and shares its episode's topic."""
-    memories = search.memories
-    near = neighbours(search, found.rows)
+    if not found.table["in_episode"].any():
+        return {}
+    memories, near = search.memories, found.neighbours[:3]
     rows, places = np.unique(near, return_inverse=True)
     match = search.match(np.maximum(rows, 0))
-    is_there = near != NO_ROW
-    features = {}
-    asked = memories.rows.values["asks"][near[0]] & is_there[0]
-    parts = {"words": (match.words, found.match.words)}
-    if search.direction is not None:
-        parts["meaning"] = (match.meaning, found.match.meaning)
-    for name, (theirs, own) in parts.items():
-        # A memory with no neighbour stands in for it, so that notes can compete with turns.
-        scores = np.where(is_there, theirs[places.reshape(near.shape)], 0.5 * own)
-        features |= {f"{name}_{place}": score for place, score in zip(_PLACES, scores, strict=True)}
-        features[f"{name}_asked"] = scores[0] * asked
+    places = places.reshape(near.shape)
+    their_words, their_meaning = (part[places] * (near != NO_ROW) for part in match[1:3])
     episodes, member = np.unique(memories.episode.values[found.match.passage], return_inverse=True)
     best_member = np.full(len(episodes), -np.inf)
     np.maximum.at(best_member, member, found.first_pass)
-    return features | {
-        "episode_best": best_member[member] - best_member.max(),
+    features = {
+        "words_before": their_words[0],
+        "words_asked": their_words[0] * memories.rows.values["asks"][near[0]],
+        "words_after": their_words[1],
+        "words_two_before": their_words[2],
+        "meaning_before": their_meaning[0],
+        "meaning_after": their_meaning[1],
         "episode_words": _episode_words(search, episodes)[member],
+        "opens": near[0] == NO_ROW,
     }
+    features = {name: found.of_turns(feature) for name, feature in features.items()}
+    return features | {"episode_best": best_member[member] - best_member.min()}
+
+
+def subject(search: Search, found: Shortlist) -> Features:
+    """The cue names what the memory is about."""
+    return {"about": lookup(search.about, found.rows)}
 
 
 def links(search: Search, found: Shortlist) -> Features:
-    """What the memory is about, and the activation that spread to it."""
-    unmatched = ~found.held[:, found.first_pass.argmax(), None]
-    rest = search.coverage(found.held & unmatched)
-    by_subject = np.sqrt(activation(found.spread.by_subject, found.rows))
+    """Activation that spread to a memory counts most if it has what the first hit lacks."""
+    by_subject = activation(found.spread.by_subject, found.rows)
     by_name = np.sqrt(activation(found.spread.by_name, found.rows))
-    alone = ~found.table["in_episode"]
+    lacking = ~found.held[:, found.first_pass.argmax(), None]
     return {
-        "about": lookup(search.about, found.rows),
         "by_subject": by_subject,
         "by_name": by_name,
-        "by_name_alone": by_name * alone,
         "by_link": activation(found.spread.by_link, found.rows),
-        "rest": rest,
-        "rest_reached": rest * np.maximum(by_subject, by_name),
+        "completes": search.coverage(found.held & lacking)
+        * np.maximum(np.sqrt(by_subject), by_name),
     }
 
 
@@ -91,18 +94,14 @@ def context(search: Search, found: Shortlist) -> Features:
 
 
 def form(search: Search, found: Shortlist) -> Features:
-    """What makes a turn likely to hold a fact, whatever is asked."""
+    """What makes a memory likely to hold a fact, whatever is asked."""
     table = found.table
-    is_turn = table["in_episode"]
     return {
-        "length": np.log1p(table["terms"]) - 2.5,
-        "passages": np.log(table["passages"]),
-        "fresh": np.sqrt(table["fresh"] / np.maximum(table["terms"], 1)) * is_turn,
-        "first_person": table["first_person"] * is_turn,
-        "both_first_person": table["first_person"] * is_turn * search.cue.first_person,
+        "length": np.log1p(table["terms"].clip(max=600)) - 2.5,
+        "passages": np.log(table["passages"].clip(max=8)),
+        "fresh": found.of_turns(np.log1p(table["fresh"].clip(max=_RICH_IN_NEWS))),
+        "first_person": found.of_turns(table["first_person"]),
         "asks": table["asks"],
-        "dated": table["dated"] * is_turn,
-        "opens": is_turn & (table["before"] == NO_ROW),
     }
 
 
@@ -125,6 +124,7 @@ PATHWAYS: tuple[Callable[[Search, Shortlist], Features], ...] = (
     speaker,
     time,
     episode,
+    subject,
     links,
     context,
     form,

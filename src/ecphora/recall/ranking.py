@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -15,6 +16,9 @@ from ecphora.recall.shortlist import Shortlist
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 
 
+_FULLY_WORDY = 0.5  # the mean log of the passages in a turn
+
+
 @dataclass(frozen=True)
 class Ranking:
     features: Features
@@ -23,8 +27,8 @@ class Ranking:
 
 
 @cache
-def weights() -> dict[str, dict[str, dict[str, float]]]:
-    """By purpose, then by profile, then by feature. benchmarks/fit.py writes the file."""
+def weights() -> dict[str, Any]:
+    """As benchmarks/fit.py wrote them. A feature's weights are for notes, chat and long messages."""
     return dict(json.loads(WEIGHTS_FILE.read_text(encoding="utf-8")))
 
 
@@ -33,13 +37,35 @@ def profile(features: Features) -> str:
     return "tokens" if "completion" in features else "vectors" if "meaning" in features else "words"
 
 
+def blend(found: Shortlist) -> Array:
+    """How far the shortlist is notes, chat and long messages.
+
+    They reward different things: a short turn leans on its neighbours, and a long one collects
+    matches by its bulk. One blend serves the whole list, so that all scores stay comparable.
+    """
+    is_turn = found.table["in_episode"]
+    if not (turns := is_turn.mean()):
+        return np.array([1.0, 0.0, 0.0])
+    wordy = min(np.log(found.table["passages"][is_turn].clip(max=8)).mean() / _FULLY_WORDY, 1)
+    return np.array([1 - turns, turns * (1 - wordy), turns * wordy])
+
+
 def rank(search: Search, found: Shortlist) -> Ranking:
     by_pathway = {pathway.__name__: pathway(search, found) for pathway in PATHWAYS}
+    by_pathway = {pathway: group for pathway, group in by_pathway.items() if group}
     features = {name: value for group in by_pathway.values() for name, value in group.items()}
-    worth = weights()["ranking"][profile(features)]
-    votes = {
-        pathway: np.dot([worth.get(name, 0.0) for name in group], np.array([*group.values()]))
-        for pathway, group in by_pathway.items()
-        if group
-    }
-    return Ranking(features, votes, np.sum([*votes.values()], axis=0))
+    known = weights()["ranking"][profile(features)]
+    worth = np.array([known.get(name, (0, 0, 0)) for name in features]) @ blend(found)
+    weighed = np.array([*features.values()]) * worth[:, None]
+    starts = np.cumsum([0, *map(len, by_pathway.values())])[:-1]
+    votes = dict(zip(by_pathway, np.add.reduceat(weighed, starts), strict=True))
+    direct = weighed.sum(axis=0) - votes["links"]
+    scores = behind_the_best(direct, votes["links"])
+    return Ranking(features, votes | {"links": scores - direct}, scores)
+
+
+def behind_the_best(direct: Array, spread: Array) -> Array:
+    """Scores with what spread to them. Being reminded of a thing never beats the best direct match."""
+    excess = direct + spread - direct.max()
+    capped = np.maximum(direct, direct.max() - 0.1 / (1 + np.abs(excess)))
+    return np.asarray(np.minimum(direct + spread, capped))

@@ -14,6 +14,7 @@ from ecphora.recall.filters import NO_FILTERS, Filters
 from ecphora.recall.ranking import rank
 from ecphora.recall.search import Search
 from ecphora.recall.shortlist import shortlist
+from ecphora.recall.why import asks_why, trail_memories
 from ecphora.records.links import StoredLink
 from ecphora.records.memories import Entry
 from ecphora.results.memories import Hit, Link, Memory, Recall
@@ -69,7 +70,9 @@ def knows(engine: Engine, cue: str) -> float:
 
 
 def _trail(engine: Engine, cue: str, now: datetime | None) -> list[tuple[str, tuple[Link, ...]]]:
-    return []
+    if not asks_why(cue):
+        return []
+    return trail_memories(engine, cue, now)
 
 
 def _barred(view: View, filters: Filters) -> Array | None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ecphora.engine import View
 from ecphora.engine.view import DAY
-from ecphora.indexes.arrays import Array
+from ecphora.indexes.arrays import Array, among
 from ecphora.models.base import unit
 from ecphora.recall.cue import Cue
 
@@ -19,7 +19,8 @@ class Match(NamedTuple):
 
     passage: Array
     words: Array  # BM25, as a share of the best in the brain
-    meaning: Array  # cosine
+    meaning: Array  # the cosine of the passage closest in meaning
+    opening: Array  # the cosine of its first passage
 
 
 class Search:
@@ -53,13 +54,14 @@ class Search:
         table = self.memories.rows.values
         first, counts = table["first"][rows], table["passages"][rows]
         if counts.max(initial=1) == 1:
-            return Match(first, self.word_scores[first] / self.best_words, self.cosines(first))
+            meaning = self.cosines(first)
+            return Match(first, self.word_scores[first] / self.best_words, meaning, meaning)
         starts = counts.cumsum() - counts
         passages = np.arange(counts.sum()) + (first - starts).repeat(counts)
         words, meaning = self.word_scores[passages] / self.best_words, self.cosines(passages)
         order = np.lexsort((-(words + 2 * meaning), starts.repeat(counts)))
         best_words, best_meaning = (np.maximum.reduceat(part, starts) for part in (words, meaning))
-        return Match(passages[order[starts]], best_words, best_meaning)
+        return Match(passages[order[starts]], best_words, best_meaning, meaning[starts])
 
     def cosines(self, passages: Array, direction: Array | None = None) -> Array:
         """Between a direction, by default the cue's, and passages less the brain's mean."""
@@ -80,11 +82,8 @@ class Search:
 
     def holds(self, passages: Array) -> Array:
         """For each term of the cue, which of the passages hold it."""
-        held = np.zeros((len(self.matches), len(passages)), dtype=np.bool_)
-        for term, (found, _) in enumerate(self.matches):
-            if len(found):
-                held[term] = found.take(found.searchsorted(passages), mode="clip") == passages
-        return held
+        held = [among(found, passages) for found, _ in self.matches]
+        return np.array(held).reshape(len(held), len(passages))
 
     def coverage(self, held: Array) -> Array:
         """The share of the cue, by weight, that each passage holds."""

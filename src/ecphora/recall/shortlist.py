@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ecphora.indexes.arrays import Array, best
+from ecphora.indexes.arrays import Array, among, best
 from ecphora.indexes.memories import NO_ROW, SUPERSEDED, context_label
 from ecphora.recall.search import Match, Search, lookup
 from ecphora.recall.spreading import Spread, spread
 
-_FINALISTS = 44
-_WITH_NEIGHBOURS = 14
+_FINALISTS = 50
+_WITH_NEIGHBOURS = 16
 _FORERUNNERS = 6
 
 
@@ -20,31 +20,38 @@ class Shortlist:
     table: Array  # their rows of the index
     match: Match
     held: Array  # for each term of the cue, which of their best passages hold it
+    neighbours: Array  # as `_neighbours` gives them
     first_pass: Array  # the rough score that chose them
     spread: Spread
     forerunners: int  # how many of the rows are superseded, and only lead to others
+
+    def of_turns(self, feature: Array) -> Array:
+        """A feature that only turns have. A note gets their mean, so the two compete fairly."""
+        is_turn = self.table["in_episode"]
+        if is_turn.all():
+            return feature
+        return np.where(is_turn, feature, feature[is_turn].mean() if is_turn.any() else 0.0)
 
 
 def shortlist(search: Search, limit: int, *, with_forerunners: bool) -> Shortlist:
     """`with_forerunners` adds superseded memories, which lead to the ones that replaced them."""
     memories, wanted = search.memories, max(_FINALISTS, 2 * limit)
-    rows = _gather(search, wanted)
+    rows = gather(search, wanted)
     match = search.match(rows)
     rough = _first_pass(search, rows, match)
     order = best(rough, wanted)
     reached = spread(search, rows[order], match.passage[order], rough[order])
-    near = neighbours(search, rows[order[:_WITH_NEIGHBOURS]]).ravel()
+    near = _neighbours(search, rows[order[:_WITH_NEIGHBOURS]]).ravel()
     added = _allowed(search, np.concatenate((near[near != NO_ROW], reached.rows)))
     forerunners = _forerunners(search) if with_forerunners else added[:0]
     rows = np.unique(np.concatenate((rows[order], added, forerunners)))
     match = search.match(rows)
     held, rough = search.holds(match.passage), _first_pass(search, rows, match)
-    return Shortlist(
-        rows, memories.rows.values[rows], match, held, rough, reached, len(forerunners)
-    )
+    table, near = memories.rows.values[rows], _neighbours(search, rows)
+    return Shortlist(rows, table, match, held, near, rough, reached, len(forerunners))
 
 
-def neighbours(search: Search, rows: Array) -> Array:
+def _neighbours(search: Search, rows: Array) -> Array:
     """The rows one before, one after, two before and two after in each row's episode."""
     table = search.memories.rows.values
     before, after = table["before"][rows], table["after"][rows]
@@ -54,12 +61,19 @@ def neighbours(search: Search, rows: Array) -> Array:
 
 
 def speaker_fit(search: Search, rows: Array) -> Array:
-    """-1 where the cue names speakers and a row has another one; else 0."""
-    speakers = search.cue.speakers
-    if not speakers:
+    """Where the cue names speakers: 0 for what they said or what is about them, else below 0."""
+    cue, memories = search.cue, search.memories
+    if not cue.speakers:
         return np.zeros(len(rows))
-    who = search.memories.rows.values["who"][rows]
-    return np.where((who[:, None] == speakers).any(axis=1), 0.0, -1.0 * (who != 0))
+    who, is_turn = (memories.rows.values[field][rows] for field in ("who", "in_episode"))
+    is_theirs = (who[:, None] == cue.speakers).any(axis=1)
+    for name in cue.speaker_names:
+        is_theirs |= among(memories.subjects.get(name), rows)
+        if not is_turn.all():  # in a conversation, a name is mostly just a form of address
+            is_theirs |= (
+                among(memories.words.passages(name), memories.rows.values["first"][rows]) & ~is_turn
+            )
+    return np.where(is_theirs, 0.0, np.where(who == 0, -0.5, -1.0))
 
 
 def context_fit(search: Search, rows: Array) -> Array:
@@ -71,11 +85,12 @@ def context_fit(search: Search, rows: Array) -> Array:
     return fit / max(len(context), 1)
 
 
-def _gather(search: Search, wanted: int) -> Array:
+def gather(search: Search, wanted: int) -> Array:
+    """The rows that the cue's words, meaning, subjects, period and context each call up."""
     memories, scores = search.memories, search.allowed_scores
     passages = _top(scores, 2 * wanted)
     if search.direction is not None:
-        nearest = search.index.vectors.nearest(search.direction, 4 * wanted, search.barred)
+        nearest = search.index.vectors.nearest(search.direction, 5 * wanted, search.barred)
         passages = np.concatenate((passages, nearest))
     found = [memories.owner.values[passages], np.fromiter(search.about, dtype=np.intp)]
     if search.timely is not None and search.speaks_of is not None:
@@ -84,7 +99,7 @@ def _gather(search: Search, wanted: int) -> Array:
         in_context = np.zeros(len(memories), dtype=np.float32)
         in_context[memories.labelled(context_label(name, value))] = 1
         found.append(_among(search, scores, in_context, wanted // 2))
-    if search.cue.speakers and not (search.cue.weights > 0.5 * search.cue.rarity).any():
+    if search.cue.speakers and not search.cue.has_topic:
         said = memories.rows.values["who"] == search.cue.speakers[0]
         found.append(said.nonzero()[0][-wanted:])  # the cue is a name and no more
     rows = _allowed(search, np.unique(np.concatenate(found)))
@@ -126,7 +141,8 @@ def _forerunners(search: Search) -> Array:
 
 
 def _first_pass(search: Search, rows: Array, match: Match) -> Array:
-    rough = match.words + 2 * match.meaning + lookup(search.about, rows)
+    rough = match.words + 1.5 * (match.meaning + match.opening) + lookup(search.about, rows)
+    rough -= 0.15 * np.log(np.minimum(search.memories.rows.values["passages"][rows], 6))
     rough += 0.4 * speaker_fit(search, rows) + 0.3 * context_fit(search, rows)
     if search.timely is not None and search.speaks_of is not None:
         rough += 0.7 * np.maximum(search.timely[rows], search.speaks_of[rows])

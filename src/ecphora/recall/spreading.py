@@ -68,6 +68,7 @@ def spread(search: Search, rows: Array, passages: Array, scores: Array) -> Sprea
         if (seed := seeds.get(id)) is None:
             continue
         row, strength = int(rows[place]), float(np.exp(_SHARPNESS * (scores[place] - scores[0])))
+        strength = max(strength, search.about.get(row, 0.0))
         passage = seed.analysis.passages[passages[place] - memories.rows.values["first"][row]]
         named = {*map(phrase_code, seed.analysis.names[:60])}
         mentioned = mentions(unpack(passage.terms), memories.subjects)

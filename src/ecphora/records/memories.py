@@ -37,7 +37,7 @@ class State(Stored, frozen=True, kw_only=True):
 
     kind: str
     tags: tuple[str, ...] = ()
-    context: dict[str, str] = msgspec.field(default_factory=dict)
+    context: dict[str, str] = {}
     data: str | None = None  # JSON
     importance: float | None = None
     pinned: bool = False

@@ -42,6 +42,8 @@ class Memory:
     salience_parts: dict[str, float]
     strength: float
     confidence: float
+    confirmed_by: tuple[str, ...]
+    doubted_by: tuple[str, ...]
     origin: str | None
 
     def __hash__(self) -> int:

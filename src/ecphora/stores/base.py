@@ -40,6 +40,7 @@ class Batch:
     puts: dict[str, bytes | None] = field(default_factory=dict)  # None deletes
     expects: dict[str, int] = field(default_factory=dict)  # revisions relied on; 0 is "absent"
     expires: dict[str, float] = field(default_factory=dict)  # seconds until it may be dropped
+    patient: bool = True  # if not, a store that is locked may fail soon instead of waiting
 
 
 class Changes(NamedTuple):

@@ -11,9 +11,10 @@ import msgspec
 
 from ecphora.errors import StoreError
 from ecphora.stores.base import START, Batch, Changes, Cursor, Record, StaleError
-from ecphora.stores.sqlite_file import connect, explain
+from ecphora.stores.sqlite_file import PATIENCE, connect, explain, set_patience
 
 _POLL = 0.02  # seconds
+_MOMENT = 0.2
 
 _GET = """
 SELECT records.key, revision, body FROM json_each(?) AS wanted CROSS JOIN records
@@ -59,7 +60,7 @@ class SqliteStore:
             return _get(connection, brain, keys)
 
     def write(self, brain: str, batch: Batch) -> None:
-        with self._transaction("BEGIN IMMEDIATE") as connection:
+        with self._transaction("BEGIN IMMEDIATE", patient=batch.patient) as connection:
             found = _get(connection, brain, list(batch.expects))
             for key, revision in batch.expects.items():
                 if revision != (found[key].revision if key in found else 0):
@@ -147,13 +148,15 @@ class SqliteStore:
             raise explain(error, self.path) from error
 
     @contextmanager
-    def _transaction(self, begin: str) -> Iterator[apsw.Connection]:
+    def _transaction(self, begin: str, *, patient: bool = True) -> Iterator[apsw.Connection]:
         with self._connection() as connection:
             try:
+                set_patience(connection, PATIENCE if patient else _MOMENT)
                 connection.execute(begin)
                 yield connection
                 connection.execute("COMMIT")
             finally:
+                set_patience(connection, PATIENCE)
                 if connection.in_transaction:
                     connection.execute("ROLLBACK")
 

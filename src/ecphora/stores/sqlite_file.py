@@ -3,6 +3,7 @@
 import os
 import random
 import time
+from functools import partial
 from pathlib import Path
 
 import apsw
@@ -40,7 +41,7 @@ def connect(path: Path) -> apsw.Connection:
         raise StoreError(f"The store {path} is a folder: name a file, such as {path / 'brain.db'}.")
     connection = _open(path)
     try:
-        connection.set_busy_handler(_keep_waiting)
+        set_patience(connection, PATIENCE)
         if _is_blank(connection, path):
             _create(connection)
         connection.pragma("synchronous", "FULL")
@@ -50,6 +51,10 @@ def connect(path: Path) -> apsw.Connection:
         connection.close()
         raise
     return connection
+
+
+def set_patience(connection: apsw.Connection, seconds: float) -> None:
+    connection.set_busy_handler(partial(_keep_waiting, seconds))
 
 
 def explain(error: apsw.Error | OSError, path: Path) -> StoreError:
@@ -80,10 +85,10 @@ def _open(path: Path) -> apsw.Connection:
     return apsw.Connection(str(path))
 
 
-def _keep_waiting(tries: int) -> bool:
+def _keep_waiting(seconds: float, tries: int) -> bool:
     # Short random pauses share the lock fairly. SQLite's own back-off starves a patient writer.
     time.sleep(random.uniform(0, 2 * _PAUSE))
-    return tries < PATIENCE / _PAUSE
+    return tries < seconds / _PAUSE
 
 
 def _is_blank(connection: apsw.Connection, path: Path) -> bool:
@@ -111,7 +116,7 @@ def _create(connection: apsw.Connection) -> None:
             break
         except apsw.BusyError:  # this switch can fail at once, without the busy handler
             tries += 1
-            if not _keep_waiting(tries):
+            if not _keep_waiting(PATIENCE, tries):
                 raise
     connection.execute(f"BEGIN IMMEDIATE; {_SCHEMA} COMMIT")
 
