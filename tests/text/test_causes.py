@@ -202,7 +202,7 @@ def test_a_look_alike_gives_no_reason(text):
         ("The outage was not caused by DNS.", "ruled_out", "The outage", "DNS"),
         ("Because the rent doubled.", "caused_by", None, "the rent doubled"),
         ("That's why I moved.", "leads_to", "I moved", None),
-        ("Why did you move?", "asked", "did you move", None),
+        ("Why did you move?", "asked", "Why did you move", None),
     ],
 )
 def test_other_kinds_and_other_turns(text, kind, effect, cause):

@@ -57,9 +57,7 @@ def enrich(engine: Engine, *, limit: int | None = None) -> int:
     """Send the memories that the model has not read, oldest first. Returns the links added."""
     url, model = engine.settings.enrich_url, engine.settings.enrich_model
     if not url or not model:
-        raise InputError(
-            "Enrichment is off: name an endpoint and a model in the settings enrich_url and enrich_model."
-        )
+        raise InputError("Enrichment is off: give the settings enrich_url and enrich_model.")
     limit = None if limit is None else checks.count(limit, "limit", 1, 2**40)
     added = read = 0
     while read != limit and (unread := _next_unread(engine)):

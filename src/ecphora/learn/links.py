@@ -35,6 +35,9 @@ def link(engine: Engine, start: str, end: str, kind: str, *, weight: float) -> L
         if kind == "supersedes" and not last.startswith(NAME):
             raise InputError("Only a memory can supersede a memory: give its id as the start.")
         stated = new_link(first, kind, last, origin="stated", at=draft.now, weight=weight)
+        known = draft.get(StoredLink, stated.id)
+        if known and (known.origin, known.weight, known.until) == ("stated", weight, None):
+            return known
         draft.put(filed(draft, stated))
         return stated
 

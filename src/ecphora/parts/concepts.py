@@ -14,6 +14,7 @@ from ecphora.learn.notes import Note
 from ecphora.learn.remember import Prepared, prepare, write
 from ecphora.models.base import unit
 from ecphora.recall.edges import Web, thing
+from ecphora.records.sleep import Frame, frame_id
 from ecphora.results.graph import Concept
 from ecphora.text.words import fold, terms
 
@@ -60,9 +61,7 @@ class Concepts:
             "parent": None if parent is None else _name(parent, "parent"),
             "description": None if description is None else checks.text(description, "description"),
         }
-        if not isinstance(attributes, Mapping | None):
-            raise InputError(f"The attributes must be a map, not {type(attributes).__name__}.")
-        added = json.loads(checks.plain_data(dict(attributes or {}), "attributes") or "{}")
+        added = {} if attributes is None else _checked(attributes, "attributes")
         while True:
             with self._engine.view() as view:
                 known = _id_of(view, name)
@@ -90,6 +89,8 @@ class Concepts:
             memories = draft.index.memories
             for id in memories.ids_of(memories.labelled(f"key:{_key(name)}")):
                 draft.change(id, forgotten=True)
+            if frame := draft.get(Frame, frame_id(_key(name))):
+                draft.delete(Frame, frame.id)
 
         self._engine.commit(plan)
 
@@ -145,6 +146,27 @@ class Concepts:
                 for row, score in found
                 if score > 0
             ]
+
+    def place(self, features: Mapping[str, Any], *, limit: int = 5) -> list[tuple[Concept, float]]:
+        """The concepts that a new case fits: the share of their attributes that it bears out."""
+        limit, case = checks.count(limit, "limit"), _checked(features, "features")
+        with self._engine.view() as view:
+            fits = []
+            for id in view.index.memories.ids_of(_rows(view, _DECLARED)):
+                name = _fields(view, id)["name"]
+                expected = _attributes(view, [name, *_ancestors(view, name)])
+                votes = sum(
+                    1 if case[key] == expected[key] else -1 for key in case.keys() & expected
+                )
+                if votes > 0:
+                    fits.append((votes / len(expected), len(expected), id))
+            return [(_present(view, id), fit) for fit, _, id in sorted(fits, reverse=True)[:limit]]
+
+
+def _checked(given: object, name: str) -> Attributes:
+    if not isinstance(given, Mapping):
+        raise InputError(f"The {name} must be a map, not {type(given).__name__}.")
+    return dict(json.loads(checks.plain_data(dict(given), name) or "{}"))
 
 
 def _write(item: Prepared, fields: Attributes, known: str | None, draft: Draft) -> str | None:
@@ -203,14 +225,16 @@ def _fields(view: View, id: str) -> Attributes:
 
 def _present(view: View, id: str) -> Concept:
     fields = _fields(view, id)
+    own, learned = fields["attributes"], _learned(view, fields["name"])
     above = _attributes(view, _ancestors(view, fields["name"]))
     return Concept(
         id=id,
         name=fields["name"],
         parent=fields.get("parent"),
         description=fields.get("description"),
-        attributes=fields["attributes"],
-        inherited={key: above[key] for key in above if key not in fields["attributes"]},
+        attributes=own,
+        learned={key: learned[key] for key in learned if key not in own},
+        inherited={key: above[key] for key in above if key not in own | learned},
     )
 
 
@@ -218,8 +242,13 @@ def _attributes(view: View, names: list[str]) -> Attributes:
     found: Attributes = {}
     for name in reversed(names):
         if id := _id_of(view, name):
-            found |= _fields(view, id)["attributes"]
+            found |= _learned(view, name) | _fields(view, id)["attributes"]
     return found
+
+
+def _learned(view: View, name: str) -> Attributes:
+    frame = view.get(Frame, frame_id(_key(name)))
+    return dict(json.loads(frame.attributes)) if frame else {}
 
 
 def _parents(view: View, name: str) -> list[str]:

@@ -198,8 +198,9 @@ def _answer(view: View, question: Entry) -> Said | None:
     reply = lookup.neighbour(view, question, "after")
     if reply is None or (reply.who and reply.who == question.who):
         return None
-    if any(None in (stated.cause, stated.effect) for stated in causes_within(reply, [(0, 40)])):
-        return None  # "Because ..." speaks for itself
+    for stated in causes_within(reply, [(0, 40)]):
+        if stated.kind in ("caused_by", "leads_to") and stated.cause:  # "I left because ..."
+            return Said(reply.text[slice(*stated.cause)], reply, stated.cause[0])
     opening = reply.text[:LONGEST_STEP]
     for start, end in sentences(opening):
         sentence = opening[start:end]

@@ -11,7 +11,8 @@ from ecphora.recall.edges import Said
 from ecphora.recall.lookup import aliases_in, neighbour
 from ecphora.text.codes import phrase_code
 from ecphora.text.gists import Gist, clash, coverage, differ, gist, held, joined
-from ecphora.text.words import tokens
+from ecphora.text.grammar import is_past
+from ecphora.text.words import terms, tokens
 
 Embed = Callable[[Sequence[str]], list[Embedding] | None]
 
@@ -19,21 +20,25 @@ ENOUGH = 0.56  # the least score of a match; tests/recall/test_why.py has pairs 
 _ALIKE = 0.35  # the cosine of two single words from which they count for each other
 _MOST_EMBEDDED = 12  # clauses for one question; after that, words decide alone
 _NEARBY = 200  # characters before a clause in which its pronouns are looked for
-_SPEAKER = re.compile(r"\b(?:i|me|my|myself)\b(?:'[a-z]+)?", re.IGNORECASE)
+_FIRST_PERSON = re.compile(r"\b(?:i|me|my|myself)\b", re.IGNORECASE)
+_SECOND_PERSON = re.compile(r"\byour?\b", re.IGNORECASE)
 _PRONOUN = re.compile(r"\b(?:it|its|he|him|his|she|her|they|them|their|there|this|these)\b", re.I)
-_OPENS_WITH_A_NAME = re.compile(r"[A-Z][a-z]+\b")
+_ROLES = ("user", "assistant", "system", "human", "agent", "tool", "ai")
 
 
 @dataclass
 class Clause:
-    """A clause as it is compared, with "I" spelled out."""
+    """A clause as it is compared.
+
+    Speakers are named all through a conversation, so they say nothing of what a clause is about.
+    They are kept apart from its words, and only rule out what happened to someone else.
+    """
 
     text: str
     gists: list[Gist]  # as it was said, then with each alias
+    people: frozenset[int]  # the speakers that it is of, by name or as "I"
     context: str = ""  # what was said just before it
     leans: bool = False  # it has a pronoun or no subject, so its context is part of it
-    names: frozenset[str] = frozenset()  # the stems of the names in it
-    speakers: frozenset[str] = frozenset()  # those of them that have spoken
 
 
 class Matcher:
@@ -43,59 +48,51 @@ class Matcher:
         self.view = view
         self._embed = embed
         self._vectors: dict[str, Array | None] = {}
+        self._known_speakers: dict[str, frozenset[int]] = {}
 
-    def wanted(self, text: str) -> Clause:
-        """What a cause is wanted for."""
-        own = gist(text)
-        gists = [own]
-        for name, alias in aliases_in(self.view, text):
-            rest = own._replace(words=own.words - gist(name).words)
-            gists.append(joined([rest, gist(alias)]))
-        words = tokens(text)
-        speakers = gist(" ".join(filter(self._has_spoken, words))).things
-        names = gist(" ".join(word for word in words if word.istitle())).things
-        return Clause(text, gists, names=names | speakers, speakers=speakers)
-
-    def spelled_out(self, said: Said, *, answerer: str | None = None) -> str:
-        """A clause with its speaker's name for "I", or the `answerer`'s for "you"."""
-        if answerer:
-            return re.sub(r"\byour?\b", lambda _: answerer, said.text, flags=re.IGNORECASE)
-        who = said.entry.who if said.entry else None
-        return _SPEAKER.sub(lambda _: who, said.text) if who else said.text
+    def wanted(self, said: Said) -> Clause:
+        """What a cause is wanted for: a question, or the cause that was found before."""
+        text, people = self._without_speakers(said)
+        gists = [gist(text)]
+        for name, alias in aliases_in(self.view, said.text):
+            people |= self._speakers(alias)
+            rest = gists[0]._replace(words=gists[0].words - gist(name).words)
+            gists.append(rest if self._speakers(alias) else joined([rest, gist(alias)]))
+        return Clause(text, gists, people)
 
     def effect(self, said: Said, cause: Said) -> Clause:
         """A stated effect, with what is needed to understand it."""
-        entry = said.entry
-        answers = entry and cause.entry and cause.entry.id != entry.id
-        text = self.spelled_out(said, answerer=cause.entry.who if answers and cause.entry else None)
-        text = self.spelled_out(said._replace(text=text))
-        own = gist(text)
+        text, people = self._without_speakers(said)
+        own, entry = gist(text), said.entry
         if entry is None:
-            return Clause(text, [own])
-        leans = not own.things or _PRONOUN.search(said.text) is not None
+            return Clause(text, [own], people)
+        if cause.entry and cause.entry.id != entry.id and _SECOND_PERSON.search(text):
+            people = self._speakers(cause.entry.who or "")  # "Why did you move?" "Because ..."
+        leans = not (own.things or people) or _PRONOUN.search(text) is not None
         context = entry.text[max(0, said.place - _NEARBY) : said.place]
         if leans and not said.place and (earlier := neighbour(self.view, entry, "before")):
             context = earlier.text[-_NEARBY:]
         elif not leans:
             context = context.replace(cause.text, " ")
         if said.place > _NEARBY:
-            context += " " + entry.text[:_NEARBY].partition("\n")[0][:80]  # its title
-        if entry.who and _SPEAKER.search(said.text):  # "Hi Mel, I moved" is not about Mel
-            for name in filter(self._has_spoken, entry.analysis.names[:20]):
-                context = context.replace(name, " ")
-        elif entry.who and not _OPENS_WITH_A_NAME.match(said.text.replace("We", "we", 1)):
-            context += f" {entry.who}"
-        return Clause(text, [own], context, leans)
+            context += " " + entry.text[:80].partition("\n")[0]  # its title
+        if not people:
+            is_of_another = re.search(r"\b(?:he|she)\b", text, re.IGNORECASE)
+            named = self._without_speakers(Said(context, None))[1] if is_of_another else None
+            people = named or self._speakers(entry.who or "" if _is_ours(text) else "")
+        return Clause(text, [own], people, f"{context} {entry.who or ''}", leans)
 
     def by_words(self, wanted: Clause, effect: Clause, *, mutual: bool) -> float:
         """From 0 to 1. A question may name part of an effect; a cause must match it `mutual`ly."""
+        if _are_strangers(wanted, effect):
+            return 0.0
         return max(self._words(each, effect, mutual) for each in wanted.gists)
 
     def score(self, wanted: Clause, effect: Clause, *, mutual: bool) -> float:
         """From 0 to 1: half by words and half by meaning, less for whatever sets them apart."""
         asked = max(wanted.gists, key=lambda each: self._words(each, effect, mutual))
         own, context = effect.gists[0], gist(effect.context)
-        if clash(asked, own):
+        if clash(asked, own) or _are_strangers(wanted, effect):
             return 0.0
         words = self._words(asked, effect, mutual)
         missing = {word for word in asked.words if not held(word, own) and not held(word, context)}
@@ -103,9 +100,8 @@ class Matcher:
         penalty = 0.1 * differ(asked, own)
         if mutual:  # "the upgrade" is not explained by why the upgrade failed
             penalty += 0.12 * bool(own.families and not asked.families and not asked.negated)
-        elif strangers := missing & wanted.names:
-            has_other_name = not _written(effect.text, extra).islower() and bool(extra)
-            penalty += 0.3 if has_other_name or strangers & wanted.speakers else 0.08
+        else:
+            penalty += _of_another(wanted, missing & asked.things, effect, extra)
         guess = 0.45 * (words + coverage(own, asked))
         if guess > 0.8 or penalty > words + 0.1 or asked is not wanted.gists[0]:
             return (words + guess) / 2 - penalty
@@ -113,9 +109,10 @@ class Matcher:
         meaning = self.likeness(wanted.text, f"{borrowed} {effect.text}".strip())
         if meaning is None:
             return (words + guess) / 2 - penalty
-        score = max((words + meaning) / 2, meaning - 0.12) - penalty
+        # Meaning can carry a match without words, but words can't carry one against meaning.
+        score = min(max((words + meaning) / 2, meaning - 0.12), meaning + 0.25) - penalty
         if missing and extra and score > ENOUGH - 0.1:
-            # "Bob left" is as close to "Bob was promoted" as to "Bob resigned". What differs decides.
+            # "Bob left" is as near "Bob was promoted" as "Bob resigned", so weigh what differs.
             others = self.likeness(_written(wanted.text, missing), _written(effect.text, extra))
             share = min(len(missing) / len(asked.words), len(extra) / len(own.words))
             score += share * max(-0.3, min(0.3, (others or 0.0) - _ALIKE))
@@ -138,15 +135,31 @@ class Matcher:
         """Take an embedding that was made before the view was opened."""
         self._vectors[text] = unit(embedding.vector)
 
-    def _has_spoken(self, name: str) -> bool:
-        return self.view.index.memories.speakers.last(phrase_code(name)) is not None
+    def _without_speakers(self, said: Said) -> tuple[str, frozenset[int]]:
+        """A clause less the speakers that it names, and who they are."""
+        named = [word for word in tokens(said.text) if self._speakers(word)]
+        text = said.text
+        for word in named:
+            text = re.sub(rf"(?<!\w){re.escape(word)}(?!\w)", "", text)
+        if said.entry and said.entry.who and _FIRST_PERSON.search(text):
+            named.append(said.entry.who)
+        return " ".join(text.split()) or said.text, frozenset().union(*map(self._speakers, named))
+
+    def _speakers(self, name: str) -> frozenset[int]:
+        """The speakers who go by a name. A role, such as "user", is an ordinary word."""
+        if name not in self._known_speakers:
+            memories = self.view.index.memories
+            is_name = bool(terms(name)) and not gist(name).words <= gist(" ".join(_ROLES)).words
+            rows = memories.speakers.latest(phrase_code(name), 16) if is_name else []
+            self._known_speakers[name] = frozenset(memories.rows.values["who"][rows].tolist())
+        return self._known_speakers[name]
 
     def _words(self, asked: Gist, effect: Clause, mutual: bool) -> float:
         own, context = effect.gists[0], gist(effect.context)
         direct = {word: held(word, own) for word in asked.words}
         if not any(direct.values()):
             return 0.0
-        lent = 0.9 if effect.leans else 0.6
+        lent = 0.9 if effect.leans else 0.3 if mutual else 0.6
         things = [max(direct[word], lent * held(word, context)) for word in asked.things]
         states = [direct[word] for word in asked.words - asked.things]
         # That two things both failed says little, unless they are the same thing.
@@ -157,7 +170,29 @@ class Matcher:
         back = coverage(own, asked) * state_worth
         if len(own.words) < 2 or len(asked.words) < 2:
             return (forward + back) / 2
-        return 0.7 * max(forward, back) + 0.3 * min(forward, back)
+        return 0.6 * max(forward, back) + 0.4 * min(forward, back)
+
+
+def _are_strangers(wanted: Clause, effect: Clause) -> bool:
+    return bool(wanted.people and effect.people) and wanted.people.isdisjoint(effect.people)
+
+
+def _is_ours(text: str) -> bool:
+    """Whether a clause is of its speaker without saying "I": "we moved", or just "moved"."""
+    words = text.lower().split()
+    return bool(words) and (is_past(words[0]) or not {"we", "us", "our"}.isdisjoint(words))
+
+
+def _of_another(wanted: Clause, missing: set[str], effect: Clause, extra: set[str]) -> float:
+    """How far an effect seems to be of someone, or some product, that was not asked about."""
+    asked, others = _written(wanted.text, missing), _written(effect.text, extra)
+    has_other_name = others != others.lower()
+    if asked != asked.lower():
+        return 0.3 if has_other_name or (effect.people and not wanted.people) else 0.08
+    if wanted.people and not effect.people and has_other_name and len(extra) == 1:
+        return 0.3
+    is_in_its_place = len(missing) == len(extra) == 1 and not effect.text.startswith(others)
+    return 0.25 if has_other_name and is_in_its_place else 0.0
 
 
 def _written(text: str, stems: set[str] | frozenset[str]) -> str:

@@ -11,7 +11,7 @@ from ecphora.recall import lookup
 from ecphora.recall.edges import Edge, Vertex, Web, memory, thing
 from ecphora.records.memories import Entry
 from ecphora.results.graph import Chain, Step
-from ecphora.rules.links import as_walked
+from ecphora.rules.links import GUESSED, as_walked
 from ecphora.text.gists import clash, coverage, gist
 from ecphora.text.words import search_terms
 
@@ -54,7 +54,7 @@ def path(engine: Engine, start: str, end: str) -> Chain | None:
         if first is None or last is None:
             return None
         route = _Search(view, first, last).run()
-        return None if route is None else _chain(view, first, route)
+        return None if route is None else _chain(view, first, last, route)
 
 
 def stands_for(vertex: Vertex, end: Vertex) -> bool:
@@ -135,8 +135,8 @@ class _Search:
     def _moves(self, vertex: Vertex, goal: Vertex) -> Iterator[Move]:
         for edge in self.web.stated(vertex, _FAN):
             cost = 0.5 if edge.kind == "same_as" else 1.0
-            if edge.stored and edge.stored.origin not in ("stated", "key", "rule"):
-                cost = 3.0 - min(edge.stored.weight, 1.0)
+            if edge.stored and edge.stored.origin in GUESSED:
+                cost = 5.0 - min(edge.stored.weight, 1.0)
             near = [stands_for(vertex, end) for end in (edge.start, edge.end)]
             if any(near):
                 forward = near[0] and edge.end.key != vertex.key
@@ -166,7 +166,8 @@ class _Search:
         if total > _FAN and goal.kind != "memory":
             rows = lookup.mentioning(self.view, f"{vertex.text} {goal.text}", 1)[0] + rows
         for entry in self.view.entries(dict.fromkeys(rows)):
-            yield Move(Edge(memory(entry), "involves", vertex, entry), False, 1.3)
+            if goal.key == entry.id or self.view.links(entry.id, 1):
+                yield Move(Edge(memory(entry), "involves", vertex, entry), False, 1.3)
             for other in self._mentioned(entry, f"{vertex.text} {goal.text}", goal):
                 if not stands_for(vertex, other):
                     cost = _MENTION_COSTS[other.kind]
@@ -193,7 +194,16 @@ def _vertex(view: View, text: str) -> Vertex | None:
     return None if view.status(text) == "forgotten" else memory(view.entry(text))
 
 
-def _chain(view: View, first: Vertex, route: Route) -> Chain:
+def _into_clause(end: Vertex, move: Move) -> Move | None:
+    """The step from a name to the clause that it is in, where a route sets out from that clause."""
+    clause, entry = move.near, move.edge.entry
+    for name in map(thing, entry.analysis.names if entry and clause.kind == "clause" else ()):
+        if name.key == end.key != clause.key:
+            return Move(Edge(clause, "involves", name, entry), False, 0.0)
+    return None
+
+
+def _chain(view: View, first: Vertex, last: Vertex, route: Route) -> Chain:
     def step(vertex: Vertex, move: Move | None) -> Step:
         entry = move.edge.entry if move else None
         id = vertex.key if vertex.kind == "memory" else entry and entry.id
@@ -204,6 +214,10 @@ def _chain(view: View, first: Vertex, route: Route) -> Chain:
         origin = move.edge.stored.origin if move.edge.stored else "text"
         return Step(text=vertex.text, link=link, reverse=reverse, memory=evidence, origin=origin)
 
+    if route and (inward := _into_clause(first, route[0])):
+        route = (inward, *route)
+    if route and (outward := _into_clause(last, route[-1].turned())):
+        route = (*route, outward.turned())
     # Where an end is only part of a clause or a phrase, that is what the link is of.
     opening = route[0].near if route and _names(route[0].near, first) else first
     steps = [step(opening, None), *(step(move.far, move) for move in route)]

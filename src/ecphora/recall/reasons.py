@@ -13,7 +13,7 @@ from ecphora.recall.matching import ENOUGH, Clause, Matcher
 from ecphora.records.links import StoredLink
 from ecphora.records.memories import Entry
 from ecphora.records.structure import EFFECT, EXPLAINS
-from ecphora.rules.links import EFFECT_FIRST
+from ecphora.rules.links import EFFECT_FIRST, GUESSED
 from ecphora.text.dates import DateMention, find_dates
 from ecphora.text.gists import coverage, gist, joined
 from ecphora.text.words import terms
@@ -51,7 +51,7 @@ class Reasons:
 
     def for_question(self, text: str, dates: list[DateMention], dated: str) -> list[Reason]:
         """Best first. `text` is without its `dates`, whose words are in `dated`."""
-        wanted = self._matcher.wanted(text)
+        wanted = self._matcher.wanted(Said(text, None))
         found = self._matched(wanted, self._candidates(wanted, dated), mutual=False)
         if dates:
             found = [
@@ -63,7 +63,7 @@ class Reasons:
     def for_cause(self, reason: Reason) -> list[Reason]:
         """What lies behind the cause that a reason gives, best first."""
         cause = reason.cause
-        wanted = self._matcher.wanted(self._matcher.spelled_out(cause))
+        wanted = self._matcher.wanted(cause)
         others = [each for each in self._candidates(wanted, "") if not _restates(each, reason)]
         found = self._matched(wanted, others, mutual=True)
         if reason.is_whole and cause.entry:
@@ -139,7 +139,7 @@ class Reasons:
     def _linked(self, links: list[StoredLink]) -> list[Reason]:
         found = []
         for link in {link.id: link for link in links if link.kind in EFFECT_FIRST}.values():
-            if link.weight and (edge := self._web.edge(link)):
+            if link.weight and link.origin not in GUESSED and (edge := self._web.edge(link)):
                 effect, cause = (
                     (edge.start, edge.end) if EFFECT_FIRST[link.kind] else (edge.end, edge.start)
                 )

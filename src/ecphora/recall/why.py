@@ -19,8 +19,9 @@ _MOST_STEPS = 40  # causes that are followed up, for one question
 _LONGEST_QUESTION = 600  # characters
 _WHY = re.compile(
     r"\b(?:why|how come|for what reasons?"
-    r"|(?:what|who)(?:'s| is| was| has)? (?:caus(?:ed|es|ing)|made|makes|making|led|leads|triggered"
-    r"|triggers|prompted|motivated|inspired|drove|behind|explains|broke|went wrong)(?: to| with)?"
+    r"|(?:what|who)(?:'s| is| was| has)? (?:caus(?:ed|es|ing)|made|makes|making|led|leads"
+    r"|triggered|triggers|prompted|motivated|inspired|drove|behind|explains|broke|went wrong)"
+    r"(?: to| with)?"
     r"|(?:root |main )?(?:causes?|reasons?|rationale|explanation|motivation) (?:of|for|behind|that))"
     r"\b(?: (?:did|does|do|is|are|was|were|has|have|had|would)\b(?!n?'))?",
     re.IGNORECASE,

@@ -63,4 +63,5 @@ class Concept:
     parent: str | None
     description: str | None
     attributes: dict[str, Any]  # its own
+    learned: dict[str, Any]  # those that `sleep` found to recur in its cases
     inherited: dict[str, Any]  # those of its ancestors that it does not set itself

@@ -44,6 +44,9 @@ EFFECT_FIRST = {
     "prevents": False,
 }
 
+# The origins of links that nobody stated.
+GUESSED = ("use", "sleep", "dream")
+
 # The ways that lead to the answer of each sort of question, as a kind and whether it is forward.
 _ANSWERING = {
     "why": {("caused_by", True), ("leads_to", False), ("enables", False), ("prevents", False)},

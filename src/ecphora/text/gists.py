@@ -21,7 +21,8 @@ _FAMILIES = {
     "fast": "fast faster quick quicker speedup",
     "late": "late delay postpone defer slip reschedule overdue",
     "end": """stop disable drop remove delete cancel cancellation discontinue retire abandon scrap
-        close closure end kill deprecate shelve ditch halt shutdown removal quit sunset axe pause""",
+        close closure end kill deprecate shelve ditch halt shutdown removal quit sunset axe
+        pause shut rid""",
     "start": "start begin enable launch open add introduce create",
     "choose": "choose choice pick select adopt use prefer opt switch migrate migration move",
     "reject": "reject refuse decline deny block ban bounce avoid skip miss",
@@ -84,12 +85,14 @@ _OPPOSITES = [
     )
 ]
 _SAME_THING = {
-    stem(word): stem(words[0])
-    for words in map(
-        str.split,
-        ["database db", " certificate cert", " production prod", " repository repo", " application app", "\n        authentication auth", " kubernetes k8s", " email mail e-mail", " cost bill", " memory ram", " car vehicle", "\n        site website", " login signin sign-in", " signup sign-up", " disk storage", " documentation docs", "\n        mother mom mum", " father dad", " child kid children"],
+    stem(word): stem(group.partition("/")[0])
+    for group in word_set(
+        """database/db certificate/cert production/prod repository/repo application/app
+        authentication/auth kubernetes/k8s email/mail cost/bill memory/ram car/vehicle site/website
+        login/signin signup/sign-up disk/storage documentation/docs mother/mom/mum father/dad
+        child/kid/children"""
     )
-    for word in words
+    for word in group.split("/")
 }
 # Words that rule each other out, however alike the rest of two clauses is.
 _RIVALS = [
@@ -103,6 +106,7 @@ _EMPTY = frozenset(
     terms(
         """happen occur get go keep make come become thing really still suddenly always often much
         decide decision suggest want try seem reason cause root many lot actually finally ever
+        inspire motivate prompt lead
         cannot dont didnt doesnt wont cant isnt never longer anymore yet even need feel take"""
     )
 )
@@ -211,7 +215,7 @@ def _with_phrasal_verbs(found: list[str], lower: str) -> list[str]:
         if phrase := pattern(rf"\b(?:{apart})\b").search(lower):
             first, *_, last = phrase.group().split()
             parts = [] if first == "out" else terms(f"{first} {last}")
-            return [*(term for term in found if term not in parts), verb]
+            return [*(term for term in found if term not in parts), stem(verb)]
     is_down = pattern(r"\bdown\b(?! (?:the|a|to)\b)|\b(?:took|brought) down").search(lower)
     return [*found, "down"] if is_down else found
 

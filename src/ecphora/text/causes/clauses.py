@@ -77,7 +77,9 @@ def _question(lower: str, spans: Sequence[Range], place: int) -> list[Cause]:
         return []
     effect = trimmed(lower, asked.end(), spans[place][1]) or _previous(lower, spans, place)
     if place + 1 == len(spans) or pattern(r"\byour?\b").search(lower, *spans[place]):
-        return [Cause("asked", None, effect)] if effect else []
+        is_whole = effect is not None and effect[0] >= spans[place][0]
+        question = trimmed(lower, *spans[place]) if is_whole else effect
+        return [Cause("asked", None, question)] if question else []
     start, end = spans[place + 1]
     if lower[end - 1] == "?" or pattern(NO_ANSWER).match(lower, start, end):
         return []

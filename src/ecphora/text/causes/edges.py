@@ -9,7 +9,7 @@ _OPENING = (
     r"(?:(?:and|but|so|then|also|both|well|yeah|yes|yep|oh|ok|okay|honestly|anyway|basically|btw"
     r"|fyi"
     r"|actually|apparently|mostly|mainly|partly|probably|that(?= (?:the|we|i|it|they|he|she|our) )"
-    r"|of|for|why|i think|i guess|\d{1,2}[.)])[\s,]+){1,4}"
+    r"|of|for|i think|i guess|\d{1,2}[.)])[\s,]+){1,4}"
 )
 _LOOSE_ENDS = word_set(
     """is was were are be been being has have had can will also and but or mostly mainly partly

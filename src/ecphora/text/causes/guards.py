@@ -80,7 +80,9 @@ def gives_reason_since(before: str, after: str) -> bool:
         return False
     if not is_clause(clause) or pattern(r"\bever $").search(before):
         return False
-    if pattern(r"\blast (?:\w+ed|spoke|saw|met)\b|\b(?:was|were) (?:a kid|a child)").search(clause):
+    if pattern(r"\blast (?:\w+ed|spoke|saw|met)\b|\b(?:was|were) (?:a kid|a child|\d+)\b").search(
+        clause
+    ):
         return False
     main = before if WORD.search(before) else rest or after
     if pattern(_STATE).search(clause) and not pattern(r"'ve |\bha(?:ve|s) \w+ed\b").search(clause):

@@ -99,7 +99,7 @@ RESULTS = [
     ),
     (
         """forced|forces|forcing|led|drove|pushed|prompted|inspired|motivated|convinced|persuaded""",
-        forward(verb=True, after=r"(?:me|us|him|her|them) to ", not_before=NO_SUBJECT),
+        forward(verb=True, kept=True, after=r"(?:me|us|him|her|them) to ", not_before=NO_SUBJECT),
     ),
     (
         "forced|forces|forcing",
@@ -113,6 +113,7 @@ RESULTS = [
         "got",
         forward(
             verb=True,
+            kept=True,
             after=r"(?:me|us|him|her|them) (?:into|interested|hooked|started)\b",
             not_before=NO_SUBJECT,
         ),
@@ -121,6 +122,7 @@ RESULTS = [
         "gave|gives",
         forward(
             verb=True,
+            kept=True,
             after=rf"(?:me|us|him|her|them) (?:\S+ ){{0,2}}{TROUBLE}",
             not_before=NO_SUBJECT,
         ),
@@ -129,8 +131,9 @@ RESULTS = [
         "made|makes|making|left|leaving",
         forward(
             verb=True,
+            kept=True,
             not_before=rf"{NO_SUBJECT}|\bwhat $",
-            not_after=r"(?:an?|some|sure|sense|for|of|to|in|with|up|it to)\b",
+            not_after=rf"{NO_OBJECT}|(?:an?|some|sure|sense|it to|since|as|due|so|early)\b",
             after=r"(?:me|us|him|them) (?!an? |the |some |to |for |with )\w"
             r"|(?:\S+ ){1,4}?(?:slow(?:er)?|faster|fail|crash|hang|flaky|worse|harder|easier|late"
             r"|sick|time out|impossible|stranded|un\w+ble|without|sad|angry|quit|leave)\b",
