@@ -178,7 +178,7 @@ def _mask_shape(found: re.Match[str]) -> str:
 def _vendor_shapes() -> list[re.Pattern[str]]:
     from importlib import import_module
 
-    shapes = []
+    shapes: list[re.Pattern[str]] = []
     for vendor in _VENDORS.split():
         for member in vars(import_module(f"detect_secrets.plugins.{vendor}")).values():
             patterns = getattr(member, "denylist", None)

@@ -1,0 +1,119 @@
+"""Read the schema of an SQLite file or a live database. No row is read and nothing is written."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from ecphora.errors import InputError
+from ecphora.importers.items import Item, Skipped
+from ecphora.importers.schemas import Column, ForeignKey, Table, schema_items
+
+_SYSTEM_SCHEMAS = {"information_schema", "sys", "mysql", "performance_schema"}
+
+
+def read_sqlite(path: Path) -> Iterator[Item]:
+    import apsw
+
+    # Even a read-only connection leaves side files beside a WAL database; an immutable one doesn't.
+    is_in_use = any(Path(f"{path}-{side}").exists() for side in ("wal", "journal"))
+    address = path.as_uri() + ("" if is_in_use else "?immutable=1")
+    tables = []
+    try:
+        connection = apsw.Connection(address, apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI)
+        with closing(connection):
+            connection.set_busy_timeout(5000)
+            listing = (
+                "SELECT name FROM pragma_table_list WHERE type IN ('table', 'view', 'virtual')"
+            )
+            for name in sorted(str(name) for (name,) in connection.execute(listing)):
+                try:
+                    if not name.startswith("sqlite_"):
+                        tables.append(_sqlite_table(connection, name))
+                except apsw.SQLError as error:  # a broken view, or a module that we lack
+                    yield Skipped(f"{path}, table {name}", str(error))
+    except apsw.Error as error:
+        raise InputError(f"SQLite can't read it ({error})") from None
+    yield from schema_items(str(path), tables)
+
+
+def _sqlite_table(connection: Any, name: str) -> Table:
+    table = Table(name)
+    query = 'SELECT name, type, "notnull", pk FROM pragma_table_xinfo(?) WHERE hidden != 1'
+    for column, type_name, is_required, key_position in connection.execute(query, [name]):
+        table.columns.append(Column(column, type_name, bool(is_required)))
+        if key_position:
+            table.primary_key.append(column)
+    keys: dict[int, ForeignKey] = {}
+    query = 'SELECT id, "table", "from" FROM pragma_foreign_key_list(?) ORDER BY id DESC, seq'
+    for number, target, column in connection.execute(query, [name]):
+        keys.setdefault(number, ForeignKey([], target)).columns.append(column)
+    table.foreign_keys.extend(keys.values())
+    return table
+
+
+def read_database(address: str) -> Iterator[Item]:
+    try:
+        import sqlalchemy
+    except ImportError:
+        raise InputError("A database URL needs SQLAlchemy: pip install 'ecphora[sql]'") from None
+    try:
+        url = sqlalchemy.make_url(address.replace("postgres://", "postgresql://", 1))
+    except (sqlalchemy.exc.ArgumentError, ValueError):
+        raise InputError("That is no database URL; write it like postgresql://host/name") from None
+    if url.get_backend_name() == "sqlite":  # connecting would create a file that is missing
+        yield from read_sqlite(Path(url.database or "").resolve())
+        return
+    # The source names the database, and nothing of who connected or how.
+    source = str(
+        sqlalchemy.URL.create(
+            url.get_backend_name(), host=url.host, port=url.port, database=url.database
+        )
+    )
+    try:
+        engine = sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool)
+        with engine.connect() as connection, warnings.catch_warnings(action="ignore"):
+            connection.execution_options(postgresql_readonly=True)
+            tables = list(_inspected_tables(sqlalchemy.inspect(connection)))
+    except ImportError as error:
+        raise InputError(f"The driver for {source} is missing: install {error.name}") from None
+    except sqlalchemy.exc.NoSuchModuleError:
+        raise InputError(
+            f"{url.drivername}:// is no database that SQLAlchemy knows. "
+            "To import a page or a repository, download it first."
+        ) from None
+    except sqlalchemy.exc.SQLAlchemyError as error:
+        cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
+        raise InputError(f"Can't read the schema of {source}: {cause}") from None
+    yield from schema_items(source, tables)
+
+
+def _inspected_tables(inspector: Any) -> Iterator[Table]:
+    from sqlalchemy.types import NullType
+
+    schemas = [None]
+    if inspector.dialect.name in ("postgresql", "mssql"):  # elsewhere, a schema is a database
+        others = set(inspector.get_schema_names()) - {inspector.default_schema_name}
+        schemas += sorted(name for name in others if name.lower() not in _SYSTEM_SCHEMAS)
+    for schema in schemas:
+        for name in sorted(inspector.get_table_names(schema) + inspector.get_view_names(schema)):
+            table = Table(_qualified(schema, name))
+            for found in inspector.get_columns(name, schema):
+                is_known = not isinstance(found["type"], NullType)
+                type_name = found["type"].compile(inspector.dialect) if is_known else ""
+                comment = found.get("comment") or ""
+                table.columns.append(
+                    Column(found["name"], type_name, not found["nullable"], comment)
+                )
+            table.primary_key = inspector.get_pk_constraint(name, schema)["constrained_columns"]
+            for key in inspector.get_foreign_keys(name, schema):
+                target = _qualified(key["referred_schema"], key["referred_table"])
+                table.foreign_keys.append(ForeignKey(key["constrained_columns"], target))
+            if inspector.dialect.supports_comments:
+                table.comment = inspector.get_table_comment(name, schema)["text"] or ""
+            yield table
+
+
+def _qualified(schema: str | None, name: str) -> str:
+    return f"{schema}.{name}" if schema else name

@@ -1,0 +1,60 @@
+"""Tell the format of a text file from how it starts."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from ecphora.errors import InputError
+from ecphora.importers.ddl import read_ddl
+from ecphora.importers.documents import read_document
+from ecphora.importers.files import File
+from ecphora.importers.items import Export, Item
+from ecphora.importers.json_values import is_json_lines
+from ecphora.importers.messages import read_json
+from ecphora.importers.tables import looks_like_table, read_table
+
+Reader = Callable[[File], Iterator[Item]]
+
+_EXPORT = re.compile(r'\s*\{[^\n]{0,300}"ecphora"\s*:\s*"export"')
+_JSON = re.compile(r'[\s\ufeff]*(?:\{\s*["}]|\[\s*(?:[{\]]|"[^\n]*"\s*[,\]]|\[\s*[{\["]))')
+_SQL_OPENING = re.compile(
+    r"\s*(?:--|/\*|(?:CREATE|DROP|SET|USE|BEGIN|PRAGMA|ALTER|START)\b)", re.IGNORECASE
+)
+_CREATE_TABLE = re.compile(
+    r"^[ \t]*CREATE\s+TABLE\s[^\n(]{1,200}\s*\(", re.IGNORECASE | re.MULTILINE
+)
+_BINARY = re.compile(r"\A%PDF-|[\0-\x06]")
+
+READERS: dict[str, Reader] = {
+    "json": read_json,
+    "csv": read_table,
+    "sql": read_ddl,
+    "text": read_document,
+}
+
+
+def _hand_over(file: File) -> Iterator[Item]:
+    with file.text() as lines:
+        yield Export(file.name, lines)
+
+
+def reader_for(file: File) -> Reader:
+    if _EXPORT.match(file.head):
+        return _hand_over
+    return READERS[file.options.format or _format_of(file)]
+
+
+def _format_of(file: File) -> str:
+    head = file.head
+    if _BINARY.search(head, 0, 1000):
+        raise InputError("it is not text; save it as Markdown, text, CSV or JSON")
+    if _JSON.match(head):
+        return "json"
+    is_prose = file.suffix in (".md", ".markdown", ".mdx", ".rst") or "```" in head
+    if is_json_lines(head) and not is_prose:
+        return "json"
+    is_sql = _SQL_OPENING.match(head) and _CREATE_TABLE.search(head) and not is_prose
+    if is_sql or file.suffix in (".sql", ".ddl"):
+        return "sql"
+    if head.strip() and file.suffix in (".json", ".jsonl", ".ndjson"):
+        return "json"  # so that the fault is named, and the file not taken for prose
+    return "csv" if looks_like_table(file) else "text"
