@@ -15,12 +15,17 @@ what is slow inside its function.
 
 import sys
 
+_WITH_A_VALUE = ("--store", "--brain", "--embedder")
+
 
 def main() -> None:
     """Run the command that `sys.argv` names, and exit."""
-    if sys.argv[1:2] == ["hook"] and "--help" not in sys.argv:
+    words = sys.argv[1:]
+    place = _place_of_command(words)
+    if words[place : place + 1] == ["hook"] and not {"--help", "-h"} & set(words):
         # A hook runs on every prompt, so it must not wait for typer, whose exit code for a
         # mistake in usage would also make the agent's client block that prompt.
+        sys.argv[1:] = ["hook", *words[:place], *words[place + 1 :]]
         from ecphora.hooks import main as hook
 
         hook()
@@ -28,4 +33,11 @@ def main() -> None:
 
     from ecphora.cli.app import run
 
-    sys.exit(run(sys.argv[1:]))
+    sys.exit(run(words))
+
+
+def _place_of_command(words: list[str]) -> int:
+    place = 0
+    while place < len(words) and words[place].startswith("-"):
+        place += 2 if words[place] in _WITH_A_VALUE else 1
+    return place

@@ -43,6 +43,7 @@ WRITTEN = {
     "token": (CONNECTING, "serve:token"),
     "hook": (CONNECTING, "hook:hook"),
     "ui": (STARTING, "ui:ui"),
+    "enrich": (CONNECTIONS, "enrich:enrich"),
     "watch": (UPKEEP, "watch:watch"),
     "worker": (UPKEEP, "worker:worker"),
 }
@@ -78,18 +79,18 @@ def share_options(
     return terminal
 
 
-_SHARED = inspect.signature(share_options).parameters
+SHARED_OPTIONS = inspect.signature(share_options).parameters
 
 
 def _with_shared_options(function: Callable[..., object]) -> Callable[..., None]:
     """A function of a `Terminal`, as one that typer can call."""
 
     def command(**arguments: Any) -> None:
-        terminal = share_options(**{name: arguments.pop(name) for name in _SHARED})
+        terminal = share_options(**{name: arguments.pop(name) for name in SHARED_OPTIONS})
         function(terminal, **arguments)
 
     _, *own = inspect.signature(function, eval_str=True).parameters.values()
-    parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in (*own, *_SHARED.values())]
+    parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in (*own, *SHARED_OPTIONS.values())]
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     command.__annotations__ = {each.name: each.annotation for each in parameters}
     command.__doc__ = function.__doc__

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from rich.console import RenderableType
 from rich.padding import Padding
 from rich.rule import Rule
 from rich.text import Text
@@ -60,9 +61,9 @@ class Tour:
     brain: "Brain"
     answers: list[dict[str, Any]] = field(default_factory=list)
 
-    def say(self, *shown: Any) -> None:
+    def say(self, drawing: RenderableType = "") -> None:
         if not self.terminal.json:
-            self.terminal.console.print(*shown)
+            self.terminal.draw(drawing)
 
     def scene(self, title: str) -> None:
         self.say()
@@ -101,9 +102,11 @@ def _welcome(brain: "Brain") -> Text:
 
 def _recalling(tour: Tour) -> None:
     tour.scene("It finds what you mean, and shows its reasons")
-    tour.run("recall", "what food should Noor avoid?", limit=1, explain=True)
+    tour.run("recall", "how do I get the database back from a backup?", limit=1, explain=True)
     tour.scene("It knows when it doesn't know")
     tour.run("recall", "what is the wifi password?", limit=1)
+    tour.scene("It gives an agent what bears on its task, within a budget of tokens")
+    tour.run("context", "write the Stripe webhook handler", budget=200)
 
 
 def _connecting(tour: Tour) -> None:
@@ -138,7 +141,7 @@ def _sleeping(tour: Tour) -> None:
     tour.run("sleep")
 
 
-SCENES = (_recalling, _connecting, _changing, _learning)
+SCENES = (_recalling, _connecting, _changing, _learning, _sleeping)
 
 
 def _close(tour: Tour, keep: Path | None) -> None:

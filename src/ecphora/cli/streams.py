@@ -54,5 +54,9 @@ def read_input(most_bytes: int) -> str:
 def json_line(result: Any) -> str:
     """A result as one line of JSON that any console can carry without loss or harm."""
     is_wide = codecs.lookup(sys.stdout.encoding or "ascii").name == "utf-8"
-    line = json.dumps(as_data(result), ensure_ascii=not is_wide)
+    return inert_json(json.dumps(as_data(result), ensure_ascii=not is_wide))
+
+
+def inert_json(line: str) -> str:
+    """The same JSON, with escapes also for the control characters that JSON allows."""
     return ACTIVE.sub(lambda sign: f"\\u{ord(sign.group()):04x}", line)

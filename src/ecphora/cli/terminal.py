@@ -1,5 +1,6 @@
 """What a command has to work with: the shared options, the brain, and safe ways to print."""
 
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -14,7 +15,7 @@ from ecphora.operations.plain import inert
 from ecphora.projects import brain_for
 
 if TYPE_CHECKING:
-    from rich.console import Console
+    from rich.console import Console, RenderableType
 
     from ecphora import Brain
 
@@ -27,6 +28,7 @@ class Terminal:
     named_brain: str | None = None  # as --brain gave it
     embedder: str = "default"
     json: bool = False
+    settings: dict[str, Any] | None = None
     resources: ExitStack = field(default_factory=ExitStack)  # closed when the command ends
 
     @property
@@ -39,7 +41,7 @@ class Terminal:
         """The brain, opened when it is first needed."""
         from ecphora import Brain
 
-        opened = Brain(self.store, self.brain_name, embedder=self.embedder)
+        opened = Brain(self.store, self.brain_name, embedder=self.embedder, settings=self.settings)
         return self.resources.enter_context(opened)
 
     @cached_property
@@ -50,6 +52,12 @@ class Terminal:
     def say(self, text: str) -> None:
         """Print a result as plain text."""
         print(inert(text), flush=True)
+
+    def draw(self, drawing: "RenderableType") -> None:
+        """Print what rich draws, without the spaces that pad its lines."""
+        with self.console.capture() as captured:
+            self.console.print(drawing)
+        print(re.sub(" +$", "", captured.get(), flags=re.MULTILINE), end="", flush=True)
 
     def report(self, result: Any, text: str) -> None:
         """Print a result: as one line of JSON under --json, and otherwise as the text."""
@@ -82,17 +90,17 @@ class Terminal:
             yield lambda done, total: None
             return
         from rich import progress
-        from rich.markup import escape
 
-        columns = (*progress.Progress.get_default_columns()[:2], progress.MofNCompleteColumn())
         with progress.Progress(
-            *columns,
+            progress.TextColumn("{task.description}", markup=False),
+            progress.BarColumn(),
+            progress.TaskProgressColumn(),
             progress.TimeRemainingColumn(),
             console=_console(stderr=True),
             transient=True,
             redirect_stdout=sys.stdout.isatty(),
         ) as bar:
-            task = bar.add_task(escape(inert(label)), total=None)
+            task = bar.add_task(inert(label), total=None)
             yield lambda done, total: bar.update(task, completed=done, total=total or None)
 
 

@@ -2,9 +2,9 @@
 
 import inspect
 import json
+import re
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
 from typing import Annotated, Any, get_args, get_origin
 
 import typer
@@ -19,6 +19,9 @@ from ecphora.operations.plain import flat
 from ecphora.operations.table import parameters_of
 
 _FREE_TEXT = ("text", "cue", "situation", "period")
+_LONG = ("remember_many", "erase", "drop", "sleep")  # they can take a while, but can't say how long
+_OBJECT = re.compile(r'\{\s*"')
+_ARRAY = re.compile(r'\[\s*["{]')
 _MOST_BYTES_OF_TEXT = 4 * settings.LONGEST_TEXT + 4
 _MOST_BYTES_OF_LINES = 200_000_000
 _YES = Parameter(name="yes", type=bool, default=False, help="Don't ask first.", positional=False)
@@ -37,11 +40,12 @@ def command_for(operation: Operation) -> Callable[..., None]:
         if operation.effect == "destructive" and not words["yes"]:
             terminal.confirm(_question(terminal, operation, arguments))
         result = _run(terminal, operation, arguments)
-        terminal.name_brain()
+        if operation.name != "drop":
+            terminal.name_brain()
         options = {each.name: words[each.name] for each in view_options}
         is_drawn = sys.stdout.isatty() or any(options.values())
         if view and is_drawn and not terminal.json:
-            terminal.console.print(draw(operation, result, **options))
+            terminal.draw(draw(operation, result, **options))
         else:
             terminal.report(result, operation.text(result))
 
@@ -53,10 +57,11 @@ def command_for(operation: Operation) -> Callable[..., None]:
 
 
 def _run(terminal: Terminal, operation: Operation, arguments: dict[str, Any]) -> Any:
-    brain = terminal.brain
-    watching = terminal.progress(operation.command) if operation.reports_progress else nullcontext()
-    with watching as progress:
-        return operation.run(brain, **arguments, **({"progress": progress} if progress else {}))
+    if not operation.reports_progress and operation.name not in _LONG:
+        return operation.run(terminal.brain, **arguments)
+    with terminal.progress(operation.command) as progress:
+        watching = {"progress": progress} if operation.reports_progress else {}
+        return operation.run(terminal.brain, **arguments, **watching)
 
 
 def _question(terminal: Terminal, operation: Operation, arguments: dict[str, Any]) -> str:
@@ -118,13 +123,13 @@ def _read(operation: Operation, parameter: Parameter, given: Any) -> Any:
     if given is None or given == []:
         return None
     if is_text:
-        return " ".join(given)
+        return _joined(parameter, given)
     if container is dict:
         return dict(_pair(parameter, word) for word in given)
     if given == [""] and parameter.default is None:
         return []  # such as no steps so far, which is not the same as not asking for a step
     if parameter.type == list[str | dict[str, Any]]:
-        return [_json(word, "item") if word.startswith('{"') else word for word in given]
+        return _items(given)
     if parameter.type is Any:
         return _text_or_json(given) if parameter.positional else _json(given, parameter.name)
     return given
@@ -137,6 +142,24 @@ def _piped_text() -> str:
 def _piped_lines() -> list[str]:
     text = streams.read_input(_MOST_BYTES_OF_LINES).replace("\r", "\n")
     return [line.strip() for line in text.split("\n") if line.strip()]
+
+
+def _joined(parameter: Parameter, words: list[str]) -> str:
+    """In `remember "Lunch is at one" --tag food team`, the last word is no part of the text."""
+    if parameter.name == "text" and len(words) > 1 and any(" " in word for word in words):
+        raise InputError(
+            "Part of the text is in quotes and part is not: quote all of it, and repeat an "
+            "option for each of its values."
+        )
+    return " ".join(words)
+
+
+def _items(lines: list[str]) -> Any:
+    """One JSON array, or else a text or a JSON object on each line."""
+    whole = "\n".join(lines)
+    if _ARRAY.match(whole):
+        return _json(whole, "list")
+    return [_json(line, "item") if _OBJECT.match(line) else line for line in lines]
 
 
 def _pair(parameter: Parameter, word: str) -> tuple[str, Any]:

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 from rich.console import Group, RenderableType
 from rich.padding import Padding
+from rich.styled import Styled
 from rich.table import Table
 from rich.text import Text
 from rich.tree import Tree
@@ -65,7 +66,7 @@ def recall(
     for place, hit in enumerate(result.hits, start=1):
         reasons = [_reasons(hit, largest or 1)] if explain else []
         rows.append((str(place), Group(_entry(hit.memory, hit.passage), *reasons)))
-    return Group(heading, _columns(rows))
+    return Group(heading, Styled(_columns(rows), "dim" if result.verdict == "unknown" else ""))
 
 
 def _reasons(hit: Hit, largest: float) -> Table:
@@ -97,13 +98,15 @@ def health(report: Health) -> RenderableType:
     return Group(_fields(vitals(report)), Text(), advice if report.advice else well)
 
 
-def _step(step: Step) -> Group:
+def _step(step: Step, before: Step | None) -> Group:
     label = Text(flat(step.text, 200), "bold" if step.link is None else "")
     if step.link:
         label = Text.assemble(_link(step.link, step.reverse), label)
     if step.origin == "model":
         label.append(" (inferred by a model)", "yellow")
-    return Group(label, *([_byline(step.memory)] if step.memory else []))
+    if step.memory is None or (before and before.memory == step.memory):
+        return Group(label)
+    return Group(label, _byline(step.memory))
 
 
 def _link(kind: str, reverse: bool) -> Text:
@@ -113,11 +116,12 @@ def _link(kind: str, reverse: bool) -> Text:
 
 def why(chains: list[Chain]) -> RenderableType:
     roots: list[Tree] = []
-    line: list[Tree] = []  # from the root to the latest step
+    line: list[tuple[Step, Tree]] = []  # from the root to the latest step
     for depth, step in connecting.branches(chains):
-        branch = Tree(_step(step), guide_style="dim")
-        (line[depth - 1].children if depth else roots).append(branch)
-        line[depth:] = [branch]
+        before, parent = line[depth - 1] if depth else (None, None)
+        branch = Tree(_step(step, before), guide_style="dim")
+        (parent.children if parent else roots).append(branch)
+        line[depth:] = [(step, branch)]
     return Group(*roots)
 
 

@@ -24,7 +24,7 @@ def across_text(recalls: dict[str, Recall]) -> str:
     """The brains that know something; if none does, the one that came nearest."""
     found = [(name, recall) for name, recall in recalls.items() if recall.hits]
     knowing = [(name, recall) for name, recall in found if recall.verdict != "unknown"]
-    parts = [f"{_heading(name)} {recall_text(recall)}" for name, recall in knowing or found[:1]]
+    parts = [f"{heading(name)} {recall_text(recall)}" for name, recall in knowing or found[:1]]
     return "\n\n".join(parts) or "Nothing known."
 
 
@@ -45,15 +45,15 @@ def context_across(
     parts: list[str] = []
     excluded = set(exclude)
     for brain in reversed(brains):
-        heading = f"{_heading(brain.name)}\n"
+        title = f"{heading(brain.name)}\n"
         spent = sum(count_tokens(f"{part}\n") for part in parts)
         share = budget - spent if brain is brains[0] else budget // (2 * len(brains) - 2)
-        room = max(share - count_tokens(f"{heading}\n"), 0)
+        room = max(share - count_tokens(f"{title}\n"), 0)
         own = brain.context(cue, budget=room, context=context, exclude=excluded, preview=preview)
         excluded.update(memory.id for memory in own.memories)
         given.insert(0, own)
         if own.text:
-            parts.insert(0, heading + own.text)
+            parts.insert(0, title + own.text)
     text = "\n".join(parts)
     return Context(
         text=text,
@@ -63,5 +63,6 @@ def context_across(
     )
 
 
-def _heading(name: str) -> str:
+def heading(name: str) -> str:
+    """The words that say which brain an answer came from."""
     return f"From the personal brain ({name}):" if name == PERSONAL else f"From brain {flat(name)}:"

@@ -70,7 +70,7 @@ def path(brain: "Brain", start: End, end: End) -> Chain | None:
 
 
 def _graph_text(graph: Graph) -> str:
-    lines = [link_line(link) for link in graph.links]
+    lines = list(dict.fromkeys(link_line(link) for link in graph.links))
     lines += [f"{node.id}: {flat(node.text, 160)}" for node in graph.nodes if node.kind == "memory"]
     if graph.truncated:
         lines.append("There is more: ask about one of these.")

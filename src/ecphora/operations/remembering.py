@@ -91,7 +91,7 @@ def _confidence(memory: Memory) -> str:
 def feedback(
     brain: "Brain",
     id: Id,
-    signal: Annotated[Literal["used", "confirmed", "wrong"], "What became of it."],
+    signal: Annotated[Literal["used", "confirmed", "wrong"], "One of used, confirmed and wrong."],
     *,
     source: Annotated[str | None, "Who says so. Each source counts once."] = None,
 ) -> Memory:

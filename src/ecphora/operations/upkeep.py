@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from ecphora.operations.plain import counted, each, fields, flat, message
 from ecphora.operations.table import Done, operation
 from ecphora.results.memories import Health
+from ecphora.results.sleep import SleepReport
 
 if TYPE_CHECKING:
     from ecphora import Brain
@@ -35,6 +36,43 @@ def _health_text(health: Health) -> str:
 def health(brain: "Brain") -> Health:
     """Report the brain's size, and what needs attention."""
     return brain.health()
+
+
+def _sleep_text(report: SleepReport | None) -> str:
+    if report is None:
+        return "This brain has not slept yet."
+    counts = {
+        "reviewed": report.reviewed,
+        "replayed": report.replayed,
+        "promoted": report.promoted,
+        "merged": report.merged,
+        "linked": report.linked,
+        "dreamed": report.dreamed,
+        "pruned": report.pruned,
+        "concepts refined": report.concepts,
+        "embedded": report.embedded,
+    }
+    done = ", ".join(f"{name} {count:,}" for name, count in counts.items() if count)
+    lines = ["A dry run: nothing was changed."] if report.dry_run else []
+    lines.append(f"{done.capitalize()}." if done else "There was nothing new to consolidate.")
+    return "\n".join([*lines, *(f"Pattern: {flat(pattern)}" for pattern in report.patterns)])
+
+
+@operation(UPKEEP, "write", _sleep_text)
+def sleep(
+    brain: "Brain", *, dry_run: Annotated[bool, "Only report what it would do."] = False
+) -> SleepReport:
+    """Consolidate what is new: merge, link and find patterns.
+
+    It destroys no text, and is safe to interrupt and to run beside writers.
+    """
+    return brain.sleep(dry_run=dry_run)
+
+
+@operation(UPKEEP, "read", _sleep_text)
+def last_sleep(brain: "Brain") -> SleepReport | None:
+    """Report what the last sleep did."""
+    return brain.last_sleep()
 
 
 @operation(UPKEEP, "write", message)

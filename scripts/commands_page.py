@@ -1,0 +1,63 @@
+"""Write the reference in docs/commands.md from the commands themselves.
+
+Run `python -m scripts.commands_page` after changing a command. What stands above the marker is
+written by hand, and is kept.
+"""
+
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import typer
+
+from ecphora.cli.app import SHARED_OPTIONS, build, topics
+
+PAGE = Path(__file__).parent.parent / "docs" / "commands.md"
+MARKER = "<!-- What follows is written by `python -m scripts.commands_page`. -->"
+
+
+def page() -> str:
+    """The page as it should be."""
+    introduction = PAGE.read_text(encoding="utf-8").partition(MARKER)[0]
+    blocks = [introduction + MARKER]
+    for topic, commands in groupby(topics().items(), key=lambda pair: pair[1]):
+        blocks.append(f"## {topic}")
+        for name, _ in commands:
+            blocks += _section(name)
+    return "\n\n".join(blocks) + "\n"
+
+
+def _section(name: str) -> list[str]:
+    command = build()
+    for word in name.split():
+        command = command.get_command(typer.Context(command), word)
+    own = [each for each in command.params if each.name not in SHARED_OPTIONS and not each.hidden]
+    usage = [_usage(each) for each in own if each.param_type_name == "argument"]
+    blocks = [f"### `{' '.join([name, *usage])}`", " ".join(command.help.split())]
+    if own:
+        blocks.append("\n".join(["| Argument | Meaning |", "|---|---|", *map(_row, own)]))
+    return blocks
+
+
+def _label(argument: Any) -> str:
+    return str(argument.metavar or argument.name.upper())
+
+
+def _usage(argument: Any) -> str:
+    return _label(argument) if argument.required else f"[{_label(argument)}]"
+
+
+def _row(parameter: Any) -> str:
+    is_option = parameter.param_type_name == "option"
+    names = [*parameter.opts, *parameter.secondary_opts] if is_option else [_label(parameter)]
+    meaning = parameter.help or ""
+    if parameter.default and not isinstance(parameter.default, bool):
+        meaning += f" Default: `{parameter.default}`."
+    if parameter.envvar:
+        meaning += f" Or set `{parameter.envvar}`."
+    cells = [", ".join(f"`{name}`" for name in names), meaning]
+    return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), encoding="utf-8", newline="\n")

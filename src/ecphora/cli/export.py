@@ -1,0 +1,92 @@
+"""`ecphora export`: a brain as JSON Lines, or its graph for other tools."""
+
+import os
+import sys
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Annotated, BinaryIO, Literal
+
+import typer
+
+from ecphora.cli.streams import inert_json
+from ecphora.cli.terminal import Terminal
+from ecphora.errors import InputError
+
+Format = Literal["jsonl", "graphml", "neo4j"]
+
+_FORMAT = (
+    "jsonl loses nothing, and `import` reads it. graphml is a file for Gephi or yEd, and neo4j a "
+    "folder for `neo4j-admin database import`. Default: graphml for a .graphml file, else jsonl."
+)
+_SQLITE = b"SQLite format 3\0"
+
+
+def export(
+    terminal: Terminal,
+    path: Annotated[
+        Path | None,
+        typer.Argument(metavar="PATH", help="Where to write. Default: standard output."),
+    ] = None,
+    format: Annotated[Format | None, typer.Option(metavar="FORMAT", help=_FORMAT)] = None,
+) -> None:
+    """Write out a whole brain, or its graph."""
+    path = None if path is None or path == Path("-") else path.expanduser()
+    format = format or ("graphml" if path and path.suffix.lower() == ".graphml" else "jsonl")
+    if path is None and format != "jsonl":
+        raise InputError(f"The {format} format is written to a path: give one.")
+    brain = terminal.brain
+    terminal.name_brain()
+    if path is None:
+        _write(brain.export(), sys.stdout.buffer)
+        return
+    _refuse_database(path)
+    if format == "jsonl":
+        with terminal.progress("Exporting records") as progress:
+            _save(_counting(brain.export(), progress), path)
+    else:
+        from ecphora.exporters import write_graphml, write_neo4j
+
+        with terminal.progress("Exporting the graph"):
+            write = write_graphml if format == "graphml" else write_neo4j
+            write(brain.whole_graph(), path)
+    terminal.report({"path": str(path), "format": format}, f"Exported to {path}.")
+
+
+def _refuse_database(path: Path) -> None:
+    """`ecphora export brain.db` is an easy slip, and would destroy the store."""
+    if path.is_file():
+        with path.open("rb") as file:
+            if file.read(len(_SQLITE)) == _SQLITE:
+                raise InputError(f"{path} is a database, which this would overwrite: name another.")
+
+
+def _counting(lines: Iterable[str], progress: Callable[[int, int], None]) -> Iterator[str]:
+    for done, line in enumerate(lines):
+        progress(done, 0)
+        yield line
+
+
+def _write(lines: Iterable[str], file: BinaryIO) -> None:
+    """Always as UTF-8, whatever the console's encoding."""
+    for line in lines:
+        file.write(inert_json(line).encode())
+    file.flush()
+
+
+def _save(lines: Iterable[str], path: Path) -> None:
+    """An export that fails leaves an earlier one at the same path as it was."""
+    if path.exists() and not path.is_file():  # a pipe or a device, which can't be replaced
+        with path.open("wb") as file:
+            _write(lines, file)
+        return
+    path = path.resolve()
+    if not path.parent.is_dir():
+        raise InputError(f"There is no folder {path.parent}: make it first.")
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".ecphora-") as folder:
+        draft = Path(folder) / path.name
+        draft.touch(mode=0o600)  # memories are private
+        with draft.open("wb") as file:
+            _write(lines, file)
+            os.fsync(file.fileno())
+        draft.replace(path)
