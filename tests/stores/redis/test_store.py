@@ -1,6 +1,7 @@
 """What is particular to a server: logins, limits, its files, and answers that get lost."""
 
 import logging
+import signal
 import subprocess
 import time
 import traceback
@@ -122,6 +123,16 @@ def test_a_commit_whose_answer_is_lost_is_applied_once(valkey_url, monkeypatch):
     monkeypatch.setattr(Line, "run", lose_the_answer)
     store.write("ada", Batch({"two": b"2"}, expects={"two": 0}))
     assert store.get("ada", ["two"])["two"].revision == 2
+
+
+def test_a_server_that_hangs_gives_an_error_that_says_what_is_known(server):
+    store = RedisStore(f"{server.url}?timeout=1")
+    store.write("ada", Batch({"one": b"1"}))
+    server.process.send_signal(signal.SIGSTOP)
+    with pytest.raises(StoreError, match=r"not answering.*sent but not confirmed"):
+        store.write("ada", Batch({"two": b"2", "three": b"3"}))
+    server.process.send_signal(signal.SIGCONT)
+    assert keys_of(store) in (["one"], ["one", "two", "three"])
 
 
 def test_a_write_is_refused_whole_while_its_replicas_are_missing(server):

@@ -39,8 +39,14 @@ class Line:
         self._connection = connection
 
     def call(self, *command: Argument) -> Any:
-        self._connection.send_command(*command)
-        return self._connection.read_response()
+        try:
+            self._connection.send_command(*command)
+            return self._connection.read_response()
+        except ResponseError:
+            raise
+        except BaseException:  # even Ctrl-C: the next caller must not be given this answer
+            self._connection.disconnect()
+            raise
 
     def run(self, script: Script, keys: Sequence[Argument], *arguments: Argument) -> Any:
         try:
@@ -87,5 +93,5 @@ class Node:
         finally:
             self._pool.release(connection)
 
-    def hang_up(self, *, busy_too: bool) -> None:
-        self._pool.disconnect(inuse_connections=busy_too)
+    def hang_up(self) -> None:
+        self._pool.disconnect(inuse_connections=False)

@@ -40,8 +40,10 @@ class Router:
         self._owners: list[tuple[range, Address]] = []
         self._clustered = url.cluster
         self._lost = True  # the map must be fetched before it is used
-        with self.explained():
+        try:
             self._greet()
+        except exceptions.RedisError as error:
+            raise self._explain(error) from None
 
     def send(self, key: bytes, action: Callable[[Line], Result]) -> Result:
         """Run `action` on the server that holds `key`. It must be harmless to repeat."""
@@ -65,7 +67,8 @@ class Router:
     def primaries(self) -> list[Address]:
         if not self._clustered:
             return [self._url.address]
-        self._fetch_map()
+        with suppress(exceptions.RedisError):  # the last map will do
+            self._fetch_map()
         return sorted({address for _, address in self._owners})
 
     @contextmanager
@@ -76,17 +79,9 @@ class Router:
                 self._vetted.add(address)
             yield line
 
-    @contextmanager
-    def explained(self) -> Iterator[None]:
-        """Turn the client's errors into ours."""
-        try:
-            yield
-        except exceptions.RedisError as error:
-            raise self._explain(error) from None
-
     def close(self) -> None:
         for node in list(self._nodes.values()):
-            node.hang_up(busy_too=False)
+            node.hang_up()
 
     def _greet(self) -> None:
         """Connect once, without retries, so that a wrong URL fails at once."""
@@ -147,7 +142,7 @@ class Router:
         doubted = address or self._known[0]
         self._known = sorted(self._known, key=lambda known: known == doubted)
         if isinstance(error, exceptions.ReadOnlyError):
-            self._node(doubted).hang_up(busy_too=False)  # its name may lead to a new primary now
+            self._node(doubted).hang_up()  # its name may lead to a new primary now
 
     def _explain(self, error: exceptions.RedisError) -> StoreError:
         said = str(error).rstrip(".")

@@ -111,10 +111,12 @@ class RedisStore:
 
     def advice(self) -> list[str]:
         found = []
-        with self._router.explained():
-            for address in self._router.primaries():
+        for address in self._router.primaries():
+            try:
                 with self._router.line(address) as line:
                     found += risks(line, address, self._url.replicas)
+            except exceptions.RedisError:
+                found.append(f"The server at {address} is not answering.")
         return found
 
     def close(self) -> None:

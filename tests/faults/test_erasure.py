@@ -1,0 +1,51 @@
+"""After `erase`, neither a text nor its rare words are in any file."""
+
+from contextlib import ExitStack
+
+import pytest
+
+from ecphora import Brain
+from ecphora.text.codes import pack
+from ecphora.text.words import search_terms
+from tests.faults.actors import open_brain
+from tests.servers import Server
+
+SECRET = "Quillon Vraxby hid the zorblat key because Fennimore asked."
+RARE = ["Quillon", "Vraxby", "zorblat", "Fennimore"]
+
+
+def files_with_traces(*folders):
+    """Words in any case, and the codes by which an index knows them."""
+    words = [word.lower().encode() for word in RARE]
+    codes = [pack([term]) for term in search_terms(" ".join(RARE))]
+    found = set()
+    for path in (path for folder in folders for path in folder.rglob("*") if path.is_file()):
+        content = path.read_bytes()
+        if any(word in content.lower() for word in words) or any(code in content for code in codes):
+            found.add(path.suffix)
+    return found
+
+
+@pytest.mark.parametrize("kind", ["sqlite", "valkey"])
+def test_no_store_file_snapshot_export_or_later_backup_holds_a_trace(kind, tmp_path, monkeypatch):
+    for name in ("HOME", "XDG_CACHE_HOME"):
+        monkeypatch.setenv(name, str(tmp_path))
+    with ExitStack() as stack:
+        store, folders = tmp_path / "brain.db", [tmp_path]
+        if kind == "valkey":
+            server = stack.enter_context(Server(save="3600 1", rdbcompression="no"))
+            store, folders = server.url, [tmp_path, server.folder]
+        with open_brain(store) as brain:
+            secret = brain.remember(SECRET)
+            brain.remember_many(f"Filler number {number}" for number in range(500))
+            brain.feedback(secret.id, "used")
+            brain.sleep()
+        if kind == "valkey":
+            server.client.save()
+        assert files_with_traces(*folders) > {".snapshot"}
+
+        with Brain(store, embedder=None) as brain:
+            brain.erase(secret.id)
+            (tmp_path / "export.jsonl").write_text("".join(brain.export()), encoding="utf-8")
+            brain.backup(tmp_path / "backup.db")
+        assert files_with_traces(*folders) == set()
