@@ -1,0 +1,141 @@
+"""Operations on packs. Each acts as the brain that it is run on, and takes no other as an actor."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+from ecphora.operations import arguments
+from ecphora.operations.plain import counted, did, each, flat, memory_line, message
+from ecphora.operations.table import GROUPS, Done, operation
+from ecphora.results.memories import Memory, Recall
+from ecphora.results.packs import Pack, Share, Strategy
+
+if TYPE_CHECKING:
+    from ecphora import Brain
+
+SHARING = "Share between agents"
+GROUPS["packs"] = "Groups of brains that share memories, by trust."
+
+Name = Annotated[str, "The pack's name."]
+Member = Annotated[str, "The name of the other member's brain."]
+
+
+def _pack_text(pack: Pack) -> str:
+    members = [
+        f"{name} (trust {pack.trust[name]:.2f})" if name in pack.trust else name
+        for name in pack.members
+    ]
+    invited = f"; invited: {', '.join(pack.invited)}" if pack.invited else ""
+    rules = f"{pack.strategy}, threshold {pack.threshold:g}"
+    return flat(f"{pack.name} [{rules}]: {', '.join(members)}{invited}", 10_000)
+
+
+def _share_text(share: Share) -> str:
+    reached = [*share.recipients, *(["whoever asks"] if share.offered else [])]
+    if not reached:
+        return f"{share.id} reached no one: no other member has joined, or none trusts this brain."
+    return flat(f"{share.id} is shared with {', '.join(reached)}.")
+
+
+def _offers_text(found: Recall) -> str:
+    lines = [memory_line(hit.memory, hit.passage) for hit in found.hits]
+    doubt = ["These may be beside the point:"] if lines and found.verdict == "unknown" else []
+    return "\n".join(doubt + lines) or "No offer matches."
+
+
+@operation(SHARING, "write", _pack_text, command="packs create")
+def create(
+    brain: "Brain",
+    pack: Name,
+    *,
+    invite: Annotated[Sequence[str], "Brains that may join."] = (),
+    strategy: Annotated[Strategy, "Who receives what is shared."] = "trust",
+    threshold: Annotated[float, "The trust that members start with, and need."] = 0.5,
+) -> Pack:
+    """Start a pack, or set up anew one that this brain leads."""
+    return brain.packs.create(pack, invite=invite, strategy=strategy, threshold=threshold)
+
+
+@operation(SHARING, "write", _pack_text, command="packs invite")
+def invite(brain: "Brain", pack: Name, member: Member) -> Pack:
+    """Let another brain join."""
+    return brain.packs.invite(pack, member)
+
+
+@operation(SHARING, "write", _pack_text, command="packs join")
+def join(brain: "Brain", pack: Name) -> Pack:
+    """Accept an invitation."""
+    return brain.packs.join(pack)
+
+
+@operation(SHARING, "write", message, command="packs leave")
+def leave(brain: "Brain", pack: Name) -> Done:
+    """Leave a pack, giving up what was received through it."""
+    brain.packs.leave(pack)
+    return Done(f"Left the pack {flat(pack)}.")
+
+
+@operation(SHARING, "write", _pack_text, command="packs expel")
+def expel(brain: "Brain", pack: Name, member: Member) -> Pack:
+    """As the pack's leader, make a member leave."""
+    return brain.packs.expel(pack, member)
+
+
+@operation(SHARING, "read", each(_pack_text, "No packs or invitations."), command="packs list")
+def list_packs(brain: "Brain") -> list[Pack]:
+    """List this brain's packs and invitations."""
+    return brain.packs.all()
+
+
+@operation(SHARING, "write", _pack_text, command="packs trust")
+def trust(
+    brain: "Brain", pack: Name, member: Member, trust: Annotated[float, "From 0 to 1."]
+) -> Pack:
+    """Set this brain's trust in another member."""
+    return brain.packs.trust(pack, member, trust)
+
+
+# It takes no strategy, or a member could talk its way past a pack's threshold.
+@operation(SHARING, "write", _share_text, command="packs share")
+def share(
+    brain: "Brain",
+    pack: Name,
+    id: arguments.Id,
+    *,
+    to: Annotated[Sequence[str], "Only these members."] = (),
+    offer: Annotated[bool, "Send nothing, and let members search for it."] = False,
+) -> Share:
+    """Share a memory with a pack."""
+    return brain.packs.share(pack, id, to=to, strategy="request" if offer else None)
+
+
+@operation(SHARING, "write", message, command="packs withdraw")
+def withdraw(brain: "Brain", pack: Name, id: arguments.Id) -> Done:
+    """Take back a memory's copies, and keep the original."""
+    count = brain.packs.withdraw(pack, id)
+    return Done(f"Took back {counted(count, 'copy', 'copies')}.", count)
+
+
+@operation(SHARING, "read", each(_share_text, "Nothing is shared."), command="packs shared")
+def shared(brain: "Brain", pack: Name) -> list[Share]:
+    """List what this brain has shared."""
+    return brain.packs.shared(pack)
+
+
+@operation(SHARING, "read", each(memory_line, "Nothing has come."), command="packs received")
+def received(brain: "Brain", pack: Name) -> list[Memory]:
+    """List what this brain has received."""
+    return brain.packs.received(pack)
+
+
+@operation(SHARING, "read", _offers_text, command="packs search")
+def search(
+    brain: "Brain", pack: Name, cue: arguments.Cue, *, limit: arguments.Limit = 10
+) -> Recall:
+    """Search what other members have offered."""
+    return brain.packs.search(pack, cue, limit=limit)
+
+
+@operation(SHARING, "write", did("Took"), command="packs take")
+def take(brain: "Brain", pack: Name, id: Annotated[str, "The id that a search gave."]) -> Memory:
+    """Receive an offer into this brain."""
+    return brain.packs.take(pack, id)

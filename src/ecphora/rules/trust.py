@@ -1,0 +1,9 @@
+"""How trust moves with evidence: slowly up and faster down (Jonker and Treur, 1999)."""
+
+_GAIN = 0.1
+_LOSS = 0.2
+
+
+def after_verdict(trust: float, *, confirmed: bool) -> float:
+    """Trust, from 0 to 1, after a shared memory has been confirmed or found wrong."""
+    return trust + _GAIN * (1 - trust) if confirmed else trust - _LOSS * trust
