@@ -1,6 +1,7 @@
 """Paths, neighbourhoods, stated links, and the files that a graph is written to."""
 
 import csv
+from itertools import pairwise
 from xml.etree import ElementTree
 
 import pytest
@@ -67,6 +68,15 @@ def test_a_stated_link_beats_a_shared_mention(brain):
     assert walked(brain.path("Omar", "Dana"))[1:] == [("related_to", "Dana")]
     assert brain.unlink("dana", "omar") == 1
     assert walked(brain.path("Omar", "Dana"))[1][0] == "co_occurs"
+
+
+def test_a_long_way_of_stated_links_is_found_among_many(brain):
+    tables = ["Customer", "Invoice", "Line", "Track", "Album", "Artist"]
+    for table, next_table in pairwise(tables):
+        brain.link(table, next_table, "requires")
+        for column in range(30):
+            brain.link(table, f"{table}.column{column}", "contains")
+    assert [text for _, text in walked(brain.path("Customer", "Artist"))] == tables
 
 
 def test_a_path_goes_through_an_alias_and_past_a_hub(brain):

@@ -63,9 +63,10 @@ class Concepts:
         }
         added = {} if attributes is None else _checked(attributes, "attributes")
         while True:
+            fields: Attributes = {"name": name, "attributes": {}}
             with self._engine.view() as view:
-                known = _id_of(view, name)
-                fields = _fields(view, known) if known else {"name": name, "attributes": {}}
+                if known := _id_of(view, name):
+                    fields = _fields(view, known)
             fields |= {field: value for field, value in given.items() if value}
             merged = fields["attributes"] | added
             fields["attributes"] = {key: merged[key] for key in merged if merged[key] is not None}

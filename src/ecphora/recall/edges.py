@@ -77,17 +77,18 @@ def causes_within(entry: Entry, parts: list[Range] | None) -> Iterator[StatedCau
 
 
 class Web:
-    """The edges around any vertex. It counts the memories that it reads, so a walk can stop."""
+    """The edges around any vertex. It counts its work, so that a walk knows when to stop."""
 
     def __init__(self, view: View) -> None:
         self.view = view
-        self.work = 0
+        self.work = 0.0  # in readings of a memory, which take about as long as ten links
 
     def stated(self, vertex: Vertex, limit: int) -> list[Edge]:
         """The stored links at a vertex, and what the memories filed under its words state."""
         edges = self.stored(vertex, 4 * limit)
         if vertex.kind == "memory":
             return edges
+        self.work += 2
         wanted = gist(vertex.text)
         roles = (RELATED, EFFECT, CAUSE)
         rows = [row for role in roles for row in lookup.filed_under(self.view, role, wanted, limit)]
@@ -99,6 +100,7 @@ class Web:
         """The stored links at a vertex. `history` adds those of superseded memories."""
         end = vertex.key if vertex.kind == "memory" else NAME + vertex.text
         found = [self.edge(link, history=history) for link in self.view.links(end, limit)]
+        self.work += 0.2 + 0.1 * len(found)
         return [edge for edge in found if edge]
 
     def edge(self, link: StoredLink, *, history: bool = False) -> Edge | None:

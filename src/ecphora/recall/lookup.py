@@ -88,7 +88,8 @@ def aliases_in(view: View, text: str) -> list[tuple[str, str]]:
     codes = np.concatenate(phrase_codes(unpack(pack(search_terms(text)[:_MOST_WORDS]))))
     found = []
     for start in dict.fromkeys(codes[links.by_node.counts(codes) > 0].tolist()):
-        known, names = [start], {}
+        known = [start]
+        names: dict[int, str] = {}
         for node in known:
             table = links.touching(node)
             ids = table["id"][table["kind"] == code("same_as")][:_MOST_ALIASES]

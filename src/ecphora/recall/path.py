@@ -15,8 +15,8 @@ from ecphora.rules.links import GUESSED, as_walked
 from ecphora.text.gists import clash, coverage, gist
 from ecphora.text.words import search_terms
 
-_MOST_WORK = 220  # readings of a memory
-_MOST_VISITED = 120
+_MOST_WORK = 220  # of each run; see `Web.work`
+_MOST_STORED = 200  # links at one vertex
 _FAN = 6  # memories that are read at one vertex, for each way of finding them
 _COMMON = 25  # a word in more memories than this is too common to join two things
 # A stated link costs 1. Being mentioned together says less, and less still through a plain noun.
@@ -53,12 +53,16 @@ def path(engine: Engine, start: str, end: str) -> Chain | None:
         first, last = (_vertex(view, text) for text in given)
         if first is None or last is None:
             return None
-        route = _Search(view, first, last).run()
+        route = _Search(view, (first, last), reads=False).run()
+        route = _Search(view, (first, last), reads=True).run(route)
         return None if route is None else _chain(view, first, last, route)
 
 
-def stands_for(vertex: Vertex, end: Vertex) -> bool:
-    """Whether an edge that ends at `end` may be taken from `vertex`."""
+def stands_for(vertex: Vertex, end: Vertex, *, widely: bool = True) -> bool:
+    """Whether an edge that ends at `end` may be taken from `vertex`.
+
+    What holds of a database holds of a relational one. Taken `widely`, the reverse does too.
+    """
     if vertex.key == end.key or "memory" in (vertex.kind, end.kind):
         return vertex.key == end.key
     one, other = gist(vertex.text), gist(end.text)
@@ -68,34 +72,40 @@ def stands_for(vertex: Vertex, end: Vertex) -> bool:
     if "clause" in (vertex.kind, end.kind):
         name, clause = (other, one) if vertex.kind == "clause" else (one, other)
         return coverage(name, clause) >= 0.9
-    # A relational database is a database. The auth service is not the billing service.
-    return end.key.endswith(vertex.key) or vertex.key.endswith(end.key)
+    return _is_a_sort_of(vertex, end) or (widely and _is_a_sort_of(end, vertex))
+
+
+def _is_a_sort_of(narrow: Vertex, wide: Vertex) -> bool:
+    return " " in narrow.text and narrow.key.endswith(wide.key)
 
 
 class _Search:
-    """Dijkstra's search from both ends, until they share a vertex or an edge."""
+    """Dijkstra's search from both ends, until they share a vertex or an edge.
 
-    def __init__(self, view: View, first: Vertex, last: Vertex) -> None:
+    It is run twice. Stored links are cheap to follow, so the first run takes only those and goes
+    far. The second reads memories too, and looks for a better way than the `best` so far.
+    """
+
+    def __init__(self, view: View, ends: tuple[Vertex, Vertex], *, reads: bool) -> None:
         self.view = view
         self.web = Web(view)
-        self.ends = (first, last)
-        self.reached: list[dict[object, Route]] = [{first.key: ()}, {last.key: ()}]
+        self.ends = ends
+        self.reads = reads
+        self.reached: list[dict[object, Route]] = [{end.key: ()} for end in ends]
         self.best: Route | None = None
 
-    def run(self) -> Route | None:
+    def run(self, best: Route | None = None) -> Route | None:
         first, last = self.ends
         if first.key == last.key:
             return () if first.kind == "memory" or any(self._moves(first, last)) else None
-        order = count()
+        self.best, order = best, count()
         queues: list[list[tuple[float, int, Vertex, Route]]] = [
             [(0.0, next(order), end, ())] for end in self.ends
         ]
-        for visit in range(_MOST_VISITED):
+        for visit in count():
             ahead = [queue[0][0] if queue else _DEAREST for queue in queues]
-            bound = _DEAREST if self.best is None else _cost(self.best)
-            if not any(queues) or (
-                visit > 1 and ((sum(ahead) >= bound and self.best) or self.web.work > _MOST_WORK)
-            ):
+            is_settled = self.best is not None and sum(ahead) + 0.5 >= _cost(self.best)
+            if not any(queues) or (visit > 1 and (is_settled or self.web.work > _MOST_WORK)):
                 break
             side = visit if visit < 2 else int(ahead[1] < ahead[0])
             _, _, vertex, route = heapq.heappop(queues[side])
@@ -133,15 +143,19 @@ class _Search:
             self.best = whole
 
     def _moves(self, vertex: Vertex, goal: Vertex) -> Iterator[Move]:
-        for edge in self.web.stated(vertex, _FAN):
+        web = self.web
+        for edge in web.stated(vertex, _FAN) if self.reads else web.stored(vertex, _MOST_STORED):
             cost = 0.5 if edge.kind == "same_as" else 1.0
             if edge.stored and edge.stored.origin in GUESSED:
                 cost = 5.0 - min(edge.stored.weight, 1.0)
-            near = [stands_for(vertex, end) for end in (edge.start, edge.end)]
+            is_end = vertex in self.ends
+            near = [stands_for(vertex, end, widely=is_end) for end in (edge.start, edge.end)]
             if any(near):
                 forward = near[0] and edge.end.key != vertex.key
                 is_exact = (edge.start if forward else edge.end).key == vertex.key
                 yield Move(edge, forward, cost + 0.1 * (not is_exact))
+        if not self.reads:
+            return
         if vertex.kind == "memory":
             entry = self.view.entry(vertex.key)
             for other in self._mentioned(entry, goal.text, goal):

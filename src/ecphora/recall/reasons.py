@@ -58,7 +58,10 @@ class Reasons:
                 replace(each, score=each.score + self._timeliness(each, dates, dated))
                 for each in found
             ]
-        return self._sifted(found)
+        # All parts of a record share its title. Asked of that, start from the decision.
+        found = self._sifted(found)
+        effects = [each.effect for each in found]
+        return [each for each in found if not (each.is_whole and each.cause in effects)] or found
 
     def for_cause(self, reason: Reason) -> list[Reason]:
         """What lies behind the cause that a reason gives, best first."""
@@ -85,7 +88,7 @@ class Reasons:
         rows = lookup.filed_under(view, EFFECT, words, _BY_WORDS)
         rows += self._near(lookup.worded_like(view, f"{wanted.text} {dated}", _BY_WORDS))
         rows += self._meaning_like(wanted.text)
-        found = []
+        found: list[Reason] = []
         for entry in view.entries(dict.fromkeys(rows)):
             found += self._stated_in(entry, wanted.text)
         labels = [EFFECT + key for key in words.filing()[: 2 * _BY_WORDS]]

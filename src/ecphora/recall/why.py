@@ -22,7 +22,8 @@ _WHY = re.compile(
     r"|(?:what|who)(?:'s| is| was| has)? (?:caus(?:ed|es|ing)|made|makes|making|led|leads"
     r"|triggered|triggers|prompted|motivated|inspired|drove|behind|explains|broke|went wrong)"
     r"(?: to| with)?"
-    r"|(?:root |main )?(?:causes?|reasons?|rationale|explanation|motivation) (?:of|for|behind|that))"
+    r"|(?:root |main )?(?:causes?|reasons?|rationale|explanation|motivation)"
+    r" (?:of|for|behind|that))"
     r"\b(?: (?:did|does|do|is|are|was|were|has|have|had|would)\b(?!n?'))?",
     re.IGNORECASE,
 )
