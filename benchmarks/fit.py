@@ -25,7 +25,14 @@ FOLDS = 5
 PROFILES = ("tokens", "vectors", "words")
 
 # No public set has feedback, contexts or stored links, so these are set by behaviour tests.
-SET_WEIGHTS = {"context": 1.5, "strength": 0.5, "confidence": 1.5, "trust": 2.0, "by_link": 2.0}
+SET_WEIGHTS = {
+    "context": 1.5,
+    "strength": 0.3,
+    "earned": 1.2,
+    "confidence": 2.5,
+    "trust": 2.0,
+    "by_link": 1.5,
+}
 FAMILY_SHARES = {
     "LoCoMo": 1.0,
     "BEAM": 0.25,
@@ -38,11 +45,10 @@ KNOWING_SHARES = {"LoCoMo": 1.0, "Small brains": 0.7, "Mixed": 0.3}
 # An exact word or number must count, though the data seldom turns on one. And more of a match is
 # never worse, whatever a fit might make of it.
 FLOORS = {"words": 0.5, "coverage": 1.0, "speaker": 1.5, "said_then": 2.0, "about_then": 1.0}
-FLOORS |= dict.fromkeys(
-    ("meaning", "opening", "completion", "completion_weakest", "about", "dated_for_when"), 0.0
-)
+FLOORS |= dict.fromkeys(("meaning", "opening", "completion", "about", "dated_for_when"), 0.0)
 FLOORS |= dict.fromkeys(("by_subject", "by_name", "completes", "familiar", "then"), 0.0)
 SPREAD = ("by_subject", "by_name", "by_link", "completes")
+ROOM = 5  # evidence need not come first, so its rivals count for this much less
 SHRINKAGE = 1e-4  # toward zero
 COHESION = 6e-4  # of a feature's three weights toward each other
 
@@ -128,10 +134,10 @@ def fit_ranking(cases, without=()):
     def loss(weights):
         scores = table @ weights + given
         odds = np.exp(scores - scores.max() / 2)
-        rivals = np.bincount(owner, odds * ~is_evidence)[owner]
+        rivals = np.bincount(owner, odds * ~is_evidence)[owner] / ROOM
         totals = odds + rivals
         pressure = np.bincount(owner, shares / totals)[owner]
-        slope = np.where(is_evidence, -shares * rivals / totals, odds * pressure)
+        slope = np.where(is_evidence, -shares * rivals / totals, odds * pressure / ROOM)
         apart = weights - weights.reshape(-1, 3).mean(axis=1).repeat(3)
         pull = SHRINKAGE * weights + COHESION * apart
         return shares @ np.log(totals / odds) + pull @ weights, slope @ table + 2 * pull

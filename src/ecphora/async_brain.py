@@ -61,6 +61,7 @@ class AsyncBrain:
 
     name = property(lambda self: self.sync.name)
     store = property(lambda self: self.sync.store)
+    now = property(lambda self: self.sync.now)
     working = property(lambda self: _Part(self.sync.working))
     concepts = property(lambda self: _Part(self.sync.concepts))
     skills = property(lambda self: _Part(self.sync.skills))
@@ -79,6 +80,7 @@ class AsyncBrain:
     graph = _threaded(Brain.graph)
     whole_graph = _threaded(Brain.whole_graph)
     link = _threaded(Brain.link)
+    links = _threaded(Brain.links)
     unlink = _threaded(Brain.unlink)
     alias = _threaded(Brain.alias)
     timeline = _threaded(Brain.timeline)

@@ -82,6 +82,11 @@ class Brain:
         """Where the store is, without any password."""
         return self._engine.store.location
 
+    @property
+    def now(self) -> datetime:
+        """The time by the brain's clock, in its time zone."""
+        return self._engine.now().astimezone(self._engine.zone)
+
     def close(self) -> None:
         """Release the store. Every write was already durable."""
         self._engine.close()
@@ -281,6 +286,12 @@ class Brain:
 
         return link(self._engine, start, end, kind, weight=weight)
 
+    def links(self, start: str, kind: str | None = None) -> list[Link]:
+        """The stated links from a name or a memory, oldest first."""
+        from ecphora.recall.stated import links
+
+        return links(self._engine, start, kind)
+
     def unlink(self, start: str, end: str, kind: str | None = None) -> int:
         """Remove the stored links from `start` to `end`. Returns how many there were."""
         from ecphora.learn.links import unlink
@@ -324,7 +335,12 @@ class Brain:
         """Say that a memory was "used", "confirmed" or "wrong". A source counts once."""
         from ecphora.learn.feedback import feedback
 
-        return feedback(self._engine, id, signal, source=source)
+        memory = feedback(self._engine, id, signal, source=source)
+        if memory.origin and signal != "used":
+            from ecphora.learn.courier import Courier
+
+            Courier(self._engine).judge(id, signal)
+        return memory
 
     def pin(self, id: str, pinned: bool = True) -> Memory:
         """Keep a memory from fading, or let it fade again."""

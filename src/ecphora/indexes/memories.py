@@ -37,6 +37,7 @@ _ROW = np.dtype(
         ("asks", "?"),
         ("first_person", "?"),
         ("dated", "?"),
+        ("first_stability", "f4"),
     ],
     align=True,
 )
@@ -109,7 +110,9 @@ class Memories(Part):
         neighbours = (NO_ROW if before is None else before, NO_ROW)
         flags = (bool(entry.episode), analysis.asks, analysis.first_person, bool(analysis.when))
         identity = (node_code(entry.id), revision, who, 0)
-        self.rows.append((*identity, *place, *neighbours, 0, 0, 0, 0, 0, False, *flags))
+        self.rows.append(
+            (*identity, *place, *neighbours, 0, 0, 0, 0, 0, False, *flags, entry.state.stability)
+        )
         self.status.append(CURRENT)
         self.at.append(entry.at.timestamp())
         self._post(row, entry)

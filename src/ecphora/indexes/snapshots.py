@@ -118,7 +118,10 @@ def _read(path: Path) -> Index:
     if not encoded or zlib.crc32(encoded) != int.from_bytes(mapped[-8:-4]):
         raise ValueError("damaged header")
     header = msgspec.msgpack.decode(encoded, type=_Header)
-    if header.layout != _LAYOUT:
+    sizes = {name: descr_to_dtype(place.dtype).itemsize for name, place in header.places.items()}
+    if header.layout != _LAYOUT or sizes != {
+        name: array.itemsize for name, array in Index().arrays()
+    }:
         raise ValueError("another layout")
     must_check = len(mapped) < _ALWAYS_CHECKED or modified != header.stamp
     arrays, checksum, damaged_room = {}, 0, False

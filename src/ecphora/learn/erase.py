@@ -24,8 +24,10 @@ def erase(engine: Engine, ids: Sequence[str]) -> None:
         for situation in inherited:
             draft.put(situation)
 
-    engine.commit(plan)
-    purge(engine)
+    try:
+        engine.commit(plan)
+    finally:
+        purge(engine)  # which also finishes an earlier erasure that was cut short
 
 
 def remove(draft: Draft, id: str) -> None:
@@ -49,6 +51,9 @@ def purge(engine: Engine) -> None:
     due = engine.store.get(engine.name, [Purge.key_of(Purge().id)])
     if not due:
         return
+    from ecphora.learn.courier import Courier  # it erases copies through this module
+
+    Courier(engine).withdraw_erased()
     try:
         engine.store.purge(engine.name)
     except StoreError as error:
@@ -67,6 +72,9 @@ def drop(engine: Engine, name: str) -> None:
     store = engine.store
     if name not in store.brains():
         raise NotFoundError(f"There is no brain named {name!r} in {store.location}.")
+    from ecphora.learn.courier import Courier
+
+    Courier(engine).retire(name)
     store.drop(name)
     if snapshots := snapshots_of(store, name):
         snapshots.clear()

@@ -29,7 +29,7 @@ class Prepared:
     note: Note
     at: datetime
     analysis: Analysis
-    appraisal: Appraisal
+    appraisal: Appraisal | None = None
     model: str = ""
     embeddings: Sequence[Embedding] = ()
 

@@ -28,18 +28,20 @@ def completion(search: Search, found: Shortlist) -> dict[str, Array]:
     is_waiting = ~search.index.vectors.filled.values[found.match.passage]
     similarity[:, is_waiting] = 0.15 + 0.5 * search.coverage(found.held[:, is_waiting])
     own = weights @ similarity
+    # A token that nothing matches well should not drown out those that something does.
+    relative = np.sqrt(weights) / np.sqrt(weights).sum() / np.maximum(similarity.max(axis=1), 0.1)
+    features = {"completion": own, "completion_relative": relative @ similarity}
+    if not found.table["in_episode"].any():
+        return features
     # An answer often leaves unsaid what the turns around it have just said.
     places = found.rows.searchsorted(found.neighbours).clip(max=len(found.rows) - 1)
     places = np.where(found.rows[places] == found.neighbours, places, np.arange(len(found.rows)))
     with_before = np.maximum(similarity, similarity[:, places[0]])
     with_around = np.maximum(with_before, similarity[:, places[1:]].max(axis=1))
-    best_anywhere = np.maximum(similarity.max(axis=1), 0.1)
-    return {
-        "completion": own,
-        "completion_weakest": similarity[weights > 0.3 * weights.max()].min(axis=0),
-        "completion_relative": (weights / best_anywhere) @ similarity,
+    return features | {
         "completion_before": found.of_turns(weights @ with_before - own),
         "completion_around": found.of_turns(weights @ with_around - own),
+        "completion_episode": found.of_turns(relative @ found.best_in_episode(similarity)),
     }
 
 

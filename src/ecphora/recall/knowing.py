@@ -19,7 +19,6 @@ _TELLING = (
     "coverage",
     "meaning",
     "completion",
-    "completion_weakest",
     "completion_around",
     "speaker",
 )

@@ -16,7 +16,6 @@ from ecphora.rules.strength import retention
 
 Features = dict[str, Array]
 
-_COMMON = 20_000  # passages; a term in more of them says nothing of an episode
 _RICH_IN_NEWS = 11  # new terms
 
 
@@ -53,21 +52,17 @@ def episode(search: Search, found: Shortlist) -> Features:
     match = search.match(np.maximum(rows, 0))
     places = places.reshape(near.shape)
     their_words, their_meaning = (part[places] * (near != NO_ROW) for part in match[1:3])
-    episodes, member = np.unique(memories.episode.values[found.match.passage], return_inverse=True)
-    best_member = np.full(len(episodes), -np.inf)
-    np.maximum.at(best_member, member, found.first_pass)
     features = {
         "words_before": their_words[0],
         "words_asked": their_words[0] * memories.rows.values["asks"][near[0]],
-        "words_after": their_words[1],
         "words_two_before": their_words[2],
         "meaning_before": their_meaning[0],
         "meaning_after": their_meaning[1],
-        "episode_words": _episode_words(search, episodes)[member],
         "opens": near[0] == NO_ROW,
     }
     features = {name: found.of_turns(feature) for name, feature in features.items()}
-    return features | {"episode_best": best_member[member] - best_member.min()}
+    best_member = found.best_in_episode(found.first_pass)
+    return features | {"episode_best": best_member - best_member.min()}
 
 
 def subject(search: Search, found: Shortlist) -> Features:
@@ -106,10 +101,16 @@ def form(search: Search, found: Shortlist) -> Features:
 
 
 def strength(search: Search, found: Shortlist) -> Features:
-    """Bounded, so that it settles close calls and never buries what a cue names."""
-    table = found.table
-    left = retention(table["stability"], (search.cue.now.timestamp() - table["used_at"]) / DAY)
-    return {"strength": np.where(table["pinned"], 1.0, left)}
+    """Bounded, so that it settles close calls and never buries what a cue names.
+
+    Strength that was earned, by use or by pinning, says more than that of merely being new.
+    """
+    table, now = found.table, search.cue.now.timestamp()
+    left = retention(table["stability"], (now - table["used_at"]) / DAY)
+    left = np.where(table["pinned"], 1.0, left)
+    age = (now - search.memories.at.values[found.rows]) / DAY
+    unused = retention(table["first_stability"], age)
+    return {"strength": left, "earned": np.maximum(left - unused, 0).round(4)}
 
 
 def belief(search: Search, found: Shortlist) -> Features:
@@ -131,16 +132,3 @@ PATHWAYS: tuple[Callable[[Search, Shortlist], Features], ...] = (
     strength,
     belief,
 )
-
-
-def _episode_words(search: Search, episodes: Array) -> Array:
-    """The cue's words in each whole episode, as a share of the best."""
-    scores = np.zeros(len(episodes))
-    slot = np.zeros(len(search.memories), dtype=np.int32)
-    slot[episodes] = np.arange(1, len(episodes) + 1)
-    for (passages, _), weight in zip(search.matches, search.cue.weights.tolist(), strict=True):
-        if 0 < len(passages) < _COMMON:
-            slots = slot[search.memories.episode.values[passages]]
-            counts = np.bincount(slots, minlength=len(episodes) + 1)[1:]
-            scores += weight * counts / (counts + 1.0)
-    return scores / max(scores.max(), 1e-6)

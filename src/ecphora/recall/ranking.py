@@ -28,7 +28,7 @@ class Ranking:
 
 @cache
 def weights() -> dict[str, Any]:
-    """As benchmarks/fit.py wrote them. A feature's weights are for notes, chat and long messages."""
+    """From benchmarks/fit.py. A feature has three weights: for notes, chat and long messages."""
     return dict(json.loads(WEIGHTS_FILE.read_text(encoding="utf-8")))
 
 
@@ -65,7 +65,7 @@ def rank(search: Search, found: Shortlist) -> Ranking:
 
 
 def behind_the_best(direct: Array, spread: Array) -> Array:
-    """Scores with what spread to them. Being reminded of a thing never beats the best direct match."""
+    """Scores with what spread to them. A reminder never beats the best direct match."""
     excess = direct + spread - direct.max()
     capped = np.maximum(direct, direct.max() - 0.1 / (1 + np.abs(excess)))
     return np.asarray(np.minimum(direct + spread, capped))

@@ -10,7 +10,7 @@ from ecphora.recall.search import Match, Search, lookup
 from ecphora.recall.spreading import Spread, spread
 
 _FINALISTS = 50
-_WITH_NEIGHBOURS = 16
+_WITH_NEIGHBOURS = 20
 _FORERUNNERS = 6
 
 
@@ -21,6 +21,7 @@ class Shortlist:
     match: Match
     held: Array  # for each term of the cue, which of their best passages hold it
     neighbours: Array  # as `_neighbours` gives them
+    episodes: Array  # a number for each one's episode
     first_pass: Array  # the rough score that chose them
     spread: Spread
     forerunners: int  # how many of the rows are superseded, and only lead to others
@@ -31,6 +32,14 @@ class Shortlist:
         if is_turn.all():
             return feature
         return np.where(is_turn, feature, feature[is_turn].mean() if is_turn.any() else 0.0)
+
+    def best_in_episode(self, scores: Array) -> Array:
+        """For each row, the highest of the scores in its episode, along the last axis."""
+        order = self.episodes.argsort()
+        ordered = self.episodes[order]
+        starts = np.flatnonzero(np.concatenate(([True], ordered[1:] != ordered[:-1])))
+        highest = np.maximum.reduceat(scores[..., order], starts, axis=-1)
+        return np.asarray(highest[..., ordered[starts].searchsorted(self.episodes)])
 
 
 def shortlist(search: Search, limit: int, *, with_forerunners: bool) -> Shortlist:
@@ -47,8 +56,9 @@ def shortlist(search: Search, limit: int, *, with_forerunners: bool) -> Shortlis
     rows = np.unique(np.concatenate((rows[order], added, forerunners)))
     match = search.match(rows)
     held, rough = search.holds(match.passage), _first_pass(search, rows, match)
+    episodes = memories.episode.values[match.passage]
     table, near = memories.rows.values[rows], _neighbours(search, rows)
-    return Shortlist(rows, table, match, held, near, rough, reached, len(forerunners))
+    return Shortlist(rows, table, match, held, near, episodes, rough, reached, len(forerunners))
 
 
 def _neighbours(search: Search, rows: Array) -> Array:
@@ -141,8 +151,11 @@ def _forerunners(search: Search) -> Array:
 
 
 def _first_pass(search: Search, rows: Array, match: Match) -> Array:
+    """A rough score from what is cheap to know. It only has to keep the right memory on the list."""
+    table = search.memories.rows.values[rows]
     rough = match.words + 1.5 * (match.meaning + match.opening) + lookup(search.about, rows)
-    rough -= 0.15 * np.log(np.minimum(search.memories.rows.values["passages"][rows], 6))
+    rough -= 0.15 * np.log(np.minimum(table["passages"], 6))
+    rough += 0.1 * (np.log1p(np.minimum(table["fresh"], 11)) - 1) * table["in_episode"]
     rough += 0.4 * speaker_fit(search, rows) + 0.3 * context_fit(search, rows)
     if search.timely is not None and search.speaks_of is not None:
         rough += 0.7 * np.maximum(search.timely[rows], search.speaks_of[rows])
