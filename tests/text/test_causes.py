@@ -103,6 +103,11 @@ With the API gone, we had to rewrite the client. | rewrite the client | API gone
 Too little memory meant the build was killed. | build was killed | little memory
 The bridge is closed for repairs. | bridge is closed | repairs
 Frost killed the tomatoes. | tomatoes | Frost
+We lost data when the replica was promoted early. | lost data | replica
+The app crashes on startup if the profile is empty. | app crashes | profile
+Bad encoding makes the importer skip rows. | skip rows | Bad encoding
+A film convinced Yuki to give up meat. | give up meat | A film
+Moisture produced faulty readings. | faulty readings | Moisture
 The job is slow (because it scans every row) but correct. | job is slow | scans every row
 """.strip().splitlines()
 
@@ -149,6 +154,9 @@ The cake turned out great.
 We had lunch after the deploy.
 The server crashed after lunch.
 I broke my leg.
+The server crashed when I was at lunch.
+Eva has studied French since she was twelve.
+Ana made the design review.
 The server crashed last night.
 She made a cake.
 Ana is responsible for billing.

@@ -58,7 +58,7 @@ def whole_graph(engine: Engine) -> Graph:
 class _Drawing:
     def __init__(self, most: int | None) -> None:
         self.vertices: dict[str, Vertex] = {}
-        self._links: dict[tuple[str, str, str, str | None], Link] = {}
+        self._links: dict[tuple[str, str, str], Link] = {}
         self._ids: dict[str, str] = {}
         self._taken: set[str] = set()
         self._most = most
@@ -92,7 +92,9 @@ class _Drawing:
     def _add_link(self, edge: Edge) -> None:
         start, end, stored = self.add(edge.start), self.add(edge.end), edge.stored
         evidence = edge.entry.id if edge.entry else None
-        self._links[start, edge.kind, end, evidence] = Link(
+        if (start, edge.kind, end) in self._links and not stored:
+            return
+        self._links[start, edge.kind, end] = Link(
             start=start,
             end=end,
             kind=edge.kind,
@@ -144,7 +146,9 @@ def _around(web: Web, vertex: Vertex, drawing: _Drawing) -> Iterator[Edge]:
         for edge in web.stated(vertex, _FAN):
             near = next((end for end in (edge.start, edge.end) if stands_for(vertex, end)), None)
             if near:
-                yield Edge(near, "involves", vertex, edge.entry)
+                whole, part = sorted((near, vertex), key=lambda each: (-len(each.key), each.key))
+                is_retold = near.kind == vertex.kind == "clause"
+                yield Edge(whole, "similar_to" if is_retold else "involves", part, edge.entry)
                 yield edge
         kind, rows = "involves", lookup.mentioning(view, vertex.text, _FAN + 1)[0]
     drawing.truncated |= len(rows) > _FAN

@@ -161,7 +161,10 @@ class Matcher:
             return 0.0
         lent = 0.9 if effect.leans else 0.3 if mutual else 0.6
         things = [max(direct[word], lent * held(word, context)) for word in asked.things]
-        states = [direct[word] for word in asked.words - asked.things]
+        recalled = context.words if effect.leans else frozenset()
+        states = [
+            max(direct[word], lent * (word in recalled)) for word in asked.words - asked.things
+        ]
         # That two things both failed says little, unless they are the same thing.
         state_worth = 1.0 if not things or any(things) else 0.5
         forward = (sum(things) + state_worth * sum(states)) / len(asked.words)

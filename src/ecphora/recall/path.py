@@ -12,6 +12,7 @@ from ecphora.recall.edges import Edge, Vertex, Web, memory, thing
 from ecphora.records.memories import Entry
 from ecphora.results.graph import Chain, Step
 from ecphora.rules.links import GUESSED, as_walked
+from ecphora.text.codes import code
 from ecphora.text.gists import clash, coverage, gist
 from ecphora.text.words import search_terms
 
@@ -21,6 +22,8 @@ _FAN = 6  # memories that are read at one vertex, for each way of finding them
 _COMMON = 25  # a word in more memories than this is too common to join two things
 # A stated link costs 1. Being mentioned together says less, and less still through a plain noun.
 _MENTION_COSTS = {"name": 2.5, "concept": 3.5}
+_INVOLVES = 1.3  # between a memory and what it mentions
+_MOST_MENTIONS = 30  # of one memory
 _DEAREST = 16.0
 
 
@@ -154,16 +157,20 @@ class _Search:
                 forward = near[0] and edge.end.key != vertex.key
                 is_exact = (edge.start if forward else edge.end).key == vertex.key
                 yield Move(edge, forward, cost + 0.1 * (not is_exact))
-        if not self.reads:
+        if not self.reads or self._has_stated_way():
             return
         if vertex.kind == "memory":
             entry = self.view.entry(vertex.key)
             for other in self._mentioned(entry, goal.text, goal):
-                yield Move(Edge(vertex, "involves", other, entry), True, 1.3)
+                yield Move(Edge(vertex, "involves", other, entry), True, _INVOLVES)
         elif vertex.kind == "clause":
             yield from self._within(vertex)
         else:
             yield from self._beside(vertex, goal)
+
+    def _has_stated_way(self) -> bool:
+        """A way on which every link is stated is better than any mention, however long it is."""
+        return self.best is not None and all(move.cost < _INVOLVES for move in self.best)
 
     def _within(self, clause: Vertex) -> Iterator[Move]:
         """From a clause to the names in it."""
@@ -175,13 +182,11 @@ class _Search:
     def _beside(self, vertex: Vertex, goal: Vertex) -> Iterator[Move]:
         """To the memories that mention a thing, and to whatever else they mention."""
         rows, total = lookup.mentioning(self.view, vertex.text, _FAN)
-        if vertex.kind == "concept" and total > _COMMON:
-            return
         if total > _FAN and goal.kind != "memory":
             rows = lookup.mentioning(self.view, f"{vertex.text} {goal.text}", 1)[0] + rows
         for entry in self.view.entries(dict.fromkeys(rows)):
             if goal.key == entry.id or self.view.links(entry.id, 1):
-                yield Move(Edge(memory(entry), "involves", vertex, entry), False, 1.3)
+                yield Move(Edge(memory(entry), "involves", vertex, entry), False, _INVOLVES)
             for other in self._mentioned(entry, f"{vertex.text} {goal.text}", goal):
                 if not stands_for(vertex, other):
                     cost = _MENTION_COSTS[other.kind]
@@ -189,9 +194,16 @@ class _Search:
 
     def _mentioned(self, entry: Entry, words: str, goal: Vertex) -> list[Vertex]:
         [part] = lookup.telling_parts(self.view, entry, words, 1)
-        found = [each for each in self.web.mentioned_in(entry, part) if each.kind != "action"]
+        mentioned = self.web.mentioned_in(entry, part)[:_MOST_MENTIONS]
+        found = [each for each in mentioned if each.kind == "name" or self._is_telling(each)]
         has_goal = set(search_terms(goal.text)) <= set(search_terms(entry.text[part[0] : part[1]]))
         return [goal, *found] if has_goal and goal.kind != "memory" else found
+
+    def _is_telling(self, vertex: Vertex) -> bool:
+        """Whether a plain noun is rare enough to join two things that both mention it."""
+        postings = self.view.index.memories.words.postings
+        counts = (len(postings.latest(code(term), _COMMON)) for term in search_terms(vertex.text))
+        return vertex.kind == "concept" and min(counts) < _COMMON
 
 
 def _names(vertex: Vertex, goal: Vertex) -> bool:

@@ -56,10 +56,11 @@ _PHRASAL = {
     "timeout": r"tim\w+ (out)",
     "exhaust": r"r[au]n\w* (out)|(out) of (?:space|memory|disk)",
     "quit": r"(?:mov|migrat)\w+ (off|away)",
-    "break": r"br[eo]a?k\w* (down)",
+    "break": r"br[eo]a?k\w* (down)|out of (?:order|service)",
+    "close": r"out of business",
     "layoff": r"la[iy]\w* (off)",
 }
-_UNPARTED = ("choose", "rise", "exhaust", "break")  # no object comes before the particle
+_UNPARTED = ("choose", "rise", "exhaust", "break", "close")  # no object comes before the particle
 _PARTICLE = re.compile(r" (?:off|down|up|on|back|with|out|away)\b")
 _SETBACKS = frozenset({"fail", "down", "end", "reject", "late", "leave", "hate", "full"})
 _NEAR = [
@@ -110,7 +111,8 @@ _EMPTY = frozenset(
         cannot dont didnt doesnt wont cant isnt never longer anymore yet even need feel take"""
     )
 )
-_NEGATION = re.compile(r"n't\b|\b(?:not|never|cannot|no longer|dont|didnt|doesnt|wont|cant|isnt)\b")
+_NEGATION = re.compile(r"n't\b|\b(?:not|never|cannot|dont|didnt|doesnt|wont|cant|isnt)\b")
+_NO_LONGER = re.compile(r"\bno longer\b", re.IGNORECASE)
 _SHARED_START = 5  # letters that make "postgres" and "postgresql" one word
 
 
@@ -136,6 +138,7 @@ def key_of(word: str) -> str:
 @lru_cache(maxsize=4096)
 def gist(clause: str) -> Gist:
     """The key words of a clause, with "broke" and "broken" as "break"."""
+    clause = _NO_LONGER.sub("stopped", clause)
     lower = lowered(clause)
     found = terms(clause)
     if _PARTICLE.search(lower):
@@ -214,7 +217,7 @@ def _with_phrasal_verbs(found: list[str], lower: str) -> list[str]:
         apart = source if verb in _UNPARTED else source.replace(" (", r" (?:\w+ ){0,3}?(")
         if phrase := pattern(rf"\b(?:{apart})\b").search(lower):
             first, *_, last = phrase.group().split()
-            parts = [] if first == "out" else terms(f"{first} {last}")
+            parts = [] if verb == "exhaust" and first == "out" else terms(f"{first} {last}")
             return [*(term for term in found if term not in parts), stem(verb)]
     is_down = pattern(r"\bdown\b(?! (?:the|a|to)\b)|\b(?:took|brought) down").search(lower)
     return [*found, "down"] if is_down else found

@@ -64,6 +64,7 @@ VERBS = frozenset(_BASE_OF.values()) | word_set(
     talk test track travel try turn unblock unwind update upgrade use verify visit wait walk want
     watch work"""
 )
+_OPENS_AN_OBJECT = word_set("a an the our my no too us me them two three four five")
 _NOT_PAST = word_set("need speed feed seed indeed hundred embed exceed proceed succeed shed")
 
 
@@ -122,7 +123,9 @@ def is_clause(text: str) -> bool:
             continue
         # "The last release" ends in a noun; "workers crash" and "it needs memory" hold verbs.
         agrees = previous.endswith("s") or (word.endswith("s") and place + 1 < len(words))
-        if is_past(word) or (agrees and not word.endswith("ing") and verb_of(word)):
+        following = words[place + 1] if place + 1 < len(words) else ""
+        has_object = following in _OPENS_AN_OBJECT and word.endswith("s") and word[-2:] != "ss"
+        if is_past(word) or has_object or (agrees and not word.endswith("ing") and verb_of(word)):
             return True
     return False
 

@@ -3,6 +3,8 @@
 Each test takes the lower-case words of the sentence before and after the signal.
 """
 
+from itertools import pairwise
+
 from ecphora.text.grammar import (
     AUXILIARIES,
     SUBJECTS,
@@ -13,6 +15,7 @@ from ecphora.text.grammar import (
     pattern,
     verb_of,
 )
+from ecphora.text.words import STOP_WORDS
 
 TROUBLE = (
     r"\b(?:fail|br[eo]a?k(?!fast)|crash|error|bug|outage|down\b|slow|hang|hung|stuck|stall|leak"
@@ -20,7 +23,7 @@ TROUBLE = (
     r"|issue|[45]\d\ds?\b|oom|panic|fr[eo]e?z|offline|unavailable|unreachable|laten|lag|delay"
     r"|late\b"
     r"|duplicat|drop|reject|stopp|exception|deadlock|blank|empty|died|dead\b|red\b|sick|ill\b|pain"
-    r"|fault|back(?:ed|ing) up|cancel|flood"
+    r"|fault|back(?:ed|ing) up|cancel|flood|out of (?:order|service)"
     r"|hurt|ache|headache|rash|tired|sore|nois|not \w+ing|\w+n't \w+|kept \w+ing|keeps \w+ing)"
 )
 TIME = (
@@ -85,6 +88,8 @@ def gives_reason_since(before: str, after: str) -> bool:
     ):
         return False
     main = before if WORD.search(before) else rest or after
+    if pattern(_PERFECT).search(main):  # "has lived here since she was twelve"
+        clause = pattern(r"\b(?:was|were|had) (?!too |not |no )").sub("", clause)
     if pattern(_STATE).search(clause) and not pattern(r"'ve |\bha(?:ve|s) \w+ed\b").search(clause):
         return True
     # "We moved it since they raised the price", but "it is slow since we moved it".
@@ -149,6 +154,15 @@ def gives_result_so(before: str, after: str) -> bool:
         r"(?:'[sm]|\bfeel|\bfelt) $"
     ).search(before)
     return acts or is_clause(after)
+
+
+def makes_do(_before: str, after: str) -> bool:
+    """ "Makes the importer skip rows", and not "made the design review"."""
+    words = WORD.findall(after)[:4]
+    return any(
+        word in VERBS and word not in _AS_OFTEN_A_NOUN and previous not in STOP_WORDS
+        for previous, word in pairwise(words)
+    ) and not {"to", "and", "for", "of"}.intersection(words[:3])
 
 
 def gives_purpose_to(before: str, after: str) -> bool:

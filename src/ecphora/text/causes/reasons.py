@@ -21,7 +21,22 @@ _DUE_TO_HAPPEN = (
 )
 
 
+_FAILS = (
+    r"\b(?:fail|crash|br[eo]a?k(?!fast)|hang|hung|fr[eo]e?z|lost data|time[sd] out|panic"
+    r"|leak)(?:e|s|es|ed|ing)?\b"
+)
+_ONLOOKER = r"(?:i|we|you|he|she) (?:was|were|got|arrived|came|woke|checked|looked|left)\b|it was\b"
+
 REASONS = [
+    (
+        "when|whenever|if",
+        backward(
+            before=_FAILS,
+            not_before=r"\b(?:will|would|could|may|might|should|if|even|to|a|don't|never)\b",
+            not_after=_ONLOOKER,
+            test=is_reason,
+        ),
+    ),
     ("for one|two|three|several reason|reasons", backward(lists=True, after=":")),
     ("with", backward(opens=True, before=r"^\W*$", after=r"[^,]+, \w+ (?:had|have|has) to ")),
     ("because|becuase|becasue|cuz|coz|bcs|bcos|bcoz|b/c", backward(opens=True)),
@@ -152,7 +167,8 @@ REASONS = [
         backward(
             after=r"(?:not )?\w{2,}ing\b",
             not_after=r"\w*thing",
-            before=r"\b(?:fired|sacked|fined|arrested|banned|sued|jailed|suspended|punished"
+            before=r"\b(?:fired|promoted|sacked|fined|arrested|banned|sued|jailed|rewarded"
+            r"|suspended|punished"
             r"|praised|charged|blamed|rejected|expelled|convicted|sentenced|criticised"
             r"|criticized)\b",
         ),

@@ -16,13 +16,31 @@ from ecphora.text.causes.signals import (
 )
 
 RESULTS = [
-    ("meant", forward(before=r"\w \w+ $", not_before=NO_SUBJECT, test=is_reason)),
     (
-        "drove|drives|fuelled|fueled",
-        forward(verb=True, not_before=NO_SUBJECT, after=rf"(?:up |(?:\S+ ){{0,2}}{TROUBLE})"),
+        "made|makes",
+        forward(
+            verb=True,
+            kept=True,
+            not_before=rf"{NO_SUBJECT}|\bwhat $",
+            not_after=rf"{NO_OBJECT}|(?:an?|sure) ",
+            test=guards.makes_do,
+        ),
     ),
     (
-        "killed|damaged|destroyed",
+        "convinced|persuaded|inspired|motivated",
+        forward(verb=True, kept=True, after=rf"{SOMEONE} to ", not_before=NO_SUBJECT),
+    ),
+    ("meant", forward(before=r"\w \w+ $", not_before=NO_SUBJECT, test=is_reason)),
+    (
+        "drove|drives|fuelled|fueled|produced|produces|created|creates|introduced",
+        forward(
+            verb=True,
+            not_before=NO_SUBJECT,
+            after=rf"up |(?!an? (?:new )?(?:issue|incident|bug report))(?:\S+ ){{0,2}}{TROUBLE}",
+        ),
+    ),
+    (
+        "killed|damaged|destroyed|blocked|clogged|jammed|cracked",
         forward(
             verb=True, kept=True, not_before=rf"{NO_SUBJECT}|\band $", after=r"(?:the|my|our|all) "
         ),
