@@ -120,7 +120,7 @@ def test_our_hooks_come_and_go_beside_the_users_own():
     before = json.dumps({"model": "large", "hooks": {"PreToolUse": [theirs]}}, indent=2)
     write(client.hooks_file, before)
 
-    save(connect(client, where=["--store", "/my files/brain.db"]))
+    save(connect(client, where={"--store": "/my files/brain.db"}))
     hooks = json.loads(client.hooks_file.read_text())["hooks"]
     assert set(hooks) == set(HOOK_EVENTS)
     assert hooks["PreToolUse"][0] == theirs

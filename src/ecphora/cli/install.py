@@ -37,7 +37,7 @@ def install(
     found = find_client(client)
     if tools is not None:
         Tools(service_for(terminal), tools)  # a wrong name is refused now, not inside the client
-    files = connect(found, where=_where(terminal), serving=["--tools", tools] if tools else [])
+    files = connect(found, where=_where(terminal), tools=tools)
     done = f"Connected {found.title}. Restart it, and check with `ecphora doctor`."
     _apply(terminal, files, dry_run, done, f"{found.title} is already connected.")
 
@@ -52,18 +52,18 @@ def uninstall(terminal: Terminal, client: ClientName, dry_run: DryRun = False) -
     _apply(terminal, disconnect(found), dry_run, done, f"{found.title} is not connected.")
 
 
-def _where(terminal: Terminal) -> list[str]:
+def _where(terminal: Terminal) -> dict[str, str]:
     """A client starts us in another folder, and often without the shell's variables."""
-    options = []
+    options = {}
     if store := terminal.store or os.environ.get("ECPHORA_STORE"):
         if store == ":memory:":
             raise InputError("A store in memory would be lost at every restart: name a file.")
-        options += ["--store", store if "://" in store else _absolute(store)]
+        options["--store"] = store if "://" in store else _absolute(store)
     if brain := terminal.named_brain or os.environ.get("ECPHORA_BRAIN"):
-        options += ["--brain", checks.brain_name(brain)]
+        options["--brain"] = checks.brain_name(brain)
     named = terminal.embedder if terminal.embedder != "default" else None
     if embedder := named or os.environ.get("ECPHORA_EMBEDDER"):
-        options += ["--embedder", _absolute(embedder) if Path(embedder).is_dir() else embedder]
+        options["--embedder"] = _absolute(embedder) if Path(embedder).is_dir() else embedder
     return options
 
 

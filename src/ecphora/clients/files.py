@@ -143,7 +143,7 @@ class SettingsFile:
         """Accept an edit only if the file now says exactly what was meant."""
         with suppress(ValueError):
             # In TOML, a table that only held ours goes with it.
-            emptied = {name: {} for name, value in expected.items() if value == {}}
+            emptied = {name: value for name, value in expected.items() if value == {}}
             if emptied | self._format.loads(text) == expected:
                 self.text = text
                 return

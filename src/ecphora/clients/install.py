@@ -4,7 +4,7 @@ import shlex
 import shutil
 import sys
 import sysconfig
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 
@@ -36,17 +36,17 @@ class Hook(NamedTuple):
 
 
 def connect(
-    client: Client, *, where: Sequence[str] = (), serving: Sequence[str] = ()
+    client: Client, *, where: Mapping[str, str] | None = None, tools: str | None = None
 ) -> list[SettingsFile]:
-    """The client's files, edited. `where` holds options for server and hooks, `serving` the rest.
+    """The client's files, edited. `where` holds options, such as --store, for server and hooks.
 
-    With no options, those of an earlier install are kept.
+    The other options of an earlier install are kept.
     """
     files = [SettingsFile(client.servers_file)]
-    _add_server(files[0], client, [*where, *serving])
+    _add_server(files[0], client, {**(where or {}), **({"--tools": tools} if tools else {})})
     if client.hooks_file:
         files.append(SettingsFile(client.hooks_file))
-        _add_hooks(files[1], where if where or serving else None)
+        _add_hooks(files[1], where or {})
     return files
 
 
@@ -101,33 +101,42 @@ def _options_after(command: str, words: list[str]) -> list[str] | None:
     return None
 
 
-def _add_server(file: SettingsFile, client: Client, options: list[str]) -> None:
+def _with_options(earlier: Sequence[str], options: Mapping[str, str]) -> list[str]:
+    words = list(earlier)
+    for flag, value in options.items():
+        words = [word for word in words if not word.startswith(f"{flag}=")]
+        place = words.index(flag) if flag in words else len(words)
+        words[place : place + 2] = [flag, value]
+    return words
+
+
+def _add_server(file: SettingsFile, client: Client, options: Mapping[str, str]) -> None:
     path = [client.servers_key, SERVER]
     entry = file.table(*path)
     earlier = _options_after("mcp", command_of(entry))
     if entry and earlier is None:
         file.remove(path)  # such as a server at a URL, whose fields would clash with ours
-    tail = [*client.arguments, *options] if options or earlier is None else earlier
-    program, *arguments = [*_program(), "mcp", *tail]
+    tail = _with_options(client.arguments if earlier is None else earlier, options)
+    program, *leading = _program()
+    arguments = [*leading, "mcp", *tail]
     fields = {"type": "stdio"} if client.states_type else {}
     for name, value in {**fields, "command": program, "args": arguments}.items():
         file.put([*path, name], value)
 
 
-def _add_hooks(file: SettingsFile, options: Sequence[str] | None) -> None:
+def _add_hooks(file: SettingsFile, options: Mapping[str, str]) -> None:
     hooks = {hook.event: hook for hook in find_hooks(file)}
-    if options is None:
-        options = next((_options_after("hook", hook.words) for hook in hooks.values()), None)
-    words = [*_program(), "hook", *(options or ())]
+    earlier = next((_options_after("hook", hook.words) for hook in hooks.values()), None)
+    words = [*_program(), "hook", *_with_options(earlier or (), options)]
     handler = {"type": "command", "command": shlex.join(words), "timeout": _HOOK_TIMEOUT}
     for event, tool in HOOK_EVENTS.items():
         if event not in hooks:
             group = {**({"matcher": tool} if tool else {}), "hooks": [handler]}
             file.put(["hooks", event, len(file.items("hooks", event))], group)
         elif hooks[event].words != words:
-            earlier = file.table(*hooks[event].path)
-            earlier.pop("args", None)
-            file.put(hooks[event].path, {**earlier, "command": handler["command"]})
+            fields = file.table(*hooks[event].path)
+            fields.pop("args", None)
+            file.put(hooks[event].path, {**fields, "command": handler["command"]})
 
 
 def _remove_hook(file: SettingsFile, hook: Hook) -> None:

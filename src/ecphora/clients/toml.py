@@ -15,7 +15,7 @@ loads = tomllib.loads
 
 class _Statement(NamedTuple):
     text: str
-    path: tuple[str, ...] = ()  # what it defines; nothing, for a comment or a blank line
+    path: tuple[str | int, ...] = ()  # what it defines; nothing, for a comment or a blank line
 
 
 def put(text: str, path: Keys, value: str | list[str]) -> str:

@@ -63,7 +63,7 @@ def create_app(
         exception_handlers={
             EcphoraError: _explain,
             HTTPException: _explain_protocol,
-            ClientDisconnect: lambda *_: Response(status_code=400),
+            ClientDisconnect: _ignore,
         },
     )
     app.state.tokens = tokens
@@ -124,6 +124,10 @@ async def _explain_protocol(_: Request, error: HTTPException) -> Response:
     is_lost = error.status_code in (HTTPStatus.NOT_FOUND, HTTPStatus.METHOD_NOT_ALLOWED)
     message = f"{error.detail}: the routes are in /openapi.json." if is_lost else error.detail
     return refusal(error.status_code, kind, message, **(error.headers or {}))
+
+
+async def _ignore(_: Request, error: ClientDisconnect) -> Response:
+    return Response(status_code=HTTPStatus.BAD_REQUEST)  # nobody is left to read it
 
 
 def _declare_tokens(document: dict[str, Any]) -> None:

@@ -8,8 +8,7 @@ from typing import Any
 from ecphora import checks
 from ecphora.errors import InputError, NotFoundError
 from ecphora.operations import Operation, Parameter
-from ecphora.operations.across import _heading as heading
-from ecphora.operations.across import across_text, context_across, recall_across
+from ecphora.operations.across import across_text, context_across, heading, recall_across
 from ecphora.server.arguments import schema_of, typed
 from ecphora.server.service import Service
 from ecphora.server.tokens import Grant
@@ -22,6 +21,7 @@ _SMALLEST_BUDGET = 50
 
 # Arguments that the core tools accept but don't describe: the list is in every prompt.
 _RARE = {"context", "data", "episode", "exclude", "now", "preview", "valence"}
+_IDS = ("id", "ids", "replaces", "first")  # the arguments that say what a write acts on
 
 _PERSONAL = Parameter(
     name="personal",
@@ -31,7 +31,7 @@ _PERSONAL = Parameter(
     positional=False,
 )
 _BUDGET = replace(_PERSONAL, name="budget", type=int, default=None, help="Most tokens to reply.")
-_START = replace(_BUDGET, name="start", help="Go on from this character of a reply that was cut.")
+_START = replace(_BUDGET, name="start", help="Where to go on with a reply that was cut.")
 
 
 class Tools:
@@ -80,11 +80,9 @@ class Tools:
         hidden = _RARE if self._is_brief else set()
         parameters = {each.name: each for each in operation.parameters if each.name not in hidden}
         is_read = operation.effect == "read"
-        added = [_BUDGET] if is_read else []
-        added += [_START] if operation.name == "show" else []
-        added += [] if operation.whole_store or "id" in parameters else [_PERSONAL]
-        for parameter in added:
-            parameters.setdefault(parameter.name, parameter)
+        added = [_BUDGET, _START] if is_read and "budget" not in parameters else []
+        added += [] if operation.whole_store else [_PERSONAL]
+        parameters |= {each.name: each for each in added if each.name not in parameters}
         if "budget" in parameters:
             parameters["budget"] = replace(parameters["budget"], default=self._budget)
         return {
@@ -130,8 +128,9 @@ class Tools:
         self, operation: Operation, arguments: dict[str, Any], names: Sequence[str], grant: Grant
     ) -> str:
         """An id that the project's brain doesn't know is tried in the personal one."""
+        is_by_id = any(arguments.get(name) for name in _IDS)
         missing = []
-        for name in names:
+        for name in names if is_by_id or operation.effect == "read" else names[:1]:
             try:
                 reply = operation.text(self._service.run(operation, arguments, name, grant))
             except NotFoundError as error:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from ecphora.errors import InputError
 from ecphora.operations import Done, Operation
-from ecphora.operations.plain import message
+from ecphora.operations.plain import counted, flat, message
 from ecphora.operations.remembering import REMEMBERING
 from ecphora.operations.table import parameters_of
 from ecphora.server.tokens import ForbiddenError
@@ -30,7 +30,11 @@ def train_within(folders: Sequence[Path]) -> Operation:
         from ecphora.importers import import_into
 
         report = import_into(brain, source)
-        return Done(str(report), report.added)
+        added = counted(report.added, "new memory", "new memories")
+        lines = [f"Imported {counted(report.read, 'item')}: {added}."]
+        if report.skipped:
+            lines += [f"Skipped {report.skipped:,}:", *(flat(str(skip)) for skip in report.skips)]
+        return Done("\n".join(lines), report.added)
 
     return Operation(
         command="train",

@@ -1,0 +1,87 @@
+"""Write docs/tools.md from the tools that the MCP server lists.
+
+Run `python -m scripts.tools_page` after changing an operation.
+"""
+
+import json
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from ecphora import Brain
+from ecphora.server.brains import Brains
+from ecphora.server.service import Service
+from ecphora.server.tokens import EVERYTHING
+from ecphora.server.tools import CORE, Tools
+
+PAGE = Path(__file__).parent.parent / "docs" / "tools.md"
+
+INTRODUCTION = """\
+<!-- This page is written by `python -m scripts.tools_page`. -->
+
+# Tools and routes
+
+Each operation below is an [MCP tool](agents.md) and an [HTTP route](http.md), `POST /v1/NAME`.
+`ecphora mcp` offers the core tools, and `--tools all` the rest. Arguments in bold are required.
+
+The core tools are {core}.
+
+Over MCP, every tool takes three more arguments:
+
+| Argument | Type | Meaning |
+|---|---|---|
+| `personal` | boolean | Use the user's personal brain, not the project's. |
+| `budget` | integer | The most tokens in the reply. |
+| `start` | integer | Where to go on with a reply that was cut. The cut reply gives the number. |"""
+
+EFFECTS = {
+    "read": "Reads.",
+    "write": "Writes.",
+    "destructive": "Destroys, and needs `--allow-erase`.",
+}
+
+
+def page() -> str:
+    """The page as it should be."""
+    service = Service(Brains(Brain), allow_erase=True)
+    tools = {tool["name"]: tool for tool in Tools(service, "all").describe(EVERYTHING)}
+    topics = [operation.topic for operation in service.operations.values()]
+    topics.insert(0, service.operations["remember"].topic)
+    topics.insert(1, service.operations["recall"].topic)
+    ordered = sorted(service.operations.values(), key=lambda each: topics.index(each.topic))
+    blocks = [INTRODUCTION.format(core=", ".join(f"[`{name}`](#{name})" for name in CORE))]
+    for topic, operations in groupby(ordered, key=lambda each: each.topic):
+        blocks.append(f"## {topic}")
+        for operation in operations:
+            tool = tools[operation.name]
+            blocks.append(f"### `{operation.name}`")
+            blocks.append(f"{tool['description']} *{EFFECTS[operation.effect]}*")
+            schemas = tool["inputSchema"]["properties"]
+            rows = [
+                _row(each.name, each.required, schemas[each.name]) for each in operation.parameters
+            ]
+            if rows:
+                blocks.append("\n".join(["| Argument | Type | Meaning |", "|---|---|---|", *rows]))
+    return "\n\n".join(blocks) + "\n"
+
+
+def _row(name: str, is_required: bool, schema: dict[str, Any]) -> str:
+    meaning = schema["description"].replace("|", "\\|")
+    if "default" in schema and name != "budget":  # MCP and HTTP differ on that one
+        meaning += f" Default: `{json.dumps(schema['default'])}`."
+    label = f"**`{name}`**" if is_required else f"`{name}`"
+    return f"| {label} | {_type(schema)} | {meaning} |"
+
+
+def _type(schema: dict[str, Any]) -> str:
+    if "enum" in schema:
+        return ", ".join(f"`{choice}`" for choice in schema["enum"])
+    if "anyOf" in schema:
+        return " or ".join(map(_type, schema["anyOf"]))
+    if "items" in schema:
+        return f"list of {_type(schema['items'])}"
+    return str(schema.get("type", "any"))
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), encoding="utf-8", newline="\n")

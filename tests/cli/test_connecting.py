@@ -1,0 +1,95 @@
+"""install, uninstall, doctor and token, as a person runs them in a scratch home folder."""
+
+import json
+import os
+from datetime import UTC, datetime, timedelta
+
+import anyio
+import pytest
+from mcp import Client, StdioServerParameters
+
+from ecphora.settings import data_folder
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    for name in ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"):
+        monkeypatch.setenv(name, str(tmp_path / "home"))
+    (tmp_path / "home" / ".cursor").mkdir(parents=True)
+    return tmp_path / "home"
+
+
+def test_the_command_that_is_installed_serves_the_same_store(ecphora, home):
+    ecphora("remember", "The wifi is called Heron.", "--embedder", "none")
+    assert "Connected Cursor" in ecphora("install", "cursor", "--embedder", "none").out
+    assert "already" in ecphora("install", "cursor").out
+    entry = json.loads((home / ".cursor" / "mcp.json").read_text())["mcpServers"]["ecphora"]
+
+    async def recall():
+        # As a client starts it: in another folder, and without the shell's $ECPHORA_STORE.
+        server = StdioServerParameters(command=entry["command"], args=entry["args"], cwd=home)
+        async with Client(server) as client:
+            return await client.call_tool("recall", {"cue": "wifi"})
+
+    assert "Heron" in anyio.run(recall).content[0].text
+    assert "Disconnected" in ecphora("uninstall", "cursor").out
+    assert "not connected" in ecphora("uninstall", "cursor").out
+
+
+def test_a_dry_run_shows_the_change_without_making_it_or_showing_secrets(ecphora, home):
+    store = "redis://:hunter2hunter2@store.invalid"
+    ran = ecphora("install", "claude-code", "--dry-run", "--store", store)
+    assert "UserPromptSubmit" in ran.out
+    assert "hunter2" not in ran.out
+    assert os.listdir(home) == [".cursor"]  # noqa: PTH208
+
+
+def test_one_broken_file_stops_the_whole_install(ecphora, home):
+    (home / ".claude").mkdir()
+    (home / ".claude" / "settings.json").write_text('{\n"hooks": }')
+    ran = ecphora("install", "claude-code")
+    assert ran.code == 1
+    assert "settings.json can't be parsed" in ran.err
+    assert "line 2" in ran.err
+    assert not (home / ".claude.json").exists()
+
+
+def test_wrong_options_are_refused_before_they_reach_a_client(ecphora, home):
+    assert "no tool" in ecphora("install", "cursor", "--tools", "everything").err
+    assert "lost" in ecphora("install", "cursor", "--store", ":memory:").err
+    assert not (home / ".cursor" / "mcp.json").exists()
+
+
+def test_the_doctor_finds_all_well(ecphora):
+    ecphora("install", "claude-code")
+    states = {each["subject"]: each["state"] for each in ecphora("doctor", "--json").json}
+    assert states["Store"] == states["Model"] == states["Claude Code"] == states["Hooks"] == "ok"
+    assert states["Codex"] == "note"
+
+
+def test_the_doctor_names_each_fault(ecphora, home, store):
+    store.write_text("This is no database, but it is long enough to be taken for one.")
+    ecphora("install", "claude-code")
+    (home / ".claude" / "settings.json").write_text("{}")
+    moved = {"mcpServers": {"ecphora": {"command": str(home / "ecphora"), "args": ["mcp"]}}}
+    (home / ".cursor" / "mcp.json").write_text(json.dumps(moved))
+    times = [datetime.now(UTC) - timedelta(days=days) for days in (30, 1)]
+    faults = [json.dumps({"at": str(at), "event": "PreToolUse", "error": "Oops"}) for at in times]
+    data_folder().mkdir(parents=True, exist_ok=True)
+    (data_folder() / "hook-faults.jsonl").write_text("\n".join([*faults, '{"at": "20']))
+
+    ran = ecphora("doctor", "--embedder", home / "no-model")
+    assert ran.code == 1
+    found = "\n".join(line for line in ran.out.splitlines() if line.startswith("fault"))
+    for words in ("not an Ecphora store", "no-model", "No hook on", "is gone", "days: 1,", "Oops"):
+        assert words in found
+
+
+def test_tokens_are_made_listed_and_revoked(ecphora, home):
+    file = ["--tokens", home / "tokens.json"]
+    assert ecphora("token", "ci", "shop", "team-*", "--write", *file).out.startswith("ecphora_")
+    assert ecphora("token", *file).out == "ci: writes shop, team-*\n"
+    assert "already" in ecphora("token", "ci", "shop", *file).err
+    assert "at least one brain" in ecphora("token", "other", *file).err
+    ecphora("token", "ci", "--revoke", *file)
+    assert ecphora("token", *file).out == "No tokens.\n"
