@@ -68,7 +68,6 @@ def test_a_missing_model_is_mentioned_once_and_words_still_work(ecphora, tmp_pat
         (["forget", "nonsense"], 1, "nonsense"),
         (["feedback", "x", "lovely"], 2, "confirmed"),
         (["list", "--brain", ""], 1, "empty"),
-        (["list", "--store", "."], 1, "."),
         (["list", "--store", "ftp://x"], 1, "redis://"),
         (["drop", ""], 1, "empty"),
         (["recal"], 2, "Did you mean 'recall'?"),
@@ -118,3 +117,16 @@ def test_a_reader_that_stops_early_causes_no_complaint(process, store):
             running.stdout.readline()
             running.stdout.close()
             assert running.stderr.read().splitlines() == [b"brain: default"]
+
+
+@pytest.mark.parametrize("words", [["hook", "--brain", "work"], ["--brain", "work", "hook"]])
+def test_a_hook_starts_without_typer_or_rich(words):
+    program = """if True:
+        import sys, types
+        from ecphora.cli import main
+        def hook(): print(*sys.argv[1:], *{"typer", "rich"} & set(sys.modules))
+        sys.modules["ecphora.hooks"] = types.SimpleNamespace(main=hook)
+        main()
+    """
+    ran = subprocess.run([sys.executable, "-c", program, *words], capture_output=True, check=True)
+    assert ran.stdout.split() == [b"hook", b"--brain", b"work"]

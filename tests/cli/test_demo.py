@@ -13,7 +13,7 @@ def test_the_tour_shows_what_it_promises(ecphora, store):
     assert max(map(len, ran.out.splitlines())) <= 80
     answers = iter(" ".join(part.split()) for part in re.split(r"(?m)^\$ ecphora ", ran.out)[1:])
     for expected in (
-        r"^recall .* Known .* restore_db\.sh .* meaning █",
+        r"^recall .* Known .*/restore_db\.sh .* meaning █",
         r"^recall .* Nothing known",
         r"^context .* must be idempotent",
         r"^why .* rejected every token .* rotated the signing key .* security audit",

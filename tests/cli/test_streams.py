@@ -1,8 +1,11 @@
 """Text survives any console on the way in, and does no harm on the way out."""
 
 import json
+import sys
 
 import pytest
+
+from ecphora.cli.app import run
 
 TEXT = "naïve ✓ 東京"
 HOSTILE = "alert \x1b]0;title\x07 \x1b[2J \x9b31m \u202e [bold red]x[/] [/nope] :smile: \r end"
@@ -50,3 +53,13 @@ def test_stored_text_is_neither_escapes_nor_markup(ecphora, tty):
         assert "[bold" in printed, words
         assert not set("\x1b\x07\x9b\u202e\r😄") & set(printed), words
     assert ecphora("show", id, "--json").json["text"] == HOSTILE
+
+
+@pytest.mark.parametrize("name", ["stdin", "stdout", "stderr"])
+def test_a_closed_stream_is_an_empty_one(surroundings, monkeypatch, name):
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, name, None)
+        assert (
+            run(["remember-many", "-", "--embedder", "none"] if name == "stdin" else ["list"]) == 0
+        )
+        getattr(sys, name).close()

@@ -35,15 +35,21 @@ def test_every_field_of_a_memory_can_be_given_and_shown(ecphora):
 
 
 def test_many_memories_come_one_to_a_line(ecphora):
-    lines = b'First\r\n\r\n{"text": "Second", "who": "Mei"}\n{ "text": "Third" }\n{braces} too\n'
-    assert ecphora("remember-many", input=lines).out == "Remembered 4 memories.\n"
-    assert texts(ecphora, "--oldest-first") == ["First", "Second", "Third", "{braces} too"]
-    assert texts(ecphora, "--who", "Mei") == ["Second"]
+    plain = b"First\r\n\r\n{braces} too\n"
+    assert ecphora("remember-many", input=plain).out == "Remembered 2 memories.\n"
+    ecphora("remember-many", input=b'{"text": "Third", "who": "Mei"}\n{ "text": "Fourth" }')
+    assert texts(ecphora, "--oldest-first") == ["First", "{braces} too", "Third", "Fourth"]
+    assert texts(ecphora, "--who", "Mei") == ["Third"]
 
 
-def test_one_bad_line_stores_none_of_them(ecphora):
-    assert ecphora("remember-many", input=b'First\n{"text": \n').code == 1
+@pytest.mark.parametrize("bad", [b'{"text": ', b"// a comment", b'{"txet": "Second"}'])
+def test_one_bad_line_stores_none_of_them(ecphora, bad):
+    assert ecphora("remember-many", input=b'{"text": "First"}\n' + bad).code == 1
     assert texts(ecphora) == []
+
+
+def test_an_empty_pipe_erases_nothing(ecphora):
+    assert ecphora("erase").out == "Erased 0 records.\n"
 
 
 def test_forget_restore_and_erase(ecphora):

@@ -31,9 +31,12 @@ def main() -> None:
         hook()
         sys.exit(0)
 
-    from ecphora.cli.app import run
+    try:
+        from ecphora.cli.app import run
 
-    sys.exit(run(words))
+        sys.exit(run(words))
+    except KeyboardInterrupt:
+        sys.exit(130)
 
 
 def _place_of_command(words: list[str]) -> int:

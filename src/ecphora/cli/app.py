@@ -3,7 +3,6 @@
 import importlib
 import inspect
 import logging
-import os
 from collections.abc import Callable
 from typing import Annotated, Any
 
@@ -17,6 +16,7 @@ from ecphora.errors import EcphoraError
 from ecphora.operations import OPERATIONS
 from ecphora.operations.connecting import CONNECTIONS
 from ecphora.operations.learning import LEARNING
+from ecphora.operations.packs import SHARING
 from ecphora.operations.recalling import RECALLING
 from ecphora.operations.remembering import REMEMBERING
 from ecphora.operations.table import GROUPS
@@ -25,7 +25,17 @@ from ecphora.operations.upkeep import UPKEEP
 STARTING = "Start here"
 MOVING = "Bring in and take out"
 CONNECTING = "Connect agents"
-TOPICS = [STARTING, REMEMBERING, RECALLING, CONNECTIONS, LEARNING, MOVING, CONNECTING, UPKEEP]
+TOPICS = [
+    STARTING,
+    REMEMBERING,
+    RECALLING,
+    CONNECTIONS,
+    LEARNING,
+    SHARING,
+    MOVING,
+    CONNECTING,
+    UPKEEP,
+]
 
 # The commands that are written by hand: a topic, and a module and function of this package.
 WRITTEN = {
@@ -41,16 +51,9 @@ WRITTEN = {
     "mcp": (CONNECTING, "mcp:mcp"),
     "serve": (CONNECTING, "serve:serve"),
     "token": (CONNECTING, "serve:token"),
-    "hook": (CONNECTING, "hook:hook"),
-    "ui": (STARTING, "ui:ui"),
     "enrich": (CONNECTIONS, "enrich:enrich"),
     "watch": (UPKEEP, "watch:watch"),
     "worker": (UPKEEP, "worker:worker"),
-}
-WRITTEN = {
-    name: entry
-    for name, entry in WRITTEN.items()
-    if os.path.exists(f"{os.path.dirname(__file__)}/{entry[1].partition(':')[0]}.py")  # noqa
 }
 
 

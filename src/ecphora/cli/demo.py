@@ -42,7 +42,9 @@ def demo(
         raise InputError(f"The file {keep} exists: give --keep the name of a new one.")
     with terminal.progress("Reading a month of notes") as progress:
         brain = open_demo(keep or ":memory:", embedder=terminal.embedder, progress=progress)
-    tour = Tour(terminal, terminal.resources.enter_context(brain))
+        terminal.resources.enter_context(brain)
+        brain.recall("Fernway")  # so that the first time shown is not that of loading code
+    tour = Tour(terminal, brain)
     if question:
         tour.run("recall", " ".join(question), limit=3, explain=True)
     else:
@@ -102,11 +104,11 @@ def _welcome(brain: "Brain") -> Text:
 
 def _recalling(tour: Tour) -> None:
     tour.scene("It finds what you mean, and shows its reasons")
-    tour.run("recall", "how do I get the database back from a backup?", limit=1, explain=True)
+    tour.run("recall", "how do I recover a backup?", limit=1, explain=True)
     tour.scene("It knows when it doesn't know")
     tour.run("recall", "what is the wifi password?", limit=1)
     tour.scene("It gives an agent what bears on its task, within a budget of tokens")
-    tour.run("context", "write the Stripe webhook handler", budget=200)
+    tour.run("context", "fix the Stripe webhook", budget=200)
 
 
 def _connecting(tour: Tour) -> None:

@@ -22,7 +22,7 @@ def enrich(
     one, is read from $ECPHORA_ENRICH_KEY.
     """
     terminal.settings = {"enrich_url": url, "enrich_model": model}
-    with terminal.progress("Enriching"):
+    with terminal.busy("Enriching"):
         added = terminal.brain.enrich(limit=limit)
     terminal.name_brain()
     terminal.report({"links": added}, f"Added {counted(added, 'link')}.")

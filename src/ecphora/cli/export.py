@@ -47,7 +47,7 @@ def export(
     else:
         from ecphora.exporters import write_graphml, write_neo4j
 
-        with terminal.progress("Exporting the graph"):
+        with terminal.busy("Exporting the graph"):
             write = write_graphml if format == "graphml" else write_neo4j
             write(brain.whole_graph(), path)
     terminal.report({"path": str(path), "format": format}, f"Exported to {path}.")

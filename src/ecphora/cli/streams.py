@@ -3,7 +3,9 @@
 import codecs
 import io
 import json
+import os
 import sys
+from pathlib import Path
 from typing import Any
 
 from ecphora.errors import InputError
@@ -18,6 +20,9 @@ _MARKS |= {codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
 def tolerate_any_text() -> None:
     """Let a console with a narrow encoding, such as cp1252, print something for every sign."""
     codecs.register_error("ecphora", _stand_in)
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # it was closed, as a service manager may leave it
+            setattr(sys, name, Path(os.devnull).open(mode, encoding="utf-8"))  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="ecphora")
@@ -32,12 +37,12 @@ def _stand_in(error: UnicodeError) -> tuple[str, int]:
 
 def is_interactive() -> bool:
     """Whether standard input is a person at a terminal."""
-    return sys.stdin is not None and sys.stdin.isatty()
+    return sys.stdin.isatty()
 
 
 def read_input(most_bytes: int) -> str:
     """All of standard input. It is UTF-8, unless it has a byte-order mark or can't be."""
-    raw = sys.stdin.buffer.read(most_bytes + 1) if sys.stdin else b""
+    raw = sys.stdin.buffer.read(most_bytes + 1)
     if len(raw) > most_bytes:
         raise InputError(
             f"Standard input holds more than {most_bytes:,} bytes: use `ecphora import` for it."

@@ -81,17 +81,17 @@ class Terminal:
     def confirm(self, question: str) -> None:
         """Ask a person before going on. A script, which can't answer, is taken at its word."""
         if streams.is_interactive():
-            typer.confirm(inert(question), abort=True, err=True)
+            typer.confirm(inert(question), abort=True, err=True, prompt_suffix=" ")
 
     @contextmanager
     def progress(self, label: str) -> Iterator[Callable[[int, int], None]]:
-        """A function of (done, total) that moves a bar. A total of 0 is one not yet known."""
-        if not sys.stderr.isatty():
-            yield lambda done, total: None
-            return
+        """A function of (done, total) that moves a bar. A total of 0 is one not yet known.
+
+        The bar appears at the first call, so that it doesn't cross that of a model's download.
+        """
         from rich import progress
 
-        with progress.Progress(
+        bar = progress.Progress(
             progress.TextColumn("{task.description}", markup=False),
             progress.BarColumn(),
             progress.TaskProgressColumn(),
@@ -99,9 +99,27 @@ class Terminal:
             console=_console(stderr=True),
             transient=True,
             redirect_stdout=sys.stdout.isatty(),
-        ) as bar:
-            task = bar.add_task(inert(label), total=None)
-            yield lambda done, total: bar.update(task, completed=done, total=total or None)
+        )
+        task = bar.add_task(inert(label), total=None)
+        is_watched = sys.stderr.isatty()
+
+        def move(done: int, total: int) -> None:
+            if is_watched:
+                bar.update(task, completed=done, total=total or None)
+                bar.start()
+
+        try:
+            yield move
+        finally:
+            if bar.live.is_started:
+                bar.stop()
+
+    @contextmanager
+    def busy(self, label: str) -> Iterator[None]:
+        """Show that work goes on, where it can't say how far it has come."""
+        with self.progress(label) as move:
+            move(0, 0)
+            yield
 
 
 def _console(*, stderr: bool) -> "Console":

@@ -5,6 +5,7 @@ import json
 import re
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from typing import Annotated, Any, get_args, get_origin
 
 import typer
@@ -37,8 +38,8 @@ def command_for(operation: Operation) -> Callable[..., None]:
         arguments = {
             each.name: _read(operation, each, words[each.name]) for each in operation.parameters
         }
-        if operation.effect == "destructive" and not words["yes"]:
-            terminal.confirm(_question(terminal, operation, arguments))
+        if operation.effect == "destructive" and not words["yes"] and streams.is_interactive():
+            _confirm(terminal, operation, arguments)
         result = _run(terminal, operation, arguments)
         if operation.name != "drop":
             terminal.name_brain()
@@ -57,22 +58,22 @@ def command_for(operation: Operation) -> Callable[..., None]:
 
 
 def _run(terminal: Terminal, operation: Operation, arguments: dict[str, Any]) -> Any:
-    if not operation.reports_progress and operation.name not in _LONG:
+    if operation.reports_progress:
+        with terminal.progress(operation.command) as progress:
+            return operation.run(terminal.brain, **arguments, progress=progress)
+    with terminal.busy(operation.command) if operation.name in _LONG else nullcontext():
         return operation.run(terminal.brain, **arguments)
-    with terminal.progress(operation.command) as progress:
-        watching = {"progress": progress} if operation.reports_progress else {}
-        return operation.run(terminal.brain, **arguments, **watching)
 
 
-def _question(terminal: Terminal, operation: Operation, arguments: dict[str, Any]) -> str:
-    named = []
-    for value in arguments.values():
-        named += value if isinstance(value, list) else [value] if isinstance(value, str) else []
-    for id in arguments.get("ids", ()):
-        if memory := terminal.brain.get(id):
-            terminal.note(f"{id}  {flat(memory.text, 60)}")
+def _confirm(terminal: Terminal, operation: Operation, arguments: dict[str, Any]) -> None:
+    """Show what would be destroyed, and ask."""
+    ids = arguments.get("ids") or []
+    for memory in filter(None, map(terminal.brain.get, ids)):
+        terminal.note(f"{memory.id}  {flat(memory.text, 60)}")
+    named = [*ids, *(value for value in arguments.values() if isinstance(value, str))]
     place = "" if operation.whole_store else f" in the brain {terminal.brain_name}"
-    return f"{operation.command.capitalize()} {', '.join(named)}{place}? It can't be undone"
+    action = f"{operation.command.capitalize()} {' '.join(named)}{place}"
+    terminal.confirm(f"{action}? It can't be undone.")
 
 
 def _is_free_text(operation: Operation, parameter: Parameter) -> bool:
@@ -115,24 +116,28 @@ def _declare(operation: Operation, parameter: Parameter) -> inspect.Parameter:
 def _read(operation: Operation, parameter: Parameter, given: Any) -> Any:
     """An argument's value, from the words that the command line had for it."""
     container = _container(parameter)
-    is_text = _is_free_text(operation, parameter)
-    if parameter.positional and (is_text or container):
-        is_piped = not given and parameter.required and not streams.is_interactive()
-        if is_piped or given == ["-"]:
-            given = [_piped_text()] if is_text else _piped_lines()
-    if given is None or given == []:
+    if _is_free_text(operation, parameter):
+        return _piped_text() if _is_piped(parameter, given) else _joined(parameter, given or [])
+    if container and parameter.positional:
+        words = _piped_lines() if _is_piped(parameter, given) else given
+        return _items(words) if parameter.type == list[str | dict[str, Any]] else words
+    if given is None:
         return None
-    if is_text:
-        return _joined(parameter, given)
     if container is dict:
         return dict(_pair(parameter, word) for word in given)
     if given == [""] and parameter.default is None:
         return []  # such as no steps so far, which is not the same as not asking for a step
-    if parameter.type == list[str | dict[str, Any]]:
-        return _items(given)
     if parameter.type is Any:
         return _text_or_json(given) if parameter.positional else _json(given, parameter.name)
     return given
+
+
+def _is_piped(parameter: Parameter, words: list[str] | None) -> bool:
+    if words or not parameter.required:
+        return words == ["-"]
+    if streams.is_interactive():
+        raise InputError(f"Give the {parameter.name} after the command, or on standard input.")
+    return True
 
 
 def _piped_text() -> str:
@@ -144,22 +149,24 @@ def _piped_lines() -> list[str]:
     return [line.strip() for line in text.split("\n") if line.strip()]
 
 
-def _joined(parameter: Parameter, words: list[str]) -> str:
+def _joined(parameter: Parameter, words: list[str]) -> str | None:
     """In `remember "Lunch is at one" --tag food team`, the last word is no part of the text."""
     if parameter.name == "text" and len(words) > 1 and any(" " in word for word in words):
         raise InputError(
             "Part of the text is in quotes and part is not: quote all of it, and repeat an "
             "option for each of its values."
         )
-    return " ".join(words)
+    return " ".join(words) if words else None
 
 
 def _items(lines: list[str]) -> Any:
-    """One JSON array, or else a text or a JSON object on each line."""
+    """One JSON array, or a JSON object on each line, or a text on each line."""
     whole = "\n".join(lines)
     if _ARRAY.match(whole):
         return _json(whole, "list")
-    return [_json(line, "item") if _OBJECT.match(line) else line for line in lines]
+    if any(_OBJECT.match(line) for line in lines):
+        return [_json(line, "line") for line in lines]
+    return lines
 
 
 def _pair(parameter: Parameter, word: str) -> tuple[str, Any]:

@@ -80,7 +80,7 @@ def _reasons(hit: Hit, largest: float) -> Table:
 
 
 def memories(found: list[Memory]) -> RenderableType:
-    return Group(*(_entry(memory) for memory in found))
+    return _columns((f"{memory.at.date()}", _entry(memory, dated=False)) for memory in found)
 
 
 def show(memory: Memory) -> RenderableType:
@@ -158,7 +158,7 @@ def graph(around: Graph) -> RenderableType:
 
 
 def timeline(found: list[Memory]) -> RenderableType:
-    days = []
+    days: list[RenderableType] = []
     for day, said in groupby(found, key=lambda memory: memory.at.date()):
         rows = [(f"  {memory.at:%H:%M}", _entry(memory, dated=False)) for memory in said]
         days += [Text(f"{day:%A} {day.day} {day:%B %Y}", "bold cyan"), _columns(rows)]

@@ -10,6 +10,7 @@ from ecphora.operations import (  # noqa: F401
     concepts,
     connecting,
     learning,
+    packs,
     recalling,
     remembering,
     upkeep,

@@ -76,7 +76,7 @@ def remember_many(
     brain: "Brain",
     items: Annotated[
         list[str | dict[str, Any]],
-        "Each is a text, or a JSON object with text and such fields as who, at and tags.",
+        "Texts, or JSON objects with text and such fields as who, at and tags.",
     ],
 ) -> list[Memory]:
     """Keep many memories at once: all of them or none."""
