@@ -13,7 +13,7 @@ from ecphora.importers.schemas import Column, ForeignKey, Table, schema_items
 from ecphora.importers.statements import statements
 
 _DEFAULT_SCHEMAS = ("public", "dbo", "main")
-_WORD = r'(?:"[^"]+"|`[^`]+`|\[[^\]]+\]|[\w$#]+)'
+_WORD = r'(?:"[^"]+"|`[^`]+`|\[[^\]]+\]|[\w$#\u0300-\u036f]+)'
 _NAME = rf"(?P<name>{_WORD}(?:\s*\.\s*{_WORD})*)"
 _STRING = r"'(?P<string>(?:[^']|'')*+)'"
 _LIST = r"\((?P<list>[^()]*+(?:\([^()]*\)[^()]*+)*+)\)"

@@ -22,7 +22,7 @@ _SQL_OPENING = re.compile(
 _CREATE_TABLE = re.compile(
     r"^[ \t]*CREATE\s+TABLE\s[^\n(]{1,200}\s*\(", re.IGNORECASE | re.MULTILINE
 )
-_BINARY = re.compile(r"\A%PDF-|[\0-\x06]")
+_CONTROL = re.compile(r"[\0-\x06]")
 
 READERS: dict[str, Reader] = {
     "json": read_json,
@@ -45,7 +45,7 @@ def reader_for(file: File) -> Reader:
 
 def _format_of(file: File) -> str:
     head = file.head
-    if _BINARY.search(head, 0, 1000):
+    if head.startswith("%PDF-") or len(_CONTROL.findall(head, 0, 1000)) > 3:
         raise InputError("it is not text; save it as Markdown, text, CSV or JSON")
     if _JSON.match(head):
         return "json"

@@ -12,7 +12,8 @@ from ecphora.importers.items import Skipped
 
 LONGEST_VALUE = 64_000_000
 _CHUNK = 1 << 20
-_GAP = re.compile(r"[\s,\ufeff\x1a]*")
+# Between values: commas, comments, and the fence around JSON that was copied from a chat.
+_GAP = re.compile(r"(?:[\s,\ufeff\x1a]|```\w*|//.*\n)*+")
 _WRAPPED_LIST = re.compile(
     r'\s*\{\s*(?:"[^"]*"\s*:\s*(?:"[^"]*"|[\w.+-]+|\{[^{}]*\})\s*,\s*)*?'
     r'"(?:conversations|data|items|memories|records|results|messages)"\s*:\s*(?=\[)'
@@ -57,7 +58,7 @@ def _lines(stream: IO[str], name: str) -> Iterator[tuple[str, Any] | Skipped]:
     for number, line in enumerate(iter(lambda: stream.readline(LONGEST_VALUE), ""), start=1):
         place = f"{name}, line {number}"
         line = line.strip().strip("\ufeff\x1a,")
-        while line:  # files that were joined can hold two values on a line
+        while not _GAP.fullmatch(f"{line}\n"):  # joined files put two values on a line
             try:
                 value, end = _decoder.raw_decode(line)
             except (ValueError, RecursionError) as error:

@@ -77,7 +77,7 @@ class _Reader:
         names = tuple(name for name, value in record.items() if value not in (None, ""))
         roles = roles_of(names, self._file.options.text_field)
         lists = [name for name in names if _is_message_list(name, record[name])]
-        text = "" if lists else chats.spoken_text(record.get(roles.get("text", ""))).strip()
+        text = chats.spoken_text(record.get(roles.get("text", ""))).strip()
         note = describe(record, roles, base, self._dates)
         if text:
             if isinstance(title := record.get(roles.get("title", "")), str):
@@ -85,9 +85,9 @@ class _Reader:
             if "who" in note and "episode" not in note:
                 note["episode"] = self._file.name
             yield {**note, "text": text}
-        elif "role" in record and not lists and record.keys() & {"content", "tool_calls"}:
+        elif record.get("tool_calls") or ("role" in record and record.get("content")):
             yield None
-        elif depth < _DEEPEST:
+        if (lists or not (text or "role" in record)) and depth < _DEEPEST:
             if "episode" not in note and (identity := record.get("id") or record.get("uuid")):
                 note["episode"] = f"{self._file.name}#{identity}"
             for name in lists or [name for name in names if _holds_objects(record[name])]:

@@ -50,7 +50,7 @@ def read_table(file: File) -> Iterator[Item]:
         line = rows.line_num
         for cells in map(_trimmed, rows):
             place, line = f"{file.name}, line {line + 1}", rows.line_num
-            if cells in ([], [_END], names):
+            if cells in ([], [_END], ["```"], names):
                 continue
             try:
                 if cells[-1].endswith(_END):
@@ -111,7 +111,9 @@ def _layout_with(separator: str, file: File) -> _Layout:
     header_row = (named or candidates)[0]
     width = len(rows[header_row])
     body = [row for row in rows[header_row + 1 :] if row]
-    even_share = sum(min(width, 2) <= len(row) <= width for row in body) / max(len(body), 1)
+    ends_in_text = "text" in roles_of(tuple(rows[header_row][-1:]))
+    widest = max(widths) if ends_in_text else width
+    even_share = sum(min(width, 2) <= len(row) <= widest for row in body) / max(len(body), 1)
     return _Layout(separator, header_row, _names_known(rows[header_row], file), even_share, width)
 
 
