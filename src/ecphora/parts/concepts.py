@@ -13,6 +13,7 @@ from ecphora.indexes.memories import CURRENT
 from ecphora.learn.notes import Note
 from ecphora.learn.remember import Prepared, prepare, write
 from ecphora.models.base import unit
+from ecphora.parts.concept_vectors import ConceptVectors
 from ecphora.recall.edges import Web, thing
 from ecphora.records.sleep import Frame, frame_id
 from ecphora.results.graph import Concept
@@ -34,6 +35,7 @@ class Concepts:
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
+        self.vectors = ConceptVectors(engine, self)
 
     def __len__(self) -> int:
         with self._engine.view() as view:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from ecphora.engine import View
@@ -46,6 +47,7 @@ class Said(NamedTuple):
     place: int = 0  # where it starts in the memory
 
 
+@lru_cache(maxsize=4096)
 def thing(text: str, kind: NodeKind = "name") -> Vertex:
     key = " ".join(sorted(gist(text).words) if kind == "clause" else search_terms(text))
     return Vertex(f" {key or text}", " ".join(text.split()), kind)

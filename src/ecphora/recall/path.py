@@ -16,7 +16,7 @@ from ecphora.text.codes import code
 from ecphora.text.gists import clash, coverage, gist
 from ecphora.text.words import search_terms
 
-_MOST_WORK = 220  # of each run; see `Web.work`
+_MOST_WORK = 150  # of each run; see `Web.work`
 _MOST_STORED = 200  # links at one vertex
 _FAN = 6  # memories that are read at one vertex, for each way of finding them
 _COMMON = 25  # a word in more memories than this is too common to join two things

@@ -19,10 +19,11 @@ from ecphora.text.gists import coverage, gist, joined
 from ecphora.text.words import terms
 
 _BY_WORDS = 10  # memories that are read for one step
-_BY_MEANING = 3
+_BY_MEANING = 2
+_FEW_WORDS = 0.3  # with a smaller share in common, only closeness in meaning earns a comparison
 _WEIGHED = 8  # the effects among them that are compared in full
 _MOST_SCANS = 3  # of the vector index, for one question
-_CLOSE_IN_MEANING = 0.3
+_CLOSE_IN_MEANING = 0.35
 _MARGIN = 0.2  # a match this far behind the best one is of some other event
 
 
@@ -35,6 +36,7 @@ class Reason:
     effect: Said
     origin: str = "text"
     is_whole: bool = False  # the cause is a whole memory
+    is_close: bool = False  # its memory is among the nearest in meaning to what was wanted
     score: float = 0.0
 
     @property
@@ -87,10 +89,12 @@ class Reasons:
         view, words = self.view, joined([*wanted.gists, gist(dated)])
         rows = lookup.filed_under(view, EFFECT, words, _BY_WORDS)
         rows += self._near(lookup.worded_like(view, f"{wanted.text} {dated}", _BY_WORDS))
-        rows += self._meaning_like(wanted.text)
+        close = self._meaning_like(wanted.text)
         found: list[Reason] = []
-        for entry in view.entries(dict.fromkeys(rows)):
+        for entry in view.entries(row for row in dict.fromkeys(rows) if row not in close):
             found += self._stated_in(entry, wanted.text)
+        for entry in view.entries(close):
+            found += [replace(each, is_close=True) for each in self._stated_in(entry, wanted.text)]
         labels = [EFFECT + key for key in words.filing()[: 2 * _BY_WORDS]]
         links = [link for label in labels for link in view.find(StoredLink, label, _BY_WORDS)]
         return list(
@@ -168,8 +172,9 @@ class Reasons:
         found: list[Reason] = []
         for place, (words, reason, effect) in enumerate(ranked):
             is_outdone = bool(found) and words < ranked[0][0] - 0.35
-            if is_outdone or (place >= _WEIGHED and words < 1) or (place > 1 and words < 0.25):
-                break
+            is_likely = words == 1 or (words > _FEW_WORDS and place < _WEIGHED)
+            if is_outdone or not (is_likely or reason.is_close):
+                continue
             if (score := matcher.score(wanted, effect, mutual=mutual)) >= ENOUGH:
                 found.append(replace(reason, score=score))
         return found

@@ -96,7 +96,8 @@ _FILLERS = word_set(
     "also still now usually always currently really just only often must should will"
 )
 _ENDS_PHRASE = (STOP_WORDS | AUXILIARIES | SUBJECTS | _NO_THING) - {"of"}
-_NEGATIONS = word_set("not never no don't doesn't didn't if whether unless")
+# After these, what is said does not hold now.
+_NEGATIONS = word_set("not never no don't doesn't didn't if whether unless when while since")
 _BEFORE_A_VERB = SUBJECTS | word_set("to will would should must can could please don't didn't")
 
 
@@ -140,7 +141,7 @@ def _subject(lower: str, start: int, end: int, is_loose: bool) -> Range | None:
             if opener in DETERMINERS and (earlier := words[: words.index(word)]):
                 is_apart = lower[earlier[-1].end() : word.start()].strip()
                 opener = "and" if is_apart else earlier[-1].group()
-            opens = opener in DETERMINERS or opener in ("and", "but", "because", "so", "since")
+            opens = opener in DETERMINERS or opener in ("and", "but", "because", "so")
             if opener in _NEGATIONS or not (opens or is_loose):
                 return None
             break

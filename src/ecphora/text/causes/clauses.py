@@ -32,6 +32,7 @@ class _Mark(NamedTuple):
 
 _SIGNALS = Phrasebook([*REASONS, *PURPOSES, *RESULTS, *BOTH_SIDES_FOLLOW, *OTHER_KINDS])
 _CONTEXT = 120  # how many characters a signal's conditions see on either side
+_CROWD = 10  # no sentence has more signals in that stretch; "so so so ..." is passed over
 _ASKS_WHY = (
     r"\W*(?:(?:so|but|and|oh|wow|ok|hey)\W+)?(?:why(?! not| don't)|how come"
     r"|what (?:made|caused|led|inspired|prompted|motivated|got \w+ into))\b"
@@ -101,8 +102,12 @@ def _previous(lower: str, spans: Sequence[Range], place: int) -> Range | None:
 
 
 def _marks(lower: str, start: int, end: int) -> list[_Mark]:
-    marks = []
+    marks: list[_Mark] = []
+    places: list[int] = []
     for first, last, signals in _SIGNALS.find(lower, start, end):
+        places.append(first)
+        if len(places) > _CROWD and first - places[-_CROWD - 1] < _CONTEXT:
+            continue
         before = lower[max(start, first - _CONTEXT) : first].replace("\n", " ")
         after = lower[last : min(end, last + _CONTEXT)].replace("\n", " ").lstrip()
         for signal in signals:
