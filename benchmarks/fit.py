@@ -46,6 +46,7 @@ KNOWING_SHARES = {"LoCoMo": 1.0, "Small brains": 0.7, "Mixed": 0.3}
 # never worse, whatever a fit might make of it.
 FLOORS = {"words": 0.5, "coverage": 1.0, "speaker": 1.5, "said_then": 2.0, "about_then": 1.0}
 FLOORS |= dict.fromkeys(("meaning", "opening", "completion", "about", "dated_for_when"), 0.0)
+FLOORS |= {"every_word": 1.0}
 FLOORS |= dict.fromkeys(("by_subject", "by_name", "completes", "familiar", "then"), 0.0)
 SPREAD = ("by_subject", "by_name", "by_link", "completes")
 ROOM = 5  # evidence need not come first, so its rivals count for this much less

@@ -24,7 +24,7 @@ from ecphora.recall import ranking
 SPREAD_OUT = "LoCoMo, spread out"  # the questions with more than one turn of evidence
 AROUND = ("completion_before", "completion_around", "completion_episode")
 PATHWAYS = {
-    "words": ("words", "coverage"),
+    "words": ("words", "coverage", "every_word"),
     "meaning": ("meaning", "opening"),
     "completion": ("completion", "completion_relative", *AROUND),
     "speaker": ("speaker",),

@@ -87,6 +87,11 @@ class Brain:
         """The time by the brain's clock, in its time zone."""
         return self._engine.now().astimezone(self._engine.zone)
 
+    @property
+    def settings(self) -> Settings:
+        """The settings that the brain was opened with."""
+        return self._engine.settings
+
     def close(self) -> None:
         """Release the store. Every write was already durable."""
         self._engine.close()
@@ -224,6 +229,12 @@ class Brain:
 
         return knows(self._engine, checks.cue(cue))
 
+    def fit(self, cue: str, texts: Iterable[str]) -> list[float]:
+        """From 0 to 1, how well each text fits a cue in meaning and words. Nothing is stored."""
+        from ecphora.recall.fit import fit
+
+        return fit(self._engine, cue, texts)
+
     def context(
         self,
         cue: str | None = None,
@@ -353,6 +364,13 @@ class Brain:
     def restore(self, id: str) -> Memory:
         """Bring back a forgotten memory."""
         return self._change(id, forgotten=False)
+
+    def trim(self, keep: int, *, tags: Iterable[str] = ()) -> list[Memory]:
+        """Forget the weakest unpinned memories with these tags, until `keep` are left."""
+        from ecphora.parts.trimming import trim
+
+        filters = check_filters(self._engine.zone, tags=tags, history=True)
+        return trim(self._engine, checks.count(keep, "number to keep", 0, _ANY_NUMBER), filters)
 
     def erase(self, id: str, *more: str) -> None:
         """Destroy memories or attempts, and all that was derived from them, in every file."""

@@ -101,11 +101,16 @@ class Draft(View):
         state = self._records.get(State.key_of(id))
         if isinstance(state, State) and state.forgotten:
             return "forgotten"
+        stored = super().status(id)
+        is_restored = stored == "forgotten" and state is not None
+        if stored == "forgotten" and not is_restored:
+            return stored
         new = self.get_many(StoredLink, self._new_links.get(id, ())).values()
-        successions = [link for link in new if link.kind == "supersedes" and link.end == id]
-        if successions:
+        links = self.links(id) if is_restored else new
+        successions = [link for link in links if link.kind == "supersedes" and link.end == id]
+        if successions or is_restored:
             return "superseded" if any(link.until is None for link in successions) else "current"
-        return super().status(id)
+        return stored
 
     def _read(self, keys: list[str]) -> dict[str, Record]:
         found = super()._read(keys)

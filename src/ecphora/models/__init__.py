@@ -12,6 +12,7 @@ from ecphora.models.function import FunctionEmbedder
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 
 _FUNCTION_NAME = re.compile(r"[A-Za-z_][\w.]+:[A-Za-z_]\w*")
+_LAST_LATIN = "\u024f"
 _loaded: dict[str, Embedder] = {}
 _loading = threading.Lock()
 
@@ -29,6 +30,14 @@ def load_embedder(choice: str | EmbeddingFunction) -> Embedder:
     folder = Path(choice).expanduser()
     is_folder = choice != DEFAULT_MODEL and folder.is_dir()
     return load_model(str(folder.resolve()) if is_folder else choice)
+
+
+def can_read(model: str, text: str) -> bool:
+    """The default model knows English. To it, all texts in another script look much alike."""
+    if model != DEFAULT_MODEL or text.isascii():
+        return True
+    letters = [sign for sign in text if sign.isalpha()]
+    return sum(sign > _LAST_LATIN for sign in letters) <= len(letters) / 2
 
 
 def load_model(name: str) -> Embedder:

@@ -20,7 +20,8 @@ _RICH_IN_NEWS = 11  # new terms
 
 
 def words(search: Search, found: Shortlist) -> Features:
-    return {"words": found.match.words, "coverage": search.coverage(found.held)}
+    coverage = search.coverage(found.held)
+    return {"words": found.match.words, "coverage": coverage, "every_word": found.held.all(axis=0)}
 
 
 def meaning(search: Search, found: Shortlist) -> Features:

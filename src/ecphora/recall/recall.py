@@ -7,6 +7,7 @@ import numpy as np
 from ecphora.engine import Engine, View
 from ecphora.engine.view import shown_link
 from ecphora.indexes.arrays import Array, best
+from ecphora.models import can_read
 from ecphora.recall import knowing
 from ecphora.recall.candidates import Candidate, Candidates, bring_trail, put_newer_first
 from ecphora.recall.cue import read_cue, to_embed
@@ -48,8 +49,9 @@ def weighed_recall(
     embedded = engine.embed([to_embed(cue)])
     trail = _trail(engine, cue, now)
     with engine.view() as view:
-        model = view.index.model
-        embedding = embedded[1][0] if embedded and model and model.tag == embedded[0] else None
+        model, embedding = view.index.model, None
+        if embedded and model and model.tag == embedded[0] and can_read(model.name, cue):
+            embedding = embedded[1][0]
         search = Search(view, read_cue(view, cue, embedding, now, context), _barred(view, filters))
         candidates = _candidates(search, limit, with_forerunners=filters.as_of is None)
         put_newer_first(search, candidates)

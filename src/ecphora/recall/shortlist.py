@@ -151,7 +151,7 @@ def _forerunners(search: Search) -> Array:
 
 
 def _first_pass(search: Search, rows: Array, match: Match) -> Array:
-    """A rough score from what is cheap to know. It only has to keep the right memory on the list."""
+    """A rough score from what is cheap to know. It need only keep the right memory listed."""
     table = search.memories.rows.values[rows]
     rough = match.words + 1.5 * (match.meaning + match.opening) + lookup(search.about, rows)
     rough -= 0.15 * np.log(np.minimum(table["passages"], 6))

@@ -1,0 +1,56 @@
+import pytest
+
+from ecphora import Brain, FormatError
+
+
+@pytest.fixture
+def lines(brain):
+    old = brain.remember("We met on Monday\u2028in Porto", who="Ines", key="met", data={"n": 1})
+    new = brain.remember("We met in Madrid", key="met", tags=["travel"], pinned=True)
+    brain.feedback(new.id, "confirmed", source="Bob")
+    brain.forget(brain.remember("Never mind").id)
+    brain.link(old.id, "Portugal", "at_location")
+    brain.finish(brain.attempt("tests fail", "rerun").id, 1.0)
+    return list(brain.export())
+
+
+@pytest.fixture
+def other(clock):
+    with Brain(":memory:", clock=clock, timezone="UTC") as other:
+        yield other
+
+
+def everything(brain):
+    return list(brain.memories(history=True, forgotten=True))
+
+
+def test_an_export_is_lossless_and_a_second_import_adds_nothing(brain, lines, other):
+    assert other.load("".join(lines).splitlines()) == brain.health().memories
+    assert everything(other) == everything(brain)
+    assert other.predict("tests fail", "rerun") == brain.predict("tests fail", "rerun")
+    assert other.health().unembedded == 0
+    assert other.load(lines) == 0
+
+
+def test_an_export_saved_on_windows_reads_the_same(brain, lines, other):
+    saved = ("\ufeff" + "\n".join(lines).replace("\n", "\r\n")).encode()
+    other.load(saved.splitlines(keepends=True))
+    assert everything(other) == everything(brain)
+
+
+@pytest.mark.parametrize(
+    ("damage", "complaint"),
+    [
+        (lambda lines: lines[:-1], "incomplete"),
+        (lambda lines: lines[:2] + lines[3:], "incomplete"),
+        (lambda lines: [*lines[:3], lines[3][:20], *lines[4:]], "Line 4"),
+        (lambda lines: [lines[0].replace('"format":1', '"format":2'), *lines[1:]], "newer version"),
+        (lambda lines: [line.replace(':00Z"', ':00"') for line in lines], "no offset"),
+        (lambda lines: ["hello"], "not an Ecphora export"),
+        (lambda lines: [], "empty"),
+    ],
+)
+def test_a_bad_export_is_refused_whole(lines, other, damage, complaint):
+    with pytest.raises(FormatError, match=complaint):
+        other.load(damage(lines))
+    assert other.health().memories == 0
