@@ -45,6 +45,8 @@ def test_a_vendors_token_is_masked_wherever_it_stands(token, sentence):
         ("export API_TOKEN={}", made_up(40, "0123456789abcdef")),
         ("AWS_SECRET_ACCESS_KEY={}", made_up(19) + "/+" + made_up(19)),
         ("STRIPE_KEY={}", made_up(5000)),
+        ("export MY_TOKEN={}", "abc123"),
+        ("SERVICE_AUTH={}", made_up(18)),
         ("PGPASSWORD={} psql", "swordfish"),
         ('{{"password": "{}", "user": "ana"}}', "correct horse battery"),
         ('{{\\"apiKey\\": \\"{}\\"}}', made_up(20)),
@@ -110,7 +112,7 @@ def test_no_token_survives_any_company(parts):
 def test_everyday_text_does_not_load_the_library():
     script = (
         "import sys; from ecphora.text.secrets import mask_secrets;"
-        "mask_secrets('git show 3f786850e387550fdab836ed7e6dc881de23001b session_store.py');"
+        "mask_secrets('tmp-3f786850e387550fdab836ed AbstractSingletonProxyFactoryBean');"
         "sys.exit('detect_secrets' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0

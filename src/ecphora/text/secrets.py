@@ -39,11 +39,11 @@ _BY_PLACE = [
     ]
 ]
 
-_NAME_WORDS = ("pass", "pwd", "secret", "token", "key", "credential")
+_NAME_WORDS = ("pass", "pwd", "secret", "token", "key", "credential", "_auth", "_pat")
 _NAMED = re.compile(
     r"(?P<name>(?i:pass(?:word|wd|phrase)|[_.]pass|pwd|secret|token|credentials?"
     r"|(?:api|access|account|private|secret|signing|encryption|master|auth)[ _-]?key(?:_base)?)"
-    r"|_KEY)"
+    r"|_KEY|_AUTH|_PAT)"
     r"(?P<sign>\\?[\"'`*]{0,2}\]?[ \t]{0,8}(?::=|=>|=(?!=)|:(?!:))\*{0,2}[ \t]{0,8}| is:? | )"
     r"(?:\\?(?P<quote>[\"'`])(?P<quoted>[^\"'`\n]{1,4096}?)\\?(?P=quote)"
     r"|(?P<bare>[^\s\"'`]))"
@@ -64,7 +64,10 @@ _OPTION = re.compile(r"--[\w-]*$")
 _HASH_OR_ID = re.compile(r"(?:sha\d+:)?[0-9a-f]{7,}|[0-9a-f]{8}(?:-[0-9a-f]{4,12}){4}", re.I)
 
 _RUN = re.compile(r"(?<![\w-])(?=[\w.:-]{20})[\w-]++(?:[.:][\w-]++)*+", re.ASCII)
-_TOKEN_LIKE = re.compile(r"[A-Za-z0-9]{24}|[A-Z0-9]{20}|\d(?=[A-Za-z0-9]{11})")
+# Capitals mixed with digits, as long identifiers and hashes seldom are.
+_TOKEN_LIKE = re.compile(
+    r"(?=[a-z0-9]{0,15}[A-Z])(?=[A-Za-z]{0,15}\d)[A-Za-z0-9]{16}|[A-Z]{20}|[0-9a-f]{32}-us\d"
+)
 # Prefixes that detect-secrets 1.5 lacks, or knows in one length only.
 _PREFIXED = re.compile(
     r"(?<![A-Za-z0-9])(?:"
@@ -148,13 +151,13 @@ def _is_secret(found: re.Match[str], value: str) -> bool:
         if _OPTION.search(found.string, max(0, found.start() - 30), found.start()):
             return is_mixed
         return is_mixed and len(value) >= 20 and not _HASH_OR_ID.fullmatch(value)
-    if name == "_KEY":
+    if name in ("_KEY", "_AUTH", "_PAT"):
         return is_mixed and len(value) >= 16
     is_setting = not sign.startswith(" is") and (found["quoted"] or sign == "=" or name.isupper())
     if is_password:
         return bool(is_setting) or (is_mixed and len(value) >= 6 and not _is_phrase(value))
     if is_setting:
-        return len(value) >= 8 and " " not in value
+        return len(value) >= (6 if is_mixed else 8) and " " not in value
     return is_mixed and len(value) >= 10 and not _is_phrase(value)
 
 
