@@ -1,0 +1,31 @@
+"""How well any texts fit a cue, on a scale that does not depend on what else the brain holds."""
+
+from collections.abc import Iterable
+
+from ecphora import checks
+from ecphora.engine import Engine
+from ecphora.errors import InputError
+from ecphora.models.base import unit
+from ecphora.text.words import search_terms
+
+_WORDS = 0.5  # holding every word of the cue closes this much of the gap that meaning leaves
+_OPENING = 2000  # characters of a text that the model reads
+
+
+def fit(engine: Engine, cue: str, texts: Iterable[str]) -> list[float]:
+    if isinstance(texts, str) or not isinstance(texts, Iterable):
+        raise InputError(f"The texts must be a list of strings, not {type(texts).__name__}.")
+    given = [checks.text(text) for text in texts]
+    wanted = set(search_terms(checks.cue(cue)))
+    shares = [len(wanted.intersection(search_terms(text))) / (len(wanted) or 1) for text in given]
+    # The brain's model, or for a brain that has none yet, the one that it would take on.
+    openings = [text[:_OPENING] for text in (checks.cue(cue), *given)]
+    embeddings = engine.meaning.embed(openings, engine.model()) if given else None
+    if embeddings is None:
+        return shares
+    asked, *others = (unit(embedding.vector) for embedding in embeddings)
+    cosines = [min(max(float(asked @ other), 0.0), 1.0) for other in others]
+    return [
+        cosine + (1 - cosine) * _WORDS * share
+        for cosine, share in zip(cosines, shares, strict=True)
+    ]
