@@ -1,5 +1,6 @@
 import json
 
+import apsw
 import pytest
 
 from ecphora import Brain, EcphoraError
@@ -90,6 +91,15 @@ def test_context_still_answers_when_the_store_refuses_writes(store, monkeypatch)
         brain.remember("The ferry leaves at six.")
         monkeypatch.setattr(SqliteStore, "write", refuse)
         assert "six" in brain.context("ferry leaves").text
+
+
+def test_context_still_answers_when_the_store_is_locked(store):
+    with Brain(store, embedder=None) as brain:
+        brain.remember("The ferry leaves at six.")
+        other = apsw.Connection(str(store))
+        other.execute("BEGIN IMMEDIATE")
+        assert "six" in brain.context("ferry leaves").text
+        other.close()
 
 
 def test_bad_feedback_is_refused(brain):

@@ -26,6 +26,7 @@ _OWN_CONTEXT = re.compile(
     re.DOTALL | re.MULTILINE,
 )
 _HEARTBEAT = re.compile(r"[\W\dTZ]{0,40}(?:heart-?beat|keep-?alive|ping|pong)\b", re.IGNORECASE)
+_PLEASANTRY = re.compile(r"\W*(?:hi|hey|hello|good|great|thanks?|perfect|nice)\b", re.IGNORECASE)
 _FEWEST_TERMS = 6  # of a text that has only its feeling to speak for it
 _READ = 2000  # characters
 
@@ -62,7 +63,8 @@ def _is_chatter(text: str) -> bool:
     stakes = consequence(text)
     if stakes < SETTLED and _HEARTBEAT.match(text):
         return True
-    return not stakes and (asks(text) or len(set(terms(text[:_READ]))) < _FEWEST_TERMS)
+    is_slight = _PLEASANTRY.match(text) or len(set(terms(text[:_READ]))) < _FEWEST_TERMS
+    return not stakes and bool(is_slight or asks(text))
 
 
 def _masked(note: Note) -> Note:

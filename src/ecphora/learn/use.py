@@ -54,6 +54,7 @@ def delivered(engine: Engine, ids: Sequence[str]) -> None:
     """Note that `context` gave these memories to an agent, if the store can be written to."""
 
     def plan(draft: Draft) -> None:
+        draft.batch.patient = False  # an agent is waiting, and this can be missed
         given = draft.get_many(Entry, ids[:_MOST_DELIVERED])
         rested = [id for id in given if not _was_just_used(draft, id)]
         for id in rested:

@@ -15,6 +15,7 @@ class Progress(Stored, frozen=True, kw_only=True):
 
     memory: str = ""  # the last one reviewed
     revision: int = 0  # its place in the feed, for when it has been erased
+    at: datetime | None = None  # when it was reviewed
     attempt: tuple[datetime, int] | None = None  # the `order` of the last one reviewed
     pruned_at: datetime | None = None
 

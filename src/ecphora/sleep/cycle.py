@@ -110,7 +110,8 @@ def _review(stage: Stage, start: int, end: int) -> int:
         step(stage)
     stage.tally.counts["reviewed"] = len(rows)
     revision = int(memories.rows.values["revision"][stop - 1])
-    draft.put(replace(progress(draft), memory=memories.ids_of([stop - 1])[0], revision=revision))
+    [last] = memories.ids_of([stop - 1])
+    draft.put(replace(progress(draft), memory=last, revision=revision, at=draft.now))
     return stop
 
 

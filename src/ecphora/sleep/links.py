@@ -8,22 +8,23 @@ import numpy as np
 from msgspec.structs import replace
 
 from ecphora.engine import View
+from ecphora.engine.likeness import alike
 from ecphora.engine.view import DAY
 from ecphora.records.links import NAME, StoredLink
 from ecphora.records.memories import Entry
 from ecphora.rules.hebbian import decayed
 from ecphora.sleep.progress import PATTERN, progress
 from ecphora.sleep.stage import INFERRED, Stage, is_turn
-from ecphora.text.codes import code, phrase_code
+from ecphora.text.codes import code
 
 _RELATED = 0.55  # closeness
 _RELATED_WEIGHT = 0.25  # times the closeness
 _MOST_RELATED = 2
 
-_DREAMS = 4  # in a stage
+_WALKS = 8  # in a stage
 _DREAM_STEPS = 3
 _DREAM_WEIGHT = 0.05
-_WIDEST_FAN = 16  # a name that more memories mention leads anywhere, and so nowhere
+_FAN = 4  # the closest memories, to which a walk may step without a link
 
 _FADED = 0.02
 _FADING_KINDS = [code(kind) for kind in ("co_occurs", "similar_to", "related_to")]
@@ -52,7 +53,7 @@ def dream(stage: Stage) -> None:
     A walk's seed is the brain's seed and its start, so a dry run foresees it.
     """
     starts = {entry.id: entry for entry in (*stage.replayed, *stage.entries[::-1])}
-    for start in [*filter(stage.is_current, starts.values())][:_DREAMS]:
+    for start in [*filter(stage.is_current, starts.values())][:_WALKS]:
         chance = random.Random(f"{stage.draft.settings.seed} {start.id}")
         first_steps = _ways_on(stage, start)
         walk, ways = [start.id], first_steps
@@ -66,13 +67,11 @@ def dream(stage: Stage) -> None:
 
 
 def _ways_on(stage: Stage, entry: Entry) -> list[str]:
-    """The current memories that a stored link or a rare name ties to one."""
+    """The current memories that a stored link or a rare word ties to one."""
     draft, memories = stage.draft, stage.draft.index.memories
     ids = {end for end in stage.partners(entry.id) if not end.startswith(NAME)}
-    for name in entry.analysis.names[:8]:
-        rows = memories.names.latest(phrase_code(name), _WIDEST_FAN)
-        ids.update(memories.ids_of(rows) if len(rows) < _WIDEST_FAN else ())
-    others = draft.get_many(Entry, sorted(ids - {entry.id})).values()
+    ids.update(memories.ids_of([other.row for other in alike(draft, entry)[:_FAN]]))
+    others = draft.get_many(Entry, sorted(ids)).values()
     return [
         other.id
         for other in others

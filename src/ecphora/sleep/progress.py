@@ -32,7 +32,11 @@ def first_new_row(view: View) -> int:
     memories, done = view.index.memories, progress(view)
     if (row := memories.row(done.memory)) is not None:
         return row + 1
-    return bisect_right(memories.rows.values["revision"], done.revision)
+    row = bisect_right(memories.rows.values["revision"], done.revision)
+    # A copy of a brain is numbered afresh, but what was recorded later can't have been reviewed.
+    while row and done.at and all(entry.recorded_at > done.at for entry in view.entries([row - 1])):
+        row -= 1
+    return row
 
 
 def new_rows(view: View, start: int, end: int | None = None) -> Array:

@@ -15,6 +15,7 @@ from ecphora.sleep.progress import PATTERN
 
 INFERRED = ("use", "sleep", "dream")  # the origins of links that are no more than guesses
 
+_WORTH_READING = 0.34  # in overlap or closeness
 _MOST_LINKS = 8  # a memory that has as many gets no more from sleep
 
 
@@ -45,6 +46,7 @@ class Stage:
         """The older memories that resemble one and are still current, the closest first."""
         if entry.id not in self._earlier:
             found = alike(self.draft, entry, earlier=True)
+            found = [one for one in found if max(one.overlap, one.closeness) >= _WORTH_READING]
             ids = self.draft.index.memories.ids_of([other.row for other in found])
             entries = self.draft.get_many(Entry, ids)
             self._earlier[entry.id] = [

@@ -1,6 +1,6 @@
 """How much hangs on a text: does it decide, prefer, correct or lay down a rule, or only ask?
 
-The cues are English. A text in another language is weighed by its novelty and given importance.
+The cues are English. A text in another language has only the importance that it is given.
 """
 
 import re
@@ -26,7 +26,7 @@ _ASKS = re.compile(
       |continue|convert|create|debug|delete|deploy|describe|draft|edit|explain|find|finish|fix
       |generate|give|implement|install|investigate|list|look|make|merge|move|open|print|push|read
       |refactor|remove|rename|replace|rerun|retry|review|revert|rewrite|run|search|send|set|show
-      |start|summari[sz]e|take|tell|test|translate|try|undo|update|use|write
+      |start|summari[sz]e|take|tell|test|translate|try|undo|update|upgrade|use|write
       )\b(?![-:_]|\ (?:\w+\ )?(?:is|are|was|were|must)\b)
     )""",
     re.VERBOSE,
@@ -49,11 +49,12 @@ _STANDING = re.compile(
 _CHOICE_START = re.compile(
     rf"""\W*+{_POLITE}(?:
       (?:no|nope|wrong|correction)[,:.!]\ (?!thank|that's\ (?:all|fine|it|ok))
-    | actually,?\ (?:i|we|it|the)\b
+    | actually,?\ (?!it|can|could)|(?:i|we)\ (?:want|need)\ (?:all|every)\b
+    | keep\ (?!going|trying|it|the)|make\ sure\b.*\b(?:all|every|each|before|after)\b
     | let's\ (?:go\ with|use|stick|switch|keep|standardi[sz]e|adopt)|avoid\b
     | prefer\b|only\ use
     | (?:don't|do\ not)\ (?!worry|bother)|stop\ \w+ing
-    | use\b.*(?:instead|rather\ than|,\ not\ |\ for\ all)
+    | use\b.*(?:instead|rather\ than|,\ not\ )|use\ (?!th|it\b|.*\ to\ )
     | .{{0,60}}\b(?:daily|weekly|monthly|quarterly|yearly|every\ \w*(?:day|week|month|night))\W*$
     )""",
     re.VERBOSE,
@@ -62,11 +63,13 @@ _SETTLED = re.compile(
     r"""\b(?:
       (?:i|we)(?:'ve|'ll|'re|'m|'d|\ have|\ will|\ are|\ am|\ would)?
       \ (?:(?:really|just|also)\ )?(?:
-          cho(?:se|sen)|picked|opted|going\ with|go\ with|went\ with|switch(?:ed|ing)|mov(?:ed|ing)
+          picked|opted|going\ with|go\ with|went\ with|switch(?:ed|ing)|mov(?:ed|ing)
         | migrat(?:ed|ing)|us(?:e|ing)|stick(?:ing)?|dropp(?:ed|ing)|rather|always|never|usually
         | (?:like|love|hate|dislike)(?!\ (?:it|that|this|to|you)\b)|can't\ (?:stand|eat)
         | don't\ (?:like|want|use|eat|drink)|meant|told\ you|live|work\ (?:at|for|as|in)|an?
       )
+    | we(?:\ will|'ll)(?!\ see|\ talk)|chose|chosen|decision\ (?:is|was)|suggested|recommended
+    | not\ what\ i|(?:failed|broke|crashed)\ (?:because|due\ to)|(?<=,\ )not\ (?!sure|yet|really)\w+
     | decided|agreed\ (?:to|on|that)|settled\ on|prefer(?:s|red|ence)?|favou?rite|allergic
     | my\ (?:name|birthday|wife|husband|partner|daughter|son|manager|time\ ?zone)
     | that(?:'s|\ is|\ was)\ (?:wrong|incorrect|not\ (?:right|correct|true))|no\ longer|any\ ?more
