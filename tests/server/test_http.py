@@ -149,11 +149,12 @@ def test_an_address_that_others_can_reach_needs_tokens(tmp_path):
     assert token not in tokens.path.read_text()
 
 
-def test_nothing_but_health_answers_without_a_token(team):
+def test_no_brain_is_reached_without_a_token(team):
     assert team.call("made-up", "list", "shop").status_code == 401
     for path in ("/v1/access", "/v1/events", "/mcp"):
         assert team.client.get(path).status_code == 401
     assert team.client.get("/health").status_code == 200
+    assert team.client.get("/openapi.json").json()["security"] == [{"token": []}]
 
 
 def test_a_token_acts_only_as_its_brains(team):

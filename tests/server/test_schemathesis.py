@@ -6,6 +6,8 @@ import sys
 
 def test_schemathesis_finds_no_server_error(serving, store, tmp_path):
     (tmp_path / "notes").mkdir()
+    # With a made-up name for the brain, most requests would be refused before they got far.
+    (tmp_path / "schemathesis.toml").write_text('[parameters]\nbrain = "shop"\n')
     options = ["--store", store, "--embedder", "none", "--allow-read", tmp_path / "notes"]
     checks = "not_a_server_error,status_code_conformance,response_schema_conformance"
     with serving("serve", "--allow-erase", *options) as url:

@@ -31,6 +31,22 @@ _STATUSES = {
 }
 
 
+class _App(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        document = super().openapi()
+        components = document.setdefault("components", {})
+        for schema in components.get("schemas", {}).values():
+            for field in schema.get("properties", {}).values():
+                # A pair of numbers as a list of two, since some tools can't read prefixItems.
+                if (items := field.get("prefixItems")) and items.count(items[0]) == len(items):
+                    field["items"] = field.pop("prefixItems")[0]
+        if self.state.tokens:
+            components["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+            document["security"] = [{"token": []}]
+            document["paths"]["/health"]["get"]["security"] = []
+        return document
+
+
 def create_app(
     service: Service,
     tools: Tools | None = None,
@@ -53,7 +69,7 @@ def create_app(
             async with sessions.run():
                 yield
 
-    app = FastAPI(
+    app = _App(
         title="Ecphora",
         version=version("ecphora"),
         summary="Long-term memory for AI agents.",
@@ -81,8 +97,6 @@ def create_app(
 
     if with_api:
         app.include_router(api(service, tokens))
-    if tokens:
-        _declare_tokens(app.openapi())
     return app
 
 
@@ -128,10 +142,3 @@ async def _explain_protocol(_: Request, error: HTTPException) -> Response:
 
 async def _ignore(_: Request, error: ClientDisconnect) -> Response:
     return Response(status_code=HTTPStatus.BAD_REQUEST)  # nobody is left to read it
-
-
-def _declare_tokens(document: dict[str, Any]) -> None:
-    schemes = {"token": {"type": "http", "scheme": "bearer"}}
-    document.setdefault("components", {})["securitySchemes"] = schemes
-    document["security"] = [{"token": []}]
-    document["paths"]["/health"]["get"]["security"] = []
