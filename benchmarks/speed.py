@@ -1,0 +1,167 @@
+"""Speed and size of large brains, as ratios against baselines in the same run.
+
+python -m benchmarks.speed DATA FOLDER [--sizes 10000 100000 1000000]
+
+The brains are kept in FOLDER between runs, since filling them takes most of the time.
+"""
+
+import argparse
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks import baselines, filler
+from ecphora.models import DEFAULT_MODEL, load_model
+from ecphora.models.files import find_model
+
+CUES = 200
+FIRST_RECALL = """
+import sys, ecphora
+ecphora.Brain(sys.argv[1]).recall("When did the festival start?")
+"""
+PRIVATE_MEMORY = """
+import sys, ecphora
+brain = ecphora.Brain(sys.argv[1])
+for cue in sys.argv[2:]:
+    brain.recall(cue)
+print(*(line.split()[1] for line in open("/proc/self/status") if line.startswith("RssAnon")))
+"""
+BARE_MODEL = """
+import sys, numpy, onnxruntime, tokenizers
+tokenizer = tokenizers.Tokenizer.from_file(sys.argv[2])
+tokenizer.padding = None
+ids = numpy.array([tokenizer.compile().encode("When did the festival start?").ids], dtype="int64")
+feed = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
+onnxruntime.InferenceSession(sys.argv[1]).run(None, feed)
+"""
+
+
+def seconds(work, *arguments):
+    start = time.perf_counter()
+    work(*arguments)
+    return time.perf_counter() - start
+
+
+def in_turn(searches, cues):
+    """Milliseconds for each search of each cue. They take turns, so noise falls on all alike."""
+    times = {name: [] for name in searches}
+    for first in range(0, len(cues), 20):
+        for name, search in searches.items():
+            times[name] += [1000 * seconds(search, cue) for cue in cues[first : first + 20]]
+    return times
+
+
+def python(code, *arguments):
+    return subprocess.check_output([sys.executable, "-c", code, *map(str, arguments)], text=True)
+
+
+def measure_recall(brain, data, folder, size):
+    texts = [memory["text"] for memory in filler.memories(data, size)]
+    fts5 = baselines.Fts5(folder / f"fts5-{size}.db")
+    if not len(fts5):
+        fts5.add(texts)
+    bm25 = baselines.Bm25(texts)
+    with brain._engine.view() as view:  # the brain's own vectors, to spare embedding them again
+        cosine = baselines.Cosine(view.index.vectors.units(np.arange(size)))
+    searches = {
+        "recall": brain.recall,
+        "FTS5": lambda cue: fts5.search(cue, 10),
+        "bm25s and a float32 scan": lambda cue: (bm25.search(cue, 10), cosine.search(cue, 10)),
+        "filtered": lambda cue: brain.recall(cue, tags=["team-3"], since="2023-01-01"),
+    }
+    cues = filler.cues(data, CUES)
+    in_turn(searches, cues[:40])
+    times = in_turn(searches, cues)
+    median = np.median(times["recall"])
+    print(
+        f"  recall: median {median:.1f} ms, p99 {np.percentile(times['recall'], 99) / median:.1f}x"
+    )
+    for name in ("FTS5", "bm25s and a float32 scan"):
+        print(
+            f"  {name}: {np.median(times[name]):.1f} ms, {np.median(times[name]) / median:.2f}x recall"
+        )
+    print(f"  p99 with filters: {np.percentile(times['filtered'], 99) / median:.1f}x the median")
+    return median
+
+
+def measure_writes(brains, data, medians):
+    """One `remember` in each brain in turn, each followed by a recall."""
+    new = filler.memories(data, CUES, seed=time.time_ns())
+    writes, reads = ({size: [] for size in brains} for _ in range(2))
+    for memory, cue in zip(new, filler.cues(data, CUES), strict=True):
+        for size, brain in brains.items():
+            writes[size].append(1000 * seconds(brain.remember, memory["text"]))
+            reads[size].append(1000 * seconds(brain.recall, cue))
+    smallest = np.median(writes[min(brains)])
+    for size in brains:
+        write, after = np.median(writes[size]), np.percentile(reads[size], 99) / medians[size]
+        print(f"{size:,}: remember {write:.1f} ms, {write / smallest:.2f}x the smallest brain's")
+        print(f"  p99 of recall just after a write: {after:.1f}x the median")
+
+
+def measure_bulk(brain, data, rounds=4, count=500):
+    new, model = (
+        filler.memories(data, rounds * count, seed=time.time_ns()),
+        load_model(DEFAULT_MODEL),
+    )
+    embedding = remembering = 0
+    for _ in range(rounds):
+        items = list(islice(new, count))
+        texts = [
+            f"{item['who']}: {item['text']}" if "who" in item else item["text"] for item in items
+        ]
+        embedding += seconds(model.embed, texts)
+        remembering += seconds(brain.remember_many, items)
+    rate = rounds * count / remembering
+    print(
+        f"  remember_many: {rate:.0f} a second, {remembering / embedding:.2f}x the embedder's time"
+    )
+
+
+def measure_process(store, data, size):
+    model = find_model(DEFAULT_MODEL)
+    pairs = [
+        (seconds(python, FIRST_RECALL, store), seconds(python, BARE_MODEL, *model))
+        for _ in range(7)
+    ]
+    first, bare = np.median(pairs, axis=0)
+    print(f"  a new process's first recall: {first:.2f} s, {first / bare:.2f}x a bare model's")
+    if sys.platform == "linux":
+        private = int(python(PRIVATE_MEMORY, store, *filler.cues(data, 50))) / 1024
+        print(f"  private memory: {private:.0f} MB")
+    files = [store, *Path(f"{store}.index").rglob("*.snapshot")]
+    print(f"  disk: {sum(file.stat().st_size for file in files) / size:.0f} bytes a memory")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000, 1_000_000])
+    arguments = parser.parse_args()
+    data, folder = arguments.data, arguments.folder
+    brains, medians = {}, {}
+    with tempfile.TemporaryDirectory() as scratch:
+        for size in arguments.sizes:
+            print(f"{size:,} memories")
+            filler.fill(store := folder / f"{size}.db", data, size)
+            measure_process(store, data, size)
+            copy = shutil.copy(store, scratch)  # for the writes
+            shutil.copytree(f"{store}.index", f"{copy}.index")
+            brains[size] = filler.open_brain(copy)
+            medians[size] = measure_recall(brains[size], data, folder, size)
+        measure_writes(brains, data, medians)
+        for size, brain in brains.items():
+            print(f"{size:,} memories")
+            measure_bulk(brain, data)
+            brain.close()
+
+
+if __name__ == "__main__":
+    main()
