@@ -50,7 +50,7 @@ def test_a_shared_memory_is_recalled_by_meaning_and_keeps_its_origin(brain):
 
 
 def test_trust_is_directed_and_starts_at_the_threshold():
-    ana, ben, cy = plain_team(threshold=0.7)
+    ana, ben, _ = plain_team(threshold=0.7)
     assert ben.packs.get("team").trust == {"ana": 0.7, "cy": 0.7}
     ben.packs.trust("team", "ana", 0.2)
     assert tell(ana, "Lunch is at noon.").recipients == ["cy"]
@@ -60,7 +60,7 @@ def test_trust_is_directed_and_starts_at_the_threshold():
 
 
 def test_a_broadcast_reaches_all_and_a_selection_only_those_named():
-    ana, ben, cy = plain_team(strategy="broadcast")
+    ana, ben, _ = plain_team(strategy="broadcast")
     ben.packs.trust("team", "ana", 0)
     assert tell(ana, "Fire drill at ten.").recipients == ["ben", "cy"]
     ana.packs.create("team", strategy="selective")

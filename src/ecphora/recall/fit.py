@@ -9,6 +9,8 @@ from ecphora.models.base import unit
 from ecphora.text.words import search_terms
 
 _WORDS = 0.5  # holding every word of the cue closes this much of the gap that meaning leaves
+# To a sentence model, any two lone words are somewhat alike. Unrelated sentences are not.
+_FEW_WORDS, _CHANCE = 2, 0.25
 _OPENING = 2000  # characters of a text that the model reads
 
 
@@ -24,8 +26,9 @@ def fit(engine: Engine, cue: str, texts: Iterable[str]) -> list[float]:
     if embeddings is None:
         return shares
     asked, *others = (unit(embedding.vector) for embedding in embeddings)
-    cosines = [min(max(float(asked @ other), 0.0), 1.0) for other in others]
-    return [
-        cosine + (1 - cosine) * _WORDS * share
-        for cosine, share in zip(cosines, shares, strict=True)
-    ]
+    fits = []
+    for text, other, share in zip(given, others, shares, strict=True):
+        chance = _CHANCE if max(len(cue.split()), len(text.split())) <= _FEW_WORDS else 0.0
+        meaning = min(max((float(asked @ other) - chance) / (1 - chance), 0.0), 1.0)
+        fits.append(meaning + (1 - meaning) * _WORDS * share)
+    return fits

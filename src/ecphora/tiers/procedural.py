@@ -1,0 +1,173 @@
+"""The procedural tier: `brain.skills`."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum
+from itertools import takewhile
+from typing import Any
+
+from ecphora import Brain, checks
+from ecphora.errors import InputError
+from ecphora.results import outcomes
+from ecphora.tiers.common import has_no_effect, limit_of
+
+_SYNERGY = "synergy with "  # and a skill's name: the attribute that holds the boost
+_DAY = 86_400
+
+
+class MasteryLevel(IntEnum):
+    NOVICE = 1
+    APPRENTICE = 2
+    COMPETENT = 3
+    PROFICIENT = 4
+    EXPERT = 5
+    MASTER = 6
+
+
+@dataclass
+class Skill:
+    """A skill as it stands now. Times are in seconds since the epoch."""
+
+    name: str
+    mastery_level: int = 1
+    practice_count: int = 0
+    success_count: int = 0
+    last_practiced: float = 0.0
+    creation_time: float = 0.0
+    attributes: dict[str, Any] = field(default_factory=dict)
+    performance_history: list[float] = field(default_factory=list)
+    prerequisites: list[str] = field(default_factory=list)
+
+    @property
+    def success_rate(self) -> float:
+        return self.success_count / self.practice_count if self.practice_count else 0.0
+
+    @property
+    def mastery_name(self) -> str:
+        return MasteryLevel(self.mastery_level).name.title()
+
+
+class ProceduralMemory:
+    """Skills that rise with practice. A given `brain` brings its own practice threshold."""
+
+    def __init__(
+        self,
+        practice_threshold: int = 10,
+        mastery_decay: bool = False,
+        *,
+        brain: Brain | None = None,
+    ) -> None:
+        if checks.flag(mastery_decay, "mastery_decay"):
+            has_no_effect("mastery_decay")
+        self.brain = brain or Brain(":memory:", settings={"practice_threshold": practice_threshold})
+        self.practice_threshold = self.brain.settings.practice_threshold
+        self._skills = self.brain.skills
+
+    def __len__(self) -> int:
+        return len(self._skills)
+
+    def __contains__(self, name: object) -> bool:
+        return self._find(name) is not None
+
+    def __repr__(self) -> str:
+        return f"ProceduralMemory(skills={len(self)})"
+
+    def add_skill(
+        self,
+        name: str,
+        attributes: Mapping[str, Any] | None = None,
+        prerequisites: Iterable[str] | None = None,
+    ) -> bool:
+        """False if it exists. It stays a Novice's until every prerequisite is Competent."""
+        if name in self:
+            return False
+        self._skills.add(name, attributes=attributes, prerequisites=prerequisites or ())
+        return True
+
+    def practice(self, name: str, success: bool = True, performance: float | None = None) -> bool:
+        """False if there is no such skill."""
+        if name not in self:
+            return False
+        is_truth = not isinstance(success, str) and success in (0, 1)  # numpy's too
+        self._skills.practice(name, bool(success) if is_truth else success, performance=performance)
+        return True
+
+    def get_skill(self, name: str) -> Skill | None:
+        skill = self._find(name)
+        return _present(skill) if skill else None
+
+    def can_perform(self, name: str) -> bool:
+        """Whether the skill exists and all its prerequisites are Competent."""
+        skill = self._find(name)
+        return skill is not None and not skill.missing
+
+    def get_mastery_level(self, name: str) -> int | None:
+        skill = self._find(name)
+        return skill.level if skill else None
+
+    def add_synergy(self, skill1: str, skill2: str, boost: float = 0.1) -> None:
+        """Say that each of two skills helps with the other."""
+        boost = checks.number(boost, "boost")
+        first, second = self._find(skill1), self._find(skill2)
+        if first is None or second is None:
+            missing = skill2 if first else skill1
+            raise InputError(f"There is no skill named {missing!r:.60}: add it first.")
+        for skill, partner in ((first, second), (second, first)):
+            self._skills.add(skill.name, attributes={_SYNERGY + partner.name: boost})
+
+    def get_synergy_bonus(self, skill: str) -> float:
+        """The sum of the boosts from its partners."""
+        found = self._find(skill)
+        attributes = found.attributes if found else {}
+        return float(sum(attributes[name] for name in attributes if name.startswith(_SYNERGY)))
+
+    def get_top_skills(self, limit: int = 10) -> list[Skill]:
+        return self.skills()[: limit_of(limit)]
+
+    def get_practice_streak(self, name: str) -> int:
+        """How many of the latest practices in a row went well, up to 100."""
+        skill = self._find(name)
+        latest_first = reversed(skill.performances if skill else ())
+        return len(list(takewhile(lambda performance: performance >= 0.5, latest_first)))
+
+    def get_neglected_skills(self, days: float = 7) -> list[Skill]:
+        """Those that have not been practised for so many days."""
+        since = self.brain.now.timestamp() - checks.number(days, "days", 0, 1e6) * _DAY
+        return [skill for skill in self.skills() if skill.last_practiced < since]
+
+    def get_stats(self) -> dict[str, Any]:
+        skills = self._skills.all()
+        levels = [skill.level for skill in skills]
+        practices = sum(skill.practices for skill in skills)
+        successes = sum(skill.successes for skill in skills)
+        return {
+            "total_skills": len(skills),
+            "total_practice": practices,
+            "total_success": successes,
+            "overall_success_rate": successes / practices if practices else 0.0,
+            "mastery_distribution": {level.value: levels.count(level) for level in MasteryLevel},
+            "mastered_skills": levels.count(MasteryLevel.MASTER),
+            "expert_skills": levels.count(MasteryLevel.EXPERT),
+        }
+
+    def skills(self) -> list[Skill]:
+        """Every skill, the most mastered first."""
+        return [_present(skill) for skill in self._skills.all()]
+
+    def _find(self, name: object) -> outcomes.Skill | None:
+        return self._skills.get(name) if isinstance(name, str) and name.strip() else None
+
+
+def _present(skill: outcomes.Skill) -> Skill:
+    given = skill.attributes
+    return Skill(
+        name=skill.name,
+        mastery_level=skill.level,
+        practice_count=skill.practices,
+        success_count=skill.successes,
+        last_practiced=(skill.practiced_at or skill.created_at).timestamp(),
+        creation_time=skill.created_at.timestamp(),
+        attributes={name: given[name] for name in given if not name.startswith(_SYNERGY)},
+        performance_history=list(skill.performances),
+        prerequisites=list(skill.prerequisites),
+    )

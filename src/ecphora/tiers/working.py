@@ -1,0 +1,67 @@
+"""The working tier: `brain.working`."""
+
+from typing import Any
+
+from ecphora import Brain, checks
+from ecphora.results.working import WorkingItem
+from ecphora.tiers.common import BOOKKEEPING
+
+
+class WorkingMemory:
+    """A few items that fade. When it is full, the one of lowest priority goes.
+
+    With `importance_threshold`, only an item whose priority is under that may go. A given `brain`
+    brings its own capacity and half-life.
+    """
+
+    def __init__(
+        self,
+        capacity: int = 20,
+        decay_half_life: float = 1800.0,
+        importance_threshold: float | None = None,
+        *,
+        brain: Brain | None = None,
+    ) -> None:
+        settings = {"working_capacity": capacity, "working_half_life": decay_half_life}
+        self.brain = brain or Brain(":memory:", settings=settings)
+        self.capacity = self.brain.settings.working_capacity
+        self.decay_half_life = self.brain.settings.working_half_life
+        if importance_threshold is not None:
+            checks.number(importance_threshold, "importance_threshold")
+        self.importance_threshold = importance_threshold
+
+    def __len__(self) -> int:
+        return len(self.held())
+
+    def __contains__(self, key: object) -> bool:
+        return key in self.items()
+
+    def __repr__(self) -> str:
+        return f"WorkingMemory(items={len(self)}, capacity={self.capacity})"
+
+    def add(self, key: str, content: Any, importance: float = 0.5) -> bool:
+        """Hold a text or plain data. False if there was no room for it."""
+        key, importance = checks.label(key, "key"), checks.number(importance, "importance")
+        if self.importance_threshold is not None and key not in self:
+            fading = [item for item in self.held() if not item.pinned]
+            if len(fading) >= self.capacity and fading[-1].priority >= self.importance_threshold:
+                return False
+        return self.brain.working.put(key, content, importance=importance) is not None
+
+    def get(self, key: str, boost: float = 0.05) -> Any:
+        """The content, or None. Access raises its importance and restarts its fading."""
+        return None if key == "" else self.brain.working.get(key, boost=boost)
+
+    def remove(self, key: str) -> bool:
+        return key != "" and self.brain.working.remove(key)
+
+    def clear(self) -> None:
+        for kind in {item.kind for item in self.held()}:
+            self.brain.working.clear(kind)
+
+    def items(self) -> dict[str, Any]:
+        return {item.key: item.value for item in self.held()}
+
+    def held(self) -> list[WorkingItem]:
+        """The items with their priorities, the highest first."""
+        return [item for item in self.brain.working.items() if item.kind != BOOKKEEPING]
