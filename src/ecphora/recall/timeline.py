@@ -96,7 +96,16 @@ def _times(view: View, periods: list[Period]) -> Array:
         times[repeats["row"]] = repeats["start"]
         np.copyto(times, said, where=(said >= first) & (said < last))
     times[memories.status.values >= FORGOTTEN] = np.nan
+    times[_merged(view)] = np.nan
     return times
+
+
+def _merged(view: View) -> list[int]:
+    """The rows of duplicates. The copy that was kept stands on their days too."""
+    links = view.index.links
+    nodes = links.table.values["end"][links.merges.values]
+    rows = map(view.index.memories.ids.last, nodes.tolist())
+    return [row for row in rows if row is not None]
 
 
 def _in_order(rows: Array, times: Array) -> Array:
