@@ -10,7 +10,7 @@ import pytest
 from ecphora import Brain, FormatError, InputError
 from ecphora.regions import Amygdala, AssociationCortex, Cerebellum, Hippocampus, PrefrontalCache
 
-KEYS = ["a", "A", " a", "", " ", "a\nb", "k" * 5000, "emotion:a", "concept:a", "東京"]
+KEYS = ["a", "A", " a", "", " ", "a\nb", "k" * 5000, "emotion:a", "concept:a", b"a"]
 
 
 @pytest.fixture(autouse=True)

@@ -80,7 +80,8 @@ def test_temporal_search(office, clock):
 def test_contextual_search(office):
     found = office.search("", mode="contextual", context_key="location", context_value="office")
     assert contents(found) == ["Planned the project budget", "Fed the goldfish"]
-    assert contents(office.search("hotel", mode="spatial")) == ["The project kicked off in Berlin"]
+    for mode in ("spatial", "contextual"):
+        assert contents(office.search("hotel", mode=mode)) == ["The project kicked off in Berlin"]
 
 
 def test_associative_search_follows_links_and_counts_the_steps(memory):

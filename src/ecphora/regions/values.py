@@ -32,7 +32,10 @@ def key_for(key: object, prefix: str = "") -> str:
     is_text = isinstance(key, str) and key.isprintable() and not key.startswith(_RESERVED)
     if is_text and str(key).strip() and len(str(key)) <= _LONGEST_PLAIN_KEY:
         return f"{prefix}{key}"
-    return f"{prefix}digest:{sha256(json.dumps(to_data(key)).encode()).hexdigest()}"
+    arrays: Arrays = []
+    layout = json.dumps(_layout_of(key, arrays)).encode()
+    digest = sha256(repr([layout, *(array.tobytes() for array in arrays)]).encode())
+    return f"{prefix}digest:{digest.hexdigest()}"
 
 
 def to_data(value: Any) -> Any:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from typing import Any, Self
 
-from ecphora import Brain
+from ecphora import Brain, Settings
 from ecphora.errors import InputError
 from ecphora.tiers.consolidation import ConsolidationPipeline
 from ecphora.tiers.episodic import EpisodicMemory
@@ -23,10 +23,10 @@ class HierarchicalMemory:
 
     def __init__(
         self,
-        working_capacity: int | None = None,
+        working_capacity: int = 20,
         episodic_capacity: int = 1000,
         semantic_embedding_dim: int = 384,
-        practice_threshold: int | None = None,
+        practice_threshold: int = 10,
         consolidation_threshold: float = 0.7,
         retrieval_top_k: int = 10,
         *,
@@ -35,10 +35,14 @@ class HierarchicalMemory:
         **opening: Any,
     ) -> None:
         sizes = {"working_capacity": working_capacity, "practice_threshold": practice_threshold}
-        settings = {name: value for name, value in sizes.items() if value is not None}
+        settings = {name: size for name, size in sizes.items() if size != getattr(Settings, name)}
+        if settings and "settings" in opening:
+            raise InputError(f"Give {next(iter(settings))} among the settings, not beside them.")
         self._owns_brain = brain is None
         if brain is None:
-            brain = Brain(":memory:" if store is None else store, settings=settings, **opening)
+            brain = Brain(
+                ":memory:" if store is None else store, **{"settings": settings} | opening
+            )
         elif not isinstance(brain, Brain):
             raise InputError(f"The brain must be a Brain, not {type(brain).__name__}.")
         elif given := [*settings, *opening, *(["store"] if store else [])]:

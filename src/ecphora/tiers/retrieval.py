@@ -153,17 +153,19 @@ class MemoryRetrieval:
         context_value: Any = None,
     ) -> list[Memory] | None:
         """The events that pass the filters, or None if the search has no filter."""
-        if mode is RetrievalMode.SPATIAL and context_key is None:
-            context_key, context_value = "location", context_value or checks.cue(query, "place")
-        if context_key is None and (mode is RetrievalMode.CONTEXTUAL or context_value is not None):
-            raise InputError("A contextual search needs context_key and context_value.")
         is_timed = mode is RetrievalMode.TEMPORAL or (start_time, end_time) != (None, None)
-        if not is_timed and context_key is None:
+        is_placed = mode in (RetrievalMode.CONTEXTUAL, RetrievalMode.SPATIAL)
+        if context_key is None and (context_value is not None or (is_placed and not query.strip())):
+            raise InputError("A contextual search needs context_key and context_value, or a query.")
+        if not (is_timed or is_placed or context_key is not None):
             return None
-        events = (
-            self.episodic.between(start_time, end_time) if is_timed else self.episodic.memories()
-        )
-        return [*events] if context_key is None else in_context(events, context_key, context_value)
+        episodic = self.episodic
+        events = episodic.between(start_time, end_time) if is_timed else [*episodic.memories()]
+        if context_key is not None:
+            return in_context(events, context_key, context_value)
+        if mode is RetrievalMode.SPATIAL:
+            return in_context(events, "location", query)
+        return [event for event in events if not is_placed or query in context_of(event).values()]
 
     def _among(self, events: list[Memory], query: str, mode: RetrievalMode) -> Results:
         """With no query, the newest or the most important first. With one, its matches first."""
