@@ -221,7 +221,7 @@ class Packs:
             return view.memory(id)
 
     def _audience(
-        self, registry: View, roster: Roster, strategy: Strategy, named: list[str]
+        self, registry: View, roster: Roster, strategy: str, named: list[str]
     ) -> list[str]:
         if strategy == "request":
             if named:
@@ -260,7 +260,7 @@ class Packs:
         others = [member for member in roster.members if member != self._me]
         return Pack(
             name=roster.name,
-            strategy=roster.strategy,
+            strategy=_strategy(roster.strategy),
             threshold=roster.threshold,
             members=list(roster.members),
             invited=list(roster.invited),

@@ -1,7 +1,6 @@
 """Packs as stored. All but `Receipt` live in the registry. None holds a memory's text."""
 
 from ecphora.records.base import Stored, make_id
-from ecphora.results.packs import Strategy
 
 REGISTRY = ".packs"  # an internal brain, so that one commit can check a roster and note a delivery
 
@@ -12,7 +11,7 @@ class Roster(Stored, frozen=True, kw_only=True):
     prefix = "pack"
 
     name: str
-    strategy: Strategy
+    strategy: str
     threshold: float
     members: tuple[str, ...]  # in the order of joining; the first one leads
     invited: tuple[str, ...] = ()
