@@ -12,11 +12,11 @@ from ecphora.clients.files import SettingsFile
 from ecphora.clients.known import Client
 
 SERVER = "ecphora"
-HOOK_EVENTS = {  # each with the tool that it is limited to
+HOOK_EVENTS = {  # each with the tools that it is limited to
     "SessionStart": None,
     "UserPromptSubmit": None,
     "PreToolUse": "Bash",
-    "PostToolUse": "Bash",
+    "PostToolUse": "Bash|Edit|MultiEdit|Write|NotebookEdit",  # an edit may be what fixes an error
     "PostToolUseFailure": "Bash",
 }
 _HOOK_TIMEOUT = 20  # seconds; the client's own limit is ten minutes
