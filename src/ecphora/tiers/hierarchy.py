@@ -40,9 +40,8 @@ class HierarchicalMemory:
             raise InputError(f"Give {next(iter(settings))} among the settings, not beside them.")
         self._owns_brain = brain is None
         if brain is None:
-            brain = Brain(
-                ":memory:" if store is None else store, **{"settings": settings} | opening
-            )
+            opening.setdefault("settings", settings)
+            brain = Brain(":memory:" if store is None else store, **opening)
         elif not isinstance(brain, Brain):
             raise InputError(f"The brain must be a Brain, not {type(brain).__name__}.")
         elif given := [*settings, *opening, *(["store"] if store else [])]:
