@@ -18,6 +18,7 @@ from ecphora.text.words import search_terms
 TOPICS = ["harbour", "invoice", "glacier", "deploy", "violin", "orchard", "router", "passport"]
 KEYS = ["owner", "region", "release"]
 BATCH = 3
+FAR_FUTURE = datetime(2999, 1, 1, tzinfo=UTC).timestamp()
 
 
 def hashed_vectors(texts):
@@ -31,14 +32,15 @@ def open_brain(store):
 
 
 class Actor:
-    """Its journal is written unbuffered, so a kill loses no line that was noted."""
+    """A note is one unbuffered append, so a kill neither loses nor tears one."""
 
     def __init__(self, store, folder, name):
         self.store, self.folder, self.name = store, folder, name
         self.chance = random.Random(name)
+        self.busy = folder / f"{name}.busy"  # exists while it is inside a turn
 
     def note(self, what, **details):
-        with (self.folder / f"{self.name}.journal").open("ab", buffering=0) as journal:
+        with (self.folder / "journal").open("ab", buffering=0) as journal:
             journal.write(json.dumps({"what": what, "at": time.time(), **details}).encode() + b"\n")
 
     def run(self, environment):
@@ -56,11 +58,13 @@ class Actor:
 
     def _timed_turn(self, brain, label):
         began = time.monotonic()
+        self.busy.touch()
         try:
             self.turn(brain, label)
         except EcphoraError as error:
             self.note("error", error=str(error))
-        self.note("turn", role=type(self).__name__, seconds=time.monotonic() - began)
+        self.busy.unlink()
+        self.note("turn", name=self.name, seconds=time.monotonic() - began)
 
     def finish(self, brain):
         pass
@@ -69,7 +73,7 @@ class Actor:
 class Writer(Actor):
     """Writes batches, and fights the other writers over a few keys."""
 
-    rest = 0.1
+    rest = 0.3
 
     def turn(self, brain, label):
         words = " ".join(self.chance.sample(TOPICS, 3))
@@ -103,7 +107,7 @@ class Sleeper(Actor):
 
 
 class Reader(Actor):
-    rest = 0.1
+    rest = 0.3
 
     def turn(self, brain, label):
         brain.recall(self.chance.choice(TOPICS))
@@ -131,9 +135,6 @@ def fingerprint(index):
         "totals": [memories.words.totals.values.tolist(), index.vectors.count],
         "vectors": index.vectors.values.values[memories.rows.values["first"][rows]].tolist(),
         "links": index.catalog.ids("link"),
-        "holding": memories.ids_of(np.flatnonzero(index.holding_at(_FAR_FUTURE))),
+        "holding": memories.ids_of(np.flatnonzero(index.holding_at(FAR_FUTURE))),
     }
     return {name: hashlib.sha256(repr(part).encode()).hexdigest() for name, part in parts.items()}
-
-
-_FAR_FUTURE = datetime(2999, 1, 1, tzinfo=UTC).timestamp()

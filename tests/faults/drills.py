@@ -9,7 +9,7 @@ import multiprocessing
 import random
 import tempfile
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,7 +29,16 @@ from tests.faults.actors import (
 from tests.servers import until
 
 TIMEOUT = 2.0  # of the store, in the drills that stop a server
-PRELOADED = ["tests.faults.actors", "ecphora.learn.remember", "ecphora.recall.recall", "redis"]
+PRELOADED = [
+    "tests.faults.actors",
+    "ecphora.learn.remember",
+    "ecphora.learn.erase",
+    "ecphora.recall.recall",
+    "ecphora.sleep.cycle",
+    "ecphora.stores.redis",
+    "ecphora.stores.sqlite",
+    "tests.faults.drills",
+]
 
 
 @dataclass
@@ -46,18 +55,20 @@ class Load:
 
     def __init__(self, store, roles):
         self.store, self.roles = store, roles
-        self.processes = {}
+        self.processes = {}  # each with its actor
+        self._notes, self._unfinished = defaultdict(list), b""
         self._numbers = itertools.count()
         self._context = multiprocessing.get_context("forkserver")
-        self._context.set_forkserver_preload([*PRELOADED, "ecphora.sleep"])
+        self._context.set_forkserver_preload(PRELOADED)
 
     def __enter__(self):
         with ExitStack() as stack:
             self.folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+            self._journal = stack.enter_context((self.folder / "journal").open("a+b", buffering=0))
             stack.callback(self._kill_all)
             for role in self.roles:
                 self._start(role)
-            until(lambda: len(self._active()) == len(self.roles), "every actor's first turn", 120)
+            until(self._all_have_begun, "every actor's first turn", 120)
             self._stack = stack.pop_all()
         return self
 
@@ -65,17 +76,21 @@ class Load:
         self._stack.close()
 
     def kill_one(self, chance):
-        """Kill a process with SIGKILL and start another. The first reader is left to live long."""
-        elder = next(process for process, role in self.processes.items() if role is Reader)
-        victim = chance.choice([process for process in self.processes if process is not elder])
+        """SIGKILL a process in the middle of a turn, and replace it. The first reader is spared."""
+        _, *mortal = self.processes
+
+        def busy():
+            return [process for process in mortal if self.processes[process].busy.exists()]
+
+        victim = chance.choice(until(busy, "an actor to be busy", 120))
         victim.kill()
         victim.join()
-        self._start(self.processes.pop(victim))
+        self._start(type(self.processes.pop(victim)))
 
     def progress(self, writes=10):
         """Wait for more writes to be acknowledged."""
         goal = len(self._noted("kept")) + writes
-        until(lambda: time.sleep(0.05) or len(self._noted("kept")) >= goal, "writes to go on", 120)
+        until(lambda: len(self._noted("kept")) >= goal, "writes to go on", 120)
 
     def audit(self, faults):
         self.progress()
@@ -116,28 +131,31 @@ class Load:
         home = {"HOME": str(self.folder), "XDG_CACHE_HOME": str(self.folder)}
         process = self._context.Process(target=actor.run, args=(home,))
         process.start()
-        self.processes[process] = role
+        self.processes[process] = actor
 
     def _stop(self, *roles):
         for role in roles:
             (self.folder / f"stop-{role.__name__}").touch()
-        for process, role in self.processes.items():
-            if role in roles:
+        for process, actor in self.processes.items():
+            if isinstance(actor, roles):
                 process.join(120)
                 if process.is_alive():
-                    raise TimeoutError(f"a {role.__name__} hangs")
+                    raise TimeoutError(f"{actor.name} hangs")
 
     def _kill_all(self):
         for process in self.processes:
             process.kill()
             process.join()
 
-    def _active(self):
-        return [path for path in self.folder.glob("*.journal") if path.stat().st_size]
-
     def _noted(self, what):
-        lines = (line for path in self._active() for line in path.read_text().split("\n")[:-1])
-        return [json.loads(line) for line in lines if line.startswith(f'{{"what": "{what}"')]
+        fresh = self._journal.read()
+        *lines, self._unfinished = (self._unfinished + fresh).split(b"\n")
+        for note in map(json.loads, lines):
+            self._notes[note["what"]].append(note)
+        return self._notes[what]
+
+    def _all_have_begun(self):
+        return len({note["name"] for note in self._noted("turn")}) == len(self.roles)
 
     def _ids(self, what):
         return {id for note in self._noted(what) for id in note["ids"]}
