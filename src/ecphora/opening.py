@@ -31,7 +31,12 @@ def open_engine(
     name, zone, chosen = checks.brain_name(name), _zone(timezone), _settings(settings)
     embedder = Meaning(embedder).choice
     return Engine(
-        open_store(store), name, clock=clock, zone=zone, embedder=embedder, settings=chosen
+        open_store(store, chosen.lock_patience),
+        name,
+        clock=clock,
+        zone=zone,
+        embedder=embedder,
+        settings=chosen,
     )
 
 

@@ -23,6 +23,7 @@ class Settings:
     working_half_life: float = 1800.0  # seconds
     capture_threshold: float = 0.4  # the salience that `capture` asks of a text
     practice_threshold: int = 10  # practices from one level of a skill to the next
+    lock_patience: float = 60.0  # seconds to wait while another process writes to a file
     seed: int | None = None  # fixes exploration and dreams
     # An OpenAI-compatible endpoint and its model. No language model is called without them.
     enrich_url: str | None = field(default_factory=lambda: os.getenv("ECPHORA_ENRICH_URL"))
@@ -33,8 +34,9 @@ class Settings:
             value = getattr(self, name)
             if type(value) is not int or value < 1:
                 raise InputError(f"The setting {name} must be a whole number above 0: {value!r}.")
-        if not _is_within(self.working_half_life, 1e-9, math.inf):
-            raise InputError("The setting working_half_life must be a number of seconds above 0.")
+        for name in ("working_half_life", "lock_patience"):
+            if not _is_within(getattr(self, name), 1e-9, math.inf):
+                raise InputError(f"The setting {name} must be a number of seconds above 0.")
         if not _is_within(self.capture_threshold, 0, 1):
             raise InputError("The setting capture_threshold must be a number from 0 to 1.")
         if self.seed is not None and (type(self.seed) is not int or self.seed < 0):

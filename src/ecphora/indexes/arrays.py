@@ -171,3 +171,9 @@ def best(scores: Array, count: int) -> Array:
         kept = np.flatnonzero(scores >= floor)
         return kept[scores[kept].argsort(kind="stable")[: -count - 1 : -1]]
     return scores.argsort(kind="stable")[: -count - 1 : -1]
+
+
+def top(scores: Array, count: int) -> Array:
+    """As `best`, among the scores above zero."""
+    found = np.flatnonzero(scores > 0)
+    return np.asarray(found[best(scores[found], count)])

@@ -28,6 +28,8 @@ def find_model(name: str) -> ModelFiles:
     for snapshot in sorted(_hub_cache().glob(f"models--{name.replace('/', '--')}/snapshots/*")):
         if files := _files_in(snapshot):
             return files
+    if os.environ.get("HF_HUB_OFFLINE") == "1":
+        raise ModelError(f"The model {name} has not been downloaded yet: run `ecphora doctor`.")
     return _download(name)
 
 

@@ -5,7 +5,7 @@ It rests on raw measures of match, never on rank, so it means the same in a brai
 
 import numpy as np
 
-from ecphora.indexes.arrays import Array, best
+from ecphora.indexes.arrays import Array, top
 from ecphora.recall.pathways import Features
 from ecphora.recall.ranking import profile, weights
 from ecphora.recall.search import Search
@@ -62,9 +62,7 @@ def relevance(search: Search, features: Features) -> Array:
 
 def by_words(search: Search) -> float:
     """Knowing from the word index alone."""
-    scores = search.allowed_scores
-    passages = best(scores, 8)
-    passages = passages[scores[passages] > 0]
+    passages = top(search.allowed_scores, 8)
     if not search.cue.has_topic:
         passages = search.memories.rows.values["first"][gather(search, 8)]
     if not len(passages):

@@ -57,10 +57,10 @@ def episode(search: Search, found: Shortlist) -> Features:
         "words_before": their_words[0],
         "words_asked": their_words[0] * memories.rows.values["asks"][near[0]],
         "words_two_before": their_words[2],
-        "meaning_before": their_meaning[0],
-        "meaning_after": their_meaning[1],
         "opens": near[0] == NO_ROW,
     }
+    if search.direction is not None:
+        features |= {"meaning_before": their_meaning[0], "meaning_after": their_meaning[1]}
     features = {name: found.of_turns(feature) for name, feature in features.items()}
     best_member = found.best_in_episode(found.first_pass)
     return features | {"episode_best": best_member - best_member.min()}

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ecphora.indexes.arrays import Array, among, best
+from ecphora.indexes.arrays import Array, among, best, top
 from ecphora.indexes.memories import NO_ROW, SUPERSEDED, context_label
 from ecphora.recall.search import Match, Search, lookup
 from ecphora.recall.spreading import Spread, spread
@@ -98,7 +98,7 @@ def context_fit(search: Search, rows: Array) -> Array:
 def gather(search: Search, wanted: int) -> Array:
     """The rows that the cue's words, meaning, subjects, period and context each call up."""
     memories, scores = search.memories, search.allowed_scores
-    passages = _top(scores, 2 * wanted)
+    passages = top(scores, 2 * wanted)
     if search.direction is not None:
         nearest = search.index.vectors.nearest(search.direction, 5 * wanted, search.barred)
         passages = np.concatenate((passages, nearest))
@@ -116,14 +116,8 @@ def gather(search: Search, wanted: int) -> Array:
     if len(rows) < wanted and len(passages) >= 2 * wanted:  # a few long texts took every place
         by_row = np.maximum.reduceat(scores, memories.rows.values["first"])
         rest = np.arange(len(memories))[-wanted:] if search.direction is not None else rows
-        rows = _allowed(search, np.unique(np.concatenate((rows, _top(by_row, wanted), rest))))
+        rows = _allowed(search, np.unique(np.concatenate((rows, top(by_row, wanted), rest))))
     return rows
-
-
-def _top(scores: Array, count: int) -> Array:
-    """The places of the highest scores above zero."""
-    found = np.flatnonzero(scores > 0)
-    return np.asarray(found[best(scores[found], count)])
 
 
 def _among(search: Search, scores: Array, fit: Array, count: int) -> Array:
@@ -147,7 +141,7 @@ def _forerunners(search: Search) -> Array:
     rows = rows[best(search.word_scores[memories.rows.values["first"][rows]], 8 * _FORERUNNERS)]
     match = search.match(rows)
     rough = match.words + 2 * match.meaning
-    return np.asarray(rows[_top(rough, _FORERUNNERS)])
+    return np.asarray(rows[top(rough, _FORERUNNERS)])
 
 
 def _first_pass(search: Search, rows: Array, match: Match) -> Array:

@@ -9,7 +9,7 @@ from ecphora.stores.base import Store
 _SERVERS = ("redis", "rediss", "valkey", "valkeys")
 
 
-def open_store(location: str | os.PathLike[str] | None) -> Store:
+def open_store(location: str | os.PathLike[str] | None, patience: float = 60.0) -> Store:
     """The store at a path, at a server's URL, or in ":memory:"."""
     if location is None:
         location = default_store()
@@ -25,7 +25,7 @@ def open_store(location: str | os.PathLike[str] | None) -> Store:
     if not is_url:
         from ecphora.stores.sqlite import SqliteStore
 
-        return SqliteStore(location)
+        return SqliteStore(location, patience)
     if scheme.lower() not in _SERVERS:
         raise InputError("A store's URL must start with redis://, rediss:// or valkey://.")
     try:

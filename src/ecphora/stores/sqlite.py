@@ -11,7 +11,7 @@ import msgspec
 
 from ecphora.errors import StoreError
 from ecphora.stores.base import START, Batch, Changes, Cursor, Record, StaleError
-from ecphora.stores.sqlite_file import PATIENCE, connect, explain, set_patience
+from ecphora.stores.sqlite_file import connect, explain, set_patience
 
 _POLL = 0.02  # seconds
 _MOMENT = 0.2
@@ -44,7 +44,8 @@ _inherited: list[apsw.Connection] = []
 class SqliteStore:
     """A store in a file."""
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
+    def __init__(self, path: str | os.PathLike[str], patience: float = 60.0) -> None:
+        self._patience = patience  # seconds to wait for another process's write
         self.path = Path(path).expanduser().resolve()
         self._idle: list[apsw.Connection] = []
         self._process = os.getpid()
@@ -139,7 +140,7 @@ class SqliteStore:
             try:
                 connection = self._idle.pop()
             except IndexError:
-                connection = connect(self.path)
+                connection = connect(self.path, self._patience)
             try:
                 yield connection
             finally:
@@ -151,12 +152,12 @@ class SqliteStore:
     def _transaction(self, begin: str, *, patient: bool = True) -> Iterator[apsw.Connection]:
         with self._connection() as connection:
             try:
-                set_patience(connection, PATIENCE if patient else _MOMENT)
+                set_patience(connection, self._patience if patient else _MOMENT)
                 connection.execute(begin)
                 yield connection
                 connection.execute("COMMIT")
             finally:
-                set_patience(connection, PATIENCE)
+                set_patience(connection, self._patience)
                 if connection.in_transaction:
                     connection.execute("ROLLBACK")
 

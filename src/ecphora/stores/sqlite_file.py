@@ -12,7 +12,6 @@ from ecphora.errors import FormatError, StoreError
 from ecphora.stores.base import FORMAT
 
 APPLICATION_ID = int.from_bytes(b"Ecph")
-PATIENCE = 60.0  # seconds to wait for another process's write
 _PAUSE = 0.002
 
 _SCHEMA = f"""
@@ -32,7 +31,7 @@ PRAGMA user_version = {FORMAT};
 """
 
 
-def connect(path: Path) -> apsw.Connection:
+def connect(path: Path, patience: float) -> apsw.Connection:
     """A connection to a store, which is created if the file is missing or empty."""
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -41,9 +40,9 @@ def connect(path: Path) -> apsw.Connection:
         raise StoreError(f"The store {path} is a folder: name a file, such as {path / 'brain.db'}.")
     connection = _open(path)
     try:
-        set_patience(connection, PATIENCE)
+        set_patience(connection, patience)
         if _is_blank(connection, path):
-            _create(connection)
+            _create(connection, patience)
         connection.pragma("synchronous", "FULL")
         connection.pragma("journal_size_limit", 1 << 24)
         connection.pragma("mmap_size", 1 << 40)
@@ -69,7 +68,7 @@ def explain(error: apsw.Error | OSError, path: Path) -> StoreError:
         case apsw.IOError():
             problem = f"can't be read or written ({error}): check whether the disk is full"
         case apsw.BusyError():
-            problem = f"was locked by another process for {PATIENCE:.0f} s: try again later"
+            problem = "is locked by another process: try again later"
         case apsw.CorruptError():
             problem = "is damaged: restore it from a backup"
         case _:
@@ -108,7 +107,7 @@ def _is_blank(connection: apsw.Connection, path: Path) -> bool:
     return False
 
 
-def _create(connection: apsw.Connection) -> None:
+def _create(connection: apsw.Connection, patience: float) -> None:
     tries = 0
     while True:
         try:
@@ -116,7 +115,7 @@ def _create(connection: apsw.Connection) -> None:
             break
         except apsw.BusyError:  # this switch can fail at once, without the busy handler
             tries += 1
-            if not _keep_waiting(PATIENCE, tries):
+            if not _keep_waiting(patience, tries):
                 raise
     connection.execute(f"BEGIN IMMEDIATE; {_SCHEMA} COMMIT")
 
