@@ -40,6 +40,7 @@ TOPICS = [
 # The commands that are written by hand: a topic, and a module and function of this package.
 WRITTEN = {
     "demo": (STARTING, "demo:demo"),
+    "ui": (STARTING, "ui:ui"),
     "import": (MOVING, "import_:import_"),
     "train": (MOVING, "import_:train"),
     "export": (MOVING, "export:export"),
@@ -48,6 +49,7 @@ WRITTEN = {
     "install": (CONNECTING, "install:install"),
     "uninstall": (CONNECTING, "install:uninstall"),
     "doctor": (CONNECTING, "doctor:doctor"),
+    "hook": (CONNECTING, "hook:hook"),
     "mcp": (CONNECTING, "mcp:mcp"),
     "serve": (CONNECTING, "serve:serve"),
     "token": (CONNECTING, "serve:token"),

@@ -126,10 +126,17 @@ def _suggestion(view: View, case: Case, candidate: _Candidate) -> Suggestion:
         forecast=precedents.forecast(view, own, [len(steps) for steps in remaining]),
         habit=bool(habitual(case, own)),
         warning=_warning(case, own),
+        failures=_failures(case, own),
         steps=() if best is None else remaining[best],
         outcome=None if best is None else own.attempts[best].outcome,
         attempts=tuple(own.attempts[place].id for place in ranked[:_ATTEMPTS_NAMED]),
     )
+
+
+def _failures(case: Case, own: Precedents) -> tuple[str, ...]:
+    here = [attempt for attempt in own.of_this_kind() if not is_elsewhere(case, attempt)]
+    streak = list(takewhile(lambda attempt: not attempt.succeeded, reversed(here)))
+    return tuple(attempt.outcome or "" for attempt in reversed(streak))
 
 
 def _warning(case: Case, own: Precedents) -> str | None:

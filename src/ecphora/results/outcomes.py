@@ -43,6 +43,7 @@ class Suggestion:
     forecast: Forecast
     habit: bool
     warning: str | None
+    failures: tuple[str, ...]  # the outcomes of its tries here since it last worked, oldest first
     steps: tuple[str, ...]  # of its closest success; for a next step, those that followed it
     outcome: str | None  # of that success
     attempts: tuple[str, ...]  # the ids of the few that count most

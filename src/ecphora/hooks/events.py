@@ -1,0 +1,88 @@
+"""One of the client's events, and the project and the brain that it belongs to."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ecphora.errors import InputError
+from ecphora.projects import brain_for
+
+if TYPE_CHECKING:
+    from ecphora import Brain
+
+_LOCK_PATIENCE = 1.5  # seconds
+
+
+class Event(NamedTuple):
+    """The client's fields, with the hook's own options."""
+
+    name: str
+    fields: dict[str, Any]
+    store: str | None = None
+    brain: str | None = None
+    embedder: str = "default"
+
+    def get(self, *path: str) -> Any:
+        """A field, or a field within one. None if it is missing."""
+        value: Any = self.fields
+        for name in path:
+            value = value.get(name) if isinstance(value, dict) else None
+        return value
+
+    def text(self, *path: str) -> str:
+        return as_text(self.get(*path))
+
+    @property
+    def brain_name(self) -> str:
+        """The server goes by the folder that the client started in, so the hook does too."""
+        return self.brain or brain_for(os.environ.get("CLAUDE_PROJECT_DIR") or self.text("cwd"))
+
+    def place(self, path: str = "") -> str:
+        """A path, or the current folder, from the top of its repository, as worktrees share it."""
+        place = Path(self.text("cwd"), path)
+        for folder in (place, *place.parents):
+            if os.path.exists(folder / ".git"):  # noqa: PTH110 (Path.exists can raise)
+                return place.relative_to(folder).as_posix()
+        return place.as_posix()
+
+    @contextmanager
+    def open(self, *, by_meaning: bool = False) -> Iterator["Brain"]:
+        """The project's brain. It loads no model unless it is to search `by_meaning`."""
+        import logging
+
+        from ecphora import Brain
+        from ecphora.hooks.faults import log_fault
+
+        def divert(record: logging.LogRecord) -> bool:
+            log_fault(self.name, record.getMessage())
+            return False
+
+        embedder = self.embedder if by_meaning else None
+        settings = {"lock_patience": _LOCK_PATIENCE}
+        logging.getLogger("ecphora").addFilter(divert)
+        try:
+            with Brain(self.store, self.brain_name, embedder=embedder, settings=settings) as brain:
+                yield brain
+        finally:
+            logging.getLogger("ecphora").removeFilter(divert)
+
+
+def read_event(given: bytes, **options: str) -> Event:
+    """The bytes are decoded here, so the console's encoding makes no difference."""
+    try:
+        fields = json.loads(given.decode(json.detect_encoding(given), "replace"))
+    except ValueError as error:
+        raise InputError(f"The hook's input is not JSON ({error}).") from None
+    if not isinstance(fields, dict) or not (name := as_text(fields.get("hook_event_name"))):
+        raise InputError("The hook's input is not an event: it has no hook_event_name.")
+    return Event(name, fields, **options)
+
+
+def as_text(value: object) -> str:
+    """A string that can be stored, or else an empty one. A client may cut an emoji in half."""
+    return (
+        value.encode(errors="replace").decode().replace("\0", "") if isinstance(value, str) else ""
+    )

@@ -1,0 +1,77 @@
+"""Find the error in a command's output: the few lines that would be the same next time."""
+
+import re
+
+from ecphora.text.secrets import mask_secrets
+from ecphora.text.shapes import excerpt, shape
+
+_READ_AT_EACH_END = 30_000  # characters
+_MOST_LINES = 4
+_FEWEST_WORDS = 3
+
+_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+_NOISE = re.compile(
+    r"""Exit\ code\ \d+$ | \W*$ | at\ \S | File\ " | (?:raise|throw|except|catch)\b | >?\ ?\d+\ +\|
+    | .{0,80}\b(?i:warn(?:ing)?)\b | .*(?:complete\ log\ of\ this\ run|\bPASSED\b)
+    | error:\ (?:could\ not\ compile|aborting\ due) | \S+:\d+:\ \w+$""",
+    re.VERBOSE,
+)
+# A line that names a cause. A failed assertion names none: its test says which one it is.
+_CAUSE = re.compile(
+    r"""\b(?!Assertion)\w*(?:Error|Exception)(?:\ \[\w+\])?:\ (?!expect\()
+    | ^E\ {3}[a-z_.]+\.[A-Z]\w+:
+    | (?:^|[:)]\ |\ -\ )(?:error|fatal|panic|ERROR|FATAL)(?:\[\w+\]|\ [A-Z]+\d+)?:\ \S
+    | ^npm\ (?:ERR!|error)\ \S | :\ (?:command\ )?not\ found$ | Segmentation\ fault
+    | (?i:permission\ denied|no\ such\ file\ or\ directory|connection\ refused|already\ in\ use)""",
+    re.VERBOSE,
+)
+_VERDICT = re.compile(
+    r"""^\W*(?:FAILED|FAIL|ERROR)\b | ^[●✕✗×]\ | \bpanicked\ at\b | BUILD\ FAIL | ^make.*\ \*{3}
+    | \b[1-9]\d*\ (?:failed|failing|failures?|errors?)\b""",
+    re.VERBOSE,
+)
+_TALLY = re.compile(r"\b\d+ (?:failed|failing|failures?|errors?|passed)\b")
+_ALL_PASSED = re.compile(r"\b\d+ pass(?:ed|ing)\b")
+
+
+def causes(text: str) -> str:
+    """The lines of a text that name an error's cause, if any."""
+    return _first_few([line for line in _lines(text) if _CAUSE.search(line)])
+
+
+def shows_failure(output: str) -> bool:
+    """For a command whose exit code was lost, as in `pytest | tail`."""
+    lines = _lines(output)
+    if any(map(_VERDICT.search, lines)):
+        return True
+    return any(map(_CAUSE.search, lines)) and not any(map(_ALL_PASSED.search, lines))
+
+
+def error_in(output: str, task: str) -> str:
+    """The error of a failed task, without secrets. One that says too little names the task."""
+    error = causes(output)
+    if not error:
+        lines = _lines(output)
+        verdicts = [line for line in lines if _VERDICT.search(line) and not _TALLY.search(line)]
+        error = _first_few(verdicts or lines[-_MOST_LINES:])
+    if len(re.findall(r"[^\W\d_]+", shape(error))) < _FEWEST_WORDS:
+        return f"{task}: {error or 'failed'}"
+    return error
+
+
+def _lines(text: str) -> list[str]:
+    if len(text) > 2 * _READ_AT_EACH_END:
+        head, tail = text[:_READ_AT_EACH_END], text[-_READ_AT_EACH_END:]
+        text = head.rpartition("\n")[0] + "\n" + (tail.partition("\n")[2] or tail)
+    lines = (line.strip()[:1000] for line in mask_secrets(_COLOUR.sub("", text)).splitlines())
+    return [line for line in lines if not _NOISE.match(line)]
+
+
+def _first_few(lines: list[str]) -> str:
+    """Each kind of line once. A test runner repeats a cause after each test's name."""
+    kept: dict[str, str] = {}
+    for line in lines[:100]:
+        line = excerpt(line.removeprefix("E  "))
+        if not (kept and line.startswith(("FAILED ", "ERROR ")) and _CAUSE.search(line)):
+            kept.setdefault(shape(line), line)
+    return "\n".join(list(kept.values())[:_MOST_LINES])

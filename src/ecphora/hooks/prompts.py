@@ -1,0 +1,95 @@
+"""Give memories at the start and with each prompt, and keep what a prompt lays down."""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from ecphora.hooks.events import Event
+from ecphora.hooks.journal import Told, clear_old_journals, digest
+from ecphora.projects import PERSONAL
+
+if TYPE_CHECKING:
+    from ecphora import Brain
+
+# In tokens, for the project's brain and for the personal one.
+_AT_START = (1000, 400)
+_WITH_A_PROMPT = (600, 250)
+
+_READ_AT_EACH_END = 20_000  # characters
+_CUE_AT_EACH_END = 500
+_LONGEST_KEPT = 1000
+_PARAGRAPHS_AT_EACH_END = 3
+
+# What the client or Ecphora put into a prompt, and the user did not say.
+_UNSPOKEN = re.compile(
+    r"<(recalled-memories|system-reminder|task-notification|(?:local-)?command-[a-z]+|bash-[a-z]+"
+    r"|ide_\w+|[a-z-]+-hook)\b.*?(?:</\1>|\Z)",
+    re.DOTALL,
+)
+_NOTHING_TO_ASK = re.compile(
+    r"(?:\W|\b(?:ok(?:ay)?|y(?:es|ep|eah)?|no?|sure|thanks?|thank you|please|continue|proceed"
+    r"|go (?:on|ahead)|do it|try again|great|good|done|lgtm|heartbeat(?:_ok)?)\b)*+|/[\w:-]+",
+    re.IGNORECASE,
+)
+_FENCED = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
+
+
+def at_start(event: Event) -> Iterator[str]:
+    told = Told(event)
+    if event.text("source") != "resume":  # after compaction, what was given is gone
+        told.clear()
+    with event.open() as brain:
+        yield from _memories(brain, None, _AT_START, told)
+    clear_old_journals()
+
+
+def on_prompt(event: Event) -> Iterator[str]:
+    prompt = _UNSPOKEN.sub("", event.text("prompt")).strip()
+    if _NOTHING_TO_ASK.fullmatch(prompt):
+        return
+    from ecphora.hooks import fixes, output
+    from ecphora.text.secrets import mask_secrets
+    from ecphora.text.shapes import excerpt
+
+    if len(prompt) > 2 * _READ_AT_EACH_END:
+        prompt = f"{prompt[:_READ_AT_EACH_END]}\n{prompt[-_READ_AT_EACH_END:]}"
+    prompt, told = mask_secrets(prompt), Told(event)
+    with event.open(by_meaning=True) as brain:
+        yield from _memories(brain, excerpt(prompt, 2 * _CUE_AT_EACH_END), _WITH_A_PROMPT, told)
+        if (error := output.causes(prompt)) and (lines := fixes.advice(brain, error)):
+            if digest(*lines) not in told.keys:
+                yield fixes.as_block(lines)
+            told.add([digest(*lines)])
+        for passage in _passages(prompt):
+            if memory := brain.capture(passage, who="user", source="claude-code"):
+                told.add([memory.id])
+
+
+def _memories(
+    project: "Brain", cue: str | None, budgets: tuple[int, int], told: Told
+) -> Iterator[str]:
+    """A block for each brain that has something new to say."""
+    brains = {"project": project} if project.name != PERSONAL else {}
+    brains["personal"] = project.sibling(PERSONAL) if brains else project
+    for (title, brain), budget in zip(brains.items(), budgets, strict=False):
+        given = brain.context(cue, budget=budget, exclude=told.keys)
+        # Goals lead every context, and have no ids to exclude them by.
+        lines = [line for line in given.text.splitlines() if digest(line) not in told.keys]
+        entries = [line for line in lines if line.startswith("- ")]
+        if given.memories or (cue is None and entries):
+            yield "\n".join(lines).replace(" ", f' brain="{title}" ', 1)
+            goals = [digest(line) for line in entries if not line.startswith("- [")]
+            told.add([*goals, *(memory.id for memory in given.memories)])
+
+
+def _passages(prompt: str) -> list[str]:
+    """A short prompt whole. Of a long one, the paragraphs around what was pasted into it."""
+    if len(prompt) <= _LONGEST_KEPT:
+        return [prompt]
+    paragraphs = re.split(r"\n\s*\n", _FENCED.sub("\n\n", prompt).strip())
+    del paragraphs[_PARAGRAPHS_AT_EACH_END:-_PARAGRAPHS_AT_EACH_END]
+    passages = []
+    for paragraph in paragraphs:
+        lines = paragraph.splitlines()
+        passages += [paragraph] if len(paragraph) <= _LONGEST_KEPT else [lines[0], lines[-1]]
+    return [passage for passage in dict.fromkeys(passages) if len(passage) <= _LONGEST_KEPT]

@@ -1,0 +1,68 @@
+import pytest
+
+from ecphora.hooks.events import read_event
+
+
+def test_the_start_gives_pins_and_goals_and_compaction_gives_them_again(converse, shop):
+    shop.remember("Releases are cut from the stable branch.", pinned=True)
+    shop.working.put("goal", "ship the coupon feature", kind="goal")
+    shop.sibling("default").remember("Ines prefers British spelling.")
+    chat = converse("a")
+    told = chat.start()
+    project, personal = told.split('brain="personal"')
+    assert "stable branch" in project and "coupon" in project and "British" in personal
+    assert chat.say("Which branch are releases cut from?") == ""
+    assert chat.start("resume") == ""
+    assert chat.start("compact") == told
+
+
+def test_a_goal_alone_is_no_answer_to_a_prompt(converse, shop):
+    shop.working.put("goal", "ship the coupon feature", kind="goal")
+    shop.remember_many(["The staging database is on port 5544.", "Invoices are sent by Postmark."])
+    chat = converse("a")
+    assert chat.say("How long do I boil an egg?") == ""
+    assert "coupon" in chat.say("Which port is the staging database on?")
+    told = chat.say("What sends the invoices?")
+    assert "Postmark" in told and "coupon" not in told
+
+
+def test_what_the_user_just_said_is_not_told_back(converse):
+    chat = converse("a")
+    chat.say("No, use pnpm instead of npm in this repo.")
+    assert chat.say("Should I install with npm or pnpm?") == ""
+    assert "use pnpm" in converse("b").say("Should I install with npm or pnpm?")
+
+
+def test_another_project_hears_nothing(converse, tmp_path):
+    (tmp_path / "blog" / ".git").mkdir(parents=True)
+    converse("a").say("No, use pnpm instead of npm in this repo.")
+    assert converse("b", folder=tmp_path / "blog").start() == ""
+
+
+def test_the_project_is_the_one_that_the_client_started_in(converse, project, monkeypatch, shop):
+    monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(project))
+    converse("a", folder=project.parent).say("Always squash commits before merging.")
+    assert len(list(shop.memories())) == 1
+
+
+def test_it_does_not_feed_on_itself(converse, shop):
+    converse("a").say("We decided to keep prices in integer cents.")
+    (before,) = shop.memories()
+    own = converse("b").start()
+    turns = ["ok", "HEARTBEAT_OK", "heartbeat 12:00:05", own, f"<system-reminder>{own}"]
+    for turn in turns * 10:
+        converse("b").say(turn)
+    (after,) = shop.memories()
+    assert (after.id, after.confidence) == (before.id, before.confidence)
+
+
+def test_a_rule_is_kept_without_the_log_that_was_pasted_beside_it(converse, shop):
+    log = "\n".join(f"12:00:{second} worker {second} took a job" for second in range(50_000))
+    converse("a").say(f"Look at this.\n{log}\nFrom now on, log in UTC.")
+    assert [memory.text for memory in shop.memories()] == ["From now on, log in UTC."]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_an_event_in_any_of_jsons_encodings(encoding):
+    given = '{"hook_event_name": "UserPromptSubmit", "prompt": "東京 \\ud83d"}'.encode(encoding)
+    assert read_event(given).text("prompt") == "東京 ?"
