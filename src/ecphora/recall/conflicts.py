@@ -6,10 +6,10 @@ from ecphora.results.changes import Conflict
 from ecphora.text.codes import code
 
 
-def conflicts(engine: Engine) -> list[Conflict]:
+def conflicts(engine: Engine, limit: int | None = None) -> list[Conflict]:
     """The most recent first."""
     with engine.view() as view:
-        pairs = [view.index.memories.ids_of(list(rows)) for rows in _open_pairs(view)]
+        pairs = [view.index.memories.ids_of(list(rows)) for rows in _open_pairs(view)[:limit]]
         memories = {found.id: found for found in view.memories(id for ids in pairs for id in ids)}
     return [
         Conflict(newer=memories[newer], older=memories[older])
