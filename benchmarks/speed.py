@@ -83,9 +83,8 @@ def measure_recall(brain, data, folder, size):
         f"  recall: median {median:.1f} ms, p99 {np.percentile(times['recall'], 99) / median:.1f}x"
     )
     for name in ("FTS5", "bm25s and a float32 scan"):
-        print(
-            f"  {name}: {np.median(times[name]):.1f} ms, {np.median(times[name]) / median:.2f}x recall"
-        )
+        theirs = np.median(times[name])
+        print(f"  {name}: {theirs:.1f} ms, {theirs / median:.2f}x recall")
     print(f"  p99 with filters: {np.percentile(times['filtered'], 99) / median:.1f}x the median")
     return median
 

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from ecphora.results.copies import Copied
     from ecphora.results.events import Event
     from ecphora.results.graph import Chain, Concept, Graph, Node, Step
+    from ecphora.results.history import Day, Episode, History
     from ecphora.results.memories import Context, Health, Hit, Link, Memory, Recall, Span
     from ecphora.results.outcomes import Attempt, Forecast, Habit, Skill, Suggestion
     from ecphora.results.sleep import SleepReport
@@ -34,13 +35,16 @@ __all__ = [
     "Conflict",
     "Context",
     "Copied",
+    "Day",
     "EcphoraError",
+    "Episode",
     "Event",
     "Forecast",
     "FormatError",
     "Graph",
     "Habit",
     "Health",
+    "History",
     "Hit",
     "InputError",
     "Link",
@@ -60,7 +64,17 @@ __all__ = [
 ]
 
 # Names are imported at first use, so that a hook or a server's handshake doesn't wait for numpy.
-_RESULTS = ("changes", "copies", "events", "graph", "memories", "outcomes", "sleep", "working")
+_RESULTS = (
+    "changes",
+    "copies",
+    "events",
+    "graph",
+    "history",
+    "memories",
+    "outcomes",
+    "sleep",
+    "working",
+)
 _HOMES = ("settings", "brain", *(f"results.{area}" for area in _RESULTS), "async_brain")
 
 

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from ecphora.results.copies import Copied
     from ecphora.results.events import Event
     from ecphora.results.graph import Chain, Graph
+    from ecphora.results.history import Day, Episode, History
     from ecphora.results.outcomes import Attempt, Forecast, Habit, Suggestion
     from ecphora.results.sleep import SleepReport
     from ecphora.results.worker import Tended
@@ -328,11 +329,36 @@ class Brain:
 
         return timeline(self._engine, period, cue=cue, now=now, limit=limit)
 
-    def conflicts(self) -> list[Conflict]:
+    def activity(self, *, since: Time | None = None, until: Time | None = None) -> list[Day]:
+        """How many memories were said on each day that has any, oldest first."""
+        from ecphora.recall.activity import activity
+
+        return activity(self._engine, since=since, until=until)
+
+    def episodes(
+        self,
+        *,
+        since: Time | None = None,
+        until: Time | None = None,
+        offset: int = 0,
+        limit: int = 100,
+    ) -> list[Episode]:
+        """The conversations and tasks of a period, the latest first."""
+        from ecphora.recall.activity import episodes
+
+        return episodes(self._engine, since=since, until=until, offset=offset, limit=limit)
+
+    def history(self, id: str) -> History:
+        """A memory's versions, its latest uses and its forgetting curve."""
+        from ecphora.recall.history import history
+
+        return history(self._engine, id)
+
+    def conflicts(self, *, limit: int | None = None) -> list[Conflict]:
         """Pairs of current memories that seem to disagree."""
         from ecphora.recall.conflicts import conflicts
 
-        return conflicts(self._engine)
+        return conflicts(self._engine, None if limit is None else checks.count(limit, "limit"))
 
     def settle(self, first: str, second: str, *, keep: str = "both") -> None:
         """Settle a conflict, or undo a wrong guess. `keep` is one of the two ids, or "both"."""

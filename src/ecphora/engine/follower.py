@@ -39,7 +39,7 @@ class Follower:
         if index is None or self.snapshots is None:
             return
         due = _LEAST_WORTH_SAVING + len(index.memories) // 500
-        if index.unsaved >= (10 * due + len(index.memories) // 4 if patient else due):
+        if index.unsaved >= (10 * due + len(index.memories) // 10 if patient else due):
             # An erasure may have come while the file was written, so look once more.
             self._follow(self.snapshots.save(index))
 

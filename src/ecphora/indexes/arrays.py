@@ -123,8 +123,10 @@ class Postings(Part):
         values = np.frombuffer(b"".join(self._tail[code] for code in ordered), dtype=np.uint32)
         after = self._bounds[self._codes.searchsorted(codes, side="right")]
         merged = np.union1d(self._codes, codes)
-        totals = self.counts(merged)
-        self._set(merged, totals, np.insert(self._values, after.repeat(counts), values))
+        totals = np.zeros(len(merged), dtype=np.int64)
+        totals[merged.searchsorted(self._codes)] = np.diff(self._bounds)
+        totals[merged.searchsorted(codes)] += counts
+        self._set(merged, totals, _interleave(self._values, values, after, counts))
 
     def remove(self, lowest: int, highest: int) -> None:
         """Take out every value from `lowest` up to `highest`, and the codes left with none."""
@@ -154,6 +156,18 @@ class Postings(Part):
     def _set(self, codes: Array, counts: Array, values: Array) -> None:
         self._codes, self._values, self._tail = codes, values, {}
         self._bounds = np.concatenate(([0], counts.cumsum())).astype(np.int64)
+
+
+def _interleave(base: Array, added: Array, places: Array, counts: Array) -> Array:
+    """Runs of added values, each before a place in the base, with no large temporaries."""
+    merged = np.empty(len(base) + len(added), dtype=base.dtype)
+    copied = taken = 0
+    for place, count in zip(places.tolist(), counts.tolist(), strict=True):
+        merged[copied + taken : place + taken] = base[copied:place]
+        merged[place + taken : place + taken + count] = added[taken : taken + count]
+        copied, taken = place, taken + count
+    merged[copied + taken :] = base[copied:]
+    return merged
 
 
 def among(ordered: Array, values: Array) -> Array:

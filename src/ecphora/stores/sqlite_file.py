@@ -45,7 +45,7 @@ def connect(path: Path, patience: float) -> apsw.Connection:
             _create(connection, patience)
         connection.pragma("synchronous", "FULL")
         connection.pragma("journal_size_limit", 1 << 24)
-        connection.pragma("mmap_size", 1 << 40)
+        connection.pragma("mmap_size", 1 << 26)
     except BaseException:
         connection.close()
         raise
