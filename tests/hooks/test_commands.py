@@ -40,6 +40,16 @@ def test_each_error_of_a_spell_gets_its_own_fix(converse):
     assert later.fails("pytest", WRONG_SUM.format("test_empty_basket", 9)) == ""
 
 
+def test_more_lines_are_a_similar_error_and_another_name_is_another_error(converse):
+    converse("a").fails("pytest", NO_YAML)
+    converse("a").passes("pip install pyyaml && pytest")
+    longer = f"{NO_YAML_AGAIN}\nerror: the build stopped"
+    assert "A similar error was fixed" in converse("b").fails("make", longer)
+    assert (
+        converse("c").fails("pytest", NO_MODULE.format("tests/test_config.py", "numpy", 12)) == ""
+    )
+
+
 def test_a_failure_behind_a_pipe_is_seen(converse):
     first = converse("a")
     first.passes("pytest 2>&1 | tail -20", NO_YAML)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import sqlite3
 import subprocess
 import sys
@@ -82,6 +83,19 @@ def test_a_locked_store_still_gives_its_memories(converse, shop, store):
     assert hooks.state == "fault" and "locked" in hooks.detail
 
 
+def test_the_command_that_install_writes_is_a_working_hook(converse, store, tmp_path, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "claude"))
+    install = [sys.executable, "-m", "ecphora", "install", "claude-code", "--store", str(store)]
+    subprocess.run(install, check=True, capture_output=True)
+    hooks = json.loads((tmp_path / "claude" / "settings.json").read_text())["hooks"]
+    assert "Edit" in hooks["PostToolUse"][0]["matcher"].split("|")
+    chat = converse("a", real=True)
+    chat.command = shlex.split(hooks["UserPromptSubmit"][0]["hooks"][0]["command"])
+    chat.say("Always squash commits before merging.")
+    assert "squash" in converse("b").start()
+    assert "fault" not in [finding.state for finding in examine(str(store), "default", "none")]
+
+
 def test_a_hook_that_hangs_gives_up():
     script = "from ecphora.hooks import process; process._DEADLINE = 0.1; process.main()"
     with subprocess.Popen([sys.executable, "-c", script], stdin=subprocess.PIPE) as hook:
@@ -125,7 +139,7 @@ def test_a_hundred_hooks_leave_no_process(converse, shop):
             assert hook.wait() == 0
             with pytest.raises(ProcessLookupError):
                 os.killpg(hook.pid, 0)
-    assert len(shop.attempts()) + len(faults()) >= 4
+    assert len(shop.attempts()) == 4
 
 
 def test_looking_around_loads_no_engine(converse):

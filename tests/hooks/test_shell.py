@@ -55,7 +55,7 @@ def test_work(line, text, tasks, hides_status):
     [
         (
             "Exit code 127\nbash: line 1: pnpm: command not found",
-            "bash: line 1: pnpm: command not found",
+            "pnpm: command not found",
         ),
         (
             "   Compiling shop\nwarning: unused\nerror[E0432]: unresolved import `rand`\n"
@@ -63,13 +63,14 @@ def test_work(line, text, tasks, hides_status):
             "error[E0432]: unresolved import `rand`",
         ),
         (
-            "  throw err;\n  ^\n\x1b[31mError: Cannot find module 'zod'\x1b[0m\n    at load (a.js:1)",
+            "  throw err;\n  ^\n\x1b[31mError: Cannot find module 'zod'\x1b[0m\n    at a.js:1",
             "Error: Cannot find module 'zod'",
         ),
         (
             "=== RUN TestSum\n--- FAIL: TestSum (0.00s)\n    sum_test.go:9: 3",
             "make all: --- FAIL: TestSum (0.00s)",
         ),
+        ("FAILED tests/a.py::test_load - KeyError: 'price'", "KeyError: 'price'"),
         ("Exit code 1", "make all: failed"),
         ("Killed", "make all: Killed"),
     ],

@@ -13,7 +13,7 @@ from ecphora.projects import brain_for
 if TYPE_CHECKING:
     from ecphora import Brain
 
-_LOCK_PATIENCE = 1.5  # seconds
+_LOCK_PATIENCE = 1.0  # seconds
 
 
 class Event(NamedTuple):

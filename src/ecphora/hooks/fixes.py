@@ -9,22 +9,24 @@ from typing import TYPE_CHECKING
 
 from ecphora.hooks.journal import Move, is_failure_of
 from ecphora.hooks.shell import read_command
-from ecphora.text.shapes import excerpt, shape
+from ecphora.text.shapes import excerpt, shape, shape_terms
 
 if TYPE_CHECKING:
-    from ecphora import Brain
+    from ecphora import Brain, Suggestion
 
 _RETRY = "run it again (no change was seen in between)"
+_IT_WAS = " It had failed with: "
 _MOST_STEPS = 8
 _SAME_ERROR = 0.9  # closeness
-_LIKE_ERROR = 0.5  # different errors of one tool stay under this
+_LIKE_ERROR = 0.75  # one message about two different names stays under this
+_PART_OF_ERROR = 0.4
 _MOST_OFFERED = 2
 _VERBOSITY = re.compile(r"-[vqxs]+|--(?:verbose|quiet|silent|tb=\w+|no-header)")
 
 
 def advice(brain: "Brain", error: str) -> list[str]:
     """What fixed this error before, and what didn't. Empty unless a fix is known."""
-    near = [each for each in brain.suggest(error) if each.forecast.closeness >= _LIKE_ERROR]
+    near = [each for each in brain.suggest(error) if _bears_on(each, error)]
     same = [each for each in near if each.forecast.closeness >= _SAME_ERROR]
     fixes = [each for each in near if each.score > 0.5 and not each.warning]
     lines = []
@@ -59,7 +61,7 @@ def learn_from_failure(brain: "Brain", spell: list[Move], failure: Move) -> None
 def learn_from_pass(brain: "Brain", spell: list[Move], task: str, passed: Move) -> None:
     """Credit each error of the spell to the moves after which it was gone."""
     for failure, steps in _cures([*spell, passed], task):
-        outcome = f"`{passed.text}` then passed. It had failed with: {excerpt(failure.error)}"
+        outcome = f"`{passed.text}` then passed.{_IT_WAS}{failure.error}"
         record(brain, failure.error, "; then ".join(steps), 1, steps=steps, outcome=outcome)
 
 
@@ -81,6 +83,17 @@ def record(
 def has_changes(spell: list[Move], task: str) -> bool:
     """Whether anything that might mend a task was done since it last failed."""
     return bool(spell and _steps(spell[_failures(spell, task)[-1] + 1 :]))
+
+
+def _bears_on(past: "Suggestion", error: str) -> bool:
+    """An error may come back with more lines, or fewer. With a name changed, it is another."""
+    if past.forecast.closeness >= _LIKE_ERROR:
+        return True
+    _, _, earlier = (past.outcome or "").partition(_IT_WAS)
+    if not earlier or past.forecast.closeness < _PART_OF_ERROR:
+        return False
+    then, now = set(shape_terms(shape(earlier))), set(shape_terms(shape(error)))
+    return then <= now or now <= then
 
 
 def _cures(spell: list[Move], task: str) -> Iterator[tuple[Move, list[str]]]:

@@ -3,7 +3,7 @@
 import re
 
 from ecphora.text.secrets import mask_secrets
-from ecphora.text.shapes import excerpt, shape
+from ecphora.text.shapes import error_codes, excerpt, shape
 
 _READ_AT_EACH_END = 30_000  # characters
 _MOST_LINES = 4
@@ -30,13 +30,20 @@ _VERDICT = re.compile(
     | \b[1-9]\d*\ (?:failed|failing|failures?|errors?)\b""",
     re.VERBOSE,
 )
+# Who reports a cause changes from one sighting to the next.
+_REPORTER = re.compile(
+    r"^(?:E {3}|(?:FAILED|ERROR) \S+ - |(?:\S*/)?(?:ba|z|da)?sh: (?:line )?[\d: ]*)"
+)
 _TALLY = re.compile(r"\b\d+ (?:failed|failing|failures?|errors?|passed)\b")
 _ALL_PASSED = re.compile(r"\b\d+ pass(?:ed|ing)\b")
 
 
 def causes(text: str) -> str:
     """The lines of a text that name an error's cause, if any."""
-    return _first_few([line for line in _lines(text) if _CAUSE.search(line)])
+    found = [line for line in _lines(text) if _CAUSE.search(line)]
+    # A test runner repeats each cause in its summary, cut to the width of the screen.
+    whole = [line for line in found if not line.endswith("...")]
+    return _first_few([_REPORTER.sub("", line) for line in whole or found])
 
 
 def shows_failure(output: str) -> bool:
@@ -54,7 +61,8 @@ def error_in(output: str, task: str) -> str:
         lines = _lines(output)
         verdicts = [line for line in lines if _VERDICT.search(line) and not _TALLY.search(line)]
         error = _first_few(verdicts or lines[-_MOST_LINES:])
-    if len(re.findall(r"[^\W\d_]+", shape(error))) < _FEWEST_WORDS:
+    words = re.findall(r"[^\W\d_]+", shape(error))
+    if len(words) + len(error_codes(error)) < _FEWEST_WORDS:
         return f"{task}: {error or 'failed'}"
     return error
 
@@ -68,10 +76,7 @@ def _lines(text: str) -> list[str]:
 
 
 def _first_few(lines: list[str]) -> str:
-    """Each kind of line once. A test runner repeats a cause after each test's name."""
-    kept: dict[str, str] = {}
-    for line in lines[:100]:
-        line = excerpt(line.removeprefix("E  "))
-        if not (kept and line.startswith(("FAILED ", "ERROR ")) and _CAUSE.search(line)):
-            kept.setdefault(shape(line), line)
-    return "\n".join(list(kept.values())[:_MOST_LINES])
+    kinds: dict[str, str] = {}
+    for line in map(excerpt, lines[:100]):
+        kinds.setdefault(shape(line), line)
+    return "\n".join(list(kinds.values())[:_MOST_LINES])

@@ -25,8 +25,9 @@ class _Reply:
         self.parts: list[str] = []
         self._sending = threading.Lock()
         # An embedder may print, and the client reads a reply only if it stands alone.
+        nowhere = os.open(os.devnull, os.O_WRONLY)
         self._output = os.dup(1)
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        os.dup2(nowhere, 1)
 
     def send_and_exit(self, fault: BaseException | None = None) -> NoReturn:
         self._sending.acquire()
