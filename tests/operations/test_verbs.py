@@ -118,3 +118,21 @@ def test_sleep_reports_what_it_did(ask, brain):
     assert "merged 1" in ask("sleep")
     assert "merged 1" in ask("last_sleep")
     assert ask("sleep") == "There was nothing new to consolidate."
+
+
+def test_looking_back(ask, brain):
+    old = brain.remember("Standup is at nine.", at="2026-03-02", key="standup", episode="planning")
+    brain.remember("Standup is at ten.", key="standup")
+    assert ask("activity") == "2026-03-02: 1 memory\n2026-03-12: 1 memory"
+    assert ask("episodes", offset=1) == "[2026-03-02, 1 memory] planning: Standup is at nine."
+    first, second, uses = ask("history", id=old.id).splitlines()
+    assert "superseded" in first and second.endswith("at ten.") and "not been used" in uses
+
+
+def test_a_warning_lasts_until_the_action_works(ask, brain):
+    for reward in (0, 0):
+        brain.finish(brain.attempt("the port is taken", "retry").id, reward)
+    assert "Failed 2 of 2" in ask("warnings")
+    for reward in (1, 1, 1, 1):
+        brain.finish(brain.attempt("the port is taken", "retry").id, reward)
+    assert ask("warnings") == "No warnings."

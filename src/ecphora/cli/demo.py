@@ -13,6 +13,7 @@ from rich.rule import Rule
 from rich.text import Text
 
 from ecphora.cli.terminal import Terminal
+from ecphora.cli.ui import Browser, inspect
 from ecphora.cli.views import draw
 from ecphora.errors import InputError
 from ecphora.operations import OPERATIONS
@@ -20,6 +21,7 @@ from ecphora.operations.plain import flat
 
 if TYPE_CHECKING:
     from ecphora import Brain
+    from ecphora.server.service import Service
 
 
 def demo(
@@ -31,6 +33,9 @@ def demo(
     keep: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Keep the demo's brain in this new file.")
     ] = None,
+    ui: Annotated[bool, typer.Option("--ui", help="Open it in the inspector instead.")] = False,
+    port: Annotated[int, typer.Option(help="The inspector's port; 0 for any that is free.")] = 0,
+    browser: Browser = True,
 ) -> None:
     """Take a tour, on a month of a made-up team's notes.
 
@@ -40,10 +45,19 @@ def demo(
 
     if keep and keep.exists():
         raise InputError(f"The file {keep} exists: give --keep the name of a new one.")
+    if ui and question:
+        raise InputError("With --ui, leave the question out and ask it on the page.")
     with terminal.progress("Reading a month of notes") as progress:
-        brain = open_demo(keep or ":memory:", embedder=terminal.embedder, progress=progress)
+        brain = open_demo(
+            keep or ":memory:", embedder=terminal.embedder, progress=progress, lived_in=ui
+        )
         terminal.resources.enter_context(brain)
         brain.recall("Fernway")  # so that the first time shown is not that of loading code
+    if ui:
+        if not terminal.json:
+            terminal.note("Try asking: why did checkout go down?")
+        inspect(terminal, _service_on(brain), port=port, browser=browser)
+        return
     tour = Tour(terminal, brain)
     if question:
         tour.run("recall", " ".join(question), limit=3, explain=True)
@@ -53,6 +67,13 @@ def demo(
             scene(tour)
         _close(tour, keep)
     terminal.report(tour.answers, "")
+
+
+def _service_on(brain: "Brain") -> "Service":
+    from ecphora.server.brains import Brains
+    from ecphora.server.service import Service
+
+    return Service(Brains(lambda: brain, sleep_after=0), home=[brain.name], allow_erase=True)
 
 
 @dataclass
@@ -151,6 +172,7 @@ def _close(tour: Tour, keep: Path | None) -> None:
     tour.scene("Your turn")
     for purpose, command in (
         ("Ask the team", f"{own} 'who is on call?'"),
+        ("Look inside", "demo --ui"),
         ("Start your own", "remember 'We deploy on Tuesdays.'"),
         ("Connect an agent", "install claude-code"),
     ):

@@ -9,6 +9,7 @@ from itertools import groupby
 from typing import Any
 
 from ecphora import Brain
+from ecphora.demo.routine import end_day
 
 NAME = "demo"
 
@@ -40,11 +41,13 @@ def open_demo(
     *,
     embedder: Any = "default",
     progress: Callable[[int, int], None] | None = None,
+    lived_in: bool = False,
 ) -> Brain:
     """The brain "demo", newly loaded. The caller closes it.
 
     The month ends on the latest Friday evening, and the brain's clock stays there, so that a
-    question about "Tuesday" has the same answer on whatever day it is asked.
+    question about "Tuesday" has the same answer on whatever day it is asked. If it is
+    `lived_in`, it has also been used, has captured remarks, has skills and has slept.
     """
     friday = _latest_friday_evening()
     clock = _Clock(friday)
@@ -52,11 +55,14 @@ def open_demo(
     lines = list(_lines(friday))
     try:
         done = 0
-        for _, group in groupby(lines, key=lambda line: (line.at.date(), line.is_attempt)):
-            batch = list(group)
-            clock.now = batch[-1].at
-            _live_through(brain, batch)
-            done += len(batch)
+        for day, (_, of_day) in enumerate(groupby(lines, key=lambda line: line.at.date())):
+            for _, group in groupby(of_day, key=lambda line: line.is_attempt):
+                batch = list(group)
+                clock.now = batch[-1].at
+                _live_through(brain, batch)
+                done += len(batch)
+            if lived_in:
+                end_day(brain, day)
             if progress:
                 progress(done, len(lines))
     except BaseException:

@@ -9,6 +9,7 @@ so a server can list its tools before it opens a brain.
 from ecphora.operations import (  # noqa: F401
     concepts,
     connecting,
+    history,
     learning,
     packs,
     recalling,

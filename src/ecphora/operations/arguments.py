@@ -6,6 +6,7 @@ from typing import Annotated
 Id = Annotated[str, "The memory's id."]
 Cue = Annotated[str, "A question, or a few words."]
 Limit = Annotated[int, "The most results to give."]
+Offset = Annotated[int, "How many to pass over first."]
 Now = Annotated[str | None, 'The ISO time that "yesterday" and the like count from.']
 Since = Annotated[str | None, "Only what was said from this ISO date or time on."]
 Until = Annotated[str | None, "Only what was said up to this ISO date or time."]

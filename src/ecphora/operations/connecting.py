@@ -142,9 +142,9 @@ def _conflict_text(conflict: Conflict) -> str:
 
 
 @operation(CONNECTIONS, "read", each(_conflict_text, NO_CONFLICTS))
-def conflicts(brain: "Brain") -> list[Conflict]:
+def conflicts(brain: "Brain", *, limit: arguments.Limit = 100) -> list[Conflict]:
     """List the pairs of memories that seem to disagree."""
-    return brain.conflicts()
+    return brain.conflicts(limit=limit)
 
 
 @operation(CONNECTIONS, "write", message)

@@ -1,6 +1,7 @@
 """Operations that learn from outcomes: attempts, forecasts, habits and skills."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any
 
 from ecphora.errors import NotFoundError
@@ -16,6 +17,9 @@ LEARNING = "Learn from outcomes"
 GROUPS["skills"] = "Skills, with practice, prerequisites and mastery."
 
 NO_SUGGESTIONS = "Nothing like this has been tried."
+
+_ATTEMPTS_SEARCHED = 500
+_MOST_WARNINGS = 20
 
 Situation = Annotated[str, "The task or the error at hand."]
 Setting = Annotated[dict[str, str] | None, "Names and values, such as project=shop."]
@@ -123,6 +127,32 @@ def _habit_text(habit: Habit) -> str:
 def habits(brain: "Brain") -> list[Habit]:
     """List the reliable actions and the routines that recur."""
     return brain.habits()
+
+
+@dataclass(frozen=True)
+class Pitfall:
+    """An action that is now more likely to fail than to work, in a situation where it failed."""
+
+    situation: str
+    suggestion: Suggestion
+
+
+def _pitfall_text(pitfall: Pitfall) -> str:
+    return f"{_suggestion_text(pitfall.suggestion)}\n  As in: {flat(pitfall.situation, 160)}"
+
+
+@operation(LEARNING, "read", each(_pitfall_text, "No warnings."))
+def warnings(brain: "Brain") -> list[Pitfall]:
+    """List the actions that failed lately and would fail again."""
+    failures: dict[str, Attempt] = {}  # the latest of each action
+    for tried in brain.attempts(limit=_ATTEMPTS_SEARCHED):
+        if tried.reward is not None and tried.reward < 0.5:
+            failures.setdefault(tried.action.casefold(), tried)
+    found = []
+    for tried in list(failures.values())[:_MOST_WARNINGS]:
+        ranked = brain.suggest(tried.situation, options=[tried.action], context=tried.context)
+        found += [Pitfall(tried.situation, each) for each in ranked if each.warning]
+    return found
 
 
 def _attempt_text(attempt: Attempt) -> str:

@@ -136,7 +136,7 @@ def list_memories(
     brain: "Brain",
     *,
     limit: arguments.Limit = 20,
-    offset: Annotated[int, "How many to pass over first."] = 0,
+    offset: arguments.Offset = 0,
     who: arguments.OnlyWho = None,
     tags: arguments.OnlyTags = (),
     kind: arguments.OnlyKind = None,

@@ -1,0 +1,54 @@
+"""Operations that look back: over a brain's days and episodes, and over one memory's life."""
+
+from typing import TYPE_CHECKING
+
+from ecphora.operations import arguments
+from ecphora.operations.connecting import CONNECTIONS, NO_EVENTS
+from ecphora.operations.plain import counted, each, flat, memory_line
+from ecphora.operations.table import operation
+from ecphora.results.history import Day, Episode, History
+
+if TYPE_CHECKING:
+    from ecphora import Brain
+
+
+def _day_text(day: Day) -> str:
+    return f"{day.day}: {counted(day.memories, 'memory', 'memories')}"
+
+
+@operation(CONNECTIONS, "read", each(_day_text, NO_EVENTS))
+def activity(
+    brain: "Brain", *, since: arguments.Since = None, until: arguments.Until = None
+) -> list[Day]:
+    """Count the memories of each day."""
+    return brain.activity(since=since, until=until)
+
+
+def _episode_text(episode: Episode) -> str:
+    facts = f"{episode.first.at.date()}, {counted(episode.memories, 'memory', 'memories')}"
+    return f"[{facts}] {flat(episode.name or '(no episode)', 80)}: {flat(episode.first.text, 120)}"
+
+
+@operation(CONNECTIONS, "read", each(_episode_text, NO_EVENTS))
+def episodes(
+    brain: "Brain",
+    *,
+    limit: arguments.Limit = 20,
+    offset: arguments.Offset = 0,
+    since: arguments.Since = None,
+    until: arguments.Until = None,
+) -> list[Episode]:
+    """List conversations and tasks, the latest first."""
+    return brain.episodes(since=since, until=until, offset=offset, limit=limit)
+
+
+def _history_text(history: History) -> str:
+    uses = ", ".join(f"{at:%Y-%m-%d %H:%M}" for at in history.uses)
+    ending = f"Used: {uses}." if uses else "It has not been used."
+    return "\n".join([*map(memory_line, history.versions), ending])
+
+
+@operation(CONNECTIONS, "read", _history_text)
+def history(brain: "Brain", id: arguments.Id) -> History:
+    """Show a memory's versions, and when it was used."""
+    return brain.history(id)

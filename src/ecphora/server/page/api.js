@@ -1,0 +1,60 @@
+// The HTTP API: calls, the token, and the stream of a brain's changes.
+
+import { here } from "./address.js";
+
+const TOKEN = "ecphora-token";
+
+/** What the caller may do, as /v1/access last gave it. */
+export const access = { brains: [], default: "", write: false, erase: false };
+
+export class Problem extends Error {
+  constructor(message, status) {
+    super(message);
+    this.status = status;
+  }
+}
+
+export const brainName = () => here().query.get("brain") ?? access.default;
+
+// A token lasts as long as the tab, and never goes into the address.
+export const hasToken = () => sessionStorage.getItem(TOKEN) !== null;
+export const keepToken = (token) => sessionStorage.setItem(TOKEN, encodeURI(token.trim()));
+
+export async function readAccess() {
+  Object.assign(access, await (await request("v1/access")).json());
+}
+
+/** Run an operation on the present brain. */
+export async function call(operation, values = {}) {
+  const body = JSON.stringify(values);
+  return (await request(routeTo(operation), { method: "POST", body })).json();
+}
+
+/** Yields "ready", and then "change" whenever there are any, until the stream ends. */
+export async function* changes(signal) {
+  const response = await request(routeTo("events"), { signal });
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  let unfinished = "";
+  for (let part = await reader.read(); !part.done; part = await reader.read()) {
+    const events = (unfinished + part.value).split("\n\n");
+    unfinished = events.pop();
+    if (events.some((event) => event.startsWith("event: ready"))) yield "ready";
+    if (events.some((event) => event.startsWith("data:"))) yield "change";
+  }
+}
+
+function routeTo(name) {
+  return `v1/${name}?${new URLSearchParams({ brain: brainName() })}`;
+}
+
+async function request(route, options = {}) {
+  const headers = { "Content-Type": "application/json" };
+  if (hasToken()) headers.Authorization = `Bearer ${sessionStorage.getItem(TOKEN)}`;
+  const response = await fetch(route, { ...options, headers }).catch(() => {
+    throw new Problem("The server is not answering. Is `ecphora ui` still running?");
+  });
+  if (response.ok) return response;
+  if (response.status === 401) dispatchEvent(new Event("locked"));
+  const { message } = await response.json().catch(() => ({}));
+  throw new Problem(message ?? `The server failed (${response.status}).`, response.status);
+}

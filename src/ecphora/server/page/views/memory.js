@@ -1,0 +1,183 @@
+// A memory's page: all that is known about it, and the ways to correct it.
+
+import { go, to } from "../address.js";
+import { access, call } from "../api.js";
+import { html } from "../dom.js";
+import { clipped, day, linkWords, moment, percent } from "../format.js";
+import { ask, button, byline, memoryLink, meter, section } from "../parts.js";
+import { change, region } from "../regions.js";
+import { curve } from "./curve.js";
+
+const SOURCE = "inspector"; // of corrections and confirmations
+const LONG = 400; // characters from which a text is set smaller
+
+export function memoryView(query) {
+  const id = query.get("id") ?? "";
+  return region(async () => {
+    const [memory, history, graph] = await Promise.all([
+      call("show", { id }),
+      call("history", { id }),
+      call("graph", { cue: id, depth: 1 }),
+    ]);
+    const size = memory.text.length > LONG && "long";
+    const main = [
+      section("Forgetting curve", "", curve(memory, history)),
+      history.versions.length > 1 && section("Versions", "", versions(memory, history)),
+      links(memory, graph),
+    ];
+    const side = [section("Standing", "", standing(memory)), section("Source", "", facts(memory))];
+    return [
+      byline(memory, moment(memory.at)),
+      html("h1.text", { dir: "auto", class: size }, memory.text),
+      access.write && actions(memory, graph),
+      html("div.columns", html("div", main), html("aside", side)),
+    ];
+  });
+}
+
+function actions(memory, graph) {
+  const { id, pinned, status } = memory;
+  const run = (operation, done, values = {}, opposite = null) => {
+    const undo = opposite && (() => call(opposite, { id }));
+    return () => change(() => call(operation, { id, ...values }), { done, undo });
+  };
+  const judge = (signal, done) => run("feedback", done, { signal, source: SOURCE });
+  const heir = graph.links.find((link) => link.kind === "supersedes" && link.end === id);
+  const reinstate = () =>
+    change(() => call("settle", { first: heir.start, second: id }), { done: "Both now hold." });
+  return html(
+    "div.actions",
+    status === "current" && [
+      button("Correct…", () => correct(memory), "primary"),
+      button("Confirm", judge("confirmed", "Confirmed.")),
+      button("Doubt", judge("wrong", "Marked as doubtful.")),
+      pinned && button("Unpin", run("unpin", "It will fade again.")),
+      !pinned && button("Pin", run("pin", "It will not fade.")),
+    ],
+    status === "superseded" && heir && button("This still holds", reinstate),
+    status === "forgotten" && button("Restore", run("restore", "Restored."), "primary"),
+    status !== "forgotten" && button("Forget", run("forget", "Forgotten.", {}, "restore")),
+    access.erase && button("Erase…", () => erase(memory), "danger"),
+  );
+}
+
+async function correct(memory, draft = memory.text) {
+  const box = html("textarea", { rows: 6, dir: "auto", "aria-label": "Corrected text" }, draft);
+  const remark = html("p.remark", "The present text stays in history, as an earlier version.");
+  const choices = [
+    ["", "Cancel"],
+    ["save", "Save", "primary"],
+  ];
+  const choice = await ask("Correct this memory", [box, remark], choices);
+  if (choice !== "save" || box.value === memory.text) return;
+  const { who, key, kind, context, data, importance, pinned } = memory;
+  const tags = memory.tags.filter((tag) => tag !== "captured");
+  const kept = { who, key, kind, tags, context, data, importance, pinned };
+  const save = async () => {
+    const values = { ...kept, text: box.value, source: SOURCE, replaces: memory.id };
+    go("memory", { id: (await call("remember", values)).id });
+  };
+  if (!(await change(save, { done: "Corrected." }))) correct(memory, box.value);
+}
+
+async function erase({ id, text }) {
+  const warning = [
+    html("p.said", clipped(text, 200)),
+    html("p.remark", "This destroys it and all that was derived from it. It can’t be undone."),
+  ];
+  const choices = [
+    ["", "Cancel"],
+    ["erase", "Erase for good", "danger"],
+  ];
+  if ((await ask("Erase this memory?", warning, choices)) !== "erase") return;
+  change(() => call("erase", { ids: [id] }).then(() => go("ask")), { done: "Erased." });
+}
+
+function versions(memory, history) {
+  const step = (version) =>
+    html(
+      "li",
+      { class: version.status, "aria-current": version.id === memory.id && "true" },
+      memoryLink(version),
+      byline(version),
+    );
+  return html("ol.trail", history.versions.toReversed().map(step));
+}
+
+function links({ id }, graph) {
+  const nodes = new Map(graph.nodes.map((node) => [node.id, node]));
+  const chip = (end) => {
+    const { kind, text } = nodes.get(end);
+    const href = kind === "memory" ? to("memory", { id: end }) : to("graph", { q: end });
+    return html(`a.chip.${kind}`, { href, dir: "auto" }, clipped(text, 90));
+  };
+  const isOwn = (link) => link.start === id || link.end === id;
+  const groups = Map.groupBy(graph.links.filter(isOwn), (link) =>
+    linkWords(link.kind, link.end === id),
+  );
+  const own = [...groups].map(([words, group]) => [
+    words,
+    group.map((link) => chip(link.start === id ? link.end : link.start)),
+  ]);
+  const stated = graph.links
+    .filter((link) => !isOwn(link))
+    .map((link) => [
+      "says",
+      [chip(link.start), html("span.kind", linkWords(link.kind)), chip(link.end)],
+    ]);
+  const more = html("a", { href: to("graph", { q: id }) }, "Show in the graph");
+  return section("Links", more, pairs([...stated, ...own], "links"));
+}
+
+function standing(memory) {
+  const gauge = (name, share, remark) =>
+    html(
+      "div.gauge",
+      html("span", name),
+      html("strong", percent(share)),
+      meter(share),
+      remark && html("p.remark", remark),
+    );
+  const voices = [
+    memory.confirmed_by.length && `Confirmed by ${memory.confirmed_by.join(", ")}.`,
+    memory.doubted_by.length && `Doubted by ${memory.doubted_by.join(", ")}.`,
+  ].filter(Boolean);
+  const parts = Object.entries(memory.salience_parts).filter(([, share]) => share);
+  return [
+    gauge("Strength", memory.strength),
+    gauge("Confidence", memory.confidence, voices.join(" ") || "Nobody has confirmed it yet."),
+    gauge(
+      "Salience",
+      memory.salience,
+      parts.map(([name, share]) => `${name} ${percent(share)}`).join(", "),
+    ),
+  ];
+}
+
+function facts(memory) {
+  const { episode, at, data } = memory;
+  const onTimeline = to("timeline", { period: at.slice(0, 10), episode });
+  return pairs([
+    ["Speaker", memory.who],
+    ["Source", memory.source],
+    ["Episode", episode && html("a", { href: onTimeline }, episode)],
+    ["Recorded", moment(memory.recorded_at)],
+    ["Speaks of", memory.when.map((span) => day(span.start)).join(", ")],
+    ["Kind", memory.kind],
+    ["Key", memory.key],
+    ["Tags", memory.tags.join(", ")],
+    [
+      "Context",
+      Object.entries(memory.context)
+        .map((pair) => pair.join("="))
+        .join(", "),
+    ],
+    ["Data", data !== null && html("code", clipped(JSON.stringify(data), 2000))],
+    ["Id", html("code", memory.id)],
+  ]);
+}
+
+function pairs(rows, style) {
+  const row = ([name, value]) => value && [html("dt", name), html("dd", value)];
+  return html("dl.facts", { class: style }, rows.map(row));
+}
