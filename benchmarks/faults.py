@@ -24,6 +24,8 @@ def audits(kills, rounds):
         yield "Server restart", drills.restarts(server, rounds)
     with Cluster() as cluster:
         yield "Slot migration", drills.migrations(cluster, rounds)
+    with Cluster() as cluster:
+        yield "Stalled replica, replicas=1", drills.stalls(cluster, rounds)
     for name, replicas in (("Failover, replicas=1", 1), (UNCONFIRMED, 0)):
         with Cluster(node_timeout=1.0) as cluster:
             yield name, drills.failovers(cluster, rounds, replicas)

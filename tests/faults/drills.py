@@ -7,6 +7,7 @@ import itertools
 import json
 import multiprocessing
 import random
+import signal
 import tempfile
 import time
 from collections import Counter, defaultdict
@@ -218,6 +219,21 @@ def failovers(cluster, count, replicas):
         cluster.settle()
 
     return _under_load(f"{cluster.url}&replicas={replicas}", count, fail_over)
+
+
+def stalls(cluster, count):
+    """The brain's replica stops confirming for a while, so writes that were made are sent again."""
+
+    def stall(load):
+        replicas = [server for server in cluster.servers if server not in cluster.primaries()]
+        for replica in replicas:
+            replica.process.send_signal(signal.SIGSTOP)
+        time.sleep(TIMEOUT / 2)
+        for replica in replicas:
+            replica.process.send_signal(signal.SIGCONT)
+        cluster.settle()
+
+    return _under_load(f"{cluster.url}&replicas=1", count, stall)
 
 
 def migrations(cluster, count):

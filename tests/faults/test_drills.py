@@ -38,6 +38,10 @@ def test_a_migration_loses_nothing(cluster):
     assert drills.migrations(cluster, 2).broken == {}
 
 
+def test_a_write_that_is_sent_again_is_applied_once(cluster):
+    assert drills.stalls(cluster, 1).broken == {}
+
+
 def test_a_failover_loses_nothing_that_a_replica_confirmed(cluster):
     assert drills.failovers(cluster, 1, replicas=1).broken == {}
 
