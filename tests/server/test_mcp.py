@@ -67,6 +67,9 @@ async def use_memories(agent):
     assert "Lyon" not in reply
     assert "Porto" in await agent("context", cue="where is the office?")
     assert "Porto" in await agent("timeline", period="today")
+    assert "memories" in await agent("activity")
+    assert "(no episode)" in await agent("episodes")
+    assert "Porto" in await agent("history", id=old)
     assert float(await agent("knows", cue="office")) > 0
     assert "superseded" in await agent("show", id=old)
     assert "confidence" in await agent("feedback", id=new, signal="confirmed")
@@ -107,6 +110,7 @@ async def use_outcomes(agent):
     assert "clear caches" in await agent("suggest", situation="The build is stuck")
     assert "clear caches" in await agent("attempts")
     await agent("habits")
+    assert "No warnings" in await agent("warnings")
     await agent("skills_add", name="deploy")
     await agent("skills_practice", name="deploy")
     assert "deploy" in await agent("skills_show", name="deploy")
@@ -200,7 +204,9 @@ async def test_recall_covers_the_project_and_the_person(connect, store):
 
 async def test_errors_say_how_to_recover(connect):
     async with connect() as agent:
-        assert "it takes cue" in await agent.refused("recall", query="tabs")
+        offered = await agent.refused("recall", query="tabs")
+        assert "it takes cue" in offered and "budget" in offered and "now" not in offered
+        assert "Remembered" in await agent("remember", text="Hello.", replaces="", at="", tags="")
         assert "limit is wrong" in await agent.refused("recall", cue="tabs", limit="many")
         assert "find it by recall" in await agent.refused("show", id="0" * 16)
         assert "--tools all" in await agent.refused("path", start="a", end="b")

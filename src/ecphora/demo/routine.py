@@ -11,7 +11,7 @@ _ASKED = {
 }
 _OVERHEARD = {
     6: "Always run the billing tests with STRIPE_MODE=test, or they charge a real card.",
-    11: "The deploy failed with a timeout, and the fix was to raise the health check to 60 seconds.",
+    11: "The deploy failed with a timeout, and the fix was to give the pods a minute to start.",
     15: "I prefer tabs in the Makefile and spaces everywhere else.",
     18: "Important: never resize the product photos in place, the originals have no backup.",
 }

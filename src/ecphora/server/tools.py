@@ -55,6 +55,7 @@ class Tools:
     def call(self, name: str, given: Mapping[str, Any], home: Sequence[str], grant: Grant) -> str:
         """A tool's reply. The last brain of `home` is the personal one. It blocks."""
         operation = self._find(name)
+        given = self._meant(operation, given)
         own = {parameter.name for parameter in operation.parameters}
         added = [each for each in (_PERSONAL, _BUDGET, _START) if each.name not in own]
         extra = typed([*added, _BUDGET], given)
@@ -75,6 +76,17 @@ class Tools:
             return self._offered[name]
         hint = " (the server has it with --tools all)" if name in self._service.operations else ""
         raise InputError(f"There is no tool {name!r:.60}{hint}: use {', '.join(self._offered)}.")
+
+    def _meant(self, operation: Operation, given: Mapping[str, Any]) -> dict[str, Any]:
+        """The arguments, less the blanks that a model in strict mode gives for optional ones."""
+        known = {each.name: each for each in (_PERSONAL, _BUDGET, _START, *operation.parameters)}
+        for name in given:
+            if name not in known:
+                choice = ", ".join(self._describe(operation)["inputSchema"]["properties"]) or "none"
+                raise InputError(
+                    f"{operation.name} has no argument {name!r:.60}: it takes {choice}."
+                )
+        return {name: value for name, value in given.items() if value != "" or known[name].required}
 
     def _describe(self, operation: Operation) -> dict[str, Any]:
         hidden = _RARE if self._is_brief else set()

@@ -6,7 +6,7 @@ import { byId } from "./dom.js";
 const RETRY_AFTER = 2000; // milliseconds
 const REST = 700; // between reloads, so that a flood of writes can't swamp the server
 
-const pause = (time) => new Promise((resolve) => setTimeout(resolve, time));
+export const pause = (time) => new Promise((resolve) => setTimeout(resolve, time));
 
 let following = null;
 

@@ -3,11 +3,13 @@
 import { access, call } from "../api.js";
 import { html } from "../dom.js";
 import { clipped, counted, moment, percent, shortDay } from "../format.js";
+import { pause } from "../live.js";
 import { badge, button, empty, heading, problem, section } from "../parts.js";
-import { region } from "../regions.js";
+import { region, reloadAll } from "../regions.js";
 
 const MOST_ROWS = 20;
 const ATTEMPTS = 40;
+const LOOK_EVERY = 3000; // milliseconds
 const SLEEP_COUNTS = {
   reviewed: "reviewed",
   replayed: "replayed",
@@ -22,8 +24,10 @@ const SLEEP_COUNTS = {
 
 export function learningView() {
   const rates = "Rates of success, with 95% intervals.";
+  const title = heading("Learning", "What works, what doesn’t, and how surely.");
+  followOutcomes(title);
   return [
-    heading("Learning", "What works, what doesn’t, and how surely."),
+    title,
     html(
       "div.halves",
       html(
@@ -39,6 +43,21 @@ export function learningView() {
       ),
     ),
   ];
+}
+
+/** Attempts and skills are not in the stream of changes, so they are looked at now and then. */
+async function followOutcomes(anchor) {
+  let seen = null;
+  await pause(LOOK_EVERY);
+  while (anchor.isConnected) {
+    if (!document.hidden) {
+      const looks = [call("attempts", { limit: 1 }), call("skills_list")];
+      const latest = JSON.stringify(await Promise.allSettled(looks));
+      if (latest !== seen) await reloadAll();
+      seen = latest;
+    }
+    await pause(LOOK_EVERY);
+  }
 }
 
 async function habits() {

@@ -1,0 +1,110 @@
+"""Does each view of the inspector open on a large brain as it does on a small one?
+
+    python -m benchmarks.inspector DATA [--memories N] [--rounds N] [--store FILE]
+
+A view's time runs from the change of address until all its parts are drawn, in Chromium. Its bytes
+are those of the API's replies. The two brains take turns, each behind its own `ecphora ui`.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+from collections import defaultdict
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import median
+from urllib.parse import urlencode
+
+from playwright.sync_api import expect
+
+from benchmarks import filler
+from tests.browser import chromium, settle
+
+SMALL = 1000
+CUE = "why did the deployment fail?"
+HUB = "user"  # the speaker of over a third of the memories
+
+OPEN = """async (address) => {
+  performance.clearResourceTimings();
+  const started = performance.now();
+  location.hash = address;
+  do await new Promise(requestAnimationFrame);
+  while (performance.now() - started < 20 || document.querySelector("[aria-busy]"));
+  const replies = performance.getEntriesByType("resource");
+  const bytes = replies.reduce((sum, each) => sum + each.encodedBodySize, 0);
+  return [performance.now() - started, bytes];
+}"""
+
+
+def addresses(store):
+    with filler.open_brain(store) as brain:
+        memory = next(brain.memories(who=HUB, newest_first=True, limit=1))
+    views = {
+        "ask, latest": ("ask", {}),
+        "ask, why": ("ask", {"q": CUE}),
+        "graph, hub": ("graph", {"q": HUB}),
+        "timeline": ("timeline", {}),
+        "timeline, day": ("timeline", {"period": memory.at.date()}),
+        "memory": ("memory", {"id": memory.id}),
+        "review": ("review", {}),
+        "learning": ("learning", {}),
+    }
+    return {name: f"#/{view}?{urlencode(query)}" for name, (view, query) in views.items()}
+
+
+@contextmanager
+def inspector(browser, store):
+    command = [sys.executable, "-m", "ecphora", "ui", "--store", store, "--brain", "default"]
+    with subprocess.Popen([*command, "--port", "0", "--json"], stdout=subprocess.PIPE) as server:
+        try:
+            page = browser.new_page()
+            page.goto(json.loads(server.stdout.readline())["url"] + "/#/review")
+            expect(page.locator("#size")).to_contain_text("memories")
+            settle(page)
+            yield page
+        finally:
+            server.terminate()
+
+
+def measure(stores, rounds):
+    """By view, for each store, the milliseconds and bytes of each round. One more warms up."""
+    places = [addresses(store) for store in stores]
+    found = defaultdict(lambda: ([], []))
+    with (
+        chromium() as browser,
+        inspector(browser, stores[0]) as small,
+        inspector(browser, stores[1]) as large,
+    ):
+        for _ in range(rounds + 1):
+            for view in places[0]:
+                for page, place, runs in zip((small, large), places, found[view], strict=True):
+                    runs.append(page.evaluate(OPEN, place[view]))
+                    assert not page.get_by_role("alert").count(), f"{view} failed"
+    return {view: (small[1:], large[1:]) for view, (small, large) in found.items()}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--memories", type=int, default=100_000)
+    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--store", type=Path, help="a store to fill and keep for the next run")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        stores = [Path(folder) / "small.db", options.store or Path(folder) / "large.db"]
+        for store, count in zip(stores, (SMALL, options.memories), strict=True):
+            filler.fill(store, options.data, count)
+        found = measure(stores, options.rounds)
+    print(f"| View | {SMALL:,} memories | {options.memories:,} memories | Ratio of times |")
+    print("|---|---|---|---|")
+    for view, both in found.items():
+        times = [median(time for time, _ in runs) for runs in both]
+        sizes = [median(size for _, size in runs) / 1000 for runs in both]
+        cells = [f"{time:.0f} ms, {size:.0f} KB" for time, size in zip(times, sizes, strict=True)]
+        print(f"| {view} | {' | '.join(cells)} | {times[1] / times[0]:.1f} |")
+
+
+if __name__ == "__main__":
+    main()
