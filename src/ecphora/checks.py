@@ -1,8 +1,10 @@
 """Check the arguments that users give, once, for every door."""
 
+import contextlib
 import json
+import math
 import numbers
-import sys
+import reprlib
 from collections.abc import Iterable, Mapping
 from datetime import UTC, date, datetime, time, tzinfo
 from typing import Any
@@ -85,9 +87,12 @@ def number(value: object, name: str, lowest: float = 0.0, highest: float = 1.0) 
     """A finite number within bounds."""
     given: Any = value
     is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
-    if is_number and lowest <= given <= highest and abs(given) <= sys.float_info.max:
-        return float(given)
-    raise InputError(f"The {name} must be a number from {lowest:g} to {highest:g}: {value!r:.60}.")
+    with contextlib.suppress(OverflowError):
+        if is_number and lowest <= given <= highest and math.isfinite(given):
+            return float(given)
+    raise InputError(
+        f"The {name} must be a number from {lowest:g} to {highest:g}: {_brief(value)}."
+    )
 
 
 def count(value: object, name: str, lowest: int = 1, highest: int = settings.MOST_HITS) -> int:
@@ -97,13 +102,13 @@ def count(value: object, name: str, lowest: int = 1, highest: int = settings.MOS
     if is_whole and lowest <= given <= highest:
         return int(given)
     raise InputError(
-        f"The {name} must be a whole number from {lowest} to {highest:,}: {value!r:.60}."
+        f"The {name} must be a whole number from {lowest} to {highest:,}: {_brief(value)}."
     )
 
 
 def flag(value: object, name: str) -> bool:
     if not isinstance(value, bool):
-        raise InputError(f"The {name} argument must be true or false: {value!r:.60}.")
+        raise InputError(f"The {name} argument must be true or false: {_brief(value)}.")
     return value
 
 
@@ -124,7 +129,7 @@ def moment(value: object, name: str, zone: tzinfo) -> datetime:
     except (ValueError, OverflowError):
         pass
     raise InputError(
-        f"The time given as {name} can't be read: {given!r:.60}. "
+        f"The time given as {name} can't be read: {_brief(given)}. "
         "Use a datetime, or ISO text such as 2026-03-02 or 2026-03-02T14:30+01:00."
     )
 
@@ -155,6 +160,11 @@ def _refuse_other_keys(value: Any, depth: int = 0) -> None:
     if isinstance(value, list | tuple):
         for item in value:
             _refuse_other_keys(item, depth + 1)
+
+
+def _brief(value: object) -> str:
+    """A wrong value, for a message. A container may be of any size or depth."""
+    return reprlib.repr(value) if isinstance(value, list | tuple | dict) else f"{value!r:.60}"
 
 
 def _string(value: object, name: str, longest: int) -> str:

@@ -121,3 +121,19 @@ def test_10050_notes_survive_a_stopped_reindex_and_an_export(store):
             == first(other, "10050").memory.text
             == "note 10050"
         )
+
+
+@pytest.mark.parametrize("size", [100, 48])
+def test_a_reader_that_meets_old_vectors_and_a_new_model_at_once_mixes_nothing(store, size):
+    def interrupted(texts):
+        if len(texts) > 1:
+            raise KeyboardInterrupt
+        return hashing(size, salt=1)(texts)
+
+    with Brain(store, embedder=hashing(100)) as writer, Brain(store, embedder=None) as reader:
+        writer.remember("The cat sleeps")
+        assert reader.health().unembedded == 0
+        writer.remember("The invoice is late")
+        with Brain(store, embedder=interrupted) as mover, pytest.raises(KeyboardInterrupt):
+            mover.reindex()
+        assert reader.health().unembedded == 2

@@ -43,3 +43,19 @@ def test_a_dropped_brain_leaves_nothing(store):
         brain.drop("default")
         assert b"xylophonist" not in files(store)
         assert brain.remember("Starting again").status == "current"
+
+
+def test_a_pattern_made_while_an_erasure_is_on_its_way_goes_too(store, monkeypatch):
+    with Brain(store, embedder=None) as brain, Brain(store, embedder=None) as sleeper:
+        tries = [brain.finish(brain.attempt(SECRET, "pay up").id, 1.0).id for _ in range(3)]
+        write, reports = brain._engine.store.write, []
+
+        def sleep_first(name, batch):
+            if not reports:
+                reports.append(sleeper.sleep())
+            write(name, batch)
+
+        monkeypatch.setattr(brain._engine.store, "write", sleep_first)
+        brain.erase(*tries)
+        assert "xylophonist" in reports[0].patterns[0]
+        assert b"xylophonist" not in files(store)

@@ -1,6 +1,6 @@
 import pytest
 
-from ecphora import Brain, FormatError
+from ecphora import Brain, FormatError, InputError
 
 
 @pytest.fixture
@@ -46,6 +46,12 @@ def test_an_export_saved_on_windows_reads_the_same(brain, lines, other):
         (lambda lines: [*lines[:3], lines[3][:20], *lines[4:]], "Line 4"),
         (lambda lines: [lines[0].replace('"format":1', '"format":2'), *lines[1:]], "newer version"),
         (lambda lines: [line.replace(':00Z"', ':00"') for line in lines], "no offset"),
+        (lambda lines: lines[:-2] + lines, "incomplete"),
+        (lambda lines: [*lines, lines[1]], "incomplete"),
+        (lambda lines: [line.replace("2026-03-12", "0001-01-01") for line in lines], "time"),
+        (lambda lines: [line.replace('ility":', 'ility":-') for line in lines], "stability"),
+        (lambda lines: [line.replace('"data":"{', '"data":"') for line in lines], "can't be read"),
+        (lambda lines: [1], "must be text"),
         (lambda lines: ["hello"], "not an Ecphora export"),
         (lambda lines: [], "empty"),
     ],
@@ -54,3 +60,20 @@ def test_a_bad_export_is_refused_whole(lines, other, damage, complaint):
     with pytest.raises(FormatError, match=complaint):
         other.load(damage(lines))
     assert other.health().memories == 0
+
+
+@pytest.mark.parametrize("given", [None, "export.jsonl"])
+def test_what_is_not_lines_is_refused(other, given):
+    with pytest.raises(InputError, match="such as an open file"):
+        other.load(given)
+
+
+def test_a_key_that_both_brains_hold_keeps_its_latest_value_alone(brain, other, clock):
+    brain.remember("Red", key="colour")
+    other.remember("Small", key="size")
+    clock.advance(days=1)
+    other.remember("Blue", key="colour")
+    brain.remember("Large", key="size")
+    other.load(brain.export())
+    assert {memory.text for memory in other.memories()} == {"Blue", "Large"}
+    assert (other.get(key="colour").text, other.health().superseded) == ("Blue", 2)

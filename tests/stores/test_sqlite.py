@@ -9,7 +9,7 @@ from contextlib import closing
 import apsw
 import pytest
 
-from ecphora import Brain, FormatError, StoreError
+from ecphora import Brain, FormatError, InputError, StoreError
 from ecphora.stores import sqlite_file
 
 
@@ -78,3 +78,12 @@ for n in range(25):
         assert [writer.wait() for writer in writers] == [0] * 4
         assert brain.health().memories == 250
         assert len(list(brain.memories(key="turn"))) == 1
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows takes these names")
+@pytest.mark.parametrize("path", ["~no-such-user/brain.db", "caf\udce9.db"])
+def test_a_path_that_cannot_be_used_is_refused(path, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(InputError, match="name another"):
+        Brain(path)
+    assert not any(tmp_path.iterdir())

@@ -1,11 +1,13 @@
 """A view that also collects changes, to be committed together."""
 
+import math
 from functools import cached_property
 from typing import Any
 
 import msgspec
 
 from ecphora.engine.view import View
+from ecphora.indexes.links import SUPERSEDES, node_code
 from ecphora.indexes.memories import SUPERSEDED
 from ecphora.records.base import Guard, Stored, encode, make_id
 from ecphora.records.links import StoredLink
@@ -14,12 +16,14 @@ from ecphora.results.memories import Status
 from ecphora.stores.base import Batch, Record, StaleError
 from ecphora.text.codes import code, unpack
 
+_DERIVING = Guard(id=make_id("deriving"))  # rewritten along with any record that has sources
+
 
 class Draft(View):
     """The commit fails, and is planned again, if any record that the draft read has changed.
 
-    `get`, `state`, `status`, `labelled` and `links` see the draft's own changes. The index, and so
-    `find` and `nearest`, see them only after the commit.
+    `get`, `state`, `status`, `labelled`, `links` and `successions` see the draft's own changes.
+    The index, and so `find` and `nearest`, see them only after the commit.
     """
 
     @cached_property
@@ -35,6 +39,10 @@ class Draft(View):
         return {}  # ids, by either end
 
     @cached_property
+    def _new_successions(self) -> dict[str, dict[str, None]]:
+        return {}  # the ids of those that hold, by the older end
+
+    @cached_property
     def _key_holders(self) -> dict[str, list[str]]:
         return {}
 
@@ -44,6 +52,8 @@ class Draft(View):
         self.put_bytes(key, encode(record))
         if expires is not None:
             self.batch.expires[key] = expires
+        if record.sources:
+            self.put_bytes(Guard.key_of(_DERIVING.id), encode(_DERIVING))  # without relying on it
         if isinstance(record, Entry):
             labels = [*record.labels, f"episode:{record.episode}"]
             for label in {*map(code, labels), *unpack(record.analysis.labels).tolist()}:
@@ -51,6 +61,11 @@ class Draft(View):
         elif isinstance(record, StoredLink):
             for end in (record.start, record.end):
                 self._new_links.setdefault(end, {})[record.id] = None
+            if record.kind == "supersedes":
+                holding = self._new_successions.setdefault(record.end, {})
+                holding[record.id] = None
+                if record.until:
+                    del holding[record.id]
 
     def put_bytes(self, key: str, body: bytes | None) -> None:
         self.batch.puts.pop(key, None)  # the feed takes it at its latest place
@@ -79,13 +94,18 @@ class Draft(View):
         self.get(Guard, make_id(label))
         self.put(Guard(id=make_id(label)))
 
+    def rely_on_derivations(self) -> None:
+        """Plan again if another writer derives a record, which this draft's index would miss."""
+        self.get(Guard, _DERIVING.id)
+
     def take_key(self, key: str, id: str) -> list[str]:
         """Note that a memory now holds a key. Returns those that may have held it until now."""
         self.guard(f"key:{key}")
         memories = self.index.memories
         rows = memories.labelled(f"key:{key}")
-        stored = memories.ids_of(rows[memories.status.values[rows] != SUPERSEDED])
-        holders = self._key_holders.get(key, stored)
+        standing = rows[memories.status.values[rows] != SUPERSEDED]
+        # If none stands, the last holder was replaced by a memory that does not have the key.
+        holders = self._key_holders.get(key) or memories.ids_of(standing if len(standing) else rows)
         self._key_holders[key] = [id]
         return holders
 
@@ -97,6 +117,14 @@ class Draft(View):
         new = self.get_many(StoredLink, self._new_links.get(end, ()))
         return [*new.values(), *(link for link in super().links(end, limit) if link.id not in new)]
 
+    def successions(self, id: str) -> list[StoredLink]:
+        """The links by which a memory is superseded now. Those that have ended are never read."""
+        node = node_code(id)
+        rows = self.index.links.touching(node)
+        holds = (rows["kind"] == SUPERSEDES) & (rows["end"] == node) & (rows["until"] == math.inf)
+        ids = [*self._new_successions.get(id, ()), *rows["id"][holds].astype(str).tolist()]
+        return [link for link in self.get_many(StoredLink, ids).values() if link.until is None]
+
     def status(self, id: str) -> Status:
         state = self._records.get(State.key_of(id))
         if isinstance(state, State) and state.forgotten:
@@ -105,11 +133,8 @@ class Draft(View):
         is_restored = stored == "forgotten" and state is not None
         if stored == "forgotten" and not is_restored:
             return stored
-        new = self.get_many(StoredLink, self._new_links.get(id, ())).values()
-        links = self.links(id) if is_restored else new
-        successions = [link for link in links if link.kind == "supersedes" and link.end == id]
-        if successions or is_restored:
-            return "superseded" if any(link.until is None for link in successions) else "current"
+        if is_restored or id in self._new_successions:
+            return "superseded" if self.successions(id) else "current"
         return stored
 
     def _read(self, keys: list[str]) -> dict[str, Record]:

@@ -43,6 +43,7 @@ class Index(Part):
             elif prefix == records.State.prefix:
                 self._apply_state(id, body)
             elif prefix == records.Model.prefix and body:
+                arrived.clear()  # they are the last model's
                 self._apply_model(decode(records.Model, body))
             elif prefix != Guard.prefix:
                 self._apply_other(key, body)

@@ -7,7 +7,7 @@ from ecphora.engine import Draft, Engine
 from ecphora.engine.follower import snapshots_of
 from ecphora.errors import NotFoundError, StoreError
 from ecphora.learn.attempts import inherited_situations
-from ecphora.learn.versions import successions, supersede
+from ecphora.learn.versions import supersede
 from ecphora.records.base import record_types
 from ecphora.records.memories import Entry, Purge, State, Vectors, tokens_key
 from ecphora.stores.base import Batch, StaleError
@@ -33,11 +33,13 @@ def erase(engine: Engine, ids: Sequence[str]) -> None:
 def remove(draft: Draft, id: str) -> None:
     """Delete a memory or another record, and what came from it. `purge` must follow the commit."""
     memories, catalog = draft.index.memories, draft.index.catalog
-    doomed = [id]
+    draft.rely_on_derivations()
+    doomed, seen = [id], {id}
     for source in doomed:
         derived = [key.partition("/")[2] for key in catalog.derived_from(source)]
         derived += memories.ids_of(memories.labelled(f"from:{source}"))
-        doomed += [other for other in derived if other not in doomed]
+        doomed += [other for other in dict.fromkeys(derived) if other not in seen]
+        seen.update(derived)
         if entry := draft.get(Entry, source):
             _remove_memory(draft, entry)
         else:
@@ -96,7 +98,7 @@ def _remove_memory(draft: Draft, entry: Entry) -> None:
     # Close the gap in the line of versions, or the one before would come back beside the newest.
     links = draft.links(entry.id)
     older = [link for link in links if link.kind == "supersedes" and link.start == entry.id]
-    for newer in successions(draft, entry.id):
+    for newer in draft.successions(entry.id):
         for link in older:
             if link.until is None and link.end != newer.start:
                 supersede(draft, newer.start, link.end, origin=link.origin, at=newer.at)

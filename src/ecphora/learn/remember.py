@@ -10,9 +10,9 @@ from ecphora.learn.analysis import analyse
 from ecphora.learn.changes import notice_changes
 from ecphora.learn.embedding import embed_backlog, passage_texts, put_vectors
 from ecphora.learn.notes import Note
-from ecphora.learn.salience import Appraisal, appraise, first_state
+from ecphora.learn.salience import Appraisal, appraise, first_state, reappraise
 from ecphora.learn.use import strengthen
-from ecphora.learn.versions import heirs, reinstate, successions, supersede
+from ecphora.learn.versions import copies, heirs, reinstate, supersede
 from ecphora.models.base import Embedding
 from ecphora.records.memories import Analysis, Entry, State
 from ecphora.results.memories import Memory
@@ -82,14 +82,12 @@ def write(draft: Draft, item: Prepared, *, rehearse: bool = True) -> str:
     if is_new:
         _add(draft, item)
     elif rehearse:
-        _rehearse(draft, item)
+        for copy in copies(draft, note.id):
+            _rehearse(draft, copy, item)
     if note.key and (is_new or rehearse or draft.status(note.id) == "superseded"):
         _take_key(draft, note.id, note.key, item.at)
     if note.replaces and (is_new or note.id not in heirs(draft, note.replaces)):
-        copies = [
-            link.start for link in successions(draft, note.replaces) if link.origin == "merge"
-        ]
-        for older in {note.replaces, *copies} - {note.id}:
+        for older in {*copies(draft, note.replaces)} - {note.id}:
             supersede(draft, note.id, older, origin="stated", at=item.at)
     if is_new:
         notice_changes(draft, draft.entry(note.id))
@@ -119,15 +117,15 @@ def _add(draft: Draft, item: Prepared) -> None:
         put_vectors(draft, note.id, item.model, item.embeddings)
 
 
-def _rehearse(draft: Draft, item: Prepared) -> None:
+def _rehearse(draft: Draft, id: str, item: Prepared) -> None:
     """Take on what is new about a repeat. Saying a thing again never makes it more certain."""
-    note, state = item.note, draft.state(item.note.id)
+    note, state = item.note, draft.state(id)
     given = {name: getattr(note, name) for name in ("kind", "data", "importance", "valence")}
-    said = (draft.entry(note.id).at, *state.rehearsed)
+    said = (draft.entry(id).at, *state.rehearsed)
     days = {time.astimezone(draft.zone).date() for time in said}
     is_another_day = item.at.astimezone(draft.zone).date() not in days
     draft.change(
-        note.id,
+        id,
         tags=tuple(dict.fromkeys(state.tags + note.tags)),
         context=state.context | note.context,
         pinned=state.pinned or note.pinned,
@@ -135,17 +133,20 @@ def _rehearse(draft: Draft, item: Prepared) -> None:
         rehearsed=(*state.rehearsed, item.at) if is_another_day else state.rehearsed,
         **{name: value for name, value in given.items() if value is not None},
     )
-    strengthen(draft, note.id)
+    if note.importance is not None or note.valence is not None:
+        reappraise(draft, id)
+    strengthen(draft, id)
     # Said again today, an old fact holds again. With a date, it is just history told twice.
-    replaced = [link for link in successions(draft, note.id) if link.origin != "merge"]
+    replaced = [link for link in draft.successions(id) if link.origin != "merge"]
     if replaced and note.at is None and note.key is None:
-        latest = heirs(draft, note.id)[-1]
-        supersede(draft, note.id, latest, origin=replaced[0].origin, at=item.at)
+        latest = heirs(draft, id)[-1]
+        supersede(draft, id, latest, origin=replaced[0].origin, at=item.at)
 
 
 def _take_key(draft: Draft, id: str, key: str, at: datetime) -> None:
-    """Supersede the key's holder. A forgotten one too, or restoring it would make two."""
+    """Supersede the key's holder. A forgotten or replaced one too, since it may come back."""
     reinstate(draft, id, at=at)
     for older in draft.take_key(key, id):
-        if older != id and not successions(draft, older):
+        successors = draft.get_many(Entry, (link.start for link in draft.successions(older)))
+        if older != id and all(newer.key != key for newer in successors.values()):
             supersede(draft, id, older, origin="key", at=at)

@@ -3,10 +3,11 @@
 It holds all that can't be made again. Analysis and vectors are left out, and redone on import.
 """
 
+import json
 import re
 import tempfile
 from collections.abc import Iterable, Iterator
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -18,11 +19,14 @@ from msgspec.structs import replace
 from ecphora import checks
 from ecphora.engine import Draft, Engine
 from ecphora.errors import FormatError, InputError, StoreError
+from ecphora.indexes.memories import CURRENT
 from ecphora.learn.analysis import analyse
 from ecphora.learn.embedding import Progress, embed_backlog
+from ecphora.learn.versions import supersede
 from ecphora.records.base import Embedded, Stored, decode, record_types
 from ecphora.records.links import NAME, StoredLink
-from ecphora.records.memories import TOKENS, Analysis, Entry
+from ecphora.records.memories import TOKENS, Analysis, Entry, State
+from ecphora.rules.strength import MOST_STABILITY
 from ecphora.stores.base import FORMAT, START
 
 _STEP = 500  # records to a commit
@@ -49,17 +53,33 @@ def export(engine: Engine) -> Iterator[str]:
 
 def load(engine: Engine, lines: Iterable[str | bytes], progress: Progress | None = None) -> int:
     """Add what the brain lacks from an export. Returns how many memories were new."""
+    if isinstance(lines, str | bytes) or not isinstance(lines, Iterable):
+        raise InputError(
+            f"Give the lines of an export, such as an open file, not {type(lines).__name__}."
+        )
     added: set[str] = set()
-    with tempfile.TemporaryFile("w+", encoding="utf-8", newline="\n") as checked:
-        # All of it is checked before any is written, so a bad file changes nothing.
-        for record in _read(lines):
-            checked.write(_line(record))
-        checked.seek(0)
-        records = (_record(msgspec.json.decode(line)) for line in checked)
-        while step := [_analysed(record) for record in islice(records, _STEP)]:
-            added |= engine.commit(partial(_add, records=step, added=added))
+    keys: set[str] = set()
+    records = _checked(lines)
+    while step := [_analysed(record) for record in islice(records, _STEP)]:
+        added |= engine.commit(partial(_add, records=step, added=added))
+        keys |= {record.key for record in step if isinstance(record, Entry) and record.key}
+    engine.commit(partial(_settle_keys, keys=keys, added=added))
     embed_backlog(engine, progress=progress)
     return sum(key.startswith(f"{Entry.prefix}/") for key in added)
+
+
+def _checked(lines: Iterable[str | bytes]) -> Iterator[Stored]:
+    """The records of an export. None comes until all are checked, so a bad file changes nothing."""
+    try:
+        with tempfile.TemporaryFile("w+", encoding="utf-8", newline="\n") as checked:
+            checked.writelines(map(_line, _read(lines)))
+            checked.seek(0)
+            yield from (_record(msgspec.json.decode(line)) for line in checked)
+    except OSError as error:
+        raise StoreError(
+            f"The export can't be read or set aside to be checked ({error}): see that the file "
+            "is readable, and that the folder for temporary files has room."
+        ) from error
 
 
 def _read(lines: Iterable[str | bytes]) -> Iterator[Stored]:
@@ -67,19 +87,23 @@ def _read(lines: Iterable[str | bytes]) -> Iterator[Stored]:
     count, has_header, has_ended = 0, False, False
     for number, line in enumerate(lines, start=1):
         try:
+            if not isinstance(line, str | bytes):
+                raise InputError(f"a line must be text, not {type(line).__name__}")
             text = (line.decode() if isinstance(line, bytes) else line).strip("\ufeff \t\r\n\x1a")
             if not text:
                 continue
             fields = msgspec.json.decode(text, type=dict[str, Any])
             if not has_header or "ecphora" in fields:
                 _check_header(fields)
+                if has_header and not has_ended:  # exports were joined, and one was cut short
+                    break
                 count, has_header, has_ended = 0, True, False
             elif fields.get("type") == "end":
                 has_ended = fields.get("records") == count
             else:
-                count += 1
+                count, has_ended = count + 1, False
                 yield _record(fields)
-        except (ValueError, KeyError, OSError) as error:
+        except (ValueError, KeyError, OSError, RecursionError) as error:
             problem = f"Line {number} of the export can't be read" if has_header else _NO_EXPORT
             raise FormatError(f"{problem} ({error}).") from None
     if not has_ended:
@@ -108,11 +132,24 @@ def _record(fields: dict[str, Any]) -> Stored:
     if isinstance(record, Entry):
         checks.text(record.text)
         ZoneInfo(record.zone)
-        _check_ends(record.id)
+        _check_state(record.state)
+        if record.state.id != record.id:
+            raise InputError("a state with another memory's id")
+    if isinstance(record, State):
+        _check_state(record)
     if isinstance(record, StoredLink):
         _check_ends(record.id, record.start, record.end)
     _check_times(record)
     return record
+
+
+def _check_state(state: State) -> None:
+    if not _ID.fullmatch(state.id):
+        raise InputError(f"a bad id, {state.id!r:.40}")
+    if not 0 < state.stability <= MOST_STABILITY:
+        raise InputError(f"a stability of {state.stability:g} days")
+    if state.data:
+        checks.plain_data(json.loads(state.data))
 
 
 def _check_ends(*ends: str) -> None:
@@ -122,8 +159,10 @@ def _check_ends(*ends: str) -> None:
 
 
 def _check_times(value: object) -> None:
-    if isinstance(value, datetime) and value.tzinfo is None:
-        raise InputError("a time with no offset")
+    if isinstance(value, datetime):
+        if value.tzinfo is None:
+            raise InputError("a time with no offset")
+        checks.moment(value, "a field", UTC)
     if isinstance(value, msgspec.Struct):
         value = msgspec.structs.astuple(value)
     if isinstance(value, tuple):
@@ -141,6 +180,19 @@ def _add(draft: Draft, records: list[Stored], added: set[str]) -> set[str]:
             draft.put(record)
             new.add(key)
     return new
+
+
+def _settle_keys(draft: Draft, keys: set[str], added: set[str]) -> None:
+    """Where the brain and the export each had a value for a key, the one recorded last holds."""
+    memories = draft.index.memories
+    for key in keys:
+        rows = memories.labelled(f"key:{key}")
+        rows = rows[memories.status.values[rows] == CURRENT]
+        if len(rows) > 1 and any(Entry.key_of(id) in added for id in memories.ids_of(rows)):
+            draft.guard(f"key:{key}")
+            *others, latest = sorted(draft.entries(rows), key=lambda entry: entry.recorded_at)
+            for older in others:
+                supersede(draft, latest.id, older.id, origin="key", at=latest.at)
 
 
 def _bare(record: Stored) -> Stored:

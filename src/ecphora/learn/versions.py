@@ -27,15 +27,24 @@ def reinstate(draft: Draft, id: str, *, at: datetime, against: str | None = None
 
 def successions(draft: Draft, id: str) -> list[StoredLink]:
     """The links by which a memory is superseded now."""
-    links = draft.links(id)
-    return [
-        link for link in links if link.kind == "supersedes" and link.end == id and not link.until
-    ]
+    return draft.successions(id)
 
 
 def heirs(draft: Draft, id: str) -> list[str]:
     """The memories that superseded this one, those that superseded them, and so on."""
-    line = [id]
+    return _line(draft, id, merges_only=False)[1:]
+
+
+def copies(draft: Draft, id: str) -> list[str]:
+    """A memory, and the copies that it was merged into. The last is the one that stands for all."""
+    return _line(draft, id, merges_only=True)
+
+
+def _line(draft: Draft, id: str, *, merges_only: bool) -> list[str]:
+    line, seen = [id], {id}
     for older in line:
-        line += [link.start for link in successions(draft, older) if link.start not in line]
-    return line[1:]
+        for link in successions(draft, older):
+            if link.start not in seen and (link.origin == "merge" or not merges_only):
+                line.append(link.start)
+                seen.add(link.start)
+    return line

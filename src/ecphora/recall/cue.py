@@ -68,7 +68,7 @@ class Cue:
     @property
     def has_topic(self) -> bool:
         """Whether it asks for more than a speaker or a time."""
-        return bool((self.weights == self.rarity).any())
+        return not (self.speakers or self.periods) or bool((self.weights == self.rarity).any())
 
 
 def to_embed(text: str) -> str:

@@ -24,7 +24,7 @@ _TELLING = (
 )
 _RIVALS = 20
 _UNRELATED = 0.12  # the completion of a memory on another matter
-_LARGE = 1000  # memories; no data says how knowing should change beyond this
+_SMALL, _LARGE = 10, 1000  # memories; too little data says how knowing changes beyond these
 _SURE = 0.9
 
 
@@ -43,7 +43,7 @@ def signs(search: Search, features: Features) -> Features:
     return found | {
         "then": np.maximum(features.get("said_then", ones), features.get("about_then", ones)),
         "familiar": ones * search.coverage(search.cue.counts > 0),
-        "size": ones * np.log(min(len(search.memories), _LARGE)),
+        "size": ones * np.log(min(max(len(search.memories), _SMALL), _LARGE)),
         "bias": ones,
     }
 

@@ -4,14 +4,13 @@ import os
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 
 import apsw
 import msgspec
 
 from ecphora.errors import StoreError
 from ecphora.stores.base import START, Batch, Changes, Cursor, Record, StaleError
-from ecphora.stores.sqlite_file import connect, explain, set_patience
+from ecphora.stores.sqlite_file import connect, explain, locate, set_patience
 
 _POLL = 0.02  # seconds
 _MOMENT = 0.2
@@ -46,7 +45,7 @@ class SqliteStore:
 
     def __init__(self, path: str | os.PathLike[str], patience: float = 60.0) -> None:
         self._patience = patience  # seconds to wait for another process's write
-        self.path = Path(path).expanduser().resolve()
+        self.path = locate(path)
         self._idle: list[apsw.Connection] = []
         self._process = os.getpid()
         with self._connection():

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import apsw
 
-from ecphora.errors import FormatError, StoreError
+from ecphora.errors import FormatError, InputError, StoreError
 from ecphora.stores.base import FORMAT
 
 APPLICATION_ID = int.from_bytes(b"Ecph")
@@ -29,6 +29,16 @@ CREATE TABLE IF NOT EXISTS commits (
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {FORMAT};
 """
+
+
+def locate(given: str | os.PathLike[str]) -> Path:
+    """The absolute path of a store."""
+    try:
+        path = Path(given).expanduser().resolve()
+        str(path).encode()  # SQLite takes only names that are valid Unicode
+    except (RuntimeError, OSError, UnicodeError) as error:
+        raise InputError(f"The path {given!r} can't be used ({error}): name another.") from None
+    return path
 
 
 def connect(path: Path, patience: float) -> apsw.Connection:

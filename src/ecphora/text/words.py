@@ -40,7 +40,9 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 _NUMBER = re.compile(r"[\d.:]+")
 _LONGEST_TERM = 120
 
-_stemmer = Stemmer.Stemmer("english")
+_CYRILLIC = re.compile("[а-я]")
+
+_stemmers = (Stemmer.Stemmer("english"), Stemmer.Stemmer("russian"))
 _stemmer_lock = threading.Lock()
 
 
@@ -71,9 +73,9 @@ def fold(text: str) -> str:
 
 @lru_cache(maxsize=65536)
 def stem(word: str) -> str:
-    """The English stem of a folded word."""
+    """The stem of a folded word: Russian if it is in Cyrillic, else English."""
     with _stemmer_lock:
-        return str(_stemmer.stemWord(word))
+        return str(_stemmers[_CYRILLIC.match(word) is not None].stemWord(word))
 
 
 @lru_cache(maxsize=65536)
