@@ -1,4 +1,5 @@
 import asyncio
+from datetime import date
 
 import pytest
 from hypothesis import given
@@ -50,9 +51,9 @@ def test_only_the_indexed_fields_are_searched(brain):
     assert [item.score is None for item in store.search((), query="bees")] == [False, True]
 
 
-def test_a_value_that_json_would_alter_is_refused(brain):
+def test_a_value_that_cannot_be_stored_is_refused(brain):
     with pytest.raises(InputError, match="plain JSON"):
-        EcphoraStore(brain).put(("docs",), "a", {"ids": {1: "one"}})
+        EcphoraStore(brain).put(("docs",), "a", {"ids": object()})
 
 
 _namespaces = st.lists(st.sampled_from(["a", "A", "b c"]), min_size=1, max_size=3).map(tuple)
@@ -85,3 +86,10 @@ def test_it_agrees_with_langgraphs_own_store(puts, prefix):
             {"offset": 1},
         ):
             assert ours.list_namespaces(**options) == fresh.list_namespaces(**options)
+
+
+def test_a_value_that_json_lacks_comes_back_as_it_was(brain):
+    store, value = EcphoraStore(brain), {"due": date(2026, 3, 2), "size": (4, 3)}
+    store.put(("tasks",), "frame", value)
+    [found] = store.search(("tasks",), filter={"due": {"$lt": date(2027, 1, 1)}, "size": (4, 3)})
+    assert found.value == value

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from ecphora import Brain, FormatError, InputError, StoreError
 from ecphora.regions import Cerebellum
-from ecphora.regions.values import from_data, to_data
+from ecphora.text.values import from_data, to_data
 
 keys = st.none() | st.integers() | st.text() | st.binary() | st.sampled_from(["$type", "value"])
 values = st.recursive(

@@ -104,3 +104,12 @@ def test_the_weights_of_a_hybrid_search_count(office):
     assert events("project Berlin", semantic=1)[0] == "The project kicked off in Berlin"
     assert events("project Berlin", temporal=1)[0] == "Planned the project budget"
     assert events("project hotel", contextual=1)[0] == "The project kicked off in Berlin"
+
+
+@pytest.mark.parametrize("mode", ["semantic", "hybrid", "associative"])
+def test_an_empty_query_lists_what_there_is(office, mode):
+    assert len(office.search("", mode)) == 8
+    assert sorted(contents(office.search("", mode, "procedural"))) == [
+        "project planning",
+        "swimming",
+    ]

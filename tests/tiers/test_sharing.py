@@ -64,3 +64,13 @@ def test_a_non_member_is_refused_until_it_is_added():
     sharing.pack.add_member("eve")
     assert sharing.pack.members == {*AGENTS, "eve"}
     assert sharing.share_memory("eve", "Hello")
+
+
+def test_later_news_does_not_take_back_what_was_received():
+    sharing = create_memory_sharing("team", AGENTS)
+    news = ["The deadline is Monday", "The deadline is now Friday"]
+    for text in news:
+        sharing.share_memory("ana", text)
+    assert heard(sharing, "ben") == news
+    assert [found.content for found in sharing.query_memories("ben", "")] == news
+    assert len(sharing.query_memories("ben", "deadline")) == 2

@@ -1,5 +1,7 @@
 """Each of the four tiers, and consolidation between them."""
 
+from datetime import datetime
+
 import numpy as np
 import pytest
 
@@ -64,6 +66,7 @@ def test_events_are_listed_by_time_feeling_context_and_importance(memory, clock)
 
     assert contents(episodic.retrieve_by_time()) == ["Won the bid", "Ate lunch"]
     assert contents(episodic.retrieve_by_time(0, clock().timestamp() - 86400)) == ["Lost the keys"]
+    assert len(episodic.retrieve_by_time(0, float("inf"))) == 3
     assert contents(episodic.retrieve_by_emotion(min_valence=0)) == ["Won the bid", "Ate lunch"]
     assert contents(episodic.retrieve_by_context("place", "park")) == ["Ate lunch"]
     assert contents(episodic.get_recent_events(1)) == ["Ate lunch"]
@@ -125,9 +128,51 @@ def test_your_own_embeddings_are_kept_and_searched(store):
         assert contents(memory.search(np.array([0.9, 0.1, 0]))) == ["east"]
 
 
+def test_a_prerequisite_holds_a_skill_back_only_once_it_is_a_skill(memory):
+    procedural = memory.procedural
+    procedural.add_skill("debugging", {"area": "code"}, ["programming", "testing"])
+    for turn in range(20):
+        procedural.practice("debugging", success=turn > 5)
+    skill = procedural.get_skill("debugging")
+    assert (skill.mastery_name, skill.attributes) == ("Competent", {"area": "code"})
+    assert skill.prerequisites == ["programming", "testing"]
+    assert not procedural.can_perform("debugging")
+
+    procedural.add_skill("testing")
+    procedural.add_skill("programming", prerequisites=["debugging"])
+    for _ in range(10):
+        procedural.practice("debugging")
+    assert procedural.get_mastery_level("debugging") == MasteryLevel.COMPETENT
+
+
+@pytest.mark.parametrize(
+    "value",
+    [(1, 2), {3: {4}}, b"\xff", datetime(2026, 3, 2, 9), np.float32(0.5), {"$type": "set"}],
+    ids=repr,
+)
+def test_a_value_that_json_lacks_comes_back_as_it_was(store, value):
+    with HierarchicalMemory(store=store, embedder=None) as memory:
+        memory.working.add("it", value)
+        id = memory.episodic.add("Took a reading", context={"it": value})
+        memory.semantic.add_concept("reading", attributes={"it": value})
+        memory.procedural.add_skill("reading", {"it": value})
+        memory.initialize_sharing("team", ["ana", "ben"])
+        memory.sharing.share_memory("ana", value)
+        found = [
+            memory.working.get("it"),
+            memory.episodic.get(id).context["it"],
+            memory.semantic.get_concept("reading").attributes["it"],
+            memory.procedural.get_skill("reading").attributes["it"],
+            memory.sharing.receive_shared_memories("ben")[0].content,
+        ]
+        assert [repr(each) for each in found] == [repr(value)] * 5
+        assert len(memory.episodic.retrieve_by_context("it", value)) == 1
+
+
 def test_a_skill_rises_with_practice_once_its_prerequisites_are_met(memory, clock):
     procedural = memory.procedural
     assert procedural.add_skill("debugging", {"area": "code"}, ["testing"])
+    assert procedural.add_skill("testing")
     assert not procedural.add_skill("debugging") and not procedural.practice("juggling")
     for turn in range(20):
         procedural.practice("debugging", success=turn > 5)
@@ -135,7 +180,6 @@ def test_a_skill_rises_with_practice_once_its_prerequisites_are_met(memory, cloc
     assert (skill.mastery_name, skill.success_rate) == ("Novice", 0.7)
     assert not procedural.can_perform("debugging")
 
-    procedural.add_skill("testing")
     for _ in range(20):
         procedural.practice("testing", np.True_)
     clock.advance(days=8)

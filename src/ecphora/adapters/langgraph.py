@@ -26,6 +26,7 @@ from langgraph.store.base.embed import get_text_at_path
 from ecphora import Brain, InputError, Memory
 from ecphora.adapters.shelf import Shelf
 from ecphora.settings import MOST_HITS
+from ecphora.text.values import from_data, to_storable
 
 __all__ = ["EcphoraStore"]
 
@@ -83,7 +84,7 @@ class EcphoraStore(BaseStore):
         data = {
             "namespace": op.namespace,
             "key": op.key,
-            "value": dict(op.value),
+            "value": {name: to_storable(part) for name, part in op.value.items()},
             "created_at": _fields(earlier)["created_at"].isoformat() if earlier else None,
             "is_indexed": op.index is not False,
         }
@@ -129,10 +130,14 @@ def _fields(memory: Memory) -> dict[str, Any]:
     return {
         "namespace": tuple(memory.data["namespace"]),
         "key": memory.data["key"],
-        "value": memory.data["value"],
+        "value": _value(memory),
         "created_at": datetime.fromisoformat(created) if created else memory.recorded_at,
         "updated_at": memory.recorded_at,
     }
+
+
+def _value(memory: Memory) -> dict[str, Any]:
+    return {name: from_data(part) for name, part in memory.data["value"].items()}
 
 
 def _lines(value: object, name: object = None) -> Iterator[str]:
@@ -148,13 +153,13 @@ def _lines(value: object, name: object = None) -> Iterator[str]:
 
 
 def _passes(memory: Memory, wanted: dict[str, Any] | None) -> bool:
-    value = memory.data["value"]
+    value = _value(memory)
     return all(_matches(value.get(name), part) for name, part in (wanted or {}).items())
 
 
 def _matches(value: Any, wanted: Any) -> bool:
     if isinstance(wanted, list | tuple):
-        is_same_length = isinstance(value, list) and len(value) == len(wanted)
+        is_same_length = isinstance(value, list | tuple) and len(value) == len(wanted)
         return is_same_length and all(map(_matches, value, wanted))
     if not isinstance(wanted, dict):
         return bool(value == wanted)

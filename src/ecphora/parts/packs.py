@@ -184,11 +184,11 @@ class Packs:
         return [_share(pack, id, deliveries) for id, deliveries in by_memory.items()]
 
     def received(self, pack: str) -> list[Memory]:
-        """The current memories that came to this brain through a pack, in order of arrival."""
+        """What came to this brain through a pack and is not forgotten, in order of arrival."""
         deliveries = self._courier.deliveries(sent_to(self._me), self._check_member(pack))
         with self._engine.view() as view:
             copies = view.memories(dict.fromkeys(delivery.copy for delivery in deliveries))
-        return [memory for memory in copies if memory.status == "current"]
+        return [memory for memory in copies if memory.status != "forgotten"]
 
     def search(self, pack: str, cue: str, *, limit: int = 10) -> Recall:
         """Recall among what the members whom this brain trusts have offered. It copies nothing."""

@@ -8,11 +8,22 @@ from typing import Any, ClassVar, Self
 from ecphora import Brain, Memory, checks
 from ecphora.errors import InputError
 from ecphora.regions.tables import old_rows
-from ecphora.regions.values import from_data, key_for, to_data
+from ecphora.text.values import digest_of, from_data, to_data
 
 File = str | os.PathLike[str]
 
 _LONGEST_SHOWN = 20_000  # characters of a value that recall searches
+_LONGEST_PLAIN_KEY = 500
+# The beginnings of keys that belong to other kinds of memory.
+_RESERVED = ("association:", "concept:", "digest:", "emotion:", "pattern:", "procedure:")
+
+
+def key_for(key: object, prefix: str = "") -> str:
+    """A key that the engine takes: the text itself where that will do, or else its digest."""
+    is_text = isinstance(key, str) and key.isprintable() and not key.startswith(_RESERVED)
+    if is_text and str(key).strip() and len(str(key)) <= _LONGEST_PLAIN_KEY:
+        return f"{prefix}{key}"
+    return f"{prefix}digest:{digest_of(key)}"
 
 
 def brain_among(place: object, brain: Brain | None) -> Brain | None:

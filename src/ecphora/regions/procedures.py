@@ -10,11 +10,10 @@ from typing import IO, Any
 
 from ecphora import Brain, checks
 from ecphora.errors import FormatError, InputError, StoreError
-from ecphora.regions.keyed import File, brain_among
-from ecphora.regions.values import (
+from ecphora.regions.keyed import File, brain_among, key_for
+from ecphora.text.values import (
     UnsafeValueError,
     from_data,
-    key_for,
     read_archive,
     to_data,
     write_archive,

@@ -1,14 +1,18 @@
 """What the tiers share: their names, the checks on arguments, and the count of accesses."""
 
 import json
+import math
 import warnings
 from collections import Counter
+from collections.abc import Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
 from enum import Enum
 from typing import Any, TypeVar
 
 from ecphora import Brain, checks
 from ecphora.errors import InputError
+from ecphora.text.values import from_data, to_storable
 
 E = TypeVar("E", bound=Enum)
 
@@ -43,13 +47,29 @@ def moment(value: object, name: str) -> datetime:
         return value.astimezone(UTC)
     if isinstance(value, str):
         return checks.moment(value, name, UTC)
+    if isinstance(value, float) and math.isinf(value):
+        value = _LAST_SECOND if value > 0 else 0
     seconds = checks.number(value, f"{name}, in seconds since 1970,", 0, _LAST_SECOND)
     return datetime.fromtimestamp(seconds, UTC)
 
 
 def as_text(content: Any) -> str:
-    """A text as it is, and other plain data as JSON."""
-    return content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)
+    """A text as it is, plain data as JSON, and anything else as it prints."""
+    with suppress(TypeError, ValueError):
+        if not isinstance(content, str):
+            return json.dumps(content, ensure_ascii=False)
+    return str(content)
+
+
+def packed(fields: Mapping[str, Any] | None, name: str) -> dict[str, Any]:
+    """A context or attributes, with each value in the form in which it is stored."""
+    if not isinstance(fields, Mapping | None):
+        raise InputError(f"The {name} must be a map, not {type(fields).__name__}.")
+    return {key: to_storable(value) for key, value in (fields or {}).items()}
+
+
+def unpacked(fields: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: from_data(value) for key, value in fields.items()}
 
 
 def has_no_effect(argument: str) -> None:

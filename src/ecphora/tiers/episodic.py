@@ -6,8 +6,15 @@ from datetime import timedelta
 from typing import Any
 
 from ecphora import Brain, Memory, checks
-from ecphora.errors import InputError
-from ecphora.tiers.common import Accesses, as_text, has_no_effect, limit_of, moment
+from ecphora.tiers.common import (
+    Accesses,
+    as_text,
+    has_no_effect,
+    limit_of,
+    moment,
+    packed,
+    unpacked,
+)
 from ecphora.tiers.scores import recalled
 
 EVENT = "event"
@@ -63,9 +70,6 @@ class EpisodicMemory:
     ) -> str:
         """Record an event. Returns its id."""
         valence = checks.number(emotional_valence, "emotional_valence", -1)
-        if not isinstance(context, Mapping | None):
-            raise InputError(f"The context must be a map, not {type(context).__name__}.")
-        checks.plain_data(dict(context or {}), "context")
         if importance is None:
             importance = min(0.5 + self.emotion_boost * abs(valence) + 0.1 * bool(context), 1.0)
         return self.record(
@@ -75,8 +79,9 @@ class EpisodicMemory:
     def record(self, content: str, *, context: Mapping[str, Any] | None, **arguments: Any) -> str:
         """Like `add`, with the arguments of `Brain.remember`."""
         # The engine's context holds short texts. Whatever else there is goes in the data.
-        given = dict(context or {})
-        texts = {name: as_text(value)[:500] for name, value in given.items()}
+        given = packed(context, "context")
+        checks.plain_data(given, "context")
+        texts = {name: as_text(value)[:500] for name, value in (context or {}).items()}
         labels = {name: text for name, text in texts.items() if name.strip() and text.strip()}
         data = None if labels == given else {"context": given}
         memory = self.brain.remember(
@@ -166,7 +171,7 @@ def by_importance(memories: Iterable[Memory]) -> list[Memory]:
 
 def context_of(memory: Memory) -> dict[str, Any]:
     is_kept = _TAG in memory.tags and isinstance(memory.data, dict)
-    return dict(memory.data.get("context", {})) if is_kept else dict(memory.context)
+    return unpacked(memory.data.get("context", {})) if is_kept else dict(memory.context)
 
 
 def in_context(memories: Iterable[Memory], key: str, value: Any) -> list[Memory]:

@@ -1,6 +1,7 @@
 """The procedural tier: `brain.skills`."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import IntEnum
 from itertools import takewhile
@@ -9,9 +10,10 @@ from typing import Any
 from ecphora import Brain, checks
 from ecphora.errors import InputError
 from ecphora.results import outcomes
-from ecphora.tiers.common import has_no_effect, limit_of
+from ecphora.tiers.common import has_no_effect, limit_of, packed, unpacked
 
 _SYNERGY = "synergy with "  # and a skill's name: the attribute that holds the boost
+_NAMED = "prerequisites named"  # the attribute that holds them all, if some were not skills yet
 _DAY = 86_400
 
 
@@ -78,16 +80,24 @@ class ProceduralMemory:
         attributes: Mapping[str, Any] | None = None,
         prerequisites: Iterable[str] | None = None,
     ) -> bool:
-        """False if it exists. It stays a Novice's until every prerequisite is Competent."""
+        """False if it exists. Prerequisites that are skills hold it back until Competent."""
         if name in self:
             return False
-        self._skills.add(name, attributes=attributes, prerequisites=prerequisites or ())
+        own = checks.label(name, "skill's name").casefold()  # the engine refuses it as a cycle
+        named = checks.labels(prerequisites, "prerequisites")
+        binding = tuple(other for other in named if other in self or other.casefold() == own)
+        stored = packed(attributes, "attributes") | ({} if binding == named else {_NAMED: named})
+        self._skills.add(name, attributes=stored, prerequisites=binding)
         return True
 
     def practice(self, name: str, success: bool = True, performance: float | None = None) -> bool:
         """False if there is no such skill."""
-        if name not in self:
+        if (skill := self._find(name)) is None:
             return False
+        for other in _prerequisites(skill):
+            if other not in skill.prerequisites and other in self:
+                with suppress(InputError):  # one that has come to need this skill can't bind it
+                    self._skills.add(name, prerequisites=[other])
         is_truth = not isinstance(success, str) and success in (0, 1)  # numpy's too
         self._skills.practice(name, bool(success) if is_truth else success, performance=performance)
         return True
@@ -98,8 +108,10 @@ class ProceduralMemory:
 
     def can_perform(self, name: str) -> bool:
         """Whether the skill exists and all its prerequisites are Competent."""
-        skill = self._find(name)
-        return skill is not None and not skill.missing
+        if (skill := self._find(name)) is None:
+            return False
+        levels = (self.get_mastery_level(other) or 0 for other in _prerequisites(skill))
+        return all(level >= MasteryLevel.COMPETENT for level in levels)
 
     def get_mastery_level(self, name: str) -> int | None:
         skill = self._find(name)
@@ -158,8 +170,12 @@ class ProceduralMemory:
         return self._skills.get(name) if isinstance(name, str) and name.strip() else None
 
 
+def _prerequisites(skill: outcomes.Skill) -> list[str]:
+    return list(dict.fromkeys([*skill.attributes.get(_NAMED, ()), *skill.prerequisites]))
+
+
 def _present(skill: outcomes.Skill) -> Skill:
-    given = skill.attributes
+    given = unpacked(skill.attributes)
     return Skill(
         name=skill.name,
         mastery_level=skill.level,
@@ -167,7 +183,7 @@ def _present(skill: outcomes.Skill) -> Skill:
         success_count=skill.successes,
         last_practiced=(skill.practiced_at or skill.created_at).timestamp(),
         creation_time=skill.created_at.timestamp(),
-        attributes={name: given[name] for name in given if not name.startswith(_SYNERGY)},
+        attributes={name: given[name] for name in given if not name.startswith((_SYNERGY, _NAMED))},
         performance_history=list(skill.performances),
-        prerequisites=list(skill.prerequisites),
+        prerequisites=_prerequisites(skill),
     )

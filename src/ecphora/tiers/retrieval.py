@@ -1,17 +1,17 @@
 """Search across the tiers. The engine finds and scores; this puts its answers in one list."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum
 from typing import Any
 
-from ecphora import Brain, Memory, checks
+from ecphora import Memory, checks
 from ecphora.errors import InputError
 from ecphora.results.graph import Graph
-from ecphora.tiers.common import Tier, as_text, choice, limit_of
+from ecphora.tiers.common import Tier, as_text, choice, limit_of, unpacked
 from ecphora.tiers.episodic import EVENT, EpisodicMemory, context_of, importance_of, in_context
 from ecphora.tiers.procedural import ProceduralMemory, Skill
-from ecphora.tiers.scores import fitting, recalled
+from ecphora.tiers.scores import fitting, is_blank, recalled
 from ecphora.tiers.semantic import SemanticMemory, name_of
 from ecphora.tiers.working import WorkingMemory
 
@@ -185,7 +185,8 @@ class MemoryRetrieval:
 
     def _associates(self, cue: str, depth: int) -> Results:
         found = []
-        for brain in self._brains():
+        brains = dict.fromkeys((self.episodic.brain, self.semantic.brain))
+        for brain in () if is_blank(cue) else brains:
             graph = brain.graph(cue, depth=depth)
             steps = _steps(graph)
             for node in graph.nodes:
@@ -225,9 +226,6 @@ class MemoryRetrieval:
         memory = self.episodic.memory(result.id) if result.tier == "episodic" else None
         return memory.strength if memory else 1.0  # only events age
 
-    def _brains(self) -> Iterable[Brain]:
-        return dict.fromkeys((self.episodic.brain, self.semantic.brain))
-
     def _of_concept(self, name: str, score: float) -> Results:
         brain = self.semantic.brain
         concept = brain.concepts.get(name) if name in self.semantic else None
@@ -242,7 +240,7 @@ class MemoryRetrieval:
         name = name_of(memory)
         concept = self.semantic.brain.concepts.get(name) if name in self.semantic else None
         metadata = {
-            "attributes": concept.attributes if concept else {},
+            "attributes": unpacked(concept.attributes) if concept else {},
             "associations": sorted(self.semantic.get_associations(name)) if concept else [],
         }
         return RetrievalResult(name, "semantic", score, metadata, id=memory.id)

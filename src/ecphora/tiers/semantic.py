@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from ecphora import Brain, Memory, checks
 from ecphora.errors import InputError
-from ecphora.tiers.common import Accesses, limit_of
+from ecphora.results import graph
+from ecphora.tiers.common import Accesses, limit_of, packed, unpacked
 from ecphora.tiers.scores import recalled
 
 _NEAR = 0.7  # the default threshold for a vector; words are seldom that close
@@ -63,7 +64,7 @@ class SemanticMemory:
         """False if it exists. With no `embedding`, it has the model's."""
         if name in self:
             return False
-        self._write(name, embedding, attributes=attributes, parent=parent)
+        self._write(name, embedding, attributes=packed(attributes, "attributes"), parent=parent)
         return True
 
     def update_concept(
@@ -72,11 +73,11 @@ class SemanticMemory:
         """Merge attributes into a concept. False if there is none."""
         if name not in self:
             return False
-        self._write(name, embedding, attributes=attributes)
+        self._write(name, embedding, attributes=packed(attributes, "attributes"))
         return True
 
     def get_concept(self, name: str) -> Concept | None:
-        concept = self._concepts.get(name) if name in self else None
+        concept = self._find(name)
         memory = self.brain.get(concept.id) if concept else None
         if concept is None or memory is None:
             return None
@@ -85,7 +86,7 @@ class SemanticMemory:
         return Concept(
             name=concept.name,
             embedding=self._concepts.vectors.get(name),
-            attributes=concept.attributes,
+            attributes=unpacked(concept.attributes),
             associations=self.get_associations(name),
             access_count=self._accesses.counts[concept.name],
             last_accessed=self._accesses.latest[concept.name],
@@ -94,11 +95,10 @@ class SemanticMemory:
 
     def associate(self, concept1: str, concept2: str) -> bool:
         """Relate two concepts, both ways. False unless both exist."""
-        names = [self._concepts.get(name) for name in (concept1, concept2) if name in self]
-        if len(known := [concept.name for concept in names if concept]) < 2:
-            return False
-        self.brain.link(known[0], known[1], "related_to")
-        return True
+        first, second = self._find(concept1), self._find(concept2)
+        if first and second:
+            self.brain.link(first.name, second.name, "related_to")
+        return bool(first and second)
 
     def get_associations(self, concept: str) -> set[str]:
         return set(self._concepts.related(concept))
@@ -141,6 +141,9 @@ class SemanticMemory:
             "total_accesses": accesses,
             "avg_accesses": accesses / len(names) if names else 0.0,
         }
+
+    def _find(self, name: str) -> graph.Concept | None:
+        return self._concepts.get(name) if name in self else None
 
     def _write(self, name: str, embedding: Any, **fields: Any) -> None:
         vector = None if embedding is None else self._sized(embedding)

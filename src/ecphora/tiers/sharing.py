@@ -8,9 +8,10 @@ from typing import Any
 
 from ecphora import Brain, Memory, checks
 from ecphora.errors import InputError
+from ecphora.text.values import from_data, to_storable
 from ecphora.tiers.common import Tier, as_text, choice, limit_of
 from ecphora.tiers.episodic import EVENT, importance_of
-from ecphora.tiers.scores import fitting
+from ecphora.tiers.scores import fitting, is_blank
 
 
 class SharingStrategy(Enum):
@@ -153,13 +154,14 @@ class MemorySharing:
             raise InputError("An offer is open to the whole pack: name no target_agents.")
         if not targets and (way is SharingStrategy.SELECTIVE or target_agents):
             return False
-        checks.plain_data(content, "content")
+        stored = to_storable(content)
+        checks.plain_data(stored, "content")
         memory = brain.remember(
             as_text(content),
             source=f"pack {self.pack.pack_id}, {tier.value}",
             kind=EVENT if tier is Tier.EPISODIC else "fact",
             tags=[_TAG + tier.value],
-            data=None if isinstance(content, str) else {"content": content},
+            data=None if isinstance(content, str) else {"content": stored},
             importance=checks.number(importance, "importance"),
         )
         share = brain.packs.share(
@@ -184,8 +186,10 @@ class MemorySharing:
     def query_memories(self, agent_id: str, query: str, limit: int = 10) -> list[SharedMemory]:
         """What fits a query, among what the agent has received and what others offer."""
         brain, name, most = self.pack.brain_of(agent_id), self.pack.pack_id, limit_of(limit)
-        received = {memory.id for memory in brain.packs.received(name)}
-        recalled = brain.recall(query, limit=max(most, _MOST_COMPARED)).hits
+        received = {memory.id: memory for memory in brain.packs.received(name)}
+        if is_blank(query):
+            return self._hand_over(agent_id, [*received.values()][:most])
+        recalled = brain.recall(query, limit=max(most, _MOST_COMPARED), history=True).hits
         own = [hit for hit in recalled if hit.memory.id in received]
         hits = brain.packs.search(name, query, limit=most or 1).hits + own
         memories = {hit.memory.id: hit.memory for hit in hits}
@@ -271,4 +275,4 @@ def _type_of(memory: Memory) -> str:
 
 def _content_of(memory: Memory) -> Any:
     is_ours = any(tag.startswith(_TAG) for tag in memory.tags) and isinstance(memory.data, dict)
-    return memory.data.get("content", memory.text) if is_ours else memory.text
+    return from_data(memory.data.get("content", memory.text)) if is_ours else memory.text

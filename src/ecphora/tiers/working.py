@@ -4,6 +4,7 @@ from typing import Any
 
 from ecphora import Brain, checks
 from ecphora.results.working import WorkingItem
+from ecphora.text.values import from_data, to_storable
 from ecphora.tiers.common import BOOKKEEPING
 
 
@@ -34,23 +35,23 @@ class WorkingMemory:
         return len(self.held())
 
     def __contains__(self, key: object) -> bool:
-        return key in self.items()
+        return any(item.key == str(key) for item in self.held())
 
     def __repr__(self) -> str:
         return f"WorkingMemory(items={len(self)}, capacity={self.capacity})"
 
     def add(self, key: str, content: Any, importance: float = 0.5) -> bool:
-        """Hold a text or plain data. False if there was no room for it."""
+        """Hold a value. False if there was no room for it."""
         key, importance = checks.label(key, "key"), checks.number(importance, "importance")
         if self.importance_threshold is not None and key not in self:
             fading = [item for item in self.held() if not item.pinned]
             if len(fading) >= self.capacity and fading[-1].priority >= self.importance_threshold:
                 return False
-        return self.brain.working.put(key, content, importance=importance) is not None
+        return self.brain.working.put(key, to_storable(content), importance=importance) is not None
 
     def get(self, key: str, boost: float = 0.05) -> Any:
         """The content, or None. Access raises its importance and restarts its fading."""
-        return None if key == "" else self.brain.working.get(key, boost=boost)
+        return None if key == "" else from_data(self.brain.working.get(key, boost=boost))
 
     def remove(self, key: str) -> bool:
         return key != "" and self.brain.working.remove(key)
@@ -60,7 +61,7 @@ class WorkingMemory:
             self.brain.working.clear(kind)
 
     def items(self) -> dict[str, Any]:
-        return {item.key: item.value for item in self.held()}
+        return {item.key: from_data(item.value) for item in self.held()}
 
     def held(self) -> list[WorkingItem]:
         """The items with their priorities, the highest first."""

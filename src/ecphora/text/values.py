@@ -5,6 +5,8 @@ import io
 import json
 import math
 from collections import OrderedDict
+from collections.abc import Callable
+from datetime import date, datetime, time
 from hashlib import sha256
 from typing import IO, Any
 
@@ -18,24 +20,19 @@ Arrays = list[NDArray[Any]]
 _TAG = "$type"
 _COLLECTIONS = {"tuple": tuple, "set": set, "frozenset": frozenset}
 _BINARY = {"bytes": bytes, "bytearray": bytearray}
-_LONGEST_PLAIN_KEY = 500
-# The beginnings of keys that belong to other kinds of memory.
-_RESERVED = ("association:", "concept:", "digest:", "emotion:", "pattern:", "procedure:")
+_TIMES: dict[str, Any] = {"date": date, "datetime": datetime, "time": time}
+_BUILDERS: dict[str, Callable[[Any], Any]] = {
+    **_COLLECTIONS,
+    **{name: kind.fromisoformat for name, kind in _TIMES.items()},
+    "float": float,
+    "dict": dict,
+    "OrderedDict": OrderedDict,
+    "number": lambda pair: np.dtype(pair[0]).type(pair[1]),
+}
 
 
 class UnsafeValueError(InputError):
     """Only pickle could keep the value."""
-
-
-def key_for(key: object, prefix: str = "") -> str:
-    """A key that the engine takes: the text itself where that will do, or else its digest."""
-    is_text = isinstance(key, str) and key.isprintable() and not key.startswith(_RESERVED)
-    if is_text and str(key).strip() and len(str(key)) <= _LONGEST_PLAIN_KEY:
-        return f"{prefix}{key}"
-    arrays: Arrays = []
-    layout = json.dumps(_layout_of(key, arrays)).encode()
-    digest = sha256(repr([layout, *(array.tobytes() for array in arrays)]).encode())
-    return f"{prefix}digest:{digest.hexdigest()}"
 
 
 def to_data(value: Any) -> Any:
@@ -49,9 +46,22 @@ def to_data(value: Any) -> Any:
     return _tagged("archive", base64.b64encode(archive.getvalue()).decode())
 
 
+def to_storable(value: Any) -> Any:
+    """`to_data`, or else the value itself: JSON takes a subclass of a plain type as that type."""
+    try:
+        return to_data(value)
+    except UnsafeValueError:
+        return value
+
+
+def digest_of(value: Any) -> str:
+    arrays: Arrays = []
+    layout = json.dumps(_layout_of(value, arrays)).encode()
+    return sha256(repr([layout, *(array.tobytes() for array in arrays)]).encode()).hexdigest()
+
+
 def from_data(data: Any) -> Any:
-    if isinstance(data, dict) and data.get(_TAG) == "archive":
-        return read_archive(io.BytesIO(base64.b64decode(data["value"])))
+    """What `to_data` was given. Plain data from anywhere else stays as it is."""
     return _rebuild(data, [])
 
 
@@ -97,6 +107,10 @@ def _flatten(value: Any, arrays: Arrays) -> Any:
         return _tagged(kind.__name__, _flatten([[*pair] for pair in value.items()], arrays))
     if kind in _COLLECTIONS.values():
         return _tagged(kind.__name__, _flatten(list(value), arrays))
+    if kind in _TIMES.values():
+        return _tagged(kind.__name__, value.isoformat())
+    if isinstance(value, np.generic) and value.dtype.kind in "biuf" and value.itemsize <= 8:
+        return _tagged("number", [value.dtype.name, _flatten(value.item(), arrays)])
     if kind in _BINARY.values():
         arrays.append(np.frombuffer(value, np.uint8))
         return _tagged(kind.__name__, len(arrays) - 1)
@@ -112,12 +126,14 @@ def _rebuild(layout: Any, arrays: Arrays) -> Any:
         return [_rebuild(item, arrays) for item in layout]
     if not isinstance(layout, dict):
         return layout
-    if _TAG not in layout:
-        return {key: _rebuild(item, arrays) for key, item in layout.items()}
-    kind, value = layout[_TAG], _rebuild(layout["value"], arrays)
-    if kind in _BINARY:
+    fields = {key: _rebuild(item, arrays) for key, item in layout.items()}
+    if fields.keys() != {_TAG, "value"}:
+        return fields
+    kind, value = str(fields[_TAG]), fields["value"]
+    if kind == "archive":
+        return read_archive(io.BytesIO(base64.b64decode(value)))
+    if kind in _BINARY and arrays:
         return _BINARY[kind](arrays[value].tobytes())
-    if kind in ("array", "scalar"):
+    if kind in ("array", "scalar") and arrays:
         return arrays[value] if kind == "array" else arrays[value][()]
-    builders: dict[str, Any] = {"float": float, "dict": dict, "OrderedDict": OrderedDict}
-    return (builders | _COLLECTIONS)[kind](value)
+    return _BUILDERS[kind](value) if kind in _BUILDERS else fields
