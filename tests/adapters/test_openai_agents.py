@@ -52,13 +52,16 @@ def test_an_agent_recalls_in_one_conversation_what_it_heard_in_another(brain):
         return [item["output"] for item in result.to_input_list() if "output" in item]
 
     fact = "The launch slipped because the supplier went bankrupt"
-    converse("monday", "My sister keeps bees", ("remember", {"text": fact, "replaces": None}))
-    recalled, explained = converse(
+    converse("monday", "My sister keeps bees", ("remember", {"text": fact, "replaces": ""}))
+    recalled, explained, refused = converse(
         "friday",
         "Remind me",
         ("recall", {"cue": "who keeps bees?"}),
         ("why", {"cue": "why did the launch slip?"}),
+        ("remember", {"text": "It is back on", "replaces": "nothing"}),
     )
     assert "My sister keeps bees" in recalled
     assert "supplier went bankrupt" in explained
+    assert "no memory with the id 'nothing'" in refused
+    assert not any("Remembered as" in memory.text for memory in brain.memories())
     assert sum("sister" in memory.text for memory in brain.memories()) == 1

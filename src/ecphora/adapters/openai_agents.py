@@ -5,16 +5,23 @@ import threading
 import uuid
 from typing import Any
 
-from agents import FunctionTool, TResponseInputItem, function_tool
+from agents import (
+    FunctionTool,
+    RunContextWrapper,
+    TResponseInputItem,
+    default_tool_error_function,
+    function_tool,
+)
 from agents.memory import SessionABC, SessionSettings
 
-from ecphora import Brain, Memory
+from ecphora import Brain, EcphoraError, Memory
 from ecphora.adapters.shelf import Shelf
 from ecphora.text.secrets import mask_secrets
 
 __all__ = ["EcphoraSession", "memory_tools"]
 
 _RECALLED = "From long-term memory:\n"
+_REMEMBERED = "Remembered as "
 _TOOL_NAMES = ("remember", "recall", "why")
 _popping = threading.Lock()
 
@@ -69,7 +76,7 @@ class EcphoraSession(SessionABC):
 
 
 def _text_of(item: dict[str, Any]) -> str:
-    """What an item is recalled by. Recalled text is left out, or memory would feed on itself."""
+    """What an item is recalled by. Not our tools' replies, or memory would feed on itself."""
     kind = item.get("type") or "message"
     if kind == "function_call" and item.get("name") not in _TOOL_NAMES:
         return f"{item.get('name')}({item.get('arguments')})"
@@ -77,8 +84,15 @@ def _text_of(item: dict[str, Any]) -> str:
     if isinstance(content, list):
         texts = (part.get("text") for part in content if isinstance(part, dict))
         content = "\n\n".join(text for text in texts if isinstance(text, str))
-    is_text = isinstance(content, str) and content.strip() and not content.startswith(_RECALLED)
-    return str(content) if is_text else f"[{kind}]"
+    text = content if isinstance(content, str) else ""
+    is_reply = kind == "function_call_output" and text.startswith((_RECALLED, _REMEMBERED))
+    return text if text.strip() and not is_reply else f"[{kind}]"
+
+
+def _explain(context: RunContextWrapper[Any], error: Exception) -> str:
+    """The SDK hides an error's text from the model, which needs ours to correct its call."""
+    is_ours = isinstance(error, EcphoraError)
+    return str(error) if is_ours else default_tool_error_function(context, error)
 
 
 def memory_tools(brain: Brain, *, budget: int = 1000) -> list[FunctionTool]:
@@ -91,7 +105,8 @@ def memory_tools(brain: Brain, *, budget: int = 1000) -> list[FunctionTool]:
             text: One statement that makes sense on its own, with its reason if there is one.
             replaces: The id of a memory that this one corrects.
         """
-        return f"Remembered as {brain.remember(mask_secrets(text), replaces=replaces).id}."
+        memory = brain.remember(mask_secrets(text), replaces=replaces or None)
+        return f"{_REMEMBERED}{memory.id}."
 
     def recall(cue: str) -> str:
         """Look in long-term memory for what bears on a question or a topic.
@@ -109,4 +124,6 @@ def memory_tools(brain: Brain, *, budget: int = 1000) -> list[FunctionTool]:
         """
         return _RECALLED + ("\n".join(map(str, brain.why(cue))) or "No cause is known.")
 
-    return [function_tool(remember), function_tool(recall), function_tool(why)]
+    return [
+        function_tool(tool, failure_error_function=_explain) for tool in (remember, recall, why)
+    ]
