@@ -238,3 +238,20 @@ def test_no_shape_of_json_costs_the_good_message_beside_it(values):
     with Brain(":memory:", embedder=None) as brain:
         import_into(brain, io.BytesIO(content), format="json")
         assert list(brain.memories())[-1].text == "I keep bees"
+
+
+def test_a_transcripts_bookkeeping_is_not_speech_even_without_ids(brain, write, said):
+    lines = [
+        {"type": "summary", "summary": "A chat about bees"},
+        {"type": "user", "sessionId": "one", "message": {"content": "I keep bees"}},
+        {"type": "a-new-kind", "content": "Mode changed"},
+    ]
+    report = import_into(brain, write("one.jsonl", "\n".join(map(json.dumps, lines))))
+    assert (said(), report.skips) == ([("user", "I keep bees")], [])
+
+
+def test_sharegpt_messages_and_a_projects_documents_are_read(brain, write, said):
+    chat = {"conversations": [{"from": "human", "value": "I keep bees"}]}
+    project = {"description": "The apiary", "docs": [{"content": "Feed them in March"}]}
+    import_into(brain, write("mixed.json", [chat, project]))
+    assert said() == [("user", "I keep bees"), (None, "The apiary"), (None, "Feed them in March")]

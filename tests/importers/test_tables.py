@@ -73,3 +73,8 @@ def test_every_row_of_a_long_table_arrives_and_progress_is_told(brain, write):
     report = import_into(brain, path, progress=lambda so_far: seen.append(so_far.read))
     assert report.added == 1050
     assert seen == [500, 1000, 1050]
+
+
+def test_a_column_of_passwords_is_masked(brain, write, said):
+    import_into(brain, write("logins.csv", "site,password,port\nshop,open sesame,80\n"))
+    assert said() == [(None, "site: shop; password: [secret]; port: 80")]

@@ -61,6 +61,10 @@ def test_a_vendors_token_is_masked_wherever_it_stands(token, sentence):
         ("curl -H 'Authorization: Bearer {}' localhost", made_up(30)),
         ("curl -u ana:{} localhost", "letmein"),
         ("mysql -u root -p{} shop", "letmein"),
+        ("db:\n  password: {}\n  user: ana", "swordfish"),
+        ("<password>{}</password>", "letmein"),
+        ("docker login -u ana -p {} localhost", "letmein"),
+        ("Cookie: theme=dark; sessionid={}; lang=en", made_up(32)),
         ("login --password {} --verbose", "hunter2"),
         ("{}\nThat was the key.", "-----BEGIN RSA PRIVATE KEY-----\n" + made_up(64)),
         (
@@ -89,6 +93,7 @@ def test_a_secret_is_known_by_its_place(sentence, secret):
         "postgres://ana@db:5432/shop and https://example.com:8080/a@b",
         "AbstractSingletonProxyFactoryBean uses sk-learn-compatible-estimators-only",
         "def login(password: str, token: Optional[str] = None)",
+        "class Login:\n    password: SecretStr\n    old_password: string",
         "A file starts with -----BEGIN PRIVATE KEY----- and must be kept safe.",
     ],
 )

@@ -28,6 +28,7 @@ _CLIENT_TAG = re.compile(
     r"|[a-z-]+-hook)>.*?(?:</\1>|\Z)",
     re.DOTALL,
 )
+_BOOKKEEPING = ("summary", "file-history-snapshot", "queue-operation")
 _UNSPOKEN_FLAGS = ("isMeta", "isCompactSummary", "isSidechain", "isApiErrorMessage")
 # What reading a value of the wrong shape raises.
 MALFORMED = (InputError, AttributeError, KeyError, TypeError)
@@ -135,12 +136,13 @@ def is_transcript_line(line: dict[str, Any]) -> bool:
     if line.get("type") in ("user", "assistant"):
         return isinstance(line.get("message"), dict)
     has_id = bool(line.keys() & {"sessionId", "parentUuid", "leafUuid", "snapshot"})
-    return has_id and "type" in line and not line.keys() & {"text", "role"}
+    is_bookkeeping = line.get("type") in _BOOKKEEPING or (has_id and "type" in line)
+    return is_bookkeeping and not line.keys() & {"text", "role"}
 
 
 def read_transcript(line: dict[str, Any], place: str, dates: Dates) -> Iterator[Item]:
     """Injected context and tool results are left out, or memory would feed on itself."""
-    if line["type"] not in ("user", "assistant") or any(map(line.get, _UNSPOKEN_FLAGS)):
+    if line.get("type") not in ("user", "assistant") or any(map(line.get, _UNSPOKEN_FLAGS)):
         return
     text = _CLIENT_TAG.sub("", spoken_text(line["message"].get("content"))).strip()
     if not text or text.startswith("[Request interrupted"):

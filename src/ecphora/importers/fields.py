@@ -41,6 +41,8 @@ def roles_of(names: tuple[str, ...], text_field: str | None = None) -> dict[str,
         wanted = [plain_name(text_field)] if role == "text" and text_field else known
         if found := next((by_plain_name[name] for name in wanted if name in by_plain_name), None):
             roles[role] = found
+    if {"from", "value"} == set(names) and not text_field:  # ShareGPT's messages
+        roles["text"] = "value"
     return roles
 
 

@@ -11,7 +11,16 @@ from ecphora.importers.files import File
 from ecphora.importers.items import Item, Note, Skipped
 from ecphora.importers.json_values import values
 
-_LISTS = {"messages", "conversation", "conversations", "turns", "history", "memories", "notes"}
+_LISTS = {
+    "messages",
+    "conversation",
+    "conversations",
+    "turns",
+    "history",
+    "memories",
+    "notes",
+    "docs",
+}
 _UNSPOKEN_ROLES = ("system", "developer", "tool", "function")
 _DEEPEST = 12
 
@@ -39,6 +48,7 @@ class _Reader:
     def __init__(self, file: File) -> None:
         self._file = file
         self._dates = Dates(file)
+        self._is_transcript = False  # once it is, a line of a new type is the client's own too
 
     def read(self, value: Any, place: str, base: Note, depth: int) -> Iterator[Item | None]:
         try:
@@ -58,7 +68,8 @@ class _Reader:
             yield from chats.read_chatgpt(record, place, self._dates)
         elif "chat_messages" in record:
             yield from chats.read_claude(record, place, self._dates)
-        elif chats.is_transcript_line(record):
+        elif chats.is_transcript_line(record) or (self._is_transcript and "type" in record):
+            self._is_transcript |= "message" in record and depth == 0
             yield from chats.read_transcript(record, place, self._dates)
         elif is_entity_line(record):
             yield from read_entity_line(record)

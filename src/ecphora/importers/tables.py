@@ -13,6 +13,7 @@ from ecphora.importers.dates import Dates
 from ecphora.importers.fields import describe, roles_of
 from ecphora.importers.files import File
 from ecphora.importers.items import Item, Note, Skipped
+from ecphora.text.secrets import mask_data
 
 _SEPARATORS = ",;\t|"
 _SAMPLE_ROWS = 50
@@ -81,8 +82,9 @@ def _note(row: dict[str, str], roles: dict[str, str], source: str, dates: Dates)
     others = {name: cell for name, cell in row.items() if cell and name not in roles.values()}
     lines = [row.get(roles.get(role, ""), "") for role in ("title", "text")]
     if "text" not in roles:
-        # With no column of text, the row itself is what there is to remember.
-        lines.append("; ".join(f"{name}: {cell}" for name, cell in others.items()))
+        # With no column of text, the row itself is what there is to remember. It is masked
+        # now, while a column's name is still a sure sign of what its cell holds.
+        lines.append("; ".join(f"{name}: {cell}" for name, cell in mask_data(others).items()))
     elif others:
         note["data"] = {**others}
     note["text"] = "\n".join(filter(None, lines))

@@ -32,6 +32,14 @@ _BY_PLACE = [
         ),
         ("curl ", r" (?:-u|--user)[ =][\"']?[\w.@-]{1,100}+:(?!\d+\s)(?P<value>[^\s\"']++)"),
         ("mysql", r"mysql\w{0,8} [^\n|;&]{0,200}?(?<= )-p[\"']?(?P<value>[^\s\"']{4,}+)"),
+        ("docker login", r"docker login [^\n|;&]{0,200}?(?<= )-p +[\"']?(?P<value>[^\s\"']++)"),
+        (
+            "cookie:",
+            r"(?i:cookie:[^\n]{0,200}?(?:sess|sid|auth)\w{0,12})=(?P<value>[\w%.+/=-]{16,}+)",
+        ),
+        ("</", r"<(?i:password|secret|token|api_?key)>(?P<value>[^\s<]{4,}+)</"),
+        # A line of YAML. A capital would more likely begin the name of a type.
+        ("password: ", r"(?m)^[ \t-]{0,40}+\w{0,40}password: +(?P<value>[a-z]{6,}+)[ \t]*+$"),
         ("sshpass", r"sshpass +-p *[\"']?(?P<value>[^\s\"']++)"),
         ("hooks.slack.com", r"hooks\.slack\.com/\w+/(?P<value>[\w/]{20,}+)"),
         ("/webhooks/", r"discord(?:app)?\.com/api/webhooks/\d+/(?P<value>[\w-]{20,}+)"),
