@@ -10,7 +10,7 @@ import pytest
 from ecphora import Brain, InputError, ModelError
 from ecphora.models import chat
 
-NOTE = "We cancelled the picnic; it was raining."
+NOTE = "We cancelled the picnic, and it was raining."
 LINK = {
     "start": "cancelled the picnic",
     "kind": "caused_by",

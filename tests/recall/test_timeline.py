@@ -90,6 +90,13 @@ def test_a_year_in_a_text_is_the_whole_year(brain):
     assert brain.timeline("1 January 2025") == []
 
 
+def test_a_week_goes_by_the_name_that_the_graph_gives_it(brain):
+    inside = brain.remember("We shipped search.", at="2026-03-15T12:00")
+    brain.remember("We shipped billing.", at="2026-03-16T12:00")
+    assert brain.timeline("2026-W11") == [inside]
+    assert inside.id in [node.id for node in brain.graph("2026-W11").nodes]
+
+
 def test_an_empty_brain_has_an_empty_timeline(brain):
     assert brain.timeline() == brain.timeline("today", cue="anything") == []
 

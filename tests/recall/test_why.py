@@ -10,6 +10,7 @@ import pytest
 from ecphora import Brain, InputError
 
 CASES = json.loads((Path(__file__).parents[1] / "cases" / "why.json").read_text())
+WORDINGS = json.loads(Path(__file__).with_name("why_wordings.json").read_text("utf-8"))
 
 # A question | a memory that answers it in other words.
 ANSWERED = """
@@ -133,9 +134,8 @@ def trails(brain, cue, **options):
     return [[step.text for step in chain.steps] for chain in brain.why(cue, **options)]
 
 
-@pytest.mark.parametrize("case", CASES["chains"], ids=lambda case: case["ask"])
-def test_the_first_chain_holds_the_trail(told, case):
-    steps = trails(told, case["ask"])[0]
+def assert_holds_the_trail(brain, case):
+    steps = trails(brain, case["ask"])[0]
     assert len(steps) <= len(case["trail"]) + 3
     rest = " | ".join(steps).lower()
     for word in case["trail"]:
@@ -143,9 +143,32 @@ def test_the_first_chain_holds_the_trail(told, case):
         rest = rest.partition(word)[2]
 
 
+@pytest.mark.parametrize("case", CASES["chains"], ids=lambda case: case["ask"])
+def test_the_first_chain_holds_the_trail(told, case):
+    assert_holds_the_trail(told, case)
+
+
 @pytest.mark.parametrize("case", CASES["no_cause"], ids=lambda case: case["ask"])
 def test_with_no_known_cause_there_is_no_trail(told, case):
     assert told.why(case["ask"]) == []
+
+
+@pytest.fixture(scope="module")
+def everyday():
+    cases = WORDINGS["chains"] + WORDINGS["no_cause"]
+    with Brain(":memory:") as brain:
+        brain.remember_many(note for case in cases for note in case["memories"])
+        yield brain
+
+
+@pytest.mark.parametrize("case", WORDINGS["chains"], ids=lambda case: case["ask"])
+def test_notes_chat_and_commits_give_their_trails(everyday, case):
+    assert_holds_the_trail(everyday, case)
+
+
+@pytest.mark.parametrize("case", WORDINGS["no_cause"], ids=lambda case: case["ask"])
+def test_what_only_stands_next_to_an_event_does_not_explain_it(everyday, case):
+    assert everyday.why(case["ask"]) == []
 
 
 def test_recall_and_context_bring_the_whole_trail(told):

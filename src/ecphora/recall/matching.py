@@ -9,9 +9,10 @@ from ecphora.indexes.arrays import Array
 from ecphora.models.base import Embedding, unit
 from ecphora.recall.edges import Said
 from ecphora.recall.lookup import aliases_in, neighbour
+from ecphora.text.causes.guards import TROUBLE
 from ecphora.text.codes import phrase_code
 from ecphora.text.gists import Gist, clash, coverage, differ, gist, held, joined
-from ecphora.text.grammar import is_past
+from ecphora.text.grammar import is_past, pattern
 from ecphora.text.words import terms, tokens
 
 Embed = Callable[[Sequence[str]], list[Embedding] | None]
@@ -102,7 +103,13 @@ class Matcher:
             penalty += 0.12 * bool(own.families and not asked.families and not asked.negated)
         else:
             penalty += _of_another(wanted, missing & asked.things, effect, extra)
+            if missing and (asked.negated or _is_trouble(_written(wanted.text, missing))):
+                # Trouble has many names, and what went well is never one of them.
+                told = _written(effect.text, own.words - asked.words)
+                penalty += -0.08 if own.negated or _is_trouble(told) else 0.06
         guess = 0.45 * (words + coverage(own, asked))
+        if mutual and own.families and own.words <= asked.words and _is_definite(effect.text):
+            return max(ENOUGH, (words + guess) / 2)  # "the timeouts", of "it retried on timeout"
         if guess > 0.8 or penalty > words + 0.1 or asked is not wanted.gists[0]:
             return (words + guess) / 2 - penalty
         borrowed = _written(effect.context, asked.things - own.words) if effect.leans else ""
@@ -178,6 +185,14 @@ class Matcher:
 
 def _are_strangers(wanted: Clause, effect: Clause) -> bool:
     return bool(wanted.people and effect.people) and wanted.people.isdisjoint(effect.people)
+
+
+def _is_definite(text: str) -> bool:
+    return text.lower().startswith(("the ", "these ", "those ", "that "))
+
+
+def _is_trouble(text: str) -> bool:
+    return pattern(TROUBLE).search(text.lower()) is not None
 
 
 def _is_ours(text: str) -> bool:

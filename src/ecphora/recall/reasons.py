@@ -1,5 +1,6 @@
 """Find the known causes of one thing: a single step of `why`."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -16,6 +17,7 @@ from ecphora.records.structure import EFFECT, EXPLAINS
 from ecphora.rules.links import EFFECT_FIRST, GUESSED
 from ecphora.text.dates import DateMention, find_dates
 from ecphora.text.gists import coverage, gist, joined
+from ecphora.text.grammar import AUXILIARIES, verb_of
 from ecphora.text.words import terms
 
 _BY_WORDS = 10  # memories that are read for one step
@@ -54,7 +56,9 @@ class Reasons:
     def for_question(self, text: str, dates: list[DateMention], dated: str) -> list[Reason]:
         """Best first. `text` is without its `dates`, whose words are in `dated`."""
         wanted = self._matcher.wanted(Said(text, None))
-        found = self._matched(wanted, self._candidates(wanted, dated), mutual=False)
+        # Whoever asks "why did Bob wipe the disk?" has no use for "Bob".
+        news = [each for each in self._candidates(wanted, dated) if not _is_known(each, text)]
+        found = self._matched(wanted, news, mutual=False)
         if dates:
             found = [
                 replace(each, score=each.score + self._timeliness(each, dates, dated))
@@ -68,7 +72,7 @@ class Reasons:
     def for_cause(self, reason: Reason) -> list[Reason]:
         """What lies behind the cause that a reason gives, best first."""
         cause = reason.cause
-        wanted = self._matcher.wanted(cause)
+        wanted = self._matcher.wanted(cause._replace(text=_with_subject(reason)))
         others = [each for each in self._candidates(wanted, "") if not _restates(each, reason)]
         found = self._matched(wanted, others, mutual=True)
         if reason.is_whole and cause.entry:
@@ -217,6 +221,22 @@ def is_same(one: str, other: str) -> bool:
 
 def _asks_of_a_fix(wanted: Clause, mutual: bool) -> bool:
     return not mutual and "fix" in wanted.gists[0].families
+
+
+def _with_subject(reason: Reason) -> str:
+    """The cause, with "Tom was ill" for the "he was ill" of "Tom left because he was ill"."""
+    words = reason.effect.text.split()
+    verbs = (place for place, word in enumerate(words[:5]) if word in AUXILIARIES or verb_of(word))
+    subject = " ".join(words[: next(verbs, 0)])
+    pronoun = re.match(r"(?:he|she|they)\b", reason.cause.text, re.IGNORECASE)
+    if not pronoun or not terms(subject):
+        return reason.cause.text
+    return subject + reason.cause.text[pronoun.end() :]
+
+
+def _is_known(reason: Reason, question: str) -> bool:
+    cause = gist(reason.cause.text).words
+    return bool(cause) and cause <= gist(question).words - gist(reason.effect.text).words
 
 
 def _restates(candidate: Reason, reason: Reason) -> bool:

@@ -91,7 +91,7 @@ def _subject(cue: str, now: datetime) -> tuple[str, list[DateMention], str]:
     dates = find_dates(text, now, asking=True)
     dated = " ".join(text[date.first : date.last] for date in dates)
     for date in reversed(dates):
-        text = text[: date.first] + text[date.last :]
+        text = re.sub(r"\b(?:in|on|at|since) $", "", text[: date.first]) + text[date.last :]
     return " ".join(text.split()).strip("?!. ") or cue[:_LONGEST_QUESTION], dates, dated
 
 

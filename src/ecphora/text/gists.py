@@ -10,11 +10,12 @@ from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from ecphora.text.causes.guards import TROUBLE
 from ecphora.text.grammar import lowered, pattern, plain_form, word_set
 from ecphora.text.words import stem, terms
 
 _FAMILIES = {
-    "fail": """fail failure break breakage crash error 500s 500 502 503 504 exception die kill
+    "fail": """fail failure break breakage crash error 500 502 503 504 exception die kill
         red bug buggy fault faulty flaky panic timeout malfunction corrupt wrong regression""",
     "down": "outage down downtime offline unavailable unreachable incident",
     "slow": "slow slowly slower slowdown slowness sluggish lag laggy latency hang stall freeze",
@@ -26,15 +27,16 @@ _FAMILIES = {
     "start": "start begin enable launch open add introduce create",
     "choose": "choose choice pick select adopt use prefer opt switch migrate migration move",
     "reject": "reject refuse decline deny block ban bounce avoid skip miss",
-    "leave": "leave quit resign resignation depart departure churn",
+    "leave": "leave quit resign resignation depart departure churn lose",
     "move": "move relocate relocation live",
     "rise": "rise increase grow growth spike jump climb surge raise high higher double soar",
-    "fall": "fall decrease drop decline shrink dip reduce low lower plunge cut",
+    "fall": "fall decrease drop decline shrink dip reduce low lower plunge cut worse degrade lose",
     "twice": "twice duplicate double repeat",
     "fix": "fix resolve solve recover repair cure",
     "pass": "pass succeed success successful green win",
     "undo": "revert rollback undo",
     "full": "full fill exhaust",
+    "old": "old stale outdated",
     "buy": "buy purchase",
     "sell": "sell sale",
     "hire": "hire recruit",
@@ -55,8 +57,9 @@ _PHRASAL = {
     "slow": r"slow\w* (down)",
     "timeout": r"tim\w+ (out)",
     "exhaust": r"r[au]n\w* (out)|(out) of (?:space|memory|disk)",
-    "quit": r"(?:mov|migrat)\w+ (off|away)",
-    "break": r"br[eo]a?k\w* (down)|out of (?:order|service)",
+    "quit": r"(?:mov|migrat)\w+ (off|away)|step\w* (down)",
+    "break": r"br[eo]a?k\w* (down)|cut\w* (out)|out of (?:order|service)",
+    "reject": r"turn\w* (down)",
     "close": r"out of business",
     "layoff": r"la[iy]\w* (off)",
 }
@@ -71,8 +74,10 @@ _NEAR = [
     {"end", "leave"},
     {"end", "undo"},
     {"end", "fix"},
+    {"end", "sell"},
     {"slow", "late"},
     {"down", "fall"},
+    {"fail", "fall"},
     {"start", "choose"},
     {"like", "choose"},
     {"leave", "move"},
@@ -90,7 +95,7 @@ _SAME_THING = {
     for group in word_set(
         """database/db certificate/cert production/prod repository/repo application/app
         authentication/auth kubernetes/k8s email/mail cost/bill memory/ram car/vehicle site/website
-        login/signin signup/sign-up disk/storage documentation/docs mother/mom/mum father/dad
+        login/signin logout/signout disk/storage documentation/docs mother/mom/mum father/dad
         child/kid/children"""
     )
     for word in group.split("/")
@@ -111,8 +116,18 @@ _EMPTY = frozenset(
         cannot dont didnt doesnt wont cant isnt never longer anymore yet even need feel take"""
     )
 )
-_NEGATION = re.compile(r"n't\b|\b(?:not|never|cannot|dont|didnt|doesnt|wont|cant|isnt)\b")
-_NO_LONGER = re.compile(r"\bno longer\b", re.IGNORECASE)
+_NEGATION = re.compile(
+    r"n't\b|(?:^|there )no |\b(?:not|never|cannot|dont|didnt|doesnt|wont|cant|isnt)\b"
+)
+_PLAINER = [
+    (re.compile(phrase, re.IGNORECASE), plain)
+    for phrase, plain in {
+        r"\bno longer\b": "stopped",
+        r"\b(?:stop(?:s|ped)?|not|(?:is|are|was|does|do|did|wo)n'?t) work(?:s|ing)?\b": "broken",
+        r"\b(log|sign|check)(?:ged|ging|ed|ing)?[ -](in|up|out)\b": r"\1\2",
+        r"\b([45]\d\d)s\b": r"\1",
+    }.items()
+]
 _SHARED_START = 5  # letters that make "postgres" and "postgresql" one word
 
 
@@ -138,7 +153,8 @@ def key_of(word: str) -> str:
 @lru_cache(maxsize=4096)
 def gist(clause: str) -> Gist:
     """The key words of a clause, with "broke" and "broken" as "break"."""
-    clause = _NO_LONGER.sub("stopped", clause)
+    for phrase, plain in _PLAINER:
+        clause = phrase.sub(plain, clause)
     lower = lowered(clause)
     found = terms(clause)
     if _PARTICLE.search(lower):
@@ -190,7 +206,9 @@ def clash(one: Gist, other: Gist) -> bool:
     if one.negated != other.negated:
         denied, affirmed = (one, other) if one.negated else (other, one)
         # "It didn't run" and "it failed" agree; "it didn't fail" and "it failed" don't.
-        return not (affirmed.families - denied.families) & _SETBACKS and len(denied.words) < 7
+        is_setback = (affirmed.families - denied.families) & _SETBACKS
+        is_trouble = pattern(TROUBLE).search(" ".join(affirmed.words - denied.words))
+        return not (is_setback or is_trouble) and len(denied.words) < 7
     return differ(one, other) and any(
         pair & one.families and pair & other.families for pair in _OPPOSITES
     )
@@ -199,6 +217,8 @@ def clash(one: Gist, other: Gist) -> bool:
 def differ(one: Gist, other: Gist) -> bool:
     """Whether both clauses say what became of a thing, and say different things."""
     if not one.families or not other.families or one.families & other.families:
+        return False
+    if one.negated != other.negated:  # "didn't win" and "lost"
         return False
     return not _are_near(one.families, other.families)
 

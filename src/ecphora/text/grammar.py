@@ -59,10 +59,10 @@ VERBS = frozenset(_BASE_OF.values()) | word_set(
     miss mitigate move need offer open paint pass pick pin plan play practice practise prefer
     prepare press preserve prevent promote protect protest prove provide publish pursue push raise
     reach receive recover reduce refactor refuse reject relax release remove rename replace require
-    resolve restart restore return reuse revert review rotate satisfy save scale seem serve share
-    ship show silence simplify skip solve speed start stay stop store study suggest support switch
-    talk test track travel try turn unblock unwind update upgrade use verify visit wait walk want
-    watch work"""
+    resolve restart restore retry return reuse revert review rotate satisfy save scale seem serve
+    share ship show silence simplify skip solve speed start stay stop store study suggest support
+    switch talk test track travel try turn unblock unwind update upgrade use verify visit wait walk
+    want watch work"""
 )
 _OPENS_AN_OBJECT = word_set("a an the our my no too us me them two three four five")
 _NOT_PAST = word_set("need speed feed seed indeed hundred embed exceed proceed succeed shed")

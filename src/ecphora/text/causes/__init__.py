@@ -1,6 +1,7 @@
 """Find what a text gives as causes and effects. A missed cause costs less than a wrong one."""
 
 from ecphora.text.causes.clauses import Cause, causes_in_sentence
+from ecphora.text.causes.implied import implied_cause
 from ecphora.text.causes.sections import causes_in_sections
 from ecphora.text.grammar import lowered
 from ecphora.text.sentences import sentences
@@ -15,4 +16,15 @@ def find_causes(text: str) -> list[Cause]:
     found = causes_in_sections(lower, spans)
     for place in range(len(spans)):
         found += causes_in_sentence(lower, spans, place)
-    return list(dict.fromkeys(found))
+    # A reason that is spelled out, or ruled out, leaves none to be implied.
+    explained = {each.effect[0] for each in found if each.effect}
+    implied = [implied_cause(lower, spans, place) for place in range(len(spans))]
+    guesses = [each for each in implied if each and each.effect and each.effect[0] not in explained]
+    # In "Disable it (it breaks search)", the second "it" is not the disabling.
+    misread = {each.effect for each in guesses}
+    found = [each for each in found if each.cause not in misread or not _follows_it(lower, each)]
+    return list(dict.fromkeys(found + guesses))
+
+
+def _follows_it(lower: str, stated: Cause) -> bool:
+    return stated.effect is not None and lower.endswith("it ", 0, stated.effect[0])

@@ -34,7 +34,7 @@ _SIGNALS = Phrasebook([*REASONS, *PURPOSES, *RESULTS, *BOTH_SIDES_FOLLOW, *OTHER
 _CONTEXT = 120  # how many characters a signal's conditions see on either side
 _CROWD = 10  # no sentence has more signals in that stretch; "so so so ..." is passed over
 _ASKS_WHY = (
-    r"\W*(?:(?:so|but|and|oh|wow|ok|hey)\W+)?(?:why(?! not| don't)|how come"
+    r"\W*(?:(?:so|but|and|oh|wow|ok|hey|q)\W+)?(?:why(?! not| don't)|how come"
     r"|what (?:made|caused|led|inspired|prompted|motivated|got \w+ into))\b"
 )
 NO_ANSWER = (
@@ -84,8 +84,8 @@ def _question(lower: str, spans: Sequence[Range], place: int) -> list[Cause]:
     start, end = spans[place + 1]
     if lower[end - 1] == "?" or pattern(NO_ANSWER).match(lower, start, end):
         return []
-    if lower.startswith("because", start):
-        start += len("because")
+    if opening := pattern(r"(?:a: )?(?:because)?").match(lower, start, end):
+        start = opening.end()
     cause = trimmed(lower, start, end)
     return [Cause("caused_by", cause, effect)] if cause else []
 
@@ -187,6 +187,9 @@ class _Sentence:
                 return its_first, start  # "X because of Y, and because of Z"
             if earlier.first == "effect" and signal.first == "cause" and not signal.verb:
                 return its_first, start  # "X because Y, so Z"
+            if earlier.kept and earlier.verb and its_first and signal.first == "effect":
+                # In "X broke Y because Z", the reason is for all that came before it.
+                return clause_before(lower, its_first[0], end, whole=True), start
         return clause_before(lower, self.unread, end, whole=self.last is None), start
 
     def _fronted(self, start: int, limit: int) -> tuple[Range | None, Range] | None:
@@ -209,6 +212,9 @@ class _Sentence:
         """The cause and effect of "X, and Y as a result", and of "Y. X, that's why"."""
         lower = self.lower
         if not lower.startswith("as a", mark.start):
+            comma = lower.find(", ", *clause)
+            if clause[0] == self.start and comma > 0 and is_clause(lower[self.start : comma]):
+                clause = (comma + 2, clause[1])
             return clause, trimmed(lower, self.start, clause[0]) or self.previous
         joint = lower.rfind(" and ", self.start, clause[1])
         if joint < 0:
@@ -219,7 +225,7 @@ class _Sentence:
         """Whether the cause is only imagined, or "it turned out" follows nothing to explain."""
         if self.lower.startswith(("turn", "the problem", "the issue"), mark.start) and not first:
             return not (self.previous and pattern(TROUBLE).search(self.lower, *self.previous))
-        if pattern(r"\W*(?:(?:if|unless|suppose)\b[^,]*|just )$").match(before):
+        if pattern(r"\W*(?:(?:if|unless|suppose)\b(?:[^,]*|.*\b[cw]ould .*)|just )$").match(before):
             return True
         return mark.signal.verb and bool(pattern(_SUPPOSED).search(before))
 

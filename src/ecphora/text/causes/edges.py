@@ -4,7 +4,7 @@ from ecphora.text.grammar import WORD, Range, pattern, word_set
 
 LONGEST = 300  # characters in a clause; this bound also keeps reading linear
 
-_PUNCTUATION = " \t\r\n,;:.!?…—–-*_>#•"
+_PUNCTUATION = " \t\r\n,;:.!?…—–-*_>→#•"
 _OPENING = (
     r"(?:(?:and|but|so|then|also|both|well|yeah|yes|yep|oh|ok|okay|honestly|anyway|basically|btw"
     r"|fyi"

@@ -18,13 +18,24 @@ from ecphora.text.grammar import (
 from ecphora.text.words import STOP_WORDS
 
 TROUBLE = (
-    r"\b(?:fail|br[eo]a?k(?!fast)|crash|error|bug|outage|down\b|slow|hang|hung|stuck|stall|leak"
+    r"\b(?:fail|(?<!\ba )br[eo]a?k(?!fast)|crash|error|bug|outage|slow|hang|hung|stuck|stall|leak"
+    r"|(?<!you )(?<!calm )(?<!sit )(?<!sat )down\b"
     r"|time[ds]? ?out|timing out|flak|spik|regress|corrupt|missing|lost|wrong|incident|problem"
     r"|issue|[45]\d\ds?\b|oom|panic|fr[eo]e?z|offline|unavailable|unreachable|laten|lag|delay"
-    r"|late\b"
+    r"|late\b|expir|stale|wors[et]|bad\b|un\w+[ai]ble\b|mis(?:config|match|rout|sed)"
     r"|duplicat|drop|reject|stopp|exception|deadlock|blank|empty|died|dead\b|red\b|sick|ill\b|pain"
-    r"|fault|back(?:ed|ing) up|cancel|flood|out of (?:order|service)"
+    r"|r[au]ns? out|fault|back(?:ed|ing) up|cancel|flood|out of (?:order|service)"
     r"|hurt|ache|headache|rash|tired|sore|nois|not \w+ing|\w+n't \w+|kept \w+ing|keeps \w+ing)"
+)
+# A clause that opens with someone giving a thing up, undoing it, or taking another.
+DECISION = (
+    r"(?:(?!not |never |if |will |should |may |might |could |the \w+ \w+ )"
+    r"\w+(?:'ve|'re|'m)? ){0,3}?"
+    r"(?:revert|roll(?:ed|ing)? (?:\w+ )?back|disabl|remov|delet|ditch|scrap|abandon|cancel|postpon"
+    r"|skip|reject|declin|resign|pinn|downgrad|replac|switch|uninstall|paus|quit|sold|chose|picked"
+    r"|(?:turn|call)\w* (?:\w+ )?off|gave up|went with|ha(?:d|ve) to"
+    r"|stopped \w+ing|(?<=we )dropp|^dropp|^pin)"
+    r"(?:e|ed|ing|[lp]ed|[lpt]ing)?\b"
 )
 TIME = (
     r"(?:(?:the|about|around|at|early|late|mid|last|next|this|that)[ -])*"
@@ -113,7 +124,9 @@ def gives_reason_as(before: str, after: str) -> bool:
     if not opening or (opening[0] not in SUBJECTS and pattern(has_role).search(before)):
         return False
     clause = " ".join(opening)
-    return len(opening) > 2 and is_clause(clause) and bool(pattern(_STATE).search(clause))
+    # A deed would give the time, as in "as we walked in". A state, a habit or a lapse does not.
+    explains = pattern(rf"{_STATE}|^(?:it|he|she) [\w-]+s |\bforgot").search(clause)
+    return len(opening) > 2 and is_clause(clause) and bool(explains)
 
 
 def gives_purpose_so(before: str, after: str) -> bool:

@@ -1,7 +1,7 @@
 """Signals that lead from an effect back to its cause or its purpose."""
 
 from ecphora.text.causes import guards
-from ecphora.text.causes.guards import TIME, TROUBLE
+from ecphora.text.causes.guards import DECISION, TIME, TROUBLE
 from ecphora.text.causes.signals import (
     NOUN_NEXT,
     backward,
@@ -10,7 +10,7 @@ from ecphora.text.causes.signals import (
 
 _CHANGE = (
     r"(?:\S+ ){0,5}?(?:upgrad|updat|deploy|migrat|chang|switch|bump|merg|install|enabl|disabl|remov"
-    rf"|rotat|renam|delet|patch|expir|ran out|runs out|{TROUBLE})"
+    rf"|added|rotat|renam|delet|patch|expir|ran out|runs out|{TROUBLE})"
 )
 _DUE_TO_HAPPEN = (
     r"(?:be|arrive|start|begin|end|finish|open|close|expire|land|leave|go|come|take|meet|appear"
@@ -25,6 +25,9 @@ _FAILS = (
     r"\b(?:fail|crash|br[eo]a?k(?!fast)|hang|hung|fr[eo]e?z|lost data|time[sd] out|panic"
     r"|leak)(?:e|s|es|ed|ing)?\b"
 )
+_CHOICE = (
+    r"\b(?:chose|chosen|picked|selected|prefer|went with|going with|use|adopted|switched|moved)\b"
+)
 _ONLOOKER = r"(?:i|we|you|he|she) (?:was|were|got|arrived|came|woke|checked|looked|left)\b|it was\b"
 
 REASONS = [
@@ -37,6 +40,7 @@ REASONS = [
             test=is_reason,
         ),
     ),
+    ("whenever, every|each time", backward(before=TROUBLE, test=is_reason)),
     ("for one|two|three|several reason|reasons", backward(lists=True, after=":")),
     ("with", backward(opens=True, before=r"^\W*$", after=r"[^,]+, \w+ (?:had|have|has) to ")),
     ("because|becuase|becasue|cuz|coz|bcs|bcos|bcoz|b/c", backward(opens=True)),
@@ -52,7 +56,7 @@ REASONS = [
     (
         "cause",
         backward(
-            before=r"(?:'|\w{3}ed .*)$",
+            before=r"'$|(?:\w{3}ed|'s|n't|\b(?:is|are|was|were)) ",
             not_before=NOUN_NEXT + r"|\b(?:to|can|could|may|might|will|would|not|n't) $",
             test=is_reason,
         ),
@@ -85,6 +89,12 @@ REASONS = [
         backward(opens=True, test=is_reason),
     ),
     ("given", backward(opens=True, before=r"^\W*$|, $", after=r"(?:the|our|how|its|their)\b")),
+    ("by", backward(opens=True, before=r"^\W*$", after=r"(?!morning|evening|spring)\w{2,}ing ")),
+    ("without", backward(opens=True, kept=True, before=r"^\W*$", after=rf"[^,]+, .*(?:{TROUBLE})")),
+    ("for", backward(kept=True, before=r"\w{2}ed ", after=r"not \w{2,}ing\b")),
+    ("after|when", backward(before=r"\b(?:started|began) (?:right |just )?$", after=_CHANGE)),
+    ("until", backward(kept=True, before=r"\b(?:can't|cant|cannot|blocked) ", test=is_reason)),
+    ("over|amid", backward(after=r"(?:\S+ ){0,2}(?:concerns|fears|worries|complaints)\b")),
     ("now that", backward(opens=True, test=is_reason)),
     ("since", backward(opens=True, test=guards.gives_reason_since)),
     ("as", backward(opens=True, test=guards.gives_reason_as)),
@@ -92,7 +102,7 @@ REASONS = [
         """caused|triggered|prompted|sparked|provoked|induced|necessitated|motivated|explained by,
         brought on|about by, set off by, result|results|resulted|resulting from,
         stem|stems|stemmed|stemming from, arise|arises|arose|arising from,
-        attributable|attributed to,
+        attributable|attributed to, we|i|they attribute|attributed|traced to,
         a|the result|consequence|symptom|byproduct of, a direct result|consequence of,
         a side effect of, a side-effect of, blamed on, traced to, traced back to""",
         backward(
@@ -108,14 +118,23 @@ REASONS = [
         ),
     ),
     (
-        "came|comes|come|boils|boiled|is|was|were|are down to, narrowed|tracked down to",
+        """came|comes|come|boils|boiled|is|was|were|are|mostly|all|largely|partly down to,
+        narrowed|tracked down to""",
         backward(lists=True, not_after=r"[\d$]|(?:one|two|three|zero|earth|the last|the wire)\b"),
     ),
     (
         "come|comes|came|coming|originated|originates from, introduced by|in",
         backward(before=TROUBLE, not_after=TIME),
     ),
-    ("from", backward(lists=True, before=r"\b(?:died|dying|exhausted|tired|sore|sick|crashed) $")),
+    (
+        "from",
+        backward(
+            lists=True,
+            before=r"\b(?:died|dying|exhausted|tired|sore|sick|crashed|hurts?|aches?) $"
+            rf"|(?:{TROUBLE}|fever)\w* (?:is|was|are|were) (?:\w+ly )?$",
+            not_after=TIME,
+        ),
+    ),
     ("of", backward(lists=True, before=r"\b(?:died|dying) $")),
     (
         "turned|turns out to be, turned|turns out it was, turned|turns out that, turned|turns out",
@@ -128,9 +147,9 @@ REASONS = [
     (
         """the|one|another|my|our cause|culprit|reason|trigger is|was|being,
         the root|main|real|underlying|actual|likely cause|reason|problem|issue is|was,
-        root cause is|was, reason being, the problem|issue|bug was""",
+        root cause is|was, cause was, reason being, the problem|issue|bug was""",
         backward(
-            before=r"(?:^\W*|[,;:—–-] ?|\b(?:and|but|that|think|out) )$",
+            before=r"(?:^\W*|[,;:—–>→-] ?|\b(?:and|but|that|think|out) )$",
             not_after=r"(?:\w+ly |still )?(?:\w+ed|unknown|unclear|not|never|found|hard|simple"
             r"|gone)\b(?: (?:by|in|on|yet|to|\w+ed)\b|\W*$)",
         ),
@@ -145,6 +164,18 @@ REASONS = [
         ),
     ),
     (
+        "after|following|over",
+        backward(before=f"^{DECISION}", after=rf"(?:\S+ ){{0,5}}?{TROUBLE}", not_after=TIME),
+    ),
+    (
+        "on|at",
+        backward(
+            kept=True,
+            before=r"\w{2}ed ",
+            after=r"(?:\S+ ){0,2}(?:\w+'s|the) (?:advice|request|recommendation|insistence)\b",
+        ),
+    ),
+    (
         "for",
         backward(
             kept=True,
@@ -156,18 +187,18 @@ REASONS = [
     (
         "for",
         backward(
-            after=r"(?:its|their|better|faster|lower|cheaper|speed|safety|simplicity"
-            r"|performance)\b",
-            before=r"\b(?:chose|chosen|picked|selected|prefer|went with|use|adopted|switched"
-            r"|moved)\b",
+            after=r"(?:its|their|speed|safety|simplicity|performance"
+            r"|(?:the |a )?(?:bett|fast|low|cheap|small|simpl|easi|saf|bigg|high|short)er)\b",
+            before=_CHOICE,
         ),
     ),
+    ("mainly|mostly|purely|largely for", backward(before=_CHOICE, not_after=TIME)),
     (
         "for",
         backward(
             after=r"(?:not )?\w{2,}ing\b",
             not_after=r"\w*thing",
-            before=r"\b(?:fired|promoted|sacked|fined|arrested|banned|sued|jailed|rewarded"
+            before=r"\b(?:fired|promoted|sacked|fined?|ticket|award|arrested|banned|sued|jailed|rewarded"
             r"|suspended|punished"
             r"|praised|charged|blamed|rejected|expelled|convicted|sentenced|criticised"
             r"|criticized)\b",
@@ -177,7 +208,7 @@ REASONS = [
         "over",
         backward(
             before=r"\b(?:resigned|quit|sued|argued|fought|protested|clashed|fell out|broke up"
-            r"|fired|arrested|strike|protests?) $",
+            r"|fired|arrested|strike|protests?|left|churned) $",
             not_after=r"(?:the )?(?:\d|weekend|phone|past|last|next|summer|a )",
         ),
     ),

@@ -27,6 +27,14 @@ RESULTS = [
         ),
     ),
     (
+        "is|are|was|were|keeps|kept breaking|slowing|killing|draining|crashing|corrupting",
+        forward(verb=True, kept=True, not_before=NO_SUBJECT, after=r"(?:the|my|our|all) "),
+    ),
+    (
+        "is|are|was|were|keeps|kept making",
+        forward(verb=True, kept=True, not_before=NO_SUBJECT, after=rf"(?:\S+ ){{1,4}}{TROUBLE}"),
+    ),
+    (
         "convinced|persuaded|inspired|motivated",
         forward(verb=True, kept=True, after=rf"{SOMEONE} to ", not_before=NO_SUBJECT),
     ),
@@ -40,9 +48,31 @@ RESULTS = [
         ),
     ),
     (
-        "killed|damaged|destroyed|blocked|clogged|jammed|cracked",
+        """killed|kills|damaged|destroyed|blocked|clogged|jammed|cracked|drained|drains|filled|fills,
+        saturated|tripped|starved|fried|burst|spoiled|woke|invalidated|overwrote|doubled|tripled,
+        filled|fills|used|uses|ate|eats|blew|pushed|pushes up""",
         forward(
             verb=True, kept=True, not_before=rf"{NO_SUBJECT}|\band $", after=r"(?:the|my|our|all) "
+        ),
+    ),
+    (  # after a deed: "caching it cut the bill"
+        """reduced|reduces|cut|cuts|halved|lowered|increased|increases|raised|improved|improves,
+        boosted|saved|saves|freed|helped|stopped|eliminated, sped|speeds up""",
+        forward(
+            verb=True,
+            kept=True,
+            before=r"^\W*(?!during|morning|evening|\w*thing)\w{3,}ing [^,]+$|(?:, which|^this) $",
+            not_before=NO_SUBJECT,
+            not_after=NO_OBJECT,
+        ),
+    ),
+    (  # people do these too, so the subject must be a mishap
+        "closed|shut|stopped|halted|cancelled|canceled|grounded|ended|cut|deleted|disabled",
+        forward(
+            verb=True,
+            kept=True,
+            before=rf"(?:{TROUBLE}|\b(?:snow|rain|fog|storm|wind|ice|fire|strike|typo))\w* $",
+            after=r"(?:the|my|our|all) ",
         ),
     ),
     (
@@ -55,8 +85,9 @@ RESULTS = [
         ),
     ),
     (
-        "breaking|crashing|slowing|delaying|killing|injuring|corrupting|blocking",
-        forward(verb=True, kept=True, before=r"\w, $", not_after=NO_OBJECT),
+        """breaking|crashing|slowing|delaying|killing|injuring|corrupting|blocking,
+        leaving|making|filling|draining|exhausting""",
+        forward(verb=True, kept=True, before=r"\w, $", not_after=rf"{NO_OBJECT}|sure"),
     ),
     ("so", forward(test=guards.gives_result_so)),
     (
@@ -73,8 +104,9 @@ RESULTS = [
         that's|thats why, that's|thats the reason, that's|thats the reason why|for,
         is|was|are|were why, is|was exactly|partly|also why, that's|thats exactly|partly|also why,
         that's|thats the cause, is|was the cause|culprit,
-        is|was|are|were the reason|cause|source of|for|why|that|behind, is|was the reason,
-        is|was the root|main|real cause|reason of|for|why, is|was|are|were to blame for,
+        is|was|are|were the reason|cause|source of|for|why|that|behind, is|was|are|were the reason,
+        is|was|are|were the root|main|real|only|likely cause|reason of|for|why,
+        is|was|are|were the main|real|only reason, is|was|are|were to blame for,
         explains|explained why, which|that|this explains""",
         forward(not_before=r"\b(?:question|i|we|he|she|they|what|here|days|years|weeks) $"),
     ),
@@ -85,7 +117,7 @@ RESULTS = [
         forward(before=r", $|\b(?:the|an?) [\w -]+ $", not_before=PASSIVE, test=is_reason),
     ),
     (
-        "is|was|are|were responsible for, is|was|were behind",
+        "is|was|are|were responsible for, is|was|are|were behind",
         forward(verb=True, after=rf"(?:\S+ ){{0,4}}{TROUBLE}", not_after=r"\w+ing |schedule"),
     ),
     (
@@ -181,7 +213,8 @@ BOTH_SIDES_FOLLOW = [
         backward(split=COPULA, not_after=r"(?:is|was)\b"),
     ),
     (
-        "the cause|source of, root cause of|for, the root|main|real|underlying cause of|for",
+        """the cause|source of, root cause of|for, the root|main|real|underlying cause of|for,
+        the cause|culprit behind|for""",
         backward(split=COPULA, lists=True),
     ),
     ("what caused|causes|triggered|made|broke|prompted", backward(split=COPULA)),
@@ -191,7 +224,6 @@ BOTH_SIDES_FOLLOW = [
         backward(
             split=r" (?:back |down )?to ",
             lists=True,
-            before=r"\w",
             after=rf"(?:it|this|that) |.*{TROUBLE}|(?:the|his|her|their|our) ",
         ),
     ),

@@ -11,8 +11,9 @@ from ecphora.text.grammar import Range, pattern
 
 _ROLES = {
     "context": r"context(?: and problem statement)?|background|decision drivers",
-    "outcome": r"decision(?: outcome)?|decided|proposal|summary|problem|issue|symptoms?|impact"
+    "outcome": r"decision(?: outcome)?|decided|proposal|summary|problem|issue|symptoms?"
     r"|incident|what happened|what|change|bug",
+    "impact": r"impact",
     "cause": r"(?:root |likely |probable )?causes?(?: analysis)?|rca|reasons?|rationale|why"
     r"|motivation|justification|culprit|trigger|contributing factors|why it happened",
     "fix": r"fix|resolution|solution|workaround|mitigation|remediation",
@@ -41,7 +42,7 @@ def causes_in_sections(lower: str, spans: Sequence[Range]) -> list[Cause]:
     sections = _sections(lower, spans)
     found = []
     for place, section in enumerate(sections):
-        if section.role == "outcome" or not section.body:
+        if section.role in ("outcome", "impact") or not section.body:
             continue
         earlier = sections[max(0, place - 4) : place][::-1]
         later = sections[place + 1 : place + 3]
@@ -53,7 +54,7 @@ def causes_in_sections(lower: str, spans: Sequence[Range]) -> list[Cause]:
                 continue
         else:
             subject = _outcome(lower, earlier) or _told_before(lower, spans, section.place)
-            subject = subject or _outcome(lower, later)
+            subject = subject or _outcome(lower, later) or _outcome(lower, earlier, "impact")
         if section.role == "result":
             found += [Cause("leads_to", subject, point) for point in points]
         elif subject or section.place == 0:
@@ -98,9 +99,9 @@ def _is_decision(lower: str, label: Range) -> bool:
     return bool(re.match(r"\W*(?:deci(?!sion drivers)|proposal)", lower[label[0] : label[0] + 30]))
 
 
-def _outcome(lower: str, sections: list[_Section]) -> Range | None:
+def _outcome(lower: str, sections: list[_Section], role: str = "outcome") -> Range | None:
     for section in sections:
-        if section.role == "outcome" and section.body:
+        if section.role == role and section.body:
             points = _points(lower, section.body)
             return points[0] if points else trimmed(lower, *section.body[0])
     return None

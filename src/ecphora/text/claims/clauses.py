@@ -10,6 +10,7 @@ from ecphora.text.claims.lexicon import (
     CHANGE_VERBS,
     DETERMINERS,
     FILLERS,
+    GROUP_OF,
     HEDGES,
     IRREGULAR_PAST,
     PASSING,
@@ -47,7 +48,7 @@ _IDIOMS = [
         (r"\b(?:\w+ years? ago|last year)\b", "formerly"),
         (
             r"\b(?:any more|these days|from now on|going forward|effective immediately"
-            r"|(?:as of|starting|effective|since) "
+            r"|(?:as of|starting|effective|since|^from(?= next| this)) "
             r"(?:from |on |in |this |last |next )?\w+(?: \d+\w*)?)\b",
             "now",
         ),
@@ -88,6 +89,8 @@ class Clause:
     changed: bool = False
     adding: bool = False
     unsure: bool = False
+    unnamed: bool = False
+    """It has no subject, so it is of "we" or of "I"."""
 
 
 def read_clauses(sentence: str, subject: list[str]) -> tuple[list[Clause], bool]:
@@ -192,10 +195,21 @@ def _clause(fragment: list[str], earlier: list[str], may_lack_subject: bool) -> 
         subject = earlier
     if lowered[place : place + 1] == [":"] and not _is_setting(lowered[:place]):
         return None
-    clause = Clause(subject, "", [])
+    clause = Clause(subject, "", [], unnamed=not (place or earlier))
     remaining = [word for word in fragment[place:] if not _take_mark(clause, word)]
     clause.changed |= "new" in lowered[:place]
-    return clause if _take_verb(clause, remaining) else None
+    if not _take_verb(clause, remaining):
+        return None
+    if place == 0 and _is_order(lowered):  # a commit tells of what was done, and a to-do does not
+        clause.past = clause.unsure = True
+    return clause
+
+
+def _is_order(lowered: list[str]) -> bool:
+    """Such as "Bump Node to 22"."""
+    is_plain = not lowered[0].endswith(("ed", "ing", "s"))
+    is_change = stem(lowered[0]) in CHANGE_VERBS or lowered[0] == "replace"
+    return is_plain and is_change and not {"to", "with"}.isdisjoint(lowered)
 
 
 def _is_setting(label: list[str]) -> bool:
@@ -213,7 +227,7 @@ def _predicate_place(lowered: list[str], may_lack_subject: bool) -> int | None:
         return 0 if is_verb or _AUXILIARIES.isdisjoint(lowered) else None
     if is_verb and first.endswith("ed") and _AUXILIARIES.isdisjoint(lowered):
         return 0  # "Switched to pnpm"
-    if first in ("use", "prefer") and _AUXILIARIES.isdisjoint(lowered):
+    if (first in ("use", "prefer") or _is_order(lowered)) and _AUXILIARIES.isdisjoint(lowered):
         return 0
     if first in _NOT_A_SUBJECT:
         return None
@@ -268,7 +282,8 @@ def _take_verb(clause: Clause, remaining: list[str]) -> bool:
     while remaining and (word := remaining[0].lower()) in _BEFORE_A_VERB:
         if word in ("did", "had"):
             return False
-        if word == "got" and not _is_past(" ".join(remaining[1:2])):
+        following = " ".join(remaining[1:2])
+        if word == "got" and (not _is_past(following) or following in GROUP_OF):
             break
         clause.negated |= word in _NEGATIONS
         helper = helper if word in _NEGATIONS else word
@@ -290,6 +305,7 @@ def _take_complement(clause: Clause, helper: str, remaining: list[str]) -> None:
     word = remaining[0]
     takes_more = len(remaining) > 1 and word.islower()
     is_passive = takes_more and clause.past and remaining[1] in _AFTER_A_PASSIVE
+    is_passive &= word not in GROUP_OF or remaining[1:2] == ["to"]  # "is enabled in staging"
     clause.passive = is_passive or (takes_more and word in ("called", "named"))
     if helper in _WAS:
         # "Was moved to" tells how things are now, and "was hosted on" does not.

@@ -20,7 +20,7 @@ _ENDINGS = {
     for verbs, relations in {
         "drop ditch abandon retire remove uninstall decommission cancel": "use",
         "leave resign": "employer home",
-        "quit give": "employer use eat drink play",
+        "quit give": "employer use eat drink play go attend learn studi",
         "sell": "have drive",
     }.items()
     for verb in verbs.split()
@@ -40,7 +40,11 @@ def as_state(clause: Clause) -> Clause:
     verb, rest = clause.verb, clause.rest[1:] if clause.rest[:1] == ["up"] else clause.rest
     if not clause.past or clause.negated or not rest:
         return clause
-    if verb == stem("become"):
+    if verb in _ENDINGS and rest[:2] == ["support", "for"]:
+        return replace(
+            clause, verb="support", rest=rest[2:], past=False, negated=True, changed=True
+        )
+    if verb == stem("become") or (verb == "get" and rest[0] in lexicon.GROUP_OF):
         return replace(clause, verb="be", past=False, changed=True)
     if verb == stem("decide") and rest[0] == "to" and rest[2:]:
         return replace(clause, verb=stem(rest[1]), rest=rest[2:], past=rest[1] != "use")
@@ -76,7 +80,9 @@ def read_event(reading: Reading) -> list[Claim]:
             reading.claim(reading.subject, name, rest, "one") for name in relations if not is_gift
         ]
     if verb in ("enabl", "disabl"):
-        return reading.being(rest, [verb + "ed"])
+        thing, scope = cut(rest, "for", "in", "on")
+        limited = reading.being(thing, [verb + "ed", "for", *scope]) if scope else []
+        return reading.being(rest, [verb + "ed"]) + limited
     if verb == "turn":
         return _turning(reading)
     return _new_job(reading)
@@ -116,7 +122,10 @@ def _change(reading: Reading) -> list[Claim]:
     value = _without_its_date(reading, value)
     topic = [*subject, *thing] if thing[:1] in ([], ["his"], ["her"], ["its"]) else thing
     if verb == stem("rename"):
-        return reading.being([*topic, "name"], value)
+        values = reading.being(topic, value) if former else []  # "the branch from master to main"
+        return reading.being([*topic, "name"], value) + values
+    if verb == stem("promote") and lexicon.GROUP_OF.get(value[-1].lower()) == "job":
+        return reading.being(topic, ["a", *value])
     if verb in _DRIFTS and not thing and not reading.clause.passive:
         return _drift(reading, value)
     found = reading.being(topic, value)

@@ -18,7 +18,7 @@ HEDGES = words(
     i'll we'll i'd we'd gonna wish hope hoping suppose assume imagine pretend think thinks thought
     thinking guess wonder considering want wants wanted said says claims claimed heard rumour rumor
     apparently supposedly allegedly almost nearly example e.g sometimes occasionally let's please
-    dreamt dreamed joking kidding tried trying
+    dreamt dreamed joking kidding tried trying todo
     """
 )
 ADDITIONS = words("also too another additionally additional alongside both plus")
@@ -39,7 +39,7 @@ CHANGE_VERBS = stems(
     change move switch migrate upgrade downgrade update bump raise increase lower reduce decrease
     set reset reschedule push postpone rename relocate extend shorten shift transfer cut drop rise
     grow fall convert revert promote transition rewrite delay correct scale slip
-    bring
+    bring upped
     """
 )
 # Verbs whose tool or place is something in use: "we deploy with Jenkins".
@@ -54,7 +54,7 @@ SCHEDULE_VERBS = stems("run happen occur meet hold schedule set plan fall")
 AMOUNT_VERBS = stems(
     """
     cost weigh earn expire start begin end open close last take charge pay hold allow default time
-    listen retain limit cap require need employ have own contain rotate make
+    listen retain limit cap require need employ have own contain include rotate make
     """
 )
 # One at a time as a rule, so that a word such as "now" shows a change.

@@ -69,7 +69,8 @@ class Reading:
 
     def single(self, relation: str, phrase: Words) -> list[Claim]:
         """A home, an employer or the like, of which the subject has one."""
-        claim = self.claim(self.subject, relation, phrase, "one")
+        subject = ["I"] if self.clause.unnamed else self.subject  # "moved to Leeds"
+        claim = self.claim(subject, relation, phrase, "one")
         kinds = {item.kind for item in claim.value}
         if relation == "home" and kinds == {"code"}:  # "the repo lives at example.org/shop"
             return self.being(self.subject, phrase)
@@ -78,6 +79,8 @@ class Reading:
         opening = next((word for word in phrase if word not in lexicon.PREPOSITIONS), "")
         if relation != "job" and opening in lexicon.DETERMINERS and "word" in kinds:
             claim = claim._replace(room="many")  # "lives in a flat", "moved to the sales team"
+        if relation == "home" and self.clause.unnamed:  # the project may have moved to a new tool
+            claim = claim._replace(unsure=True)
         return [claim._replace(scope=claim.scope & lexicon.PART_TIME)]
 
     def claim(self, subject: Words, relation: str, phrase: Words, room: Room) -> Claim:

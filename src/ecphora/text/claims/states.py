@@ -74,6 +74,8 @@ def _copula(reading: Reading) -> list[Claim]:
         return reading.using(["we"], subject)
     sense = "place" if first in _WHERE and rest[1:] else "identity"
     found = [claim._replace(sense=sense) for claim in reading.being(subject, rest)]
+    if [term(item.kind) for item in items(rest)] == [reading.key(subject)]:
+        found += reading.using(["we"], rest, only_tools=True)  # "our cache is Redis"
     if first == "on":
         found += reading.using(subject, rest, only_tools=True)
     if first == "at" and reading.clause.changed and rest[-1].istitle():

@@ -33,6 +33,7 @@ _CHUNK = re.compile(
 )
 _PIECE = re.compile(r"[qh]\d(?!\d)|\d+:\d\d(?::\d\d)?|\d+(?:st|nd|rd|th|'?s)?|[ap]\.m|[a-z]+|[^.]")
 _FIGURES = re.compile(r"(\d{1,4})([-/.])(\d\d?)\2(\d{1,4})")
+_ISO_WEEK = re.compile(r"([12]\d{3})-w(\d\d)")
 _NO_DATE = re.compile(r".*\d\.\d|\d+(?:[-/]\d+){2}|\d+s$(?<!0s)")
 _BEFORE_A_DATE = frozenset(
     "in on of by since during until till from to through between and last next this early late "  # noqa: SIM905
@@ -115,6 +116,8 @@ def _read(chunk: str) -> tuple[tuple[Meaning, ...], bool]:
             return (("STAMP", datetime.fromisoformat(chunk.upper())),), True
         except ValueError:
             return (), False
+    if week := _ISO_WEEK.fullmatch(chunk):
+        return _week(*map(int, week.groups())), True
     if figures := _FIGURES.fullmatch(chunk):
         return _figures(*figures.groups()), True
     if _NO_DATE.match(chunk):
@@ -124,6 +127,15 @@ def _read(chunk: str) -> tuple[tuple[Meaning, ...], bool]:
     if len(meanings) < len(pieces):
         return (), False
     return tuple(meanings), any(piece in TRIGGERS or not piece.isalpha() for piece in pieces)
+
+
+def _week(year: int, number: int) -> tuple[Meaning, ...]:
+    """Read "2026-W11" as "week of 2026-03-09"."""
+    try:
+        monday = datetime.fromisocalendar(year, number, 1)
+    except ValueError:
+        return ()
+    return WORDS["week"], WORDS["of"], ("FIGURES", (monday.year, monday.month, monday.day))
 
 
 def _figures(left: str, mark: str, middle: str, right: str) -> tuple[Meaning, ...]:
