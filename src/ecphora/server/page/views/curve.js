@@ -1,7 +1,7 @@
 // A memory's forgetting curve: solid up to now, dashed for what is to come, and a dot at each use.
 
 import { html, svg } from "../dom.js";
-import { counted, moment, percent, shortDay } from "../format.js";
+import { counted, day, moment, percent } from "../format.js";
 
 export function curve(memory, history) {
   const points = history.curve.map(([at, strength]) => ({ time: Date.parse(at), strength }));
@@ -33,7 +33,7 @@ export function curve(memory, history) {
     html("span.now", { style: { left: `${across(now)}%` } }, html("small", "now")),
     history.uses.map(use),
   );
-  const ends = [history.curve[0], history.curve.at(-1)].map(([at]) => html("small", shortDay(at)));
+  const ends = [history.curve[0], history.curve.at(-1)].map(([at]) => html("small", day(at)));
   const caption = html("figcaption.remark", story(memory, history));
   return html("figure.card.curve", plot, html("div.axis", ends), caption);
 }
@@ -42,5 +42,5 @@ function story(memory, { uses, curve }) {
   const used = uses.length ? `${counted(uses.length, "use")} marked.` : "Not used yet.";
   if (memory.pinned) return `${used} It is pinned, so it does not fade.`;
   const [at, strength] = curve.at(-1);
-  return `${used} Left alone, it fades to ${percent(strength)} by ${shortDay(at)}.`;
+  return `${used} Left alone, it fades to ${percent(strength)} by ${day(at)}.`;
 }

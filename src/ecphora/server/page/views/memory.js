@@ -9,7 +9,7 @@ import { change, region } from "../regions.js";
 import { curve } from "./curve.js";
 
 const SOURCE = "inspector"; // of corrections and confirmations
-const LONG = 400; // characters from which a text is set smaller
+const LONG = 240; // characters from which a text is set smaller
 
 export function memoryView(query) {
   const id = query.get("id") ?? "";

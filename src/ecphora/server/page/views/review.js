@@ -56,12 +56,15 @@ function conflict({ newer, older }) {
   );
 }
 
-/** The text, with a mark on each word that the other lacks. */
+/** The text, with a mark on each word that the other lacks, unless most of it differs. */
 function differing(text, other) {
   const words = (each) => each.split(/([\p{L}\p{N}]+)/u);
   const shared = new Set(words(other.toLowerCase()));
   const isNew = (part, place) => place % 2 && !shared.has(part.toLowerCase());
-  return words(text).map((part, place) => (isNew(part, place) ? html("mark", part) : part));
+  const parts = words(text);
+  const wordCount = (parts.length - 1) / 2;
+  if (parts.filter(isNew).length > wordCount / 2) return text;
+  return parts.map((part, place) => (isNew(part, place) ? html("mark", part) : part));
 }
 
 /** Memories with boxes to tick, and a button that acts on the ticked ones of the page. */
