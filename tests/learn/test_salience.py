@@ -17,3 +17,12 @@ def test_the_familiar_is_less_novel(brain):
     first = brain.remember("The kiln reached full heat.", who="Ana")
     second = brain.remember("The kiln reached full heat.", who="Ben")
     assert first.salience_parts["novelty"] == 1 > second.salience_parts["novelty"]
+
+
+def test_a_repeat_that_gives_an_importance_weighs_the_memory_again(brain, clock):
+    dull, raised = brain.remember_many(["Green van", "Yellow kite"])
+    again = brain.remember(raised.text, importance=1.0)
+    assert again.salience > raised.salience
+    assert again.salience_parts["consequence"] == 1
+    clock.advance(days=30)
+    assert brain.get(raised.id).strength > brain.get(dull.id).strength + 0.2

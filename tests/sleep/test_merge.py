@@ -71,3 +71,28 @@ def test_a_copy_that_a_stated_link_points_to_stays(plain):
     old, _, cause = plain.remember_many(["The pump broke", "The pump broke.", "A frost came."])
     plain.link(old.id, cause.id, "caused_by")
     assert plain.sleep().merged == 0
+
+
+@pytest.fixture
+def merged(plain, clock):
+    """The copy that sleep folded away, and the one that it kept, five days later."""
+    folded = plain.remember("Backups run at 02:00")
+    clock.advance(days=1)
+    kept = plain.remember("Backups run at 02:00.")
+    assert plain.sleep().merged == 1
+    clock.advance(days=5)
+    return folded, kept
+
+
+def test_saying_a_merged_copy_again_rehearses_the_one_that_was_kept(plain, merged):
+    folded, kept = merged
+    plain.forget(kept.id)
+    assert plain.remember(folded.text, tags=["ops"]).id == folded.id
+    assert [hit.memory.id for hit in plain.recall("backups", tags=["ops"]).hits] == [kept.id]
+    assert [memory.id for memory in plain.timeline("today")] == [kept.id]
+
+
+def test_feedback_on_an_id_from_before_a_merge_reaches_the_copy_that_was_kept(plain, merged):
+    folded, kept = merged
+    assert plain.feedback(folded.id, "wrong").confidence == plain.get(kept.id).confidence < 0.75
+    assert plain.feedback(folded.id, "used").strength == plain.get(kept.id).strength == 1

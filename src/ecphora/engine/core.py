@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
+from functools import partial
 from typing import TypeVar
 from zoneinfo import ZoneInfo
 
@@ -108,7 +109,7 @@ class Engine:
     def embed_to_store(self, texts: Sequence[str]) -> tuple[str, list[Embedding]] | None:
         """For writing: as `embed`, but a brain that has no model yet takes on the embedder."""
         if self.model() is None and (model := self.meaning.new_model()):
-            self.commit(lambda draft: draft.get(Model, model.id) or draft.put(model))
+            self.commit(partial(_adopt, model))
         return self.embed(texts)
 
     def save(self) -> None:
@@ -128,3 +129,8 @@ class Engine:
             raise StoreError(f"The brain {self.name} has been closed: open it again.")
         index = self._follower.catch_up()
         return kind(self.store, self.name, index, self.now(), self.zone, self.settings)
+
+
+def _adopt(model: Model, draft: Draft) -> None:
+    if draft.get(Model, model.id) is None:  # another writer may have been first
+        draft.put(model)

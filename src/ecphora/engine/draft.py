@@ -2,13 +2,13 @@
 
 import math
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
 from ecphora.engine.view import View
 from ecphora.indexes.links import SUPERSEDES, node_code
-from ecphora.indexes.memories import SUPERSEDED
+from ecphora.indexes.memories import CURRENT, SUPERSEDED
 from ecphora.records.base import Guard, Stored, encode, make_id
 from ecphora.records.links import StoredLink
 from ecphora.records.memories import Entry, Model, State
@@ -39,8 +39,8 @@ class Draft(View):
         return {}  # ids, by either end
 
     @cached_property
-    def _new_successions(self) -> dict[str, dict[str, None]]:
-        return {}  # the ids of those that hold, by the older end
+    def _new_successions(self) -> dict[tuple[str, str], dict[str, None]]:
+        return {}  # the ids of those that hold, by side and memory
 
     @cached_property
     def _key_holders(self) -> dict[str, list[str]]:
@@ -59,13 +59,7 @@ class Draft(View):
             for label in {*map(code, labels), *unpack(record.analysis.labels).tolist()}:
                 self._new_entries.setdefault(label, []).append(record)
         elif isinstance(record, StoredLink):
-            for end in (record.start, record.end):
-                self._new_links.setdefault(end, {})[record.id] = None
-            if record.kind == "supersedes":
-                holding = self._new_successions.setdefault(record.end, {})
-                holding[record.id] = None
-                if record.until:
-                    del holding[record.id]
+            self._note_link(record)
 
     def put_bytes(self, key: str, body: bytes | None) -> None:
         self.batch.puts.pop(key, None)  # the feed takes it at its latest place
@@ -103,9 +97,11 @@ class Draft(View):
         self.guard(f"key:{key}")
         memories = self.index.memories
         rows = memories.labelled(f"key:{key}")
-        standing = rows[memories.status.values[rows] != SUPERSEDED]
-        # If none stands, the last holder was replaced by a memory that does not have the key.
-        holders = self._key_holders.get(key) or memories.ids_of(standing if len(standing) else rows)
+        statuses = memories.status.values[rows]
+        # With none current, the last holder may have been replaced by a memory without the key.
+        if CURRENT in statuses:
+            rows = rows[statuses != SUPERSEDED]
+        holders = self._key_holders.get(key) or memories.ids_of(rows)
         self._key_holders[key] = [id]
         return holders
 
@@ -117,12 +113,15 @@ class Draft(View):
         new = self.get_many(StoredLink, self._new_links.get(end, ()))
         return [*new.values(), *(link for link in super().links(end, limit) if link.id not in new)]
 
-    def successions(self, id: str) -> list[StoredLink]:
-        """The links by which a memory is superseded now. Those that have ended are never read."""
+    def successions(self, id: str, side: Literal["start", "end"] = "end") -> list[StoredLink]:
+        """The links by which a memory is superseded now; with "start", by which it supersedes.
+
+        Those that have ended are never read, as a value that keeps changing back leaves many.
+        """
         node = node_code(id)
         rows = self.index.links.touching(node)
-        holds = (rows["kind"] == SUPERSEDES) & (rows["end"] == node) & (rows["until"] == math.inf)
-        ids = [*self._new_successions.get(id, ()), *rows["id"][holds].astype(str).tolist()]
+        holds = (rows["kind"] == SUPERSEDES) & (rows[side] == node) & (rows["until"] == math.inf)
+        ids = [*self._new_successions.get((side, id), ()), *rows["id"][holds].astype(str).tolist()]
         return [link for link in self.get_many(StoredLink, ids).values() if link.until is None]
 
     def status(self, id: str) -> Status:
@@ -133,9 +132,18 @@ class Draft(View):
         is_restored = stored == "forgotten" and state is not None
         if stored == "forgotten" and not is_restored:
             return stored
-        if is_restored or id in self._new_successions:
+        if is_restored or ("end", id) in self._new_successions:
             return "superseded" if self.successions(id) else "current"
         return stored
+
+    def _note_link(self, link: StoredLink) -> None:
+        for side, id in (("start", link.start), ("end", link.end)):
+            self._new_links.setdefault(id, {})[link.id] = None
+            if link.kind == "supersedes":
+                holding = self._new_successions.setdefault((side, id), {})
+                holding[link.id] = None
+                if link.until:
+                    del holding[link.id]
 
     def _read(self, keys: list[str]) -> dict[str, Record]:
         found = super()._read(keys)

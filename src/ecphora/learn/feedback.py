@@ -4,6 +4,7 @@ from ecphora import checks
 from ecphora.engine import Draft, Engine
 from ecphora.errors import InputError
 from ecphora.learn.use import strengthen, used
+from ecphora.learn.versions import copies
 from ecphora.results.memories import Memory
 
 _SIGNALS = ("used", "confirmed", "wrong")
@@ -18,10 +19,15 @@ def feedback(engine: Engine, id: str, signal: str, *, source: str | None = None)
 
     def plan(draft: Draft) -> Memory:
         draft.entry(id)  # raises if there is none
+        # An id may date from before a merge, and it is the copy that was kept that gets recalled.
+        line = copies(draft, id)
         if signal == "used":
-            used(draft, id)
+            for merged in line[:-1]:
+                strengthen(draft, merged)
+            used(draft, line[-1])
         else:
-            _testify(draft, id, witness, agrees=signal == "confirmed")
+            for copy in line:
+                _testify(draft, copy, witness, agrees=signal == "confirmed")
         return draft.memory(id)
 
     return engine.commit(plan)

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from ecphora.engine import View
+from ecphora.engine import Draft, View
 from ecphora.learn.notes import Note
 from ecphora.records.memories import Analysis, State
 from ecphora.rules.salience import salience
@@ -62,3 +62,14 @@ def first_state(
         origin=note.origin,
         trust=note.trust,
     )
+
+
+def reappraise(draft: Draft, id: str) -> None:
+    """Weigh a memory again, once it has been given another importance or valence."""
+    state = draft.state(id)
+    stakes = state.consequence if state.importance is None else state.importance
+    weight = salience(state.surprise, stakes, state.novelty, state.valence)
+    stability = state.stability
+    if weight > state.salience:
+        stability = max(stability, first_stability(weight))
+    draft.change(id, consequence=stakes, salience=weight, stability=stability)

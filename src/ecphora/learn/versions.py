@@ -1,6 +1,7 @@
 """One memory taking the place of another. The old one stays, and the step can be undone."""
 
 from datetime import datetime
+from itertools import product
 
 from msgspec.structs import replace
 
@@ -12,6 +13,10 @@ from ecphora.records.links import StoredLink, new_link
 def supersede(draft: Draft, newer: str, older: str, *, origin: str, at: datetime) -> StoredLink:
     """Make `newer` current in place of `older`, even if it was the other way round before."""
     reinstate(draft, newer, at=at, against=older)
+    return _put_succession(draft, newer, older, origin, at)
+
+
+def _put_succession(draft: Draft, newer: str, older: str, origin: str, at: datetime) -> StoredLink:
     link = new_link(newer, "supersedes", older, origin=origin, at=at, evidence=newer)
     link = replace(link, id=make_id(link.id, at))  # the same pair can change places many times
     draft.put(link)
@@ -20,9 +25,16 @@ def supersede(draft: Draft, newer: str, older: str, *, origin: str, at: datetime
 
 def reinstate(draft: Draft, id: str, *, at: datetime, against: str | None = None) -> None:
     """End the links that supersede a memory; with `against`, only if that is one of its heirs."""
-    if against is None or against in heirs(draft, id):
-        for link in successions(draft, id):
-            draft.put(replace(link, until=at))
+    above = draft.successions(id)
+    if not above or (against is not None and against not in heirs(draft, id)):
+        return
+    # Close the gap that it leaves in the line, or forgetting it would bring back two versions.
+    below = [link for link in draft.successions(id, "start") if link.origin != "merge"]
+    for link in (*above, *below):
+        draft.put(replace(link, until=at))
+    for newer, older in product(above, below):
+        if newer.start != older.end:
+            _put_succession(draft, newer.start, older.end, older.origin, at)
 
 
 def successions(draft: Draft, id: str) -> list[StoredLink]:
@@ -43,7 +55,7 @@ def copies(draft: Draft, id: str) -> list[str]:
 def _line(draft: Draft, id: str, *, merges_only: bool) -> list[str]:
     line, seen = [id], {id}
     for older in line:
-        for link in successions(draft, older):
+        for link in draft.successions(older):
             if link.start not in seen and (link.origin == "merge" or not merges_only):
                 line.append(link.start)
                 seen.add(link.start)
