@@ -67,3 +67,17 @@ def test_small_talk_and_notes_of_one_day_make_no_patterns(brain):
         brain.remember("Talk to you soon, take care!", who="Ana", at=f"2026-03-0{day}", episode=day)
         brain.remember(f"Crate {day} was loaded.", at="2026-03-01")
     assert brain.sleep().patterns == []
+
+
+def test_what_always_works_is_a_pattern_only_where_other_things_do_not(clock):
+    outcomes = [
+        ("running a command", "make lint", 1),
+        ("running a command", "make docs", 1),
+        ("the printer is jammed", "open the tray", 1),
+        ("the printer is jammed", "press resume", 0),
+    ]
+    with Brain(":memory:", clock=clock, embedder=None) as brain:
+        for situation, action, reward in outcomes * 3:
+            brain.finish(brain.attempt(situation, action).id, reward)
+        actions = {pattern.partition(":")[0] for pattern in brain.sleep().patterns}
+    assert actions == {"open the tray", "press resume"}

@@ -21,10 +21,11 @@ def count_outcomes(stage: Stage, waiting: list[StoredAttempt]) -> list[StoredAtt
         if not waiting:
             break
         latest = waiting[0]
-        tries = _tries_like(stage.draft, latest)
+        tries = _tries_like(stage.draft, latest, latest.action)
         if len(tries) >= _FEWEST:
             known = next(filter(None, (stage.pattern_of(one.id) for one in tries[::-1])), None)
-            stage.keep_pattern(_note(tries, known.key if known else None))
+            if known or _teaches(stage.draft, tries):
+                stage.keep_pattern(_note(tries, known.key if known else None))
         shapes, action = {one.shape for one in (latest, *tries)}, action_key(latest.action)
         waiting = [
             one for one in waiting if one.shape not in shapes or action_key(one.action) != action
@@ -32,10 +33,19 @@ def count_outcomes(stage: Stage, waiting: list[StoredAttempt]) -> list[StoredAtt
     return waiting
 
 
-def _tries_like(view: View, attempt: StoredAttempt) -> list[StoredAttempt]:
-    """The latest attempts at the same action in situations of the same kind, oldest first."""
+def _tries_like(view: View, attempt: StoredAttempt, action: str | None) -> list[StoredAttempt]:
+    """The latest attempts, at one action or at any, in situations of this kind; oldest first."""
     situation = view.get(Situation, attempt.shape) or situation_of(attempt.situation)
-    return gather(view, Case(attempt.situation, situation, {}), attempt.action).of_this_kind()
+    return gather(view, Case(attempt.situation, situation, {}), action).of_this_kind()
+
+
+def _teaches(view: View, tries: list[StoredAttempt]) -> bool:
+    """That an action always works is no news where most other things work too."""
+    if not all(attempt.succeeded for attempt in tries):
+        return True
+    action = action_key(tries[-1].action)
+    others = [one for one in _tries_like(view, tries[-1], None) if action_key(one.action) != action]
+    return 2 * sum(attempt.succeeded for attempt in others) <= len(others)
 
 
 def _note(tries: list[StoredAttempt], key: str | None) -> Note:
