@@ -129,9 +129,10 @@ def notes(_=None):
     questions = [
         Question(asked, frozenset({str(place)}))
         for place, row in enumerate(rows)
-        for asked in row[1:]
+        for asked in row[1:-1]
     ]
-    yield Corpus("Notes", "notes", memories, questions, 1)
+    near_misses = tuple(row[-1] for row in rows)
+    yield Corpus("Notes", "notes", memories, questions, 1, unanswerable=near_misses)
 
 
 def mixed(data):

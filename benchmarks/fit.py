@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 from scipy.optimize import minimize
 
-from benchmarks.corpora import Corpus, foreign_questions, read_all
+from benchmarks.corpora import Corpus, Question, foreign_questions, read_all
 from ecphora.indexes.arrays import best
 from ecphora.recall import knowing, ranking
 from ecphora.recall.cue import read_cue, to_embed
@@ -41,13 +41,14 @@ FAMILY_SHARES = {
     "Notes": 0.15,
     "Mixed": 0.1,
 }
-KNOWING_SHARES = {"LoCoMo": 1.0, "Small brains": 0.7, "Mixed": 0.3}
+KNOWING_SHARES = {"LoCoMo": 1.0, "Notes": 0.25, "Small brains": 0.7, "Mixed": 0.3}
 # An exact word or number must count, though the data seldom turns on one. And more of a match is
 # never worse, whatever a fit might make of it.
 FLOORS = {"words": 0.5, "coverage": 1.0, "speaker": 1.5, "said_then": 2.0, "about_then": 1.0}
 FLOORS |= dict.fromkeys(("meaning", "opening", "completion", "about", "dated_for_when"), 0.0)
 FLOORS |= {"every_word": 1.0}
 FLOORS |= dict.fromkeys(("by_subject", "by_name", "completes", "familiar", "then"), 0.0)
+FOR_KNOWING = ("completion_weakest", "completion_lacking")
 SPREAD = ("by_subject", "by_name", "by_link", "completes")
 ROOM = 5  # evidence need not come first, so its rivals count for this much less
 SHRINKAGE = 1e-4  # toward zero
@@ -114,6 +115,8 @@ def small_brains(notes):
                 for question in notes.questions
                 if memory["source"] in question.evidence
             ]
+            near_miss = notes.unanswerable[int(held[0]["source"])]
+            questions.append(Question(near_miss, frozenset()))
             memories = held + chance.sample(others, filler)
             yield fold, Corpus("Small brains", "small", memories, questions, 1)
 
@@ -121,7 +124,9 @@ def small_brains(notes):
 def fit_ranking(cases, without=()):
     """Listwise softmax: each piece of evidence against all that is not evidence."""
     cases = [case for case in cases if case.family in FAMILY_SHARES and case.is_evidence.any()]
-    names = sorted({name for case in cases for name in case.features} - {*SET_WEIGHTS, *without})
+    names = sorted(
+        {name for case in cases for name in case.features} - {*SET_WEIGHTS, *FOR_KNOWING, *without}
+    )
     table = np.concatenate([np.kron(_table(case, names), case.blend) for case in cases])
     given = np.concatenate([_table(case, SET_WEIGHTS) @ [*SET_WEIGHTS.values()] for case in cases])
     is_evidence = np.concatenate([case.is_evidence for case in cases])
@@ -139,20 +144,17 @@ def fit_ranking(cases, without=()):
         totals = odds + rivals
         pressure = np.bincount(owner, shares / totals)[owner]
         slope = np.where(is_evidence, -shares * rivals / totals, odds * pressure / ROOM)
-        apart = weights - weights.reshape(-1, 3).mean(axis=1).repeat(3)
-        pull = SHRINKAGE * weights + COHESION * apart
-        return shares @ np.log(totals / odds) + pull @ weights, slope @ table + 2 * pull
+        return shares @ np.log(totals / odds), slope @ table
 
-    fitted = _minimise(loss, np.repeat(names, 3), FLOORS).reshape(-1, 3).tolist()
     given_weights = {name: [weight] * 3 for name, weight in SET_WEIGHTS.items()}
-    return dict(zip(names, fitted, strict=True)) | given_weights
+    return _minimise(loss, names, FLOORS) | given_weights
 
 
 def fit_knowing(cases, worth):
     """Logistic regression on the best of the judged hits, as `knowing` takes it."""
     cases = [case for case in cases if case.family in KNOWING_SHARES]
     names = sorted({name for case in cases for name in case.signs})
-    signs = np.array([judged_signs(case, worth, names) for case in cases])
+    signs = np.array([np.kron(judged_signs(case, worth, names), case.blend) for case in cases])
     answerable = np.array([case.evidence > 0 for case in cases])
     sizes = Counter((case.family, case.evidence > 0) for case in cases)
     shares = np.array(
@@ -164,9 +166,9 @@ def fit_knowing(cases, worth):
         odds = strongest @ weights
         value = shares @ np.logaddexp(0, np.where(answerable, -odds, odds))
         slope = shares * (1 / (1 + np.exp(-odds)) - answerable)
-        return value + SHRINKAGE * weights @ weights, slope @ strongest + 2 * SHRINKAGE * weights
+        return value, slope @ strongest
 
-    return dict(zip(names, _minimise(loss, names, dict.fromkeys(FLOORS, 0)).tolist(), strict=True))
+    return _minimise(loss, names, dict.fromkeys(FLOORS, 0))
 
 
 def judged_signs(case, worth, names):
@@ -207,7 +209,7 @@ def _case(brain, corpus, text, evidence, fold, profile):
         fold,
         corpus.limit,
         features,
-        ranking.blend(found),
+        ranking.blend_of(found.table),
         signs,
         is_evidence,
         len(evidence),
@@ -220,9 +222,19 @@ def _table(case, names):
 
 
 def _minimise(loss, names, floors):
-    bounds = [(floors.get(name), None) for name in names]
-    found = minimize(loss, np.full(len(names), 0.1), jac=True, method="L-BFGS-B", bounds=bounds)
-    return found.x.round(2)
+    """By name, the weights for notes, for chat and for long messages."""
+
+    def penalised(weights):
+        value, slope = loss(weights)
+        apart = weights - weights.reshape(-1, 3).mean(axis=1).repeat(3)
+        pull = SHRINKAGE * weights + COHESION * apart
+        return value + pull @ weights, slope + 2 * pull
+
+    bounds = [(floors.get(name), None) for name in np.repeat(names, 3)]
+    found = minimize(
+        penalised, np.full(len(bounds), 0.1), jac=True, method="L-BFGS-B", bounds=bounds
+    )
+    return dict(zip(names, found.x.round(2).reshape(-1, 3).tolist(), strict=True))
 
 
 def _as_json(weights):

@@ -145,7 +145,7 @@ class Brain:
         notes = check_notes(items, self._engine.zone)
         return remember(self._engine, notes, rehearse=checks.flag(rehearse, "rehearse"))
 
-    def capture(self, text: str, **arguments: Any) -> Memory | None:
+    def capture(self, /, text: str, **arguments: Any) -> Memory | None:
         """Like `remember`, for text that nobody asked to keep: only what is salient is kept.
 
         Secrets are masked first, and the memory is tagged "captured".

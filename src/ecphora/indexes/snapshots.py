@@ -11,6 +11,7 @@ import os
 import time
 import zlib
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -29,7 +30,11 @@ _ABANDONED = 3600  # seconds after which a half-written file has no writer
 class _Place(msgspec.Struct, array_like=True):
     offset: int
     shape: tuple[int, ...]
-    dtype: str | list[tuple[str, str]]
+    dtype: Any  # as `dtype_to_descr` gives it
+
+    @property
+    def element(self) -> np.dtype[Any]:
+        return descr_to_dtype(self.dtype)
 
 
 class _Header(msgspec.Struct):
@@ -118,7 +123,7 @@ def _read(path: Path) -> Index:
     if not encoded or zlib.crc32(encoded) != int.from_bytes(mapped[-8:-4]):
         raise ValueError("damaged header")
     header = msgspec.msgpack.decode(encoded, type=_Header)
-    sizes = {name: descr_to_dtype(place.dtype).itemsize for name, place in header.places.items()}
+    sizes = {name: place.element.itemsize for name, place in header.places.items()}
     if header.layout != _LAYOUT or sizes != {
         name: array.itemsize for name, array in Index().arrays()
     }:
@@ -127,7 +132,7 @@ def _read(path: Path) -> Index:
     arrays, checksum, damaged_room = {}, 0, False
     for name, place in header.places.items():
         shape, length = _with_room(place.shape), place.shape[0]
-        room = np.frombuffer(mapped, descr_to_dtype(place.dtype), math.prod(shape), place.offset)
+        room = np.frombuffer(mapped, place.element, math.prod(shape), place.offset)
         room = room.reshape(shape)
         arrays[name] = room, length
         if must_check:

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from ecphora.engine import Draft, Engine
 from ecphora.errors import InputError
-from ecphora.learn.versions import heirs, successions, supersede
+from ecphora.learn.versions import heirs, supersede
 from ecphora.records.links import StoredLink, new_link
 from ecphora.records.memories import Entry
 from ecphora.text import claims
@@ -88,9 +88,7 @@ def _had_lapsed(draft: Draft, older: Entry, entry: Entry) -> bool:
     """Whether the older memory had been superseded by the time of the entry."""
     if draft.status(older.id) != "superseded":
         return False
-    return entry.at >= draft.now or any(
-        link.at <= entry.at for link in successions(draft, older.id)
-    )
+    return entry.at >= draft.now or any(link.at <= entry.at for link in draft.successions(older.id))
 
 
 def _verdict(draft: Draft, older: Entry, newer: Entry) -> Verdict | None:

@@ -37,11 +37,6 @@ def reinstate(draft: Draft, id: str, *, at: datetime, against: str | None = None
             _put_succession(draft, newer.start, older.end, older.origin, at)
 
 
-def successions(draft: Draft, id: str) -> list[StoredLink]:
-    """The links by which a memory is superseded now."""
-    return draft.successions(id)
-
-
 def heirs(draft: Draft, id: str) -> list[str]:
     """The memories that superseded this one, those that superseded them, and so on."""
     return _line(draft, id, merges_only=False)[1:]

@@ -13,6 +13,7 @@ from ecphora.text.codes import code
 from ecphora.text.words import terms
 
 _MOST_TOKENS = 32  # of a long cue, the rarest
+_COUNTERPART = 0.35  # the agreement of bits below which a token has found none
 
 
 def completion(search: Search, found: Shortlist) -> dict[str, Array]:
@@ -31,6 +32,9 @@ def completion(search: Search, found: Shortlist) -> dict[str, Array]:
     # A token that nothing matches well should not drown out those that something does.
     relative = np.sqrt(weights) / np.sqrt(weights).sum() / np.maximum(similarity.max(axis=1), 0.1)
     features = {"completion": own, "completion_relative": relative @ similarity}
+    # These two are for `knowing`: "Ana's phone number" is not known from "Ana likes tea".
+    features["completion_weakest"] = similarity[weights > 0.3 * weights.max()].min(axis=0)
+    features["completion_lacking"] = weights @ np.maximum(_COUNTERPART - similarity, 0)
     if not found.table["in_episode"].any():
         return features
     # An answer often leaves unsaid what the turns around it have just said.

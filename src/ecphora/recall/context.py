@@ -23,7 +23,8 @@ CLOSING = "</recalled-memories>"
 _CUT = "[cut to fit: raise the budget, or get a memory by its id]"
 _MARKER = re.compile(r"<(?=\s*/?\s*recalled-memories)", re.IGNORECASE)
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_LEAST_WORTH_SHOWING = 12  # tokens of a memory's text
+_SMALL_BUDGET = 80  # tokens; below it, the block's note would crowd out the one memory that fits
+_LEAST_WORTH_SHOWING = 8  # tokens of a memory's text
 _NEAR_THE_BEST = 1.5  # in score
 _LONGEST_WHOLE = 1200  # characters; of a longer memory, the passage that matched is shown
 
@@ -112,7 +113,8 @@ def _set_out(lead: list[str], found: list[tuple[Memory, str]], budget: int) -> C
     entries: list[tuple[Memory | None, str, str]] = [(None, "", line) for line in lead]
     entries += [(memory, _heading(memory), _flat(text)) for memory, text in found]
     costs = [count_tokens(f"{heading}{text}\n") for _, heading, text in entries]
-    room = budget - count_tokens(f"{OPENING}\n{CLOSING}")
+    opening = OPENING if budget >= _SMALL_BUDGET else CLOSING.replace("/", "")
+    room = budget - count_tokens(f"{opening}\n{CLOSING}")
     is_cut = sum(costs) > room or any(len(text) < len(memory.text) for memory, text in found)
     is_noted = is_cut and room >= 4 * count_tokens(_CUT)
     room -= count_tokens(f"{_CUT}\n") if is_noted else 0
@@ -127,7 +129,7 @@ def _set_out(lead: list[str], found: list[tuple[Memory, str]], budget: int) -> C
         room -= count_tokens(f"{lines[-1]}\n")
         if memory:
             shown.append(memory)
-    text = "\n".join([OPENING, *lines, *([_CUT] if is_noted else []), CLOSING]) if lines else ""
+    text = "\n".join([opening, *lines, *([_CUT] if is_noted else []), CLOSING]) if lines else ""
     omitted = len(found) - len(shown)
     return Context(text=text, tokens=count_tokens(text), memories=shown, omitted=omitted)
 

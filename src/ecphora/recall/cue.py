@@ -137,7 +137,7 @@ def read_cue(
 
 
 def _aliases(view: View, codes: Codes, linked: list[Mention]) -> dict[int, list[int]]:
-    aliases = {}
+    aliases: dict[int, list[int]] = {}
     for mention in linked:
         names: dict[int, str] = {mention.code: ""}
         for node in (waiting := [mention.code]):

@@ -7,7 +7,7 @@ import numpy as np
 
 from ecphora.indexes.arrays import Array, top
 from ecphora.recall.pathways import Features
-from ecphora.recall.ranking import profile, weights
+from ecphora.recall.ranking import blend_of, blended, profile, weights
 from ecphora.recall.search import Search
 from ecphora.recall.shortlist import gather, speaker_fit
 from ecphora.results.memories import Verdict
@@ -20,6 +20,8 @@ _TELLING = (
     "meaning",
     "completion",
     "completion_around",
+    "completion_weakest",
+    "completion_lacking",
     "speaker",
 )
 _RIVALS = 20
@@ -48,13 +50,14 @@ def signs(search: Search, features: Features) -> Features:
     }
 
 
-def relevance(search: Search, features: Features) -> Array:
+def relevance(search: Search, features: Features, blend: Array) -> Array:
     """For each memory, the chance that the cue is answerable, were that its best match."""
     found = signs(search, features)
     if not search.cue.has_topic:  # "what did Noor say on Tuesday?" is answered by anything she said
         return np.asarray(_SURE * found["then"] ** 4 * (found.get("speaker", 0) == 0))
-    worth = weights()["knowing"][profile(features)]
-    odds = np.dot([worth.get(name, 0.0) for name in found], np.array([*found.values()]))
+    odds = blended(weights()["knowing"][profile(features)], found, blend) @ np.array(
+        [*found.values()]
+    )
     chance = 1 / (1 + np.exp(-odds))
     # Whatever a model makes of an identifier or a foreign script, to hold every word is to know.
     return np.asarray(np.maximum(chance, KNOWN * (features["coverage"] > 0.999)))
@@ -74,4 +77,4 @@ def by_words(search: Search) -> float:
     }
     if search.timely is not None and search.speaks_of is not None:
         features |= {"said_then": search.timely[rows], "about_then": search.speaks_of[rows]}
-    return float(relevance(search, features).max())
+    return float(relevance(search, features, blend_of(search.memories.rows.values[rows])).max())

@@ -21,7 +21,7 @@ _RICH_IN_NEWS = 11  # new terms
 
 def words(search: Search, found: Shortlist) -> Features:
     coverage = search.coverage(found.held)
-    return {"words": found.match.words, "coverage": coverage, "every_word": found.held.all(axis=0)}
+    return {"words": found.match.words, "coverage": coverage, "every_word": coverage > 0.999}
 
 
 def meaning(search: Search, found: Shortlist) -> Features:

@@ -93,7 +93,7 @@ def _candidates(search: Search, limit: int, *, with_forerunners: bool) -> Candid
     rows = found.rows[order].tolist()
     passages = (found.match.passage - found.table["first"])[order].tolist()
     votes = np.array([*ranking.votes.values()])[:, order].T.tolist()
-    relevance = knowing.relevance(search, ranking.features)[order].tolist()
+    relevance = knowing.relevance(search, ranking.features, ranking.blend)[order].tolist()
     return {
         row: Candidate(
             row,

@@ -76,7 +76,7 @@ class Search:
         cosines: Array = (along - mean @ direction) / np.sqrt(1.000001 - 2 * common + mean @ mean)
         if vectors.count < len(vectors.filled):
             # A memory that waits for its vector is taken to match in meaning as it does in words.
-            guess = 0.6 * self.word_scores[passages] / self.best_words
+            guess = 0.75 * self.word_scores[passages] / self.best_words
             return np.where(vectors.filled.values[passages], cosines, guess)
         return cosines
 

@@ -13,7 +13,7 @@ def passages(text: str) -> list[tuple[int, int]]:
     if len(text) <= _LENGTH and len(text.encode()) <= _LENGTH:
         return [(0, len(text))]
     starts, ends = zip(*sentences(text), strict=True)
-    found = []
+    found: list[tuple[int, int]] = []
     first = starts[0]
     while True:
         room = len(text[first : first + _LENGTH].encode()[:_LENGTH].decode(errors="ignore"))
