@@ -124,3 +124,11 @@ def test_many_memories_can_come_as_one_json_array(ecphora):
 def test_a_stray_word_is_not_added_to_a_quoted_text(ecphora):
     assert ecphora("remember", "Lunch is at one", "--tag", "food", "team").code == 1
     assert texts(ecphora) == []
+
+
+def test_a_repository_that_knows_nothing_points_to_the_personal_brain(ecphora, tmp_path):
+    ecphora("remember", "I take my coffee black.")
+    assert "--brain" not in ecphora("recall", "what is the wifi password?").err
+    (tmp_path / ".git").mkdir()
+    assert "add --brain default" in ecphora("recall", "coffee").err
+    assert "black" in ecphora("recall", "coffee", "--brain", "default").out

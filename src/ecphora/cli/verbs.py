@@ -18,6 +18,7 @@ from ecphora.errors import InputError
 from ecphora.operations import Operation, Parameter
 from ecphora.operations.plain import flat
 from ecphora.operations.table import parameters_of
+from ecphora.projects import PERSONAL, project_brain
 
 _FREE_TEXT = ("text", "cue", "situation", "period")
 _LONG = ("remember_many", "erase", "drop", "sleep")  # they can take a while, but can't say how long
@@ -41,7 +42,7 @@ def command_for(operation: Operation) -> Callable[..., None]:
         if operation.effect == "destructive" and not words["yes"] and streams.is_interactive():
             _confirm(terminal, operation, arguments)
         result = _run(terminal, operation, arguments)
-        if operation.name != "drop":
+        if operation.name not in ("drop", "health"):  # these name it themselves
             terminal.name_brain()
         options = {each.name: words[each.name] for each in view_options}
         is_drawn = sys.stdout.isatty() or any(options.values())
@@ -49,6 +50,8 @@ def command_for(operation: Operation) -> Callable[..., None]:
             terminal.draw(draw(operation, result, **options))
         else:
             terminal.report(result, operation.text(result))
+        if _found_nothing(operation, result):
+            _point_to_personal(terminal)
 
     first = inspect.Parameter("terminal", inspect.Parameter.POSITIONAL_ONLY)
     declared = [_declare(operation, each) for each in (*operation.parameters, *extra)]
@@ -63,6 +66,19 @@ def _run(terminal: Terminal, operation: Operation, arguments: dict[str, Any]) ->
             return operation.run(terminal.brain, **arguments, progress=progress)
     with terminal.busy(operation.command) if operation.name in _LONG else nullcontext():
         return operation.run(terminal.brain, **arguments)
+
+
+def _found_nothing(operation: Operation, result: Any) -> bool:
+    if operation.name == "recall":
+        return bool(result.verdict == "unknown")
+    return operation.name == "context" and not result.memories
+
+
+def _point_to_personal(terminal: Terminal) -> None:
+    """The folder chose the brain, so its user may not know that there is another."""
+    is_projects = terminal.named_brain is None and terminal.brain_name == project_brain()
+    if is_projects and not terminal.json and PERSONAL in terminal.brain.brains():
+        terminal.note(f"Notes from outside this repository are elsewhere: add --brain {PERSONAL}.")
 
 
 def _confirm(terminal: Terminal, operation: Operation, arguments: dict[str, Any]) -> None:
