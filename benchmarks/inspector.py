@@ -30,8 +30,8 @@ OPEN = """async (address) => {
   performance.clearResourceTimings();
   const started = performance.now();
   location.hash = address;
-  do await new Promise(requestAnimationFrame);
-  while (performance.now() - started < 20 || document.querySelector("[aria-busy]"));
+  await new Promise((resolve) => addEventListener("hashchange", resolve, { once: true }));
+  while (document.querySelector("[aria-busy]")) await new Promise(requestAnimationFrame);
   const replies = performance.getEntriesByType("resource");
   const bytes = replies.reduce((sum, each) => sum + each.encodedBodySize, 0);
   return [performance.now() - started, bytes];
@@ -81,6 +81,7 @@ def measure(stores, rounds):
             for view in places[0]:
                 for page, place, runs in zip((small, large), places, found[view], strict=True):
                     runs.append(page.evaluate(OPEN, place[view]))
+                    assert runs[-1][1], f"{view} loaded nothing"
                     assert not page.get_by_role("alert").count(), f"{view} failed"
     return {view: (small[1:], large[1:]) for view, (small, large) in found.items()}
 
