@@ -64,14 +64,14 @@ class Fts5:
             )
             self._connection.execute("INSERT INTO texts(texts) VALUES ('optimize')")
 
-    def search(self, text, limit):
-        words = [word for word in re.findall(r"\w+", text.lower()) if word not in _STOP_WORDS]
+    def search(self, text, limit, without=frozenset()):
+        words = [word for word in re.findall(r"\w+", text.lower()) if word not in without]
         query = " OR ".join(f'"{word}"' for word in words or ["the"])
         found = "SELECT rowid, text FROM texts WHERE texts MATCH ? ORDER BY rank LIMIT ?"
         return list(self._connection.execute(found, (query, limit)))
 
 
-_STOP_WORDS = frozenset(bm25s.stopwords.STOPWORDS_EN_PLUS)
+STOP_WORDS = frozenset(bm25s.stopwords.STOPWORDS_EN_PLUS)
 
 
 def embed(text):

@@ -1,10 +1,13 @@
 """Large brains of realistic text, made by recombining sentences of the public data sets."""
 
 import random
+import shutil
+import tempfile
 from contextlib import contextmanager
 from datetime import timedelta
 from functools import cache
 from itertools import islice
+from pathlib import Path
 from unittest.mock import patch
 
 from rich.progress import track
@@ -66,6 +69,16 @@ def fill(store, data, count):
         waiting = islice(memories(data, count), held, None)
         for _ in track(range(held, count, _STEP), f"Filling a brain with {count:,} memories"):
             brain.remember_many(islice(waiting, _STEP))
+
+
+@contextmanager
+def scratch_copy(folder, data, count):
+    """A store to write to, copied from the one of that size that is kept in `folder`."""
+    fill(store := folder / f"{count}.db", data, count)
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = Path(shutil.copy(store, scratch))
+        shutil.copytree(f"{store}.index", f"{copy}.index")
+        yield copy
 
 
 @contextmanager

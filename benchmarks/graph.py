@@ -1,21 +1,20 @@
-"""What `why`, `path` and reading for structure cost, against `recall` and embedding.
+"""What `why`, `path` and reading a text cost, against `recall` and embedding.
 
-    python -m benchmarks.graph DATA [--size 100000] [--store FILE]
+    python -m benchmarks.graph DATA FOLDER [--size 100000]
 
-The brain holds the LoCoMo turns over and over, and the cases of tests/cases/why.json. The model
-embeds each distinct text once, so the brain fills quickly; questions and clauses are never cached.
+The brain is that of benchmarks.speed, with LoCoMo and the cases of tests/cases/why.json added.
 """
 
 import argparse
 import json
 import statistics
 import time
-from itertools import cycle, islice, pairwise
+from itertools import pairwise
 from pathlib import Path
 
-from benchmarks.corpora import locomo
-from ecphora import Brain
-from ecphora.learn.structure import read_structure
+from benchmarks import filler
+from benchmarks.corpora import NOW, locomo
+from ecphora.learn.analysis import analyse
 from ecphora.models import DEFAULT_MODEL, load_model
 
 CASES = Path(__file__).parents[1] / "tests" / "cases" / "why.json"
@@ -32,34 +31,11 @@ def milliseconds(function, arguments):
     return statistics.median(times), max(times)
 
 
-def embedder(model):
-    known = {}
-
-    def embed(texts):
-        if len(texts) == 1:
-            return [model.embed(texts)[0].vector]
-        new = [text for text in dict.fromkeys(texts) if text not in known]
-        known.update(zip(new, (each.vector for each in model.embed(new)), strict=True))
-        return [known[text] for text in texts]
-
-    return embed
-
-
-def fill(brain, turns, notes, size):
-    brain.remember_many(notes)
-    copies = (
-        {"text": turn["text"], "who": turn["who"], "episode": place // 25}
-        for place, turn in enumerate(islice(cycle(turns), size))
-    )
-    while batch := list(islice(copies, 1000)):
-        brain.remember_many(batch)
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
+    parser.add_argument("folder", type=Path, help="where the filled brains are kept")
     parser.add_argument("--size", type=int, default=100_000)
-    parser.add_argument("--store", default=":memory:", help="a file keeps the brain for next time")
     options = parser.parse_args()
 
     talks = list(locomo(options.data))
@@ -67,16 +43,18 @@ def main():
     chains = json.loads(CASES.read_text())["chains"]
     model = load_model(DEFAULT_MODEL)
     texts = [turn["text"] for turn in turns[:500]]
-    reading, _ = milliseconds(lambda: [read_structure(text, None) for text in texts], [()])
+    reading, _ = milliseconds(lambda: [analyse(text, None, NOW) for text in texts], [()])
     embedding, _ = milliseconds(lambda: [model.embed([text]) for text in texts], [()])
-    print(f"reading a turn for causes and relations: {reading / embedding:.2f} of embedding it")
+    print(
+        f"reading a turn for terms, names, dates, causes and claims: {reading / embedding:.2f} of embedding it"
+    )
 
     asked = [question.text for talk in talks for question in talk.questions]
     whys = [text for text in asked if text.startswith("Why")] + [case["ask"] for case in chains]
     speakers = list(dict.fromkeys(turn["who"] for turn in turns))
-    with Brain(options.store, embedder=embedder(model)) as brain:
-        if not brain.health().memories:
-            fill(brain, turns, [note for case in chains for note in case["memories"]], options.size)
+    copy = filler.scratch_copy(options.folder, options.data, options.size)
+    with copy as store, filler.open_brain(store) as brain:
+        brain.remember_many([*turns, *(note for case in chains for note in case["memories"])])
         plain = [(text,) for text in asked if not text.startswith("Why")][:100]
         milliseconds(brain.recall, plain[:10])
         recall, _ = milliseconds(brain.recall, plain)

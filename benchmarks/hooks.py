@@ -1,9 +1,9 @@
 """How long does an agent wait for a hook, against a process that only embeds one line?
 
-    python -m benchmarks.hooks DATA [--memories N] [--rounds N] [--store FILE]
+    python -m benchmarks.hooks DATA FOLDER [--memories N] [--rounds N]
 
 Each hook is a new process, timed from start to exit. The bare process takes its turn in every
-round, and a ratio is the median of the rounds' own ratios. The hooks write to the store.
+round, and a ratio is the median of the rounds' own ratios.
 """
 
 import argparse
@@ -11,7 +11,6 @@ import json
 import os
 import subprocess
 import sys
-import tempfile
 import time
 from collections import defaultdict
 from pathlib import Path
@@ -81,13 +80,12 @@ def measure(store: Path, cues: list[str]) -> dict[str, list[tuple[float, float]]
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
+    parser.add_argument("folder", type=Path, help="where the filled brains are kept")
     parser.add_argument("--memories", type=int, default=100_000)
     parser.add_argument("--rounds", type=int, default=15)
-    parser.add_argument("--store", type=Path, help="a store to fill and keep for the next run")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        store = options.store or Path(folder) / "brain.db"
-        filler.fill(store, options.data, options.memories)
+    with filler.scratch_copy(options.folder, options.data, options.memories) as store:
+        folder = str(store.parent)
         with Brain(store) as brain:
             print(f"{brain.health().memories:,} memories")
         # Every process gets compiled modules, as it would after an install.

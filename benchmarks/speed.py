@@ -6,11 +6,10 @@ The brains are kept in FOLDER between runs, since filling them takes most of the
 """
 
 import argparse
-import shutil
 import subprocess
 import sys
-import tempfile
 import time
+from contextlib import ExitStack
 from itertools import islice
 from pathlib import Path
 
@@ -72,6 +71,7 @@ def measure_recall(brain, data, folder, size):
     searches = {
         "recall": brain.recall,
         "FTS5": lambda cue: fts5.search(cue, 10),
+        "FTS5 without stop words": lambda cue: fts5.search(cue, 10, baselines.STOP_WORDS),
         "bm25s and a float32 scan": lambda cue: (bm25.search(cue, 10), cosine.search(cue, 10)),
         "filtered": lambda cue: brain.recall(cue, tags=["team-3"], since="2023-01-01"),
     }
@@ -82,7 +82,7 @@ def measure_recall(brain, data, folder, size):
     print(
         f"  recall: median {median:.1f} ms, p99 {np.percentile(times['recall'], 99) / median:.1f}x"
     )
-    for name in ("FTS5", "bm25s and a float32 scan"):
+    for name in ("FTS5", "FTS5 without stop words", "bm25s and a float32 scan"):
         theirs = np.median(times[name])
         print(f"  {name}: {theirs:.1f} ms, {theirs / median:.2f}x recall")
     print(f"  p99 with filters: {np.percentile(times['filtered'], 99) / median:.1f}x the median")
@@ -146,14 +146,12 @@ def main():
     arguments = parser.parse_args()
     data, folder = arguments.data, arguments.folder
     brains, medians = {}, {}
-    with tempfile.TemporaryDirectory() as scratch:
+    with ExitStack() as stack:
         for size in arguments.sizes:
             print(f"{size:,} memories")
-            filler.fill(store := folder / f"{size}.db", data, size)
+            store = stack.enter_context(filler.scratch_copy(folder, data, size))
             measure_process(store, data, size)
-            copy = shutil.copy(store, scratch)  # for the writes
-            shutil.copytree(f"{store}.index", f"{copy}.index")
-            brains[size] = filler.open_brain(copy)
+            brains[size] = filler.open_brain(store)
             medians[size] = measure_recall(brains[size], data, folder, size)
         measure_writes(brains, data, medians)
         for size, brain in brains.items():

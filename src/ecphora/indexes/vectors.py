@@ -6,7 +6,8 @@ from ecphora.indexes.arrays import Array, Column, Part
 from ecphora.models.base import Vector, sign_bits, unit
 
 _BLOCK = 512  # bits lie word by word within a block, so that a scan runs along memory
-_BLOCKS_IN_CACHE = 32
+_BLOCKS_IN_CACHE = 12
+_SAMPLED = 16
 _FAR = np.iinfo(np.uint16).max
 
 
@@ -60,20 +61,27 @@ class Vectors(Part):
         return unit(self.values.values[slots])
 
     def nearest(self, vector: Array, count: int, barred: Array | None = None) -> Array:
-        """The slots of about the `count` vectors whose signs differ least, in no order."""
-        wanted = sign_bits(vector)[:, None]
+        """The slots of the `count` vectors whose signs differ least."""
+        wanted = sign_bits(vector)[:, None].repeat(_BLOCK, axis=1)  # quicker than broadcasting
         bits = self.bits.values
         by_block = np.empty((len(bits), _BLOCK), dtype=np.uint16)
         for first in range(0, len(bits), _BLOCKS_IN_CACHE):
             blocks = slice(first, first + _BLOCKS_IN_CACHE)
-            np.bitwise_count(bits[blocks] ^ wanted).sum(axis=1, out=by_block[blocks])
+            differing = np.bitwise_count(bits[blocks] ^ wanted)
+            np.add.reduce(differing, axis=1, dtype=np.uint16, out=by_block[blocks])
         distances = by_block.reshape(-1)[: len(self.filled)]
         if self.count < len(distances):
             np.putmask(distances, ~self.filled.values, _FAR)
         if barred is not None:
             np.putmask(distances, barred, _FAR)
-        farthest = np.partition(distances, count)[count] if count < len(distances) else _FAR
-        slots = np.flatnonzero(distances <= min(farthest, _FAR - 1))
-        if len(slots) > 2 * count:  # a mass of ties, as between copies of one text
-            slots = slots[distances[slots].argsort(kind="stable")[: 2 * count]]
-        return slots
+        return _smallest(distances, count)
+
+
+def _smallest(distances: Array, count: int) -> Array:
+    """A sample says about where the cut will fall, so that only a few need sorting."""
+    sample, place = distances[::_SAMPLED], 2 * count // _SAMPLED + 8
+    cut = np.partition(sample, place)[place] if place < len(sample) else _FAR
+    slots = np.flatnonzero(distances <= min(cut, _FAR - 1))
+    if len(slots) < count and cut < _FAR:
+        slots = np.flatnonzero(distances < _FAR)
+    return slots[distances[slots].argsort(kind="stable")[:count]]

@@ -11,6 +11,7 @@ from ecphora.indexes.arrays import Array, among
 from ecphora.models.base import unit
 from ecphora.recall.cue import Cue
 
+_TOO_MANY = 30  # memories about one subject, for it to single any out
 _AFTERWARDS = 9 * DAY  # people tell of a day for about this long after it
 
 
@@ -30,6 +31,7 @@ class Search:
         self.index = view.index
         self.memories = view.index.memories
         self.barred = barred  # by passage
+        self._mean = view.index.vectors.mean()
         self.matches = self.memories.words.matches(cue.terms, cue.aliases)
         self.word_scores = np.zeros(len(self.memories.owner), dtype=np.float32)
         for (passages, worth), weight in zip(self.matches, cue.weights.tolist(), strict=True):
@@ -48,7 +50,7 @@ class Search:
         embedding, vectors = self.cue.embedding, self.index.vectors
         if embedding is None or len(embedding.vector) != vectors.size or not vectors.count:
             return None
-        return unit(unit(embedding.vector) - vectors.mean())
+        return unit(unit(embedding.vector) - self._mean)
 
     def match(self, rows: Array) -> Match:
         table = self.memories.rows.values
@@ -63,17 +65,15 @@ class Search:
         best_words, best_meaning = (np.maximum.reduceat(part, starts) for part in (words, meaning))
         return Match(passages[order[starts]], best_words, best_meaning, meaning[starts])
 
-    def cosines(self, passages: Array, direction: Array | None = None) -> Array:
-        """Between a direction, by default the cue's, and passages less the brain's mean."""
-        direction = self.direction if direction is None else direction
-        if direction is None:
+    def cosines(self, passages: Array) -> Array:
+        """Between the cue and passages, each less the brain's mean."""
+        if self.direction is None:
             return np.zeros(len(passages), dtype=np.float32)
-        vectors = self.index.vectors
-        mean = vectors.mean()
-        values = vectors.values.values[passages].astype(np.float32)
+        vectors, mean = self.index.vectors, self._mean
+        values = vectors.values.values.take(passages, axis=0).astype(np.float32)
         lengths = np.maximum(vectors.lengths.values[passages], 1)
-        along, common = (values @ np.stack((direction, mean), axis=1)).T / lengths
-        cosines: Array = (along - mean @ direction) / np.sqrt(1.000001 - 2 * common + mean @ mean)
+        along = values @ self.direction / lengths - mean @ self.direction
+        cosines: Array = along / np.sqrt(1.000001 + mean @ mean - values @ (2 * mean) / lengths)
         if vectors.count < len(vectors.filled):
             # A memory that waits for its vector is taken to match in meaning as it does in words.
             guess = 0.75 * self.word_scores[passages] / self.best_words
@@ -123,8 +123,8 @@ class Search:
         """The rows that are about something the cue names, each with a weight up to 1."""
         found: dict[int, float] = {}
         for subject, rarity in self.cue.subjects.items():
-            rows = self.memories.subjects.latest(subject, 30)
-            for row in rows:
+            rows = self.memories.subjects.latest(subject, _TOO_MANY)
+            for row in rows if len(rows) < _TOO_MANY else ():
                 found[row] = max(found.get(row, 0), min(rarity / 10, 1) / len(rows) ** 0.5)
         return found
 

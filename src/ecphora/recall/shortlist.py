@@ -57,7 +57,7 @@ def shortlist(search: Search, limit: int, *, with_forerunners: bool) -> Shortlis
     match = search.match(rows)
     held, rough = search.holds(match.passage), _first_pass(search, rows, match)
     episodes = memories.episode.values[match.passage]
-    table, near = memories.rows.values[rows], _neighbours(search, rows)
+    table, near = memories.rows.values.take(rows), _neighbours(search, rows)
     return Shortlist(rows, table, match, held, near, episodes, rough, reached, len(forerunners))
 
 
@@ -146,7 +146,7 @@ def _forerunners(search: Search) -> Array:
 
 def _first_pass(search: Search, rows: Array, match: Match) -> Array:
     """A rough score from what is cheap to know. It need only keep the right memory listed."""
-    table = search.memories.rows.values[rows]
+    table = search.memories.rows.values.take(rows)
     rough = match.words + 1.5 * (match.meaning + match.opening) + lookup(search.about, rows)
     rough -= 0.15 * np.log(np.minimum(table["passages"], 6))
     rough += 0.1 * (np.log1p(np.minimum(table["fresh"], 11)) - 1) * table["in_episode"]

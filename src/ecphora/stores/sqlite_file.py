@@ -55,6 +55,7 @@ def connect(path: Path, patience: float) -> apsw.Connection:
             _create(connection, patience)
         connection.pragma("synchronous", "FULL")
         connection.pragma("journal_size_limit", 1 << 24)
+        connection.pragma("cache_size", -16_000)  # in kB
         connection.pragma("mmap_size", 1 << 26)
     except BaseException:
         connection.close()
