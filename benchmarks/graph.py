@@ -45,9 +45,7 @@ def main():
     texts = [turn["text"] for turn in turns[:500]]
     reading, _ = milliseconds(lambda: [analyse(text, None, NOW) for text in texts], [()])
     embedding, _ = milliseconds(lambda: [model.embed([text]) for text in texts], [()])
-    print(
-        f"reading a turn for terms, names, dates, causes and claims: {reading / embedding:.2f} of embedding it"
-    )
+    print(f"analysing a turn: {reading / embedding:.2f} of embedding it")
 
     asked = [question.text for talk in talks for question in talk.questions]
     whys = [text for text in asked if text.startswith("Why")] + [case["ask"] for case in chains]

@@ -1,6 +1,6 @@
 """Does each view of the inspector open on a large brain as it does on a small one?
 
-    python -m benchmarks.inspector DATA [--memories N] [--rounds N] [--store FILE]
+    python -m benchmarks.inspector DATA FOLDER [--memories N] [--rounds N]
 
 A view's time runs from the change of address until all its parts are drawn, in Chromium. Its bytes
 are those of the API's replies. The two brains take turns, each behind its own `ecphora ui`.
@@ -10,7 +10,6 @@ import argparse
 import json
 import subprocess
 import sys
-import tempfile
 from collections import defaultdict
 from contextlib import contextmanager
 from pathlib import Path
@@ -89,15 +88,15 @@ def measure(stores, rounds):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
+    parser.add_argument("folder", type=Path, help="where the filled brains are kept")
     parser.add_argument("--memories", type=int, default=100_000)
     parser.add_argument("--rounds", type=int, default=7)
-    parser.add_argument("--store", type=Path, help="a store to fill and keep for the next run")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        stores = [Path(folder) / "small.db", options.store or Path(folder) / "large.db"]
-        for store, count in zip(stores, (SMALL, options.memories), strict=True):
-            filler.fill(store, options.data, count)
-        found = measure(stores, options.rounds)
+    with (
+        filler.scratch_copy(options.folder, options.data, SMALL) as small,
+        filler.scratch_copy(options.folder, options.data, options.memories) as large,
+    ):
+        found = measure([small, large], options.rounds)
     print(f"| View | {SMALL:,} memories | {options.memories:,} memories | Ratio of times |")
     print("|---|---|---|---|")
     for view, both in found.items():

@@ -143,3 +143,17 @@ def test_a_failing_endpoint_loses_no_write(enriched, endpoint, caplog):
     note = enriched.remember(NOTE)
     wait_for(lambda: "put off" in caplog.text)
     assert enriched.get(note.id).text == NOTE
+
+
+def test_a_copy_of_the_brain_goes_on_from_the_same_memory(enriched, plain, endpoint, tmp_path):
+    note = plain.remember(NOTE)
+    for _ in range(5):  # so that the copy's numbers are lower than these
+        plain.pin(note.id, not plain.get(note.id).pinned)
+    plain.remember("The ferry was late")
+    enriched.enrich()
+    plain.backup(tmp_path / "copy.db")
+    with Brain(tmp_path / "copy.db", embedder=None) as copy:
+        copy.remember("The kettle leaks")
+    with Brain(tmp_path / "copy.db", embedder=None, settings=enriched.settings) as copy:
+        copy.enrich()
+    assert len(endpoint.asked) == 3

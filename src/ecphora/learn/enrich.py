@@ -14,7 +14,7 @@ from weakref import WeakKeyDictionary
 from msgspec.structs import replace
 
 from ecphora import checks
-from ecphora.engine import Draft, Engine
+from ecphora.engine import Draft, Engine, View
 from ecphora.errors import EcphoraError, InputError
 from ecphora.indexes.memories import CURRENT
 from ecphora.learn.links import filed
@@ -95,21 +95,26 @@ def _work(engine: Engine, background: _Background) -> None:
 
 def _next_unread(engine: Engine) -> tuple[Entry, int] | None:
     with engine.view() as view:
-        place = view.get(Enriched, Enriched().id) or Enriched()
         memories = view.index.memories
-        revisions = memories.rows.values["revision"]
-        for row in range(bisect_right(revisions, place.revision), len(memories)):
+        for row in range(_first_unread(view), len(memories)):
             if memories.status.values[row] == CURRENT and (entries := view.entries([row])):
-                return entries[0], int(revisions[row])
+                return entries[0], int(memories.rows.values["revision"][row])
     return None
+
+
+def _first_unread(view: View) -> int:
+    place, memories = view.get(Enriched, Enriched().id) or Enriched(), view.index.memories
+    if (row := memories.row(place.memory)) is not None:
+        return row + 1
+    return bisect_right(memories.rows.values["revision"], place.revision)
 
 
 def _keep(id: str, revision: int, answer: object, draft: Draft) -> int:
     """Store the links that the memory bears out, unless it was erased or read meanwhile."""
-    place = draft.get(Enriched, Enriched().id) or Enriched()
-    if place.revision >= revision:
+    row = draft.index.memories.row(id)
+    if row is None or row < _first_unread(draft):
         return 0
-    draft.put(Enriched(revision=revision))
+    draft.put(Enriched(memory=id, revision=revision))
     entry = draft.get(Entry, id)
     offered = answer.get("links") if isinstance(answer, dict) else answer
     if entry is None or not isinstance(offered, list):

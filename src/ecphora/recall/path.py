@@ -74,7 +74,7 @@ def stands_for(vertex: Vertex, end: Vertex, *, widely: bool = True) -> bool:
         return shares[0] >= 0.4 and shares[1] >= 0.7 and not clash(one, other)
     if "clause" in (vertex.kind, end.kind):
         name, clause = (other, one) if vertex.kind == "clause" else (one, other)
-        return coverage(name, clause) >= 0.9
+        return coverage(name, clause) == 1  # "health check" does not name Checkout
     return _is_a_sort_of(vertex, end) or (widely and _is_a_sort_of(end, vertex))
 
 

@@ -53,7 +53,7 @@ def weighed_recall(
         if embedded and model and model.tag == embedded[0] and can_read(model.name, cue):
             embedding = embedded[1][0]
         search = Search(view, read_cue(view, cue, embedding, now, context), _barred(view, filters))
-        candidates = _candidates(search, limit, with_forerunners=filters.as_of is None)
+        candidates = _candidates(search, limit, filters.as_of is None, keep_all=bool(trail))
         put_newer_first(search, candidates)
         bring_trail(search, candidates, trail)
         ranked = [candidate for candidate in candidates.values() if search.allows(candidate.row)]
@@ -84,12 +84,16 @@ def _barred(view: View, filters: Filters) -> Array | None:
     return np.asarray(~filters.allowed(view.index)[memories.owner.values])
 
 
-def _candidates(search: Search, limit: int, *, with_forerunners: bool) -> Candidates:
+def _candidates(
+    search: Search, limit: int, with_forerunners: bool, *, keep_all: bool
+) -> Candidates:
+    """With `keep_all`, one that a trail will lift from far down still shows its own votes."""
     found = shortlist(search, limit, with_forerunners=with_forerunners)
     if not len(found.rows):
         return {}
     ranking = rank(search, found)
-    order = best(ranking.scores, max(limit, knowing.JUDGED) + found.forerunners)
+    kept = len(found.rows) if keep_all else max(limit, knowing.JUDGED) + found.forerunners
+    order = best(ranking.scores, kept)
     rows = found.rows[order].tolist()
     passages = (found.match.passage - found.table["first"])[order].tolist()
     votes = np.array([*ranking.votes.values()])[:, order].T.tolist()

@@ -37,4 +37,5 @@ class Enriched(Stored, frozen=True, kw_only=True):
     exported = False
 
     id: str = "place"
-    revision: int = 0
+    memory: str = ""  # the last one read; a copy of a brain keeps ids, but not revisions
+    revision: int = 0  # its place in the feed, for when it has been erased
