@@ -1,6 +1,8 @@
 """Fit the weights of recall and of knowing, and write src/ecphora/recall/weights.json.
 
-python -m benchmarks.fit DATA [--store FILE]
+python -m benchmarks.fit DATA FOLDER [--store FILE]
+
+FOLDER keeps the large brain of benchmarks.speed, among whose memories knowing is fitted too.
 """
 
 import argparse
@@ -14,6 +16,7 @@ from pathlib import Path
 import numpy as np
 from scipy.optimize import minimize
 
+from benchmarks import filler
 from benchmarks.corpora import Corpus, Question, foreign_questions, read_all
 from ecphora.indexes.arrays import best
 from ecphora.recall import knowing, ranking
@@ -38,10 +41,10 @@ FAMILY_SHARES = {
     "BEAM": 0.25,
     "2Wiki": 0.3,
     "MuSiQue": 0.2,
-    "Notes": 0.15,
-    "Mixed": 0.1,
+    "Notes": 0.3,
+    "Mixed": 0.3,
 }
-KNOWING_SHARES = {"LoCoMo": 1.0, "Notes": 0.25, "Small brains": 0.7, "Mixed": 0.3}
+KNOWING_SHARES = {"LoCoMo": 1.0, "Notes": 0.25, "Small brains": 0.7, "Crowded": 0.5, "Mixed": 0.3}
 # An exact word or number must count, though the data seldom turns on one. And more of a match is
 # never worse, whatever a fit might make of it.
 FLOORS = {"words": 0.5, "coverage": 1.0, "speaker": 1.5, "said_then": 2.0, "about_then": 1.0}
@@ -50,7 +53,6 @@ FLOORS |= {"every_word": 1.0}
 FLOORS |= dict.fromkeys(("by_subject", "by_name", "completes", "familiar", "then"), 0.0)
 FOR_KNOWING = ("completion_weakest", "completion_lacking")
 SPREAD = ("by_subject", "by_name", "by_link", "completes")
-ROOM = 5  # evidence need not come first, so its rivals count for this much less
 SHRINKAGE = 1e-4  # toward zero
 COHESION = 6e-4  # of a feature's three weights toward each other
 
@@ -101,13 +103,28 @@ def collect(corpora, store, profile):
     return [case for case in cases if case]
 
 
+def crowded(corpora, data, folder):
+    """By profile, the cases of the mixed corpus when it lies among 100,000 other memories."""
+    talk, both = corpora[0], replace(corpora[-1], family="Crowded")
+    asked = [
+        (question.text, question.evidence) for question in talk.questions[::3] + both.questions
+    ]
+    asked += [(text, ()) for text in (*foreign_questions(talk, corpora)[::2], *both.unanswerable)]
+    with filler.scratch_copy(folder, data, 100_000) as store, filler.open_brain(store) as brain:
+        brain.remember_many(both.memories)
+        return {
+            profile: [*filter(None, (_case(brain, both, *each, 0, profile) for each in asked))]
+            for profile in PROFILES
+        }
+
+
 def small_brains(notes):
     """Brains of a few notes, asked about those and as often about notes that they lack."""
     chance = random.Random(0)
     for fold in range(FOLDS):
         pool = notes.memories[fold::FOLDS]
         others = [memory for memory in notes.memories if memory not in pool]
-        for filler in (0, 0, 0, 3, 3, 12, 12, 40):
+        for extra in (0, 0, 0, 3, 3, 12, 12, 40):
             held, lacked = (chosen := chance.sample(pool, 6))[:3], chosen[3:]
             questions = [
                 replace(question, evidence=question.evidence if memory in held else frozenset())
@@ -117,7 +134,7 @@ def small_brains(notes):
             ]
             near_miss = notes.unanswerable[int(held[0]["source"])]
             questions.append(Question(near_miss, frozenset()))
-            memories = held + chance.sample(others, filler)
+            memories = held + chance.sample(others, extra)
             yield fold, Corpus("Small brains", "small", memories, questions, 1)
 
 
@@ -136,14 +153,16 @@ def fit_ranking(cases, without=()):
         [FAMILY_SHARES[case.family] / sizes[case.family] / case.evidence for case in cases]
     )
     shares = shares[owner] * is_evidence
+    # Where several hits are read, evidence need not come first, so its rivals count for less.
+    room = np.array([(case.limit + 1) / 2 for case in cases])[owner]
 
     def loss(weights):
         scores = table @ weights + given
         odds = np.exp(scores - scores.max() / 2)
-        rivals = np.bincount(owner, odds * ~is_evidence)[owner] / ROOM
+        rivals = np.bincount(owner, odds * ~is_evidence)[owner] / room
         totals = odds + rivals
         pressure = np.bincount(owner, shares / totals)[owner]
-        slope = np.where(is_evidence, -shares * rivals / totals, odds * pressure / ROOM)
+        slope = np.where(is_evidence, -shares * rivals / totals, odds * pressure / room)
         return shares @ np.log(totals / odds), slope @ table
 
     given_weights = {name: [weight] * 3 for name, weight in SET_WEIGHTS.items()}
@@ -246,16 +265,18 @@ def _as_json(weights):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
+    parser.add_argument("folder", type=Path)
     parser.add_argument(
         "--store", default=":memory:", help="a file that keeps the brains between runs"
     )
     arguments = parser.parse_args()
     corpora = read_all(arguments.data)
+    in_crowd = crowded(corpora, arguments.data, arguments.folder)
     weights = {"ranking": {}, "knowing": {}}
     for profile in PROFILES:
         cases = collect(corpora, arguments.store, profile)
         weights["ranking"][profile] = worth = fit_ranking(cases)
-        weights["knowing"][profile] = fit_knowing(cases, worth)
+        weights["knowing"][profile] = fit_knowing(cases + in_crowd[profile], worth)
     ranking.WEIGHTS_FILE.write_text(_as_json(weights), encoding="utf-8")
 
 

@@ -26,7 +26,7 @@ _TELLING = (
 )
 _RIVALS = 20
 _UNRELATED = 0.12  # the completion of a memory on another matter
-_SMALL, _LARGE = 10, 1000  # memories; too little data says how knowing changes beyond these
+_SMALL, _LARGE, _HUGE = 10, 1000, 100_000  # memories; the sizes that the fit has seen
 _SURE = 0.9
 
 
@@ -42,7 +42,11 @@ def signs(search: Search, features: Features) -> Features:
         # The more there is to choose from, the better the best match of any cue will be.
         rivals = np.sort(features["completion"])[-_RIVALS:-1]
         found["rivals"] = ones * (rivals.sum() + _UNRELATED * (_RIVALS - 1 - len(rivals))) / _RIVALS
+    # In a large brain, a good match among many as good is likely to be chance.
+    crowd = np.log(min(max(len(search.memories), _LARGE), _HUGE) / _LARGE)
+    closest = np.sort(features.get("meaning", features["coverage"]))[-_RIVALS:]
     return found | {
+        "crowd": ones * crowd * closest.mean(),
         "then": np.maximum(features.get("said_then", ones), features.get("about_then", ones)),
         "familiar": ones * search.coverage(search.cue.counts > 0),
         "size": ones * np.log(min(max(len(search.memories), _SMALL), _LARGE)),
