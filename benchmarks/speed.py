@@ -41,9 +41,9 @@ onnxruntime.InferenceSession(sys.argv[1]).run(None, feed)
 """
 
 
-def seconds(work, *arguments):
+def seconds(work, *arguments, **options):
     start = time.perf_counter()
-    work(*arguments)
+    work(*arguments, **options)
     return time.perf_counter() - start
 
 
