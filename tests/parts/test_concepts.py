@@ -81,3 +81,21 @@ def test_concepts_survive_an_export(brain, concepts):
     with Brain(":memory:", embedder=None) as other:
         other.load(brain.export())
         assert other.concepts.attributes("penguin") == concepts.attributes("penguin")
+
+
+def test_a_given_vector_outlasts_a_change_but_not_a_removal():
+    concepts = Brain(":memory:", embedder=None).concepts
+    concepts.add("east", vector=[1, 0])
+    concepts.add("west", vector=[-1, 0])
+    concepts.add("East", attributes={"sun": "rises"})
+    nearest = concepts.similar([2, 0])
+    assert [(concept.name, cosine) for concept, cosine in nearest] == [("east", 1), ("west", -1)]
+    concepts.remove("east")
+    concepts.add("east", description="Where the sun rises")
+    assert concepts.vector("east") is None
+
+
+def test_a_bad_vector_leaves_no_concept_behind(concepts):
+    with pytest.raises(InputError, match="finite numbers"):
+        concepts.add("north", vector=[0, float("nan")])
+    assert "north" not in concepts

@@ -128,6 +128,18 @@ def test_an_old_database_can_move_into_a_brain(tmp_path, plain):
     assert plain.recall("city").hits[0].memory.text == "city: Lyon"
 
 
+def test_clearing_working_memory_brings_no_erased_row_back(plain):
+    old_database(
+        "old.db",
+        "CREATE TABLE declarative_memory (key TEXT PRIMARY KEY, value TEXT)",
+        "INSERT INTO declarative_memory VALUES ('pin', '1234')",
+    )
+    Hippocampus("old.db", brain=plain)
+    plain.erase(plain.get(key="pin").id)
+    assert (plain.working.items(), plain.working.clear()) == ([], 0)
+    assert Hippocampus("old.db", brain=plain).retrieve("pin") == "No memory found"
+
+
 def test_another_programs_file_is_refused(tmp_path):
     old_database("shop.db", "CREATE TABLE orders (id)")
     (tmp_path / "notes.db").write_text("not a database at all, but long enough to have a header")

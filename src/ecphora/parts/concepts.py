@@ -3,27 +3,25 @@
 import json
 from collections.abc import Iterator, Mapping
 from functools import partial
+from heapq import nlargest
 from typing import Any
+
+from numpy.typing import ArrayLike
 
 from ecphora import checks
 from ecphora.engine import Draft, Engine, View
 from ecphora.errors import InputError, NotFoundError
-from ecphora.indexes.arrays import Array, best
-from ecphora.indexes.memories import CURRENT
+from ecphora.indexes.arrays import best
 from ecphora.learn.notes import Note
 from ecphora.learn.remember import Prepared, prepare, write
 from ecphora.models.base import unit
-from ecphora.parts.concept_vectors import ConceptVectors
-from ecphora.recall.edges import Web, thing
+from ecphora.parts import hierarchy
+from ecphora.parts.concept_vectors import Floats, checked_vector, cosines, give_vector, vector_of
+from ecphora.parts.hierarchy import Attributes, fields_of, id_of, present, rows_of
 from ecphora.records.sleep import Frame, frame_id
 from ecphora.results.graph import Concept
-from ecphora.text.words import fold, terms
-
-Attributes = dict[str, Any]
-
-_DECLARED = "concept"  # the label of every concept's memory
-_MOST_ANCESTORS = 1000
-_MOST_RELATIVES = 1000
+from ecphora.sleep.frames import CONCEPT, concept_key
+from ecphora.text.words import terms
 
 
 class Concepts:
@@ -35,19 +33,17 @@ class Concepts:
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
-        self.vectors = ConceptVectors(engine, self)
 
     def __len__(self) -> int:
         with self._engine.view() as view:
-            return len(_rows(view, _DECLARED))
+            return len(rows_of(view))
 
     def __contains__(self, name: object) -> bool:
         return isinstance(name, str) and bool(name.strip()) and self.get(name) is not None
 
     def __iter__(self) -> Iterator[Concept]:
         with self._engine.view() as view:
-            ids = view.index.memories.ids_of(_rows(view, _DECLARED))
-            return iter([_present(view, id) for id in ids])
+            return iter([present(view, id) for id in view.index.memories.ids_of(rows_of(view))])
 
     def add(
         self,
@@ -56,43 +52,48 @@ class Concepts:
         parent: str | None = None,
         attributes: Mapping[str, Any] | None = None,
         description: str | None = None,
+        vector: ArrayLike | None = None,
     ) -> Concept:
-        """Add a concept, or merge these into the one that exists. An attribute of None is unset."""
+        """Add a concept, or merge these into the one that exists. An attribute of None is unset.
+
+        A `vector` of your own serves searches by vector. Recall goes on using the model's.
+        """
         name = _name(name)
         given = {
             "parent": None if parent is None else _name(parent, "parent"),
             "description": None if description is None else checks.text(description, "description"),
         }
         added = {} if attributes is None else _checked(attributes, "attributes")
+        point = None if vector is None else checked_vector(vector)
         while True:
-            fields: Attributes = {"name": name, "attributes": {}}
             with self._engine.view() as view:
-                if known := _id_of(view, name):
-                    fields = _fields(view, known)
+                known = id_of(view, name)
+                fields = fields_of(view, known) if known else {"name": name, "attributes": {}}
             fields |= {field: value for field, value in given.items() if value}
             merged = fields["attributes"] | added
             fields["attributes"] = {key: merged[key] for key in merged if merged[key] is not None}
             [item] = prepare(self._engine, [_note(fields)])
-            if id := self._engine.commit(partial(_write, item, fields, known)):
+            if id := self._engine.commit(partial(_write, item, fields, known, point)):
                 with self._engine.view() as view:
-                    return _present(view, id)
+                    return present(view, id)
 
     def get(self, name: str) -> Concept | None:
         """The concept that was added under a name."""
         with self._engine.view() as view:
-            id = _id_of(view, _name(name))
-            return _present(view, id) if id else None
+            id = id_of(view, _name(name))
+            return present(view, id) if id else None
 
     def remove(self, name: str) -> None:
         """Forget a concept, with its earlier versions. Adding it again starts afresh."""
+        key = concept_key(_name(name))
 
         def plan(draft: Draft) -> None:
-            if _id_of(draft, _name(name)) is None:
+            if id_of(draft, _name(name)) is None:
                 raise NotFoundError(f"There is no concept named {name!r:.60}.")
             memories = draft.index.memories
-            for id in memories.ids_of(memories.labelled(f"key:{_key(name)}")):
+            for id in memories.ids_of(memories.labelled(f"key:{key}")):
                 draft.change(id, forgotten=True)
-            if frame := draft.get(Frame, frame_id(_key(name))):
+            if frame := draft.get(Frame, frame_id(key)):
                 draft.delete(Frame, frame.id)
 
         self._engine.commit(plan)
@@ -100,70 +101,69 @@ class Concepts:
     def parents(self, name: str) -> list[str]:
         """What it is a kind of."""
         with self._engine.view() as view:
-            return _parents(view, _name(name))
+            return hierarchy.parents(view, _name(name))
 
     def ancestors(self, name: str) -> list[str]:
         """Its parents, their parents and so on, the nearest first."""
         with self._engine.view() as view:
-            return _ancestors(view, _name(name))
+            return hierarchy.ancestors(view, _name(name))
 
     def children(self, name: str) -> list[str]:
         """What is a kind of it."""
         with self._engine.view() as view:
-            ids = view.index.memories.ids_of(_rows(view, f"parent:{_key(_name(name))}"))
-            declared = [_fields(view, id)["name"] for id in ids]
-            return _distinct([*declared, *_linked(view, name, "is_a", forward=False)])
+            return hierarchy.children(view, _name(name))
 
     def related(self, name: str) -> list[str]:
         """The names that a `related_to` link joins to it, in either direction."""
         with self._engine.view() as view:
-            ways = (_linked(view, _name(name), "related_to", way) for way in (True, False))
-            return _distinct([other for way in ways for other in way])
+            return hierarchy.related(view, _name(name))
 
     def attributes(self, name: str) -> Attributes:
         """All that holds of it. Its own attributes win, then those of the nearest ancestor."""
         with self._engine.view() as view:
-            return _attributes(view, [_name(name), *_ancestors(view, _name(name))])
+            return hierarchy.attributes(view, _name(name))
 
-    def similar(self, name: str, *, limit: int = 10) -> list[tuple[Concept, float]]:
-        """The concepts most like a concept, or like any words, each with a likeness up to 1."""
+    def vector(self, name: str) -> Floats | None:
+        """The vector that a concept was given, or else the model's, if it has either."""
+        with self._engine.view() as view:
+            id = id_of(view, _name(name))
+            return vector_of(view, id) if id else None
+
+    def similar(self, name: str | ArrayLike, *, limit: int = 10) -> list[tuple[Concept, float]]:
+        """The concepts most like a concept, any words or a vector, each with a likeness up to 1."""
         limit = checks.count(limit, "limit")
+        if not isinstance(name, str):
+            with self._engine.view() as view:
+                return _most_alike(view, cosines(view, checked_vector(name)), limit)
         own = self.get(name)
         text = _text(vars(own)) if own else name
         embedded = self._engine.embed([text])
         with self._engine.view() as view:
-            memories, vectors = view.index.memories, view.index.vectors
-            rows = _rows(view, _DECLARED)
-            if own:
-                rows = rows[rows != memories.row(own.id)]
-            if embedded and len(embedded[1][0].vector) == vectors.size:
-                passages = memories.rows.values["first"][rows]
-                likeness = vectors.units(passages) @ unit(embedded[1][0].vector)
-                found = [
-                    (int(rows[place]), float(likeness[place])) for place in best(likeness, limit)
-                ]
+            if embedded and len(embedded[1][0].vector) == view.index.vectors.size:
+                likeness = _by_meaning(view, embedded[1][0].vector, limit + 1)
             else:
-                found = _sharing_words(view, rows, text)[:limit]
-            return [
-                (_present(view, memories.ids_of([row])[0]), min(score, 1.0))
-                for row, score in found
-                if score > 0
-            ]
+                likeness = _by_words(view, text)
+            if own:
+                likeness.pop(own.id, None)
+            alike = {id: score for id, score in likeness.items() if score > 0}
+            return _most_alike(view, alike, limit)
 
     def place(self, features: Mapping[str, Any], *, limit: int = 5) -> list[tuple[Concept, float]]:
         """The concepts that a new case fits: the share of their attributes that it bears out."""
         limit, case = checks.count(limit, "limit"), _checked(features, "features")
         with self._engine.view() as view:
             fits = []
-            for id in view.index.memories.ids_of(_rows(view, _DECLARED)):
-                name = _fields(view, id)["name"]
-                expected = _attributes(view, [name, *_ancestors(view, name)])
-                votes = sum(
-                    1 if case[key] == expected[key] else -1 for key in case.keys() & expected
-                )
+            for id in view.index.memories.ids_of(rows_of(view)):
+                expected = hierarchy.attributes(view, fields_of(view, id)["name"])
+                shared = case.keys() & expected
+                votes = sum(1 if case[key] == expected[key] else -1 for key in shared)
                 if votes > 0:
                     fits.append((votes / len(expected), len(expected), id))
-            return [(_present(view, id), fit) for fit, _, id in sorted(fits, reverse=True)[:limit]]
+            return [(present(view, id), fit) for fit, _, id in nlargest(limit, fits)]
+
+
+def _name(name: object, what: str = "concept's name") -> str:
+    return " ".join(checks.label(name, what).split())
 
 
 def _checked(given: object, name: str) -> Attributes:
@@ -172,25 +172,32 @@ def _checked(given: object, name: str) -> Attributes:
     return dict(json.loads(checks.plain_data(dict(given), name) or "{}"))
 
 
-def _write(item: Prepared, fields: Attributes, known: str | None, draft: Draft) -> str | None:
+def _write(
+    item: Prepared, fields: Attributes, known: str | None, vector: Floats | None, draft: Draft
+) -> str | None:
     """Write a concept, unless another writer has changed it since it was read."""
     name, parent = fields["name"], fields.get("parent")
-    draft.guard(_DECLARED)
-    if _id_of(draft, name) != known:
+    draft.guard(CONCEPT)
+    if id_of(draft, name) != known:
         return None
-    if parent and _key(name) in map(_key, [parent, *_ancestors(draft, parent)]):
+    above = [parent, *hierarchy.ancestors(draft, parent)] if parent else []
+    if concept_key(name) in map(concept_key, above):
         raise InputError(f"{parent!r} can't be the parent of {name!r}: it is a kind of {name!r}.")
-    return known if known == item.note.id else write(draft, item)
+    if item.note.id != known:
+        write(draft, item)
+    if vector is not None:
+        give_vector(draft, item.note.id, vector)
+    return item.note.id
 
 
 def _note(fields: Attributes) -> Note:
     parent = fields.get("parent")
     return Note(
         text=checks.text(_text(fields), "concept"),
-        key=_key(fields["name"]),
+        key=concept_key(fields["name"]),
         kind="concept",
         data=checks.plain_data(fields),
-        labels=(_DECLARED, *([f"parent:{_key(parent)}"] if parent else [])),
+        labels=(CONCEPT, f"parent:{concept_key(parent)}") if parent else (CONCEPT,),
     )
 
 
@@ -201,97 +208,23 @@ def _text(fields: Attributes) -> str:
     return "\n".join(filter(None, lines))
 
 
-def _name(name: object, what: str = "concept's name") -> str:
-    return " ".join(checks.label(name, what).split())
+def _by_meaning(view: View, vector: Floats, most: int) -> dict[str, float]:
+    memories, rows = view.index.memories, rows_of(view)
+    likeness = view.index.vectors.units(memories.rows.values["first"][rows]) @ unit(vector)
+    places = best(likeness, most)
+    return dict(zip(memories.ids_of(rows[places]), likeness[places].tolist(), strict=True))
 
 
-def _key(name: str) -> str:
-    return "concept:" + " ".join(fold(name).split())
-
-
-def _rows(view: View, label: str) -> Array:
-    memories = view.index.memories
-    rows = memories.labelled(label)
-    current: Array = rows[memories.status.values[rows] == CURRENT]
-    return current
-
-
-def _id_of(view: View, name: str) -> str | None:
-    entries = view.entries(_rows(view, f"key:{_key(name)}")[-1:].tolist())
-    return entries[0].id if entries and _DECLARED in entries[0].labels else None
-
-
-def _fields(view: View, id: str) -> Attributes:
-    fields: Attributes = json.loads(view.entry(id).state.data or "{}")
-    return fields
-
-
-def _present(view: View, id: str) -> Concept:
-    fields = _fields(view, id)
-    own, learned = fields["attributes"], _learned(view, fields["name"])
-    above = _attributes(view, _ancestors(view, fields["name"]))
-    return Concept(
-        id=id,
-        name=fields["name"],
-        parent=fields.get("parent"),
-        description=fields.get("description"),
-        attributes=own,
-        learned={key: learned[key] for key in learned if key not in own},
-        inherited={key: above[key] for key in above if key not in own | learned},
-    )
-
-
-def _attributes(view: View, names: list[str]) -> Attributes:
-    found: Attributes = {}
-    for name in reversed(names):
-        if id := _id_of(view, name):
-            found |= _learned(view, name) | _fields(view, id)["attributes"]
-    return found
-
-
-def _learned(view: View, name: str) -> Attributes:
-    frame = view.get(Frame, frame_id(_key(name)))
-    return dict(json.loads(frame.attributes)) if frame else {}
-
-
-def _parents(view: View, name: str) -> list[str]:
-    id = _id_of(view, name)
-    declared = _fields(view, id).get("parent") if id else None
-    return _distinct([*filter(None, [declared]), *_linked(view, name, "is_a", forward=True)])
-
-
-def _ancestors(view: View, name: str) -> list[str]:
-    line, seen = [name], {_key(name)}
-    for child in line:
-        for parent in _parents(view, child) if len(line) <= _MOST_ANCESTORS else ():
-            if _key(parent) not in seen:
-                seen.add(_key(parent))
-                line.append(parent)
-    return line[1:]
-
-
-def _linked(view: View, name: str, kind: str, forward: bool) -> list[str]:
-    """The names that links and memories, other than those of concepts, tie to this very name."""
-    node = thing(name)
-    found = []
-    for edge in Web(view).stated(node, _MOST_RELATIVES):
-        near, far = (edge.start, edge.end) if forward else (edge.end, edge.start)
-        is_declared = edge.entry is not None and _DECLARED in edge.entry.labels
-        if edge.kind == kind and near.key == node.key != far.key and far.kind != "memory":
-            found += [] if is_declared else [far.text]
-    return found
-
-
-def _distinct(names: list[str]) -> list[str]:
-    first = {_key(name): name for name in reversed(names)}
-    return [first[key] for key in dict.fromkeys(map(_key, names))]
-
-
-def _sharing_words(view: View, rows: Array, text: str) -> list[tuple[int, float]]:
+def _by_words(view: View, text: str) -> dict[str, float]:
     """Without a model, likeness is the share of words in common."""
     wanted = set(terms(text)) - {"kind"}
-    found = []
-    for row, entry in zip(rows.tolist(), view.entries(rows.tolist()), strict=False):
+    likeness = {}
+    for entry in view.entries(rows_of(view).tolist()):
         words = set(terms(entry.text)) - {"kind"}
-        found.append((row, len(words & wanted) / max(len(words | wanted), 1)))
-    return sorted(found, key=lambda pair: -pair[1])
+        likeness[entry.id] = len(words & wanted) / max(len(words | wanted), 1)
+    return likeness
+
+
+def _most_alike(view: View, likeness: dict[str, float], limit: int) -> list[tuple[Concept, float]]:
+    ids = nlargest(limit, likeness, key=likeness.__getitem__)
+    return [(present(view, id), min(likeness[id], 1.0)) for id in ids]

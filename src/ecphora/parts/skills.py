@@ -78,8 +78,8 @@ class Skills:
         with self._engine.view() as view:
             return view.index.catalog.count(StoredSkill.prefix)
 
-    def __contains__(self, name: str) -> bool:
-        return self.get(name) is not None
+    def __contains__(self, name: object) -> bool:
+        return isinstance(name, str) and bool(name.strip()) and self.get(name) is not None
 
 
 def _present(view: View, skill: StoredSkill) -> Skill:

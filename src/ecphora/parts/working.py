@@ -13,6 +13,7 @@ from ecphora.records.working import FADING, LEADING, Held
 from ecphora.results.working import WorkingItem
 
 _LEADING_KINDS = ("goal", "hypothesis")
+_BOOKKEEPING = "bookkeeping"  # the kind of the notes that doors keep for themselves
 
 
 class Working:
@@ -81,8 +82,7 @@ class Working:
         """The items, or those of one kind, highest priority first. Looking boosts none of them."""
         kind = checks.optional_label(kind, "kind")
         with self._engine.view() as view:
-            items = by_priority(view, view.find(Held))
-            return [_present(view, item) for item in items if kind in (None, item.kind)]
+            return [_present(view, item) for item in by_priority(view, _of_kind(view, kind))]
 
     def remove(self, key: str) -> bool:
         """Let go of an item. Says whether it was there."""
@@ -99,7 +99,7 @@ class Working:
         kind = checks.optional_label(kind, "kind")
 
         def plan(draft: Draft) -> int:
-            items = [item for item in draft.find(Held) if kind in (None, item.kind)]
+            items = _of_kind(draft, kind)
             for item in items:
                 draft.delete(Held, item.id)
             return len(by_priority(draft, items))
@@ -125,6 +125,13 @@ def _admit(draft: Draft, item: Held) -> WorkingItem | None:
                 draft.delete(Held, id)
     draft.put(item, expires=expiry(draft, item))
     return _present(draft, item)
+
+
+def _of_kind(view: View, kind: str | None) -> list[Held]:
+    """Bookkeeping is left out unless it is asked for, so that tidying up can't lose it."""
+    if kind is None:
+        return [item for item in view.find(Held) if item.kind != _BOOKKEEPING]
+    return [item for item in view.find(Held) if item.kind == kind]
 
 
 def _id(key: object) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 from ecphora import Brain
 from ecphora.errors import InputError, NotFoundError
-from ecphora.regions.keyed import brain_among, key_for
+from ecphora.regions.common import brain_among, key_for
 from ecphora.text.values import from_data, to_data
 
 _PREFIX = "association:"

@@ -1,38 +1,15 @@
 """`Hippocampus` and `Amygdala`: values by key. Each is a memory, and so can also be recalled."""
 
-import os
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from ecphora import Brain, Memory, checks
-from ecphora.errors import InputError
+from ecphora.regions.common import File, brain_among, key_for
 from ecphora.regions.tables import old_rows
-from ecphora.text.values import digest_of, from_data, to_data
-
-File = str | os.PathLike[str]
+from ecphora.text.values import from_data, to_data
 
 _LONGEST_SHOWN = 20_000  # characters of a value that recall searches
-_LONGEST_PLAIN_KEY = 500
-# The beginnings of keys that belong to other kinds of memory.
-_RESERVED = ("association:", "concept:", "digest:", "emotion:", "pattern:", "procedure:")
-
-
-def key_for(key: object, prefix: str = "") -> str:
-    """A key that the engine takes: the text itself where that will do, or else its digest."""
-    is_text = isinstance(key, str) and key.isprintable() and not key.startswith(_RESERVED)
-    if is_text and str(key).strip() and len(str(key)) <= _LONGEST_PLAIN_KEY:
-        return f"{prefix}{key}"
-    return f"{prefix}digest:{digest_of(key)}"
-
-
-def brain_among(place: object, brain: Brain | None) -> Brain | None:
-    """A region's brain, which may also be given in the place of its file or folder."""
-    if not isinstance(brain, Brain | None):
-        raise InputError(f"The brain must be a Brain, not {type(brain).__name__}.")
-    if not isinstance(place, Brain | str | os.PathLike | None) or "\0" in str(place):
-        raise InputError(f"Give a path or a Brain, not {place!r:.60}.")
-    return place if isinstance(place, Brain) else brain
 
 
 class _Keyed:

@@ -10,7 +10,7 @@ from typing import IO, Any
 
 from ecphora import Brain, checks
 from ecphora.errors import FormatError, InputError, StoreError
-from ecphora.regions.keyed import File, brain_among, key_for
+from ecphora.regions.common import File, brain_among, key_for
 from ecphora.text.values import (
     UnsafeValueError,
     from_data,
@@ -42,14 +42,14 @@ class Cerebellum:
     ) -> None:
         self.brain = brain_among(directory, brain)
         self.directory = _DEFAULT_FOLDER if isinstance(directory, Brain | None) else directory
-        self.allow_pickle = checks.flag(allow_pickle, "allow_pickle")
+        self._allow_pickle = checks.flag(allow_pickle, "allow_pickle")
         self._folder = Path(self.directory).expanduser().absolute()
         if self.brain is None:
             self._make_folder()
 
     def store_procedure(self, name: str, procedure: Any, *, allow_pickle: bool = False) -> str:
         path = self._path(name, ".procedure")
-        may_pickle = checks.flag(allow_pickle, "allow_pickle") or self.allow_pickle
+        may_pickle = checks.flag(allow_pickle, "allow_pickle") or self._allow_pickle
         data = _inline(procedure) if self.brain else None
         if data is None:
             self._write(path, procedure, may_pickle=may_pickle)
@@ -61,7 +61,7 @@ class Cerebellum:
 
     def load_procedure(self, name: str, *, allow_pickle: bool = False) -> Any:
         paths = [self._path(name, ending) for ending in (".procedure", ".pkl")]
-        may_pickle = checks.flag(allow_pickle, "allow_pickle") or self.allow_pickle
+        may_pickle = checks.flag(allow_pickle, "allow_pickle") or self._allow_pickle
         memory = self.brain.get(key=key_for(name, _PREFIX)) if self.brain else None
         if memory and memory.data:
             return from_data(memory.data[0])

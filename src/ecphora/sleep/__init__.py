@@ -1,6 +1,7 @@
 """Consolidation: the slow learning that follows fast remembering (McClelland et al., 1995).
 
-`cycle` runs the steps; each of the other modules is one step. None of them destroys a text.
+`cycle` runs the steps, a `stage` at a time, from the mark that `progress` keeps. The other modules
+are the steps. None of them destroys a text.
 """
 
 from ecphora.engine import Engine

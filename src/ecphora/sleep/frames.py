@@ -20,20 +20,26 @@ from ecphora.text.words import fold
 
 Features = dict[str, str | int | float | bool]
 
-_CONCEPT = "concept"  # the label of a concept's memory
+CONCEPT = "concept"  # the label of a concept's memory
+
 _LATEST = 50  # instances, by each way of finding them
 _FEWEST = 3
 _MOST_NAMES = 32
 
 
+def concept_key(name: str) -> str:
+    """The key of a concept's memory."""
+    return "concept:" + " ".join(fold(name).split())
+
+
 def learn_attributes(stage: Stage) -> None:
     draft = stage.draft
-    if not draft.labelled(_CONCEPT, 1):
+    if not draft.labelled(CONCEPT, 1):
         return
     spellings: dict[str, set[str]] = {}  # by the key that a concept of that name would have
     for entry in stage.entries:
         for name in _names(draft, entry):
-            spellings.setdefault("concept:" + " ".join(fold(name).split()), set()).add(name)
+            spellings.setdefault(concept_key(name), set()).add(name)
     for key, names in spellings.items():
         for concept in draft.labelled(f"key:{key}", 1):
             names.add(_data(draft, concept).get("name", key))
@@ -42,7 +48,7 @@ def learn_attributes(stage: Stage) -> None:
 
 def _names(view: View, entry: Entry) -> list[str]:
     """The names of the concepts that a memory may have something to teach about."""
-    if _CONCEPT in entry.labels:
+    if CONCEPT in entry.labels:
         return [name for end in ("name", "parent") if (name := _data(view, entry).get(end))]
     if not _features(view, entry):
         return []
@@ -61,7 +67,7 @@ def _instances(view: View, key: str, names: set[str]) -> dict[str, Features]:
     return {
         entry.id: features
         for entry in entries
-        if _CONCEPT not in entry.labels or f"parent:{key}" in entry.labels
+        if CONCEPT not in entry.labels or f"parent:{key}" in entry.labels
         if entry.state.kind != PATTERN and (features := _features(view, entry))
     }
 
@@ -81,7 +87,7 @@ def _reframe(draft: Draft, key: str, instances: dict[str, Features]) -> bool:
 
 def _features(view: View, entry: Entry) -> Features:
     data = _data(view, entry)
-    fields = data.get("attributes", {}) if _CONCEPT in entry.labels else data
+    fields = data.get("attributes", {}) if CONCEPT in entry.labels else data
     plain = {name: value for name, value in fields.items() if isinstance(value, str | int | float)}
     return {**view.state(entry.id).context, **plain}
 

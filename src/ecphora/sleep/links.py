@@ -13,8 +13,9 @@ from ecphora.engine.view import DAY
 from ecphora.records.links import NAME, StoredLink
 from ecphora.records.memories import Entry
 from ecphora.rules.hebbian import decayed
+from ecphora.rules.links import GUESSED
 from ecphora.sleep.progress import PATTERN, progress
-from ecphora.sleep.stage import INFERRED, Stage, is_turn
+from ecphora.sleep.stage import Stage, is_turn
 from ecphora.text.codes import code
 
 _RELATED = 0.55  # closeness
@@ -95,7 +96,7 @@ def prune(stage: Stage, ids: Sequence[str]) -> None:
     draft = stage.draft
     for link in draft.get_many(StoredLink, ids).values():
         age = (draft.now - link.at).total_seconds() / DAY
-        if link.origin in INFERRED and decayed(link.weight, age) < _FADED:
+        if link.origin in GUESSED and decayed(link.weight, age) < _FADED:
             draft.delete(StoredLink, link.id)
             stage.tally.counts["pruned"] += 1
 

@@ -9,7 +9,8 @@ from functools import lru_cache
 from ecphora.engine import Draft
 from ecphora.learn.versions import supersede
 from ecphora.records.memories import Entry
-from ecphora.sleep.stage import INFERRED, Stage, is_turn
+from ecphora.rules.links import GUESSED
+from ecphora.sleep.stage import Stage, is_turn
 
 _CLOSING_MARKS = '"“”‘.,;:!。，！'
 _ARTICLES = ("the", "The", "a", "an", "An")
@@ -58,7 +59,7 @@ def _stands_alone(draft: Draft, older: Entry, newer: Entry) -> bool:
     """False if a stated link needs the older one, or the two have changed places before."""
     for link in draft.links(older.id):
         is_its_history = link.kind == "supersedes" and link.start == older.id
-        if link.origin not in INFERRED and (not is_its_history or link.end == newer.id):
+        if link.origin not in GUESSED and (not is_its_history or link.end == newer.id):
             return False
     return True
 

@@ -13,8 +13,6 @@ from ecphora.records.links import new_link
 from ecphora.records.memories import Entry
 from ecphora.sleep.progress import PATTERN
 
-INFERRED = ("use", "sleep", "dream")  # the origins of links that are no more than guesses
-
 _WORTH_READING = 0.34  # in overlap or closeness
 _MOST_LINKS = 8  # a memory that has as many gets no more from sleep
 

@@ -85,7 +85,7 @@ class SemanticMemory:
         first = next(self.brain.memories(key=memory.key, history=True), memory)
         return Concept(
             name=concept.name,
-            embedding=self._concepts.vectors.get(name),
+            embedding=self._concepts.vector(name),
             attributes=unpacked(concept.attributes),
             associations=self.get_associations(name),
             access_count=self._accesses.counts[concept.name],
@@ -120,7 +120,7 @@ class SemanticMemory:
         if is_text:
             found = self._concepts.similar(query, limit=most or 1)
         else:
-            found = self._concepts.vectors.nearest(self._sized(query), limit=most or 1)
+            found = self._concepts.similar(self._sized(query), limit=most or 1)
         return [(concept.name, score) for concept, score in found[:most] if score >= least]
 
     def keyword_search(self, query: str, top_k: int = 10) -> list[tuple[str, float]]:
@@ -136,7 +136,7 @@ class SemanticMemory:
         accesses = self._accesses.counts.total()
         return {
             "total_concepts": len(names),
-            "with_embeddings": sum(self._concepts.vectors.get(name) is not None for name in names),
+            "with_embeddings": sum(self._concepts.vector(name) is not None for name in names),
             "total_associations": len(pairs),
             "total_accesses": accesses,
             "avg_accesses": accesses / len(names) if names else 0.0,
@@ -147,9 +147,7 @@ class SemanticMemory:
 
     def _write(self, name: str, embedding: Any, **fields: Any) -> None:
         vector = None if embedding is None else self._sized(embedding)
-        self._concepts.add(name, **fields)
-        if vector is not None:
-            self._concepts.vectors.put(name, vector)
+        self._concepts.add(name, vector=vector, **fields)
 
     def _sized(self, vector: Any) -> NDArray[np.float32]:
         try:
