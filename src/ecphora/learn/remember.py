@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 
 from ecphora.engine import Draft, Engine
 from ecphora.errors import InputError
@@ -14,11 +15,12 @@ from ecphora.learn.salience import Appraisal, appraise, first_state, reappraise
 from ecphora.learn.use import strengthen
 from ecphora.learn.versions import copies, heirs, reinstate, supersede
 from ecphora.models.base import Embedding
+from ecphora.models.cores import on_all_cores
 from ecphora.records.memories import Analysis, Entry, State
 from ecphora.results.memories import Memory
 
 # A large write commits its text whole, and its vectors follow in steps: they can be made again.
-_MOST_EMBEDDED_AHEAD = 2000  # passages
+_MOST_EMBEDDED_AHEAD = 2_000_000  # characters
 _BACKLOG_PER_WRITE = 64  # memories that an earlier write had no model for
 
 
@@ -55,18 +57,29 @@ def remember(engine: Engine, notes: Sequence[Note], *, rehearse: bool = True) ->
 
 def prepare(engine: Engine, notes: Sequence[Note]) -> list[Prepared]:
     """Analyse and embed, before any lock is taken."""
-    now = engine.now()
+    with engine.view() as view:
+        new = [note for note in notes if view.index.memories.row(note.id) is None]
+    is_large = sum(len(note.text) for note in new) > _MOST_EMBEDDED_AHEAD
+    to_embed = set() if is_large else {note.id for note in new}
+    work = partial(_prepare, engine, engine.now(), to_embed)
+    embedder = engine.meaning.embedder(engine.model()) if to_embed else None
+    if embedder is None or not embedder.loadable:
+        return work(notes)  # a user's function gets its texts in one call
+    # A model lets go of the interpreter, so one thread can analyse while the others embed.
+    return on_all_cores(lambda note: work([note])[0], notes)
+
+
+def _prepare(
+    engine: Engine, now: datetime, to_embed: set[str], notes: Sequence[Note]
+) -> list[Prepared]:
     prepared = []
     for note in notes:
         at = note.at or now
         analysis = analyse(note.text, note.who, at.astimezone(engine.zone))
         prepared.append(Prepared(note, at, analysis, appraise(note)))
-    with engine.view() as view:
-        new = [item for item in prepared if view.index.memories.row(item.note.id) is None]
-    if not 0 < sum(len(item.analysis.passages) for item in new) <= _MOST_EMBEDDED_AHEAD:
-        return prepared
+    new = [item for item in prepared if item.note.id in to_embed]
     texts = [passage_texts(item.note.text, item.note.who, item.analysis) for item in new]
-    if embedded := engine.embed_to_store([text for group in texts for text in group]):
+    if new and (embedded := engine.embed_to_store([text for group in texts for text in group])):
         model, embeddings = embedded[0], iter(embedded[1])
         for item, group in zip(new, texts, strict=True):
             item.model, item.embeddings = model, [next(embeddings) for _ in group]

@@ -1,9 +1,7 @@
 """A sentence-transformer in ONNX, giving a vector for the text and bits for each token."""
 
 import contextlib
-import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from hashlib import blake2b
 from pathlib import Path
@@ -15,6 +13,7 @@ from tokenizers import Tokenizer
 
 from ecphora.errors import ModelError
 from ecphora.models.base import Embedding, quantize, sign_bits, unit
+from ecphora.models.cores import on_all_cores
 from ecphora.models.files import find_model
 from ecphora.settings import cache_folder
 from ecphora.text.words import terms
@@ -51,10 +50,7 @@ class OnnxEmbedder:
             ) from error
 
     def embed(self, texts: Sequence[str]) -> list[Embedding]:
-        if len(texts) < 4:
-            return [self._embed(text) for text in texts]
-        with ThreadPoolExecutor(_cores()) as pool:
-            return list(pool.map(self._embed, texts))
+        return on_all_cores(self._embed, texts)
 
     def _embed(self, text: str) -> Embedding:
         vector, tokens, words = self._run(text)
@@ -103,7 +99,3 @@ class OnnxEmbedder:
             cached.parent.mkdir(parents=True, exist_ok=True)
             np.save(cached, centres)  # a half-written file fails to load, and is made again
         return centres
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
