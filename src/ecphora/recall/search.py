@@ -76,7 +76,7 @@ class Search:
         cosines: Array = along / np.sqrt(1.000001 + mean @ mean - values @ (2 * mean) / lengths)
         if vectors.count < len(vectors.filled):
             # A memory that waits for its vector is taken to match in meaning as it does in words.
-            guess = 0.75 * self.word_scores[passages] / self.best_words
+            guess = self.word_scores[passages] / self.best_words * cosines.max(initial=0.75)
             return np.where(vectors.filled.values[passages], cosines, guess)
         return cosines
 
