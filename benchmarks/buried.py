@@ -9,6 +9,7 @@ weights were fitted on both, so compare the columns with each other.
 import argparse
 from collections import Counter
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 
@@ -17,13 +18,25 @@ from benchmarks.corpora import foreign_questions, locomo, mixed
 from benchmarks.recall import auc
 
 
-def measure(brain, talk, foreign, notes):
-    shares, own = [], []
+def ask(brain, talk):
+    """For each question, the share of its evidence among the hits, and the knowing."""
+    shares, feelings = [], []
     for question in talk.questions:
         result = brain.recall(question.text, now=talk.now)
         found = question.evidence.intersection(hit.memory.source for hit in result.hits)
         shares.append(len(found) / len(question.evidence))
-        own.append(result.knowing)
+        feelings.append(result.knowing)
+    return shares, feelings
+
+
+def measure_in_full(brain, talk):
+    """With a shortlist as long as the brain, every pathway scores every memory."""
+    with patch("ecphora.recall.shortlist._FINALISTS", brain.health().memories):
+        print(f"  scoring every memory in full: recall@10 {np.mean(ask(brain, talk)[0]):.3f}")
+
+
+def measure(brain, talk, foreign, notes):
+    shares, own = ask(brain, talk)
     others = [brain.recall(text, now=talk.now).knowing for text in foreign]
     print(f"  conversation: recall@10 {np.mean(shares):.3f}, knowing AUC {auc(own, others):.3f}")
     held = [brain.recall(question.text) for question in notes.questions]
@@ -46,6 +59,7 @@ def main():
                 brain.remember_many(both.memories)
                 print(name)
                 measure(brain, talks[0], foreign, both)
+                measure_in_full(brain, talks[0])
 
 
 if __name__ == "__main__":
