@@ -1,5 +1,6 @@
 """Stable 64-bit codes for terms, names and labels. Indexes hold these, and never text."""
 
+import struct
 from collections.abc import Iterable
 from functools import lru_cache
 from hashlib import blake2b
@@ -7,6 +8,7 @@ from hashlib import blake2b
 import numpy as np
 from numpy.typing import NDArray
 
+from ecphora.text.caching import by_word
 from ecphora.text.words import search_terms
 
 Codes = NDArray[np.int64]
@@ -15,14 +17,15 @@ LONGEST_PHRASE = 8  # terms; a longer phrase is known by its first eight
 _MULTIPLIER = 0x2545F4914F6CDD1D
 
 
-@lru_cache(maxsize=131072)
+@by_word
 def code(label: str) -> int:
     digest = blake2b(label.encode(errors="replace"), digest_size=8).digest()
     return int.from_bytes(digest, "little", signed=True)
 
 
 def pack(labels: Iterable[str]) -> bytes:
-    return np.array([code(label) for label in labels], dtype="<i8").tobytes()
+    codes = list(map(code, labels))
+    return struct.pack(f"<{len(codes)}q", *codes)
 
 
 def unpack(packed: bytes) -> Codes:

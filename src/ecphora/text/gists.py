@@ -4,7 +4,6 @@ An embedding puts "the backup is slow" close to "the backup failed", and "pushed
 "delayed". So the words for what commonly happens to things are sorted into families here.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache, lru_cache
@@ -64,7 +63,7 @@ _PHRASAL = {
     "layoff": r"la[iy]\w* (off)",
 }
 _UNPARTED = ("choose", "rise", "exhaust", "break", "close")  # no object comes before the particle
-_PARTICLE = re.compile(r" (?:off|down|up|on|back|with|out|away)\b")
+_PARTICLE = r" (?:off|down|up|on|back|with|out|away)\b"
 _SETBACKS = frozenset({"fail", "down", "end", "reject", "late", "leave", "hate", "full"})
 _NEAR = [
     {"fail", "down"},
@@ -116,18 +115,14 @@ _EMPTY = frozenset(
         cannot dont didnt doesnt wont cant isnt never longer anymore yet even need feel take"""
     )
 )
-_NEGATION = re.compile(
-    r"n't\b|(?:^|there )no |\b(?:not|never|cannot|dont|didnt|doesnt|wont|cant|isnt)\b"
-)
-_PLAINER = [
-    (re.compile(phrase, re.IGNORECASE), plain)
-    for phrase, plain in {
-        r"\bno longer\b": "stopped",
-        r"\b(?:stop(?:s|ped)?|not|(?:is|are|was|does|do|did|wo)n'?t) work(?:s|ing)?\b": "broken",
-        r"\b(log|sign|check)(?:ged|ging|ed|ing)?[ -](in|up|out)\b": r"\1\2",
-        r"\b([45]\d\d)s\b": r"\1",
-    }.items()
-]
+_NEGATION = r"n't\b|(?:^|there )no |\b(?:not|never|cannot|dont|didnt|doesnt|wont|cant|isnt)\b"
+_PLAINER = {
+    r"(?i)\bno longer\b": "stopped",
+    r"(?i)\b(?:stop(?:s|ped)?|not|(?:is|are|was|does|do|did|wo)n'?t) work(?:s|ing)?\b": "broken",
+    r"(?i)\b(log|sign|check)(?:ged|ging|ed|ing)?[ -](in|up|out)\b": r"\1\2",
+    r"(?i)\b([45]\d\d)s\b": r"\1",
+}
+_MAY_BE_PLAINER = r"no longer|work|log|sign|check|4|5"
 _SHARED_START = 5  # letters that make "postgres" and "postgresql" one word
 
 
@@ -153,17 +148,18 @@ def key_of(word: str) -> str:
 @lru_cache(maxsize=4096)
 def gist(clause: str) -> Gist:
     """The key words of a clause, with "broke" and "broken" as "break"."""
-    for phrase, plain in _PLAINER:
-        clause = phrase.sub(plain, clause)
+    if pattern(_MAY_BE_PLAINER).search(clause.lower()):
+        for phrase, plain in _PLAINER.items():
+            clause = pattern(phrase).sub(plain, clause)
     lower = lowered(clause)
     found = terms(clause)
-    if _PARTICLE.search(lower):
+    if pattern(_PARTICLE).search(lower):
         found = _with_phrasal_verbs(found, lower)
     stems = [term if term == plain_form(term) else stem(plain_form(term)) for term in found]
     words = frozenset(_SAME_THING.get(word, word) for word in stems)
     words = words - _EMPTY or words
     families = frozenset(family for word in words for family in _families().get(word, ()))
-    return Gist(words, families, _NEGATION.search(lower) is not None)
+    return Gist(words, families, pattern(_NEGATION).search(lower) is not None)
 
 
 def joined(gists: Iterable[Gist]) -> Gist:

@@ -1,15 +1,18 @@
 """Just enough English grammar to tell a clause from a noun phrase, without a tagger."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
+from itertools import accumulate
 from typing import Generic, TypeVar
+
+from ecphora.text.caching import by_word
 
 Range = tuple[int, int]
 Rule = TypeVar("Rule")
 
-WORD = re.compile(r"\w+(?:['./-]\w+)*")
+WORD = re.compile(r"(\w++(?:['./-]\w++)*+)")
+_WIDEST_GAP = 9  # of space between the words of a phrase
 
 
 def word_set(words: str) -> frozenset[str]:
@@ -80,7 +83,7 @@ def lowered(text: str) -> str:
     return text.replace("İ", "i").lower().replace("’", "'")
 
 
-@lru_cache(maxsize=16384)
+@by_word
 def verb_of(word: str) -> str | None:
     """The plain form of a common verb, in whichever form it comes."""
     if word in VERBS:
@@ -114,7 +117,7 @@ def is_clause(text: str) -> bool:
     if words[0] in SUBJECTS:
         return True
     for place, word in enumerate(words[1:], 1):
-        if word in AUXILIARIES or word in SUBJECTS - {"it", "you"}:
+        if word in AUXILIARIES or (word in SUBJECTS and word not in ("it", "you")):
             return word in AUXILIARIES
         if word in ("and", "but", "that", "which", "who", "when"):
             return word == "and" and place == 1 and is_clause(" ".join(words[2:]))
@@ -135,31 +138,45 @@ class Phrasebook(Generic[Rule]):
 
     def __init__(self, entries: Iterable[tuple[str, Rule]]) -> None:
         """Each entry has its phrases between commas; `a|b c` stands for "a c" and "b c"."""
-        self._rules: dict[str, list[Rule]] = defaultdict(list)
-        for phrases, rule in entries:
-            for written in phrases.split(","):
-                for phrase in _spelled_out(written):
-                    self._rules[phrase].append(rule)
-        by_first_word = defaultdict(list)
-        for phrase in sorted(self._rules, key=len, reverse=True):
-            by_first_word[phrase.split()[0]].append(phrase.replace(" ", r"\s{1,9}"))
-        self._sources = {
-            word: rf"(?:{'|'.join(phrases)})(?![\w'-])" for word, phrases in by_first_word.items()
-        }
+        self._entries = entries
 
     def find(self, lower: str, start: int, end: int) -> Iterator[tuple[int, int, list[Rule]]]:
         """The place and the rules of each phrase, from the left, the longest winning."""
-        for word, place in _words(lower, start, end):
-            if word not in self._sources or place < start:
+        pieces, edges = cut_at(WORD, lower, start, end)
+        rules = self._rules
+        for first in [place for place in range(1, len(pieces), 2) if pieces[place] in rules]:
+            if edges[first] < start:
                 continue
-            if found := pattern(self._sources[word]).match(lower, place, end):
-                start = found.end()
-                yield place, start, self._rules[" ".join(found.group().split())]
+            phrase, last, found = pieces[first], first, None
+            while phrase in rules:
+                gap = pieces[last + 1]
+                if rules[phrase] and not gap.startswith(("'", "-")):
+                    found, start = rules[phrase], edges[last + 1]
+                last += 2
+                if last == len(pieces) or not gap.isspace() or len(gap) > _WIDEST_GAP:
+                    break
+                phrase = f"{phrase} {pieces[last]}"
+            if found:
+                yield edges[first], start, found
+
+    @cached_property
+    def _rules(self) -> dict[str, list[Rule]]:
+        """The rules of each phrase. What only opens a phrase is listed too, with none."""
+        rules: dict[str, list[Rule]] = {}
+        for phrases, rule in self._entries:
+            for written in phrases.split(","):
+                for phrase in _spelled_out(written):
+                    rules.setdefault(phrase, []).append(rule)
+                    while phrase := phrase.rpartition(" ")[0]:
+                        rules.setdefault(phrase, [])
+        return rules
 
 
-@lru_cache(maxsize=16)
-def _words(lower: str, start: int, end: int) -> list[tuple[str, int]]:
-    return [(word.group(), word.start()) for word in WORD.finditer(lower, start, end)]
+@lru_cache(maxsize=16)  # several readers go over the same sentence in turn
+def cut_at(word: re.Pattern[str], text: str, start: int, end: int) -> tuple[list[str], list[int]]:
+    """Gaps and words by turns, and where each starts. `word` must be one group."""
+    pieces = word.split(text[start:end])
+    return pieces, list(accumulate(map(len, pieces), initial=start))
 
 
 def _spelled_out(written: str) -> list[str]:

@@ -1,7 +1,7 @@
 """Find the names in a text, and what the text is about."""
 
-import re
-
+from ecphora.text.caching import by_word
+from ecphora.text.grammar import lowered, pattern, word_set
 from ecphora.text.sentences import sentences
 from ecphora.text.words import STOP_WORDS
 
@@ -13,32 +13,32 @@ _CAPITALISED = (
     r"[A-ZÀ-ÖØ-ÞĀ-ŽΑ-ΩА-Я][\w+#]*+(?:[-./][\w+#]++|['’](?!s\b|[dm]\b|ll\b|[rv]e\b|t\b)\w++)*+"
 )
 _JOINER = r"(?: (?:of|de|del|da|di|du|van|von|der|la|le|al|bin)(?: the)?)? "
-_NAME = re.compile(
-    r"`(?P<quoted>[^`\n]{2,80})`"
-    rf"|(?<![\w./-])(?:(?P<proper>{_CAPITALISED}(?:{_JOINER}{_CAPITALISED}){{0,6}})"
+# It takes the character before the name too, which is quicker to search for than to look back at.
+_NAME = (
+    r"[^\w./-](?:(?<=`)(?P<quoted>[^`\n]{2,80})`"
+    rf"|(?P<proper>{_CAPITALISED}(?:{_JOINER}{_CAPITALISED}){{0,6}})"
     r"|@(?P<handle>\w{2,40})"
     r"|(?P<code>[a-z][a-z0-9]*+(?:[A-Z_]\w++|[./][a-z]\w++)(?:[-./]\w++)*+))"
 )
-_NOT_NAMES = STOP_WORDS | frozenset(
+_NOT_NAMES = STOP_WORDS | word_set(
     """
     monday tuesday wednesday thursday friday saturday sunday january february march april may
     june july august september october november december today yesterday tomorrow tonight
     hi hey hello thanks thank yes yeah yep ok okay oh wow well sure sorry please great good
     nice cool awesome congrats glad maybe actually however anyway still since last next every
     one two three many several another although though even later first finally note
-    """.split()  # noqa: SIM905
+    """
 )
-_FIRST_PERSON = re.compile(r"\b(?:i|my|we|our|me)\b", re.IGNORECASE)
+_FIRST_PERSON = r"\W(?:i|my|we|our|me)\b"
 # A sentence's subject is what comes before its first verb, which these words and endings betray.
-_SUBJECT = re.compile(
-    r"(?:(?:the|our|an?) )?(?P<subject>[^\W_][\w./+#'’-]*+(?: [\w./+#'’-]++){0,5}?)"
+_SUBJECT = (
+    r"(?i)(?:(?:the|our|an?) )?(?P<subject>[^\W_][\w./+#'’-]*+(?: [\w./+#'’-]++){0,5}?)"
     r"(?: ?\(|,| (?:is|are|was|were|has|have|had|will|can|must|should|does|did|got|went|took|made"
     r"|left|ran|broke|wrote|built|leads|owns|runs|uses|works|lives|needs|likes|loves|prefers|keeps"
     r"|holds|stores|sends|calls|reads|writes|manages|maintains|reports|depends|belongs|handles"
-    r"|serves|teaches|plays|speaks|makes|takes|gets|talks|\w{2,}[^\We]ed)\b)",
-    re.IGNORECASE,
+    r"|serves|teaches|plays|speaks|makes|takes|gets|talks|\w{2,}[^\We]ed)\b)"
 )
-_ASIDE = re.compile(r" ?\([^()]*\)$")
+_ASIDE = r" ?\([^()]*\)$"
 
 
 def find_names(text: str) -> list[str]:
@@ -49,13 +49,13 @@ def find_names(text: str) -> list[str]:
     """
     starts = {first for first, _ in sentences(text)}
     found: dict[str, str] = {}
-    for match in _NAME.finditer(text):
-        name = match.group(match.lastgroup or 0)
+    for match in pattern(_NAME).finditer(f" {text}"):
+        name = written = match[match.lastgroup or 0]
         if match.lastgroup == "proper":
-            name = _without_common_start(name)
-            opens_sentence = match.start() in starts and name == match.group()
+            name, first = _without_common_start(written), match.start()
+            opens_sentence = first in starts and name == written
             if opens_sentence and name.istitle() and name.isalpha():
-                name = name if _is_subject(text, match.start(), match.end()) else ""
+                name = name if _is_subject(text, first, first + len(name)) else ""
         if 1 < len(name) <= _LONGEST_NAME:
             found.setdefault(name.casefold(), name)
             if len(found) == _MOST_NAMES:
@@ -69,8 +69,8 @@ def find_subjects(text: str) -> list[str]:
     heading = heading.strip("#* \t\r")
     if body.strip() and 0 < len(heading) <= _LONGEST_HEADING and heading[-1] not in ",:;":
         # "Mercury (planet)" is about Mercury.
-        return list(dict.fromkeys([_ASIDE.sub("", heading) or heading, heading]))
-    match = _SUBJECT.match(heading)
+        return list(dict.fromkeys([pattern(_ASIDE).sub("", heading) or heading, heading]))
+    match = pattern(_SUBJECT).match(heading)
     if not match:
         return []
     subject, is_owned, _ = match["subject"].replace("’", "'").partition("'s ")
@@ -81,9 +81,10 @@ def find_subjects(text: str) -> list[str]:
 
 
 def is_first_person(text: str) -> bool:
-    return _FIRST_PERSON.search(text) is not None
+    return pattern(_FIRST_PERSON).search(f" {lowered(text)}") is not None
 
 
+@by_word
 def _without_common_start(name: str) -> str:
     words = name.split(" ")
     while words and words[0].casefold() in _NOT_NAMES and not _is_acronym(words[0]):
@@ -101,5 +102,5 @@ def _is_subject(text: str, first: int, last: int) -> bool:
     """Any word opens a sentence with a capital. It counts as a name if a verb comes next."""
     if text.startswith(("'s ", "’s ", "\n"), last):
         return True
-    match = _SUBJECT.match(text, first, last + 30)
+    match = pattern(_SUBJECT).match(text, first, last + 30)
     return match is not None and match.end("subject") == last and text[last] != ","

@@ -1,15 +1,19 @@
 """Find where the sentences of a text begin and end."""
 
-import re
 from functools import lru_cache
 
-_BREAK = re.compile(r"(?<![.!?…])[.!?…]++[\"'”’)\]]*+(?=\s)|[。！？]++|\n")
-_ABBREVIATION = re.compile(
-    r"(?:\b(?:mr|mrs|ms|dr|prof|st|vs|inc|ltd|jr|sr|approx|e\.g|i\.e|cf|fig"
-    r"|jan|feb|apr|aug|sep|sept|oct|nov|dec)|(?<![\w'’])(?-i:[A-HJ-Z]))$",
-    re.IGNORECASE,
+from ecphora.text.grammar import pattern
+
+# A pattern that opens with a set of characters is searched for several times faster.
+_BREAK = (
+    r"[.!?…。！？\n](?:(?<=\n)|(?<=[。！？])[。！？]*+"
+    r"|(?<![.!?…].)[.!?…]*+[\"'”’)\]]*+(?=\s))"
 )
-_WRAPPED_LINE = re.compile(r"(?<=[\w,] )\n|(?:(?<=[\w,])|(?<=[\w,]\r))\n(?=[a-z])")
+_ABBREVIATION = (
+    r"(?i)(?:\b(?:mr|mrs|ms|dr|prof|st|vs|inc|ltd|jr|sr|approx|e\.g|i\.e|cf|fig"
+    r"|jan|feb|apr|aug|sep|sept|oct|nov|dec)|(?<![\w'’])(?-i:[A-HJ-Z]))$"
+)
+_WRAPPED_LINE = r"(?<=[\w,] )\n|(?:(?<=[\w,])|(?<=[\w,]\r))\n(?=[a-z])"
 _SHORTEST_WRAPPED_LINE = 60
 
 
@@ -18,20 +22,22 @@ def sentences(text: str) -> tuple[tuple[int, int], ...]:
     """The start and end of each sentence or line, without the space around it."""
     found: list[tuple[int, int]] = []
     start = line_start = 0
-    for mark in _BREAK.finditer(text):
+    for mark in pattern(_BREAK).finditer(text):
         if mark.group() == "\n":
             is_long = mark.start() - line_start >= _SHORTEST_WRAPPED_LINE
             line_start = mark.end()
-            if is_long and _WRAPPED_LINE.match(text, mark.start()):
+            if is_long and pattern(_WRAPPED_LINE).match(text, mark.start()):
                 continue
-        elif mark.group() == "." and _ABBREVIATION.search(
-            text, max(start, mark.start() - 7), mark.start()
-        ):
+        elif mark.group() == "." and _ends_in_abbreviation(text, start, mark.start()):
             continue
         _add_trimmed(found, text, start, mark.end())
         start = mark.end()
     _add_trimmed(found, text, start, len(text))
     return tuple(found)
+
+
+def _ends_in_abbreviation(text: str, start: int, end: int) -> bool:
+    return pattern(_ABBREVIATION).search(text, max(start, end - 7), end) is not None
 
 
 def _add_trimmed(found: list[tuple[int, int]], text: str, start: int, end: int) -> None:

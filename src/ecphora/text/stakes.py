@@ -31,8 +31,9 @@ _ASKS = re.compile(
     )""",
     re.VERBOSE,
 )
+# Those that are searched for open with the gap before their first word, which is quick to find.
 _STANDING_START = re.compile(
-    rf"""(?:^|[:;,]\ )\W*+{_POLITE}
+    rf"""[:;,]\ \W*+{_POLITE}
     (?:(?:can|could)\ you\ (?:please\ )?|let's\ |make\ sure\ to\ )?(?:
       always|never(?!\ mind)|(?:don't|do\ not)\ (?:ever|forget)|remember(?!\ (?:when|what|how|if))
     | note(?::|\ that)|keep\ in\ mind|for\ the\ record|fyi|heads.up|important:|decision:|rule:
@@ -41,7 +42,7 @@ _STANDING_START = re.compile(
     re.VERBOSE,
 )
 _STANDING = re.compile(
-    r"""\b(?:from\ now\ on|going\ forward|(?:in|for)\ (?:the\ )?future\b|next\ time
+    r"""\W(?:from\ now\ on|going\ forward|(?:in|for)\ (?:the\ )?future\b|next\ time
     | (?:in|for)\ this\ (?:repo|project|codebase|team),|(?:should|must|to|we)\ (?:always|never)
     )""",
     re.VERBOSE,
@@ -60,7 +61,7 @@ _CHOICE_START = re.compile(
     re.VERBOSE,
 )
 _SETTLED = re.compile(
-    r"""\b(?:
+    r"""\W(?:
       (?:i|we)(?:'ve|'ll|'re|'m|'d|\ have|\ will|\ are|\ am|\ would)?
       \ (?:(?:really|just|also)\ )?(?:
           picked|opted|going\ with|go\ with|went\ with|switch(?:ed|ing)|mov(?:ed|ing)
@@ -104,7 +105,7 @@ def _weigh(sentence: str) -> float:
     is_question = sentence.endswith("?")
     if is_question and not sentence.startswith(("can you", "could you")):
         return 0.0
-    if _STANDING_START.search(sentence) or _STANDING.search(sentence):
+    if _STANDING_START.search(f"; {sentence}") or _STANDING.search(f" {sentence}"):
         weight = STANDING
     elif is_question:
         return 0.0
@@ -112,7 +113,7 @@ def _weigh(sentence: str) -> float:
         weight = SETTLED
     elif _ASKS.match(sentence):
         return 0.0
-    elif _SETTLED.search(sentence):
+    elif _SETTLED.search(f" {sentence}"):
         weight = SETTLED
     elif _STATEMENT.match(sentence):
         weight = STATED

@@ -13,7 +13,7 @@ from ecphora.text.causes.guards import DECISION, TROUBLE
 from ecphora.text.grammar import VERBS, Range, is_clause, pattern
 
 _JOINT = r"(?<=\S)(?:[,;:] | [—–-]{1,2} |—| \()"
-_SUBJECT_LINE = r"[^\n]{8,100}(?<![.!?:\r])\r?\n\r?\n\w"
+_SUBJECT_LINE = r"[^\r\n]{8,100}+(?<![.!?:])\r?\n\r?\n\w"
 _TELLS_THE_CURE = r"(?:this|it) |.*\b(?:now|no longer|anymore|fixe[sd])\b"
 _MOVES_ON = (
     r"\W*(?:then|now|so|and|but|or|which|who|though|although|if|when|while|after|later|please|not"
@@ -36,11 +36,10 @@ def implied_cause(lower: str, spans: Sequence[Range], place: int) -> Cause | Non
     if place == 0 and len(spans) > 1 and pattern(_SUBJECT_LINE).match(lower, start):
         return _commit(lower, spans[0], spans[1])
     joint = pattern(_JOINT).search(lower, start + 8, min(end, start + LONGEST))
-    effect = trimmed(lower, start, joint.start() if joint else end)
-    if effect is None or not (joint or place + 1 < len(spans)):
+    if not joint and place + 1 == len(spans):
         return None
-    told = lower[slice(*effect)]
-    if " " not in told:
+    effect = trimmed(lower, start, joint.start() if joint else end)
+    if effect is None or " " not in (told := lower[slice(*effect)]):
         return None
     is_decision = bool(pattern(DECISION).match(told))
     is_pointed = joint is not None and joint.group()[0] != ","

@@ -1,8 +1,7 @@
 """Read causes from the headings and labels of decision records and incident notes."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from ecphora.text.causes.clauses import NO_ANSWER, Cause
 from ecphora.text.causes.edges import LONGEST, trimmed
@@ -28,11 +27,10 @@ _BULLET = r"(?:[-*•]|\d{1,2}[.)])(?:\s|$)"
 _MOST_POINTS = 5
 
 
-@dataclass
-class _Section:
+class _Section(NamedTuple):
     role: str
     place: int  # of its label, among the sentences
-    body: list[Range] = field(default_factory=list)
+    body: list[Range]
 
 
 def causes_in_sections(lower: str, spans: Sequence[Range]) -> list[Cause]:
@@ -69,7 +67,7 @@ def _sections(lower: str, spans: Sequence[Range]) -> list[_Section]:
     is_open = False
     for place, (start, end) in enumerate(spans):
         if label := pattern(_LABEL).match(lower, start, end):
-            sections.append(_Section(str(label.lastgroup), place))
+            sections.append(_Section(str(label.lastgroup), place, []))
             is_open = label.end() == end  # a heading takes what is below it, a label its own line
             if not is_open:
                 sections[-1].body.append((label.end(), end))
@@ -96,7 +94,9 @@ def _points(lower: str, body: list[Range]) -> list[Range]:
 
 
 def _is_decision(lower: str, label: Range) -> bool:
-    return bool(re.match(r"\W*(?:deci(?!sion drivers)|proposal)", lower[label[0] : label[0] + 30]))
+    return bool(
+        pattern(r"\W*(?:deci(?!sion drivers)|proposal)").match(lower, label[0], label[0] + 30)
+    )
 
 
 def _outcome(lower: str, sections: list[_Section], role: str = "outcome") -> Range | None:

@@ -1,15 +1,13 @@
 """A signal is a phrase that ties a cause to an effect, with the conditions under which it does."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ecphora.text.grammar import is_clause, pattern
 
 
-@dataclass(frozen=True)
-class Signal:
+class Signal(NamedTuple):
     """How to read the words around a phrase. The conditions are regular expressions."""
 
     kind: str

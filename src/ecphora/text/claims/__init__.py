@@ -1,7 +1,6 @@
 """Read what a short text claims, and tell what a newer claim does to an older one."""
 
-from functools import lru_cache
-
+from ecphora.text.caching import by_word
 from ecphora.text.claims.claim import Claim
 from ecphora.text.claims.clauses import Clause, read_clauses
 from ecphora.text.claims.events import as_state, is_event, read_event
@@ -69,7 +68,7 @@ def _is_worth_reading(sentence: str) -> bool:
     return any(map(_is_signal, written)) or sentence.lower().strip(".!") in FILLERS
 
 
-@lru_cache(maxsize=16384)
+@by_word
 def _is_signal(written: str) -> bool:
     word = written.strip(".,!:;").lower()
     return word in SIGNALS or term(word) in SIGNALS or any(map(str.isdigit, word))

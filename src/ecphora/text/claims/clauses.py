@@ -19,12 +19,13 @@ from ecphora.text.claims.lexicon import (
     stems,
     words,
 )
+from ecphora.text.grammar import pattern
 from ecphora.text.words import STOP_WORDS, stem
 
 _LONGEST_SUBJECT = 7
 _LONGEST_SENTENCE = 40
 
-_WORD = re.compile(r"[$€£#+~/]?\w+(?:(?:[-./:'@]+|,(?=\d{3}))\w+)*(?:\+\+|[#%])?|[,;:=—(]| - ")
+_WORD = re.compile(r"[$€£#+~/]?\w++(?:(?:[-./:'@]++|,(?=\d{3}))\w++)*+(?:\+\+|[#%])?|[,;:=—(]| - ")
 _CONTRACTIONS = {
     "i'm": "I am", "im": "I am", "we're": "we are", "i've": "I have", "we've": "we have",
     "it's": "it is", "she's": "she is", "he's": "he is", "they're": "they are",
@@ -32,31 +33,33 @@ _CONTRACTIONS = {
     "doesn't": "does not", "doesnt": "does not", "hasn't": "has not", "haven't": "have not",
     "didn't": "did not", "wasn't": "was not", "can't": "can not", "cannot": "can not",
 }  # fmt: skip
-_IDIOM_WORDS = words(
-    """
-    longer more days as from going effective starting since well right used ago last this yesterday
-    moment
-    """
-)
+# Each is searched for only in a sentence that has one of the words beside it.
 _IDIOMS = [
-    (re.compile(pattern, re.IGNORECASE), plain)
-    for pattern, plain in [
-        (r"\bno longer\b", "now not"),
-        (r"\b(?:right now|for now|at the moment)\b", "temporarily"),
-        (r"\bas well(?: as)?\b", "also"),
-        (r"(?<!is )(?<!are )\bused to\b", "now do not"),
-        (r"\b(?:\w+ years? ago|last year)\b", "formerly"),
-        (
-            r"\b(?:any more|these days|from now on|going forward|effective immediately"
-            r"|(?:as of|starting|effective|since|^from(?= next| this)) "
-            r"(?:from |on |in |this |last |next )?\w+(?: \d+\w*)?)\b",
-            "now",
-        ),
-        (r"\b(?:yesterday|last (?:week|month|night|weekend|\w+day)|(?:a )?\w+ \w+ ago)\b", "just"),
-        (r"\bthis (?:morning|afternoon|evening|week|weekend|month|sprint|time)\b", "today"),
-    ]
+    (words("longer"), r"(?i)\bno longer\b", "now not"),
+    (words("now moment"), r"(?i)\b(?:right now|for now|at the moment)\b", "temporarily"),
+    (words("well"), r"(?i)\bas well(?: as)?\b", "also"),
+    (words("used"), r"(?i)(?<!is )(?<!are )\bused to\b", "now do not"),
+    (words("ago last"), r"(?i)\b(?:\w+ years? ago|last year)\b", "formerly"),
+    (
+        words("more days from going effective as starting since"),
+        r"(?i)\b(?:any more|these days|from now on|going forward|effective immediately"
+        r"|(?:as of|starting|effective|since|^from(?= next| this)) "
+        r"(?:from |on |in |this |last |next )?\w+(?: \d+\w*)?)\b",
+        "now",
+    ),
+    (
+        words("yesterday last ago"),
+        r"(?i)\b(?:yesterday|last (?:week|month|night|weekend|\w+day)|(?:a )?\w+ \w+ ago)\b",
+        "just",
+    ),
+    (
+        words("this"),
+        r"(?i)\bthis (?:morning|afternoon|evening|week|weekend|month|sprint|time)\b",
+        "today",
+    ),
 ]
 _BREAKS = words(", ; — ( but") | {" - "}
+_SAY_NOTHING = FILLERS | _BREAKS
 _REASONS = words("because so which since after")
 _BE = words("is are am = :")
 _AUXILIARIES = _BE | words("was were has have had do does did can been being be")
@@ -96,19 +99,19 @@ class Clause:
 def read_clauses(sentence: str, subject: list[str]) -> tuple[list[Clause], bool]:
     """A sentence's clauses, and whether they are all it says. `subject` is who "she" would be."""
     written = _WORD.findall(sentence)
-    lowered = {word.lower() for word in written}
-    if lowered <= FILLERS | _BREAKS:
+    lowered = set(map(str.lower, written))
+    if lowered <= _SAY_NOTHING:
         return [], True
     if "?" in sentence[-3:] or len(written) > _LONGEST_SENTENCE or not HEDGES.isdisjoint(lowered):
         return [], False
     if "may" in written or sentence[0] in "\"“'>":
         return [], False
-    if not _IDIOM_WORDS.isdisjoint(lowered):
-        for pattern, plain in _IDIOMS:
-            sentence = pattern.sub(plain, sentence)
-        written = _WORD.findall(sentence)
-    if not lowered.isdisjoint(_CONTRACTIONS):
-        written = " ".join([_CONTRACTIONS.get(w.lower(), w) for w in written]).split()
+    for clues, idiom, plain in _IDIOMS:
+        if not clues.isdisjoint(lowered) and pattern(idiom).search(sentence):
+            sentence = pattern(idiom).sub(plain, sentence)
+            written = _WORD.findall(sentence)
+    if not _CONTRACTIONS.keys().isdisjoint(lowered):
+        written = " ".join([_CONTRACTIONS.get(word.lower(), word) for word in written]).split()
     return _join(_fragments(written), subject)
 
 

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
+from ecphora.text.caching import by_word
 from ecphora.text.claims.lexicon import (
     DETERMINERS,
     GROUP_OF,
@@ -39,7 +39,7 @@ class Item(NamedTuple):
     """An amount's kind, a group from the lexicon, or else "code", "name", "quality" or "word"."""
 
 
-@lru_cache(maxsize=16384)
+@by_word
 def term(word: str) -> str:
     folded = fold(word).removesuffix("'s")
     return stem(SPELLINGS.get(folded, folded))
@@ -103,7 +103,7 @@ def _unit(unit: str) -> str:
     return "" if UNITS.get(unit) in ("money", "share") or unit in ("%", "o'clock") else unit
 
 
-@lru_cache(maxsize=16384)
+@by_word
 def _item(word: str) -> Item | None:
     lowered = fold(word)
     if lowered in _EMPTY and word != "New":

@@ -1,11 +1,10 @@
 """Cut a text into runs of tokens that might make a date."""
 
-import re
 from collections.abc import Iterator
 from datetime import datetime
-from functools import lru_cache
 from typing import Any, NamedTuple
 
+from ecphora.text.caching import by_word
 from ecphora.text.dates.vocabulary import (
     DOUBTFUL,
     LABELS,
@@ -15,6 +14,7 @@ from ecphora.text.dates.vocabulary import (
     WORDS,
     Meaning,
 )
+from ecphora.text.grammar import cut_at, pattern, word_set
 from ecphora.text.words import STOP_WORDS
 
 _LONGEST_RUN = 60
@@ -26,18 +26,17 @@ _ONLY_LETTERS = bytes(
 _TRIGGER_BYTES = frozenset(word.encode() for word in TRIGGERS)
 
 _STAMP = r"\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d(?::\d\d(?:[.,]\d{1,9})?)?(?:[Zz]|[+-]\d\d:?\d\d)?"
-_CHUNK = re.compile(
-    rf"{_STAMP}|['’]\d\ds?\b(?!['’])"
-    r"|[$#@£€/\\]?\w++(?:(?:[-–/.:'’@=\\]|(?<=\d),(?=\d{3}\b))\w++)*+%?|\n\s*+|\S",
-    re.ASCII,
+_CHUNK = (
+    rf"(?a)({_STAMP}|['’]\d\ds?\b(?!['’])"
+    r"|[$#@£€/\\]?\w++(?:(?:[-–/.:'’@=\\]|(?<=\d),(?=\d{3}\b))\w++)*+%?|\n\s*+|\S)"
 )
-_PIECE = re.compile(r"[qh]\d(?!\d)|\d+:\d\d(?::\d\d)?|\d+(?:st|nd|rd|th|'?s)?|[ap]\.m|[a-z]+|[^.]")
-_FIGURES = re.compile(r"(\d{1,4})([-/.])(\d\d?)\2(\d{1,4})")
-_ISO_WEEK = re.compile(r"([12]\d{3})-w(\d\d)")
-_NO_DATE = re.compile(r".*\d\.\d|\d+(?:[-/]\d+){2}|\d+s$(?<!0s)")
-_BEFORE_A_DATE = frozenset(
-    "in on of by since during until till from to through between and last next this early late "  # noqa: SIM905
-    "mid before after for".split()
+_PIECE = r"[qh]\d(?!\d)|\d+:\d\d(?::\d\d)?|\d+(?:st|nd|rd|th|'?s)?|[ap]\.m|[a-z]+|[^.]"
+_FIGURES = r"(\d{1,4})([-/.])(\d\d?)\2(\d{1,4})"
+_ISO_WEEK = r"([12]\d{3})-w(\d\d)"
+_NO_DATE = r".*\d\.\d|\d+(?:[-/]\d+){2}|\d+s$(?<!0s)"
+_BEFORE_A_DATE = word_set(
+    """in on of by since during until till from to through between and last next this early late
+    mid before after for"""
 )
 _SURELY_BEFORE_A_DATE = frozenset({"in", "since", "during", "until", "early", "late", "mid"})
 _SUBJECTS = frozenset({"i", "you", "we", "he", "she", "it", "they"})
@@ -62,19 +61,35 @@ def may_hold_date(text: str) -> bool:
 
 def runs(text: str) -> Iterator[list[Token]]:
     """Each unbroken run of date words that holds a digit or a trigger."""
-    chunks = list(_CHUNK.finditer(text))
-    words = ["", *(chunk[0].lower() for chunk in chunks), ""]
+    pieces, edges = cut_at(pattern(_CHUNK), text, 0, len(text))
+    chunks = ["", *pieces[1::2], ""]
+    roles = "".join(map(_role, chunks))
+    for stretch in pattern(r" (w*+T[wT]*+)").finditer(roles):
+        yield from _runs_among(chunks, edges, range(*stretch.span(1)))
+
+
+@by_word
+def _role(chunk: str) -> str:
+    """T for a trigger, w for a chunk that may go with one, and a space for any other."""
+    meanings, is_trigger = _read(chunk.lower()) if 0 < len(chunk) <= _LONGEST_CHUNK else ((), False)
+    if is_trigger:
+        return "T"
+    return "w" if meanings or chunk == "." else " "
+
+
+def _runs_among(chunks: list[str], edges: list[int], places: range) -> Iterator[list[Token]]:
     run: list[Token] = []
     is_promising = False
-    for place, chunk in enumerate(chunks):
-        before, word, after = words[place : place + 3]
+    for place in places:
+        before, word, after = map(str.lower, chunks[place - 1 : place + 2])
         if word == "." and _shortens(before, after):
             continue
-        meanings, is_trigger = _read(word) if len(word) <= _LONGEST_CHUNK else ((), False)
+        meanings, is_trigger = _read(word)
         if is_trigger:
-            meanings = _in_context(meanings, before, chunk[0], after)
+            meanings = _in_context(meanings, before, chunks[place], after)
+        first, last = edges[2 * place - 1 : 2 * place + 1]
         for kind, value in meanings:
-            run.append(Token(kind, value, chunk.start(), chunk.end(), before, after))
+            run.append(Token(kind, value, first, last, before, after))
         is_promising |= is_trigger
         if not meanings or len(run) >= _LONGEST_RUN:
             if is_promising and run:
@@ -101,7 +116,7 @@ def _kind(word: str) -> str:
     return WORDS.get(word, ("", None))[0]
 
 
-@lru_cache(maxsize=16384)
+@by_word
 def _read(chunk: str) -> tuple[tuple[Meaning, ...], bool]:
     """A chunk's meanings, and whether it is a trigger. One strange piece spoils the chunk."""
     chunk = chunk.replace("’", "'")
@@ -111,18 +126,20 @@ def _read(chunk: str) -> tuple[tuple[Meaning, ...], bool]:
         chunk = chunk.removesuffix("'s")
     if chunk in WORDS:
         return (WORDS[chunk],), chunk in TRIGGERS
-    if re.fullmatch(_STAMP, chunk):
+    if chunk.isalpha() and chunk.isascii():
+        return (), False
+    if pattern(_STAMP).fullmatch(chunk):
         try:
             return (("STAMP", datetime.fromisoformat(chunk.upper())),), True
         except ValueError:
             return (), False
-    if week := _ISO_WEEK.fullmatch(chunk):
+    if week := pattern(_ISO_WEEK).fullmatch(chunk):
         return _week(*map(int, week.groups())), True
-    if figures := _FIGURES.fullmatch(chunk):
+    if figures := pattern(_FIGURES).fullmatch(chunk):
         return _figures(*figures.groups()), True
-    if _NO_DATE.match(chunk):
+    if pattern(_NO_DATE).match(chunk):
         return (), False
-    pieces = _PIECE.findall(chunk)
+    pieces = pattern(_PIECE).findall(chunk)
     meanings = [meaning for piece in pieces if (meaning := _piece(piece))]
     if len(meanings) < len(pieces):
         return (), False

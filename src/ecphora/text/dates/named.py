@@ -16,6 +16,7 @@ _ON = frozenset({"on", "by", "until", "till", "since", "due", "dated"})
 _RECENT_YEAR = _NEAR | {"the", "a", "my", "our", "his", "her", "their", "year", "("}
 _ALSO_NAMES = frozenset({1, 4, 5, 6})
 _LEAP_CYCLE = 4
+_SHORT_TEXT = 40
 _YEARS_AHEAD = 15  # how far ahead a number is readily taken for a year
 
 
@@ -154,7 +155,7 @@ def year(scene: Scene, number: int) -> Period:
     number = _full_year(scene, number)
     is_recent = 1900 <= number <= scene.anchor.year + _YEARS_AHEAD
     found = around(_midnight(scene, number), "year")
-    if scene.text.strip(" .?") == str(number):
+    if len(scene.text) < _SHORT_TEXT and scene.text.strip(" .?") == str(number):
         return found
     return found._replace(needs=_RECENT_YEAR if is_recent else _IN | {"year"})
 

@@ -5,17 +5,22 @@ rule's function. Each kind stands as one character, so patterns are tiny and qui
 """
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import count
 from typing import Any, NamedTuple
 
 from ecphora.text.dates.lexer import Token
 from ecphora.text.dates.periods import Period
 from ecphora.text.dates.tense import PAST, tense
+from ecphora.text.grammar import pattern
 
-_TERM = re.compile(r"(?:(\w+)=)?([A-Za-z_]+)")
+_TERM = r"(?:(\w+)=)?([A-Za-z_]+)"
 _KIND_OF_PRECISION = {"day": "Day", "week": "Week", "month": "Month", "year": "Year"}
+
+_symbols: dict[str, str] = {}
+_unused_codes = count(128)
 
 
 class Scene(NamedTuple):
@@ -42,18 +47,19 @@ class Rule(NamedTuple):
 
 
 class Grammar:
-    def __init__(self, classes: Mapping[str, str], rules: Iterable[Rule]) -> None:
+    def __init__(self, classes: Mapping[str, str], rules: Sequence[Rule]) -> None:
         self._classes = classes
         self._rules = rules
-        self._symbols: dict[str, str] = {}
+        # Few shapes are common, and few rules fit any one of them.
+        self._next_rule = lru_cache(maxsize=4096)(self._find_rule)
 
     def fold(self, run: list[Token], text: str, anchor: datetime, asking: bool) -> list[Token]:
         """Apply every rule, from left to right."""
-        compiled = self._compiled
-        shape = "".join([self._symbol(token.kind) for token in run])
-        for pattern, rule in compiled:
+        shape = "".join([_symbol(token.kind) for token in run])
+        number = -1
+        while (number := self._next_rule(shape, number)) >= 0:
             position = 0
-            while found := pattern.search(shape, position):
+            while found := pattern(self._sources[number]).search(shape, position):
                 start, end = found.span()
                 scene = Scene(text, anchor, asking, run[start], run[end - 1])
                 slots = {
@@ -61,30 +67,49 @@ class Grammar:
                     for name, symbol in found.groupdict().items()
                     if symbol
                 }
-                if token := _apply(rule, scene, slots):
+                if token := _apply(self._rules[number], scene, slots):
                     run[start:end] = [token]
-                    shape = shape[:start] + self._symbol(token.kind) + shape[end:]
+                    shape = shape[:start] + _symbol(token.kind) + shape[end:]
                 position = start + 1
         return run
 
-    def _symbol(self, kind: str) -> str:
-        return self._symbols.get(kind, " ")
+    def _find_rule(self, shape: str, after: int) -> int:
+        """The number of the next rule that fits, or -1. One that can't fit is not compiled."""
+        lacks = frozenset(shape).isdisjoint
+        for number in range(after + 1, len(self._rules)):
+            may_fit = not any(map(lacks, self._needs[number]))
+            if may_fit and pattern(self._sources[number]).search(shape):
+                return number
+        return -1
 
     @cached_property
-    def _compiled(self) -> list[tuple[re.Pattern[str], Rule]]:
-        symbols: dict[str, str] = {}
-
+    def _sources(self) -> list[str]:
         def translate(term: re.Match[str]) -> str:
-            name, kinds = term[1], self._classes.get(term[2], term[2]).split()
-            choices = "".join(symbols.setdefault(kind, chr(128 + len(symbols))) for kind in kinds)
+            name, choices = term[1], self._choices(term[2])
             return f"(?P<{name}>[{choices}])" if name else f"[{choices}]"
 
-        compiled = [
-            (re.compile(_TERM.sub(translate, rule.pattern).replace(" ", "")), rule)
-            for rule in self._rules
+        return [
+            pattern(_TERM).sub(translate, rule.pattern).replace(" ", "") for rule in self._rules
         ]
-        self._symbols = symbols
-        return compiled
+
+    @cached_property
+    def _needs(self) -> list[list[str]]:
+        """For each rule, the choices of each term that is neither optional nor in brackets."""
+        needs = []
+        for rule in self._rules:
+            outside = rule.pattern
+            while "(" in outside:
+                outside = pattern(r"\([^()]*\)").sub("?", outside)
+            terms = [term.rpartition("=")[2] for term in outside.split() if "?" not in term]
+            needs.append([self._choices(term) for term in terms])
+        return needs
+
+    def _choices(self, term: str) -> str:
+        return "".join(map(_symbol, self._classes.get(term, term).split()))
+
+
+def _symbol(kind: str) -> str:
+    return _symbols.get(kind) or _symbols.setdefault(kind, chr(next(_unused_codes)))
 
 
 def _apply(rule: Rule, scene: Scene, slots: dict[str, Any]) -> Token | None:

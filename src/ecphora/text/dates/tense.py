@@ -1,26 +1,26 @@
 """Tell whether the words around a date speak of the past or of the future."""
 
-import re
+from ecphora.text.grammar import pattern, word_set
 
 PAST, UNKNOWN, FUTURE = -1, 0, 1
 _REACH = 120  # characters either side, which keeps the work linear in an endless sentence
 
-_WORD = re.compile(r"[a-z]+(?:'[a-z]+)?|[.!?;](?=\s)|\n")
+_WORD = r"[a-z]+(?:'[a-z]+)?|[.!?;](?=\s)|\n"
 _BREAKS = frozenset(".!?;\n")
-_PAST_WORDS = frozenset(
+_PAST_WORDS = word_set(
     """
     was were wasn't weren't did didn't had hadn't been ago since yesterday went came saw met got
     made took gave said told left ran bought sold sent wrote spoke broke began found lost won flew
     drove ate paid built brought caught taught thought felt fell heard held kept knew became spent
     slept swam sang threw woke wore chose drew grew rode stood born
-    """.split()  # noqa: SIM905
+    """
 )
-_FUTURE_WORDS = frozenset(
+_FUTURE_WORDS = word_set(
     """
     will won't shall gonna let's please remind due deadline upcoming tomorrow plan plans planning
     planned scheduled rescheduled postponed must should need needs want wants hope hoping expect
     expected expects expires
-    """.split()  # noqa: SIM905
+    """
 )
 _PUT_OFF = frozenset({"moved", "pushed", "delayed", "booked", "set", "shifted", "extended"})
 _PASSIVE = frozenset({"be", "is", "are", "am", "i'm", "we're", "it's", "get", "gets", "being"})
@@ -46,7 +46,7 @@ def tense(text: str, first: int, last: int) -> int:
 
 
 def _words(text: str) -> list[str]:
-    return _WORD.findall(text.lower().replace("’", "'"))
+    return pattern(_WORD).findall(text.lower().replace("’", "'"))
 
 
 def _lean(words: list[str], place: int) -> int:

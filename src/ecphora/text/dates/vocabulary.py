@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from ecphora.text.grammar import word_set
+
 Meaning = tuple[str, Any]
 
 
@@ -83,18 +85,10 @@ WORDS: dict[str, Meaning] = {
     **dict.fromkeys("-–—", ("dash", None)),
 }
 
-_ANCHORING = {
-    "MONTH",
-    "WEEKDAY",
-    "WEEKDAYS",
-    "TODAY",
-    "SEASON",
-    "DECADE",
-    "DAYPART",
-    "UNIT",
-    "tonight",
-}
-_ANCHORING |= {"day", "week", "month", "year", "quarter", "century", "weekend", "QUARTER", "HALF"}
+_ANCHORING = word_set(
+    """MONTH WEEKDAY WEEKDAYS TODAY SEASON DECADE DAYPART UNIT QUARTER HALF
+    tonight day week month year quarter century weekend"""
+)
 _SPELT_OUT = {"thousand", "nineteen", "twenty"}
 TRIGGERS = frozenset({word for word, (kind, _) in WORDS.items() if kind in _ANCHORING} | _SPELT_OUT)
 """Every date holds a digit or one of these words."""
@@ -106,18 +100,18 @@ PLAIN_MONTHS = frozenset(
 )
 
 # A number before one of these is an amount.
-MEASURES = frozenset(
+MEASURES = word_set(
     """
     ms s sec kb mb gb tb kib mib gib bytes bits px pixels rpm rps qps hz mhz km m cm mm kg g lbs
     miles meters metres feet ft percent dollars euros pounds usd eur times tokens rows lines words
     characters chars steps iterations epochs requests items records files calories points
-    """.split()  # noqa: SIM905
+    """
 )
 
 # A number after one of these is a label.
-LABELS = frozenset(
+LABELS = word_set(
     """
     version versions v ver port ports line lines build issue ticket pr id pid room page pages
     number no error code rfc iso chapter step score scored rated ratio python node
-    """.split()  # noqa: SIM905
+    """
 )
