@@ -1,5 +1,6 @@
 """What a user can set, the limits on input, and where files live."""
 
+import hashlib
 import math
 import os
 from dataclasses import dataclass, field
@@ -62,6 +63,16 @@ def cache_folder() -> Path:
     import platformdirs
 
     return platformdirs.user_cache_path("ecphora", appauthor=False)
+
+
+def journal_folder(brain: str) -> Path:
+    """Where the hooks of a brain pass notes to each other."""
+    return cache_folder() / "conversations" / hashlib.sha256(brain.encode()).hexdigest()[:20]
+
+
+def fault_log() -> Path:
+    """Where hooks log what went wrong, for `doctor` to read."""
+    return data_folder() / "hook-faults.jsonl"
 
 
 def default_store() -> str:

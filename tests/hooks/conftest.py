@@ -56,11 +56,16 @@ class Conversation:
         edit = {"file_path": str(self.folder / path), "old_string": old, "new_string": new}
         return self.send("PostToolUse", tool_name="Edit", tool_input=edit, tool_response={})
 
+    def writes(self, path, content):
+        file = {"file_path": str(self.folder / path), "content": content}
+        return self.send("PostToolUse", tool_name="Write", tool_input=file, tool_response={})
+
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """Each test has its own log of faults. Conversations differ by their store."""
-    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    for name in ("XDG_DATA_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
+        monkeypatch.setenv(name, str(tmp_path / "data"))
 
 
 @pytest.fixture

@@ -141,3 +141,45 @@ def test_looking_around_and_interruptions_are_no_attempts(converse, shop):
     chat.passes("cat errors.log | tail", NO_YAML)
     chat.fails("npm run dev", "", is_interrupt=True)
     assert shop.attempts() == []
+
+
+def test_a_fix_is_told_again_after_compaction(converse):
+    converse("a").fails("pytest", NO_YAML)
+    converse("a").passes("pip install pyyaml && pytest")
+    chat = converse("b")
+    told = chat.fails("pytest", NO_YAML)
+    assert "pip install pyyaml" in told and "No module" not in told
+    assert chat.fails("pytest", NO_YAML) == ""
+    chat.start("compact")
+    assert chat.fails("pytest", NO_YAML) == told
+
+
+def test_two_inline_scripts_are_not_one_command(converse):
+    chat = converse("a")
+    for name in ("yaml", "toml", "rich"):
+        chat.fails(f"python - <<'EOF'\nimport {name}\nEOF", NO_MODULE.format("-", name, 1))
+    assert chat.about_to_run("python - <<'EOF'\nprint(1)\nEOF") == ""
+    chat.passes("python - <<'EOF'\nprint(1)\nEOF")
+    assert converse("b").fails("pytest", NO_YAML) == ""
+
+    converse("b").passes("pip install pyyaml && pytest")
+    assert "pyyaml" in chat.fails("cat <<EOF | python\nimport yaml\nEOF", NO_YAML)
+    assert chat.fails("python - <<EOF\nimport yaml\nEOF", NO_YAML) == ""
+
+
+def test_a_small_new_file_is_told_with_its_content(converse):
+    first = converse("a")
+    first.fails("pytest", NO_MODULE.format("tests/test_cart.py", "cart", 1))
+    first.writes("pytest.ini", "[pytest]\npythonpath = src\n")
+    first.passes("pytest")
+    told = converse("b").fails("pytest", NO_MODULE.format("tests/test_tax.py", "cart", 2))
+    assert "write pytest.ini: `[pytest] pythonpath = src`" in told
+
+
+def test_another_missing_file_is_only_a_similar_error(converse):
+    missing = "FileNotFoundError: [Errno 2] No such file or directory: '{}'"
+    converse("a").fails("python report.py", missing.format("out/report.csv"))
+    converse("a").passes("mkdir out && python report.py")
+    assert "This error" in converse("b").fails("make", missing.format("out/report.csv"))
+    told = converse("c").fails("make", missing.format("conf/app.yaml"))
+    assert "A similar error" in told and "out/report.csv" in told

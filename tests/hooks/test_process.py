@@ -23,7 +23,7 @@ sqlite3.OperationalError: database is locked (pid {2}, {0})"""
 
 def faults():
     log = data_folder() / "hook-faults.jsonl"
-    return [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
+    return [json.loads(line) for line in log.read_bytes().splitlines()] if log.exists() else []
 
 
 def test_three_conversations(converse):
@@ -87,7 +87,7 @@ def test_the_command_that_install_writes_is_a_working_hook(converse, store, tmp_
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "claude"))
     install = [sys.executable, "-m", "ecphora", "install", "claude-code", "--store", str(store)]
     subprocess.run(install, check=True, capture_output=True)
-    hooks = json.loads((tmp_path / "claude" / "settings.json").read_text())["hooks"]
+    hooks = json.loads((tmp_path / "claude" / "settings.json").read_bytes())["hooks"]
     assert "Edit" in hooks["PostToolUse"][0]["matcher"].split("|")
     chat = converse("a", real=True)
     chat.command = shlex.split(hooks["UserPromptSubmit"][0]["hooks"][0]["command"])
@@ -158,10 +158,12 @@ def test_a_secret_is_in_no_file(converse, shop, tmp_path):
     chat.fails(f"GITHUB_TOKEN={token} ./deploy {token}", f"error: {token} was refused")
     chat.edits("deploy.toml", "token = ''", f"token = '{token}'")
     chat.edits(".env", "old", "plainword")
+    chat.writes(".env", "plainword")
+    chat.writes("ci.toml", f"token = '{token}'")
     chat.fails("make docs", "error: keeps the journal open")
     chat.passes(f"GITHUB_TOKEN={token} ./deploy {token}")
     log_fault("PostToolUse", f"Bad token {token}")
-    files = [*tmp_path.rglob("*"), *(cache_folder() / "conversations").iterdir()]
+    files = [*tmp_path.rglob("*"), *cache_folder().glob("conversations/*/*")]
     kept = b"".join(file.read_bytes() for file in files if file.is_file())
     assert b"deploy.toml" in kept
     assert token[4:].encode() not in kept and b"plainword" not in kept
@@ -177,7 +179,7 @@ def test_the_log_of_faults_is_bounded():
 
 def test_old_journals_are_cleared(converse):
     converse("a").fails("make", "error: no rule")
-    journals = list((cache_folder() / "conversations").iterdir())
+    journals = list(cache_folder().glob("conversations/*/*"))
     for journal in journals:
         os.utime(journal, (time.time() - 8 * 86_400,) * 2)
     converse("b").start()

@@ -62,6 +62,26 @@ def test_a_rule_is_kept_without_the_log_that_was_pasted_beside_it(converse, shop
     assert [memory.text for memory in shop.memories()] == ["From now on, log in UTC."]
 
 
+def test_only_what_outlasts_the_task_is_kept(converse, shop):
+    rule = "Always release in two steps. Run the build. Push the tag."
+    for prompt in [
+        "We keep prices in integer cents, never floats. Add a cart module.",
+        "Don't touch the README for now.",
+        "No, not that file, the other one.",
+        "Actually, make it a dataclass instead.",
+        "ugh this is still broken, the tests fail again and I'm really annoyed with it",
+        "The login page has a bug. Fix it.",
+        "No, that's wrong, we use pnpm.",
+        rule,
+    ]:
+        converse("a").say(prompt)
+    assert [memory.text for memory in shop.memories()] == [
+        "We keep prices in integer cents, never floats.",
+        "No, that's wrong, we use pnpm.",
+        rule,
+    ]
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_an_event_in_any_of_jsons_encodings(encoding):
     given = '{"hook_event_name": "UserPromptSubmit", "prompt": "東京 \\ud83d"}'.encode(encoding)

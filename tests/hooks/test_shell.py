@@ -35,6 +35,8 @@ def test_looking_around(line):
             False,
         ),
         ("cd web && npm ci && npm test | tail", "cd web && npm ci && npm test", None, True),
+        (".venv/Scripts/python.exe -m pytest", None, ["pytest"], False),
+        ("npm.cmd test > NUL", "npm.cmd test", ["npm test"], False),
         ("make || true", "make", ["make"], True),
         ("(cd web && make) && echo done", "(cd web && make)", ["make"], False),
         ("set -o pipefail; make | tee log", "set -o pipefail; make", ["make"], False),
@@ -71,6 +73,17 @@ def test_work(line, text, tasks, hides_status):
             "make all: --- FAIL: TestSum (0.00s)",
         ),
         ("FAILED tests/a.py::test_load - KeyError: 'price'", "KeyError: 'price'"),
+        ("building\n(eval):1: command not found: pnpm", "command not found: pnpm"),
+        (
+            "/usr/bin/ld: /tmp/cc1.o: in function `main':\n"
+            "m.c:(.text+0x23): undefined reference to `sqrt'\n"
+            "collect2: error: ld returned 1 exit status",
+            "undefined reference to `sqrt'",
+        ),
+        (
+            "> shop build\r\n'vite' is not recognized as an internal or external command,\r\n",
+            "'vite' is not recognized as an internal or external command,",
+        ),
         ("Exit code 1", "make all: failed"),
         ("Killed", "make all: Killed"),
     ],

@@ -12,7 +12,7 @@ from ecphora import Brain, EcphoraError, InputError
 from ecphora.clients.files import SettingsFile
 from ecphora.clients.install import HOOK_EVENTS, SERVER, command_of, find_hooks
 from ecphora.clients.known import Client, clients
-from ecphora.settings import data_folder
+from ecphora.settings import fault_log
 
 _RECENT = timedelta(days=7)
 
@@ -32,7 +32,7 @@ def examine(store: str | None, brain: str, embedder: str) -> Iterator[Finding]:
             yield _check_client(client)
         except InputError as error:
             yield Finding(client.title, "fault", str(error))
-    yield _check_hook_faults(data_folder() / "hook-faults.jsonl")
+    yield _check_hook_faults(fault_log())
 
 
 def _check_store(store: str | None, name: str, embedder: str) -> Iterator[Finding]:

@@ -12,7 +12,7 @@ _LONGEST_COMMAND = 300  # characters
 
 
 def before(event: Event) -> Iterator[str]:
-    if (command := _command(event)) is None:
+    if (command := _command(event)) is None or command.is_one_off:
         return
     from ecphora.hooks import fixes
 
@@ -36,15 +36,19 @@ def after(event: Event) -> Iterator[str]:
     from ecphora.hooks import fixes
 
     moves = Moves(event)
+    if command.is_one_off and move.kind == "failed":
+        with event.open() as brain:
+            yield from fixes.offer(brain, move.error, Told(event))
+        return
     spells = {task: moves.spell(task) for task in move.tasks}
     moves.add(move)
-    if move.kind == "started":
+    if move.kind == "ran":
         return
     with event.open() as brain:
         if move.kind == "failed":
             spell = spells[move.tasks[-1]]
-            if not fixes.is_repeat(spell, move) and (lines := fixes.advice(brain, move.error)):
-                yield fixes.as_block(lines)
+            is_new = not fixes.is_repeat(spell, move)
+            yield from fixes.offer(brain, move.error, Told(event), again=is_new)
             fixes.learn_from_failure(brain, spell, move)
         else:
             for task, spell in spells.items():
@@ -78,14 +82,16 @@ def _move(event: Event, command: Command) -> Move | None:
     failed = event.name == "PostToolUseFailure"
     is_detached = event.get("tool_input", "run_in_background") or command.is_background
     if not failed and (is_detached or event.get("tool_response", "backgroundTaskId")):
-        return move._replace(kind="started")
+        return move._replace(kind="ran")
     streams = [event.text("tool_response", stream) for stream in ("stdout", "stderr")]
     output = event.text("error") or event.text("tool_response") or "\n".join(streams)
     if command.hides_status:
         if failed and not shows_failure(output):
             return None  # as when the `grep` after it finds nothing
         failed = shows_failure(output)
-    return move._replace(kind="failed", error=error_in(output, move.tasks[-1])) if failed else move
+    if failed:
+        return move._replace(kind="failed", error=error_in(output, move.tasks[-1]))
+    return move._replace(kind="ran") if command.is_one_off else move
 
 
 def _here(event: Event) -> dict[str, str]:

@@ -22,7 +22,7 @@ def _describe(event: Event, path: str) -> str:
     several = event.get("tool_input", "edits")
     edit = several[0] if isinstance(several, list) and several else event.get("tool_input")
     if event.text("tool_name") == "Write":
-        return f"write {path}"
+        return f"write {path}{_short_content(event, path)}"
     if _PRIVATE.search(path) or not isinstance(edit, dict):
         return f"edit {path}"
     old, new = _masked_lines(edit.get("old_string")), _masked_lines(edit.get("new_string"))
@@ -32,6 +32,14 @@ def _describe(event: Event, path: str) -> str:
     if removed or added:
         return f"edit {path}: {'add' if added else 'remove'} `{added or removed}`"
     return f"edit {path}"
+
+
+def _short_content(event: Event, path: str) -> str:
+    """A small file, such as a setting, is only a fix with what it says."""
+    content = event.text("tool_input", "content")
+    if _PRIVATE.search(path) or not content.strip() or len(content) > _SHOWN:
+        return ""
+    return f": `{_only_in(_masked_lines(content), [])}`"
 
 
 def _masked_lines(value: object) -> list[str]:

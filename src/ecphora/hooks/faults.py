@@ -5,7 +5,7 @@ import json
 from datetime import UTC, datetime
 
 from ecphora.hooks.journal import append_line
-from ecphora.settings import data_folder
+from ecphora.settings import fault_log
 
 _LONGEST_FAULT = 500  # characters
 _LARGEST_LOG = 100_000  # bytes
@@ -20,4 +20,4 @@ def log_fault(event: str, error: str) -> None:
         "error": mask_secrets(error)[:_LONGEST_FAULT],
     }
     with contextlib.suppress(OSError):
-        append_line(data_folder() / "hook-faults.jsonl", json.dumps(fault), _LARGEST_LOG)
+        append_line(fault_log(), json.dumps(fault), _LARGEST_LOG)

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from ecphora.hooks.journal import Move, is_failure_of
+from ecphora.hooks.journal import Move, Told, digest, is_failure_of
 from ecphora.hooks.shell import read_command
 from ecphora.text.shapes import excerpt, shape, shape_terms
 
@@ -21,7 +21,16 @@ _SAME_ERROR = 0.9  # closeness
 _LIKE_ERROR = 0.75  # one message about two different names stays under this
 _PART_OF_ERROR = 0.4
 _MOST_OFFERED = 2
+_ABOUT_A_FILE = re.compile(r"no such file|cannot find the|(?:permission|access is) denied", re.I)
 _VERBOSITY = re.compile(r"-[vqxs]+|--(?:verbose|quiet|silent|tb=\w+|no-header)")
+
+
+def offer(brain: "Brain", error: str, told: Told, *, again: bool = False) -> Iterator[str]:
+    """The advice for an error, unless the agent has already had it and needn't have it `again`."""
+    key = digest("fix", shape(error))
+    if (again or key not in told.keys) and (lines := advice(brain, error)):
+        yield as_block(lines)
+        told.add([key])
 
 
 def advice(brain: "Brain", error: str) -> list[str]:
@@ -29,10 +38,8 @@ def advice(brain: "Brain", error: str) -> list[str]:
     near = [each for each in brain.suggest(error) if _bears_on(each, error)]
     same = [each for each in near if each.forecast.closeness >= _SAME_ERROR]
     fixes = [each for each in near if each.score > 0.5 and not each.warning]
-    lines = []
-    for fix in ([each for each in fixes if each in same] or fixes[:1])[:_MOST_OFFERED]:
-        which = "This error" if fix in same else "A similar error"
-        lines.append(f"{which} was fixed before by: {fix.action}. {fix.outcome or ''}")
+    best = [each for each in fixes if each in same] or fixes[:1]
+    lines = [_describe(fix, error, is_same=fix in same) for fix in best[:_MOST_OFFERED]]
     if lines and (duds := [each.action for each in same if each.warning]):
         lines.append(f"Tried before, and not enough: {'; '.join(duds[:_MOST_OFFERED])}.")
     return lines
@@ -61,7 +68,8 @@ def learn_from_failure(brain: "Brain", spell: list[Move], failure: Move) -> None
 def learn_from_pass(brain: "Brain", spell: list[Move], task: str, passed: Move) -> None:
     """Credit each error of the spell to the moves after which it was gone."""
     for failure, steps in _cures([*spell, passed], task):
-        outcome = f"`{passed.text}` then passed.{_IT_WAS}{failure.error}"
+        subject = "It" if steps[-1].endswith(f"`{passed.text}`") else f"`{passed.text}`"
+        outcome = f"{subject} then passed.{_IT_WAS}{failure.error}"
         record(brain, failure.error, "; then ".join(steps), 1, steps=steps, outcome=outcome)
 
 
@@ -83,6 +91,16 @@ def record(
 def has_changes(spell: list[Move], task: str) -> bool:
     """Whether anything that might mend a task was done since it last failed."""
     return bool(spell and _steps(spell[_failures(spell, task)[-1] + 1 :]))
+
+
+def _describe(fix: "Suggestion", error: str, *, is_same: bool) -> str:
+    outcome = fix.outcome or ""
+    if outcome.endswith(_IT_WAS + error):
+        outcome = outcome.removesuffix(_IT_WAS + error)
+    elif _ABOUT_A_FILE.search(error):
+        is_same = False  # a shape leaves out the path, which here is what went wrong
+    which = "This error" if is_same else "A similar error"
+    return f"{which} was fixed before by: {fix.action}. {outcome}"
 
 
 def _bears_on(past: "Suggestion", error: str) -> bool:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from ecphora.hooks.events import Event
-from ecphora.settings import cache_folder
+from ecphora.settings import journal_folder
 
 _LARGEST = 400_000  # bytes
 _KEPT_FOR = 7 * 86_400  # seconds
@@ -35,13 +35,13 @@ class Told:
 
     def clear(self) -> None:
         self.keys = set()
-        self._path.unlink(missing_ok=True)
+        _discard(self._path)
 
 
 class Move(NamedTuple):
-    """An edit, or a command and how it went. Its texts hold no secrets."""
+    """An edit, or a command and how it went, if that is known. Its texts hold no secrets."""
 
-    kind: Literal["edit", "passed", "failed", "started"]
+    kind: Literal["edit", "passed", "failed", "ran"]
     text: str
     tasks: list[str]
     folder: str = ""
@@ -79,7 +79,7 @@ class Moves:
         if self.any_failing:
             append_line(self._path, json.dumps([time.time(), *move]), _LARGEST)
         else:
-            self._path.unlink(missing_ok=True)
+            _discard(self._path)
 
 
 def is_failure_of(task: str, move: Move) -> bool:
@@ -101,16 +101,24 @@ def append_line(path: Path, line: str, largest: int) -> None:
         path.write_bytes(path.read_bytes()[-largest // 2 :].partition(b"\n")[2])
 
 
-def clear_old_journals() -> None:
-    for path in (cache_folder() / "conversations").glob("*"):
+def clear_old_journals(event: Event) -> None:
+    """Those of every brain, since a project may never be opened again."""
+    for path in journal_folder(event.brain_name).parent.glob("*/*"):
         with contextlib.suppress(OSError):
             if time.time() - path.stat().st_mtime > _KEPT_FOR:
                 path.unlink()
 
 
 def _journal(event: Event, kind: str, agent: str = "") -> Path:
-    name = digest(event.text("session_id"), agent, event.store or "", event.brain_name)
-    return cache_folder() / "conversations" / f"{name}.{kind}"
+    name = digest(event.text("session_id"), agent, event.store or "")
+    return journal_folder(event.brain_name) / f"{name}.{kind}"
+
+
+def _discard(path: Path) -> None:
+    try:
+        path.unlink(missing_ok=True)
+    except PermissionError:  # Windows can't delete a file that another hook is reading
+        path.write_bytes(b"")
 
 
 def _lines(path: Path) -> list[str]:

@@ -13,7 +13,8 @@ _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _NOISE = re.compile(
     r"""Exit\ code\ \d+$ | \W*$ | at\ \S | File\ " | (?:raise|throw|except|catch)\b | >?\ ?\d+\ +\|
     | .{0,80}\b(?i:warn(?:ing)?)\b | .*(?:complete\ log\ of\ this\ run|\bPASSED\b)
-    | error:\ (?:could\ not\ compile|aborting\ due) | \S+:\d+:\ \w+$""",
+    | error:\ (?:could\ not\ compile|aborting\ due) | \S+:\d+:\ \w+$
+    | \S+:\ error:\ (?:ld\ returned|linker\ command\ failed)""",
     re.VERBOSE,
 )
 # A line that names a cause. A failed assertion names none: its test says which one it is.
@@ -21,7 +22,9 @@ _CAUSE = re.compile(
     r"""\b(?!Assertion)\w*(?:Error|Exception)(?:\ \[\w+\])?:\ (?!expect\()
     | ^E\ {3}[a-z_.]+\.[A-Z]\w+:
     | (?:^|[:)]\ |\ -\ )(?:error|fatal|panic|ERROR|FATAL)(?:\[\w+\]|\ [A-Z]+\d+)?:\ \S
-    | ^npm\ (?:ERR!|error)\ \S | :\ (?:command\ )?not\ found$ | Segmentation\ fault
+    | ^npm\ (?:ERR!|error)\ \S | :\ not\ found$ | :\ command\ not\ found\b | Segmentation\ fault
+    | undefined\ reference\ to | ",\ referenced\ from: | is\ not\ recognized\ as\ an\ internal
+    | Access\ is\ denied | cannot\ find\ the\ (?:file|path)\ specified
     | (?i:permission\ denied|no\ such\ file\ or\ directory|connection\ refused|already\ in\ use)""",
     re.VERBOSE,
 )
@@ -32,7 +35,9 @@ _VERDICT = re.compile(
 )
 # Who reports a cause changes from one sighting to the next.
 _REPORTER = re.compile(
-    r"^(?:E {3}|(?:FAILED|ERROR) \S+ - |(?:\S*/)?(?:ba|z|da)?sh: (?:line )?[\d: ]*)"
+    r"""^(?:E\ {3} | (?:FAILED|ERROR)\ \S+\ -\  | .*\(\.text\S*\):\ # a linker's
+    | (?:(?:\S*/)?(?:ba|z|da)?sh|\(eval\)):(?:\ line)?[\d: ]*)""",
+    re.VERBOSE,
 )
 _TALLY = re.compile(r"\b\d+ (?:failed|failing|failures?|errors?|passed)\b")
 _ALL_PASSED = re.compile(r"\b\d+ pass(?:ed|ing)\b")

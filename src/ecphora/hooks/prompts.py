@@ -17,8 +17,6 @@ _WITH_A_PROMPT = (600, 250)
 
 _READ_AT_EACH_END = 20_000  # characters
 _CUE_AT_EACH_END = 500
-_LONGEST_KEPT = 1000
-_PARAGRAPHS_AT_EACH_END = 3
 
 # What the client or Ecphora put into a prompt, and the user did not say.
 _UNSPOKEN = re.compile(
@@ -31,7 +29,6 @@ _NOTHING_TO_ASK = re.compile(
     r"|go (?:on|ahead)|do it|try again|great|good|done|lgtm|heartbeat(?:_ok)?)\b)*+|/[\w:-]+",
     re.IGNORECASE,
 )
-_FENCED = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 
 
 def at_start(event: Event) -> Iterator[str]:
@@ -40,14 +37,14 @@ def at_start(event: Event) -> Iterator[str]:
         told.clear()
     with event.open() as brain:
         yield from _memories(brain, None, _AT_START, told)
-    clear_old_journals()
+    clear_old_journals(event)
 
 
 def on_prompt(event: Event) -> Iterator[str]:
     prompt = _UNSPOKEN.sub("", event.text("prompt")).strip()
     if _NOTHING_TO_ASK.fullmatch(prompt):
         return
-    from ecphora.hooks import fixes, output
+    from ecphora.hooks import fixes, output, passages
     from ecphora.text.secrets import mask_secrets
     from ecphora.text.shapes import excerpt
 
@@ -56,11 +53,9 @@ def on_prompt(event: Event) -> Iterator[str]:
     prompt, told = mask_secrets(prompt), Told(event)
     with event.open(by_meaning=True) as brain:
         yield from _memories(brain, excerpt(prompt, 2 * _CUE_AT_EACH_END), _WITH_A_PROMPT, told)
-        if (error := output.causes(prompt)) and (lines := fixes.advice(brain, error)):
-            if digest(*lines) not in told.keys:
-                yield fixes.as_block(lines)
-            told.add([digest(*lines)])
-        for passage in _passages(prompt):
+        if error := output.causes(prompt):
+            yield from fixes.offer(brain, error, told)
+        for passage in passages.worth_keeping(prompt):
             if memory := brain.capture(passage, who="user", source="claude-code"):
                 told.add([memory.id])
 
@@ -80,16 +75,3 @@ def _memories(
             yield "\n".join(lines).replace(" ", f' brain="{title}" ', 1)
             goals = [digest(line) for line in entries if not line.startswith("- [")]
             told.add([*goals, *(memory.id for memory in given.memories)])
-
-
-def _passages(prompt: str) -> list[str]:
-    """A short prompt whole. Of a long one, the paragraphs around what was pasted into it."""
-    if len(prompt) <= _LONGEST_KEPT:
-        return [prompt]
-    paragraphs = re.split(r"\n\s*\n", _FENCED.sub("\n\n", prompt).strip())
-    del paragraphs[_PARAGRAPHS_AT_EACH_END:-_PARAGRAPHS_AT_EACH_END]
-    passages = []
-    for paragraph in paragraphs:
-        lines = paragraph.splitlines()
-        passages += [paragraph] if len(paragraph) <= _LONGEST_KEPT else [lines[0], lines[-1]]
-    return [passage for passage in dict.fromkeys(passages) if len(passage) <= _LONGEST_KEPT]

@@ -14,12 +14,14 @@ _TOKEN = re.compile(
     | (?P<word>(?:'[^']*'|"(?:\\.|[^"\\])*+"|\$\([^()]*\)|\\.|[^\s;&|<>()])++)""",
     re.VERBOSE | re.DOTALL,
 )
-_WRITES = re.compile(r"[\d&]?>>?+\s*+(?!&|/dev/|/tmp/)")
+_WRITES = re.compile(r"[\d&]?>>?+\s*+(?!&|/dev/|/tmp/|(?i:nul)$)")
+_DOCUMENT = re.compile(r"<<(?!<)")
 _WRAPPERS = re.compile(
     r"""(?:(?:
         \w+=\S* | sudo | env | time | nice | nohup | exec | xargs(?:\ -\S+)* | timeout\ \S+
       | npx | bunx | uvx | (?:uv|poetry|pdm|pipenv)\ run | (?:bundle|pnpm)\ exec | uv(?=\ pip)
-      | \S*python[\d.]*\ -m | if | then | else | elif | do | while | until | [!{]
+      | (?:\S*python[\d.]*(?:\.exe)?|py)\ -m
+      | if | then | else | elif | do | while | until | [!{]
     )(?:\ |$))*""",
     re.VERBOSE,
 )
@@ -50,6 +52,7 @@ _CHECKS = re.compile(
     )(?:\ |$)""",
     re.VERBOSE,
 )
+_WINDOWS_ENDING = re.compile(r"\.(?:exe|cmd|bat)$", re.IGNORECASE)
 _VERSIONED = re.compile(r"^(python|pip)[\d.]+$")
 
 
@@ -61,11 +64,13 @@ class Command(NamedTuple):
     hides_status: bool  # the exit code is that of something after the work
     is_background: bool
     only_checks: bool  # it may pass or fail, but it mends nothing
+    is_one_off: bool  # its work is in a here-document, so no later command is the same one
 
 
 class _Piece(NamedTuple):
     words: str  # from the program's name on
     writes: bool
+    has_document: bool  # of its own, or piped to it
     end: int
     joint: str  # what follows it
 
@@ -85,29 +90,34 @@ def read_command(line: str) -> Command | None:
         hides_status=any(joint != "&&" for joint in joints) and "pipefail" not in line,
         is_background=last.joint == "&",
         only_checks=all(_CHECKS.match(piece.words) for piece in working),
+        is_one_off=last.has_document,
     )
 
 
 def _pieces(line: str) -> list[_Piece]:
     pieces = []
     words: list[str] = []
-    writes, end = False, 0
+    writes, has_document, end = False, False, 0
     for token in _TOKEN.finditer(f"{line}\n"):
         if token["word"]:
             words.append(re.sub(r"\s", "_", token["word"]))
             end = token.end()
         elif token["redirect"] and _WRITES.match(token["redirect"]):
             writes, end = True, token.end()
+        elif token["redirect"] and _DOCUMENT.match(token["redirect"]):
+            has_document, end = True, token.end()
         elif token["joint"]:
             if program := _from_the_program(" ".join(words)):
-                pieces.append(_Piece(program, writes, end, token["joint"]))
+                pieces.append(_Piece(program, writes, has_document, end, token["joint"]))
             words, writes = [], False
+            has_document = has_document and token["joint"] == "|"
     return pieces
 
 
 def _from_the_program(words: str) -> str:
     program, space, rest = _WRAPPERS.sub("", words, count=1).partition(" ")
-    return _VERSIONED.sub(r"\1", program.rpartition("/")[2]) + space + rest
+    name = _WINDOWS_ENDING.sub("", program.rpartition("/")[2])
+    return _VERSIONED.sub(r"\1", name) + space + rest
 
 
 def _task(words: str) -> str:
