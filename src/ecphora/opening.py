@@ -59,7 +59,7 @@ def _host_zone(variable: str | None) -> ZoneInfo:
         import tzlocal
 
         return ZoneInfo(tzlocal.get_localzone_name() or "")
-    except (KeyError, ValueError, OSError):
+    except (LookupError, ValueError, OSError):
         # The host's zone has no name, so go by its offset. These names have the sign reversed.
         offset = datetime.now().astimezone().utcoffset()
         return ZoneInfo(f"Etc/GMT{-round(offset.total_seconds() / 3600):+d}" if offset else "UTC")

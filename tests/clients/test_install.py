@@ -3,6 +3,7 @@
 import codecs
 import json
 import shlex
+import sys
 import tomllib
 
 import pytest
@@ -168,6 +169,18 @@ def test_a_file_that_cannot_be_edited_safely_is_refused(name, content):
         connect(client)
 
 
+@pytest.mark.parametrize(
+    ("platform", "folder"),
+    [("linux", "dotfiles"), ("darwin", "Library/Application Support"), ("win32", "Roaming")],
+)
+def test_a_desktop_client_is_found_where_its_system_keeps_it(platform, folder, home, monkeypatch):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(home / "dotfiles"))
+    monkeypatch.setenv("APPDATA", str(home / "Roaming"))
+    monkeypatch.setattr(sys, "platform", platform)
+    assert find_client("vscode").servers_file == home / folder / "Code" / "User" / "mcp.json"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs links and modes")
 def test_a_linked_file_stays_linked_and_private(home):
     client = find_client("cursor")
     target = write(home / "dotfiles" / "mcp.json", "{}")

@@ -1,9 +1,13 @@
 """Nothing is lost when processes and servers die. benchmarks/faults.py is the long version."""
 
+import sys
+
 import pytest
 
 from tests.faults import drills
 from tests.servers import Cluster, Server
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs fork and signals")
 
 
 @pytest.fixture(scope="module")

@@ -28,7 +28,7 @@ def files_with_traces(*folders):
 
 @pytest.mark.parametrize("kind", ["sqlite", "valkey"])
 def test_no_store_file_snapshot_export_or_later_backup_holds_a_trace(kind, tmp_path, monkeypatch):
-    for name in ("HOME", "XDG_CACHE_HOME"):
+    for name in ("HOME", "XDG_CACHE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
         monkeypatch.setenv(name, str(tmp_path))
     with ExitStack() as stack:
         store, folders = tmp_path / "brain.db", [tmp_path]

@@ -1,7 +1,6 @@
 """Work out the edits that connect a client to Ecphora, or disconnect it. Nothing is saved here."""
 
 import shlex
-import shutil
 import sys
 import sysconfig
 from collections.abc import Mapping, Sequence
@@ -87,8 +86,10 @@ def command_of(entry: Any, *, shell: bool = False) -> list[str]:
 
 def _program() -> list[str]:
     """This installation, by its full path: a desktop client doesn't have the shell's PATH."""
-    if script := shutil.which("ecphora", path=sysconfig.get_path("scripts")):
-        return [Path(script).as_posix()]
+    # Not `shutil.which`, which on Windows looks in the current folder first.
+    name = "ecphora.exe" if sys.platform == "win32" else "ecphora"
+    if (script := Path(sysconfig.get_path("scripts"), name)).is_file():
+        return [script.as_posix()]
     # -P keeps a project's own files from standing in for the modules that we import.
     return [Path(sys.executable).as_posix(), "-P", "-m", "ecphora"]
 

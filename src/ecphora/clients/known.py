@@ -1,10 +1,9 @@
 """The clients that Ecphora can connect itself to, and where each keeps its user's settings."""
 
 import os
+import sys
 from dataclasses import dataclass
 from pathlib import Path
-
-import platformdirs
 
 from ecphora.errors import InputError
 
@@ -22,7 +21,7 @@ class Client:
 
 def clients() -> list[Client]:
     home = Path.home()
-    applications = platformdirs.user_config_path(roaming=True)
+    applications = _applications_folder(home)
     claude = _folder_in("CLAUDE_CONFIG_DIR")
     codex = _folder_in("CODEX_HOME") or home / ".codex"
     return [
@@ -58,6 +57,15 @@ def find_client(name: str) -> Client:
             return client
     names = ", ".join(client.name for client in known)
     raise InputError(f"There is no client {name!r:.60}: use one of {names}.")
+
+
+def _applications_folder(home: Path) -> Path:
+    """Where desktop applications keep settings. Unlike platformdirs, they heed no XDG on macOS."""
+    if sys.platform == "darwin":
+        return home / "Library" / "Application Support"
+    if sys.platform == "win32":
+        return _folder_in("APPDATA") or home / "AppData" / "Roaming"
+    return _folder_in("XDG_CONFIG_HOME") or home / ".config"
 
 
 def _letters(name: str) -> str:
