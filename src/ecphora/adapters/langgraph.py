@@ -153,8 +153,10 @@ def _lines(value: object, name: object = None) -> Iterator[str]:
 
 
 def _passes(memory: Memory, wanted: dict[str, Any] | None) -> bool:
+    if not wanted:
+        return True
     value = _value(memory)
-    return all(_matches(value.get(name), part) for name, part in (wanted or {}).items())
+    return all(_matches(value.get(name), part) for name, part in wanted.items())
 
 
 def _matches(value: Any, wanted: Any) -> bool:

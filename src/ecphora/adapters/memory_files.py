@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 from ecphora import Brain, InputError, Memory, NotFoundError
 from ecphora.adapters.shelf import Shelf
 
-ROOT = PurePosixPath("/memories")
+_ROOT = PurePosixPath("/memories")
 _LISTED_LEVELS = 2
 
 
@@ -60,8 +60,8 @@ class MemoryFiles:
 
     def delete(self, path: str) -> str:
         place = _checked(path)
-        if place == ROOT:
-            raise InputError(f"{ROOT} itself can't be deleted: name a file or a folder in it.")
+        if place == _ROOT:
+            raise InputError(f"{_ROOT} itself can't be deleted: name a file or a folder in it.")
         self._remove(self._existing(place))
         return f"Deleted {place}."
 
@@ -75,13 +75,13 @@ class MemoryFiles:
         return f"Renamed {old} to {new}."
 
     def clear(self) -> str:
-        self._remove(self._under(ROOT))
-        return f"Cleared {ROOT}."
+        self._remove(self._under(_ROOT))
+        return f"Cleared {_ROOT}."
 
     def _read(self, place: PurePosixPath) -> str:
         if memory := self._shelf.get(str(place)):
             return _content(memory)
-        raise NotFoundError(f"There is no file {place}. View {ROOT} to see what there is.")
+        raise NotFoundError(f"There is no file {place}. View {_ROOT} to see what there is.")
 
     def _write(self, files: dict[PurePosixPath, str]) -> None:
         # The path is the first line: it helps recall, and an empty file still has some text.
@@ -101,13 +101,13 @@ class MemoryFiles:
 
     def _existing(self, place: PurePosixPath) -> dict[PurePosixPath, str]:
         files = self._under(place)
-        if not files and place != ROOT:
-            raise NotFoundError(f"{place} does not exist. View {ROOT} to see what there is.")
+        if not files and place != _ROOT:
+            raise NotFoundError(f"{place} does not exist. View {_ROOT} to see what there is.")
         return files
 
     def _vacant(self, path: str) -> PurePosixPath:
         place = _checked(path)
-        if place == ROOT or self._under(place):
+        if place == _ROOT or self._under(place):
             raise InputError(f"{place} already exists: edit it, delete it or choose another path.")
         for folder in place.parents:
             if self._shelf.get(str(folder)):
@@ -117,8 +117,8 @@ class MemoryFiles:
 
 def _checked(path: str) -> PurePosixPath:
     place = PurePosixPath(path)
-    if not place.is_relative_to(ROOT) or ".." in place.parts or not path.isprintable():
-        raise InputError(f"A path must be printable and stay within {ROOT}: {path!r:.80}.")
+    if not place.is_relative_to(_ROOT) or ".." in place.parts or not path.isprintable():
+        raise InputError(f"A path must be printable and stay within {_ROOT}: {path!r:.80}.")
     return place
 
 

@@ -15,7 +15,7 @@ from ecphora.errors import InputError, NotFoundError
 from ecphora.rules.salience import replay_priority, salience
 from ecphora.rules.strength import after_use, first_stability, retention
 
-DAY = 86_400.0
+_DAY = 86_400.0
 
 
 class SalienceField(popoto.SortedField):  # type: ignore[misc]
@@ -62,7 +62,7 @@ class StrengthField(popoto.Field):  # type: ignore[misc]
     def of(self, row: Any, *, now: datetime | None = None) -> float:
         """What is left of the row, from 1 down towards 0."""
         stability, used_at = self._state(popoto.get_redis(), row)
-        return retention(stability, (_seconds(now) - used_at) / DAY)
+        return retention(stability, (_seconds(now) - used_at) / _DAY)
 
     def use(self, row: Any, *, now: datetime | None = None) -> float:
         """Count a use, safely beside other processes. Returns the new stability, in days."""
@@ -70,7 +70,7 @@ class StrengthField(popoto.Field):  # type: ignore[misc]
 
         def strengthen(pipeline: Any) -> float:
             stability, used_at = self._state(pipeline, row)
-            stability = after_use(stability, (moment - used_at) / DAY)
+            stability = after_use(stability, (moment - used_at) / _DAY)
             pipeline.multi()
             pipeline.set(key, f"{stability} {max(moment, used_at)}", keepttl=True)
             return stability

@@ -15,7 +15,7 @@ from ecphora.stores.redis.url import Address, Url
 
 Argument = str | bytes | int
 
-MOST_CONNECTIONS = 10_000  # one for each thread that is inside a call
+_MOST_CONNECTIONS = 10_000  # one for each thread that is inside a call
 
 
 class Script:
@@ -73,7 +73,7 @@ class Node:
         self.address = address
         self._pool = ConnectionPool(
             connection_class=SSLConnection if url.tls else Connection,
-            max_connections=MOST_CONNECTIONS,
+            max_connections=_MOST_CONNECTIONS,
             host=address.host,
             port=address.port,
             db=url.database,

@@ -9,10 +9,10 @@ from ecphora.errors import StoreError
 from ecphora.stores.redis.node import Line
 from ecphora.stores.redis.url import Address
 
-POLL = 0.02
-UNDER_WAY = ("aof_rewrite_in_progress", "aof_rewrite_scheduled", "rdb_bgsave_in_progress")
-OUTCOME = {"BGREWRITEAOF": "aof_last_bgrewrite_status", "BGSAVE": "rdb_last_bgsave_status"}
-LEFT_ON_DISK = (
+_POLL = 0.02
+_UNDER_WAY = ("aof_rewrite_in_progress", "aof_rewrite_scheduled", "rdb_bgsave_in_progress")
+_OUTCOME = {"BGREWRITEAOF": "aof_last_bgrewrite_status", "BGSAVE": "rdb_last_bgsave_status"}
+_LEFT_ON_DISK = (
     "The records are deleted, but the server {problem}, so their text may be on its disk until "
     "its next {command}."
 )
@@ -35,7 +35,7 @@ def _rewrite(line: Line, command: str, timeout: float) -> None:
     while True:
         # A rewrite that is under way began before the deletion, and still holds the text.
         if not _await_quiet(line, deadline):
-            raise StoreError(LEFT_ON_DISK.format(problem="is busy saving", command=command))
+            raise StoreError(_LEFT_ON_DISK.format(problem="is busy saving", command=command))
         try:
             line.call(command)
             break
@@ -45,16 +45,16 @@ def _rewrite(line: Line, command: str, timeout: float) -> None:
             if "progress" not in str(error) and "child process" not in str(error):
                 raise
     # A large server takes longer than the caller has, and finishes on its own.
-    if _await_quiet(line, deadline) and line.info().get(OUTCOME[command]) != "ok":
-        raise StoreError(LEFT_ON_DISK.format(problem="can't write to its disk", command=command))
+    if _await_quiet(line, deadline) and line.info().get(_OUTCOME[command]) != "ok":
+        raise StoreError(_LEFT_ON_DISK.format(problem="can't write to its disk", command=command))
 
 
 def _await_quiet(line: Line, deadline: float) -> bool:
     while time.monotonic() < deadline:
         info = line.info()
-        if all(info.get(flag, "0") == "0" for flag in UNDER_WAY):
+        if all(info.get(flag, "0") == "0" for flag in _UNDER_WAY):
             return True
-        time.sleep(POLL)
+        time.sleep(_POLL)
     return False
 
 

@@ -18,9 +18,9 @@ from ecphora.stores.redis.url import Address, Url
 
 Result = TypeVar("Result")
 
-FIRST_PAUSE = 0.005
-LONGEST_PAUSE = 0.25
-PASSING = (
+_FIRST_PAUSE = 0.005
+_LONGEST_PAUSE = 0.25
+_PASSING = (
     exceptions.ConnectionError,
     exceptions.TimeoutError,
     exceptions.AskError,  # and MOVED
@@ -28,7 +28,7 @@ PASSING = (
     exceptions.ClusterDownError,
     exceptions.ReadOnlyError,
 )
-PASSING_REPLIES = ("BUSY ", "UNBLOCKED ", "NOREPLICAS ", "WAIT cannot be used with replica")
+_PASSING_REPLIES = ("BUSY ", "UNBLOCKED ", "NOREPLICAS ", "WAIT cannot be used with replica")
 
 
 class Router:
@@ -48,7 +48,7 @@ class Router:
     def send(self, key: bytes, action: Callable[[Line], Result]) -> Result:
         """Run `action` on the server that holds `key`. It must be harmless to repeat."""
         deadline = time.monotonic() + self._url.timeout
-        pause = FIRST_PAUSE
+        pause = _FIRST_PAUSE
         while True:
             address = None
             try:
@@ -62,7 +62,7 @@ class Router:
                 if time.monotonic() + pause > deadline:
                     raise self._explain(error) from None
             time.sleep(pause)
-            pause = min(2 * pause, LONGEST_PAUSE)
+            pause = min(2 * pause, _LONGEST_PAUSE)
 
     def primaries(self) -> list[Address]:
         if not self._clustered:
@@ -157,7 +157,7 @@ class Router:
 def _may_pass(error: exceptions.RedisError) -> bool:
     if isinstance(error, exceptions.AuthenticationError):
         return False
-    return isinstance(error, PASSING) or str(error).startswith(PASSING_REPLIES)
+    return isinstance(error, _PASSING) or str(error).startswith(_PASSING_REPLIES)
 
 
 def _diagnose(error: exceptions.RedisError) -> str:

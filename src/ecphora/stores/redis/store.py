@@ -20,15 +20,15 @@ from ecphora.stores.redis.url import parse_url
 Result = TypeVar("Result")
 
 # A cluster moves one key at a time and serves nobody meanwhile, so no hash may grow huge.
-RECORD_HASHES = 64
-PARTS = ("head", "events", "feed", "commits", "scratch", "gate")
-LONGEST_BLOCK = 1.0  # seconds; a dropped brain wakes nobody, so `wait` looks again this often
+_RECORD_HASHES = 64
+_PARTS = ("head", "events", "feed", "commits", "scratch", "gate")
+_LONGEST_BLOCK = 1.0  # seconds; a dropped brain wakes nobody, so `wait` looks again this often
 
-GET = Script("get", flags="no-writes")
-CHANGES = Script("changes", flags="no-writes")
-COMMIT = Script("commit")
-COMMIT_DELETING = Script("commit", flags="allow-oom")  # a full server must let people make room
-DROP = Script("drop", flags="allow-oom")
+_GET = Script("get", flags="no-writes")
+_CHANGES = Script("changes", flags="no-writes")
+_COMMIT = Script("commit")
+_COMMIT_DELETING = Script("commit", flags="allow-oom")  # a full server must let people make room
+_DROP = Script("drop", flags="allow-oom")
 
 
 class RedisStore:
@@ -44,7 +44,7 @@ class RedisStore:
     def get(self, brain: str, keys: Sequence[str]) -> dict[str, Record]:
         if not keys:
             return {}
-        found = self._run(brain, GET, *keys)
+        found = self._run(brain, _GET, *keys)
         return {
             key: Record(key, revision, body)
             for key, revision, body in zip(keys, found[::2], found[1::2], strict=True)
@@ -68,7 +68,7 @@ class RedisStore:
     ) -> Changes:
         if self._head(brain) == after:
             return Changes([], after)
-        number, token, more, reset, page = self._run(brain, CHANGES, *after, limit, skip or "")
+        number, token, more, reset, page = self._run(brain, _CHANGES, *after, limit, skip or "")
         records = [
             Record(key.decode(), revision, body)
             for key, revision, body in zip(page[::3], page[1::3], page[2::3], strict=True)
@@ -79,7 +79,7 @@ class RedisStore:
         events = self._keys(brain)[1]
         deadline = time.monotonic() + timeout
         while self._head(brain) == after and (left := deadline - time.monotonic()) > 0:
-            block = _milliseconds(min(left, LONGEST_BLOCK, self._url.timeout / 2))
+            block = _milliseconds(min(left, _LONGEST_BLOCK, self._url.timeout / 2))
             self._call(events, "XREAD", "COUNT", 1, "BLOCK", block, "STREAMS", events, after.number)
 
     def brains(self) -> list[str]:
@@ -95,7 +95,7 @@ class RedisStore:
 
     def drop(self, brain: str) -> None:
         keys = self._keys(brain)
-        self._change(keys[0], lambda line: line.run(DROP, keys))
+        self._change(keys[0], lambda line: line.run(_DROP, keys))
         self._change(self._names, lambda line: line.call("SREM", self._names, brain))
         if self._head(brain) != START:  # somebody has begun it afresh
             self._list(brain)
@@ -174,7 +174,7 @@ class _Commit:
     def __init__(self, keys: Sequence[bytes], batch: Batch) -> None:
         self.keys = keys
         self.in_doubt = False  # whether the server may have applied it
-        self._script = COMMIT_DELETING if None in batch.puts.values() else COMMIT
+        self._script = _COMMIT_DELETING if None in batch.puts.values() else _COMMIT
         self._arguments: list[Argument] = [secrets.token_hex(12), len(batch.expects)]
         for key, revision in batch.expects.items():
             self._arguments += key, revision
@@ -201,7 +201,7 @@ class _Commit:
 def _keys_of(prefix: str, brain: str) -> tuple[bytes, ...]:
     # The braces keep a brain in one slot. A digest goes between them, as a name may hold braces.
     tag = hashlib.sha256(brain.encode()).hexdigest()[:32]
-    parts = [*PARTS, *(f"records:{number}" for number in range(RECORD_HASHES))]
+    parts = [*_PARTS, *(f"records:{number}" for number in range(_RECORD_HASHES))]
     return tuple(f"{prefix}:{{{tag}}}:{part}".encode() for part in parts)
 
 

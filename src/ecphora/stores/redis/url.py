@@ -7,14 +7,14 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 from ecphora.errors import InputError
 
-USES_TLS = {"redis": False, "valkey": False, "rediss": True, "valkeys": True}
-TLS_FILES = ("ssl_ca_certs", "ssl_certfile", "ssl_keyfile")
-OPTIONS = ("cluster", "replicas", "timeout", "prefix", "db", *TLS_FILES)
-SWITCH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
-DEFAULT_PORT = 6379
-DEFAULT_PREFIX = "ecphora"
-LONGEST_TIMEOUT = 240  # twice this is within the ten minutes for which commit.lua knows a retry
-SHAPE = "Write it as redis://[user:password@]host[:port][/database][?option=value]."
+_USES_TLS = {"redis": False, "valkey": False, "rediss": True, "valkeys": True}
+_TLS_FILES = ("ssl_ca_certs", "ssl_certfile", "ssl_keyfile")
+_OPTIONS = ("cluster", "replicas", "timeout", "prefix", "db", *_TLS_FILES)
+_SWITCH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_DEFAULT_PORT = 6379
+_DEFAULT_PREFIX = "ecphora"
+_LONGEST_TIMEOUT = 240  # twice this is within the ten minutes for which commit.lua knows a retry
+_SHAPE = "Write it as redis://[user:password@]host[:port][/database][?option=value]."
 
 
 class Address(NamedTuple):
@@ -41,19 +41,19 @@ class Url:
 
     @property
     def tls(self) -> bool:
-        return USES_TLS[self.scheme]
+        return _USES_TLS[self.scheme]
 
     @property
     def location(self) -> str:
         """What tells this store from any other, without credentials."""
-        prefix = "" if self.prefix == DEFAULT_PREFIX else f"?prefix={self.prefix}"
+        prefix = "" if self.prefix == _DEFAULT_PREFIX else f"?prefix={self.prefix}"
         return f"{self.scheme}://{self.address}/{self.database}{prefix}"
 
 
 def parse_url(text: str) -> Url:
     scheme, _, rest = text.strip().partition("://")
     scheme = scheme.lower()
-    if scheme not in USES_TLS:
+    if scheme not in _USES_TLS:
         raise InputError("A server's URL starts with redis://, rediss://, valkey:// or valkeys://.")
 
     # Cut at the last "@" first: people paste passwords with "/", "?" and "#" unescaped.
@@ -63,13 +63,13 @@ def parse_url(text: str) -> Url:
     username, _, password = credentials.partition(":")
     address, path, options = _split(rest)
 
-    prefix = options.get("prefix", DEFAULT_PREFIX)
+    prefix = options.get("prefix", _DEFAULT_PREFIX)
     if not re.fullmatch(r"[\w.:-]{1,64}", prefix, re.ASCII):
         raise InputError("The URL's prefix must be 1 to 64 letters, digits and _ . : - marks.")
-    tls_files = {name: options[name] for name in TLS_FILES if name in options}
-    if tls_files and not USES_TLS[scheme]:
+    tls_files = {name: options[name] for name in _TLS_FILES if name in options}
+    if tls_files and not _USES_TLS[scheme]:
         raise InputError(f"The URL names certificates, so it must start with {scheme}s://.")
-    cluster = SWITCH.get(options.get("cluster", "false").lower())
+    cluster = _SWITCH.get(options.get("cluster", "false").lower())
     if cluster is None:
         raise InputError("The URL's cluster must be true or false.")
 
@@ -93,13 +93,13 @@ def _split(rest: str) -> tuple[Address, str, dict[str, str]]:
         host, port = parts.hostname or "", parts.port
         host.encode("idna")  # as the socket will
     except ValueError:
-        raise InputError(f"The store's URL has a bad host or port. {SHAPE}") from None
+        raise InputError(f"The store's URL has a bad host or port. {_SHAPE}") from None
     if not host:
-        raise InputError(f"The store's URL names no host. {SHAPE}")
+        raise InputError(f"The store's URL names no host. {_SHAPE}")
     options = dict(parse_qsl(parts.query, keep_blank_values=True))
-    if not options.keys() <= set(OPTIONS):
-        raise InputError(f"The store's URL has an unknown option. Use {', '.join(OPTIONS)}.")
-    return Address(host, DEFAULT_PORT if port is None else port), parts.path.strip("/"), options
+    if not options.keys() <= set(_OPTIONS):
+        raise InputError(f"The store's URL has an unknown option. Use {', '.join(_OPTIONS)}.")
+    return Address(host, _DEFAULT_PORT if port is None else port), parts.path.strip("/"), options
 
 
 def _count(name: str, value: str) -> int:
@@ -109,6 +109,8 @@ def _count(name: str, value: str) -> int:
 
 
 def _seconds(value: str) -> float:
-    if not re.fullmatch(r"[0-9]*\.?[0-9]+", value) or not 0 < float(value) <= LONGEST_TIMEOUT:
-        raise InputError(f"The URL's timeout must be in seconds, above 0, up to {LONGEST_TIMEOUT}.")
+    if not re.fullmatch(r"[0-9]*\.?[0-9]+", value) or not 0 < float(value) <= _LONGEST_TIMEOUT:
+        raise InputError(
+            f"The URL's timeout must be in seconds, above 0, up to {_LONGEST_TIMEOUT}."
+        )
     return float(value)
