@@ -67,6 +67,14 @@ def test_a_search_goes_by_meaning(office):
     assert office.search("dairy shopping", threshold=0.95) == []
 
 
+def test_a_long_fact_is_found_in_the_semantic_tier(memory):
+    handbook = "Invoices are paid within thirty days. " * 100
+    memory.brain.remember(handbook, kind="fact")
+    assert contents(memory.search("invoices")) == [handbook]
+    assert handbook not in memory.semantic and handbook not in memory.procedural
+    assert handbook not in memory.working
+
+
 def test_temporal_search(office, clock):
     now = clock().timestamp()
     day = {"start_time": now - 86400, "end_time": now}

@@ -241,7 +241,7 @@ def test_the_manual_queue(memory):
 def test_tiers_that_were_made_apart_work_together():
     three = tiers.create_working_memory(), tiers.create_episodic_memory(), tiers.SemanticMemory()
     three[0].add("note", "The boiler needs a service", 0.9)
-    assert tiers.create_consolidation_pipeline(*three).consolidate(10) == 1
+    assert tiers.create_consolidation_pipeline(*three).simulate_sleep_consolidation() == 1
     retrieval = tiers.create_memory_retrieval(*three, tiers.create_procedural_memory())
     assert {result.tier for result in retrieval.search("boiler")} == {"episodic", "semantic"}
 
@@ -274,6 +274,10 @@ def test_tiers_that_were_made_apart_work_together():
         lambda memory: memory.initialize_sharing("team", ["ana"], trust_threshold=7),
         lambda memory: HierarchicalMemory(working_capacity=0),
         lambda memory: HierarchicalMemory(working_capacity=5, brain=memory.brain),
+        lambda memory: WorkingMemory(capacity=5, brain=memory.brain),
+        lambda memory: tiers.ProceduralMemory(practice_threshold=5, brain=memory.brain),
+        lambda memory: tiers.SemanticMemory(enable_embeddings=False, brain=memory.brain),
+        lambda memory: tiers.EpisodicMemory(brain="agent.db"),
     ],
 )
 def test_bad_input_is_a_value_error_and_stores_nothing(memory, call):

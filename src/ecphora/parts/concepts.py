@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import partial
 from heapq import nlargest
 from typing import Any
@@ -38,8 +39,10 @@ class Concepts:
         with self._engine.view() as view:
             return len(rows_of(view))
 
-    def __contains__(self, name: object) -> bool:
-        return isinstance(name, str) and bool(name.strip()) and self.get(name) is not None
+    def __contains__(self, name: Any) -> bool:
+        with suppress(InputError):  # what can't be a name is not among them
+            return self.get(name) is not None
+        return False
 
     def __iter__(self) -> Iterator[Concept]:
         with self._engine.view() as view:

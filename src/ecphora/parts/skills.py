@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 from msgspec.structs import replace
@@ -78,8 +79,10 @@ class Skills:
         with self._engine.view() as view:
             return view.index.catalog.count(StoredSkill.prefix)
 
-    def __contains__(self, name: object) -> bool:
-        return isinstance(name, str) and bool(name.strip()) and self.get(name) is not None
+    def __contains__(self, name: Any) -> bool:
+        with suppress(InputError):  # what can't be a name is not among them
+            return self.get(name) is not None
+        return False
 
 
 def _present(view: View, skill: StoredSkill) -> Skill:

@@ -1,12 +1,14 @@
 """`brain.working`: a small scratchpad that fades, shared by every process that opens the brain."""
 
 import json
+from contextlib import suppress
 from typing import Any
 
 from msgspec.structs import replace
 
 from ecphora import checks
 from ecphora.engine import Draft, Engine, View
+from ecphora.errors import InputError
 from ecphora.recall.working import by_priority, expiry, priority, time_left
 from ecphora.records.base import make_id
 from ecphora.records.working import FADING, LEADING, Held
@@ -30,10 +32,9 @@ class Working:
         return len(self.items())
 
     def __contains__(self, key: object) -> bool:
-        if isinstance(key, str) and not key.strip():
-            return False
-        with self._engine.view() as view:
+        with suppress(InputError), self._engine.view() as view:  # what can't be a key is not held
             return _find(view, key) is not None
+        return False
 
     def put(
         self,

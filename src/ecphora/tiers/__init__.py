@@ -3,11 +3,11 @@
 from ecphora.tiers.consolidation import ConsolidationPipeline, ConsolidationStatus
 from ecphora.tiers.episodic import EpisodicEvent, EpisodicMemory
 from ecphora.tiers.hierarchy import HierarchicalMemory
+from ecphora.tiers.pack import AgentPack
 from ecphora.tiers.procedural import MasteryLevel, ProceduralMemory, Skill
 from ecphora.tiers.retrieval import MemoryRetrieval, RetrievalMode, RetrievalResult
 from ecphora.tiers.semantic import Concept, SemanticMemory
 from ecphora.tiers.sharing import (
-    AgentPack,
     MemorySharing,
     SharedMemory,
     SharingStrategy,

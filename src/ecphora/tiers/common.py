@@ -1,24 +1,18 @@
-"""What the tiers share: their names, the checks on arguments, and the count of accesses."""
+"""What the tiers share: their brain, the checks on arguments, and the count of accesses."""
 
 import json
-import math
 import warnings
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
-from datetime import UTC, datetime
 from enum import Enum
 from typing import Any, TypeVar
 
-from ecphora import Brain, checks
+from ecphora import Brain, Settings, checks
 from ecphora.errors import InputError
 from ecphora.text.values import from_data, to_storable
 
 E = TypeVar("E", bound=Enum)
-
-BOOKKEEPING = "bookkeeping"  # the kind of the pinned working items in which a door keeps its notes
-
-_LAST_SECOND = 253_000_000_000  # in the year 9987
 
 
 class Tier(Enum):
@@ -26,6 +20,24 @@ class Tier(Enum):
     EPISODIC = "episodic"
     SEMANTIC = "semantic"
     PROCEDURAL = "procedural"
+
+
+def brain_for(
+    brain: Brain | None, sizes: Mapping[str, float] | None = None, **opening: Any
+) -> Brain:
+    """The brain that was given, or a new one. A size at its default counts as not given."""
+    settings = {
+        name: size for name, size in (sizes or {}).items() if size != getattr(Settings, name)
+    }
+    if brain is None:
+        if settings and "settings" in opening:
+            raise InputError(f"Give {next(iter(settings))} among the settings, not beside them.")
+        return Brain(**{"store": ":memory:", "settings": settings, **opening})
+    if not isinstance(brain, Brain):
+        raise InputError(f"The brain must be a Brain, not {type(brain).__name__}.")
+    if given := [*settings, *opening]:
+        raise InputError(f"A brain that is open has its own {given[0]}: set it on the Brain.")
+    return brain
 
 
 def choice(kind: type[E], value: object, name: str) -> E:
@@ -39,18 +51,6 @@ def choice(kind: type[E], value: object, name: str) -> E:
 
 def limit_of(value: object, name: str = "limit") -> int:
     return checks.count(value, name, 0)
-
-
-def moment(value: object, name: str) -> datetime:
-    """A time from seconds since the epoch, a datetime or ISO text."""
-    if isinstance(value, datetime):
-        return value.astimezone(UTC)
-    if isinstance(value, str):
-        return checks.moment(value, name, UTC)
-    if isinstance(value, float) and math.isinf(value):
-        value = _LAST_SECOND if value > 0 else 0
-    seconds = checks.number(value, f"{name}, in seconds since 1970,", 0, _LAST_SECOND)
-    return datetime.fromtimestamp(seconds, UTC)
 
 
 def as_text(content: Any) -> str:

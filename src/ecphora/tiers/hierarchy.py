@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterable
 from typing import Any, Self
 
-from ecphora import Brain, Settings
-from ecphora.errors import InputError
+from ecphora import Brain
+from ecphora.tiers.common import brain_for
 from ecphora.tiers.consolidation import ConsolidationPipeline
 from ecphora.tiers.episodic import EpisodicMemory
 from ecphora.tiers.procedural import ProceduralMemory
@@ -35,18 +35,10 @@ class HierarchicalMemory:
         **opening: Any,
     ) -> None:
         sizes = {"working_capacity": working_capacity, "practice_threshold": practice_threshold}
-        settings = {name: size for name, size in sizes.items() if size != getattr(Settings, name)}
-        if settings and "settings" in opening:
-            raise InputError(f"Give {next(iter(settings))} among the settings, not beside them.")
+        if store is not None:
+            opening["store"] = store
         self._owns_brain = brain is None
-        if brain is None:
-            opening.setdefault("settings", settings)
-            brain = Brain(":memory:" if store is None else store, **opening)
-        elif not isinstance(brain, Brain):
-            raise InputError(f"The brain must be a Brain, not {type(brain).__name__}.")
-        elif given := [*settings, *opening, *(["store"] if store else [])]:
-            raise InputError(f"A brain that is open has its own {given[0]}: set it on the Brain.")
-        self.brain = brain
+        self.brain = brain = brain_for(brain, sizes, **opening)
         self.working = WorkingMemory(brain=brain)
         self.episodic = EpisodicMemory(episodic_capacity, brain=brain)
         self.semantic = SemanticMemory(semantic_embedding_dim, brain=brain)
@@ -83,7 +75,7 @@ class HierarchicalMemory:
 
     def consolidate(self, batch_size: int = 10) -> int:
         """Move up what is queued, and then whatever is important. Returns how many items moved."""
-        return self.consolidation.consolidate(batch_size)
+        return self.consolidation._consolidate(batch_size)
 
     def initialize_sharing(
         self,

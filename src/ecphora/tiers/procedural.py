@@ -10,11 +10,12 @@ from typing import Any
 from ecphora import Brain, checks
 from ecphora.errors import InputError
 from ecphora.results import outcomes
-from ecphora.tiers.common import has_no_effect, limit_of, packed, unpacked
+from ecphora.tiers.common import brain_for, has_no_effect, limit_of, packed, unpacked
 
 _SYNERGY = "synergy with "  # and a skill's name: the attribute that holds the boost
 _NAMED = "prerequisites named"  # the attribute that holds them all, if some were not skills yet
 _DAY = 86_400
+_GOOD = 0.5  # the performance from which a practice went well
 
 
 class MasteryLevel(IntEnum):
@@ -59,9 +60,10 @@ class ProceduralMemory:
         *,
         brain: Brain | None = None,
     ) -> None:
-        if checks.flag(mastery_decay, "mastery_decay"):
+        self.mastery_decay = checks.flag(mastery_decay, "mastery_decay")
+        if mastery_decay:
             has_no_effect("mastery_decay")
-        self.brain = brain or Brain(":memory:", settings={"practice_threshold": practice_threshold})
+        self.brain = brain_for(brain, {"practice_threshold": practice_threshold})
         self.practice_threshold = self.brain.settings.practice_threshold
         self._skills = self.brain.skills
 
@@ -69,7 +71,7 @@ class ProceduralMemory:
         return len(self._skills)
 
     def __contains__(self, name: object) -> bool:
-        return self._find(name) is not None
+        return name in self._skills
 
     def __repr__(self) -> str:
         return f"ProceduralMemory(skills={len(self)})"
@@ -134,18 +136,18 @@ class ProceduralMemory:
         return float(sum(attributes[name] for name in attributes if name.startswith(_SYNERGY)))
 
     def get_top_skills(self, limit: int = 10) -> list[Skill]:
-        return self.skills()[: limit_of(limit)]
+        return [_present(skill) for skill in self._skills.all()[: limit_of(limit)]]
 
     def get_practice_streak(self, name: str) -> int:
         """How many of the latest practices in a row went well, up to 100."""
         skill = self._find(name)
         latest_first = reversed(skill.performances if skill else ())
-        return len(list(takewhile(lambda performance: performance >= 0.5, latest_first)))
+        return len(list(takewhile(lambda performance: performance >= _GOOD, latest_first)))
 
     def get_neglected_skills(self, days: float = 7) -> list[Skill]:
         """Those that have not been practised for so many days."""
         since = self.brain.now.timestamp() - checks.number(days, "days", 0, 1e6) * _DAY
-        return [skill for skill in self.skills() if skill.last_practiced < since]
+        return [skill for skill in map(_present, self._skills) if skill.last_practiced < since]
 
     def get_stats(self) -> dict[str, Any]:
         skills = self._skills.all()
@@ -162,12 +164,14 @@ class ProceduralMemory:
             "expert_skills": levels.count(MasteryLevel.EXPERT),
         }
 
-    def skills(self) -> list[Skill]:
-        """Every skill, the most mastered first."""
-        return [_present(skill) for skill in self._skills.all()]
+    def _find(self, name: str) -> outcomes.Skill | None:
+        return self._skills.get(name) if name in self else None
 
-    def _find(self, name: object) -> outcomes.Skill | None:
-        return self._skills.get(name) if isinstance(name, str) and name.strip() else None
+
+def attributes_of(skill: outcomes.Skill) -> dict[str, Any]:
+    """Those that the user gave, without the tier's own."""
+    given = unpacked(skill.attributes)
+    return {name: given[name] for name in given if not name.startswith((_SYNERGY, _NAMED))}
 
 
 def _prerequisites(skill: outcomes.Skill) -> list[str]:
@@ -175,7 +179,6 @@ def _prerequisites(skill: outcomes.Skill) -> list[str]:
 
 
 def _present(skill: outcomes.Skill) -> Skill:
-    given = unpacked(skill.attributes)
     return Skill(
         name=skill.name,
         mastery_level=skill.level,
@@ -183,7 +186,7 @@ def _present(skill: outcomes.Skill) -> Skill:
         success_count=skill.successes,
         last_practiced=(skill.practiced_at or skill.created_at).timestamp(),
         creation_time=skill.created_at.timestamp(),
-        attributes={name: given[name] for name in given if not name.startswith((_SYNERGY, _NAMED))},
+        attributes=attributes_of(skill),
         performance_history=list(skill.performances),
         prerequisites=_prerequisites(skill),
     )

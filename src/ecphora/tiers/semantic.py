@@ -1,6 +1,7 @@
 """The semantic tier: `brain.concepts`."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from ecphora import Brain, Memory, checks
 from ecphora.errors import InputError
 from ecphora.results import graph
-from ecphora.tiers.common import Accesses, limit_of, packed, unpacked
+from ecphora.tiers.common import Accesses, brain_for, limit_of, packed, unpacked
 from ecphora.tiers.scores import recalled
 
 _NEAR = 0.7  # the default threshold for a vector; words are seldom that close
@@ -41,7 +42,7 @@ class SemanticMemory:
     ) -> None:
         self.embedding_dim = checks.count(embedding_dim, "embedding_dim")
         self.enable_embeddings = checks.flag(enable_embeddings, "enable_embeddings")
-        self.brain = brain or Brain(":memory:", embedder="default" if enable_embeddings else None)
+        self.brain = brain_for(brain) if enable_embeddings else brain_for(brain, embedder=None)
         self._concepts = self.brain.concepts
         self._accesses = Accesses(self.brain)
 
@@ -64,7 +65,7 @@ class SemanticMemory:
         """False if it exists. With no `embedding`, it has the model's."""
         if name in self:
             return False
-        self._write(name, embedding, attributes=packed(attributes, "attributes"), parent=parent)
+        self._write(name, embedding, attributes, parent)
         return True
 
     def update_concept(
@@ -73,11 +74,11 @@ class SemanticMemory:
         """Merge attributes into a concept. False if there is none."""
         if name not in self:
             return False
-        self._write(name, embedding, attributes=packed(attributes, "attributes"))
+        self._write(name, embedding, attributes)
         return True
 
     def get_concept(self, name: str) -> Concept | None:
-        concept = self._find(name)
+        concept = concept_named(self.brain, name)
         memory = self.brain.get(concept.id) if concept else None
         if concept is None or memory is None:
             return None
@@ -95,7 +96,7 @@ class SemanticMemory:
 
     def associate(self, concept1: str, concept2: str) -> bool:
         """Relate two concepts, both ways. False unless both exist."""
-        first, second = self._find(concept1), self._find(concept2)
+        first, second = concept_named(self.brain, concept1), concept_named(self.brain, concept2)
         if first and second:
             self.brain.link(first.name, second.name, "related_to")
         return bool(first and second)
@@ -117,10 +118,7 @@ class SemanticMemory:
         is_text, most = isinstance(query, str), limit_of(top_k, "top_k")
         default = 0.0 if is_text else _NEAR
         least = checks.number(default if threshold is None else threshold, "threshold", -1)
-        if is_text:
-            found = self._concepts.similar(query, limit=most or 1)
-        else:
-            found = self._concepts.similar(self._sized(query), limit=most or 1)
+        found = self._concepts.similar(query if is_text else self._sized(query), limit=most or 1)
         return [(concept.name, score) for concept, score in found[:most] if score >= least]
 
     def keyword_search(self, query: str, top_k: int = 10) -> list[tuple[str, float]]:
@@ -142,23 +140,21 @@ class SemanticMemory:
             "avg_accesses": accesses / len(names) if names else 0.0,
         }
 
-    def _find(self, name: str) -> graph.Concept | None:
-        return self._concepts.get(name) if name in self else None
-
-    def _write(self, name: str, embedding: Any, **fields: Any) -> None:
+    def _write(self, name: str, embedding: Any, attributes: Any, parent: str | None = None) -> None:
         vector = None if embedding is None else self._sized(embedding)
-        self._concepts.add(name, vector=vector, **fields)
+        given = packed(attributes, "attributes")
+        self._concepts.add(name, parent=parent, attributes=given, vector=vector)
 
-    def _sized(self, vector: Any) -> NDArray[np.float32]:
-        try:
-            values = np.asarray(vector, dtype=np.float32)
-            if values.shape == (self.embedding_dim,) and np.isfinite(values).all():
-                return values
-        except (TypeError, ValueError):
-            pass
-        raise InputError(
-            f"An embedding must be a flat list of {self.embedding_dim} finite numbers."
-        )
+    def _sized(self, vector: Any) -> Any:
+        with suppress(ValueError):  # a ragged list has no shape
+            if np.shape(vector) == (self.embedding_dim,):
+                return vector
+        raise InputError(f"An embedding must be a flat list of {self.embedding_dim} numbers.")
+
+
+def concept_named(brain: Brain, name: str) -> graph.Concept | None:
+    """Like `brain.concepts.get`, but what can't be a name finds nothing."""
+    return brain.concepts.get(name) if name in brain.concepts else None
 
 
 def name_of(memory: Memory) -> str:

@@ -1,4 +1,4 @@
-"""Sharing between agents: `brain.packs`. Each agent is the brain of that name in the store."""
+"""Sharing between agents: `brain.packs`."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -10,7 +10,8 @@ from ecphora import Brain, Memory, checks
 from ecphora.errors import InputError
 from ecphora.text.values import from_data, to_storable
 from ecphora.tiers.common import Tier, as_text, choice, limit_of
-from ecphora.tiers.episodic import EVENT, importance_of
+from ecphora.tiers.events import EVENT, importance_of
+from ecphora.tiers.pack import AgentPack
 from ecphora.tiers.scores import fitting, is_blank
 
 
@@ -45,72 +46,6 @@ class SharedMemory:
     id: str = ""
 
 
-class AgentPack:
-    """A pack, which is created if the store of `brain` lacks it. It speaks for every member."""
-
-    def __init__(
-        self, pack_id: str, members: Iterable[str] = (), *, brain: Brain | None = None
-    ) -> None:
-        self.pack_id = checks.label(pack_id, "pack_id")
-        names = [checks.brain_name(name) for name in checks.labels(members, "members")]
-        self._home = brain or Brain(":memory:")
-        self._brains = {self._home.name: self._home}
-        self._rules: dict[str, Any] = {}
-        self._named: list[str] = names
-        for name in names:
-            self.add_member(name)
-
-    @property
-    def members(self) -> set[str]:
-        return set(self._roll())
-
-    @property
-    def trust_matrix(self) -> dict[str, dict[str, float]]:
-        """How far each member trusts each other one."""
-        return {name: self._open(name).packs.get(self.pack_id).trust for name in self._roll()}
-
-    def add_member(self, agent_id: str) -> None:
-        newcomer = self._open(checks.brain_name(agent_id))
-        if roll := self._roll():
-            self._open(roll[0]).packs.invite(self.pack_id, agent_id)
-            newcomer.packs.join(self.pack_id)
-        else:
-            newcomer.packs.create(self.pack_id, **self._rules)
-        self._named = [*dict.fromkeys([*self._named, agent_id])]
-
-    def set_trust(self, agent1: str, agent2: str, trust: float) -> None:
-        """Set how far `agent1` trusts `agent2`."""
-        self.brain_of(agent1).packs.trust(self.pack_id, agent2, trust)
-
-    def get_trust(self, agent1: str, agent2: str) -> float:
-        self.brain_of(agent2)
-        return self.brain_of(agent1).packs.get(self.pack_id).trust.get(agent2, 1.0)
-
-    def set_rules(self, strategy: SharingStrategy, threshold: float) -> None:
-        self._rules = {"strategy": _STRATEGIES[strategy], "threshold": threshold}
-        for leader in self._roll()[:1]:
-            self._open(leader).packs.create(self.pack_id, **self._rules)
-
-    def brain_of(self, agent_id: str) -> Brain:
-        """A member's brain."""
-        if agent_id not in (roll := self._roll()):
-            raise InputError(
-                f"{agent_id!r:.60} is not a member of the pack {self.pack_id!r:.60}, "
-                f"whose members are: {', '.join(roll)}."
-            )
-        return self._open(agent_id)
-
-    def _open(self, name: str) -> Brain:
-        if name not in self._brains:
-            self._brains[name] = self._home.sibling(name)
-        return self._brains[name]
-
-    def _roll(self) -> list[str]:
-        """The members, as the first of the named agents who is in the pack sees them."""
-        packs = (pack for name in self._named for pack in self._open(name).packs.all())
-        return next((pack.members for pack in packs if pack.name == self.pack_id), [])
-
-
 class MemorySharing:
     """Share as any member of a pack. The counts and the logs of accesses are not stored."""
 
@@ -127,7 +62,7 @@ class MemorySharing:
         self.enable_conflict_resolution = enable_conflict_resolution
         self._logs: dict[str, list[dict[str, Any]]] = {}
         self._counts: Counter[str] = Counter()
-        pack.set_rules(self.default_strategy, self.trust_threshold)
+        pack._set_rules(_STRATEGIES[self.default_strategy], self.trust_threshold)
 
     def __repr__(self) -> str:
         return f"MemorySharing(pack={self.pack.pack_id!r}, members={len(self.pack.members)})"
@@ -142,14 +77,14 @@ class MemorySharing:
         target_agents: Iterable[str] | None = None,
     ) -> bool:
         """Remember something as an agent, and share it. False if it reached no one."""
-        brain, tier = self.pack.brain_of(agent_id), choice(Tier, memory_type, "memory_type")
+        brain, tier = self.pack._brain_of(agent_id), choice(Tier, memory_type, "memory_type")
         way = self.default_strategy if strategy is None else strategy
         way = choice(SharingStrategy, way, "strategy")
         targets = [
             name for name in checks.labels(target_agents, "target_agents") if name != agent_id
         ]
         for name in targets:
-            self.pack.brain_of(name)
+            self.pack._brain_of(name)
         if way is SharingStrategy.QUERY_BASED and targets:
             raise InputError("An offer is open to the whole pack: name no target_agents.")
         if not targets and (way is SharingStrategy.SELECTIVE or target_agents):
@@ -175,7 +110,7 @@ class MemorySharing:
         """All that an agent has received, in order of arrival. It consumes nothing."""
         tier = None if memory_type is None else choice(Tier, memory_type, "memory_type").value
         least = checks.number(min_importance, "min_importance")
-        received = self.pack.brain_of(agent_id).packs.received(self.pack.pack_id)
+        received = self.pack._brain_of(agent_id).packs.received(self.pack.pack_id)
         wanted = [
             memory
             for memory in received
@@ -185,7 +120,7 @@ class MemorySharing:
 
     def query_memories(self, agent_id: str, query: str, limit: int = 10) -> list[SharedMemory]:
         """What fits a query, among what the agent has received and what others offer."""
-        brain, name, most = self.pack.brain_of(agent_id), self.pack.pack_id, limit_of(limit)
+        brain, name, most = self.pack._brain_of(agent_id), self.pack.pack_id, limit_of(limit)
         received = {memory.id: memory for memory in brain.packs.received(name)}
         if is_blank(query):
             return self._hand_over(agent_id, [*received.values()][:most])
@@ -208,14 +143,14 @@ class MemorySharing:
         return max(rivals, key=lambda memory: (memory.importance, memory.timestamp))
 
     def get_access_logs(self, agent_id: str) -> list[dict[str, Any]]:
-        self.pack.brain_of(agent_id)
+        self.pack._brain_of(agent_id)
         return list(self._logs.get(agent_id, ()))
 
     def get_sharing_stats(self) -> dict[str, Any]:
         matrix = self.pack.trust_matrix
         trusts = [trust for row in matrix.values() for trust in row.values()]
         types: Counter[str] = Counter()
-        for brain in map(self.pack.brain_of, matrix):
+        for brain in map(self.pack._brain_of, matrix):
             originals = (brain.get(share.id) for share in brain.packs.shared(self.pack.pack_id))
             types.update(_type_of(memory) for memory in originals if memory)
         return {
@@ -227,10 +162,10 @@ class MemorySharing:
         }
 
     def _hand_over(self, agent_id: str, memories: list[Memory]) -> list[SharedMemory]:
-        name, now = self.pack.pack_id, self.pack.brain_of(agent_id).now.timestamp()
+        name, now = self.pack.pack_id, self.pack._brain_of(agent_id).now.timestamp()
         holders: dict[str, set[str]] = {}  # a copy has one id, in whichever brain
         for member in self.pack.members if memories else ():
-            for copy in self.pack.brain_of(member).packs.received(name):
+            for copy in self.pack._brain_of(member).packs.received(name):
                 holders.setdefault(copy.id, set()).add(member)
         self._counts.update(memory.id for memory in memories)
         self._logs.setdefault(agent_id, []).extend(

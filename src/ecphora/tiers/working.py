@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from ecphora import Brain, checks
-from ecphora.results.working import WorkingItem
+from ecphora import Brain, WorkingItem, checks
 from ecphora.text.values import from_data, to_storable
-from ecphora.tiers.common import BOOKKEEPING
+from ecphora.tiers.common import brain_for
 
 
 class WorkingMemory:
@@ -23,8 +22,8 @@ class WorkingMemory:
         *,
         brain: Brain | None = None,
     ) -> None:
-        settings = {"working_capacity": capacity, "working_half_life": decay_half_life}
-        self.brain = brain or Brain(":memory:", settings=settings)
+        sizes = {"working_capacity": capacity, "working_half_life": decay_half_life}
+        self.brain = brain_for(brain, sizes)
         self.capacity = self.brain.settings.working_capacity
         self.decay_half_life = self.brain.settings.working_half_life
         if importance_threshold is not None:
@@ -32,10 +31,10 @@ class WorkingMemory:
         self.importance_threshold = importance_threshold
 
     def __len__(self) -> int:
-        return len(self.held())
+        return len(self.brain.working)
 
     def __contains__(self, key: object) -> bool:
-        return any(item.key == str(key) for item in self.held())
+        return key in self.brain.working
 
     def __repr__(self) -> str:
         return f"WorkingMemory(items={len(self)}, capacity={self.capacity})"
@@ -44,8 +43,8 @@ class WorkingMemory:
         """Hold a value. False if there was no room for it."""
         key, importance = checks.label(key, "key"), checks.number(importance, "importance")
         if self.importance_threshold is not None and key not in self:
-            fading = [item for item in self.held() if not item.pinned]
-            if len(fading) >= self.capacity and fading[-1].priority >= self.importance_threshold:
+            held = fading_items(self.brain)
+            if len(held) >= self.capacity and held[-1].priority >= self.importance_threshold:
                 return False
         return self.brain.working.put(key, to_storable(content), importance=importance) is not None
 
@@ -57,12 +56,12 @@ class WorkingMemory:
         return key != "" and self.brain.working.remove(key)
 
     def clear(self) -> None:
-        for kind in {item.kind for item in self.held()}:
-            self.brain.working.clear(kind)
+        self.brain.working.clear()
 
     def items(self) -> dict[str, Any]:
-        return {item.key: from_data(item.value) for item in self.held()}
+        return {item.key: from_data(item.value) for item in self.brain.working.items()}
 
-    def held(self) -> list[WorkingItem]:
-        """The items with their priorities, the highest first."""
-        return [item for item in self.brain.working.items() if item.kind != BOOKKEEPING]
+
+def fading_items(brain: Brain) -> list[WorkingItem]:
+    """The items that take up room, the highest priority first."""
+    return [item for item in brain.working.items() if not item.pinned]
