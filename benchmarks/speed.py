@@ -10,7 +10,7 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +18,7 @@ import numpy as np
 from benchmarks import baselines, filler
 from ecphora.models import DEFAULT_MODEL, load_model
 from ecphora.models.files import find_model
+from ecphora.records.sleep import LAST, Progress
 
 CUES = 200
 FIRST_RECALL = """
@@ -123,6 +124,24 @@ def measure_bulk(brain, data, rounds=4, count=500):
     )
 
 
+def measure_sleep(brains, data):
+    """A sleep after 1,000 new memories, and a second with nothing new."""
+    new, firsts = list(filler.memories(data, 1000, seed=time.time_ns())), {}
+    for size, brain in brains.items():
+        brain._engine.commit(mark_as_slept)
+        brain.remember_many(new)
+        firsts[size], second = seconds(brain.sleep), seconds(brain.sleep)
+        print(f"{size:,}: sleep {firsts[size]:.2f} s, a second {second / firsts[size]:.2%} of that")
+    for smaller, larger in pairwise(firsts):
+        print(f"  {firsts[larger] / firsts[smaller]:.2f}x from {smaller:,} to {larger:,}")
+
+
+def mark_as_slept(draft):
+    """To spare a sleep over the whole brain."""
+    (last,) = draft.index.memories.ids_of([-1])
+    draft.put(Progress(id=LAST, memory=last, at=draft.now))
+
+
 def measure_process(store, data, size):
     model = find_model(DEFAULT_MODEL)
     pairs = [
@@ -154,6 +173,7 @@ def main():
             brains[size] = filler.open_brain(store)
             medians[size] = measure_recall(brains[size], data, folder, size)
         measure_writes(brains, data, medians)
+        measure_sleep(brains, data)
         for size, brain in brains.items():
             print(f"{size:,} memories")
             measure_bulk(brain, data)
