@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from ecphora.results.history import Day, Episode, History
     from ecphora.results.memories import Context, Health, Hit, Link, Memory, Recall, Span
     from ecphora.results.outcomes import Attempt, Forecast, Habit, Skill, Suggestion
+    from ecphora.results.packs import Pack, Share
     from ecphora.results.sleep import SleepReport
     from ecphora.results.working import WorkingItem
     from ecphora.settings import Settings
@@ -52,8 +53,10 @@ __all__ = [
     "ModelError",
     "Node",
     "NotFoundError",
+    "Pack",
     "Recall",
     "Settings",
+    "Share",
     "Skill",
     "SleepReport",
     "Span",
@@ -64,18 +67,8 @@ __all__ = [
 ]
 
 # Names are imported at first use, so that a hook or a server's handshake doesn't wait for numpy.
-_RESULTS = (
-    "changes",
-    "copies",
-    "events",
-    "graph",
-    "history",
-    "memories",
-    "outcomes",
-    "sleep",
-    "working",
-)
-_HOMES = ("settings", "brain", *(f"results.{area}" for area in _RESULTS), "async_brain")
+_RESULTS = "changes copies events graph history memories outcomes packs sleep working"
+_HOMES = ("settings", "brain", *(f"results.{area}" for area in _RESULTS.split()), "async_brain")
 
 
 def __getattr__(name: str) -> object:
