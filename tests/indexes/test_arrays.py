@@ -3,7 +3,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ecphora.indexes.arrays import Postings, best
+from ecphora.indexes.arrays import Postings, best, top
 from ecphora.indexes.vectors import Vectors
 from ecphora.indexes.words import Words
 from ecphora.text.codes import pack, unpack
@@ -35,6 +35,13 @@ def test_postings_act_like_a_dict_of_lists(steps):
 def test_best_is_the_start_of_a_full_sort(scores, count):
     expected = sorted(range(len(scores)), key=lambda place: (scores[place], place), reverse=True)
     assert best(np.array(scores), count).tolist() == expected[:count]
+
+
+@given(st.integers(0, 3000), st.floats(0, 1), st.integers(1, 20))
+def test_top_is_the_best_of_what_is_above_zero(size, density, count):
+    chance = np.random.default_rng(size)
+    scores = chance.integers(1, 50, size) * (chance.random(size) < density)
+    assert top(scores, count).tolist() == [place for place in best(scores, count) if scores[place]]
 
 
 def test_word_scores_agree_with_an_independent_bm25():

@@ -11,6 +11,7 @@ Array = NDArray[Any]
 Arrays = Mapping[str, tuple[Array, int]]  # by name: the array with its spare room, and its length
 
 _NO_VALUES = np.zeros(0, dtype=np.uint32)
+_SAMPLED = 32
 
 
 def spare_room(length: int) -> int:
@@ -189,5 +190,8 @@ def best(scores: Array, count: int) -> Array:
 
 def top(scores: Array, count: int) -> Array:
     """As `best`, among the scores above zero."""
-    found = np.flatnonzero(scores > 0)
+    # The best of a sample are no better than the best of all, so they give a floor to skip below.
+    sample = np.sort(scores[::_SAMPLED])
+    floor = sample[-count] if 0 < count <= len(sample) else 0
+    found = np.flatnonzero(scores >= floor if floor > 0 else scores > 0)
     return np.asarray(found[best(scores[found], count)])

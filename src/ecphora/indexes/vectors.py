@@ -8,7 +8,7 @@ from ecphora.models.base import Vector, sign_bits, unit
 _BLOCK = 512  # bits lie word by word within a block, so that a scan runs along memory
 _BLOCKS_IN_CACHE = 12
 _SAMPLED = 16
-_FAR = np.iinfo(np.uint16).max
+_FAR = np.uint16(0xFFFF)
 
 
 class Vectors(Part):
@@ -71,9 +71,9 @@ class Vectors(Part):
             np.add.reduce(differing, axis=1, dtype=np.uint16, out=by_block[blocks])
         distances = by_block.reshape(-1)[: len(self.filled)]
         if self.count < len(distances):
-            np.putmask(distances, ~self.filled.values, _FAR)
+            distances |= ~self.filled.values * _FAR
         if barred is not None:
-            np.putmask(distances, barred, _FAR)
+            distances |= barred * _FAR
         return _smallest(distances, count)
 
 

@@ -35,7 +35,7 @@ class Search:
         self.matches = self.memories.words.matches(cue.terms, cue.aliases)
         self.word_scores = np.zeros(len(self.memories.owner), dtype=np.float32)
         for (passages, worth), weight in zip(self.matches, cue.weights.tolist(), strict=True):
-            self.word_scores[passages] += worth * weight
+            np.add.at(self.word_scores, passages, worth * weight)
         self.allowed_scores = self.word_scores if barred is None else self.word_scores * ~barred
         self.best_words = (
             float(self.allowed_scores.max(initial=0)) or float(cue.weights.sum()) or 1.0
