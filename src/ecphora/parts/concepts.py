@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from ecphora import checks
 from ecphora.engine import Draft, Engine, View
 from ecphora.errors import InputError, NotFoundError
-from ecphora.indexes.arrays import best
+from ecphora.indexes.arrays import Array, best
 from ecphora.learn.notes import Note
 from ecphora.learn.remember import Prepared, prepare, write
 from ecphora.models.base import unit
@@ -71,7 +71,8 @@ class Concepts:
         while True:
             with self._engine.view() as view:
                 known = id_of(view, name)
-                fields = fields_of(view, known) if known else {"name": name, "attributes": {}}
+                stored = fields_of(view, known) if known else {}
+            fields: Attributes = {"name": name, "attributes": {}, **stored}
             fields |= {field: value for field, value in given.items() if value}
             merged = fields["attributes"] | added
             fields["attributes"] = {key: merged[key] for key in merged if merged[key] is not None}
@@ -211,7 +212,7 @@ def _text(fields: Attributes) -> str:
     return "\n".join(filter(None, lines))
 
 
-def _by_meaning(view: View, vector: Floats, most: int) -> dict[str, float]:
+def _by_meaning(view: View, vector: Array, most: int) -> dict[str, float]:
     memories, rows = view.index.memories, rows_of(view)
     likeness = view.index.vectors.units(memories.rows.values["first"][rows]) @ unit(vector)
     places = best(likeness, most)

@@ -189,7 +189,7 @@ class MemoryRetrieval:
                 strengths[tier, id] = event.strength
                 if context := events.context_of(event):
                     contexts[tier, id] = as_text(context)
-        votes = {
+        votes: dict[str, Found] = {
             "semantic": matches,
             "temporal": strengths,
             "contextual": fitting(brain, query, contexts),
