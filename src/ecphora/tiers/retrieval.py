@@ -183,7 +183,7 @@ class MemoryRetrieval:
         brain = self.episodic_memory.brain
         matches, associates = self._matches(query, tiers, most), self._associates(query)
         strengths = dict.fromkeys(matches | associates, 1.0)  # only events age
-        contexts = {}
+        contexts: dict[Place, str] = {}
         for tier, id in strengths:
             if tier is Tier.EPISODIC and (event := events.find(brain, id)):
                 strengths[tier, id] = event.strength
