@@ -10,7 +10,9 @@ from typing import Any
 
 import typer
 
-from ecphora.cli.app import SHARED_OPTIONS, build, topics
+from ecphora.cli.app import SHARED_OPTIONS, build
+from ecphora.cli.catalog import topics
+from ecphora.cli.help import label
 
 PAGE = Path(__file__).parent.parent / "docs" / "commands.md"
 MARKER = "<!-- What follows is written by `python -m scripts.commands_page`. -->"
@@ -31,7 +33,7 @@ def _section(name: str) -> list[str]:
     command = build()
     for word in name.split():
         command = command.get_command(typer.Context(command), word)
-    own = [each for each in command.params if each.name not in SHARED_OPTIONS and not each.hidden]
+    own = [each for each in command.params if each.name not in SHARED_OPTIONS]
     usage = [_usage(each) for each in own if each.param_type_name == "argument"]
     blocks = [f"### `{' '.join([name, *usage])}`", " ".join(command.help.split())]
     if own:
@@ -39,23 +41,17 @@ def _section(name: str) -> list[str]:
     return blocks
 
 
-def _label(argument: Any) -> str:
-    return str(argument.metavar or argument.name.upper())
-
-
 def _usage(argument: Any) -> str:
-    return _label(argument) if argument.required else f"[{_label(argument)}]"
+    return label(argument) if argument.required else f"[{label(argument)}]"
 
 
 def _row(parameter: Any) -> str:
-    is_option = parameter.param_type_name == "option"
-    names = [*parameter.opts, *parameter.secondary_opts] if is_option else [_label(parameter)]
     meaning = parameter.help or ""
     if parameter.default and not isinstance(parameter.default, bool):
         meaning += f" Default: `{parameter.default}`."
     if parameter.envvar:
         meaning += f" Or set `{parameter.envvar}`."
-    cells = [", ".join(f"`{name}`" for name in names), meaning]
+    cells = [f"`{label(parameter)}`", meaning]
     return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
 
 

@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from ecphora import Brain
+from ecphora.operations.topics import TOPICS
+from ecphora.server.arguments import schema_of
 from ecphora.server.brains import Brains
 from ecphora.server.service import Service
 from ecphora.server.tokens import EVERYTHING
@@ -21,8 +23,9 @@ INTRODUCTION = """\
 
 # Tools and routes
 
-Each operation below is an [MCP tool](agents.md) and an [HTTP route](http.md), `POST /v1/NAME`.
-`ecphora mcp` offers the core tools, and `--tools all` the rest. Arguments in bold are required.
+Each operation below is an [HTTP route](http.md), `POST /v1/NAME`. Unless it is marked "HTTP only",
+it is also an [MCP tool](agents.md): `ecphora mcp` offers the core tools, and `--tools all` the
+rest. Arguments in bold are required.
 
 The core tools are {core}.
 
@@ -31,7 +34,7 @@ Over MCP, every tool takes three more arguments:
 | Argument | Type | Meaning |
 |---|---|---|
 | `personal` | boolean | Use the user's personal brain, not the project's. |
-| `budget` | integer | The most tokens in the reply. |
+| `budget` | integer | The most tokens in the reply, from 50 to 20,000. Default: `2000`. |
 | `start` | integer | Where to go on with a reply that was cut. The cut reply gives the number. |"""
 
 EFFECTS = {
@@ -44,19 +47,16 @@ EFFECTS = {
 def page() -> str:
     """The page as it should be."""
     service = Service(Brains(Brain), allow_erase=True)
-    tools = {tool["name"]: tool for tool in Tools(service, "all").describe(EVERYTHING)}
-    topics = [operation.topic for operation in service.operations.values()]
-    topics.insert(0, service.operations["remember"].topic)
-    topics.insert(1, service.operations["recall"].topic)
-    ordered = sorted(service.operations.values(), key=lambda each: topics.index(each.topic))
+    tools = {tool["name"] for tool in Tools(service, "all").describe(EVERYTHING)}
+    ordered = sorted(service.operations.values(), key=lambda each: TOPICS.index(each.topic))
     blocks = [INTRODUCTION.format(core=", ".join(f"[`{name}`](#{name})" for name in CORE))]
     for topic, operations in groupby(ordered, key=lambda each: each.topic):
         blocks.append(f"## {topic}")
         for operation in operations:
-            tool = tools[operation.name]
+            marks = EFFECTS[operation.effect] + ("" if operation.name in tools else " HTTP only.")
             blocks.append(f"### `{operation.name}`")
-            blocks.append(f"{tool['description']} *{EFFECTS[operation.effect]}*")
-            schemas = tool["inputSchema"]["properties"]
+            blocks.append(f"{' '.join(operation.help.split())} *{marks}*")
+            schemas = schema_of(operation.parameters)["properties"]
             rows = [
                 _row(each.name, each.required, schemas[each.name]) for each in operation.parameters
             ]

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from ecphora import Brain
-from ecphora.cli.app import topics
+from ecphora.cli.catalog import topics
 
 
 def test_shared_options_stand_before_or_after_the_command(ecphora, tmp_path):
@@ -71,7 +71,7 @@ def test_a_missing_model_is_mentioned_once_and_words_still_work(ecphora, tmp_pat
         (["list", "--store", "ftp://x"], 1, "redis://"),
         (["drop", ""], 1, "empty"),
         (["recal"], 2, "Did you mean 'recall'?"),
-        (["skills", "show", "juggling"], 1, "no skill"),
+        (["skills", "--json"], 2, "Missing command"),
         (["concepts", "show", "unicorn"], 1, "no concept"),
         (["working", "get", "goal"], 1, "holds nothing"),
     ],
@@ -95,6 +95,14 @@ def test_the_help_lists_every_command_and_each_has_its_own(ecphora):
     for command in topics():
         assert f" {command.split()[0]} " in overview
         assert f"Usage: ecphora {command} " in ecphora(*command.split(), "--help").out
+
+
+def test_the_help_says_what_to_type_and_groups_commands_by_topic(ecphora):
+    own = ecphora("recall", "--help").out
+    assert re.search(r"--explain +Draw", own) and "-n, --limit LIMIT" in own
+    assert "<" not in own
+    assert re.search(r"Share between agents:\n +packs ", ecphora().out)
+    assert re.search(r"Commands:\n +create ", ecphora("packs").out)
 
 
 def test_the_version(ecphora):

@@ -29,12 +29,9 @@ def test_the_tour_shows_what_it_promises(ecphora, store):
         assert re.search(expected, next(answers))
 
 
-def test_a_kept_brain_answers_your_own_questions(ecphora):
-    [answer] = ecphora("demo", "who is on call?", "--keep", "demo.db", "--json").json
+def test_the_team_answers_your_own_questions(ecphora):
+    [answer] = ecphora("demo", "who is on call?", "--json").json
     assert "Tomas is on call" in answer["result"]["hits"][0]["passage"]
-    again = ecphora("--store", "demo.db", "--brain", "demo", "recall", "who is on call?", "-n", 1)
-    assert "Tomas is on call" in again.out
-    assert "exists" in ecphora("demo", "--keep", "demo.db").err
 
 
 def test_without_a_model_the_tour_still_runs(ecphora):

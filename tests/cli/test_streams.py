@@ -42,7 +42,16 @@ def test_a_cp1252_console_loses_nothing(process):
 
 @pytest.mark.parametrize("tty", [False, True])
 def test_stored_text_is_neither_escapes_nor_markup(ecphora, tty):
-    fields = ["--who", HOSTILE, "--tag", HOSTILE, "--because", f"cause {HOSTILE}"]
+    fields = [
+        "--who",
+        HOSTILE,
+        "--source",
+        HOSTILE,
+        "--tags",
+        HOSTILE,
+        "--because",
+        f"cause {HOSTILE}",
+    ]
     id = ecphora("remember", HOSTILE, *fields, "--json").json["id"]
     attempt = ecphora("attempt", "alert", HOSTILE, "--json").json["id"]
     ecphora("finish", attempt, "1", "--outcome", HOSTILE)
@@ -59,7 +68,5 @@ def test_stored_text_is_neither_escapes_nor_markup(ecphora, tty):
 def test_a_closed_stream_is_an_empty_one(surroundings, monkeypatch, name):
     with monkeypatch.context() as patch:
         patch.setattr(sys, name, None)
-        assert (
-            run(["remember-many", "-", "--embedder", "none"] if name == "stdin" else ["list"]) == 0
-        )
+        assert run(["erase", "-"] if name == "stdin" else ["list"]) == 0
         getattr(sys, name).close()

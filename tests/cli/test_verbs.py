@@ -26,26 +26,12 @@ def test_remember_and_recall_need_no_quotes(ecphora):
 
 
 def test_every_field_of_a_memory_can_be_given_and_shown(ecphora):
-    filing = ["--tag", "ops", "--tags", "db", "--context", "url=a?b=1", "--data", '{"n": [1]}']
+    filing = ["--tags", "ops", "--tags", "db", "--context", "url=a?b=1", "--data", '{"n": [1]}']
     remember(ecphora, "Backups run at 02:00", *filing, "--key", "backups", "--pinned")
     shown = ecphora("show", "--key", "backups", "--json").json
     assert shown["tags"] == ["ops", "db"] and shown["pinned"]
     assert (shown["context"], shown["data"]) == ({"url": "a?b=1"}, {"n": [1]})
     assert "tags: ops, db\n" in ecphora("show", shown["id"]).out
-
-
-def test_many_memories_come_one_to_a_line(ecphora):
-    plain = b"First\r\n\r\n{braces} too\n"
-    assert ecphora("remember-many", input=plain).out == "Remembered 2 memories.\n"
-    ecphora("remember-many", input=b'{"text": "Third", "who": "Mei"}\n{ "text": "Fourth" }')
-    assert texts(ecphora, "--oldest-first") == ["First", "{braces} too", "Third", "Fourth"]
-    assert texts(ecphora, "--who", "Mei") == ["Third"]
-
-
-@pytest.mark.parametrize("bad", [b'{"text": ', b"// a comment", b'{"txet": "Second"}'])
-def test_one_bad_line_stores_none_of_them(ecphora, bad):
-    assert ecphora("remember-many", input=b'{"text": "First"}\n' + bad).code == 1
-    assert texts(ecphora) == []
 
 
 def test_an_empty_pipe_erases_nothing(ecphora):
@@ -88,6 +74,7 @@ def test_context_is_empty_when_nothing_is_relevant(ecphora):
     remember(ecphora, "Backups run at 02:00.")
     assert "Backups run at 02:00." in ecphora("context", "when do backups run?").out
     assert ecphora("context", "a recipe for lemon tart").out == ""
+    assert "Nothing is relevant" in ecphora("context", "a recipe for lemon tart", tty=True).err
 
 
 def test_a_conflict_is_listed_and_settled(ecphora):
@@ -116,13 +103,13 @@ def test_a_value_is_data_only_when_nothing_is_lost(ecphora, word, value):
     assert ecphora("working", "get", "it", "--json").json == value
 
 
-def test_many_memories_can_come_as_one_json_array(ecphora):
-    ecphora("remember-many", input=b'[\n  "First",\n  {"text": "Second"}\n]\n')
-    assert texts(ecphora) == ["Second", "First"]
+def test_a_practice_can_go_badly(ecphora):
+    ecphora("skills", "practice", "deploying")
+    assert "1 of 2" in ecphora("skills", "practice", "deploying", "--no-success").out
 
 
 def test_a_stray_word_is_not_added_to_a_quoted_text(ecphora):
-    assert ecphora("remember", "Lunch is at one", "--tag", "food", "team").code == 1
+    assert ecphora("remember", "Lunch is at one", "--tags", "food", "team").code == 1
     assert texts(ecphora) == []
 
 

@@ -45,6 +45,6 @@ def test_a_timeline_has_a_heading_for_each_day(ecphora):
 
 def test_an_empty_brain_answers_in_words(ecphora):
     assert ecphora("recall", "anything", tty=True).out == "Nothing known\n"
-    assert ecphora("why", "anything", tty=True).out == "No cause is known.\n"
+    assert ecphora("why", "anything", tty=True).out.startswith("No cause is known.")
     assert ecphora("graph", "anything", tty=True).out == "Nothing known.\n"
     assert "Nothing needs attention." in ecphora("health", tty=True).out

@@ -10,15 +10,15 @@ from ecphora.operations import OPERATIONS, as_data
 
 @pytest.fixture
 def ask(brain):
-    """Run an operation and give its text, having checked that its result is JSON too."""
+    """Run an operation and give its text, or its JSON if it is only a route."""
 
     def ask(name, /, **arguments):
         before = list(brain.export())
         result = OPERATIONS[name].run(brain, **arguments)
-        json.dumps(as_data(result), allow_nan=False)
+        data = json.loads(json.dumps(as_data(result), allow_nan=False))
         if OPERATIONS[name].effect == "read" and name != "context":
             assert list(brain.export()) == before
-        return OPERATIONS[name].text(result)
+        return data if OPERATIONS[name].route_only else OPERATIONS[name].text(result)
 
     return ask
 
@@ -44,6 +44,12 @@ def test_a_replaced_memory_is_marked_in_history(ask, brain):
     ask("remember", text="We meet in Birch.", replaces=old.id)
     assert "Oak" not in ask("list")
     assert f"id {old.id}, superseded] The meeting room is Oak." in ask("list", history=True)
+
+
+@pytest.mark.parametrize("source", ["/home/ana/shop/docs/ops.md", r"C:\shop\docs\ops.md"])
+def test_a_line_names_the_file_that_it_came_from(ask, brain, source):
+    brain.remember("Backups run at 02:00.", source=source)
+    assert "[2026-03-12, ops.md, id " in ask("recall", cue="backups")
 
 
 def test_a_huge_memory_is_cut_in_lists_and_whole_when_shown(ask, brain):
@@ -75,7 +81,6 @@ def test_concepts_inherit(ask):
     ask("concepts_add", name="dog", attributes={"legs": 4})
     ask("concepts_add", name="beagle", parent="dog")
     assert ask("concepts_show", name="beagle") == "name: beagle\na kind of: dog\nattributes: legs=4"
-    assert ask("concepts_similar", name="beagle").endswith(" dog: legs=4")
     ask("concepts_remove", name="beagle")
     assert ask("concepts_list") == "dog: legs=4"
 
@@ -86,7 +91,7 @@ def test_a_goal_leads_the_context_until_it_is_let_go(ask):
     assert "goal: Fix the checkout" in ask("context")
     assert "ports: [80, 443]" in ask("working_list")
     assert ask("working_remove", key="now") == "Let go of 1 item."
-    assert ask("working_clear") == "Let go of 1 item."
+    ask("working_remove", key="ports")
     assert ask("context") == ""
 
 
@@ -105,26 +110,24 @@ def test_attempts_become_forecasts_warnings_and_habits(ask, brain):
 def test_skills(ask):
     ask("skills_add", name="deploying", prerequisites=["git"])
     ask("skills_practice", name="deploying")
-    ask("skills_practice", name="deploying", failed=True)
-    shown = ask("skills_show", name="deploying")
-    assert shown == "deploying: Novice (1 of 2 practices went well); still needs git"
-    assert shown in ask("skills_list")
+    ask("skills_practice", name="deploying", success=False)
+    assert "deploying: Novice (1 of 2 practices went well); still needs git" in ask("skills_list")
 
 
 def test_sleep_reports_what_it_did(ask, brain):
     brain.remember_many(["Backups run at 02:00", "Backups run at 02:00."])
     assert ask("sleep", dry_run=True).startswith("A dry run: nothing was changed.")
-    assert ask("last_sleep") == "This brain has not slept yet."
+    assert ask("last_sleep") is None
     assert "merged 1" in ask("sleep")
-    assert "merged 1" in ask("last_sleep")
+    assert ask("last_sleep")["merged"] == 1
     assert ask("sleep") == "There was nothing new to consolidate."
 
 
 def test_looking_back(ask, brain):
     old = brain.remember("Standup is at nine.", at="2026-03-02", key="standup", episode="planning")
     brain.remember("Standup is at ten.", key="standup")
-    assert ask("activity") == "2026-03-02: 1 memory\n2026-03-12: 1 memory"
-    assert ask("episodes", offset=1) == "[2026-03-02, 1 memory] planning: Standup is at nine."
+    assert [day["day"] for day in ask("activity")] == ["2026-03-02", "2026-03-12"]
+    assert [episode["name"] for episode in ask("episodes", offset=1)] == ["planning"]
     first, second, uses = ask("history", id=old.id).splitlines()
     assert "superseded" in first and second.endswith("at ten.") and "not been used" in uses
 
@@ -132,7 +135,7 @@ def test_looking_back(ask, brain):
 def test_a_warning_lasts_until_the_action_works(ask, brain):
     for reward in (0, 0):
         brain.finish(brain.attempt("the port is taken", "retry").id, reward)
-    assert "Failed 2 of 2" in ask("warnings")
+    assert "Failed 2 of 2" in ask("warnings")[0]["suggestion"]["warning"]
     for reward in (1, 1, 1, 1):
         brain.finish(brain.attempt("the port is taken", "retry").id, reward)
-    assert ask("warnings") == "No warnings."
+    assert ask("warnings") == []

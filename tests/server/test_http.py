@@ -64,6 +64,18 @@ def test_every_operation_is_in_the_openapi_document(local):
     assert body["schema"]["required"] == ["cue"]
 
 
+def test_many_memories_go_in_together_or_not_at_all(local):
+    def send(*items):
+        return local.post("/v1/remember_many?brain=batch", json={"items": items})
+
+    assert send("First", {"txet": "Second"}).status_code == 422
+    assert send("Third", {"text": "Fourth", "who": "Mei"}).is_success
+    assert [each["text"] for each in local.post("/v1/list?brain=batch").json()] == [
+        "Fourth",
+        "Third",
+    ]
+
+
 def test_more_brains_than_fit_stay_apart(local):
     names = [f"a/b {number}" for number in range(5)]
     for name in names:

@@ -67,15 +67,13 @@ async def use_memories(agent):
     assert "Lyon" not in reply
     assert "Porto" in await agent("context", cue="where is the office?")
     assert "Porto" in await agent("timeline", period="today")
-    assert "memories" in await agent("activity")
-    assert "(no episode)" in await agent("episodes")
     assert "Porto" in await agent("history", id=old)
     assert float(await agent("knows", cue="office")) > 0
     assert "superseded" in await agent("show", id=old)
     assert "confidence" in await agent("feedback", id=new, signal="confirmed")
     for tool in ("pin", "unpin", "forget", "restore"):
         assert new in await agent(tool, id=new)
-    await agent("remember_many", items=["Tea is at four.", {"text": "Lunch is late.", "who": "Al"}])
+    await agent("remember", text="Lunch is late.", who="Al")
     assert "Lunch" in await agent("list", who="Al")
     await agent("conflicts")
     await agent("settle", first=new, second=old, keep="both")
@@ -94,13 +92,11 @@ async def use_structure(agent):
     await agent("concepts_add", name="dog", parent="animal")
     assert "animal" in await agent("concepts_show", name="dog")
     assert "dog" in await agent("concepts_list")
-    await agent("concepts_similar", name="dog")
     await agent("concepts_remove", name="dog")
     await agent("working_put", key="goal", value="Ship the release")
     assert "Ship" in await agent("working_get", key="goal")
     assert "Ship" in await agent("working_list")
     await agent("working_remove", key="goal")
-    await agent("working_clear")
 
 
 async def use_outcomes(agent):
@@ -110,10 +106,8 @@ async def use_outcomes(agent):
     assert "clear caches" in await agent("suggest", situation="The build is stuck")
     assert "clear caches" in await agent("attempts")
     await agent("habits")
-    assert "No warnings" in await agent("warnings")
     await agent("skills_add", name="deploy")
     await agent("skills_practice", name="deploy")
-    assert "deploy" in await agent("skills_show", name="deploy")
     assert "deploy" in await agent("skills_list")
 
 
@@ -140,11 +134,7 @@ async def use_packs(agent):
 async def use_upkeep(agent):
     assert "memories" in await agent("health")
     await agent("sleep")
-    await agent("last_sleep")
     await agent("reindex")
-    assert "shop" in await agent("brains")
-    await agent("drop", name="default")
-    assert "default" not in await agent("brains")
 
 
 @asynccontextmanager
@@ -239,7 +229,7 @@ async def test_secrets_reach_no_file(connect, store):
     token = "ghp_" + "a1B2c3D4e5F6" * 3
     async with connect("all") as agent:
         await agent("remember", text=f"export GITHUB_TOKEN={token}", because=f"I lost {token}")
-        await agent("remember_many", items=[{"text": "Deployed.", "data": {"token": token}}])
+        await agent("remember", text="Deployed.", data={"token": token})
         await agent("attempt", situation="Push refused", action=f"git push {token}")
         await agent("remember", text="Rotate the API key monthly.", key="api-key-rotation-2")
         assert "Rotate the API key monthly." in await agent("show", key="api-key-rotation-2")
@@ -249,9 +239,7 @@ async def test_secrets_reach_no_file(connect, store):
 
 async def test_erasing_and_reading_files_are_off_unless_allowed(connect):
     async with connect("all") as agent:
-        assert not {"erase", "drop"} & {
-            tool.name for tool in (await agent.client.list_tools()).tools
-        }
+        assert "erase" not in {tool.name for tool in (await agent.client.list_tools()).tools}
         assert "--allow-erase" in await agent.refused("erase", ids=["0" * 16])
         assert "--allow-read" in await agent.refused("train", path="notes.md")
 

@@ -1,7 +1,7 @@
 """The `ecphora` command.
 
 Most commands are made from the table in `ecphora.operations`. Any other is a function, listed in
-`app.WRITTEN`, whose first parameter is a `Terminal` and whose others are typer's:
+`catalog`, whose first parameter is a `Terminal` and whose others are typer's:
 
     def count(terminal: Terminal, tag: Annotated[str, typer.Option(help="...")] = "x") -> None:
         \"\"\"The first line is its summary.\"\"\"

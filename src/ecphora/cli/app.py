@@ -1,66 +1,22 @@
-"""The list of commands, the options that they share, and the way a run ends."""
+"""The tree of commands, the options that they share, and the way a run ends."""
 
-import importlib
 import inspect
 import logging
 from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperGroup
 
 from ecphora.cli import streams
+from ecphora.cli.catalog import ALIASES, function_of, topics
+from ecphora.cli.help import SHARED, Command, Group
 from ecphora.cli.terminal import Terminal
-from ecphora.cli.verbs import command_for
 from ecphora.errors import EcphoraError
-from ecphora.operations import OPERATIONS
-from ecphora.operations.connecting import CONNECTIONS
-from ecphora.operations.learning import LEARNING
-from ecphora.operations.packs import SHARING
-from ecphora.operations.recalling import RECALLING
-from ecphora.operations.remembering import REMEMBERING
-from ecphora.operations.table import GROUPS
-from ecphora.operations.upkeep import UPKEEP
-
-STARTING = "Start here"
-MOVING = "Bring in and take out"
-CONNECTING = "Connect agents"
-TOPICS = [
-    STARTING,
-    REMEMBERING,
-    RECALLING,
-    CONNECTIONS,
-    LEARNING,
-    SHARING,
-    MOVING,
-    CONNECTING,
-    UPKEEP,
-]
-
-# The commands that are written by hand: a topic, and a module and function of this package.
-WRITTEN = {
-    "demo": (STARTING, "demo:demo"),
-    "ui": (STARTING, "ui:ui"),
-    "import": (MOVING, "import_:import_"),
-    "train": (MOVING, "import_:train"),
-    "export": (MOVING, "export:export"),
-    "copy": (MOVING, "copy:copy"),
-    "backup": (MOVING, "copy:backup"),
-    "install": (CONNECTING, "install:install"),
-    "uninstall": (CONNECTING, "install:uninstall"),
-    "doctor": (CONNECTING, "doctor:doctor"),
-    "hook": (CONNECTING, "hook:hook"),
-    "mcp": (CONNECTING, "mcp:mcp"),
-    "serve": (CONNECTING, "serve:serve"),
-    "token": (CONNECTING, "serve:token"),
-    "enrich": (CONNECTIONS, "enrich:enrich"),
-    "watch": (UPKEEP, "watch:watch"),
-    "worker": (UPKEEP, "worker:worker"),
-}
+from ecphora.operations.topics import GROUPS
 
 
 def _shared(flag: str, metavar: str | None, help: str) -> Any:
-    return typer.Option(flag, metavar=metavar, help=help, rich_help_panel="For every command")
+    return typer.Option(flag, metavar=metavar, help=help, rich_help_panel=SHARED)
 
 
 _STORE = "A file, or a redis:// URL. Default: $ECPHORA_STORE, or a file in your data folder."
@@ -102,47 +58,34 @@ def _with_shared_options(function: Callable[..., object]) -> Callable[..., None]
     return command
 
 
-def topics() -> dict[str, str]:
-    """The topic of every command, in the order of the help."""
-    found = {operation.command: operation.topic for operation in OPERATIONS.values()}
-    found |= {name: topic for name, (topic, _) in WRITTEN.items()}
-    order = [*TOPICS, *found.values()]
-    return dict(sorted(found.items(), key=lambda pair: order.index(pair[1])))
-
-
-def _function(command: str) -> Callable[..., object]:
-    if command not in WRITTEN:
-        return command_for(next(each for each in OPERATIONS.values() if each.command == command))
-    module, _, name = WRITTEN[command][1].partition(":")
-    function: Callable[..., object] = getattr(
-        importlib.import_module(f"ecphora.cli.{module}"), name
-    )
-    return function
-
-
 def _app(**settings: Any) -> typer.Typer:
-    return typer.Typer(add_completion=False, rich_markup_mode="markdown", **settings)
+    return typer.Typer(add_completion=False, rich_markup_mode=None, **settings)
 
 
-class _Commands(TyperGroup):
+def _members(word: str) -> dict[str, str]:
+    """The commands that start with a word, each with its topic."""
+    return {name: topic for name, topic in topics().items() if name.split()[0] == word}
+
+
+class _Commands(Group):
     """Builds a command only when it is asked for, which keeps the start quick."""
 
     def list_commands(self, ctx: Any) -> list[str]:
         return list(dict.fromkeys(command.split()[0] for command in topics()))
 
+    def heading_of(self, name: str) -> str:
+        return next(iter(_members(name).values()))
+
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
-        members = {name: topic for name, topic in topics().items() if name.split()[0] == cmd_name}
+        members = _members(ALIASES.get(cmd_name, cmd_name))
         if not members:
             self.commands = dict.fromkeys(self.list_commands(ctx), self)  # for "Did you mean"
             return None
-        topic = next(iter(members.values()))
-        app = _app(name=cmd_name, rich_help_panel=topic, no_args_is_help=True)
+        app = _app(name=cmd_name, cls=Group)
         if cmd_name in GROUPS:
             app.callback(help=GROUPS[cmd_name])(share_options)
         for name in members:
-            panel = None if cmd_name in GROUPS else topic
-            add = app.command(name.split()[-1], rich_help_panel=panel)
-            add(_with_shared_options(_function(name)))
+            app.command(name.split()[-1], cls=Command)(_with_shared_options(function_of(name)))
         return typer.main.get_command(app)
 
 
@@ -165,7 +108,8 @@ def _root(
 
 def build() -> Any:
     """The whole command line, as typer's group of commands."""
-    app = _app(cls=_Commands, context_settings={"help_option_names": ["--help", "-h"]})
+    settings = {"help_option_names": ["--help", "-h"], "max_content_width": 100}
+    app = _app(cls=_Commands, context_settings=settings)
     app.callback()(_with_shared_options(_root))
     return typer.main.get_command(app)
 
@@ -184,7 +128,7 @@ def run(arguments: list[str]) -> int:
     try:
         with terminal.resources:
             code = build().main(
-                arguments or ["--help"],
+                [*arguments, "--help"] if " ".join(arguments) in ("", *GROUPS) else arguments,
                 "ecphora",
                 standalone_mode=False,
                 windows_expand_args=False,  # a cue may hold * or ?
@@ -193,9 +137,9 @@ def run(arguments: list[str]) -> int:
         return code if isinstance(code, int) else 0
     except typer.TyperException as error:
         command = getattr(getattr(error, "ctx", None), "command_path", "ecphora")
-        if message := error.format_message():
-            message += "" if message.endswith((".", "?")) else "."
-            terminal.note(f"Error: {message} See `{command} --help`.", "red")
+        message = error.format_message()
+        message += "" if message.endswith((".", "?")) else "."
+        terminal.note(f"Error: {message} See `{command} --help`.", "red")
         return error.exit_code
     except typer.Abort:
         terminal.note("Stopped.")

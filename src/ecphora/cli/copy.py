@@ -7,6 +7,7 @@ import typer
 
 from ecphora.cli.terminal import Terminal
 from ecphora.errors import NotFoundError
+from ecphora.operations.plain import counted
 
 if TYPE_CHECKING:
     from ecphora.results.copies import Copied
@@ -44,7 +45,7 @@ def _refuse_missing(store: str | None) -> None:
 
 def _report(terminal: Terminal, copies: "list[Copied]") -> None:
     lines = [
-        f"{each.brain}: {each.memories:,} {'memory' if each.memories == 1 else 'memories'} "
+        f"{each.brain}: {counted(each.memories, 'memory', 'memories')} "
         f"copied and checked ({each.checksum})"
         for each in copies
     ]

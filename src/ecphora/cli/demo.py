@@ -1,9 +1,8 @@
 """`ecphora demo`: a tour in which every answer is worked out as you watch."""
 
-import shlex
+import subprocess
 import time
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -13,7 +12,7 @@ from rich.rule import Rule
 from rich.text import Text
 
 from ecphora.cli.terminal import Terminal
-from ecphora.cli.ui import Browser, inspect
+from ecphora.cli.ui import NoBrowser, inspect
 from ecphora.cli.views import draw
 from ecphora.errors import InputError
 from ecphora.operations import OPERATIONS
@@ -30,12 +29,9 @@ def demo(
         list[str] | None,
         typer.Argument(metavar="QUESTION", help="Your own question, in place of the tour."),
     ] = None,
-    keep: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Keep the demo's brain in this new file.")
-    ] = None,
     ui: Annotated[bool, typer.Option("--ui", help="Open it in the inspector instead.")] = False,
     port: Annotated[int, typer.Option(help="The inspector's port; 0 for any that is free.")] = 0,
-    browser: Browser = True,
+    no_browser: NoBrowser = False,
 ) -> None:
     """Take a tour, on a month of a made-up team's notes.
 
@@ -43,20 +39,16 @@ def demo(
     """
     from ecphora.demo import open_demo
 
-    if keep and keep.exists():
-        raise InputError(f"The file {keep} exists: give --keep the name of a new one.")
     if ui and question:
         raise InputError("With --ui, leave the question out and ask it on the page.")
     with terminal.progress("Reading a month of notes") as progress:
-        brain = open_demo(
-            keep or ":memory:", embedder=terminal.embedder, progress=progress, lived_in=ui
-        )
+        brain = open_demo(embedder=terminal.embedder, progress=progress, lived_in=ui)
         terminal.resources.enter_context(brain)
         brain.recall("Fernway")  # so that the first time shown is not that of loading code
     if ui:
         if not terminal.json:
             terminal.note("Try asking: why did checkout go down?")
-        inspect(terminal, _service_on(brain), port=port, browser=browser)
+        inspect(terminal, _service_on(brain), port=port, browser=not no_browser)
         return
     tour = Tour(terminal, brain)
     if question:
@@ -65,7 +57,7 @@ def demo(
         tour.say(_welcome(brain))
         for scene in SCENES:
             scene(tour)
-        _close(tour, keep)
+        _close(tour)
     terminal.report(tour.answers, "")
 
 
@@ -111,7 +103,7 @@ def _command_line(name: str, values: tuple[Any, ...], options: dict[str, Any]) -
     words = ["ecphora", name, *values]
     for option, value in options.items():
         words += [f"--{option}"] if value is True else [f"--{option}", value]
-    return shlex.join(map(str, words))
+    return subprocess.list2cmdline(map(str, words))  # double quotes, which every shell reads
 
 
 def _welcome(brain: "Brain") -> Text:
@@ -167,13 +159,12 @@ def _sleeping(tour: Tour) -> None:
 SCENES = (_recalling, _connecting, _changing, _learning, _sleeping)
 
 
-def _close(tour: Tour, keep: Path | None) -> None:
-    own = f"--store {shlex.quote(str(keep))} --brain demo recall" if keep else "demo"
+def _close(tour: Tour) -> None:
     tour.scene("Your turn")
     for purpose, command in (
-        ("Ask the team", f"{own} 'who is on call?'"),
+        ("Ask the team", 'demo "who is on call?"'),
         ("Look inside", "demo --ui"),
-        ("Start your own", "remember 'We deploy on Tuesdays.'"),
+        ("Start your own", 'remember "We deploy on Tuesdays."'),
         ("Connect an agent", "install claude-code"),
     ):
         tour.say(Text.assemble(f"  {purpose:<18}", (flat(f"ecphora {command}"), "cyan")))

@@ -1,6 +1,8 @@
 """`ecphora import`, also called `train`."""
 
 import sys
+from collections import Counter
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
@@ -8,7 +10,9 @@ from typer import Argument, Option
 from ecphora.cli.terminal import Terminal
 
 if TYPE_CHECKING:
-    from ecphora.importers import ImportReport
+    from ecphora.importers import ImportReport, Skipped
+
+_MOST_ALIKE = 3  # skips for one reason that are named on a terminal
 
 
 def import_(
@@ -23,9 +27,10 @@ def import_(
     dates: Annotated[str | None, Option(help="dmy or mdy, for dates like 01/02/2026.")] = None,
     text_field: Annotated[str | None, Option(help="The column or field with the text.")] = None,
 ) -> None:
-    """Import chat exports, notes, CSV, git history, database schemas or an export.
+    """Import chats, notes, CSV, git history, schemas or an export.
 
     The format is found from the content. Secrets are masked, and a second run adds nothing.
+    `train` is another name for this command.
     """
     from ecphora.importers import import_into
     from ecphora.text.secrets import mask_secrets
@@ -42,12 +47,18 @@ def import_(
                 dates=dates,
                 text_field=text_field,
                 progress=lambda so_far: advance(so_far.read, 0),
-                on_skip=lambda skip: terminal.warn(f"skipped {skip}"),
+                on_skip=partial(_name_skip, terminal, Counter()),
             )
         terminal.report(report, f"{name}: {_summary(report)}")
 
 
-train = import_
+def _name_skip(terminal: Terminal, reasons: Counter[str], skip: "Skipped") -> None:
+    """A repository's source files would fill a screen many times over. A log gets them all."""
+    reasons[skip.reason] += 1
+    if reasons[skip.reason] <= _MOST_ALIKE or not sys.stderr.isatty():
+        terminal.warn(f"skipped {skip}")
+    elif reasons[skip.reason] == _MOST_ALIKE + 1:
+        terminal.warn("skipped more of the same: add 2> FILE to have them all listed")
 
 
 def _summary(report: "ImportReport") -> str:

@@ -4,11 +4,11 @@ from typing import Annotated
 
 import typer
 
-from ecphora.cli import serving
+from ecphora.cli import serving, streams
 from ecphora.cli.terminal import Terminal
 from ecphora.server.brains import SLEEP_AFTER
 from ecphora.server.tokens import Tokens
-from ecphora.server.tools import BUDGET, Tools
+from ecphora.server.tools import Tools
 
 _PROJECT = "The project's folder. Default: the current one."
 
@@ -16,7 +16,6 @@ _PROJECT = "The project's folder. Default: the current one."
 def mcp(
     terminal: Terminal,
     tools: serving.ToolChoice = "core",
-    budget: serving.Budget = BUDGET,
     project: Annotated[
         str | None, typer.Option(envvar="CLAUDE_PROJECT_DIR", metavar="FOLDER", help=_PROJECT)
     ] = None,
@@ -30,7 +29,10 @@ def mcp(
     port: serving.Port = serving.PORT,
     tokens: serving.TokensFile = None,
 ) -> None:
-    """Give an agent memory as MCP tools. `ecphora install` sets this up."""
+    """Give an agent memory as MCP tools.
+
+    `ecphora install` sets this up.
+    """
     service = serving.service_for(
         terminal,
         project=project,
@@ -38,10 +40,12 @@ def mcp(
         allow_read=allow_read,
         sleep_after=sleep_after,
     )
-    offered = Tools(service, tools, budget)
+    offered = Tools(service, tools)
     if not http:
         from ecphora.server.mcp import serve_stdio
 
+        if streams.is_interactive():
+            terminal.note("Waiting for an MCP client on standard input. For a port, add --http.")
         serve_stdio(service, offered)
         return
 

@@ -9,7 +9,7 @@ from ecphora.cli.terminal import Terminal
 from ecphora.errors import InputError
 from ecphora.server.brains import MOST_OPEN, SLEEP_AFTER
 from ecphora.server.tokens import Grant, Tokens
-from ecphora.server.tools import BUDGET, Tools
+from ecphora.server.tools import Tools
 
 
 def serve(
@@ -19,7 +19,6 @@ def serve(
     tokens: serving.TokensFile = None,
     max_brains: Annotated[int, typer.Option(help="The most brains to keep open.")] = MOST_OPEN,
     tools: serving.ToolChoice = "core",
-    budget: serving.Budget = BUDGET,
     allow_erase: serving.AllowErase = False,
     allow_read: serving.AllowRead = None,
     sleep_after: serving.SleepAfter = SLEEP_AFTER,
@@ -34,7 +33,7 @@ def serve(
         most_open=max_brains,
         sleep_after=sleep_after,
     )
-    offered = Tools(service, tools, budget)
+    offered = Tools(service, tools)
     app = create_app(service, offered, tokens=Tokens(tokens) if tokens else None)
     service.brains.check()
 

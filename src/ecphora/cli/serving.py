@@ -27,16 +27,18 @@ TokensFile = Annotated[
 ToolChoice = Annotated[
     str, typer.Option(help="The MCP tools: core, all, or names with commas, such as core,path.")
 ]
-Budget = Annotated[int, typer.Option(help="The most tokens in a tool's reply, unless it asks.")]
 AllowErase = Annotated[
-    bool, typer.Option("--allow-erase", help="Let callers erase memories and drop brains.")
+    bool, typer.Option("--allow-erase", help="Let callers destroy memories for good.")
 ]
 AllowRead = Annotated[
     list[Path] | None,
     typer.Option(metavar="FOLDER", help="Let `train` read in this folder. Repeat it for more."),
 ]
 SleepAfter = Annotated[
-    float, typer.Option(help="Idle seconds before a brain that is due sleeps; 0 for never.")
+    float,
+    typer.Option(
+        metavar="SECONDS", help="The idle time before a brain that is due sleeps; 0 for never."
+    ),
 ]
 
 

@@ -55,6 +55,9 @@ class Terminal:
 
     def draw(self, drawing: "RenderableType") -> None:
         """Print what rich draws, without the spaces that pad its lines."""
+        if self.console.legacy_windows:  # its colours are calls, which captured text can't carry
+            self.console.print(drawing)
+            return
         with self.console.capture() as captured:
             self.console.print(drawing)
         print(re.sub(" +$", "", captured.get(), flags=re.MULTILINE), end="", flush=True)
@@ -79,9 +82,8 @@ class Terminal:
             self.note(f"brain: {self.brain_name}")
 
     def confirm(self, question: str) -> None:
-        """Ask a person before going on. A script, which can't answer, is taken at its word."""
-        if streams.is_interactive():
-            typer.confirm(inert(question), abort=True, err=True, prompt_suffix=" ")
+        """Ask a person before going on."""
+        typer.confirm(inert(question), abort=True, err=True, prompt_suffix=" ")
 
     @contextmanager
     def progress(self, label: str) -> Iterator[Callable[[int, int], None]]:
@@ -105,7 +107,10 @@ class Terminal:
 
         def move(done: int, total: int) -> None:
             if is_watched:
-                bar.update(task, completed=done, total=total or None)
+                count = f" {done:,}" if done and not total else ""
+                bar.update(
+                    task, description=inert(label) + count, completed=done, total=total or None
+                )
                 bar.start()
 
         try:

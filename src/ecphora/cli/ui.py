@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 PORT = serving.PORT + 1  # so that it can run beside `ecphora serve`
 
-Browser = Annotated[bool, typer.Option(help="Open the page in a browser, if run from a terminal.")]
+NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Don't open the page in a browser.")]
 
 
 def ui(
@@ -22,14 +22,13 @@ def ui(
     host: serving.Host = serving.HOST,
     port: serving.Port = PORT,
     tokens: serving.TokensFile = None,
-    browser: Browser = True,
-    erase: Annotated[bool, typer.Option(help="Let the page erase memories for good.")] = True,
+    no_browser: NoBrowser = False,
 ) -> None:
     """Look into your brains, and correct them, in a browser."""
     # Looking changes nothing, so no brain is put to sleep.
-    service = serving.service_for(terminal, allow_erase=erase, sleep_after=0)
+    service = serving.service_for(terminal, allow_erase=True, sleep_after=0)
     file = Tokens(tokens) if tokens else None
-    inspect(terminal, service, host=host, port=port, tokens=file, browser=browser)
+    inspect(terminal, service, host=host, port=port, tokens=file, browser=not no_browser)
 
 
 def inspect(
@@ -52,7 +51,7 @@ def inspect(
     service.brains.check()
 
     def announce(url: str) -> None:
-        terminal.report({"url": url}, f"The inspector is at {url}. Press Ctrl+C to stop it.")
+        terminal.report({"url": url}, f"The inspector is at {url}. Press Ctrl-C to stop.")
         if browser and not terminal.json and streams.is_interactive():
             # Some browsers don't return until they are closed.
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()

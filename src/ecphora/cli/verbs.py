@@ -2,7 +2,6 @@
 
 import inspect
 import json
-import re
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
@@ -21,9 +20,7 @@ from ecphora.operations.table import parameters_of
 from ecphora.projects import PERSONAL, project_brain
 
 _FREE_TEXT = ("text", "cue", "situation", "period")
-_LONG = ("remember_many", "erase", "drop", "sleep")  # they can take a while, but can't say how long
-_OBJECT = re.compile(r'\{\s*"')
-_ARRAY = re.compile(r'\[\s*["{]')
+_LONG = ("erase", "drop", "sleep")  # they can take a while, but can't say how long
 _MOST_BYTES_OF_TEXT = 4 * settings.LONGEST_TEXT + 4
 _MOST_BYTES_OF_LINES = 200_000_000
 _YES = Parameter(name="yes", type=bool, default=False, help="Don't ask first.", positional=False)
@@ -50,6 +47,8 @@ def command_for(operation: Operation) -> Callable[..., None]:
             terminal.draw(draw(operation, result, **options))
         else:
             terminal.report(result, operation.text(result))
+        if operation.name == "context" and not result.text and sys.stdout.isatty():
+            terminal.note("Nothing fits the budget." if result.omitted else "Nothing is relevant.")
         if _found_nothing(operation, result):
             _point_to_personal(terminal)
 
@@ -117,8 +116,9 @@ def _declare(operation: Operation, parameter: Parameter) -> inspect.Parameter:
     if parameter.positional:
         usage = typer.Argument(help=help, metavar=parameter.name.upper(), show_default=False)
     else:
-        flags = [f"--{parameter.name.replace('_', '-')}"]
-        flags += {"tags": ["--tag"], "limit": ["-n"], "yes": ["-y"]}.get(parameter.name, [])
+        word = parameter.name.replace("_", "-")
+        flags = [f"--{word}/--no-{word}" if default is True else f"--{word}"]
+        flags += {"limit": ["-n"], "yes": ["-y"]}.get(parameter.name, [])
         shown = "NAME=VALUE" if container is dict else None
         usage = typer.Option(*flags, help=help, metavar=shown, show_default=bool(default))
     return inspect.Parameter(
@@ -135,8 +135,7 @@ def _read(operation: Operation, parameter: Parameter, given: Any) -> Any:
     if _is_free_text(operation, parameter):
         return _piped_text() if _is_piped(parameter, given) else _joined(parameter, given or [])
     if container and parameter.positional:
-        words = _piped_lines() if _is_piped(parameter, given) else given
-        return _items(words) if parameter.type == list[str | dict[str, Any]] else words
+        return _piped_lines() if _is_piped(parameter, given) else given
     if given is None:
         return None
     if container is dict:
@@ -173,16 +172,6 @@ def _joined(parameter: Parameter, words: list[str]) -> str | None:
             "option for each of its values."
         )
     return " ".join(words) if words else None
-
-
-def _items(lines: list[str]) -> Any:
-    """One JSON array, or a JSON object on each line, or a text on each line."""
-    whole = "\n".join(lines)
-    if _ARRAY.match(whole):
-        return _json(whole, "list")
-    if any(_OBJECT.match(line) for line in lines):
-        return [_json(line, "line") for line in lines]
-    return lines
 
 
 def _pair(parameter: Parameter, word: str) -> tuple[str, Any]:

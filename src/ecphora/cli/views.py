@@ -15,7 +15,7 @@ from rich.text import Text
 from rich.tree import Tree
 
 from ecphora.operations import Operation, connecting, learning
-from ecphora.operations.plain import flat, inert, link_line, standing
+from ecphora.operations.plain import filled, flat, inert, link_line, provenance, standing
 from ecphora.operations.recalling import VERDICTS, details
 from ecphora.operations.upkeep import vitals
 from ecphora.results.changes import Conflict
@@ -42,7 +42,7 @@ def _bar(share: float, colour: str, cells: int = _BAR) -> Text:
 
 
 def _byline(memory: Memory, *, dated: bool = True) -> Text:
-    facts = [f"{memory.at:%a} {memory.at.date()}" if dated else "", flat(memory.who or "", 30)]
+    facts = [f"{memory.at:%a} {memory.at.date()}" if dated else "", *provenance(memory)]
     line = Text(" · ".join(filter(None, [*facts, memory.id])), "dim")
     marks = [Text(f" {mark}", "yellow") for mark in standing(memory)]
     return Text.assemble(line, *marks)
@@ -88,8 +88,7 @@ def show(memory: Memory) -> RenderableType:
 
 
 def _fields(pairs: dict[str, object]) -> Table:
-    shown = {name: value for name, value in pairs.items() if value not in (None, "")}
-    return _columns((name, Text(flat(str(value)))) for name, value in shown.items())
+    return _columns((name, Text(value)) for name, value in filled(pairs))
 
 
 def health(report: Health) -> RenderableType:

@@ -22,7 +22,10 @@ def worker(
     every: Annotated[float, _EVERY] = 60.0,
     lease: Annotated[float, _LEASE] = 60.0,
 ) -> None:
-    """Sleep every brain of the store that is due. Run as many workers as you like."""
+    """Sleep every brain of the store that is due.
+
+    Run as many workers as you like.
+    """
     if once:
         raise typer.Exit(0 if _round(terminal, lease) else 1)
     terminal.note(f"Tending the brains of {terminal.brain.store}. Press Ctrl-C to stop.")

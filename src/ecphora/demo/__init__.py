@@ -1,6 +1,5 @@
 """A scratch brain that holds a month of a made-up team's notes."""
 
-import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
@@ -10,8 +9,6 @@ from typing import Any
 
 from ecphora import Brain
 from ecphora.demo.routine import end_day
-
-NAME = "demo"
 
 _WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri")
 _WEEKS = 4
@@ -37,7 +34,6 @@ class _Clock:
 
 
 def open_demo(
-    store: str | os.PathLike[str] = ":memory:",
     *,
     embedder: Any = "default",
     progress: Callable[[int, int], None] | None = None,
@@ -51,7 +47,7 @@ def open_demo(
     """
     friday = _latest_friday_evening()
     clock = _Clock(friday)
-    brain = Brain(store, NAME, clock=clock, embedder=embedder, settings={"seed": 0})
+    brain = Brain(":memory:", "demo", clock=clock, embedder=embedder, settings={"seed": 0})
     lines = list(_lines(friday))
     try:
         done = 0

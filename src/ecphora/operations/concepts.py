@@ -7,15 +7,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 from ecphora import checks
 from ecphora.errors import NotFoundError
 from ecphora.operations import arguments
-from ecphora.operations.connecting import CONNECTIONS
 from ecphora.operations.plain import each, fields, flat, message, spelled
-from ecphora.operations.table import GROUPS, Done, operation
+from ecphora.operations.table import Done, operation
+from ecphora.operations.topics import CONNECTIONS
 from ecphora.results.graph import Concept
 
 if TYPE_CHECKING:
     from ecphora import Brain
 
-GROUPS["concepts"] = "Kinds of thing, with attributes and a hierarchy."
 
 Name = Annotated[str, "The concept's name."]
 
@@ -30,14 +29,6 @@ class Family:
     ancestors: list[str]
     children: list[str]
     related: list[str]
-
-
-@dataclass(frozen=True)
-class Likeness:
-    """A concept, and how like the one that was asked about it is, up to 1."""
-
-    concept: Concept
-    likeness: float
 
 
 def _pairs(attributes: dict[str, Any]) -> str:
@@ -90,7 +81,9 @@ def show(brain: "Brain", name: Name) -> Family:
         related=concepts.related(name),
     )
     if not (concept or family.ancestors or family.children or family.related):
-        raise NotFoundError(f"There is no concept named {name!r:.60}: look for similar ones.")
+        raise NotFoundError(
+            f"There is no concept named {name!r:.60}: list the concepts to find it."
+        )
     return family
 
 
@@ -98,21 +91,6 @@ def show(brain: "Brain", name: Name) -> Family:
 def list_concepts(brain: "Brain", *, limit: arguments.Limit = 100) -> list[Concept]:
     """List the concepts."""
     return list(islice(brain.concepts, checks.count(limit, "limit")))
-
-
-def _likeness_text(like: Likeness) -> str:
-    return f"{like.likeness:.2f} {_concept_text(like.concept)}"
-
-
-@operation(CONNECTIONS, "read", each(_likeness_text, "None is alike."), command="concepts similar")
-def similar(
-    brain: "Brain",
-    name: Annotated[str, "A concept's name, or any words."],
-    *,
-    limit: arguments.Limit = 10,
-) -> list[Likeness]:
-    """Find the concepts that are most like one."""
-    return [Likeness(*pair) for pair in brain.concepts.similar(name, limit=limit)]
 
 
 @operation(CONNECTIONS, "write", message, command="concepts remove")

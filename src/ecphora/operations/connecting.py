@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from ecphora.operations import arguments
 from ecphora.operations.plain import citation, counted, each, flat, link_line, memory_line, message
 from ecphora.operations.table import Done, operation
+from ecphora.operations.topics import CONNECTIONS
 from ecphora.results.changes import Conflict
 from ecphora.results.graph import Chain, Graph, Step
 from ecphora.results.memories import Link, Memory
@@ -13,13 +14,9 @@ from ecphora.results.memories import Link, Memory
 if TYPE_CHECKING:
     from ecphora import Brain
 
-CONNECTIONS = "Why, when and how related"
 
-NO_CAUSE = "No cause is known."
-NO_PATH = "No path is known."
+NO_CAUSE = "No cause is known. `recall` may find what was said about it."
 NO_LINKS = "Nothing known."
-NO_CONFLICTS = "No conflicts."
-NO_EVENTS = "Nothing is known of that time."
 
 End = Annotated[str, "A name, or a memory's id."]
 
@@ -63,7 +60,9 @@ def why(
     return brain.why(cue, limit=limit, now=now)
 
 
-@operation(CONNECTIONS, "read", lambda chain: _trails_text([chain]) if chain else NO_PATH)
+@operation(
+    CONNECTIONS, "read", lambda chain: _trails_text([chain]) if chain else "No path is known."
+)
 def path(brain: "Brain", start: End, end: End) -> Chain | None:
     """Find how two things are related."""
     return brain.path(start, end)
@@ -88,7 +87,7 @@ def graph(
     return brain.graph(cue, depth=depth)
 
 
-@operation(CONNECTIONS, "read", each(memory_line, NO_EVENTS))
+@operation(CONNECTIONS, "read", each(memory_line, "Nothing is known of that time."))
 def timeline(
     brain: "Brain",
     period: Annotated[str | None, 'Such as "last Tuesday" or "March 2026".'] = None,
@@ -141,7 +140,7 @@ def _conflict_text(conflict: Conflict) -> str:
     return f"newer: {memory_line(conflict.newer)}\n  older: {memory_line(conflict.older)}"
 
 
-@operation(CONNECTIONS, "read", each(_conflict_text, NO_CONFLICTS))
+@operation(CONNECTIONS, "read", each(_conflict_text, "No conflicts."))
 def conflicts(brain: "Brain", *, limit: arguments.Limit = 100) -> list[Conflict]:
     """List the pairs of memories that seem to disagree."""
     return brain.conflicts(limit=limit)

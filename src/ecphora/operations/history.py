@@ -3,20 +3,16 @@
 from typing import TYPE_CHECKING
 
 from ecphora.operations import arguments
-from ecphora.operations.connecting import CONNECTIONS, NO_EVENTS
-from ecphora.operations.plain import counted, each, flat, memory_line
+from ecphora.operations.plain import memory_line
 from ecphora.operations.table import operation
+from ecphora.operations.topics import CONNECTIONS
 from ecphora.results.history import Day, Episode, History
 
 if TYPE_CHECKING:
     from ecphora import Brain
 
 
-def _day_text(day: Day) -> str:
-    return f"{day.day}: {counted(day.memories, 'memory', 'memories')}"
-
-
-@operation(CONNECTIONS, "read", each(_day_text, NO_EVENTS))
+@operation(CONNECTIONS, "read")
 def activity(
     brain: "Brain", *, since: arguments.Since = None, until: arguments.Until = None
 ) -> list[Day]:
@@ -24,12 +20,7 @@ def activity(
     return brain.activity(since=since, until=until)
 
 
-def _episode_text(episode: Episode) -> str:
-    facts = f"{episode.first.at.date()}, {counted(episode.memories, 'memory', 'memories')}"
-    return f"[{facts}] {flat(episode.name or '(no episode)', 80)}: {flat(episode.first.text, 120)}"
-
-
-@operation(CONNECTIONS, "read", each(_episode_text, NO_EVENTS))
+@operation(CONNECTIONS, "read")
 def episodes(
     brain: "Brain",
     *,

@@ -2,21 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
-from ecphora.errors import NotFoundError
 from ecphora.operations import arguments
 from ecphora.operations.plain import counted, each, flat
-from ecphora.operations.table import GROUPS, operation
+from ecphora.operations.table import operation
+from ecphora.operations.topics import LEARNING
 from ecphora.results.outcomes import Attempt, Forecast, Habit, Skill, Suggestion
 
 if TYPE_CHECKING:
     from ecphora import Brain
 
-LEARNING = "Learn from outcomes"
-GROUPS["skills"] = "Skills, with practice, prerequisites and mastery."
-
-NO_SUGGESTIONS = "Nothing like this has been tried."
 
 _ATTEMPTS_SEARCHED = 500
 _MOST_WARNINGS = 20
@@ -104,7 +100,7 @@ def _suggestion_text(suggestion: Suggestion) -> str:
     return "\n  ".join([heading, *warning, *remarks(suggestion)])
 
 
-@operation(LEARNING, "read", each(_suggestion_text, NO_SUGGESTIONS))
+@operation(LEARNING, "read", each(_suggestion_text, "Nothing like this has been tried."))
 def suggest(
     brain: "Brain",
     situation: Situation,
@@ -137,11 +133,7 @@ class Pitfall:
     suggestion: Suggestion
 
 
-def _pitfall_text(pitfall: Pitfall) -> str:
-    return f"{_suggestion_text(pitfall.suggestion)}\n  As in: {flat(pitfall.situation, 160)}"
-
-
-@operation(LEARNING, "read", each(_pitfall_text, "No warnings."))
+@operation(LEARNING, "read")
 def warnings(brain: "Brain") -> list[Pitfall]:
     """List the actions that failed lately and would fail again."""
     failures: dict[str, Attempt] = {}  # the latest of each action
@@ -178,25 +170,15 @@ def list_skills(brain: "Brain") -> list[Skill]:
     return brain.skills.all()
 
 
-@operation(LEARNING, "read", _skill_text, command="skills show")
-def show_skill(brain: "Brain", name: SkillName) -> Skill:
-    """Show one skill."""
-    skill = brain.skills.get(name)
-    if skill is None:
-        raise NotFoundError(f"There is no skill named {name!r:.60}: add it, or practise it.")
-    return skill
-
-
 @operation(LEARNING, "write", _skill_text, command="skills add")
 def add_skill(
     brain: "Brain",
     name: SkillName,
     *,
     prerequisites: Annotated[Sequence[str], "The skills that it builds on."] = (),
-    attributes: Annotated[dict[str, Any] | None, "Names and values to keep with it."] = None,
 ) -> Skill:
     """Add a skill, or add to one."""
-    return brain.skills.add(name, prerequisites=prerequisites, attributes=attributes)
+    return brain.skills.add(name, prerequisites=prerequisites)
 
 
 @operation(LEARNING, "write", _skill_text, command="skills practice")
@@ -204,8 +186,8 @@ def practice(
     brain: "Brain",
     name: SkillName,
     *,
-    failed: Annotated[bool, "It went badly."] = False,
+    success: Annotated[bool, "Whether it went well."] = True,
     performance: Annotated[float | None, "How well it went, from 0 to 1."] = None,
 ) -> Skill:
     """Count one practice of a skill."""
-    return brain.skills.practice(name, not failed, performance=performance)
+    return brain.skills.practice(name, success, performance=performance)

@@ -5,15 +5,14 @@ from typing import TYPE_CHECKING, Annotated
 
 from ecphora.operations import arguments
 from ecphora.operations.plain import counted, did, each, flat, memory_line, message
-from ecphora.operations.table import GROUPS, Done, operation
+from ecphora.operations.table import Done, operation
+from ecphora.operations.topics import SHARING
 from ecphora.results.memories import Memory, Recall
 from ecphora.results.packs import Pack, Share, Strategy
 
 if TYPE_CHECKING:
     from ecphora import Brain
 
-SHARING = "Share between agents"
-GROUPS["packs"] = "Groups of brains that share memories, by trust."
 
 Name = Annotated[str, "The pack's name."]
 Member = Annotated[str, "The name of the other member's brain."]

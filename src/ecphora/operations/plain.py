@@ -14,6 +14,7 @@ Item = TypeVar("Item")
 ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 _LONGEST_IN_A_LIST = 600  # characters
+_LONGEST_NAME = 48
 
 
 def inert(text: str) -> str:
@@ -49,10 +50,15 @@ def standing(memory: Memory) -> list[str]:
     return marks
 
 
+def provenance(memory: Memory) -> list[str]:
+    """Who said it and where, in short: a file goes by its name."""
+    place = re.split(r"[/\\]", (memory.source or "").rstrip("/"))[-1]
+    return [flat(fact, _LONGEST_NAME) for fact in (memory.who, place) if fact]
+
+
 def citation(memory: Memory) -> str:
-    """Such as "[2026-03-02, Alice, id 3f9a1c0b5d7e2a48]"."""
-    speaker = [flat(memory.who, 60)] if memory.who else []
-    facts = [memory.at.date().isoformat(), *speaker, f"id {memory.id}", *standing(memory)]
+    """Such as "[2026-03-02, Alice, notes.md, id 3f9a1c0b5d7e2a48]"."""
+    facts = [str(memory.at.date()), *provenance(memory), f"id {memory.id}", *standing(memory)]
     return f"[{', '.join(facts)}]"
 
 
@@ -78,7 +84,10 @@ def did(verb: str) -> Callable[[Memory], str]:
     return lambda memory: f"{verb} {memory.id}: {flat(memory.text, 80)}"
 
 
+def filled(pairs: dict[str, object]) -> list[tuple[str, str]]:
+    """The names that have a value, each with the value on one line."""
+    return [(name, flat(str(value))) for name, value in pairs.items() if value not in (None, "")]
+
+
 def fields(pairs: dict[str, object]) -> str:
-    """A line for each name that has a value."""
-    shown = {name: value for name, value in pairs.items() if value not in (None, "")}
-    return "\n".join(f"{name}: {flat(str(value))}" for name, value in shown.items())
+    return "\n".join(f"{name}: {value}" for name, value in filled(pairs))

@@ -1,19 +1,18 @@
 """Operations that bring memories back."""
 
 import json
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
 from ecphora.errors import NotFoundError
 from ecphora.operations import arguments
 from ecphora.operations.plain import each, fields, inert, memory_line, standing
 from ecphora.operations.table import operation
+from ecphora.operations.topics import RECALLING
 from ecphora.results.memories import Context, Memory, Recall
 
 if TYPE_CHECKING:
     from ecphora import Brain
 
-RECALLING = "Recall"
 
 VERDICTS = {
     "known": "Known",
@@ -79,14 +78,13 @@ def context(
     *,
     budget: Annotated[int, "The most tokens to give."] = 1000,
     context: arguments.Favour = None,
-    exclude: Annotated[Sequence[str], "The ids of memories that were given before."] = (),
     preview: Annotated[bool, "Don't count this as a use of the memories."] = False,
 ) -> Context:
     """Give text for a prompt, within a budget of tokens.
 
     It is empty when nothing is relevant. What is given is strengthened a little.
     """
-    return brain.context(cue, budget=budget, context=context, exclude=exclude, preview=preview)
+    return brain.context(cue, budget=budget, context=context, preview=preview)
 
 
 def details(memory: Memory) -> dict[str, object]:
@@ -142,7 +140,6 @@ def list_memories(
     kind: arguments.OnlyKind = None,
     episode: Annotated[str | None, "Only this episode."] = None,
     source: Annotated[str | None, "Only what came from this source."] = None,
-    key: Annotated[str | None, "Only memories with this key."] = None,
     since: arguments.Since = None,
     until: arguments.Until = None,
     history: arguments.History = False,
@@ -158,7 +155,6 @@ def list_memories(
         kind=kind,
         episode=episode,
         source=source,
-        key=key,
         since=since,
         until=until,
         history=history,

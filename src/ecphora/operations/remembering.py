@@ -9,12 +9,12 @@ from ecphora.operations.arguments import Id
 from ecphora.operations.plain import counted, did, message
 from ecphora.operations.recalling import show
 from ecphora.operations.table import Done, operation
+from ecphora.operations.topics import REMEMBERING
 from ecphora.results.memories import Memory
 
 if TYPE_CHECKING:
     from ecphora import Brain
 
-REMEMBERING = "Remember and correct"
 
 _ID = re.compile("[0-9a-f]{16}")
 
@@ -67,11 +67,7 @@ def remember(
     return memory
 
 
-def _how_many(memories: list[Memory]) -> str:
-    return f"Remembered {counted(len({memory.id for memory in memories}), 'memory', 'memories')}."
-
-
-@operation(REMEMBERING, "write", _how_many)
+@operation(REMEMBERING, "write")
 def remember_many(
     brain: "Brain",
     items: Annotated[

@@ -49,9 +49,10 @@ class Operation:
     parameters: tuple[Parameter, ...]
     result: Any  # the type that `run` returns
     effect: Effect
-    whole_store: bool  # it names or reveals brains other than the one that it is run on
-    reports_progress: bool  # `run` also takes `progress`, a function of (done, total)
+    whole_store: bool = False  # it names or reveals other brains, so it is no tool
+    reports_progress: bool = False  # `run` also takes `progress`, a function of (done, total)
     text: Callable[[Any], str]  # a result as compact plain text
+    route_only: bool = False  # it is for programs, such as the inspector: no command and no tool
     function: Callable[..., Any]
 
     @property
@@ -81,19 +82,19 @@ class Operation:
 
 OPERATIONS: dict[str, Operation] = {}
 
-# The help of each word that only leads to others, such as "working" in "working put".
-GROUPS: dict[str, str] = {}
-
 
 def operation(
     topic: str,
     effect: Effect,
-    text: Callable[[Any], str],
+    text: Callable[[Any], str] | None = None,
     *,
     command: str | None = None,
     whole_store: bool = False,
 ) -> Callable[[Function], Function]:
-    """Add a function of a brain to the table. Each further parameter is `Annotated[type, help]`."""
+    """Add a function of a brain to the table. Each further parameter is `Annotated[type, help]`.
+
+    With no `text` to render its result, it is an HTTP route only.
+    """
 
     def add(function: Function) -> Function:
         signature = inspect.signature(function)
@@ -106,7 +107,8 @@ def operation(
             effect=effect,
             whole_store=whole_store,
             reports_progress="progress" in signature.parameters,
-            text=text,
+            text=text or str,
+            route_only=text is None,
             function=function,
         )
         OPERATIONS[added.name] = added

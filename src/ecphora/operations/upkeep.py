@@ -5,13 +5,12 @@ from typing import TYPE_CHECKING, Annotated
 
 from ecphora.operations.plain import counted, each, fields, flat, message
 from ecphora.operations.table import Done, operation
+from ecphora.operations.topics import UPKEEP
 from ecphora.results.memories import Health
 from ecphora.results.sleep import SleepReport
 
 if TYPE_CHECKING:
     from ecphora import Brain
-
-UPKEEP = "Look after a brain"
 
 
 def vitals(health: Health) -> dict[str, object]:
@@ -38,9 +37,7 @@ def health(brain: "Brain") -> Health:
     return brain.health()
 
 
-def _sleep_text(report: SleepReport | None) -> str:
-    if report is None:
-        return "This brain has not slept yet."
+def _sleep_text(report: SleepReport) -> str:
     counts = {
         "reviewed": report.reviewed,
         "replayed": report.replayed,
@@ -69,7 +66,7 @@ def sleep(
     return brain.sleep(dry_run=dry_run)
 
 
-@operation(UPKEEP, "read", _sleep_text)
+@operation(UPKEEP, "read")
 def last_sleep(brain: "Brain") -> SleepReport | None:
     """Report what the last sleep did."""
     return brain.last_sleep()

@@ -4,17 +4,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from ecphora.errors import NotFoundError
 from ecphora.operations.plain import counted, each, flat, inert, message, spelled
-from ecphora.operations.remembering import REMEMBERING
-from ecphora.operations.table import GROUPS, Done, operation
+from ecphora.operations.table import Done, operation
+from ecphora.operations.topics import REMEMBERING
 from ecphora.results.working import WorkingItem
 
 if TYPE_CHECKING:
     from ecphora import Brain
 
-GROUPS["working"] = "A small, fading scratchpad for goals and hypotheses."
 
 Key = Annotated[str, "The item's key."]
-OnlyKind = Annotated[str | None, "Only items of this kind."]
 
 
 def _item_text(item: WorkingItem) -> str:
@@ -52,22 +50,15 @@ def get(brain: "Brain", key: Key) -> Any:
 
 
 @operation(REMEMBERING, "read", each(_item_text, "Nothing is held."), command="working list")
-def list_items(brain: "Brain", *, kind: OnlyKind = None) -> list[WorkingItem]:
+def list_items(
+    brain: "Brain", *, kind: Annotated[str | None, "Only items of this kind."] = None
+) -> list[WorkingItem]:
     """List the items, highest priority first."""
     return brain.working.items(kind)
-
-
-def _let_go(count: int) -> Done:
-    return Done(f"Let go of {counted(count, 'item')}.", count)
 
 
 @operation(REMEMBERING, "write", message, command="working remove")
 def remove(brain: "Brain", key: Key) -> Done:
     """Let go of an item."""
-    return _let_go(int(brain.working.remove(key)))
-
-
-@operation(REMEMBERING, "write", message, command="working clear")
-def clear(brain: "Brain", *, kind: OnlyKind = None) -> Done:
-    """Let go of every item."""
-    return _let_go(brain.working.clear(kind))
+    count = int(brain.working.remove(key))
+    return Done(f"Let go of {counted(count, 'item')}.", count)

@@ -1,26 +1,25 @@
 """The operations as MCP tools: which are offered, how they are described, and what they reply."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
 
-from ecphora import checks
 from ecphora.errors import InputError, NotFoundError
 from ecphora.operations import Operation, Parameter
-from ecphora.operations.across import across_text, context_across, heading, recall_across
+from ecphora.server.across import across_text, context_across, heading, recall_across
 from ecphora.server.arguments import schema_of, typed
 from ecphora.server.service import Service
 from ecphora.server.tokens import Grant
 from ecphora.text.budget import count_tokens, cut_to
 
 CORE = ("remember", "recall", "context", "why", "timeline", "show", "feedback", "forget")
-BUDGET = 2000  # tokens
-LARGEST_BUDGET = 20_000  # Claude Code drops a reply of over 25,000
+_USUAL_BUDGET = 2000  # tokens
+_LARGEST_BUDGET = 20_000  # Claude Code drops a reply of over 25,000
 _SMALLEST_BUDGET = 50
 
 # Arguments that the core tools accept but don't describe: the list is in every prompt.
-_RARE = {"context", "data", "episode", "exclude", "now", "preview", "valence"}
+_RARE = {"context", "data", "episode", "now", "preview", "valence"}
 _IDS = ("id", "ids", "replaces", "first")  # the arguments that say what a write acts on
 
 _PERSONAL = Parameter(
@@ -37,11 +36,17 @@ _START = replace(_BUDGET, name="start", help="Where to go on with a reply that w
 class Tools:
     """`choice` is "core", "all", or names with commas between them."""
 
-    def __init__(self, service: Service, choice: str = "core", budget: int = BUDGET) -> None:
+    def __init__(self, service: Service, choice: str = "core") -> None:
         self._service = service
-        self._budget = checks.count(budget, "budget", _SMALLEST_BUDGET, LARGEST_BUDGET)
         self._is_brief = choice == "core"
-        self._offered = {name: service.operations[name] for name in _chosen(service, choice)}
+        self._all = {
+            name: operation
+            for name, operation in service.operations.items()
+            if not (operation.route_only or operation.whole_store)
+        }
+        # Allowing a thing is asking for its tool.
+        allowed = ["erase"] * service.allow_erase + ["train"] * bool(service.folders)
+        self._offered = {name: self._all[name] for name in [*_chosen(self._all, choice), *allowed]}
 
     def describe(self, grant: Grant) -> list[dict[str, Any]]:
         """The tools that a caller can use, in the protocol's form."""
@@ -59,7 +64,7 @@ class Tools:
         own = {parameter.name for parameter in operation.parameters}
         added = [each for each in (_PERSONAL, _BUDGET, _START) if each.name not in own]
         extra = typed([*added, _BUDGET], given)
-        budget = min(max(extra.get("budget", self._budget), _SMALLEST_BUDGET), LARGEST_BUDGET)
+        budget = min(max(extra.get("budget", _USUAL_BUDGET), _SMALLEST_BUDGET), _LARGEST_BUDGET)
         skipped = {parameter.name for parameter in added}
         arguments = {key: value for key, value in given.items() if key not in skipped}
         if "budget" in own:
@@ -74,7 +79,7 @@ class Tools:
     def _find(self, name: str) -> Operation:
         if name in self._offered:
             return self._offered[name]
-        hint = " (the server has it with --tools all)" if name in self._service.operations else ""
+        hint = " (the server has it with --tools all)" if name in self._all else ""
         raise InputError(f"There is no tool {name!r:.60}{hint}: use {', '.join(self._offered)}.")
 
     def _meant(self, operation: Operation, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -93,10 +98,9 @@ class Tools:
         parameters = {each.name: each for each in operation.parameters if each.name not in hidden}
         is_read = operation.effect == "read"
         added = [_BUDGET, _START] if is_read and "budget" not in parameters else []
-        added += [] if operation.whole_store else [_PERSONAL]
-        parameters |= {each.name: each for each in added if each.name not in parameters}
+        parameters |= {each.name: each for each in (*added, _PERSONAL)}
         if "budget" in parameters:
-            parameters["budget"] = replace(parameters["budget"], default=self._budget)
+            parameters["budget"] = replace(parameters["budget"], default=_USUAL_BUDGET)
         return {
             "name": operation.name,
             "description": " ".join(operation.help.split()),
@@ -152,18 +156,15 @@ class Tools:
         raise missing[0]
 
 
-def _chosen(service: Service, choice: str) -> list[str]:
-    sets = {"core": CORE, "all": tuple(service.operations)}
+def _chosen(known: Collection[str], choice: str) -> list[str]:
+    sets = {"core": CORE, "all": known}
     words = [word.strip() for word in choice.split(",")]
     names = [name for word in words for name in sets.get(word, [word])]
-    if unknown := [name for name in names if name not in service.operations]:
+    if unknown := [name for name in names if name not in known]:
         raise InputError(
-            f"There is no tool {unknown[0]!r:.60}: use core, all, or some of "
-            f"{', '.join(service.operations)}."
+            f"There is no tool {unknown[0]!r:.60}: use core, all, or some of {', '.join(known)}."
         )
-    # Allowing a thing is asking for its tool.
-    allowed = ["erase"] * service.allow_erase + ["train"] * bool(service.folders)
-    return list(dict.fromkeys([*names, *allowed]))
+    return names
 
 
 def _masked(arguments: dict[str, Any]) -> dict[str, Any]:

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 from ecphora.errors import InputError
 from ecphora.operations import Done, Operation
 from ecphora.operations.plain import counted, flat, message
-from ecphora.operations.remembering import REMEMBERING
 from ecphora.operations.table import parameters_of
+from ecphora.operations.topics import REMEMBERING
 from ecphora.server.tokens import ForbiddenError
 
 if TYPE_CHECKING:
@@ -44,8 +44,6 @@ def train_within(folders: Sequence[Path]) -> Operation:
         parameters=parameters_of(train),
         result=Done,
         effect="write",
-        whole_store=False,
-        reports_progress=False,
         text=message,
         function=train,
     )
@@ -58,11 +56,16 @@ def _confined(path: str, allowed: list[Path]) -> Path:
             "Reading files is off: pass the text to remember, "
             "or start the server with --allow-read FOLDER."
         )
+    places = ", ".join(map(os.fspath, allowed))
+    outside = ForbiddenError(f"{path!r:.200} is outside the folders that may be read: {places}.")
+    # On Windows, following the links of \\host\share would already log in to that host.
+    drive = Path(path).drive.lower()
+    if drive.startswith("\\\\") and drive not in {folder.drive.lower() for folder in allowed}:
+        raise outside
     try:
         target = (allowed[0] / Path(path).expanduser()).resolve()
     except (OSError, ValueError, RuntimeError):
         raise InputError(f"{path!r:.200} is not a usable path.") from None
     if not any(target.is_relative_to(folder) for folder in allowed):
-        places = ", ".join(map(os.fspath, allowed))
-        raise ForbiddenError(f"{path!r:.200} is outside the folders that may be read: {places}.")
+        raise outside
     return target

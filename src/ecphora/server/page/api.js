@@ -7,7 +7,7 @@ const TOKEN = "ecphora-token";
 /** What the caller may do, as /v1/access last gave it. */
 export const access = { brains: [], default: "", write: false, erase: false };
 
-export class Problem extends Error {
+class Problem extends Error {
   constructor(message, status) {
     super(message);
     this.status = status;

@@ -21,7 +21,7 @@ export const hour = (iso) => iso.slice(11, 16);
 export const moment = (iso) => `${day(iso)}, ${hour(iso)}`;
 
 /** "caused_by" as "caused by". */
-export const spaced = (name) => name.replaceAll("_", " ");
+const spaced = (name) => name.replaceAll("_", " ");
 
 const BACKWARDS = {
   after: "before",

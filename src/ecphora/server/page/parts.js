@@ -38,7 +38,7 @@ export function problem(error, retry) {
 
 export const badge = (text, tone = "plain") => html(`span.badge.${tone}`, text);
 
-export function badges(memory) {
+function badges(memory) {
   return [
     memory.status !== "current" && badge(memory.status, "warn"),
     memory.pinned && badge("pinned", "good"),
@@ -49,10 +49,10 @@ export function badges(memory) {
 }
 
 export function byline(memory, when = day(memory.at)) {
-  const speaker = memory.who ?? memory.source;
+  const speaker = memory.who ?? memory.source?.split(/[/\\]/).findLast(Boolean);
   return html(
     "div.byline",
-    speaker && html("bdi.who", clipped(speaker, 60)),
+    speaker && html("bdi.who", { title: memory.source }, clipped(speaker, 60)),
     html("time", { datetime: memory.at }, when),
     badges(memory),
   );

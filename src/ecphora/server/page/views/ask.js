@@ -59,7 +59,7 @@ async function latest() {
   if (memories.length) return section("Latest memories", "", memoryList(memories));
   return empty(
     "This brain is empty",
-    "Try `ecphora remember 'We deploy on Tuesdays.'`, or connect an agent with `ecphora install`. " +
+    'Try `ecphora remember "We deploy on Tuesdays."`, or connect an agent with `ecphora install`. ' +
       "Memories appear here as they are written.",
   );
 }

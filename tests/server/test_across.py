@@ -2,7 +2,7 @@
 
 import pytest
 
-from ecphora.operations.across import across_text, context_across, recall_across
+from ecphora.server.across import across_text, context_across, recall_across
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 """Recall from several brains, such as a project's and the personal one, saying which is which."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from ecphora.operations.plain import flat
@@ -34,7 +34,6 @@ def context_across(
     *,
     budget: int = 1000,
     context: dict[str, str] | None = None,
-    exclude: Iterable[str] = (),
     preview: bool = False,
 ) -> Context:
     """The brains' contexts within one budget, each under its name.
@@ -43,7 +42,7 @@ def context_across(
     """
     given: list[Context] = []
     parts: list[str] = []
-    excluded = set(exclude)
+    excluded: set[str] = set()
     for brain in reversed(brains):
         title = f"{heading(brain.name)}\n"
         spent = sum(count_tokens(f"{part}\n") for part in parts)
