@@ -165,7 +165,7 @@ def _piped_lines() -> list[str]:
 
 
 def _joined(parameter: Parameter, words: list[str]) -> str | None:
-    """In `remember "Lunch is at one" --tag food team`, the last word is no part of the text."""
+    """In `remember "Lunch is at one" --tags food team`, the last word is no part of the text."""
     if parameter.name == "text" and len(words) > 1 and any(" " in word for word in words):
         raise InputError(
             "Part of the text is in quotes and part is not: quote all of it, and repeat an "
