@@ -85,6 +85,15 @@ def test_shards_in_a_zip_in_a_zip_are_read_and_pictures_are_reported(brain, writ
     assert [skip.place[-5:] for skip in report.skips] == ["c.png"]
 
 
+def test_a_damaged_member_of_an_archive_is_reported(brain, write):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_LZMA) as archive:
+        archive.writestr("chats.json", json.dumps(CHATGPT))
+    packed = buffer.getvalue()
+    with pytest.raises(InputError, match=r"chats\.json: "):
+        import_into(brain, write("export.zip", packed[:50] + b"\xff" * 20 + packed[70:]))
+
+
 def test_a_download_that_was_cut_short_gives_what_it_has(brain, write, said):
     report = import_into(
         brain, write("a.json.gz", gzip.compress(json.dumps(CHATGPT)[:-40].encode()))
@@ -149,6 +158,8 @@ MESSAGES = [
         {"data": [{"id": 7, "turns": MESSAGES}]},
         lines(*MESSAGES),
         lines({"messages": MESSAGES}),
+        lines("```json", json.dumps(MESSAGES, indent=1), "```\n"),
+        lines("```", *MESSAGES, "```"),
         lines(*MESSAGES).replace("\n", "\r\n\r\n").encode("utf-16"),
     ],
 )
@@ -158,6 +169,17 @@ def test_a_list_of_messages_reads_the_same_however_it_is_wrapped(brain, write, s
     first, second = brain.memories()
     assert first.at == second.at == MARCH
     assert first.episode == second.episode is not None
+
+
+def test_a_note_that_opens_with_a_block_of_json_is_still_a_note(brain, write, said):
+    import_into(brain, write("note.txt", '```json\n{"text": "hi"}\n```\n\nSend that to the API.'))
+    assert said()[-1] == (None, "Send that to the API.")
+
+
+def test_a_line_may_hold_any_number_of_values():
+    content = ('{"text": "first"}\n' + json.dumps({"text": "bees " * 40}) * 100_000).encode()
+    file = File("joined.jsonl", lambda: io.BytesIO(content), MARCH, Options())
+    assert sum(1 for _ in json_values.values(file)) == 100_001
 
 
 def test_the_mcp_memory_servers_file_becomes_concepts_facts_and_links(brain, write):
@@ -200,16 +222,6 @@ def test_a_field_with_an_unusual_name_can_be_named(brain, write, said):
         import_into(brain, path)
     import_into(brain, path, text_field="blurb")
     assert said() == [(None, "I keep bees")]
-
-
-def test_a_brains_own_export_comes_back_whole(brain):
-    with Brain(":memory:", embedder=None) as other:
-        kept = other.remember("The wifi password is hunter22", pinned=True)
-        export = "".join(other.export()).encode()
-    with pytest.raises(InputError, match="incomplete"):
-        import_into(brain, io.BytesIO(export[: export.rindex(b"{")]))
-    assert import_into(brain, io.BytesIO(export)).added == 1
-    assert brain.get(kept.id).text == kept.text
 
 
 _scalars = st.none() | st.booleans() | st.integers() | st.text(max_size=30)

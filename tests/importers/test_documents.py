@@ -173,3 +173,10 @@ def test_what_cannot_be_imported_says_why(brain, write, tmp_path, content, optio
     path = tmp_path / "missing" if content is None else write("file", content)
     with pytest.raises(InputError, match=message):
         import_into(brain, path, **options)
+
+
+def test_front_matter_that_refers_to_itself_over_and_over_is_not_expanded(brain, write):
+    levels = "".join(f"l{n + 1}: &l{n + 1} {{name: *l{n}, id: *l{n}}}\n" for n in range(60))
+    front = f"---\nl0: &l0 []\n{levels}title: *l60\nauthor: *l60\n---\n"
+    import_into(brain, write("note.md", front + "Backups run nightly."))
+    assert texts(brain) == ["Backups run nightly."]

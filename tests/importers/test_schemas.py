@@ -94,6 +94,12 @@ def test_each_dialects_dump_gives_the_same_table(brain, write, script):
     assert pet.attributes["key"].startswith("int, references owner")
 
 
+@pytest.mark.parametrize("clutter", ["[" * 45_000, "COMMENT" + " " * 500_000 + "x"], ids=len)
+def test_a_long_run_of_clutter_does_not_hold_up_a_script(brain, write, clutter):
+    import_into(brain, write("shop.sql", f"CREATE TABLE track (id int NOT NULL {clutter});"))
+    assert brain.concepts.get("track").attributes == {"id": "int, not null"}
+
+
 @pytest.fixture
 def postgres():
     """The host and port of a new PostgreSQL server."""

@@ -78,3 +78,9 @@ def test_every_row_of_a_long_table_arrives_and_progress_is_told(brain, write):
 def test_a_column_of_passwords_is_masked(brain, write, said):
     import_into(brain, write("logins.csv", "site,password,port\nshop,open sesame,80\n"))
     assert said() == [(None, "site: shop; password: [secret]; port: 80")]
+
+
+def test_a_time_too_large_to_count_costs_only_its_row(brain, write, said):
+    rows = f"date,text\n1:{'9' * 40},Never\n2025-01-01,Kickoff"
+    assert "is not a date" in import_into(brain, write("log.csv", rows)).skips[0].reason
+    assert said() == [(None, "Kickoff")]

@@ -47,7 +47,7 @@ class Dates:
             if _NUMBER.fullmatch(text):
                 return _from_number(float(text.replace(",", ".")))
             return _from_words(text, is_day_first)
-        except (ValueError, OverflowError, OSError):
+        except (ValueError, ArithmeticError, OSError):
             raise InputError(
                 f"{text[:60]!r} is not a date; write it like 2026-03-02 or 2026-03-02 14:30"
             ) from None

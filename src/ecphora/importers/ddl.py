@@ -13,7 +13,7 @@ from ecphora.importers.schemas import Column, ForeignKey, Table, schema_items
 from ecphora.importers.statements import statements
 
 _DEFAULT_SCHEMAS = ("public", "dbo", "main")
-_WORD = r'(?:"[^"]+"|`[^`]+`|\[[^\]]+\]|[\w$#\u0300-\u036f]+)'
+_WORD = r'(?:"[^"]+"|`[^`]+`|\[[^\][]+\]|[\w$#\u0300-\u036f]+)'
 _NAME = rf"(?P<name>{_WORD}(?:\s*\.\s*{_WORD})*)"
 _STRING = r"'(?P<string>(?:[^']|'')*+)'"
 _LIST = r"\((?P<list>[^()]*+(?:\([^()]*\)[^()]*+)*+)\)"
@@ -34,15 +34,15 @@ _CONSTRAINT = _pattern(
     rf"|CHECK\s*\(|(?:KEY|INDEX)\b\s*(?:{_WORD}\s*)?(?:USING \w+\s*)?\((?!\d|max\))"
 )
 _PRIMARY_KEY = _pattern(rf"\bPRIMARY KEY\b(?:\s*(?:\w*CLUSTERED\s*)?{_LIST})?")
-_FOREIGN_KEY = _pattern(rf"\bFOREIGN KEY\b[^(]*{_LIST}")
+_FOREIGN_KEY = _pattern(rf"\bFOREIGN KEY\b[^(]{{0,200}}+{_LIST}")
 _REFERENCES = _pattern(rf"\bREFERENCES\b\s*{_NAME}")
 _NOT_NULL = _pattern(r"(?<!IS\s)\bNOT NULL\b")
-_COMMENT = _pattern(rf"\bCOMMENT\s*=?\s*{_STRING}")
+_COMMENT = _pattern(rf"\bCOMMENT\s*+=?\s*+{_STRING}")
 _END_OF_TYPE = _pattern(
     r"\b(?:NOT|NULL|DEFAULT|PRIMARY|REFERENCES|FOREIGN|UNIQUE|CHECK|CONSTRAINT|COLLATE|COMMENT|AS"
     r"|GENERATED|IDENTITY|AUTO_?INCREMENT|CHARACTER SET)\b"
 )
-_STRUCTURE = re.compile(rf"{_STRING}|\"[^\"]*\"|`[^`]*`|\[[^\]]*\]|[(),]")
+_STRUCTURE = re.compile(rf"{_STRING}|\"[^\"]*\"|`[^`]*`|\[[^\][]*\]|[(),]")
 
 
 def read_ddl(file: File) -> Iterator[Item]:

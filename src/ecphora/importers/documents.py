@@ -12,7 +12,7 @@ from typing import Any
 from ecphora.errors import InputError
 from ecphora.importers.dates import AmbiguousDateError, Dates
 from ecphora.importers.decisions import Decisions
-from ecphora.importers.fields import describe, roles_of
+from ecphora.importers.fields import describe, label_of, roles_of
 from ecphora.importers.files import File
 from ecphora.importers.items import Edition, EditionEnd, Item, Note
 from ecphora.importers.sections import Passage, passages
@@ -31,7 +31,7 @@ def read_document(file: File) -> Iterator[Item]:
     dates = Dates(file)
     fields, front_length = _front_matter(file.head)
     base = _about(file, fields, dates, file.head[front_length:][:1000])
-    title = [str(fields["title"])] if fields.get("title") else []
+    title = [label] if (label := label_of(fields.get("title"))) else []
     seen: Counter[str] = Counter()
     decisions = Decisions()
     yield Edition(file.name)

@@ -118,7 +118,7 @@ class Feed:
 
     def _add_concept(self, concept: Concept) -> None:
         name, parent = mask_data([concept.name, concept.parent])
-        traits = {name: it and mask_secrets(it) for name, it in concept.attributes.items()}
+        traits = {trait: text and mask_secrets(text) for trait, text in concept.attributes.items()}
         if parent and parent.casefold() == name.casefold():
             parent = None
         self._brain.concepts.add(name, parent=parent, attributes=traits)

@@ -23,7 +23,8 @@ _NAMES = {
     "clock": "time",
 }
 _ROLE_NAMES = {role: names.split() for role, names in _NAMES.items()}
-_UNIT = re.compile(r"\(.*\)|\[.*\]|\butc\b|[\W_]+")
+_NAME_FIELDS = ("name", "username", "login", "role", "id")
+_UNIT = re.compile(r"\([^()]*\)|\[[^\][]*\]|\butc\b|[\W_]+")
 _CLOCK = re.compile(r"\d\d?:\d\d")
 
 
@@ -50,11 +51,11 @@ def describe(record: Mapping[str, Any], roles: dict[str, str], base: Note, dates
     """`base`, with the speaker, time, episode, source and tags that the record gives."""
     note = base.copy()
     given = {role: record.get(name) for role, name in roles.items()}
-    if who := _label(given.get("who")):
+    if who := label_of(given.get("who")):
         note["who"] = "user" if who == "human" else who
-    if source := _label(given.get("source")):
+    if source := label_of(given.get("source")):
         note["source"] = source
-    if episode := _label(given.get("episode")):
+    if episode := label_of(given.get("episode")):
         note["episode"] = episode
     if tags := _tags(given.get("tags")):
         note["tags"] = tags
@@ -66,15 +67,15 @@ def describe(record: Mapping[str, Any], roles: dict[str, str], base: Note, dates
     return note
 
 
-def _label(value: object) -> str:
-    if isinstance(value, dict):
-        names = (value.get(name) for name in ("name", "username", "login", "role", "id"))
-        return next(filter(None, map(_label, names)), "")
-    return str(value).strip() if isinstance(value, str | int) else ""
+def label_of(value: object) -> str:
+    """A name that is given as text, as a number, or as a field of an object."""
+    choices = [value.get(name) for name in _NAME_FIELDS] if isinstance(value, dict) else [value]
+    names = (str(choice).strip() for choice in choices if isinstance(choice, str | int))
+    return next(filter(None, names), "")
 
 
 def _tags(value: object) -> list[str]:
     parts: Iterable[object] = re.split(r"[,;|]", value) if isinstance(value, str) else ()
     if isinstance(value, list):
         parts = value
-    return list(filter(None, map(_label, parts)))
+    return list(filter(None, map(label_of, parts)))

@@ -1,8 +1,12 @@
 """A file to import, on disk or in an archive, read as text whatever its encoding."""
 
 import codecs
+import csv
 import io
+import zipfile
+import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -10,6 +14,21 @@ from pathlib import PurePath
 from typing import IO
 
 from ecphora.importers.items import Options
+
+# What reading a damaged file raises.
+UNREADABLE: tuple[type[Exception], ...] = (
+    OSError,
+    EOFError,
+    zipfile.BadZipFile,
+    zlib.error,
+    csv.Error,
+    NotImplementedError,  # a compression method that Python lacks
+    UnicodeError,
+)
+with suppress(ImportError):  # Python can be built without it
+    from lzma import LZMAError
+
+    UNREADABLE += (LZMAError,)
 
 _HEAD_BYTES = 1 << 18
 _MARKS = [
@@ -58,8 +77,6 @@ def _encoding_of(start: bytes) -> str:
         if start[offset::2].count(0) > max(len(start) / 8, 10 * start[1 - offset :: 2].count(0)):
             return encoding
     as_utf8 = codecs.getincrementaldecoder("utf-8")("replace").decode(start)
-    if "\ufffd" not in as_utf8:
-        return "utf-8-sig"
     # Western text has its accents one or two at a time. Other scripts come in runs, which is
     # what a detector needs: on Western text it often picks a wrong neighbouring code page.
     if "\ufffd" * 3 not in as_utf8:

@@ -6,16 +6,18 @@ from collections.abc import Callable, Iterator
 from ecphora.errors import InputError
 from ecphora.importers.ddl import read_ddl
 from ecphora.importers.documents import read_document
+from ecphora.importers.exports import is_export, read_export
 from ecphora.importers.files import File
-from ecphora.importers.items import Export, Item
+from ecphora.importers.items import Item
 from ecphora.importers.json_values import is_json_lines
 from ecphora.importers.messages import read_json
 from ecphora.importers.tables import looks_like_table, read_table
 
 Reader = Callable[[File], Iterator[Item]]
 
-_EXPORT = re.compile(r'\s*\{[^\n]{0,300}"ecphora"\s*:\s*"export"')
 _JSON = re.compile(r'[\s\ufeff]*(?:\{\s*["}]|\[\s*(?:[{\]]|"[^\n]*"\s*[,\]]|\[\s*[{\["]))')
+# Copied from a chat: one code block, whose end may lie beyond what has been read.
+_FENCED = re.compile(r"\s*+```\w*+\n(?P<code>(?:(?!```).*+\n?)*+)(?:```\s*+)?")
 _SQL_OPENING = re.compile(
     r"\s*(?:--|/\*|(?:CREATE|DROP|SET|USE|BEGIN|PRAGMA|ALTER|START)\b)", re.IGNORECASE
 )
@@ -32,14 +34,9 @@ READERS: dict[str, Reader] = {
 }
 
 
-def _hand_over(file: File) -> Iterator[Item]:
-    with file.text() as lines:
-        yield Export(file.name, lines)
-
-
 def reader_for(file: File) -> Reader:
-    if _EXPORT.match(file.head):
-        return _hand_over
+    if is_export(file.head):
+        return read_export
     return READERS[file.options.format or _format_of(file)]
 
 
@@ -47,9 +44,12 @@ def _format_of(file: File) -> str:
     head = file.head
     if head.startswith("%PDF-") or len(_CONTROL.findall(head, 0, 1000)) > 3:
         raise InputError("it is not text; save it as Markdown, text, CSV or JSON")
+    is_markup = file.suffix in (".md", ".markdown", ".mdx", ".rst")
+    if not is_markup and (fenced := _FENCED.fullmatch(head)):
+        head = fenced["code"]
     if _JSON.match(head):
         return "json"
-    is_prose = file.suffix in (".md", ".markdown", ".mdx", ".rst") or "```" in head
+    is_prose = is_markup or "```" in head
     if is_json_lines(head) and not is_prose:
         return "json"
     is_sql = _SQL_OPENING.match(head) and _CREATE_TABLE.search(head) and not is_prose

@@ -13,7 +13,8 @@ from ecphora.importers.items import Skipped
 LONGEST_VALUE = 64_000_000
 _CHUNK = 1 << 20
 # Between values: commas, comments, and the fence around JSON that was copied from a chat.
-_GAP = re.compile(r"(?:[\s,\ufeff\x1a]|```\w*|//.*\n)*+")
+GAP = r"(?:[\s,\ufeff\x1a]|```\w*|//.*\n)*+"
+_GAP = re.compile(GAP)
 _WRAPPED_LIST = re.compile(
     r'\s*\{\s*(?:"[^"]*"\s*:\s*(?:"[^"]*"|[\w.+-]+|\{[^{}]*\})\s*,\s*)*?'
     r'"(?:conversations|data|items|memories|records|results|messages)"\s*:\s*(?=\[)'
@@ -57,15 +58,20 @@ def _is_longer(file: File, size: int) -> bool:
 def _lines(stream: IO[str], name: str) -> Iterator[tuple[str, Any] | Skipped]:
     for number, line in enumerate(iter(lambda: stream.readline(LONGEST_VALUE), ""), start=1):
         place = f"{name}, line {number}"
-        line = line.strip().strip("\ufeff\x1a,")
-        while not _GAP.fullmatch(f"{line}\n"):  # joined files put two values on a line
+        line, position = f"{line.rstrip()}\n", 0
+        # Joined files put two values on a line.
+        while (position := _after_gap(line, position)) < len(line):
             try:
-                value, end = _decoder.raw_decode(line)
+                value, position = _decoder.raw_decode(line, position)
             except (ValueError, RecursionError) as error:
                 yield Skipped(place, f"broken JSON ({getattr(error, 'msg', 'nested too deep')})")
                 break
             yield place, value
-            line = line[end:].lstrip("\ufeff ")
+
+
+def _after_gap(text: str, position: int) -> int:
+    gap = _GAP.match(text, position)
+    return gap.end() if gap else position
 
 
 def _elements(window: "_Window", name: str) -> Iterator[tuple[str, Any] | Skipped]:
@@ -104,8 +110,7 @@ class _Window:
     def peek(self) -> str:
         """The next mark after spaces and commas, or nothing at the end."""
         while True:
-            gap = _GAP.match(self._text, self.position)
-            self.position = gap.end() if gap else self.position
+            self.position = _after_gap(self._text, self.position)
             if self.position < len(self._text) or not self._grow():
                 return self._text[self.position : self.position + 1]
 

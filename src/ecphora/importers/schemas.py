@@ -1,5 +1,6 @@
 """Turn a database's tables, columns and foreign keys into memories, concepts and links."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -43,7 +44,7 @@ def schema_items(source: str, tables: list[Table]) -> Iterator[Item]:
     # Tables get no common parent, and columns carry their table's name: a node that all tables
     # shared would be a shorter path between two of them than their foreign keys.
     for table, outline in zip(tables, outlines, strict=True):
-        yield Concept(table.name, attributes={it.name: _traits(table, it) for it in table.columns})
+        yield Concept(table.name, attributes={**_traits(table)})
         yield from _relations(outline)
 
 
@@ -75,17 +76,24 @@ def _relations(outline: dict[str, Any]) -> Iterator[Relation]:
 
 def _describe(table: Table) -> str:
     lines = [f"Table {table.name}" + (f": {table.comment}" if table.comment else "")]
-    lines += [f"- {column.name}: {_traits(table, column)}" for column in table.columns]
+    lines += [f"- {name}: {traits}" for name, traits in _traits(table).items()]
     return "\n".join(lines)
 
 
-def _traits(table: Table, column: Column) -> str:
-    traits = [column.type or "any type"]
-    if column.name in table.primary_key:
-        traits.append("primary key")
-    elif column.is_required:
-        traits.append("not null")
-    traits += [
-        f"references {key.target}" for key in table.foreign_keys if column.name in key.columns
-    ]
-    return ", ".join(filter(None, [*traits, column.comment]))
+def _traits(table: Table) -> dict[str, str]:
+    """What there is to say of each column."""
+    primary_key = set(table.primary_key)
+    references = defaultdict(list)
+    for key in table.foreign_keys:
+        for name in key.columns:
+            references[name].append(f"references {key.target}")
+    described = {}
+    for column in table.columns:
+        traits = [column.type or "any type"]
+        if column.name in primary_key:
+            traits.append("primary key")
+        elif column.is_required:
+            traits.append("not null")
+        traits += [*references[column.name], column.comment]
+        described[column.name] = ", ".join(filter(None, traits))
+    return described

@@ -1,13 +1,11 @@
 """Find what a path or URL holds, by its content, and hand each file to its reader."""
 
-import csv
 import gzip
 import os
 import re
 import shutil
 import tempfile
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -21,28 +19,19 @@ from typing import IO, BinaryIO, cast
 from ecphora.errors import InputError
 from ecphora.importers import git
 from ecphora.importers.databases import read_database, read_sqlite
-from ecphora.importers.files import File
+from ecphora.importers.files import UNREADABLE, File
 from ecphora.importers.formats import reader_for
 from ecphora.importers.items import Item, Options, Skipped
+from ecphora.text.grammar import word_set
 
 # In a folder or an archive, only files with these endings are opened.
-SUFFIXES = frozenset(
-    ".md .markdown .mdx .txt .text .rst .json .jsonl .ndjson .csv .tsv .sql .ddl .zip".split()  # noqa: SIM905
+_SUFFIXES = word_set(
+    ".md .markdown .mdx .txt .text .rst .json .jsonl .ndjson .csv .tsv .sql .ddl .zip"
 )
 _TOOL_FOLDERS = {"node_modules", "__pycache__", "__MACOSX", "site-packages"}
 _EXPORT_SIDE_FILES = {"message_feedback.json", "model_comparisons.json"}
 _DEEPEST_ARCHIVE = 3
 _STREAM = "standard input"
-_UNREADABLE = (
-    InputError,
-    OSError,
-    EOFError,
-    zipfile.BadZipFile,
-    zlib.error,
-    csv.Error,
-    NotImplementedError,  # a compression method that Python lacks
-    UnicodeError,
-)
 
 
 def read(source: str | os.PathLike[str] | BinaryIO, options: Options) -> Iterator[Item]:
@@ -63,7 +52,7 @@ def _guarded(place: str, read_items: Callable[[], Iterator[Item]]) -> Iterator[I
     """One unreadable file is reported, and the others are still read."""
     try:
         yield from read_items()
-    except _UNREADABLE as error:
+    except (InputError, *UNREADABLE) as error:
         yield Skipped(place, getattr(error, "strerror", None) or str(error))
 
 
@@ -104,7 +93,7 @@ def _is_hidden(path: PurePath) -> bool:
 def _why_not_opened(path: PurePath) -> str | None:
     if path.name in _EXPORT_SIDE_FILES:
         return "it holds an export's ratings, not conversations"
-    if PurePath(path.name.removesuffix(".gz")).suffix.lower() not in SUFFIXES:
+    if PurePath(path.name.removesuffix(".gz")).suffix.lower() not in _SUFFIXES:
         return "not a kind of file that is read unless it is named"
     return None
 

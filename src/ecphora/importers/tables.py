@@ -28,6 +28,9 @@ class _Layout(NamedTuple):
     even_share: float  # of the rows that are as wide as the header
     width: int
 
+    def merit(self) -> tuple[int, bool, float, int]:
+        return self.names_known, self.width > 1, self.even_share, self.width
+
 
 def looks_like_table(file: File) -> bool:
     layout = _layout(file)
@@ -96,7 +99,7 @@ def _note(row: dict[str, str], roles: dict[str, str], source: str, dates: Dates)
 def _layout(file: File) -> _Layout:
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
     layouts = [_layout_with(separator, file) for separator in _SEPARATORS]
-    return max(layouts, key=lambda it: (it.names_known, it.width > 1, it.even_share, it.width))
+    return max(layouts, key=_Layout.merit)
 
 
 def _layout_with(separator: str, file: File) -> _Layout:
