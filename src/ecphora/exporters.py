@@ -11,17 +11,10 @@ from xml.sax.saxutils import escape
 
 from ecphora.errors import InputError
 from ecphora.results.graph import Graph
+from ecphora.results.memories import Link
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_KEYS = [
-    ("text", "node", "string"),
-    ("type", "node", "string"),
-    ("kind", "edge", "string"),
-    ("weight", "edge", "double"),
-    ("origin", "edge", "string"),
-    ("evidence", "edge", "string"),
-    ("quote", "edge", "string"),
-]
+_KEYS = {"node": ("text", "type"), "edge": ("kind", "weight", "origin", "evidence", "quote")}
 
 
 def write_graphml(graph: Graph, path: str | os.PathLike[str]) -> None:
@@ -30,17 +23,14 @@ def write_graphml(graph: Graph, path: str | os.PathLike[str]) -> None:
     with _written(Path(path)) as file:
         file.write('<?xml version="1.0" encoding="UTF-8"?>\n')
         file.write('<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n')
-        for name, owner, kind in _KEYS:
-            file.write(f'<key id="{name}" for="{owner}" attr.name="{name}" attr.type="{kind}"/>\n')
+        for owner, names in _KEYS.items():
+            file.writelines(_key(name, owner) for name in names)
         file.write('<graph edgedefault="directed">\n')
         for node in graph.nodes:
-            file.write(
-                f'<node id="{ids[node.id]}">{_data(text=node.text, type=node.kind)}</node>\n'
-            )
+            data = _data(text=node.text, type=node.kind)
+            file.write(f'<node id="{ids[node.id]}">{data}</node>\n')
         for link in graph.links:
-            data = _data(
-                **{name: getattr(link, name) for name, owner, _ in _KEYS if owner == "edge"}
-            )
+            data = _data(**{name: getattr(link, name) for name in _KEYS["edge"]})
             file.write(f'<edge source="{ids[link.start]}" target="{ids[link.end]}">{data}</edge>\n')
         file.write("</graph>\n</graphml>\n")
 
@@ -56,13 +46,7 @@ def write_neo4j(graph: Graph, folder: str | os.PathLike[str]) -> None:
     _write_csv(
         Path(folder) / "links.csv",
         [":START_ID", ":END_ID", ":TYPE", "weight:float", "origin", "evidence", "quote"],
-        (
-            [
-                *(ids[link.start], ids[link.end], link.kind.upper(), link.weight),
-                *(link.origin, link.evidence, _cell(link.quote or "")),
-            ]
-            for link in graph.links
-        ),
+        (_link_row(link, ids) for link in graph.links),
     )
 
 
@@ -72,6 +56,17 @@ def _ids(graph: Graph) -> dict[str, str]:
         node.id: node.id if node.kind in ("memory", "time") else f"n{place}"
         for place, node in enumerate(graph.nodes)
     }
+
+
+def _link_row(link: Link, ids: dict[str, str]) -> list[object]:
+    ends = ids[link.start], ids[link.end]
+    quote = _cell(link.quote or "")
+    return [*ends, link.kind.upper(), link.weight, link.origin, link.evidence, quote]
+
+
+def _key(name: str, owner: str) -> str:
+    kind = "double" if name == "weight" else "string"
+    return f'<key id="{name}" for="{owner}" attr.name="{name}" attr.type="{kind}"/>\n'
 
 
 def _data(**values: object) -> str:

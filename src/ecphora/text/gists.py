@@ -180,11 +180,8 @@ def held(word: str, other: Gist) -> float:
     families = _families().get(word, frozenset())
     if families & other.families:
         return 0.8
-    return (
-        0.5
-        if _are_near(families, other.families) or (other.negated and families & _SETBACKS)
-        else 0.0
-    )
+    is_denied_setback = other.negated and families & _SETBACKS
+    return 0.5 if is_denied_setback or _are_near(families, other.families) else 0.0
 
 
 def coverage(wanted: Gist, other: Gist) -> float:

@@ -7,7 +7,6 @@ from ecphora.text.grammar import (
     DETERMINERS,
     SUBJECTS,
     WORD,
-    Phrasebook,
     Range,
     is_past,
     lowered,
@@ -15,6 +14,7 @@ from ecphora.text.grammar import (
     verb_of,
     word_set,
 )
+from ecphora.text.phrasebook import Phrasebook
 from ecphora.text.sentences import sentences
 from ecphora.text.words import STOP_WORDS
 
@@ -46,7 +46,10 @@ _RULES = Phrasebook(
             is|are made of, is|are made up of, is|are composed of""",
             _Rule("contains"),
         ),
-        ("is|are part of, is|are a part|member of, belongs|belong to", _Rule("contains", True)),
+        (
+            "is|are part of, is|are a part|member of, belongs|belong to",
+            _Rule("contains", reverse=True),
+        ),
         ("has", _Rule("contains", after=r"(?:an?|two|three|four|five|six|\d+) ")),
         (
             """requires|require|required|needs|need, depends|depend|relies|rely on,
@@ -55,7 +58,7 @@ _RULES = Phrasebook(
         ),
         (
             "is|are required|needed by|for, is a prerequisite|dependency of|for",
-            _Rule("requires", True),
+            _Rule("requires", reverse=True),
         ),
         (
             """live|lives|lived|living in|at, is|are|am|was based|located|hosted|held|stored in|at,
@@ -95,6 +98,7 @@ _NO_THING = word_set(
 _FILLERS = word_set(
     "also still now usually always currently really just only often must should will"
 )
+_LEADS_IN = (DETERMINERS - {"no", "that", "this"}) | {"and", "very"}
 _ENDS_PHRASE = (STOP_WORDS | AUXILIARIES | SUBJECTS | _NO_THING) - {"of"}
 # After these, what is said does not hold now.
 _NEGATIONS = word_set("not never no don't doesn't didn't if whether unless when while since")
@@ -111,11 +115,10 @@ def find_relations(text: str) -> list[Relation]:
         for first, last, (rule, *_) in _RULES.find(lower, start, end):
             if rule.after and not pattern(rule.after).match(lower, last + 1, end):
                 continue
-            is_loose = rule.kind in ("before", "after") or lower.startswith("such", first)
+            is_order = rule.kind in ("before", "after")
+            is_loose = is_order or lower.startswith("such", first)
             subject = _subject(lower, max(start, first - _REACH), first, is_loose)
-            if subject is None or (
-                rule.kind in ("before", "after") and not _is_named(lower, subject)
-            ):
+            if subject is None or (is_order and not _is_named(lower, subject)):
                 continue
             for thing in _objects(lower, last, min(end, last + 2 * _REACH), rule.kind):
                 ends = (thing, subject) if rule.reverse else (subject, thing)
@@ -172,7 +175,7 @@ def _objects(lower: str, start: int, end: int, kind: str) -> list[Range]:
                 break
             if kind == "is_a" and not lower.endswith("such as", 0, found[0][0] - 1):
                 break
-        if not phrase and word.group() in DETERMINERS - {"no", "that", "this"} | {"and", "very"}:
+        if not phrase and word.group() in _LEADS_IN:
             continue
         if word.group() in _ENDS_PHRASE or (phrase and is_past(word.group())):
             if found and (_is_verb(word.group()) or word.group() in SUBJECTS):

@@ -8,7 +8,8 @@ from ecphora.text.causes.guards import TROUBLE
 from ecphora.text.causes.reasons import PURPOSES, REASONS
 from ecphora.text.causes.results import BOTH_SIDES_FOLLOW, OTHER_KINDS, RESULTS
 from ecphora.text.causes.signals import Signal
-from ecphora.text.grammar import WORD, Phrasebook, Range, is_clause, pattern
+from ecphora.text.grammar import WORD, Range, is_clause, pattern
+from ecphora.text.phrasebook import Phrasebook
 
 
 class Cause(NamedTuple):
@@ -38,9 +39,9 @@ _ASKS_WHY = (
     r"|what (?:made|caused|led|inspired|prompted|motivated|got \w+ into))\b"
 )
 NO_ANSWER = (
-    r"\W*(?:(?:i|we)\W+(?:\w+ )?(?:don't|dont|do not|have no|'m not|m not|am not)|no (?:idea|clue"
-    r"|one)"
-    r"|not sure|dunno|idk|who knows|nobody knows|good question|unknown|unclear|tbd|n/a|let me|sorry"
+    r"\W*(?:(?:i|we)\W+(?:\w+ )?(?:don't|dont|do not|have no|'m not|m not|am not)"
+    r"|no (?:idea|clue|one)|not sure|dunno|idk|who knows|nobody knows|good question|unknown"
+    r"|unclear|tbd|n/a|let me|sorry"
     r"|(?:still |under )?investigat|not (?:yet )?(?:known|found)|to be determined|none\b)"
 )
 _DENIED = (

@@ -7,9 +7,8 @@ LONGEST = 300  # characters in a clause; this bound also keeps reading linear
 _PUNCTUATION = " \t\r\n,;:.!?…—–-*_>→#•"
 _OPENING = (
     r"(?:(?:and|but|so|then|also|both|well|yeah|yes|yep|oh|ok|okay|honestly|anyway|basically|btw"
-    r"|fyi"
-    r"|actually|apparently|mostly|mainly|partly|probably|that(?= (?:the|we|i|it|they|he|she|our) )"
-    r"|of|for|i think|i guess|\d{1,2}[.)])[\s,]+){1,4}"
+    r"|fyi|actually|apparently|mostly|mainly|partly|probably"
+    r"|that(?= (?:the|we|i|it|they|he|she|our) )|of|for|i think|i guess|\d{1,2}[.)])[\s,]+){1,4}"
 )
 _LOOSE_ENDS = word_set(
     """is was were are be been being has have had can will also and but or mostly mainly partly

@@ -51,6 +51,8 @@ _STATE = (
 )
 _PERFECT = r"(?:\b(?:has|have|had|been|hasn't|haven't|hadn't|havent|hasnt|ive)|'ve)\b"
 _SPAN_OF_TIME = r"\b(?:ever|long|while|ages|first|\w+est|time|years|months|weeks|days|hours)\b"
+_LASTS = rf"{_PERFECT}|{_SPAN_OF_TIME}|\b(?:is|are|am|feel|feels)\b|'[sm]\b"
+_A_MOMENT = r"\blast (?:\w+ed|spoke|saw|met)\b|\b(?:was|were) (?:a kid|a child|\d+)\b"
 _ASIDE = (
     r"(?:\w+(?:'\w+)? ){1,3}(?:know|said|say|see|mentioned|discussed|expected|agreed|imagine|like"
     r"|guessed|noted|suggested|wish|go|were|happens|turns|turned|stands|should|tell|grow|get)\b"
@@ -85,6 +87,13 @@ _WAS_DONE = (
     r"|excit|determin|motivat|inspir|commit|dedicat|prepar|encourag|tempt|thrill|bless)\w+ed $"
 )
 _NEXT_CLAUSE = r"[,;:]| (?:and|but) "
+_BEFORE_ANOTHER_SO = (
+    r"\b(?:think|hope|guess|say|said|do|did|if|or|even|is|was|are|am|'m|be|been"
+    r"|\w*(?:sound|look|seem)\w*) $"
+)
+_AFTER_ANOTHER_SO = r"(?:far|much|many|long|what|how|why|yeah|to|please|let|you|if|true)\b"
+_FEELING = r"(?:\w+ly|glad|happy|proud|good|great|cool|nice|excited|tired|pumped|stoked|\w+ful)\b"
+_NO_DEED = r"(?:'m|'s|'re|'ve got|\b(?:is|are|am|feel|let's|gives?|gave))\b(?! \w+ing)"
 
 
 def gives_reason_since(before: str, after: str) -> bool:
@@ -94,9 +103,7 @@ def gives_reason_since(before: str, after: str) -> bool:
         return False
     if not is_clause(clause) or pattern(r"\bever $").search(before):
         return False
-    if pattern(r"\blast (?:\w+ed|spoke|saw|met)\b|\b(?:was|were) (?:a kid|a child|\d+)\b").search(
-        clause
-    ):
+    if pattern(_A_MOMENT).search(clause):
         return False
     main = before if WORD.search(before) else rest or after
     if pattern(_PERFECT).search(main):  # "has lived here since she was twelve"
@@ -104,10 +111,7 @@ def gives_reason_since(before: str, after: str) -> bool:
     if pattern(_STATE).search(clause) and not pattern(r"'ve |\bha(?:ve|s) \w+ed\b").search(clause):
         return True
     # "We moved it since they raised the price", but "it is slow since we moved it".
-    lasts = pattern(rf"{_PERFECT}|{_SPAN_OF_TIME}|\b(?:is|are|am|feel|feels)\b|'[sm]\b").search(
-        main
-    )
-    return not lasts
+    return not pattern(_LASTS).search(main)
 
 
 def gives_reason_as(before: str, after: str) -> bool:
@@ -142,14 +146,7 @@ def gives_purpose_so(before: str, after: str) -> bool:
 
 def gives_result_so(before: str, after: str) -> bool:
     """ "So" before a clause, and not "so good", "so far" or "I think so"."""
-    if pattern(
-        r"\b(?:think|hope|guess|say|said|do|did|if|or|even|is|was|are|am|'m|be|been|\w*(?:sound"
-        r"|look|seem)\w*) $"
-    ).search(before):
-        return False
-    if pattern(r"(?:far|much|many|long|what|how|why|yeah|to|please|let|you|if|true)\b").match(
-        after
-    ):
+    if pattern(_BEFORE_ANOTHER_SO).search(before) or pattern(_AFTER_ANOTHER_SO).match(after):
         return False
     words = WORD.findall(after)[:3]
     if len(words) < 2:
@@ -158,15 +155,11 @@ def gives_result_so(before: str, after: str) -> bool:
         return words[0] in ("i", "we", "he", "she", "they") and any(map(is_past, words))
     if words[0] in SUBJECTS or words[0] in ("now", "no"):
         return True
-    feeling = (
-        r"(?:\w+ly|glad|happy|proud|good|great|cool|nice|excited|tired|pumped|stoked|\w+ful)\b"
-    )
-    if pattern(feeling).match(after):
+    if pattern(_FEELING).match(after):
         return False
-    acts = bool(words[0] in AUXILIARIES or verb_of(words[0])) and not pattern(
-        r"(?:'[sm]|\bfeel|\bfelt) $"
-    ).search(before)
-    return acts or is_clause(after)
+    is_verb = words[0] in AUXILIARIES or verb_of(words[0]) is not None
+    is_felt = pattern(r"(?:'[sm]|\bfeel|\bfelt) $").search(before)
+    return (is_verb and not is_felt) or is_clause(after)
 
 
 def makes_do(_before: str, after: str) -> bool:
@@ -197,8 +190,6 @@ def gives_purpose_to(before: str, after: str) -> bool:
         return False
     if verb in _WARDS_OFF:
         return True
-    if pattern(r"(?:'m|'s|'re|'ve got|\b(?:is|are|am|feel|let's|gives?|gave))\b(?! \w+ing)").search(
-        before
-    ):
+    if pattern(_NO_DEED).search(before):
         return False
     return any(map(is_past, words)) or any(map(verb_of, words[:4]))

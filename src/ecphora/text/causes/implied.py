@@ -23,6 +23,7 @@ _MOVES_ON = (
 _BACKGROUND = (
     r"\b(?:was|were|had|kept|keeps?|is|are|never)\b|n'?t\b|'s\b|^(?:it|they) \w+(?<!ed)\b|^too "
 )
+_MISHAP = rf"{TROUBLE}|\b(?:shut|closed)\b"
 _FAULT = rf"{TROUBLE}|\btoo \w|\b(?:never|nobody|no one)\b|\bhad \w+ed\b"
 _MERIT = r"(?:'s|\b(?:is|are|was|were|its))(?: way| much| far)? (?:\w{3,}er|more|less)\b"
 _ONGOING = r"\b(?:was|were|kept|keeps) \w+ing\b"
@@ -43,9 +44,7 @@ def implied_cause(lower: str, spans: Sequence[Range], place: int) -> Cause | Non
         return None
     is_decision = bool(pattern(DECISION).match(told))
     is_pointed = joint is not None and joint.group()[0] != ","
-    if not is_decision and not (
-        is_pointed and pattern(rf"{TROUBLE}|\b(?:shut|closed)\b").search(told)
-    ):
+    if not is_decision and not (is_pointed and pattern(_MISHAP).search(told)):
         return None
     first, last = (joint.end(), end) if joint else spans[place + 1]
     cause = clause_after(lower, first, last)

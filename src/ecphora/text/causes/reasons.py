@@ -2,11 +2,7 @@
 
 from ecphora.text.causes import guards
 from ecphora.text.causes.guards import DECISION, TIME, TROUBLE
-from ecphora.text.causes.signals import (
-    NOUN_NEXT,
-    backward,
-    is_reason,
-)
+from ecphora.text.causes.signals import NOUN_NEXT, backward, is_reason
 
 _CHANGE = (
     r"(?:\S+ ){0,5}?(?:upgrad|updat|deploy|migrat|chang|switch|bump|merg|install|enabl|disabl|remov"
@@ -19,8 +15,6 @@ _DUE_TO_HAPPEN = (
     r"|(?:launch|ship|release|report|review)(?: (?:on|in|at|by|next|this|the|its|tomorrow)\b|\W*$)"
     rf"|(?:\S+ ){{1,3}}(?:by|on) {TIME}\w*\W*$"
 )
-
-
 _FAILS = (
     r"\b(?:fail|crash|br[eo]a?k(?!fast)|hang|hung|fr[eo]e?z|lost data|time[sd] out|panic"
     r"|leak)(?:e|s|es|ed|ing)?\b"
@@ -198,10 +192,9 @@ REASONS = [
         backward(
             after=r"(?:not )?\w{2,}ing\b",
             not_after=r"\w*thing",
-            before=r"\b(?:fired|promoted|sacked|fined?|ticket|award|arrested|banned|sued|jailed|rewarded"
-            r"|suspended|punished"
-            r"|praised|charged|blamed|rejected|expelled|convicted|sentenced|criticised"
-            r"|criticized)\b",
+            before=r"\b(?:fired|promoted|sacked|fined?|ticket|award|arrested|banned|sued|jailed"
+            r"|rewarded|suspended|punished|praised|charged|blamed|rejected|expelled|convicted"
+            r"|sentenced|critici[sz]ed)\b",
         ),
     ),
     (

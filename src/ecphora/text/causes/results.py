@@ -198,10 +198,9 @@ RESULTS = [
             kept=True,
             not_before=rf"{NO_SUBJECT}|\b(?:and|but|then) $",
             not_after=rf"{NO_OBJECT}|{TIME}|(?:his|her|their|into|out|again|twice|since|due|\w+ly"
-            rf"|\w+ing"
-            r"|during|while|as|so|but|until|under|over|every|once|before|a lot|even|at|down\W*$"
-            r"|down (?:on|in|at|because|after|when)|overnight|earlier|right|just|all|cuz|bc"
-            r"|cause)\b",
+            r"|\w+ing|while|as|so|but|until|under|over|every|once|before|a lot|even|down\W*$"
+            r"|down (?:on|in|at|because|after|when)|overnight|earlier|right|just|all|cuz|bc|cause"
+            r")\b",
         ),
     ),
 ]

@@ -23,6 +23,7 @@ _LABEL = (
     + "|".join(f"(?P<{role}>{labels})" for role, labels in _ROLES.items())
     + r")[*_]{0,2}(?:\s?:[*_]{0,2}|\s[—–=-]\s|\s*$)"
 )
+_DECISION_LABEL = r"\W*(?:deci(?!sion drivers)|proposal)"
 _BULLET = r"(?:[-*•]|\d{1,2}[.)])(?:\s|$)"
 _MOST_POINTS = 5
 
@@ -94,9 +95,7 @@ def _points(lower: str, body: list[Range]) -> list[Range]:
 
 
 def _is_decision(lower: str, label: Range) -> bool:
-    return bool(
-        pattern(r"\W*(?:deci(?!sion drivers)|proposal)").match(lower, label[0], label[0] + 30)
-    )
+    return pattern(_DECISION_LABEL).match(lower, label[0], label[0] + 30) is not None
 
 
 def _outcome(lower: str, sections: list[_Section], role: str = "outcome") -> Range | None:

@@ -17,9 +17,8 @@ from ecphora.text.claims.lexicon import (
     PREPOSITIONS,
     VERBS,
     stems,
-    words,
 )
-from ecphora.text.grammar import pattern
+from ecphora.text.grammar import pattern, word_set
 from ecphora.text.words import STOP_WORDS, stem
 
 _LONGEST_SUBJECT = 7
@@ -35,49 +34,51 @@ _CONTRACTIONS = {
 }  # fmt: skip
 # Each is searched for only in a sentence that has one of the words beside it.
 _IDIOMS = [
-    (words("longer"), r"(?i)\bno longer\b", "now not"),
-    (words("now moment"), r"(?i)\b(?:right now|for now|at the moment)\b", "temporarily"),
-    (words("well"), r"(?i)\bas well(?: as)?\b", "also"),
-    (words("used"), r"(?i)(?<!is )(?<!are )\bused to\b", "now do not"),
-    (words("ago last"), r"(?i)\b(?:\w+ years? ago|last year)\b", "formerly"),
+    (word_set("longer"), r"(?i)\bno longer\b", "now not"),
+    (word_set("now moment"), r"(?i)\b(?:right now|for now|at the moment)\b", "temporarily"),
+    (word_set("well"), r"(?i)\bas well(?: as)?\b", "also"),
+    (word_set("used"), r"(?i)(?<!is )(?<!are )\bused to\b", "now do not"),
+    (word_set("ago last"), r"(?i)\b(?:\w+ years? ago|last year)\b", "formerly"),
     (
-        words("more days from going effective as starting since"),
+        word_set("more days from going effective as starting since"),
         r"(?i)\b(?:any more|these days|from now on|going forward|effective immediately"
         r"|(?:as of|starting|effective|since|^from(?= next| this)) "
         r"(?:from |on |in |this |last |next )?\w+(?: \d+\w*)?)\b",
         "now",
     ),
     (
-        words("yesterday last ago"),
+        word_set("yesterday last ago"),
         r"(?i)\b(?:yesterday|last (?:week|month|night|weekend|\w+day)|(?:a )?\w+ \w+ ago)\b",
         "just",
     ),
     (
-        words("this"),
+        word_set("this"),
         r"(?i)\bthis (?:morning|afternoon|evening|week|weekend|month|sprint|time)\b",
         "today",
     ),
 ]
-_BREAKS = words(", ; — ( but") | {" - "}
+_BREAKS = word_set(", ; — ( but") | {" - "}
 _SAY_NOTHING = FILLERS | _BREAKS
-_REASONS = words("because so which since after")
-_BE = words("is are am = :")
-_AUXILIARIES = _BE | words("was were has have had do does did can been being be")
-_NEGATIONS = words("not never")
-_WAS = words("was were got")
+_REASONS = word_set("because so which since after")
+_BE = word_set("is are am = :")
+_AUXILIARIES = _BE | word_set("was were has have had do does did can been being be")
+_NEGATIONS = word_set("not never")
+_WAS = word_set("was were got")
 _BEFORE_A_VERB = _AUXILIARIES | _NEGATIONS | _WAS
-_AFTER_A_PASSIVE = PREPOSITIONS | words("back forward up down")
+_AFTER_A_PASSIVE = PREPOSITIONS | word_set("back forward up down")
 _HANDING_OVER = stems("replace swap reassign hire")
-_ADVERBS = (FILLERS - words("no note reminder news good great big and but")) | CHANGE_MARKS
+_ADVERBS = (FILLERS - word_set("no note reminder news good great big and but")) | CHANGE_MARKS
 _ADVERBS -= {"update", "correction"}
-_OPENS_PREDICATE = _AUXILIARIES | _NEGATIONS | words("now just also still recently currently")
-_FOR_A_WHILE = words("temporarily today tonight tomorrow formerly until when while except")
+_OPENS_PREDICATE = _AUXILIARIES | _NEGATIONS | word_set("now just also still recently currently")
+_FOR_A_WHILE = word_set("temporarily today tonight tomorrow formerly until when while except")
 _HEADINGS = FILLERS | CHANGE_MARKS
-_HEADINGS |= words("decision decided important fact heads up change of plan plans quick new edit")
-_PRONOUNS = words("he she it they")
-_IN_A_SUBJECT = DETERMINERS | words("of for in on at and i we")
-_NOT_A_SUBJECT = (STOP_WORDS - _IN_A_SUBJECT - _PRONOUNS) | words("that's there's what's you're")
-_INDEFINITE = words("a an one some another no not every each many")
+_HEADINGS |= word_set(
+    "decision decided important fact heads up change of plan plans quick new edit"
+)
+_PRONOUNS = word_set("he she it they")
+_IN_A_SUBJECT = DETERMINERS | word_set("of for in on at and i we")
+_NOT_A_SUBJECT = (STOP_WORDS - _IN_A_SUBJECT - _PRONOUNS) | word_set("that's there's what's you're")
+_INDEFINITE = word_set("a an one some another no not every each many")
 
 
 @dataclass(slots=True)

@@ -1,10 +1,7 @@
 """What the claim reader knows about English words, and about which things are alternatives."""
 
+from ecphora.text.grammar import word_set
 from ecphora.text.words import stem
-
-
-def words(listed: str) -> frozenset[str]:
-    return frozenset(listed.split())
 
 
 def stems(listed: str) -> frozenset[str]:
@@ -12,7 +9,7 @@ def stems(listed: str) -> frozenset[str]:
 
 
 # A sentence with one of these is a wish, a guess, a plan or hearsay.
-HEDGES = words(
+HEDGES = word_set(
     """
     if unless whether maybe perhaps probably possibly might could would should will won't shall
     i'll we'll i'd we'd gonna wish hope hoping suppose assume imagine pretend think thinks thought
@@ -21,17 +18,17 @@ HEDGES = words(
     dreamt dreamed joking kidding tried trying todo
     """
 )
-ADDITIONS = words("also too another additionally additional alongside both plus")
-CHANGE_MARKS = words("now nowadays anymore actually instead correction update henceforth")
-FILLERS = words(
+ADDITIONS = word_set("also too another additionally additional alongside both plus")
+CHANGE_MARKS = word_set("now nowadays anymore actually instead correction update henceforth")
+FILLERS = word_set(
     """
     ok okay so well oh hey hi yes yeah yep no nope fyi btw note reminder remember sorry thanks
     anyway and but just really still always usually currently finally recently already officially
     all mostly mainly only definitely then news good great big heads-up
     """
 )
-PREPOSITIONS = words("in on at for to with from by of using via into under during as over about")
-DETERMINERS = words("the a an our my his her their its")
+PREPOSITIONS = word_set("in on at for to with from by of using via into under during as over about")
+DETERMINERS = word_set("the a an our my his her their its")
 
 # Verbs that move something to a new value: "we raised the limit to 50".
 CHANGE_VERBS = stems(
@@ -164,11 +161,14 @@ SPELLINGS = {
     "mongo": "mongodb",
     "favourite": "favorite",
     "db": "database",
+    "colour": "color",
+    "boss": "manager",
+    "prod": "production",
+    "stand-up": "standup",
 }
-SPELLINGS |= {"colour": "color", "boss": "manager", "prod": "production", "stand-up": "standup"}
 
 # Words that describe a thing rather than say which it is.
-QUALITIES = words(
+QUALITIES = word_set(
     """
     good great bad nice fine kind slow fast quick big huge small large tiny short long tall high low
     hard easy cheap hot cold busy free full empty ready broken wrong right sick ill late early happy
@@ -177,7 +177,7 @@ QUALITIES = words(
     """
 )
 QUALITY_ENDINGS = ("ive", "able", "ible", "ous", "ful", "less", "ed")
-STREETS = words("street st road rd avenue ave lane drive boulevard way square")
+STREETS = word_set("street st road rd avenue ave lane drive boulevard way square")
 
 # In a text of several sentences, only those with a digit or one of these words are read.
 SIGNALS = (
@@ -201,13 +201,12 @@ UNITS = {
     for unit in units.split()
 }
 NUMBERS = {
-    word: str(number)
-    for number, word in enumerate(
-        "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
-    )
-} | {"fifteen": "15", "twenty": "20", "thirty": "30", "forty": "40", "fifty": "50", "sixty": "60"}
-WEEKDAYS = words("monday tuesday wednesday thursday friday saturday sunday")
-MONTHS = words(
+    "zero": "0", "one": "1", "two": "2", "three": "3", "four": "4", "five": "5", "six": "6",
+    "seven": "7", "eight": "8", "nine": "9", "ten": "10", "eleven": "11", "twelve": "12",
+    "fifteen": "15", "twenty": "20", "thirty": "30", "forty": "40", "fifty": "50", "sixty": "60",
+}  # fmt: skip
+WEEKDAYS = word_set("monday tuesday wednesday thursday friday saturday sunday")
+MONTHS = word_set(
     """
     january february march april may june july august september october november december
     jan feb mar apr jun jul aug sep sept oct nov dec

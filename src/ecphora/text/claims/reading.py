@@ -6,10 +6,11 @@ from ecphora.text.claims import lexicon
 from ecphora.text.claims.claim import Claim, Room
 from ecphora.text.claims.clauses import Clause
 from ecphora.text.claims.values import AMOUNTS, PLAIN, TIMES, Item, items, split, term, texts
+from ecphora.text.grammar import word_set
 
 Words = Sequence[str]
 
-_NOT_IN_A_KEY = lexicon.words("the a an our of for in on at new current version his her their its")
+_NOT_IN_A_KEY = word_set("the a an our of for in on at new current version his her their its")
 
 
 def cut(phrase: Words, *marks: str) -> tuple[list[str], list[str]]:

@@ -5,9 +5,10 @@
 
 from ecphora.text.claims import lexicon
 from ecphora.text.claims.claim import Claim, Room
-from ecphora.text.claims.lexicon import PREPOSITIONS, stems, words
+from ecphora.text.claims.lexicon import PREPOSITIONS, stems
 from ecphora.text.claims.reading import Reading, cut, is_version
 from ecphora.text.claims.values import AMOUNTS, TIMES, Item, items, term
+from ecphora.text.grammar import word_set
 from ecphora.text.words import stem
 
 
@@ -40,8 +41,8 @@ _SYNONYMS = {"love": "like", "enjoy": "like", "own": "have", "begin": "start"}
 _DISLIKES = stems("hate dislike detest")
 _GATHERING = stems("support accept allow know like love speak")  # a new one joins the others
 _PLAIN_USE = stems("use run rely depend power pin")
-_WITH = words("with using via")
-_WHERE = words("on in to at")
+_WITH = word_set("with using via")
+_WHERE = word_set("on in to at")
 
 
 def read_state(reading: Reading) -> list[Claim]:

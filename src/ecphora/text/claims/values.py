@@ -17,15 +17,15 @@ from ecphora.text.claims.lexicon import (
     STREETS,
     UNITS,
     WEEKDAYS,
-    words,
 )
+from ecphora.text.grammar import word_set
 from ecphora.text.words import STOP_WORDS, fold, stem
 
 AMOUNTS = frozenset({"number", "day", *UNITS.values()})
 PLAIN = frozenset({"word", "quality"})
 TIMES = frozenset({"time", "day", "days"})
 
-_EMPTY = (STOP_WORDS - {"before", "above", "below", "off", "out"}) | words(
+_EMPTY = (STOP_WORDS - {"before", "above", "below", "off", "out"}) | word_set(
     "new current due next version every per around approximately using via called named back old"
 )
 _AMOUNT = re.compile(r"v?([$€£#]?)(\d[\d.,:/-]*)(%|[a-z]{0,5})")

@@ -168,6 +168,7 @@ _RELATIVE = [
 ]
 
 _PARTS = [
+    # Again, as "next month" has only now become a month.
     Rule("the? nth=place week (of|in) whole=long", relative.nth_week),
     Rule("the? nth=place weekday=WEEKDAY (of|in) month=Month", relative.nth_weekday),
     Rule(f"(from|between)? the? {_DAYS} (of|in)? month=Month", _days),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from ecphora.text.caching import by_word
@@ -14,7 +15,7 @@ from ecphora.text.dates.vocabulary import (
     WORDS,
     Meaning,
 )
-from ecphora.text.grammar import cut_at, pattern, word_set
+from ecphora.text.grammar import pattern, word_set
 from ecphora.text.words import STOP_WORDS
 
 _LONGEST_RUN = 60
@@ -61,7 +62,8 @@ def may_hold_date(text: str) -> bool:
 
 def runs(text: str) -> Iterator[list[Token]]:
     """Each unbroken run of date words that holds a digit or a trigger."""
-    pieces, edges = cut_at(pattern(_CHUNK), text, 0, len(text))
+    pieces = pattern(_CHUNK).split(text)  # gaps and chunks by turns
+    edges = list(accumulate(map(len, pieces), initial=0))
     chunks = ["", *pieces[1::2], ""]
     roles = "".join(map(_role, chunks))
     for stretch in pattern(r" (w*+T[wT]*+)").finditer(roles):

@@ -16,7 +16,7 @@ _ON = frozenset({"on", "by", "until", "till", "since", "due", "dated"})
 _RECENT_YEAR = _NEAR | {"the", "a", "my", "our", "his", "her", "their", "year", "("}
 _ALSO_NAMES = frozenset({1, 4, 5, 6})
 _LEAP_CYCLE = 4
-_SHORT_TEXT = 40
+_LONGEST_LONE_YEAR = 40  # characters, with the space around it
 _YEARS_AHEAD = 15  # how far ahead a number is readily taken for a year
 
 
@@ -50,9 +50,8 @@ def _yearly(
 ) -> Period:
     if year is not None:
         return build(_full_year(scene, year))
-    options: list[Period] = []
     for reach in (2, _LEAP_CYCLE):
-        options = []
+        options: list[Period] = []
         for candidate in range(scene.anchor.year - reach, scene.anchor.year + reach + 1):
             with suppress(ValueError):
                 options.append(build(candidate))
@@ -155,7 +154,7 @@ def year(scene: Scene, number: int) -> Period:
     number = _full_year(scene, number)
     is_recent = 1900 <= number <= scene.anchor.year + _YEARS_AHEAD
     found = around(_midnight(scene, number), "year")
-    if len(scene.text) < _SHORT_TEXT and scene.text.strip(" .?") == str(number):
+    if len(scene.text) < _LONGEST_LONE_YEAR and scene.text.strip(" .?") == str(number):
         return found
     return found._replace(needs=_RECENT_YEAR if is_recent else _IN | {"year"})
 

@@ -40,6 +40,7 @@ class Scene(NamedTuple):
 
 class Rule(NamedTuple):
     pattern: str
+    """Its alternatives must be in brackets."""
     resolve: Callable[..., Any]
     """Gives a value; None to leave the tokens alone; or ValueError if they name no real date."""
     kind: str | None = None
@@ -109,6 +110,7 @@ class Grammar:
 
 
 def _symbol(kind: str) -> str:
+    """The character that stands for a kind of token."""
     return _symbols.get(kind) or _symbols.setdefault(kind, chr(next(_unused_codes)))
 
 
