@@ -180,3 +180,9 @@ def test_front_matter_that_refers_to_itself_over_and_over_is_not_expanded(brain,
     front = f"---\nl0: &l0 []\n{levels}title: *l60\nauthor: *l60\n---\n"
     import_into(brain, write("note.md", front + "Backups run nightly."))
     assert texts(brain) == ["Backups run nightly."]
+
+
+def test_a_huge_block_between_rules_is_text_and_no_front_matter(brain, write):
+    nested = "".join(f"row{number}: {'[' * 50}{']' * 50}\n" for number in range(200))
+    import_into(brain, write("note.md", f"---\n{nested}\n---\nBackups run nightly."))
+    assert texts(brain)[0].startswith("row0: [[[")

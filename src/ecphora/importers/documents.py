@@ -19,6 +19,7 @@ from ecphora.importers.sections import Passage, passages
 from ecphora.text.secrets import mask_secrets
 
 _LONGEST_LINE = 1_000_000
+_LONGEST_FRONT_MATTER = 16_000  # more is taken for text, since nested YAML is slow to read
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|$)", re.DOTALL)
 _DATE_LINE = re.compile(
     r"^[-*_ \t]{0,6}(?:date|created|decided)[*_ ]{0,3}:[*_\s]{0,4}(\S.{3,60}?)[*_ \t]*$",
@@ -53,7 +54,7 @@ def read_document(file: File) -> Iterator[Item]:
 
 def _front_matter(head: str) -> tuple[dict[str, Any], int]:
     """The fields of the YAML block that opens a file, and its length."""
-    if found := _FRONT_MATTER.match(head):
+    if found := _FRONT_MATTER.match(head, 0, _LONGEST_FRONT_MATTER):
         import yaml
 
         with suppress(yaml.YAMLError, RecursionError):

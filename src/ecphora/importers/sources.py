@@ -32,6 +32,7 @@ _TOOL_FOLDERS = {"node_modules", "__pycache__", "__MACOSX", "site-packages"}
 _EXPORT_SIDE_FILES = {"message_feedback.json", "model_comparisons.json"}
 _DEEPEST_ARCHIVE = 3
 _STREAM = "standard input"
+_FAULTS: tuple[type[Exception], ...] = (InputError, *UNREADABLE)
 
 
 def read(source: str | os.PathLike[str] | BinaryIO, options: Options) -> Iterator[Item]:
@@ -52,7 +53,7 @@ def _guarded(place: str, read_items: Callable[[], Iterator[Item]]) -> Iterator[I
     """One unreadable file is reported, and the others are still read."""
     try:
         yield from read_items()
-    except (InputError, *UNREADABLE) as error:
+    except _FAULTS as error:
         yield Skipped(place, getattr(error, "strerror", None) or str(error))
 
 
