@@ -11,7 +11,7 @@ _PARAGRAPHS_AT_EACH_END = 3
 _FENCED = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 # It points at something on the screen, or it holds only while the task lasts.
 _OF_THE_MOMENT = re.compile(
-    r"""\W*+(?:(?:no|nope|wrong|actually|ok|okay|please|just|and|but)\b\W*+)*+(?:
+    r"""\W*+(?>(?:(?:no|nope|wrong|actually|ok|okay|please|just|and|but)\b\W*+)*)(?:
       (?:(?:don't|do\ not|stop)\ \w+|not|make|do|put|call|change|move|leave)
       \ (?:it|that|this|them|those|these)\b
     | (?:don't|do\ not|stop|avoid|keep|leave|skip)\b

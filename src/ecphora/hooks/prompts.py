@@ -25,8 +25,8 @@ _UNSPOKEN = re.compile(
     re.DOTALL,
 )
 _NOTHING_TO_ASK = re.compile(
-    r"(?:\W|\b(?:ok(?:ay)?|y(?:es|ep|eah)?|no?|sure|thanks?|thank you|please|continue|proceed"
-    r"|go (?:on|ahead)|do it|try again|great|good|done|lgtm|heartbeat(?:_ok)?)\b)*+|/[\w:-]+",
+    r"(?>(?:\W|\b(?:ok(?:ay)?|y(?:es|ep|eah)?|no?|sure|thanks?|thank you|please|continue|proceed"
+    r"|go (?:on|ahead)|do it|try again|great|good|done|lgtm|heartbeat(?:_ok)?)\b)*)|/[\w:-]+",
     re.IGNORECASE,
 )
 

@@ -15,8 +15,8 @@ from ecphora.importers.statements import statements
 _DEFAULT_SCHEMAS = ("public", "dbo", "main")
 _WORD = r'(?:"[^"]+"|`[^`]+`|\[[^\][]+\]|[\w$#\u0300-\u036f]+)'
 _NAME = rf"(?P<name>{_WORD}(?:\s*\.\s*{_WORD})*)"
-_STRING = r"'(?P<string>(?:[^']|'')*+)'"
-_LIST = r"\((?P<list>[^()]*+(?:\([^()]*\)[^()]*+)*+)\)"
+_STRING = r"'(?P<string>(?>(?:[^']|'')*))'"
+_LIST = r"\((?P<list>[^()]*+(?>(?:\([^()]*\)[^()]*+)*))\)"
 
 
 def _pattern(pattern: str) -> re.Pattern[str]:

@@ -17,7 +17,7 @@ Reader = Callable[[File], Iterator[Item]]
 
 _JSON = re.compile(r'[\s\ufeff]*(?:\{\s*["}]|\[\s*(?:[{\]]|"[^\n]*"\s*[,\]]|\[\s*[{\["]))')
 # Copied from a chat: one code block, whose end may lie beyond what has been read.
-_FENCED = re.compile(r"\s*+```\w*+\n(?P<code>(?:(?!```).*+\n?)*+)(?:```\s*+)?")
+_FENCED = re.compile(r"\s*+```\w*+\n(?P<code>(?>(?:(?!```).*+\n?)*))(?:```\s*+)?")
 _SQL_OPENING = re.compile(
     r"\s*(?:--|/\*|(?:CREATE|DROP|SET|USE|BEGIN|PRAGMA|ALTER|START)\b)", re.IGNORECASE
 )

@@ -13,7 +13,7 @@ from ecphora.importers.items import Skipped
 LONGEST_VALUE = 64_000_000
 _CHUNK = 1 << 20
 # Between values: commas, comments, and the fence around JSON that was copied from a chat.
-GAP = r"(?:[\s,\ufeff\x1a]|```\w*|//.*\n)*+"
+GAP = r"(?>(?:[\s,\ufeff\x1a]|```\w*|//.*\n)*)"
 _GAP = re.compile(GAP)
 _WRAPPED_LIST = re.compile(
     r'\s*\{\s*(?:"[^"]*"\s*:\s*(?:"[^"]*"|[\w.+-]+|\{[^{}]*\})\s*,\s*)*?'

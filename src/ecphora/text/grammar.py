@@ -7,7 +7,7 @@ from ecphora.text.caching import by_word
 
 Range = tuple[int, int]
 
-WORD = re.compile(r"(\w++(?:['./-]\w++)*+)")
+WORD = re.compile(r"(\w++(?>(?:['./-]\w++)*))")
 
 
 def word_set(words: str) -> frozenset[str]:

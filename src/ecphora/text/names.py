@@ -10,7 +10,7 @@ _LONGEST_NAME = 80
 _LONGEST_HEADING = 120
 
 _CAPITALISED = (
-    r"[A-ZÀ-ÖØ-ÞĀ-ŽΑ-ΩА-Я][\w+#]*+(?:[-./][\w+#]++|['’](?!s\b|[dm]\b|ll\b|[rv]e\b|t\b)\w++)*+"
+    r"[A-ZÀ-ÖØ-ÞĀ-ŽΑ-ΩА-Я][\w+#]*+(?>(?:[-./][\w+#]++|['’](?!s\b|[dm]\b|ll\b|[rv]e\b|t\b)\w++)*)"
 )
 _JOINER = r"(?: (?:of|de|del|da|di|du|van|von|der|la|le|al|bin)(?: the)?)? "
 # It takes the character before the name too, which is quicker to search for than to look back at.
@@ -18,7 +18,7 @@ _NAME = (
     r"[^\w./-](?:(?<=`)(?P<quoted>[^`\n]{2,80})`"
     rf"|(?P<proper>{_CAPITALISED}(?:{_JOINER}{_CAPITALISED}){{0,6}})"
     r"|@(?P<handle>\w{2,40})"
-    r"|(?P<code>[a-z][a-z0-9]*+(?:[A-Z_]\w++|[./][a-z]\w++)(?:[-./]\w++)*+))"
+    r"|(?P<code>[a-z][a-z0-9]*+(?:[A-Z_]\w++|[./][a-z]\w++)(?>(?:[-./]\w++)*)))"
 )
 _NOT_NAMES = STOP_WORDS | word_set(
     """

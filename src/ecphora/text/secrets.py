@@ -15,7 +15,7 @@ MASK = "[secret]"
 _PRIVATE_KEY = re.compile(
     r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
     # The end line is often cut off, so the body is told by its own look.
-    r"(?:(?:\s|\\[nr])*+(?:[A-Za-z0-9+/=]{16,}+|[A-Z][\w-]{3,15}: [^\n\\]{1,80}))++"
+    r"(?>(?:(?>(?:\s|\\[nr])*)(?:[A-Za-z0-9+/=]{16,}+|[A-Z][\w-]{3,15}: [^\n\\]{1,80}))+)"
     r"(?:(?:\s|\\[nr]|[A-Za-z0-9+/=]){0,100}-----END [A-Z0-9 ]{1,50}-----)?"
 )
 
@@ -57,7 +57,7 @@ _NAMED = re.compile(
     r"|(?P<bare>[^\s\"'`]))"
 )
 # A value without quotes ends at a space, at the next `name=`, or at closing punctuation.
-_BARE_VALUE = re.compile(r"""(?:(?![&;,][\w ]{1,30}=|\\n|[.,;:)\]}]{1,4}(?:\s|$))[^\s"'`])*+""")
+_BARE_VALUE = re.compile(r"""(?>(?:(?![&;,][\w ]{1,30}=|\\n|[.,;:)\]}]{1,4}(?:\s|$))[^\s"'`])*)""")
 _ENOUGH_TO_JUDGE = 100
 _STAND_IN = re.compile(
     r"\[secret|\$[{(]|\$[a-z_]+$|(?-i:\$[A-Z_\d]+$)|<|\{|%\w+%|%\(|%s$|[*x.…]+$|your[-_ ]"
@@ -71,7 +71,7 @@ _CODE_OR_PATH = re.compile(
 _OPTION = re.compile(r"--[\w-]*$")
 _HASH_OR_ID = re.compile(r"(?:sha\d+:)?[0-9a-f]{7,}|[0-9a-f]{8}(?:-[0-9a-f]{4,12}){4}", re.I)
 
-_RUN = re.compile(r"(?<![\w-])(?=[\w.:-]{20})[\w-]++(?:[.:][\w-]++)*+", re.ASCII)
+_RUN = re.compile(r"(?<![\w-])(?=[\w.:-]{20})[\w-]++(?>(?:[.:][\w-]++)*)", re.ASCII)
 # Capitals mixed with digits, as long identifiers and hashes seldom are.
 _TOKEN_LIKE = re.compile(
     r"(?=[a-z0-9]{0,15}[A-Z])(?=[A-Za-z]{0,15}\d)[A-Za-z0-9]{16}|[A-Z]{20}|[0-9a-f]{32}-us\d"

@@ -16,7 +16,7 @@ STATED = 0.35  # a plain statement of how things are
 _HEAD, _TAIL = 1200, 400  # characters; what is pasted usually stands in the middle
 _FENCED = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 
-_POLITE = r"(?:(?:ok|okay|now|then|also|and|but|so|just|please|pls|hey|hi|next|first)\b[, ]*)*+"
+_POLITE = r"(?>(?:(?:ok|okay|now|then|also|and|but|so|just|please|pls|hey|hi|next|first)\b[, ]*)*)"
 _ASKS = re.compile(
     rf"""\W*+{_POLITE}(?:
       (?:can|could|would|will|do|does|did|should|shall|have|has)\ (?:you|we|i|it|this|the)\b

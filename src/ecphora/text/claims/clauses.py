@@ -24,7 +24,9 @@ from ecphora.text.words import STOP_WORDS, stem
 _LONGEST_SUBJECT = 7
 _LONGEST_SENTENCE = 40
 
-_WORD = re.compile(r"[$€£#+~/]?\w++(?:(?:[-./:'@]++|,(?=\d{3}))\w++)*+(?:\+\+|[#%])?|[,;:=—(]| - ")
+_WORD = re.compile(
+    r"[$€£#+~/]?\w++(?>(?:(?:[-./:'@]++|,(?=\d{3}))\w++)*)(?:\+\+|[#%])?|[,;:=—(]| - "
+)
 _CONTRACTIONS = {
     "i'm": "I am", "im": "I am", "we're": "we are", "i've": "I have", "we've": "we have",
     "it's": "it is", "she's": "she is", "he's": "he is", "they're": "they are",

@@ -29,7 +29,7 @@ _TRIGGER_BYTES = frozenset(word.encode() for word in TRIGGERS)
 _STAMP = r"\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d(?::\d\d(?:[.,]\d{1,9})?)?(?:[Zz]|[+-]\d\d:?\d\d)?"
 _CHUNK = (
     rf"(?a)({_STAMP}|['’]\d\ds?\b(?!['’])"
-    r"|[$#@£€/\\]?\w++(?:(?:[-–/.:'’@=\\]|(?<=\d),(?=\d{3}\b))\w++)*+%?|\n\s*+|\S)"
+    r"|[$#@£€/\\]?\w++(?>(?:(?:[-–/.:'’@=\\]|(?<=\d),(?=\d{3}\b))\w++)*)%?|\n\s*+|\S)"
 )
 _PIECE = r"[qh]\d(?!\d)|\d+:\d\d(?::\d\d)?|\d+(?:st|nd|rd|th|'?s)?|[ap]\.m|[a-z]+|[^.]"
 _FIGURES = r"(\d{1,4})([-/.])(\d\d?)\2(\d{1,4})"
