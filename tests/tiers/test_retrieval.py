@@ -104,6 +104,18 @@ def test_associative_search_follows_links_and_counts_the_steps(memory):
     assert "samba" not in contents(memory.search("coffee"))
 
 
+def test_a_concept_that_was_updated_is_found_once(memory):
+    memory.semantic.add_concept("kiln", attributes={"fuel": "wood"})
+    memory.semantic.add_concept("glaze")
+    memory.semantic.associate("kiln", "glaze")
+    memory.semantic.update_concept("kiln", {"fuel": "gas"})
+
+    for mode in ("associative", "hybrid"):
+        assert [result.content for result in memory.search("kiln", mode)] == ["kiln", "glaze"]
+    [neighbour] = memory.retrieval.associative_search("kiln", "semantic")
+    assert neighbour.content == "glaze"
+
+
 def test_the_weights_of_a_hybrid_search_count(office):
     def events(query, **weights):
         found = office.retrieval.hybrid_search(query, weights)

@@ -54,7 +54,7 @@ def associates(brain: Brain, concepts: Brain, cue: str, depth: int) -> Found:
     for id, steps in _steps(graph).items():  # the nearest first
         score = 1 - _LOST_PER_STEP * steps
         if nodes[id].kind == "memory":
-            if (memory := brain.get(id)) and memory.status != "forgotten":
+            if (memory := brain.get(id)) and _is_in_a_tier(memory):
                 found.setdefault(place_of(memory), score)
         elif concept := concept_named(concepts, nodes[id].text):
             found.setdefault((Tier.SEMANTIC, concept.id), score)
@@ -67,6 +67,11 @@ def place_of(memory: Memory) -> Place:
 
 def best_of(first: Found, second: Found) -> Found:
     return {place: max(first.get(place, 0), second.get(place, 0)) for place in first | second}
+
+
+def _is_in_a_tier(memory: Memory) -> bool:
+    """Later news does not undo an event. Of anything else, only the latest version counts."""
+    return memory.status != "forgotten" if memory.kind == EVENT else memory.status == "current"
 
 
 def _steps(graph: Graph) -> dict[str, int]:
