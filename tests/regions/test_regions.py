@@ -188,3 +188,12 @@ def test_associations_are_directed_ordered_and_exact(store):
         assert cortex.get_associations("Apple") == ["phone"]
         assert cortex.get_associations("pie") == cortex.get_associations("") == []
     assert AssociationCortex().get_associations("apple") == []
+
+
+@pytest.mark.parametrize(("concept", "lookalike"), [("tea", "tea "), ("a b", "a  b"), ("7", 7)])
+def test_a_lookalike_concept_keeps_its_associations_to_itself(concept, lookalike):
+    cortex = AssociationCortex()
+    cortex.add_association(concept, "mine")
+    cortex.add_association(lookalike, "theirs")
+    assert cortex.get_associations(concept) == ["mine"]
+    assert cortex.get_associations(lookalike) == ["theirs"]

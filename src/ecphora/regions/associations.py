@@ -25,9 +25,12 @@ class AssociationCortex:
             source=key_for(concept1, _PREFIX),
             data=[to_data(concept2)],
         )
-        # Some pairs can't be a link, such as a concept and itself. The memory still holds them.
-        with suppress(InputError, NotFoundError):
-            self.brain.link(concept1, concept2)
+        # Some pairs can't be a link: a concept and itself, or one such as 7 that a link would
+        # take for "7". The memory still holds them.
+        is_name = isinstance(concept1, str) and concept1 == _spelling(concept1)
+        if is_name:
+            with suppress(InputError, NotFoundError):
+                self.brain.link(concept1, concept2)
         return f"Linked {concept1} to {concept2}"
 
     def get_associations(self, concept: Any) -> list[Any]:
@@ -36,6 +39,11 @@ class AssociationCortex:
         found = [from_data(memory.data[0]) for memory in memories]
         if key_for(concept) != concept:
             return found
-        spellings = {" ".join(str(other).split()) for other in found}
+        spellings = {_spelling(other) for other in found}
         links = [link for link in self.brain.links(concept, "related_to") if link.start == concept]
         return found + [link.end for link in links if link.end not in spellings]
+
+
+def _spelling(concept: Any) -> str:
+    """How a concept reads as the end of a link."""
+    return " ".join(str(concept).split())
