@@ -1,13 +1,13 @@
 """A sentence-transformer in ONNX, giving a vector for the text and bits for each token."""
 
 import contextlib
+import os
 from collections.abc import Sequence
 from functools import lru_cache
 from hashlib import blake2b
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
@@ -17,6 +17,13 @@ from ecphora.models.cores import on_all_cores
 from ecphora.models.files import find_model
 from ecphora.settings import cache_folder
 from ecphora.text.words import terms
+
+# onnxruntime reports to its maker unless told not to. It reads the variable as it loads; the
+# call covers Windows' tracing, and a program that had loaded it already.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+import onnxruntime
+
+onnxruntime.disable_telemetry_events()
 
 _MOST_TOKENS = 500
 _SAMPLES = Path(__file__).with_name("samples.txt")
