@@ -66,7 +66,7 @@ def cache_folder() -> Path:
 
 
 def journal_folder(brain: str) -> Path:
-    """Where the hooks of a brain pass notes to each other."""
+    """Where the hooks of a brain pass notes to each other. An erasure empties it."""
     return cache_folder() / "conversations" / hashlib.sha256(brain.encode()).hexdigest()[:20]
 
 

@@ -11,6 +11,7 @@ from contextlib import closing
 
 import pytest
 
+from ecphora import Brain
 from ecphora.clients.doctor import examine
 from ecphora.hooks.faults import log_fault
 from ecphora.settings import cache_folder, data_folder
@@ -184,3 +185,24 @@ def test_old_journals_are_cleared(converse):
         os.utime(journal, (time.time() - 8 * 86_400,) * 2)
     converse("b").start()
     assert journals and not any(journal.exists() for journal in journals)
+
+
+@pytest.mark.parametrize("verb", ["erase", "drop"])
+def test_erasing_reaches_the_journals_of_that_brain_alone(converse, shop, tmp_path, verb):
+    def journals():
+        return b"".join(path.read_bytes() for path in cache_folder().glob("conversations/*/*"))
+
+    chat = converse("a")
+    chat.fails("make", "error: Quillon has no rule")
+    converse("b", folder=tmp_path).fails("make", "error: Vraxby has no rule")
+    with Brain(":memory:", shop.name, embedder=None) as unrelated:
+        unrelated.erase(unrelated.remember("A passing thought").id)
+    assert b"Quillon" in journals()
+
+    if verb == "erase":
+        shop.erase(*(attempt.id for attempt in shop.attempts()))
+    else:
+        shop.drop(shop.name)
+    assert b"Quillon" not in journals() and b"Vraxby" in journals()
+    chat.passes("make")
+    assert "Quillon" not in "".join(shop.export())

@@ -10,7 +10,8 @@ from ecphora.learn.attempts import inherited_situations
 from ecphora.learn.versions import supersede
 from ecphora.records.base import record_types
 from ecphora.records.memories import Entry, Purge, State, Vectors, tokens_key
-from ecphora.stores.base import Batch, StaleError
+from ecphora.settings import journal_folder
+from ecphora.stores.base import Batch, StaleError, Store
 
 
 def erase(engine: Engine, ids: Sequence[str]) -> None:
@@ -55,6 +56,7 @@ def purge(engine: Engine) -> None:
         return
     from ecphora.learn.courier import Courier  # it erases copies through this module
 
+    _clear_journals(engine.store, engine.name)
     Courier(engine).withdraw_erased()
     try:
         engine.store.purge(engine.name)
@@ -80,7 +82,19 @@ def drop(engine: Engine, name: str) -> None:
     store.drop(name)
     if snapshots := snapshots_of(store, name):
         snapshots.clear()
+    _clear_journals(store, name)
     store.purge(name)
+
+
+def _clear_journals(store: Store, name: str) -> None:
+    """The hooks' notes quote commands, errors and edits, with nothing to tie them to a record."""
+    if store.location == ":memory:":  # no hook can have shared it
+        return
+    with contextlib.suppress(OSError):
+        for path in journal_folder(name).glob("*"):
+            with contextlib.suppress(OSError):
+                path.write_bytes(b"")  # Windows can't delete a file that a hook is reading
+                path.unlink()
 
 
 def _exists(draft: Draft, id: object) -> bool:
