@@ -1,10 +1,14 @@
 import shutil
+import sys
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from ecphora import Brain, NotFoundError
+from ecphora.indexes import snapshots
 from ecphora.indexes.memories import Memories
 
 
@@ -61,6 +65,37 @@ def test_it_works_where_no_snapshot_can_be_written(store, snapshot):
     shutil.rmtree(snapshot.parent)
     snapshot.parent.write_text("in the way")
     assert finds_parcel(store, 7)
+
+
+@pytest.fixture
+def windows(monkeypatch):
+    """As on Windows, a file can't be deleted while it is mapped."""
+    unlink = Path.unlink
+
+    def unlink_unless_mapped(path, missing_ok=False):
+        if sys.platform == "linux" and str(path) in Path("/proc/self/maps").read_text():
+            raise PermissionError(path)
+        unlink(path, missing_ok)
+
+    monkeypatch.setattr(Path, "unlink", unlink_unless_mapped)
+    monkeypatch.setattr(snapshots, "sys", SimpleNamespace(platform="win32"))
+
+
+def test_on_windows_a_snapshot_in_use_gives_way_to_a_newer_one(windows, store, snapshot):
+    with Brain(store, embedder=None) as brain:
+        brain.remember_many(f"Parcel {n} was delivered" for n in range(500, 1000))
+    (newer,) = snapshot.parent.iterdir()
+    assert newer != snapshot
+    assert finds_parcel(store, 7)
+    assert newer.exists()
+
+
+def test_on_windows_erase_and_drop_remove_a_snapshot_in_use(windows, store, snapshot):
+    with Brain(store, embedder=None) as reader, Brain(store, embedder=None) as brain:
+        brain.erase(reader.recall("parcel 7").hits[0].memory.id)
+        assert not snapshot.exists()
+        brain.drop("default")
+        assert not any(snapshot.parent.iterdir())
 
 
 VERBS = st.sampled_from(["remember", "key", "replace", "forget", "restore", "erase"])

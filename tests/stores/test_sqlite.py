@@ -5,6 +5,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from types import SimpleNamespace
 
 import apsw
 import pytest
@@ -87,3 +88,11 @@ def test_a_path_that_cannot_be_used_is_refused(path, tmp_path, monkeypatch):
     with pytest.raises(InputError, match="name another"):
         Brain(path)
     assert not any(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("platform", ["linux", "darwin", "win32"])
+def test_writes_are_flushed_in_full_and_windows_maps_nothing(store, monkeypatch, platform):
+    monkeypatch.setattr(sqlite_file, "sys", SimpleNamespace(platform=platform))
+    with closing(sqlite_file.connect(store, patience=1)) as connection:
+        assert connection.pragma("fullfsync")
+        assert (connection.pragma("mmap_size") == 0) == (platform == "win32")

@@ -8,8 +8,10 @@ import contextlib
 import math
 import mmap
 import os
+import sys
 import time
 import zlib
+from io import BufferedReader
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +49,7 @@ class _Header(msgspec.Struct):
 
 
 class Snapshots:
-    """The snapshots of one brain. Each has a new name, as Windows can't replace a mapped file."""
+    """The snapshots of one brain. Each has a new name, as Windows can't replace an open file."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -117,7 +119,7 @@ def _write(path: Path, index: Index) -> None:
 
 def _read(path: Path) -> Index:
     with path.open("rb") as file:
-        mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
+        mapped = _map(file)
         modified = os.fstat(file.fileno()).st_mtime
     encoded = mapped[-8 - int.from_bytes(mapped[-4:]) : -8]
     if not encoded or zlib.crc32(encoded) != int.from_bytes(mapped[-8:-4]):
@@ -144,6 +146,15 @@ def _read(path: Path) -> Index:
     index.restore(arrays)
     index.cursor, index.model = header.cursor, header.model
     return index
+
+
+def _map(file: BufferedReader) -> mmap.mmap | bytearray:
+    """Windows gets a copy: it can't delete a mapped file, and an erasure must delete this one."""
+    if sys.platform == "win32":
+        content = bytearray(os.fstat(file.fileno()).st_size)
+        file.readinto(content)
+        return content
+    return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
 
 
 def _with_room(shape: tuple[int, ...]) -> tuple[int, ...]:

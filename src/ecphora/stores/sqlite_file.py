@@ -2,6 +2,7 @@
 
 import os
 import random
+import sys
 import time
 from functools import partial
 from pathlib import Path
@@ -51,12 +52,14 @@ def connect(path: Path, patience: float) -> apsw.Connection:
     connection = _open(path)
     try:
         set_patience(connection, patience)
+        connection.pragma("fullfsync", True)  # on macOS, plain fsync stops at the drive's cache
         if _is_blank(connection, path):
             _create(connection, patience)
         connection.pragma("synchronous", "FULL")
         connection.pragma("journal_size_limit", 1 << 24)
         connection.pragma("cache_size", -16_000)  # in kB
-        connection.pragma("mmap_size", 1 << 26)
+        # Windows can't shorten a mapped file, so VACUUM would leave erased text at its end.
+        connection.pragma("mmap_size", 0 if sys.platform == "win32" else 1 << 26)
     except BaseException:
         connection.close()
         raise
