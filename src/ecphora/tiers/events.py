@@ -70,4 +70,5 @@ def _moment(value: object, name: str) -> datetime:
     if isinstance(value, float) and math.isinf(value):
         value = _LAST_SECOND if value > 0 else 0
     seconds = checks.number(value, f"{name}, in seconds since 1970,", 0, _LAST_SECOND)
-    return datetime.fromtimestamp(seconds, UTC)
+    # Not `fromtimestamp`, which on Windows takes only the years from 1970 to 3000.
+    return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=seconds)
