@@ -87,6 +87,30 @@ def test_a_name_cannot_reach_outside_the_folder(tmp_path, name):
     assert [path.name for path in tmp_path.iterdir()] == ["skills"]
 
 
+@pytest.mark.parametrize("has_brain", [False, True])
+def test_names_that_windows_or_macos_would_confuse_get_files_of_their_own(tmp_path, has_brain):
+    names = ["job", "Job", "JOB", "job.", "job ", "c:job", "job:v2", "why?", "J" * 240]
+    names += ["CON", "nul", "nul .v2", "com1.old", "caf\u00e9", "cafe\u0301"]
+    cerebellum = Cerebellum(tmp_path, brain=Brain(":memory:", embedder=None) if has_brain else None)
+    for number, name in enumerate(names):
+        cerebellum.store_procedure(name, Fraction(number), allow_pickle=True)
+    loaded = [cerebellum.load_procedure(name, allow_pickle=True) for name in names]
+    assert loaded == list(range(len(names)))
+
+    files = {path.name.lower() for path in tmp_path.iterdir()}
+    assert len(files) == len(names)
+    for file in files:
+        assert file.isascii() and not set(file) & set('<>:"|?*')
+        assert file.partition(".")[0].strip() not in ("con", "nul", "com1")
+
+
+def test_an_old_pickle_is_found_by_its_exact_name(tmp_path):
+    (tmp_path / "Ranker.pkl").write_bytes(pickle.dumps("old"))
+    cerebellum = Cerebellum(tmp_path, allow_pickle=True)
+    assert cerebellum.load_procedure("Ranker") == "old"
+    assert cerebellum.load_procedure("ranker") == "Procedure not found"
+
+
 @pytest.mark.parametrize("kept", [0, 3, 100])
 def test_a_damaged_file_says_so(tmp_path, kept):
     cerebellum, path = Cerebellum(tmp_path), tmp_path / "job.procedure"

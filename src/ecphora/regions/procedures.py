@@ -1,8 +1,10 @@
 """`Cerebellum`: workflows and model weights, in formats that are safe to load."""
 
+import hashlib
 import json
 import os
 import pickle
+import re
 import tempfile
 import zipfile
 from pathlib import Path
@@ -25,6 +27,8 @@ _MISSING = "Procedure not found"
 _LONGEST_NAME = 240  # bytes
 _LARGEST_IN_A_BRAIN = 1_000_000  # bytes
 _LONGEST_SHOWN = 2000  # characters of a procedure that recall searches
+# What every file system keeps apart, and Windows doesn't take for a device.
+_PORTABLE = re.compile(r"(?!(?:con|prn|aux|nul|com\d|lpt\d) *(?:\.|$))[a-z0-9_-][a-z0-9 ._-]{,99}")
 
 
 class Cerebellum:
@@ -48,7 +52,7 @@ class Cerebellum:
             self._make_folder()
 
     def store_procedure(self, name: str, procedure: Any, *, allow_pickle: bool = False) -> str:
-        path = self._path(name, ".procedure")
+        path = self._path(name)
         may_pickle = checks.flag(allow_pickle, "allow_pickle") or self._allow_pickle
         data = _inline(procedure) if self.brain else None
         if data is None:
@@ -60,28 +64,34 @@ class Cerebellum:
         return f"Stored procedure: {name}"
 
     def load_procedure(self, name: str, *, allow_pickle: bool = False) -> Any:
-        paths = [self._path(name, ending) for ending in (".procedure", ".pkl")]
+        path = self._path(name)
         may_pickle = checks.flag(allow_pickle, "allow_pickle") or self._allow_pickle
         memory = self.brain.get(key=key_for(name, _PREFIX)) if self.brain else None
         if memory and memory.data:
             return from_data(memory.data[0])
-        for path in filter(Path.exists, paths):
+        if path.exists():
             return _read(path, may_pickle=may_pickle)
+        for old in self._folder.glob("*.pkl"):  # listed, since a look-up may ignore case
+            if old.name == f"{name}.pkl" and self._holds(old):
+                return _read(old, may_pickle=may_pickle)
         if memory:
             raise StoreError(f"The procedure {name} is in a file that {self._folder} doesn't have.")
         return _MISSING
 
-    def _path(self, name: str, ending: str) -> Path:
+    def _path(self, name: str) -> Path:
         name = checks.label(name, "procedure's name")
         is_plain = name.isprintable() and name.strip(".") and not set(name) & set("/\\")
         if is_plain and len(name.encode()) <= _LONGEST_NAME:
-            path = self._folder / f"{name}{ending}"
-            if path.resolve().parent == self._folder.resolve():
+            path = self._folder / f"{_file_name(name)}.procedure"
+            if self._holds(path):
                 return path
         raise InputError(
             f"The name {name!r:.60} is not that of a file inside {self._folder}: "
             f"use up to {_LONGEST_NAME} bytes, with no slashes."
         )
+
+    def _holds(self, path: Path) -> bool:
+        return path.resolve().parent == self._folder.resolve()
 
     def _make_folder(self) -> None:
         try:
@@ -104,6 +114,14 @@ class Cerebellum:
                 unfinished.replace(path)
         except OSError as error:
             raise StoreError(f"The file {path} can't be written: {error.strerror}.") from None
+
+
+def _file_name(name: str) -> str:
+    """The same on every system, so that a folder can move between them."""
+    if _PORTABLE.fullmatch(name):
+        return name
+    readable = re.sub("[^a-z0-9]+", "_", name.lower())[:60]
+    return f"{readable}+{hashlib.sha256(name.encode()).hexdigest()[:16]}"
 
 
 def _inline(procedure: Any) -> list[Any] | None:
