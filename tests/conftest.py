@@ -8,6 +8,7 @@ import pytest
 from hypothesis import settings
 
 from ecphora import Brain
+from ecphora.settings import cache_folder, data_folder
 
 pytest_plugins = ["tests.servers"]
 
@@ -37,9 +38,14 @@ def scratch_home(tmp_path_factory):
         patch.setenv("HF_HOME", os.environ.get("HF_HOME") or str(caches / "huggingface"))
         for name in ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"):
             patch.setenv(name, str(home))
+        # Windows itself is asked for its folders, whatever the variables above say.
+        for name in ("WIN_PD_OVERRIDE_APPDATA", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
+            patch.setenv(name, str(home))
         for name in list(os.environ):
             if name.startswith(("XDG_", "ECPHORA_", "CLAUDE_", "CODEX_")):
                 patch.delenv(name)
+        for folder in (data_folder(), cache_folder()):
+            assert folder.is_relative_to(home), f"The tests would write to {folder}."
         yield home
 
 

@@ -129,7 +129,8 @@ class Load:
 
     def _start(self, role):
         actor = role(self.store, self.folder, f"{role.__name__.lower()}{next(self._numbers)}")
-        home = {"HOME": str(self.folder), "XDG_CACHE_HOME": str(self.folder)}
+        names = ("HOME", "XDG_CACHE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA")
+        home = dict.fromkeys(names, str(self.folder))
         process = self._context.Process(target=actor.run, args=(home,))
         process.start()
         self.processes[process] = actor
