@@ -24,6 +24,10 @@ def everything(brain):
     return list(brain.memories(history=True, forgotten=True))
 
 
+def with_trust(lines, trust):
+    return [line.replace('"trust":1.0', f'"trust":{trust}') for line in lines]
+
+
 def test_an_export_is_lossless_and_a_second_import_adds_nothing(brain, lines, other):
     assert other.load("".join(lines).splitlines()) == brain.health().memories
     assert everything(other) == everything(brain)
@@ -51,6 +55,8 @@ def test_an_export_saved_on_windows_reads_the_same(brain, lines, other):
         (lambda lines: [line.replace("2026-03-12", "0001-01-01") for line in lines], "time"),
         (lambda lines: [line.replace('ility":', 'ility":-') for line in lines], "stability"),
         (lambda lines: [line.replace('"data":"{', '"data":"') for line in lines], "can't be read"),
+        (lambda lines: with_trust(lines, 1.5), "a trust of 1.5"),
+        (lambda lines: with_trust(lines, -1), "a trust of -1"),
         (lambda lines: [1], "must be text"),
         (lambda lines: ["hello"], "not an Ecphora export"),
         (lambda lines: [], "empty"),

@@ -148,6 +148,8 @@ def _check_state(state: State) -> None:
         raise InputError(f"a bad id, {state.id!r:.40}")
     if not 0 < state.stability <= MOST_STABILITY:
         raise InputError(f"a stability of {state.stability:g} days")
+    if not 0 <= state.trust <= 1:
+        raise InputError(f"a trust of {state.trust:g}")
     if state.data:
         checks.plain_data(json.loads(state.data))
 
