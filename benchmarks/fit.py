@@ -27,8 +27,9 @@ from ecphora.recall.shortlist import shortlist
 FOLDS = 5
 PROFILES = ("tokens", "vectors", "words")
 
-# No public set has feedback, contexts or stored links, so these are set by behaviour tests.
+# No public set has feedback, contexts, stored links or one-word cues, so behaviour tests set these.
 SET_WEIGHTS = {
+    "looked_up": 4.0,
     "context": 1.5,
     "strength": 0.3,
     "earned": 1.2,

@@ -225,3 +225,12 @@ def test_recall_writes_nothing(brain):
     before = list(brain.export())
     brain.recall("tea")
     assert list(brain.export()) == before
+
+
+def test_a_word_that_is_looked_up_beats_its_lookalikes(brain):
+    exact = brain.remember(
+        "The billing service takes a redlock before it looks up the customer, and retries an "
+        "invoice three times before it gives up and writes to the finance team."
+    )
+    brain.remember("red locks")
+    assert brain.recall("redlock").hits[0].memory.id == exact.id

@@ -17,11 +17,15 @@ from ecphora.rules.strength import retention
 Features = dict[str, Array]
 
 _RICH_IN_NEWS = 11  # new terms
+_LONGEST_LOOKUP = 2  # words
 
 
 def words(search: Search, found: Shortlist) -> Features:
     coverage = search.coverage(found.held)
-    return {"words": found.match.words, "coverage": coverage, "every_word": coverage > 0.999}
+    features = {"words": found.match.words, "coverage": coverage, "every_word": coverage > 0.999}
+    # Someone who types a word or two wants those words, not what a model finds them to resemble.
+    is_lookup = len(search.cue.text.split(maxsplit=_LONGEST_LOOKUP)) <= _LONGEST_LOOKUP
+    return features | ({"looked_up": features["every_word"]} if is_lookup else {})
 
 
 def meaning(search: Search, found: Shortlist) -> Features:
