@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from ecphora.results.outcomes import Attempt, Forecast, Habit, Skill, Suggestion
     from ecphora.results.packs import Pack, Share
     from ecphora.results.sleep import SleepReport
+    from ecphora.results.worker import Tended
     from ecphora.results.working import WorkingItem
     from ecphora.settings import Settings
 
@@ -63,11 +64,12 @@ __all__ = [
     "Step",
     "StoreError",
     "Suggestion",
+    "Tended",
     "WorkingItem",
 ]
 
 # Names are imported at first use, so that a hook or a server's handshake doesn't wait for numpy.
-_RESULTS = "changes copies events graph history memories outcomes packs sleep working"
+_RESULTS = "changes copies events graph history memories outcomes packs sleep worker working"
 _HOMES = ("settings", "brain", *(f"results.{area}" for area in _RESULTS.split()), "async_brain")
 
 
