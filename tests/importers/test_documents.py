@@ -157,6 +157,52 @@ def test_a_repository_gives_its_history_and_its_unignored_documents(brain, write
     assert (again.read, again.added) == (1, 0)
 
 
+def commit_all(repo, date):
+    git = ["git", "-C", repo, "-c", "user.name=Zoë", "-c", "user.email=z@example.com"]
+    for command in (["init"], ["add", "."], ["commit", "-m", "Save", f"--date={date}"]):
+        subprocess.run([*git, *command], check=True, capture_output=True)
+
+
+@pytest.mark.parametrize("part", [".", "docs", "docs/shop.md"])
+def test_a_document_has_the_date_of_its_last_commit_until_it_is_edited(brain, write, part):
+    repo = write("repo/docs/shop.md", "A stall.").parents[1]
+    commit_all(repo, "2020-02-03T04:05Z")
+    write("repo/docs/shop.md", "A shop.\n")
+    commit_all(repo, "2021-02-03T04:05Z")
+    write("repo/other.md", "A van.")
+    commit_all(repo, "2022-02-03T04:05Z")
+    (repo / "docs/shop.md").write_bytes(b"A shop.\r\n")
+    import_into(brain, repo / part)
+    os.utime(write("repo/docs/shop.md", "A market."), (1.7e9, 1.7e9))
+    import_into(brain, repo / part)
+    years = {memory.text: memory.at.year for memory in brain.timeline()}
+    assert (years["A shop."], years["A market."]) == (2021, 2023)
+
+
+def test_a_programs_samples_and_data_are_not_the_users_past(brain, write):
+    kept = ["README.md", "docs/plan.txt", "src/NOTES.md"]
+    left = ["tests/chat.json", "tests/sample.md", "requirements.txt", "src/demo/notes.txt"]
+    for name in kept + left:
+        write(f"repo/{name}", '["A sample."]' if name.endswith("json") else f"This is {name}.")
+    repo = write("repo/shop.py", "pass").parent
+    commit_all(repo, "2020-02-03T04:05Z")
+    report = import_into(brain, repo)
+    texts = {memory.text for memory in brain.memories() if not memory.source.startswith("git:")}
+    assert texts == {f"This is {name}." for name in kept}
+    assert report.skipped == len(left) + 1
+    assert import_into(brain, repo / "tests").added == 2
+
+
+def test_html_comments_are_left_out(brain, write):
+    code = "```html\n<!-- kept -->\n```"
+    text = f"<!-- Generated. Do not edit. -->\n\n# A\n<!--\n# Hint\n\nFill in.\n--> Text.\n{code}"
+    import_into(brain, write("page.md", f"{text}\n# B\n<!-- never closed\nMore."))
+    assert [memory.text for memory in brain.memories()] == [
+        f"A\nText.\n{code}",
+        "B\n<!-- never closed\nMore.",
+    ]
+
+
 @pytest.mark.parametrize(
     ("content", "options", "message"),
     [

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 LONGEST_PASSAGE = 2000
 _SHORTEST_PARAGRAPH = 25  # anything shorter is a label for the paragraph that follows
+_LONGEST_COMMENT = 200  # lines; one that is still open by then is taken for text
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t\xa0]+(\S.*)")
 _UNDERLINE = re.compile(r" {0,3}(?:={3,}|-{3,})")
 _FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
@@ -25,7 +26,7 @@ def passages(lines: Iterable[str]) -> Iterator[Passage]:
     """A section is one passage unless it is long. Under no heading, each paragraph is one."""
     trail: list[_Heading] = []
     held = ""
-    for block in _blocks(lines):
+    for block in _blocks(_without_comments(lines)):
         if isinstance(block, _Heading):
             is_full = True
         elif trail:
@@ -41,6 +42,25 @@ def passages(lines: Iterable[str]) -> Iterator[Passage]:
             held = f"{held}\n\n{block}" if held else block
     if held:
         yield Passage(tuple(heading.text for heading in trail), held)
+
+
+def _without_comments(lines: Iterable[str]) -> Iterator[str]:
+    """Leave out each HTML comment that opens a line, unless it is in a code block."""
+    comment: list[str] = []
+    fence = ""
+    for line in lines:
+        if not comment and (fence or not line.lstrip("\ufeff ").startswith("<!--")):
+            fence = _fence_after(line.rstrip(), fence)
+            yield line
+        elif "-->" in line:
+            comment = []
+            yield line.partition("-->")[2].lstrip()
+        elif len(comment) < _LONGEST_COMMENT:
+            comment.append(line)
+        else:
+            yield from (*comment, line)
+            comment = []
+    yield from comment
 
 
 def _blocks(lines: Iterable[str]) -> Iterator[str | _Heading]:

@@ -29,6 +29,15 @@ _SUFFIXES = word_set(
     ".md .markdown .mdx .txt .text .rst .json .jsonl .ndjson .csv .tsv .sql .ddl .zip"
 )
 _TOOL_FOLDERS = {"node_modules", "__pycache__", "__MACOSX", "site-packages"}
+# A repository with files of these kinds is a program's, and its data files are nobody's past.
+_CODE = word_set(
+    ".py .js .jsx .ts .tsx .go .rs .java .kt .rb .php .c .cc .cpp .cs .swift .ex .dart"
+)
+_DOCUMENTS = word_set(".md .markdown .mdx .rst .sql .ddl")
+_NOTES = word_set("doc docs notes readme")  # names of folders, or of files at the top
+_SAMPLE_FOLDERS = word_set(
+    "test tests __tests__ testdata fixtures __fixtures__ samples vendor third_party"
+)
 _EXPORT_SIDE_FILES = {"message_feedback.json", "model_comparisons.json"}
 _DEEPEST_ARCHIVE = 3
 _STREAM = "standard input"
@@ -46,7 +55,7 @@ def read(source: str | os.PathLike[str] | BinaryIO, options: Options) -> Iterato
         raise InputError(f"There is no file or folder at {str(source)!r}. Check the path.")
     if path.is_dir() or options.format == "git":
         return _read_folder(path, options)
-    return _guarded(str(path), partial(_read_path, path, options))
+    return _guarded(str(path), partial(_read_path, path, options, git.CommitDates(path)))
 
 
 def _guarded(place: str, read_items: Callable[[], Iterator[Item]]) -> Iterator[Item]:
@@ -64,15 +73,22 @@ def _read_folder(folder: Path, options: Options) -> Iterator[Item]:
         yield from _guarded(str(folder), partial(git.read_history, folder))
     if is_history_only:
         return
-    for path in _files_in(folder):
+    dates = git.CommitDates(folder)
+    paths = list(_files_in(folder))
+    is_program = has_history and any(
+        isinstance(each, Path) and each.suffix in _CODE for each in paths
+    )
+    for path in paths:
         if isinstance(path, Skipped):
             yield path
         elif _is_hidden(path.relative_to(folder)):
             continue
         elif reason := _why_not_opened(path) or _why_not_followed(path, folder):
             yield Skipped(str(path), reason)
+        elif is_program and not _is_documentation(path.relative_to(folder)):
+            yield Skipped(str(path), "a program's data or samples are not read unless named")
         else:
-            yield from _guarded(str(path), partial(_read_path, path, options))
+            yield from _guarded(str(path), partial(_read_path, path, options, dates))
 
 
 def _files_in(folder: Path) -> Iterator[Path | Skipped]:
@@ -89,6 +105,12 @@ def _files_in(folder: Path) -> Iterator[Path | Skipped]:
 
 def _is_hidden(path: PurePath) -> bool:
     return any(part.startswith(".") or part in _TOOL_FOLDERS for part in path.parts)
+
+
+def _is_documentation(path: PurePath) -> bool:
+    folders, suffix = {part.lower() for part in path.parent.parts}, path.suffix.lower()
+    is_note = suffix == ".txt" and not _NOTES.isdisjoint(folders or [path.stem.lower()])
+    return (suffix in _DOCUMENTS or is_note) and _SAMPLE_FOLDERS.isdisjoint(folders)
 
 
 def _why_not_opened(path: PurePath) -> str | None:
@@ -118,10 +140,10 @@ def _read_stream(stream: BinaryIO, options: Options) -> Iterator[Item]:
         yield from _read_file(file, depth=0)
 
 
-def _read_path(path: Path, options: Options) -> Iterator[Item]:
+def _read_path(path: Path, options: Options, dates: git.CommitDates) -> Iterator[Item]:
     if not path.is_file():
         raise InputError("a pipe or a device is read only as standard input: use -")
-    modified = datetime.fromtimestamp(int(path.stat().st_mtime), UTC)
+    modified = dates.of(path) or datetime.fromtimestamp(int(path.stat().st_mtime), UTC)
     file = File(str(path), lambda: path.open("rb"), modified, options)
     if file.first_bytes.startswith(b"SQLite format 3\0"):
         return read_sqlite(path)
