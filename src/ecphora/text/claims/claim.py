@@ -28,6 +28,8 @@ class Claim(NamedTuple):
     adding: bool = False
     unsure: bool = False
     """It may be about another time, or the reading is a guess."""
+    once: bool = False
+    """It is an order that may be for one occasion: "Run the tests with -x"."""
     alone: bool = True
     """Its text says nothing else, so nothing else is lost if the text is superseded."""
 

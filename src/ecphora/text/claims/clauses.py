@@ -59,6 +59,12 @@ _IDIOMS = [
         "today",
     ),
 ]
+_LASTING = r"(?i)\b(?:from now on|going forward|any ?more)\b|^(?:please )?(?:always|never|stop)\b"
+_ORDER = (
+    r"(?i)(?P<lead>(?:from now on|going forward),? )?(?P<plan>please |let's |we'll |we will )?"
+    r"(?P<how>don't |do not |never |always |stop (?=using))?"
+    r"(?P<verb>use|using(?<=stop using)|run|deploy|build|store|keep|write|indent|format|lint) "
+)
 _BREAKS = word_set(", ; — ( but") | {" - "}
 _SAY_NOTHING = FILLERS | _BREAKS
 _REASONS = word_set("because so which since after")
@@ -95,12 +101,30 @@ class Clause:
     changed: bool = False
     adding: bool = False
     unsure: bool = False
+    once: bool = False
     unnamed: bool = False
     """It has no subject, so it is of "we" or of "I"."""
 
 
 def read_clauses(sentence: str, subject: list[str]) -> tuple[list[Clause], bool]:
     """A sentence's clauses, and whether they are all it says. `subject` is who "she" would be."""
+    clauses, is_whole = _read(sentence, subject)
+    if clauses or not (order := pattern(_ORDER).match(sentence)):
+        return clauses, is_whole
+    is_lasting = pattern(_LASTING).search(sentence) is not None
+    if order["plan"] and not is_lasting:
+        return [], False
+    # An order says how things are done: "Stop using Jenkins" is "we now do not use Jenkins".
+    how, verb = (order["how"] or "").lower(), order["verb"].lower().replace("using", "use")
+    now = "now " if order["lead"] or how == "stop " else ""
+    denial = "" if how in ("", "always ") else "do not "
+    clauses, is_whole = _read(f"we {now}{denial}{verb} {sentence[order.end() :]}", [])
+    for clause in clauses:
+        clause.once = not is_lasting and verb != "use"
+    return clauses, is_whole
+
+
+def _read(sentence: str, subject: list[str]) -> tuple[list[Clause], bool]:
     written = _WORD.findall(sentence)
     lowered = set(map(str.lower, written))
     if lowered <= _SAY_NOTHING:

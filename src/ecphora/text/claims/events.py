@@ -32,6 +32,7 @@ _SWITCHES = _MOVES | stems(
 )
 _DRIFTS = stems("rise fall grow drop go increase decrease")
 _HIRING = stems("get start take accept land")
+_PARTICLES = ("forward", "back", "up", "down", "on", "over", "house")
 _REASONS_TO_MOVE = stems("work job love school study university college family good")
 
 
@@ -117,7 +118,7 @@ def _change(reading: Reading) -> list[Claim]:
     if not value:
         return _departure(reading, former) if former and verb in _SWITCHES else []
     reading.former = former or reading.former
-    thing = [word for word in thing if word not in ("forward", "back", "up", "down", "on", "house")]
+    thing = [word for word in thing if word not in _PARTICLES]
     thing = thing if items(thing) else []
     value = _without_its_date(reading, value)
     topic = [*subject, *thing] if thing[:1] in ([], ["his"], ["her"], ["its"]) else thing

@@ -153,6 +153,8 @@ TOOLS = {
     "chat": "slack discord mattermost zulip",
     "api": "graphql grpc soap",
 }
+# Each of these takes tools of several kinds at once.
+MANY_TOOLS = stems("test production staging development dev project app backend frontend work")
 GROUP_OF = {
     member: group for group, members in (_GROUPS | TOOLS).items() for member in members.split()
 }

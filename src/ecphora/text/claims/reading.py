@@ -29,6 +29,11 @@ class Reading:
         self.subject, self.verb = clause.subject, clause.verb
         marks = ("over", "to") if clause.verb == "prefer" else ()
         self.rest, self.former = cut(clause.rest, "instead", "rather", "not", *marks)
+        for place, word in enumerate(self.former[2:], 2):
+            # In "Postgres instead of SQLite for the tests", the tests limit both.
+            if word in ("for", "in") and items(self.former[:place]):
+                self.rest, self.former = self.rest + self.former[place:], self.former[:place]
+                break
         if "today" in self.rest[1:]:
             self.rest.remove("today")
             is_timed = any(item.kind == "time" for item in items(self.rest))
@@ -62,7 +67,7 @@ class Reading:
             return []
         if kinds == ["number"] and len(claim.scope) == 1:  # "upgraded Python to 3.13"
             return [claim._replace(value=(*items(phrase[-1:]), *claim.value), scope=frozenset())]
-        if claim.subject == "we" and claim.scope and not claim.former:
+        if claim.subject == "we" and claim.scope:
             # "We use Jenkins for CI" is also "CI uses Jenkins".
             purpose = " ".join(sorted(claim.scope))
             return [claim, claim._replace(subject=purpose, scope=frozenset())]
@@ -100,6 +105,7 @@ class Reading:
             changed=self.clause.changed or bool(self.former),
             adding=self.clause.adding,
             unsure=self.clause.unsure,
+            once=self.clause.once,
         )
 
     def key(self, subject: Words) -> str:

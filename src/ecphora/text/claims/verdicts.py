@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from ecphora.text.claims.claim import Claim
-from ecphora.text.claims.lexicon import TOOL_VERBS, TOOLS
+from ecphora.text.claims.lexicon import MANY_TOOLS, TOOL_VERBS, TOOLS
 from ecphora.text.claims.values import AMOUNTS, PLAIN, TIMES, Item, texts
 
 Verdict = Literal["supersedes", "contradicts", "refines"]
@@ -25,6 +25,8 @@ def compare(older: Sequence[Claim], newer: Sequence[Claim]) -> Verdict | None:
         if any(_repeats(old, new) for new in newer):
             continue
         for new in newer:
+            if new.once or (old.once and not new.changed):
+                continue
             verdict = _compare(old, new)
             is_in_doubt = new.unsure or not old.alone or (old.unsure and not new.changed)
             verdicts.add("contradicts" if verdict == "supersedes" and is_in_doubt else verdict)
@@ -131,7 +133,8 @@ def _new_value(
         return "supersedes" if new.changed else "contradicts" if is_rival else None
     if not (before | after) & _OPEN_KINDS:  # a cache and a database are rivals only if told so
         is_told = new.changed and old.relation == "use" and old.scope
-        return "supersedes" if is_told and old.scope == new.scope else None
+        is_one_job = old.scope == new.scope and not old.scope <= MANY_TOOLS
+        return "supersedes" if is_told and is_one_job else None
     return _new_thing(old, new, before == after, has_frame)
 
 
