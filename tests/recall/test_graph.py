@@ -131,6 +131,16 @@ def test_days_weeks_months_and_years_are_nodes(brain):
     assert any("lunch" in node.text for node in brain.graph("last Tuesday", depth=1).nodes)
 
 
+def test_one_thing_is_one_node(brain):
+    brain.remember("We chose PostgreSQL on Tuesday. The launch is in March.")
+    brain.remember("postgresql needs tuning")
+    for graph in (brain.graph("postgresql"), brain.whole_graph()):
+        named = [node for node in graph.nodes if node.text.lower() in ("postgresql", "tuesday")]
+        assert [(node.kind, node.text) for node in named] == [("name", "PostgreSQL")]
+        assert ("PostgreSQL", "requires", "tuning") in triples(graph)
+        assert not any(node.text.lower() == "march" for node in graph.nodes)
+
+
 def test_the_graph_of_a_memory_has_its_versions(brain):
     old, new = (brain.remember(text, key="port") for text in ("Port 80.", "Port 81."))
     for id in (old.id, new.id):

@@ -14,6 +14,7 @@ from ecphora.records.structure import CAUSE, EFFECT, RELATED, Range, StatedCause
 from ecphora.results.graph import NodeKind
 from ecphora.rules.links import EFFECT_FIRST
 from ecphora.text.causes.clauses import NO_ANSWER
+from ecphora.text.dates import find_dates
 from ecphora.text.gists import gist
 from ecphora.text.grammar import lowered, pattern
 from ecphora.text.relations import concepts_and_actions
@@ -49,8 +50,13 @@ class Said(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def thing(text: str, kind: NodeKind = "name") -> Vertex:
-    key = " ".join(sorted(gist(text).words) if kind == "clause" else search_terms(text))
+    key = " ".join(sorted(gist(text).words) if kind == "clause" else search_terms(uncased(text)))
     return Vertex(f" {key or text}", " ".join(text.split()), kind)
+
+
+def uncased(name: str) -> str:
+    """ "PostgreSQL" as "postgresql", so that it has no parts. "IT" and "US" stay names."""
+    return " ".join(word if word.isupper() else word.lower() for word in name.split())
 
 
 def memory(entry: Entry) -> Vertex:
@@ -100,8 +106,10 @@ class Web:
 
     def stored(self, vertex: Vertex, limit: int | None, *, history: bool = False) -> list[Edge]:
         """The stored links at a vertex. `history` adds those of superseded memories."""
-        end = vertex.key if vertex.kind == "memory" else NAME + vertex.text
-        found = [self.edge(link, history=history) for link in self.view.links(end, limit)]
+        names = dict.fromkeys([NAME + vertex.text, NAME + uncased(vertex.text)])
+        ends = [vertex.key] if vertex.kind == "memory" else names
+        links = {link.id: link for end in ends for link in self.view.links(end, limit)}
+        found = [self.edge(link, history=history) for link in links.values()]
         self.work += 0.2 + 0.1 * len(found)
         return [edge for edge in found if edge]
 
@@ -139,19 +147,32 @@ class Web:
         for relation in entry.analysis.structure.relations if entry.analysis.structure else ():
             if parts is None or _touches(relation.start, parts):
                 start, end = (_phrase(entry, span) for span in (relation.start, relation.end))
-                edges.append(Edge(start, relation.kind, end, entry))
+                if not _is_a_date(entry, relation.end):  # "is in March" names no place
+                    edges.append(Edge(start, relation.kind, end, entry))
         return edges
 
     def mentioned_in(self, entry: Entry, part: Range | None = None) -> list[Vertex]:
         """The speaker, names, concepts and actions of a memory, or of a range of it."""
         self.work += 1
-        text = entry.text[part[0] : part[1]] if part else entry.text
+        text = _undated(entry, entry.text[part[0] : part[1]] if part else entry.text)
         names = [*filter(None, [entry.who]), *(n for n in entry.analysis.names if n in text)]
         concepts, actions = concepts_and_actions(text)
         found = [*map(thing, names), *(thing(concept, "concept") for concept in concepts)]
         found += [Vertex(f"to {action}", f"to {action}", "action") for action in actions]
         first = {vertex.key: vertex for vertex in reversed(found)}
         return [first[key] for key in dict.fromkeys(vertex.key for vertex in found)]
+
+
+def _undated(entry: Entry, text: str) -> str:
+    """Some of a memory's words less their dates, which have nodes of their own."""
+    for date in reversed(find_dates(text, entry.at) if entry.analysis.when else []):
+        text = f"{text[: date.first]}, {text[date.last :]}"
+    return text
+
+
+def _is_a_date(entry: Entry, span: Range) -> bool:
+    before = entry.text[max(0, span[0] - len("during ")) : span[0]]
+    return before.startswith(_undated(entry, before + entry.text[slice(*span)]).rstrip(", "))
 
 
 def _phrase(entry: Entry, span: Range) -> Vertex:

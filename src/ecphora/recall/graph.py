@@ -7,7 +7,7 @@ from ecphora import checks
 from ecphora.engine import Engine, View
 from ecphora.indexes.memories import CURRENT
 from ecphora.recall import lookup
-from ecphora.recall.edges import Edge, Vertex, Web, memory, thing
+from ecphora.recall.edges import Edge, Vertex, Web, memory, thing, uncased
 from ecphora.recall.path import stands_for
 from ecphora.recall.recall import recall
 from ecphora.records.links import StoredLink
@@ -114,8 +114,11 @@ def _seeds(view: View, cue: str) -> list[Vertex]:
     if dates and not (cue[: dates[0].first] + cue[dates[0].last :]).strip():
         return [_period(view, dates[0].start, dates[0].end)]
     name = thing(cue)
-    is_known = lookup.mentioning(view, cue, 1)[0] or Web(view).stored(name, _FAN)
-    return [name] if is_known else []
+    entries = view.entries(lookup.mentioning(view, uncased(cue), _FAN)[0])
+    written = (thing(each) for entry in entries for each in entry.analysis.names)
+    if Web(view).stored(name, _FAN):
+        return [name]
+    return [next((each for each in written if each.key == name.key), name)] if entries else []
 
 
 def _grown(view: View, seeds: list[Vertex], depth: int) -> Graph:
@@ -150,7 +153,7 @@ def _around(web: Web, vertex: Vertex, drawing: _Drawing) -> Iterator[Edge]:
                 is_retold = near.kind == vertex.kind == "clause"
                 yield Edge(whole, "similar_to" if is_retold else "involves", part, edge.entry)
                 yield edge
-        kind, rows = "involves", lookup.mentioning(view, vertex.text, _FAN + 1)[0]
+        kind, rows = "involves", lookup.mentioning(view, uncased(vertex.text), _FAN + 1)[0]
     drawing.truncated |= len(rows) > _FAN
     for entry in view.entries(rows[:_FAN]):
         yield Edge(memory(entry), kind, vertex, entry)

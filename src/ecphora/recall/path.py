@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ecphora import checks
 from ecphora.engine import Engine, View
 from ecphora.recall import lookup
-from ecphora.recall.edges import Edge, Vertex, Web, memory, thing
+from ecphora.recall.edges import Edge, Vertex, Web, memory, thing, uncased
 from ecphora.records.memories import Entry
 from ecphora.results.graph import Chain, Step
 from ecphora.rules.links import GUESSED, as_walked
@@ -181,7 +181,7 @@ class _Search:
 
     def _beside(self, vertex: Vertex, goal: Vertex) -> Iterator[Move]:
         """To the memories that mention a thing, and to whatever else they mention."""
-        rows, total = lookup.mentioning(self.view, vertex.text, _FAN)
+        rows, total = lookup.mentioning(self.view, uncased(vertex.text), _FAN)
         if total > _FAN and goal.kind != "memory":
             rows = lookup.mentioning(self.view, f"{vertex.text} {goal.text}", 1)[0] + rows
         for entry in self.view.entries(dict.fromkeys(rows)):
