@@ -52,6 +52,16 @@ why did Sam sell his bike? | Sam had a bike for years. He sold it because he nee
 why is the server out of space? | The disk on the server filled up because logs were never rotated.
 why did signups drop? | Sign-ups fell after the form broke, because the captcha key expired.
 why did we rewrite the parser in Rust? | The parser was rewritten because Python was too slow.
+why did we choose PostgreSQL over MongoDB? | We chose PostgreSQL because we need transactions.
+why PostgreSQL and not MongoDB? | We chose PostgreSQL because we need transactions.
+why did we end up going with postgres, not mongo? | We chose PostgreSQL because it is solid.
+why exactly did we pick Vite in the end, do you remember? | We chose Vite because it is fast.
+why did we take the train instead of flying last week? | We took the train because of a strike.
+why didn't we choose MySQL? | We chose PostgreSQL over MySQL because of partial indexes.
+why not Adyen? | We're going with Stripe since Adyen wants a minimum volume.
+why aren't we using GraphQL? | We're sticking with REST as nobody here knows GraphQL.
+why is the timeout 60 seconds? | Bumped the timeout to 60s since the export takes ages.
+why do large uploads fail? | Uploads over 10MB fail because nginx caps the body size.
 """.strip().splitlines()
 
 # A question | a memory that only looks like its answer.
@@ -83,6 +93,11 @@ why is the kitchen closed? | The kitchen was painted because the walls were stai
 why was the release delayed? | The flight was delayed because of fog.
 why did we buy a van? | We sold the van because it was rusty.
 why is search broken? | Search is fast because of the new index.
+why did we choose MongoDB over PostgreSQL? | We chose PostgreSQL because we need transactions.
+why did we choose MySQL over PostgreSQL? | We chose PostgreSQL over MySQL because it is solid.
+why don't we use SEPA? | We chose Stripe because it supports SEPA.
+why didn't Alice come? | We chose Postgres because Alice knows it.
+why do we use spaces? | We use tabs instead of spaces because Make needs them.
 """.strip().splitlines()
 
 # Whether a cause | is explained by a memory.
@@ -209,6 +224,41 @@ def test_a_hidden_memory_leaves_the_trail(brain, hide):
     second = brain.remember("The disk filled up because logs were never rotated.")
     getattr(brain, hide)(second.id)
     assert trails(brain, "why did the backup fail?") == [["The backup failed", "the disk was full"]]
+
+
+def test_the_reason_that_speaks_of_the_rival_comes_first(brain, clock):
+    brain.remember("We chose PostgreSQL over MongoDB because we need transactions.")
+    clock.advance(hours=1)
+    brain.remember("We chose PostgreSQL over MySQL because of partial indexes.")
+    assert trails(brain, "why PostgreSQL rather than MongoDB?")[0][1] == "we need transactions"
+
+
+@pytest.mark.parametrize(
+    ("report", "at", "is_step"),
+    [
+        ("Alice changed the JWT config", "2026-03-09T09:00", True),
+        ("The JWT config was edited by Alice", "2026-03-09T09:00", True),
+        ("Alice pushed a change to the JWT config", "2026-03-09T09:00", True),
+        ("alice edited the jwt config", "2026-03-11T09:01", True),
+        ("On Monday, Alice updated our JWT config without a review", "2026-03-12T09:00", True),
+        ("Alice changed the JWT config", "2026-03-12T09:00", False),
+        ("Alice changed the JWT config", "2025-03-09T09:00", False),
+        ("Alice changed the JWT config today", "2026-03-11T09:01", False),
+        ("Alice changed the JWT config to fix the outage", "2026-03-11T09:01", False),
+        ("Alice changed the nginx config", "2026-03-09T09:00", False),
+        ("Alice changed the JWT config docs", "2026-03-09T09:00", False),
+        ("Alice reviewed the JWT config", "2026-03-09T09:00", False),
+        ("Alice hasn't changed the JWT config", "2026-03-09T09:00", False),
+        ("Alice should have changed the JWT config", "2026-03-09T09:00", False),
+    ],
+)
+def test_a_trail_ends_with_who_had_changed_the_thing_to_blame(brain, report, at, is_step):
+    brain.remember(
+        "The outage on Tuesday was caused by a broken JWT config.", at="2026-03-11T09:00"
+    )
+    brain.remember(report, at=at)
+    [chain] = brain.why("why did the outage happen?")
+    assert str(chain).endswith(f"JWT config <- involves <- {report}" if is_step else "JWT config")
 
 
 def test_several_causes_give_several_trails(brain):

@@ -8,6 +8,19 @@ from ecphora.text.causes import find_causes
 
 # Each line: a text | words of the effect | words of the cause.
 REASONS = """
+A vacuum is needed, since `secure_delete` misses text | vacuum is needed | misses text
+We avoid the flag as `--force` skips the checks | avoid the flag | skips the checks
+We pinned numpy since 2.0 drops our platform | pinned numpy | 2.0
+We cache tokens since Auth0 throttles requests | cache tokens | throttles
+We keep REST as nobody on the team knows GraphQL | keep REST | nobody
+Don't use the ORM for reports - it generates N+1 queries | the ORM | N+1
+Decision: use SQS. Reason: we don't want to run Kafka. | use SQS | Kafka
+We picked Hetzner. It's much cheaper. | picked Hetzner | cheaper
+A race is what's causing the stale prices | stale prices | race
+The release is on hold until legal signs off | on hold | legal
+We need the lock, otherwise two workers take the same job | the lock | two workers
+We rewrote the importer in Go for speed | importer | speed
+Sales dipped on the back of the price rise | Sales dipped | price rise
 The build failed because the cache was stale. | build failed | cache was stale
 Because the cache was stale, the build failed. | build failed | cache was stale
 because it rained we stayed home | stayed home | it rained
@@ -112,6 +125,12 @@ The job is slow (because it scans every row) but correct. | job is slow | scans 
 """.strip().splitlines()
 
 NO_REASONS = """
+No alerts since the Postgres upgrade.
+The build has been red since `main` moved.
+10 deploys since the Christmas holidays ended.
+We have used it since Windows updates began.
+Save it as `notes.txt` in the folder.
+Don't worry, it happens a lot.
 The printer has been offline since Monday.
 I have lived here since I was a child.
 We haven't spoken since she moved to Rome.
@@ -215,6 +234,18 @@ def test_a_look_alike_gives_no_reason(text):
 )
 def test_other_kinds_and_other_turns(text, kind, effect, cause):
     assert read(text, [kind]) == [(effect, cause)]
+
+
+@pytest.mark.parametrize("subject", ["`secure_delete`", "SQLite"])
+def test_a_reason_goes_on_over_a_wrapped_line(subject):
+    effect = "The whole file is rewritten each time that a memory is erased"
+    text = f"{effect}, since\n{subject} keeps old text; that takes time, so we batch the calls."
+    first, second = find_causes(text)
+    assert (text[slice(*first.effect)], text[slice(*first.cause)]) == (
+        effect,
+        f"{subject} keeps old text",
+    )
+    assert text[slice(*second.cause)] == "that takes time"
 
 
 def test_several_causes_are_each_found():

@@ -204,7 +204,7 @@ def _is_ours(text: str) -> bool:
 def _of_another(wanted: Clause, missing: set[str], effect: Clause, extra: set[str]) -> float:
     """How far an effect seems to be of someone, or some product, that was not asked about."""
     asked, others = _written(wanted.text, missing), _written(effect.text, extra)
-    has_other_name = others != others.lower()
+    has_other_name = any(word != word.lower() for word in others.split() if word[0].isalpha())
     if asked != asked.lower():
         return 0.3 if has_other_name or (effect.people and not wanted.people) else 0.08
     if wanted.people and not effect.people and has_other_name and len(extra) == 1:

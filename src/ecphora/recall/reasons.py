@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from ecphora.records.links import StoredLink
 from ecphora.records.memories import Entry
 from ecphora.records.structure import EFFECT, EXPLAINS
 from ecphora.rules.links import EFFECT_FIRST, GUESSED
+from ecphora.text.causes.deeds import blamed_thing, change_to
+from ecphora.text.choices import read_choice, rival_in
 from ecphora.text.dates import DateMention, find_dates
 from ecphora.text.gists import coverage, gist, joined
 from ecphora.text.grammar import AUXILIARIES, verb_of
@@ -27,6 +29,8 @@ _WEIGHED = 8  # the effects among them that are compared in full
 _MOST_SCANS = 3  # of the vector index, for one question
 _CLOSE_IN_MEANING = 0.35
 _MARGIN = 0.2  # a match this far behind the best one is of some other event
+_TOLD_TOGETHER = timedelta(minutes=10)  # so close, the order of telling is not that of events
+_OLDEST_CHANGE = timedelta(days=30)
 
 
 @dataclass(frozen=True)
@@ -55,10 +59,16 @@ class Reasons:
 
     def for_question(self, text: str, dates: list[DateMention], dated: str) -> list[Reason]:
         """Best first. `text` is without its `dates`, whose words are in `dated`."""
-        wanted = self._matcher.wanted(Said(text, None))
+        choice = read_choice(text)
+        wanted = self._matcher.wanted(Said(choice.text, None))
+        candidates = self._candidates(wanted, f"{dated} {choice.rival}")
         # Whoever asks "why did Bob wipe the disk?" has no use for "Bob".
-        news = [each for each in self._candidates(wanted, dated) if not _is_known(each, text)]
+        news = [each for each in candidates if not _is_known(each, text)]
         found = self._matched(wanted, news, mutual=False)
+        if choice.rival:
+            found = [
+                replace(each, score=each.score + _rivalry(each, choice.rival)) for each in found
+            ]
         if dates:
             found = [
                 replace(each, score=each.score + self._timeliness(each, dates, dated))
@@ -75,6 +85,7 @@ class Reasons:
         wanted = self._matcher.wanted(cause._replace(text=_with_subject(reason)))
         others = [each for each in self._candidates(wanted, "") if not _restates(each, reason)]
         found = self._matched(wanted, others, mutual=True)
+        found = [each for each in found if not _mends(each.cause, reason.effect)]
         if reason.is_whole and cause.entry:
             found += self.for_memory(cause.entry)
         if cause.entry:  # "X because of Y, which came from Z" needs no matching
@@ -89,10 +100,25 @@ class Reasons:
         found = [*own, *self._stated_in(entry, entry.text[:LONGEST_STEP])]
         return [replace(each, score=1.0) for each in found if each.kind not in _NO_REASON]
 
-    def _candidates(self, wanted: Clause, dated: str) -> list[Reason]:
-        view, words = self.view, joined([*wanted.gists, gist(dated)])
+    def change_behind(self, reason: Reason) -> list[Reason]:
+        """Where trouble is blamed on a thing, the latest report that someone had changed it."""
+        effect = reason.effect.entry
+        thing = blamed_thing(reason.cause.text, reason.effect.text)
+        if not effect or not thing or reason.is_whole or reason.kind in _NO_REASON:
+            return []
+        entries = self.view.entries(lookup.mentioning(self.view, thing.lower(), 2 * _BY_WORDS)[0])
+        for entry in sorted(entries, key=_happened, reverse=True):
+            if _may_precede(entry, effect) and (
+                span := change_to(thing, entry.text[:LONGEST_STEP])
+            ):
+                deed = Said(entry.text[slice(*span)], entry, span[0])
+                return [Reason("involves", deed, reason.cause)]
+        return []
+
+    def _candidates(self, wanted: Clause, hints: str) -> list[Reason]:
+        view, words = self.view, joined([*wanted.gists, gist(hints)])
         rows = lookup.filed_under(view, EFFECT, words, _BY_WORDS)
-        rows += self._near(lookup.worded_like(view, f"{wanted.text} {dated}", _BY_WORDS))
+        rows += self._near(lookup.worded_like(view, f"{wanted.text} {hints}", _BY_WORDS))
         close = self._meaning_like(wanted.text)
         found: list[Reason] = []
         for entry in view.entries(row for row in dict.fromkeys(rows) if row not in close):
@@ -166,7 +192,7 @@ class Reasons:
         for reason in candidates:
             if reason.kind == "resolved_by" and not _asks_of_a_fix(wanted, mutual):
                 continue
-            effect = matcher.effect(reason.effect, reason.cause)
+            effect = matcher.effect(_as_asked(reason, wanted), reason.cause)
             if reason.kind == "prevents":
                 effect.gists[0] = effect.gists[0]._replace(negated=True)
             elif reason.kind == "resolved_by":
@@ -223,6 +249,34 @@ def _asks_of_a_fix(wanted: Clause, mutual: bool) -> bool:
     return not mutual and "fix" in wanted.gists[0].families
 
 
+def _as_asked(reason: Reason, wanted: Clause) -> Said:
+    """Asked of MySQL alone, "we chose Postgres over MySQL" says that it was not chosen."""
+    effect, asked = reason.effect, wanted.gists[0]
+    choice = read_choice(effect.text)
+    asks_why_not = asked.negated and ("choose" in asked.families or wanted.text.startswith("not "))
+    rival = choice.rival or (rival_in(reason.cause.text, effect.text) if asks_why_not else "")
+    if coverage(gist(rival), asked) > 0.5 >= coverage(gist(choice.chosen), asked):
+        return effect._replace(text=f"did not choose {rival}")
+    return effect
+
+
+def _rivalry(reason: Reason, rival: str) -> float:
+    """Of the reasons for a choice, one that speaks of the rival that was asked about is best."""
+    return 0.15 * coverage(gist(rival), gist(f"{reason.effect.text} {reason.cause.text}"))
+
+
+def _happened(entry: Entry) -> datetime:
+    return entry.analysis.when[0][0] if entry.analysis.when else entry.at
+
+
+def _may_precede(change: Entry, effect: Entry) -> bool:
+    """A change that came after the trouble is more likely its cure."""
+    end = effect.analysis.when[0][1] if effect.analysis.when else effect.at
+    if not change.analysis.when and abs(change.at - effect.at) <= _TOLD_TOGETHER:
+        return True
+    return timedelta(0) < end - _happened(change) <= _OLDEST_CHANGE
+
+
 def _with_subject(reason: Reason) -> str:
     """The cause, with "Tom was ill" for the "he was ill" of "Tom left because he was ill"."""
     words = reason.effect.text.split()
@@ -242,6 +296,12 @@ def _is_known(reason: Reason, question: str) -> bool:
 def _restates(candidate: Reason, reason: Reason) -> bool:
     """Whether a candidate is the reason itself, or only a part of the cause that it gives."""
     return candidate.key == reason.key or candidate.cause.text in reason.cause.text
+
+
+def _mends(purpose: Said, trouble: Said) -> bool:
+    """What was done "to fix the outage" does not lie behind the outage."""
+    aim = gist(purpose.text)
+    return "fix" in aim.families and coverage(aim, gist(trouble.text)) >= 0.5
 
 
 def _source(reason: Reason) -> tuple[str]:

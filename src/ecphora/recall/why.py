@@ -27,6 +27,13 @@ _WHY = re.compile(
     r"\b(?: (?:did|does|do|is|are|was|were|has|have|had|would)\b(?!n?'))?",
     re.IGNORECASE,
 )
+# These give a question its tone, and say nothing of what it is about.
+_ASIDES = re.compile(
+    r"\b(?:in the (?:end|first place)|(?:after|at) all(?=\W*$)|on earth|the (?:hell|heck)"
+    r"|(?:end|wind)(?:s|ed)? up|exactly|originally|initially|eventually|ultimately|anyway"
+    r"|back then|at the time|(?:do|can) you (?:know|remember|recall)|please)\b",
+    re.IGNORECASE,
+)
 
 
 def why(engine: Engine, cue: str, *, limit: int, now: object) -> list[Chain]:
@@ -88,11 +95,12 @@ def _subject(cue: str, now: datetime) -> tuple[str, list[DateMention], str]:
         is_bare = len(rest.split()) < 2 or rest.split()[0].lower() in ("it", "that", "this")
         is_apart = re.search(r"[.,;:!?-]\W*$", text[: asking.start()]) or not rest.strip()
         text = f"{text[: asking.start()]} {rest}" if is_bare and is_apart else rest
+    text = _ASIDES.sub(" ", text)
     dates = find_dates(text, now, asking=True)
     dated = " ".join(text[date.first : date.last] for date in dates)
     for date in reversed(dates):
         text = re.sub(r"\b(?:in|on|at|since) $", "", text[: date.first]) + text[date.last :]
-    return " ".join(text.split()).strip("?!. ") or cue[:_LONGEST_QUESTION], dates, dated
+    return " ".join(text.split()).strip("?!., ") or cue[:_LONGEST_QUESTION], dates, dated
 
 
 class _Walk:
@@ -113,7 +121,7 @@ class _Walk:
             while further := self._further(trail):
                 waiting += [[*trail, reason] for reason in further[1:]]
                 trail = [*trail, further[0]]
-            found.append(trail)
+            found.append(trail + self._reasons.change_behind(trail[-1]))
         return found
 
     def _further(self, trail: Trail) -> list[Reason]:
@@ -133,7 +141,7 @@ def _chain(view: View, trail: Trail) -> Chain:
     steps = [Step(text=effect.text, memory=view.memory(effect.entry.id) if effect.entry else None)]
     for reason in trail:
         cause = reason.cause
-        is_reversed = reason.kind in ("enables", "prevents")
+        is_reversed = reason.kind in ("enables", "prevents", "involves")
         steps.append(
             Step(
                 text=cause.text,

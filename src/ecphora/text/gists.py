@@ -50,7 +50,7 @@ _PHRASAL = {
     "disable": r"(?:turn|switch|shut|call)\w* (off)|(?:shut\w*|wound) (down)|g[ai]ve\w* (up)",
     "enable": r"(?:turn|switch)\w* (on)|t[oa]+k\w* (up)",
     "delay": r"(?:push|mov|put)\w* (back)|put (off)|held (up)",
-    "choose": r"(?:went|go|going|gone) (with)|settl\w+ (on)",
+    "choose": r"(?:went|go|going|gone) (with)|st[iu]ck\w* (with)|settl\w+ (on)",
     "revert": r"roll\w* (back)",
     "rise": r"(?:went|go|goes|going|gone|shot) (up)",
     "slow": r"slow\w* (down)",
@@ -120,9 +120,9 @@ _PLAINER = {
     r"(?i)\bno longer\b": "stopped",
     r"(?i)\b(?:stop(?:s|ped)?|not|(?:is|are|was|does|do|did|wo)n'?t) work(?:s|ing)?\b": "broken",
     r"(?i)\b(log|sign|check)(?:ged|ging|ed|ing)?[ -](in|up|out)\b": r"\1\2",
-    r"(?i)\b([45]\d\d)s\b": r"\1",
+    r"(?i)\b(\d+)(?:m?s|min|h|[kmgt]b)\b": r"\1",  # "502s", "60s", "10MB"
 }
-_MAY_BE_PLAINER = r"no longer|work|log|sign|check|4|5"
+_MAY_BE_PLAINER = r"no longer|work|log|sign|check|\d[smhkgt]"
 _SHARED_START = 5  # letters that make "postgres" and "postgresql" one word
 
 

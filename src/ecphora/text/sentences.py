@@ -13,7 +13,12 @@ _ABBREVIATION = (
     r"(?i)(?:\b(?:mr|mrs|ms|dr|prof|st|vs|inc|ltd|jr|sr|approx|e\.g|i\.e|cf|fig"
     r"|jan|feb|apr|aug|sep|sept|oct|nov|dec)|(?<![\w'’])(?-i:[A-HJ-Z]))$"
 )
-_WRAPPED_LINE = r"(?<=[\w,] )\n|(?:(?<=[\w,])|(?<=[\w,]\r))\n(?=[a-z])"
+_WRAPPED_LINE = r"(?<=[\w,] )\n|(?:(?<=[\w,`])|(?<=[\w,`]\r))\n(?=[a-z])"
+# After these words a sentence goes on, even with a name, a number or a code span.
+_LEFT_OPEN = (
+    r"(?:\w,| (?:the|an?|of|to|by|with|from|and|or|that|because|since|as|so|is|are|was|were))"
+    r"\r?\n(?!\d+[.)] |``)[\w`]"
+)
 _SHORTEST_WRAPPED_LINE = 60
 
 
@@ -26,7 +31,7 @@ def sentences(text: str) -> tuple[tuple[int, int], ...]:
         if mark.group() == "\n":
             is_long = mark.start() - line_start >= _SHORTEST_WRAPPED_LINE
             line_start = mark.end()
-            if is_long and pattern(_WRAPPED_LINE).match(text, mark.start()):
+            if is_long and _is_wrapped(text, mark.start()):
                 continue
         elif mark.group() == "." and _ends_in_abbreviation(text, start, mark.start()):
             continue
@@ -34,6 +39,13 @@ def sentences(text: str) -> tuple[tuple[int, int], ...]:
         start = mark.end()
     _add_trimmed(found, text, start, len(text))
     return tuple(found)
+
+
+def _is_wrapped(text: str, newline: int) -> bool:
+    return bool(
+        pattern(_WRAPPED_LINE).match(text, newline)
+        or pattern(_LEFT_OPEN).search(text, newline - 9, newline + 5)
+    )
 
 
 def _ends_in_abbreviation(text: str, start: int, end: int) -> bool:

@@ -40,6 +40,7 @@ _ASKS_WHY = (
 )
 NO_ANSWER = (
     r"\W*(?:(?:i|we)\W+(?:\w+ )?(?:don't|dont|do not|have no|'m not|m not|am not)"
+    r"(?! (?:want|need|like|trust|use|support)\b)"
     r"|no (?:idea|clue|one)|not sure|dunno|idk|who knows|nobody knows|good question|unknown"
     r"|unclear|tbd|n/a|let me|sorry"
     r"|(?:still |under )?investigat|not (?:yet )?(?:known|found)|to be determined|none\b)"
@@ -186,7 +187,8 @@ class _Sentence:
             joined = goes_on.search(lower, max(self.unread, end - 20), end)
             if joined and earlier.first == signal.first == "effect":
                 return its_first, start  # "X because of Y, and because of Z"
-            if earlier.first == "effect" and signal.first == "cause" and not signal.verb:
+            is_result = earlier.first == "effect" and signal.first == "cause" and not signal.verb
+            if is_result and "; " not in lower[self.unread : end - 1]:
                 return its_first, start  # "X because Y, so Z"
             if earlier.kept and earlier.verb and its_first and signal.first == "effect":
                 # In "X broke Y because Z", the reason is for all that came before it.

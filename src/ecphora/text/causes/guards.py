@@ -24,7 +24,7 @@ TROUBLE = (
     r"|issue|[45]\d\ds?\b|oom|panic|fr[eo]e?z|offline|unavailable|unreachable|laten|lag|delay"
     r"|late\b|expir|stale|wors[et]|bad\b|un\w+[ai]ble\b|mis(?:config|match|rout|sed)"
     r"|duplicat|drop|reject|stopp|exception|deadlock|blank|empty|died|dead\b|red\b|sick|ill\b|pain"
-    r"|r[au]ns? out|fault|back(?:ed|ing) up|cancel|flood|out of (?:order|service)"
+    r"|r[au]ns? out|fault|back(?:ed|ing) up|cancel|flood|out of (?:order|service|date|sync)"
     r"|hurt|ache|headache|rash|tired|sore|nois|not \w+ing|\w+n't \w+|kept \w+ing|keeps \w+ing)"
 )
 # A clause that opens with someone giving a thing up, undoing it, or taking another.
@@ -51,8 +51,14 @@ _STATE = (
 )
 _PERFECT = r"(?:\b(?:has|have|had|been|hasn't|haven't|hadn't|havent|hasnt|ive)|'ve)\b"
 _SPAN_OF_TIME = r"\b(?:ever|long|while|ages|first|\w+est|time|years|months|weeks|days|hours)\b"
-_LASTS = rf"{_PERFECT}|{_SPAN_OF_TIME}|\b(?:is|are|am|feel|feels)\b|'[sm]\b"
+_LASTS = rf"{_PERFECT}|{_SPAN_OF_TIME}|\b(?:is|are|am|feel|feels)\b|'[sm]\b|^(?:no|\d+) "
 _A_MOMENT = r"\blast (?:\w+ed|spoke|saw|met)\b|\b(?:was|were) (?:a kid|a child|\d+)\b"
+# A verb in the present, known or not, shown by the code span before it or the object after it.
+_HABIT = (
+    r"`[^`]+` (?:\w+ly |only |always |never )?\w{2,}[^\Ws]s \S"
+    r"|(?:(?:the|our|my) )?+(?:[\w.+#-]+ ){1,2}?\w{2,}[^\Ws]s "
+    r"(?:(?:the|an?|our|my|its|all|no) (?!other|day|week)|(?!was|has|this)\w{2,}[^\Ws]s\b)"
+)
 _ASIDE = (
     r"(?:\w+(?:'\w+)? ){1,3}(?:know|said|say|see|mentioned|discussed|expected|agreed|imagine|like"
     r"|guessed|noted|suggested|wish|go|were|happens|turns|turned|stands|should|tell|grow|get)\b"
@@ -86,6 +92,7 @@ _WAS_DONE = (
     r"\b(?:is|are|was|were|been|got) (?!design|suppos|intend|expect|requir|need|ask|forc|us|allow"
     r"|excit|determin|motivat|inspir|commit|dedicat|prepar|encourag|tempt|thrill|bless)\w+ed $"
 )
+_OPENS_A_REASON = r"(?:i|we|it|he|she|they|there|the|our|my|their|this|no|nobody)\b|`"
 _NEXT_CLAUSE = r"[,;:]| (?:and|but) "
 _BEFORE_ANOTHER_SO = (
     r"\b(?:think|hope|guess|say|said|do|did|if|or|even|is|was|are|am|'m|be|been"
@@ -99,6 +106,9 @@ _NO_DEED = r"(?:'m|'s|'re|'ve got|\b(?:is|are|am|feel|let's|gives?|gave))\b(?! \
 def gives_reason_since(before: str, after: str) -> bool:
     """A reason is a clause. With a perfect tense beside it, it must tell of a state."""
     clause, _, rest = after.partition(",")
+    is_apart = before.endswith(", ") or clause.startswith("`") or not pattern(_LASTS).search(before)
+    if is_apart and _tells_of_a_habit(clause):  # a time would be told in the past tense
+        return True
     if pattern(TIME).match(after) and not pattern(_STATE).search(clause):
         return False
     if not is_clause(clause) or pattern(r"\bever $").search(before):
@@ -114,9 +124,14 @@ def gives_reason_since(before: str, after: str) -> bool:
     return not pattern(_LASTS).search(main)
 
 
+def _tells_of_a_habit(clause: str) -> bool:
+    habit = pattern(_HABIT).match(clause)
+    return habit is not None and not any(map(is_past, clause[: habit.end() + 20].split()[:4]))
+
+
 def gives_reason_as(before: str, after: str) -> bool:
     """ "As it was late" gives a reason. "As a translator" and "as you know" give none."""
-    if not pattern(r"(?:i|we|it|he|she|they|there|the|our|my|their|this|no|nobody)\b").match(after):
+    if not pattern(_OPENS_A_REASON).match(after):
         return False
     compares = r"\bas \S+ (?:\S+ )?$|\b(?:such|same|just|even|well|known|much|far|long|so) $"
     has_role = (
@@ -127,9 +142,13 @@ def gives_reason_as(before: str, after: str) -> bool:
     opening = WORD.findall(pattern(_NEXT_CLAUSE).split(after)[0])[:6]
     if not opening or (opening[0] not in SUBJECTS and pattern(has_role).search(before)):
         return False
+    if after.startswith("`"):
+        return _tells_of_a_habit(after)
     clause = " ".join(opening)
     # A deed would give the time, as in "as we walked in". A state, a habit or a lapse does not.
-    explains = pattern(rf"{_STATE}|^(?:it|he|she) [\w-]+s |\bforgot").search(clause)
+    explains = pattern(rf"{_STATE}|^(?:it|he|she) [\w-]+s |^no(?:body| one) |\bforgot").search(
+        clause
+    )
     return len(opening) > 2 and is_clause(clause) and bool(explains)
 
 

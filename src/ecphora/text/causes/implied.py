@@ -23,6 +23,10 @@ _MOVES_ON = (
 _BACKGROUND = (
     r"\b(?:was|were|had|kept|keeps?|is|are|never)\b|n'?t\b|'s\b|^(?:it|they) \w+(?<!ed)\b|^too "
 )
+_FORBIDS = r"(?:please )?(?:don't|do not|never|avoid) (?!worry|forget|mind|know|think|be |get )"
+_DOES = (
+    r"(?:it (?!is |was |has |does|seems|looks|depends)\w+s|it(?:'s| is) too|they(?:'re| are) too) "
+)
 _MISHAP = rf"{TROUBLE}|\b(?:shut|closed)\b"
 _FAULT = rf"{TROUBLE}|\btoo \w|\b(?:never|nobody|no one)\b|\bhad \w+ed\b"
 _MERIT = r"(?:'s|\b(?:is|are|was|were|its))(?: way| much| far)? (?:\w{3,}er|more|less)\b"
@@ -42,7 +46,8 @@ def implied_cause(lower: str, spans: Sequence[Range], place: int) -> Cause | Non
     effect = trimmed(lower, start, joint.start() if joint else end)
     if effect is None or " " not in (told := lower[slice(*effect)]):
         return None
-    is_decision = bool(pattern(DECISION).match(told))
+    is_rule = bool(pattern(_FORBIDS).match(told))
+    is_decision = is_rule or bool(pattern(DECISION).match(told))
     is_pointed = joint is not None and joint.group()[0] != ","
     if not is_decision and not (is_pointed and pattern(_MISHAP).search(told)):
         return None
@@ -54,6 +59,7 @@ def implied_cause(lower: str, spans: Sequence[Range], place: int) -> Cause | Non
         return None
     reason = lower[slice(*cause)]
     explains = _justifies(reason, is_joined=bool(joint)) if is_decision else _diagnoses(reason)
+    explains |= is_rule and bool(pattern(_DOES).match(reason))  # "Don't use it, it drops rows"
     return Cause("caused_by", cause, effect) if explains else None
 
 
@@ -75,7 +81,9 @@ def _justifies(reason: str, *, is_joined: bool) -> bool:
         return False
     if is_joined:
         return bool(pattern(f"{_FAULT}|{_MERIT}|{_ONGOING}").search(reason))
-    return bool(pattern(_REFERS_BACK).match(reason) and pattern(_FAULT).search(reason))
+    return bool(
+        pattern(_REFERS_BACK).match(reason) and pattern(f"{_FAULT}|{_MERIT}").search(reason)
+    )
 
 
 def _diagnoses(reason: str) -> bool:

@@ -20,8 +20,10 @@ _FAILS = (
     r"|leak)(?:e|s|es|ed|ing)?\b"
 )
 _CHOICE = (
-    r"\b(?:chose|chosen|picked|selected|prefer|went with|going with|use|adopted|switched|moved)\b"
+    r"\b(?:chose|chosen|picked|selected|prefer|went with|going with|use|adopted|switched|moved"
+    r"|rewrote|rewritten|migrated)\b"
 )
+_ADVICE = r".*\b(?:can|may|should|just|fine|ok|okay|good)\b"
 _ONLOOKER = r"(?:i|we|you|he|she) (?:was|were|got|arrived|came|woke|checked|looked|left)\b|it was\b"
 
 REASONS = [
@@ -88,7 +90,9 @@ REASONS = [
     ("for", backward(kept=True, before=r"\w{2}ed ", after=r"not \w{2,}ing\b")),
     ("after|when", backward(before=r"\b(?:started|began) (?:right |just )?$", after=_CHANGE)),
     ("until", backward(kept=True, before=r"\b(?:can't|cant|cannot|blocked) ", test=is_reason)),
+    ("until", backward(kept=True, before=r"\b(?:on hold|paused|frozen) $", not_after=TIME)),
     ("over|amid", backward(after=r"(?:\S+ ){0,2}(?:concerns|fears|worries|complaints)\b")),
+    ("on the back of", backward(before=r"\b(?:rose|fell|grew|dipped|dropped|jumped|up|down)\b")),
     ("now that", backward(opens=True, test=is_reason)),
     ("since", backward(opens=True, test=guards.gives_reason_since)),
     ("as", backward(opens=True, test=guards.gives_reason_as)),
@@ -235,5 +239,9 @@ PURPOSES = [
     ("so", backward(kept=True, test=guards.gives_purpose_so)),
     ("to", backward(opens=True, kept=True, test=guards.gives_purpose_to)),
     ("otherwise, or else", backward(kept=True, after=rf".*{TROUBLE}")),
+    (
+        "otherwise, or else",
+        backward(kept=True, before=r"\b(?:needs?|must) ", not_after=_ADVICE, test=is_reason),
+    ),
     ("the goal|aim|idea|point is|was to", backward(before=r"(?:^\W*|[,;:—–-] ?)$")),
 ]

@@ -50,7 +50,7 @@ RESULTS = [
     (
         """killed|kills|damaged|destroyed|blocked|clogged|jammed|cracked|drained|drains|filled|fills,
         saturated|tripped|starved|fried|burst|spoiled|woke|invalidated|overwrote|doubled|tripled,
-        filled|fills|used|uses|ate|eats|blew|pushed|pushes up""",
+        invalidates|overwrites, filled|fills|used|uses|ate|eats|blew|pushed|pushes up""",
         forward(
             verb=True, kept=True, not_before=rf"{NO_SUBJECT}|\band $", after=r"(?:the|my|our|all) "
         ),
@@ -217,7 +217,11 @@ BOTH_SIDES_FOLLOW = [
         backward(split=COPULA, lists=True),
     ),
     ("what caused|causes|triggered|made|broke|prompted", backward(split=COPULA)),
-    ("is|was what caused|causes|triggered|made|broke|prompted", forward(verb=True)),
+    (
+        """is|was what caused|causes|triggered|made|broke|prompted, is|was what's causing,
+        is|was what is|was causing""",
+        forward(verb=True),
+    ),
     (
         "traced|tracked|attributed|attribute|attributes",
         backward(
