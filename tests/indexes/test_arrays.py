@@ -1,5 +1,6 @@
 import bm25s
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -59,8 +60,9 @@ def test_word_scores_agree_with_an_independent_bm25():
     np.testing.assert_allclose(scores / 2.2, oracle.get_scores(cue), rtol=0.1)
 
 
-def test_the_scan_finds_the_nearest_signs_and_skips_what_is_barred():
-    values = np.random.default_rng(0).integers(-127, 128, (20_000, 100), dtype=np.int8)
+@pytest.mark.parametrize("size", [20_000, 400_000], ids=["on one core", "on all cores"])
+def test_the_scan_finds_the_nearest_signs_and_skips_what_is_barred(size):
+    values = np.random.default_rng(0).integers(-127, 128, (size, 100), dtype=np.int8)
     vectors = Vectors(100)
     vectors.grow_to(len(values))
     vectors.put(np.arange(len(values)), values)

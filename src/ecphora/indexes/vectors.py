@@ -4,9 +4,11 @@ import numpy as np
 
 from ecphora.indexes.arrays import Array, Column, Part
 from ecphora.models.base import Vector, sign_bits, unit
+from ecphora.models.cores import on_all_cores
 
 _BLOCK = 512  # bits lie word by word within a block, so that a scan runs along memory
-_BLOCKS_IN_CACHE = 12
+_BLOCKS_IN_CACHE = 32
+_BLOCKS_A_CORE = 8 * _BLOCKS_IN_CACHE  # at a time; fewer are not worth a thread
 _SAMPLED = 16
 _FAR = np.uint16(0xFFFF)
 
@@ -65,10 +67,14 @@ class Vectors(Part):
         wanted = sign_bits(vector)[:, None].repeat(_BLOCK, axis=1)  # quicker than broadcasting
         bits = self.bits.values
         by_block = np.empty((len(bits), _BLOCK), dtype=np.uint16)
-        for first in range(0, len(bits), _BLOCKS_IN_CACHE):
-            blocks = slice(first, first + _BLOCKS_IN_CACHE)
-            differing = np.bitwise_count(bits[blocks] ^ wanted)
-            np.add.reduce(differing, axis=1, dtype=np.uint16, out=by_block[blocks])
+
+        def scan(start: int) -> None:
+            for first in range(start, min(start + _BLOCKS_A_CORE, len(bits)), _BLOCKS_IN_CACHE):
+                blocks = slice(first, first + _BLOCKS_IN_CACHE)
+                differing = np.bitwise_count(bits[blocks] ^ wanted)
+                np.add.reduce(differing, axis=1, dtype=np.uint16, out=by_block[blocks])
+
+        on_all_cores(scan, range(0, len(bits), _BLOCKS_A_CORE))
         distances = by_block.reshape(-1)[: len(self.filled)]
         if self.count < len(distances):
             distances |= ~self.filled.values * _FAR
