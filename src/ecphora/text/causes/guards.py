@@ -56,7 +56,7 @@ _A_MOMENT = r"\blast (?:\w+ed|spoke|saw|met)\b|\b(?:was|were) (?:a kid|a child|\
 # A verb in the present, known or not, shown by the code span before it or the object after it.
 _HABIT = (
     r"`[^`]+` (?:\w+ly |only |always |never )?\w{2,}[^\Ws]s \S"
-    r"|(?:(?:the|our|my) )?+(?:[\w.+#-]+ ){1,2}?\w{2,}[^\Ws]s "
+    r"|(?>(?:(?:the|our|my) )?)(?:[\w.+#-]+ ){1,2}?\w{2,}[^\Ws]s "
     r"(?:(?:the|an?|our|my|its|all|no) (?!other|day|week)|(?!was|has|this)\w{2,}[^\Ws]s\b)"
 )
 _ASIDE = (
