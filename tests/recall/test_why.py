@@ -16,6 +16,7 @@ WORDINGS = json.loads(Path(__file__).with_name("why_wordings.json").read_text("u
 ANSWERED = """
 why did the car break down? | The vehicle failed because the fuel pump seized.
 why did Marta quit? | Marta resigned because of the pay freeze.
+why did the printer stop? | The printer stopped working because the toner ran out.
 why is the site unreachable? | The site went down because the domain expired.
 why can't users log in? | Logins are failing due to an expired certificate.
 why was the picnic called off? | We cancelled the picnic because it was raining.

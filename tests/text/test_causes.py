@@ -15,6 +15,11 @@ We cache tokens since Auth0 throttles requests | cache tokens | throttles
 We keep REST as nobody on the team knows GraphQL | keep REST | nobody
 Don't use the ORM for reports - it generates N+1 queries | the ORM | N+1
 Decision: use SQS. Reason: we don't want to run Kafka. | use SQS | Kafka
+The outage wasn't due to the deploy; it was down to a DNS change. | The outage | DNS change
+The delay is not caused by the network, it's caused by the lock. | The delay | the lock
+Login fails whenever the clock drifts. | Login fails | clock drifts
+A slow consumer made the queue back up. | queue back up | slow consumer
+The crash was not caused by the driver. It was caused by heat. | The crash | heat
 We picked Hetzner. It's much cheaper. | picked Hetzner | cheaper
 A race is what's causing the stale prices | stale prices | race
 The release is on hold until legal signs off | on hold | legal

@@ -118,7 +118,8 @@ _EMPTY = frozenset(
 _NEGATION = r"n't\b|(?:^|there )no |\b(?:not|never|cannot|dont|didnt|doesnt|wont|cant|isnt)\b"
 _PLAINER = {
     r"(?i)\bno longer\b": "stopped",
-    r"(?i)\b(?:stop(?:s|ped)?|not|(?:is|are|was|does|do|did|wo)n'?t) work(?:s|ing)?\b": "broken",
+    r"(?i)\b(stop(?:s|ped)?) work(?:s|ing)?\b": r"\1 broken",
+    r"(?i)\b(?:not|(?:is|are|was|does|do|did|wo)n'?t) work(?:s|ing)?\b": "broken",
     r"(?i)\b(log|sign|check)(?:ged|ging|ed|ing)?[ -](in|up|out)\b": r"\1\2",
     r"(?i)\b(\d+)(?:m?s|min|h|[kmgt]b)\b": r"\1",  # "502s", "60s", "10MB"
 }

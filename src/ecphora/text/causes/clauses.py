@@ -60,6 +60,7 @@ _CORRECTED = (
     r"(?:[,;—–]| -|\bbut)\s*(?:but )?(?:(?:it|that) (?:was|is)|it's|by|to|rather)(?: actually"
     r"| really)? "
 )
+_AGAIN = r"\b(?:it|that|they)(?:'s| was| is| were| are| \w+ed)?(?: \w+ly)? $"  # the same effect
 _MAIN_CLAUSE = r"(?<=\w) (?=(?:i|we|he|she|they)(?:'\w+)? )"
 
 
@@ -129,6 +130,7 @@ class _Sentence:
         self.marks = marks
         self.unread = self.start  # where the clause before the next signal can start
         self.last: tuple[Signal, Range | None] | None = None  # a signal, and its first side
+        self.was_denied = False
 
     def causes(self) -> list[Cause]:
         found = []
@@ -161,7 +163,7 @@ class _Sentence:
         elif second is None and first and signal.first == "cause" and not signal.verb:
             first, second = self._ended_by(mark, first)
         self.unread = max(mark.end, start)
-        self.last = (signal, first)
+        self.last, self.was_denied = (signal, first), bool(denial)
         if second is None or self._is_supposed(mark, before, first):
             return []
         first = first or self.previous
@@ -185,7 +187,8 @@ class _Sentence:
             earlier, its_first = self.last
             goes_on = pattern(r"\b(?:and|but|or)(?: \w+ly| also| rather)?\W*$|, $")
             joined = goes_on.search(lower, max(self.unread, end - 20), end)
-            if joined and earlier.first == signal.first == "effect":
+            corrects = self.was_denied and pattern(_AGAIN).search(lower, max(0, end - 30), end)
+            if (joined or corrects) and earlier.first == signal.first == "effect":
                 return its_first, start  # "X because of Y, and because of Z"
             is_result = earlier.first == "effect" and signal.first == "cause" and not signal.verb
             if is_result and "; " not in lower[self.unread : end - 1]:

@@ -186,7 +186,8 @@ RESULTS = [
             not_after=rf"{NO_OBJECT}|(?:an?|some|sure|sense|it to|since|as|due|so|early)\b",
             after=r"(?:me|us|him|them) (?!an? |the |some |to |for |with )\w"
             r"|(?:\S+ ){1,4}?(?:slow(?:er)?|faster|fail|crash|hang|flaky|worse|harder|easier|late"
-            r"|sick|time out|impossible|stranded|un\w+ble|without|sad|angry|quit|leave)\b",
+            r"|sick|time out|impossible|stranded|un\w+ble|without|sad|angry|quit|leave|back up"
+            r"|overflow|spike|stall|freeze|lag|leak)\b",
         ),
     ),
     (
