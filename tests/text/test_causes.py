@@ -20,6 +20,10 @@ The delay is not caused by the network, it's caused by the lock. | The delay | t
 Login fails whenever the clock drifts. | Login fails | clock drifts
 A slow consumer made the queue back up. | queue back up | slow consumer
 The crash was not caused by the driver. It was caused by heat. | The crash | heat
+The flicker is caused not by CSS but by a double render. | The flicker | double render
+The flicker is due not to CSS but to a double render. | The flicker | double render
+At first we blamed the crash on the cache, but it was a null pointer. | the crash | null pointer
+The client retries too often, which overloads the gateway. | the gateway | retries
 We picked Hetzner. It's much cheaper. | picked Hetzner | cheaper
 A race is what's causing the stale prices | stale prices | race
 The release is on hold until legal signs off | on hold | legal

@@ -54,6 +54,7 @@ _DOUBTED = (
     r"|(?:don't|do not|didn't) (?:think|believe|know)|not sure|unlikely|unclear)\b(?! (?:of|about))"
     r"(?:(?!\bbut\b)[^,;])*$"
 )
+_AT_FIRST = r"\b(?:first|initially|originally|wrongly|mistakenly),? (?:\w+ ){0,2}$"
 _NOT_THAT = r"\bit (?:wasn't|isn't|was not|is not) [^,;]+ that $"
 _SUPPOSED = r"\b(?:could|would|might|may)(?: \w+ly| also| have)? $|^\W*(?:nothing|none|neither)\b"
 _CORRECTED = (
@@ -163,15 +164,18 @@ class _Sentence:
         elif second is None and first and signal.first == "cause" and not signal.verb:
             first, second = self._ended_by(mark, first)
         self.unread = max(mark.end, start)
-        self.last, self.was_denied = (signal, first), bool(denial)
+        self.last, self.was_denied = (signal, first), bool(denial) or signal.denies
         if second is None or self._is_supposed(mark, before, first):
             return []
         first = first or self.previous
         if first == second:
             return []
         cause, effect = (first, second) if signal.first == "cause" else (second, first)
-        is_doubted = pattern(_DOUBTED).search(before) or pattern(_NOT_THAT).search(before)
-        if denial or is_doubted or self._is_withdrawn(mark, before, limit):
+        if (
+            self.was_denied
+            or self._is_doubted(mark, before)
+            or self._is_withdrawn(mark, before, limit)
+        ):
             return self._denied(signal, cause, effect, start, limit)
         causes = listed(lower, cause) if cause and signal.lists else [cause]
         return [Cause(signal.kind, each, effect) for each in causes]
@@ -234,6 +238,12 @@ class _Sentence:
         if pattern(r"\W*(?:(?:if|unless|suppose)\b(?:[^,]*|.*\b[cw]ould .*)|just )$").match(before):
             return True
         return mark.signal.verb and bool(pattern(_SUPPOSED).search(before))
+
+    def _is_doubted(self, mark: _Mark, before: str) -> bool:
+        """Whether the cause is only suspected, or is one that was blamed at first."""
+        is_blame = self.lower.startswith(("blam", "attribut"), mark.start)
+        doubts = f"{_DOUBTED}|{_NOT_THAT}" + (f"|{_AT_FIRST}" if is_blame else "")
+        return bool(pattern(doubts).search(before))
 
     def _is_withdrawn(self, mark: _Mark, before: str, limit: int) -> bool:
         """ "I didn't leave because of the pay, I left because of the hours"."""

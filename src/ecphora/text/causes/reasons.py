@@ -63,6 +63,7 @@ REASONS = [
         in response|reaction to, in light|view of, in the wake of, for lack|fear|want of""",
         backward(opens=True, lists=True),
     ),
+    ("caused|triggered|driven not by, due|owing not to", backward(denies=True)),
     (
         "due to",
         backward(

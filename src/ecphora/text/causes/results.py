@@ -187,12 +187,12 @@ RESULTS = [
             after=r"(?:me|us|him|them) (?!an? |the |some |to |for |with )\w"
             r"|(?:\S+ ){1,4}?(?:slow(?:er)?|faster|fail|crash|hang|flaky|worse|harder|easier|late"
             r"|sick|time out|impossible|stranded|un\w+ble|without|sad|angry|quit|leave|back up"
-            r"|overflow|spike|stall|freeze|lag|leak)\b",
+            r"|overflow|spike|stall|freeze|lag|leak|complain)\b",
         ),
     ),
     (
         """broke|breaks|crashed|crashes|corrupted|corrupts|delayed|slowed|slows|ruined|wiped,
-        flooded|overloaded|exhausted|stalled, knocked out,
+        flooded|overloaded|overloads|exhausted|exhausts|stalled, knocked out,
         took|takes|brought|brings down""",
         forward(
             verb=True,

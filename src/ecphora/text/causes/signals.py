@@ -16,6 +16,7 @@ class Signal(NamedTuple):
     opens: bool = False  # it may open the sentence: "Because of X, Y"
     lists: bool = False  # it takes noun phrases, of which there may be several
     kept: bool = False  # it is part of the clause that follows: "to save money"
+    denies: bool = False  # it rules its cause out: "caused not by"
     split: str = ""  # both sides follow it, with this between them: "traced X to Y"
     before: str = ""
     not_before: str = ""
