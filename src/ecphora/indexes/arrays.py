@@ -1,7 +1,7 @@
 """The two structures that every index is made of. Both take a write without being copied."""
 
 from array import array
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import DTypeLike, NDArray
 
 Array = NDArray[Any]
 Arrays = Mapping[str, tuple[Array, int]]  # by name: the array with its spare room, and its length
+Runs = Iterator[tuple[str, Iterable[Array]]]  # each array's name, and its pieces in order
 
 _NO_VALUES = np.zeros(0, dtype=np.uint32)
 _SAMPLED = 32
@@ -21,7 +22,7 @@ def spare_room(length: int) -> int:
 class Part:
     """A piece of the index. A snapshot holds the arrays of all its parts, found by attribute."""
 
-    def arrays(self, path: str = "") -> Iterator[tuple[str, Array]]:
+    def arrays(self, path: str = "") -> Runs:
         for name, part in self._parts():
             yield from part.arrays(f"{path}/{name}")
 
@@ -57,8 +58,8 @@ class Column(Part):
         if length > len(self.values):
             self.values = self._room[:length]
 
-    def arrays(self, path: str = "") -> Iterator[tuple[str, Array]]:
-        yield path, self.values
+    def arrays(self, path: str = "") -> Runs:
+        yield path, [self.values]
 
     def restore(self, arrays: Arrays, path: str = "") -> None:
         self._room, length = arrays[path]
@@ -116,18 +117,9 @@ class Postings(Part):
 
     def fold(self) -> None:
         """Merge the tail into the base."""
-        if not self._tail:
-            return
-        ordered = sorted(self._tail)
-        codes = np.array(ordered, dtype=np.int64)
-        counts = np.array([len(self._tail[code]) for code in ordered])
-        values = np.frombuffer(b"".join(self._tail[code] for code in ordered), dtype=np.uint32)
-        after = self._bounds[self._codes.searchsorted(codes, side="right")]
-        merged = np.union1d(self._codes, codes)
-        totals = np.zeros(len(merged), dtype=np.int64)
-        totals[merged.searchsorted(self._codes)] = np.diff(self._bounds)
-        totals[merged.searchsorted(codes)] += counts
-        self._set(merged, totals, _interleave(self._values, values, after, counts))
+        if self._tail:
+            codes, counts, runs = self._merged()
+            self._set(codes, counts, np.concatenate(list(runs)))
 
     def remove(self, lowest: int, highest: int) -> None:
         """Take out every value from `lowest` up to `highest`, and the codes left with none."""
@@ -137,11 +129,11 @@ class Postings(Part):
             counts = np.diff(self._bounds - removed.searchsorted(self._bounds))
             self._set(self._codes[counts > 0], counts[counts > 0], np.delete(self._values, removed))
 
-    def arrays(self, path: str = "") -> Iterator[tuple[str, Array]]:
-        self.fold()
-        yield f"{path}/codes", self._codes
-        yield f"{path}/bounds", self._bounds
-        yield f"{path}/values", self._values
+    def arrays(self, path: str = "") -> Runs:
+        codes, counts, runs = self._merged()
+        yield f"{path}/codes", [codes]
+        yield f"{path}/bounds", [_bounds(counts)]
+        yield f"{path}/values", runs
 
     def restore(self, arrays: Arrays, path: str = "") -> None:
         found = (arrays[f"{path}/{name}"] for name in ("codes", "bounds", "values"))
@@ -154,21 +146,31 @@ class Postings(Part):
             return _NO_VALUES
         return self._values[self._bounds[place] : self._bounds[place + 1]]
 
+    def _merged(self) -> tuple[Array, Array, Iterator[Array]]:
+        """The codes of base and tail together, their counts, and their values in runs."""
+        added = np.array(sorted(self._tail), dtype=np.int64)
+        codes = np.union1d(self._codes, added)
+        counts = np.zeros(len(codes), dtype=np.int64)
+        counts[codes.searchsorted(self._codes)] = np.diff(self._bounds)
+        counts[codes.searchsorted(added)] = self.counts(added)
+        return codes, counts, self._runs(added)
+
+    def _runs(self, added: Array) -> Iterator[Array]:
+        """The base, with the tail's lists put in their places. The base is never copied."""
+        places = self._bounds[self._codes.searchsorted(added, side="right")].tolist()
+        given = 0
+        for code, place in zip(added.tolist(), places, strict=True):
+            yield self._values[given:place]
+            yield np.array(self._tail[code], dtype=np.uint32)
+            given = place
+        yield self._values[given:]
+
     def _set(self, codes: Array, counts: Array, values: Array) -> None:
-        self._codes, self._values, self._tail = codes, values, {}
-        self._bounds = np.concatenate(([0], counts.cumsum())).astype(np.int64)
+        self._codes, self._bounds, self._values, self._tail = codes, _bounds(counts), values, {}
 
 
-def _interleave(base: Array, added: Array, places: Array, counts: Array) -> Array:
-    """Runs of added values, each before a place in the base, with no large temporaries."""
-    merged = np.empty(len(base) + len(added), dtype=base.dtype)
-    copied = taken = 0
-    for place, count in zip(places.tolist(), counts.tolist(), strict=True):
-        merged[copied + taken : place + taken] = base[copied:place]
-        merged[place + taken : place + taken + count] = added[taken : taken + count]
-        copied, taken = place, taken + count
-    merged[copied + taken :] = base[copied:]
-    return merged
+def _bounds(counts: Array) -> Array:
+    return np.concatenate(([0], counts.cumsum())).astype(np.int64)
 
 
 def among(ordered: Array, values: Array) -> Array:

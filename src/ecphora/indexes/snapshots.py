@@ -98,13 +98,15 @@ class Snapshots:
 def _write(path: Path, index: Index) -> None:
     places, checksum, offset = {}, 0, 0
     with path.open("wb") as file:
-        for name, array in index.arrays():
-            places[name] = _Place(offset, array.shape, dtype_to_descr(array.dtype))
-            content = array.reshape(-1).view(np.uint8).data
+        for name, runs in index.arrays():
             file.seek(offset)
-            file.write(content)
-            checksum = zlib.crc32(content, checksum)
-            room = math.prod(_with_room(array.shape)) * array.itemsize
+            length = 0
+            for run in runs:
+                content = run.reshape(-1).view(np.uint8).data
+                file.write(content)
+                checksum, length = zlib.crc32(content, checksum), length + len(run)
+            places[name] = _Place(offset, (length, *run.shape[1:]), dtype_to_descr(run.dtype))
+            room = math.prod(_with_room(places[name].shape)) * run.itemsize
             offset += room + -room % 64
         stamp = int(time.time()) // 2 * 2 - 2  # in the past, and whole on any file system
         header = msgspec.msgpack.encode(
@@ -127,7 +129,7 @@ def _read(path: Path) -> Index:
     header = msgspec.msgpack.decode(encoded, type=_Header)
     sizes = {name: place.element.itemsize for name, place in header.places.items()}
     if header.layout != _LAYOUT or sizes != {
-        name: array.itemsize for name, array in Index().arrays()
+        name: run.itemsize for name, runs in Index().arrays() for run in runs
     }:
         raise ValueError("another layout")
     must_check = len(mapped) < _ALWAYS_CHECKED or modified != header.stamp
