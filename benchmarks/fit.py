@@ -29,13 +29,13 @@ PROFILES = ("tokens", "vectors", "words")
 
 # No public set has feedback, contexts, stored links or one-word cues, so behaviour tests set these.
 SET_WEIGHTS = {
-    "looked_up": 4.0,
-    "context": 1.5,
-    "strength": 0.3,
-    "earned": 1.2,
-    "confidence": 2.5,
-    "trust": 2.0,
-    "by_link": 1.5,
+    "looked_up": [4.0] * 3,
+    "context": [1.5] * 3,
+    "strength": [0.3] * 3,
+    "earned": [2.5, 1.2, 1.2],  # scores of notes lie further apart than those of turns
+    "confidence": [2.5] * 3,
+    "trust": [2.0] * 3,
+    "by_link": [1.5] * 3,
 }
 FAMILY_SHARES = {
     "LoCoMo": 1.0,
@@ -146,7 +146,8 @@ def fit_ranking(cases, without=()):
         {name for case in cases for name in case.features} - {*SET_WEIGHTS, *FOR_KNOWING, *without}
     )
     table = np.concatenate([np.kron(_table(case, names), case.blend) for case in cases])
-    given = np.concatenate([_table(case, SET_WEIGHTS) @ [*SET_WEIGHTS.values()] for case in cases])
+    set_weights = np.array([*SET_WEIGHTS.values()])
+    given = np.concatenate([_table(case, SET_WEIGHTS) @ set_weights @ case.blend for case in cases])
     is_evidence = np.concatenate([case.is_evidence for case in cases])
     owner = np.arange(len(cases)).repeat([len(case.is_evidence) for case in cases])
     sizes = Counter(case.family for case in cases)
@@ -166,8 +167,7 @@ def fit_ranking(cases, without=()):
         slope = np.where(is_evidence, -shares * rivals / totals, odds * pressure / room)
         return shares @ np.log(totals / odds), slope @ table
 
-    given_weights = {name: [weight] * 3 for name, weight in SET_WEIGHTS.items()}
-    return _minimise(loss, names, FLOORS) | given_weights
+    return _minimise(loss, names, FLOORS) | SET_WEIGHTS
 
 
 def fit_knowing(cases, worth):

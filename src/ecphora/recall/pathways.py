@@ -108,14 +108,15 @@ def form(search: Search, found: Shortlist) -> Features:
 def strength(search: Search, found: Shortlist) -> Features:
     """Bounded, so that it settles close calls and never buries what a cue names.
 
-    Strength that was earned, by use or by pinning, says more than that of merely being new.
+    Strength that was earned, by use or by pinning, says more than that of being new or replayed.
     """
     table, now = found.table, search.cue.now.timestamp()
     left = retention(table["stability"], (now - table["used_at"]) / DAY)
     left = np.where(table["pinned"], 1.0, left)
     age = (now - search.memories.at.values[found.rows]) / DAY
     unused = retention(table["first_stability"], age)
-    return {"strength": left, "earned": np.maximum(left - unused, 0).round(4)}
+    was_used = table["pinned"] | (table["used_at"] > search.memories.at.values[found.rows])
+    return {"strength": left, "earned": np.maximum(left - unused, 0).round(4) * was_used}
 
 
 def belief(search: Search, found: Shortlist) -> Features:
