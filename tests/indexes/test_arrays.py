@@ -32,8 +32,9 @@ def test_postings_act_like_a_dict_of_lists(steps):
         assert postings.counts(np.array(CODES)).tolist() == [len(model[code]) for code in CODES]
 
 
-@given(st.lists(st.integers(0, 5)), st.integers(1, 8))
-def test_best_is_the_start_of_a_full_sort(scores, count):
+@given(st.integers(0, 3000), st.sampled_from([1, 5, 1000]), st.integers(0, 8))
+def test_best_is_the_start_of_a_full_sort(size, levels, count):
+    scores = np.random.default_rng(size).integers(0, levels, size).tolist()
     expected = sorted(range(len(scores)), key=lambda place: (scores[place], place), reverse=True)
     assert best(np.array(scores), count).tolist() == expected[:count]
 

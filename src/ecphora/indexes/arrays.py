@@ -12,7 +12,7 @@ Arrays = Mapping[str, tuple[Array, int]]  # by name: the array with its spare ro
 Runs = Iterator[tuple[str, Iterable[Array]]]  # each array's name, and its pieces in order
 
 _NO_VALUES = np.zeros(0, dtype=np.uint32)
-_SAMPLED = 32
+_SAMPLED = 31
 
 
 def spare_room(length: int) -> int:
@@ -183,17 +183,20 @@ def among(ordered: Array, values: Array) -> Array:
 
 def best(scores: Array, count: int) -> Array:
     """The positions of the `count` highest scores, highest first; the later one wins a tie."""
-    if len(scores) > 4 * count:
-        floor = np.partition(scores, -count)[-count]
-        kept = np.flatnonzero(scores >= floor)
-        return kept[scores[kept].argsort(kind="stable")[: -count - 1 : -1]]
-    return scores.argsort(kind="stable")[: -count - 1 : -1]
+    if len(scores) <= 4 * count or not count:
+        return scores.argsort(kind="stable")[: -count - 1 : -1]
+    # The best of a sample are no better than the best of all, so they give a floor to skip below.
+    # Not `np.partition`, which is ten times slower where most scores are equal.
+    floor = np.sort(scores[:: _SAMPLED if len(scores) > _SAMPLED * count else 1])[-count]
+    kept = np.flatnonzero(scores > floor)
+    if len(kept) < count:
+        kept = np.concatenate((np.flatnonzero(scores == floor)[len(kept) - count :], kept))
+    return np.asarray(kept[best(scores[kept], count)])
 
 
 def top(scores: Array, count: int) -> Array:
     """As `best`, among the scores above zero."""
-    # The best of a sample are no better than the best of all, so they give a floor to skip below.
-    sample = np.sort(scores[::_SAMPLED])
-    floor = sample[-count] if 0 < count <= len(sample) else 0
-    found = np.flatnonzero(scores >= floor if floor > 0 else scores > 0)
+    if np.count_nonzero(scores[::_SAMPLED] > 0) >= count:
+        return best(scores, count)
+    found = np.flatnonzero(scores > 0)
     return np.asarray(found[best(scores[found], count)])

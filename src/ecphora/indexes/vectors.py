@@ -9,7 +9,7 @@ from ecphora.models.cores import on_all_cores
 _BLOCK = 512  # bits lie word by word within a block, so that a scan runs along memory
 _BLOCKS_IN_CACHE = 32
 _BLOCKS_A_CORE = 8 * _BLOCKS_IN_CACHE  # at a time; fewer are not worth a thread
-_SAMPLED = 16
+_SAMPLED = 31  # a prime, so as not to keep step with turns or other repeats
 _FAR = np.uint16(0xFFFF)
 
 
@@ -85,9 +85,11 @@ class Vectors(Part):
 
 def _smallest(distances: Array, count: int) -> Array:
     """A sample says about where the cut will fall, so that only a few need sorting."""
-    sample, place = distances[::_SAMPLED], 2 * count // _SAMPLED + 8
-    cut = np.partition(sample, place)[place] if place < len(sample) else _FAR
-    slots = np.flatnonzero(distances <= min(cut, _FAR - 1))
-    if len(slots) < count and cut < _FAR:
-        slots = np.flatnonzero(distances < _FAR)
-    return slots[distances[slots].argsort(kind="stable")[:count]]
+    sample = np.sort(distances[::_SAMPLED], kind="stable")  # a radix sort, which ties don't slow
+    place = 2 * count // _SAMPLED + 8
+    while True:
+        cut = sample[place] if place < len(sample) else _FAR
+        slots = np.flatnonzero(distances <= min(cut, _FAR - 1))
+        if len(slots) >= count or cut == _FAR:
+            return slots[distances[slots].argsort(kind="stable")[:count]]
+        place *= 2

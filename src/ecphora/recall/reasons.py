@@ -159,7 +159,7 @@ class Reasons:
         barred = np.ones(len(memories), dtype=np.bool_)
         barred[explaining] = False
         passages = vectors.nearest(
-            vector, 40, barred[memories.owner.values] | memories.hidden.values
+            vector, 40, barred.take(memories.owner.values) | memories.hidden.values
         )
         cosines = vectors.units(passages) @ vector
         closest = [

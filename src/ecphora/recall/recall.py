@@ -81,7 +81,7 @@ def _barred(view: View, filters: Filters) -> Array | None:
     memories = view.index.memories
     if filters == NO_FILTERS:
         return memories.hidden.values if memories.hidden.values.any() else None
-    return np.asarray(~filters.allowed(view.index)[memories.owner.values])
+    return np.asarray(~filters.allowed(view.index).take(memories.owner.values))
 
 
 def _candidates(
