@@ -1,7 +1,6 @@
 """Notice when a new memory changes an old one, and let a user overrule the guess."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 
 from ecphora.engine import Draft, Engine
 from ecphora.errors import InputError
@@ -13,8 +12,6 @@ from ecphora.text.claims import Verdict
 
 _RIVALS_PER_KEY = 8  # the latest few, so that a write costs the same in a brain of any size
 _MOST_DOUBTS = 2  # conflicts and refinements for one new memory
-
-_claims_of = lru_cache(maxsize=512)(claims.read_claims)
 
 
 def read_claims(text: str, who: str | None) -> tuple[tuple[str, ...], list[str]]:
@@ -93,8 +90,8 @@ def _had_lapsed(draft: Draft, older: Entry, entry: Entry) -> bool:
 
 def _verdict(draft: Draft, older: Entry, newer: Entry) -> Verdict | None:
     """What the texts say of each other, less what their circumstances put in doubt."""
-    new_claims = _claims_of(newer.text, newer.who)
-    verdict = claims.compare(_claims_of(older.text, older.who), new_claims)
+    new_claims = claims.read_claims(newer.text, newer.who)
+    verdict = claims.compare(claims.read_claims(older.text, older.who), new_claims)
     if verdict is None:
         return None
     old, new = draft.state(older.id), draft.state(newer.id)

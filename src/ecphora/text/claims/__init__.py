@@ -1,5 +1,7 @@
 """Read what a short text claims, and tell what a newer claim does to an older one."""
 
+from functools import lru_cache
+
 from ecphora.text.caching import by_word
 from ecphora.text.claims.claim import Claim
 from ecphora.text.claims.clauses import Clause, read_clauses
@@ -21,6 +23,11 @@ def read_claims(text: str, who: str | None = None) -> list[Claim]:
     """The claims of a text's plain statements. "I" and "my" stand for `who`."""
     if len(text) > LONGEST_TEXT or _is_code_or_data(text):
         return []
+    return list(_read(text, who))
+
+
+@lru_cache(maxsize=2048)  # a text is read to be filed, and again whenever it has a rival
+def _read(text: str, who: str | None) -> list[Claim]:
     speaker = " ".join(sorted(map(term, (who or "user").split())))
     claims: list[Claim] = []
     subject: list[str] = []
