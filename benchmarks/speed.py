@@ -87,25 +87,25 @@ def measure_recall(brain, data, folder, size):
         theirs = np.median(times[name])
         print(f"  {name}: {theirs:.1f} ms, {theirs / median:.2f}x recall")
     print(f"  p99 with filters: {np.percentile(times['filtered'], 99) / median:.1f}x the median")
-    return median
 
 
-def measure_writes(brains, data, medians):
-    """One `remember` in each brain in turn, each followed by a recall."""
-    new = filler.memories(data, CUES, seed=time.time_ns())
-    writes, reads = ({size: [] for size in brains} for _ in range(2))
-    for memory, cue in zip(new, filler.cues(data, CUES), strict=True):
+def measure_writes(brains, data):
+    """One `remember` in each brain in turn, with a recall before it and another after."""
+    new, cues = filler.memories(data, CUES, seed=time.time_ns()), filler.cues(data, CUES)
+    times = {size: [] for size in brains}
+    for memory, cue, other in zip(new, cues, reversed(cues), strict=True):
         for size, brain in brains.items():
-            writes[size].append(1000 * seconds(brain.remember, memory["text"]))
-            reads[size].append(1000 * seconds(brain.recall, cue))
-    smallest = np.median(writes[min(brains)])
+            calls = ((brain.recall, other), (brain.remember, memory["text"]), (brain.recall, cue))
+            times[size].append([1000 * seconds(*call) for call in calls])
+    _, smallest, _ = np.median(times[min(brains)], axis=0)
     for size in brains:
-        write, after = np.median(writes[size]), np.percentile(reads[size], 99) / medians[size]
+        before, write, _ = np.median(times[size], axis=0)
+        _, _, after = np.percentile(times[size], 99, axis=0)
         print(f"{size:,}: remember {write:.1f} ms, {write / smallest:.2f}x the smallest brain's")
-        print(f"  p99 of recall just after a write: {after:.1f}x the median")
+        print(f"  p99 of recall just after a write: {after / before:.1f}x the median before it")
 
 
-def measure_bulk(brain, data, rounds=4, count=500):
+def measure_bulk(brain, data, rounds=8, count=500):
     new, model = (
         filler.memories(data, rounds * count, seed=time.time_ns()),
         load_model(DEFAULT_MODEL),
@@ -164,15 +164,15 @@ def main():
     parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000, 1_000_000])
     arguments = parser.parse_args()
     data, folder = arguments.data, arguments.folder
-    brains, medians = {}, {}
+    brains = {}
     with ExitStack() as stack:
         for size in arguments.sizes:
             print(f"{size:,} memories")
             store = stack.enter_context(filler.scratch_copy(folder, data, size))
             measure_process(store, data, size)
             brains[size] = filler.open_brain(store)
-            medians[size] = measure_recall(brains[size], data, folder, size)
-        measure_writes(brains, data, medians)
+            measure_recall(brains[size], data, folder, size)
+        measure_writes(brains, data)
         measure_sleep(brains, data)
         for size, brain in brains.items():
             print(f"{size:,} memories")
