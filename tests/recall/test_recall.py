@@ -234,3 +234,10 @@ def test_a_word_that_is_looked_up_beats_its_lookalikes(brain):
     )
     brain.remember("red locks")
     assert brain.recall("redlock").hits[0].memory.id == exact.id
+
+
+def test_a_speaker_who_says_little_is_not_drowned_by_a_crowd():
+    with Brain(":memory:", embedder=None) as brain:
+        hers = brain.remember("The garden was lovely, though I spent most of May away", who="Noor")
+        brain.remember_many({"text": f"garden {plot}", "who": "Bob"} for plot in range(600))
+        assert brain.recall("what did Noor say of the garden?").hits[0].memory.id == hers.id

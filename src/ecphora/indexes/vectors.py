@@ -64,6 +64,10 @@ class Vectors(Part):
 
     def nearest(self, vector: Array, count: int, barred: Array | None = None) -> Array:
         """The slots of the `count` vectors whose signs differ least."""
+        return smallest(self.distances(vector, barred), count)
+
+    def distances(self, vector: Array, barred: Array | None = None) -> Array:
+        """For each slot, how many signs differ. An empty or barred one is out of reach."""
         wanted = sign_bits(vector)[:, None].repeat(_BLOCK, axis=1)  # quicker than broadcasting
         bits = self.bits.values
         by_block = np.empty((len(bits), _BLOCK), dtype=np.uint16)
@@ -80,11 +84,11 @@ class Vectors(Part):
             distances |= ~self.filled.values * _FAR
         if barred is not None:
             distances |= barred * _FAR
-        return _smallest(distances, count)
+        return distances
 
 
-def _smallest(distances: Array, count: int) -> Array:
-    """A sample says about where the cut will fall, so that only a few need sorting."""
+def smallest(distances: Array, count: int) -> Array:
+    """The places of the least distances. A sample says about where the cut will fall."""
     sample = np.sort(distances[::_SAMPLED], kind="stable")  # a radix sort, which ties don't slow
     place = 2 * count // _SAMPLED + 8
     while True:

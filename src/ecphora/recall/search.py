@@ -12,6 +12,7 @@ from ecphora.models.base import unit
 from ecphora.recall.cue import Cue
 
 _TOO_MANY = 30  # memories about one subject, for it to single any out
+_RARE_SPEAKER = 0.03  # of the brain's memories
 _AFTERWARDS = 9 * DAY  # people tell of a day for about this long after it
 
 
@@ -117,6 +118,15 @@ class Search:
             )
             np.maximum.at(fit, spans["row"], np.sqrt(shared / (spans["end"] - spans["start"])))
         return fit
+
+    @cached_property
+    def of_rare_speakers(self) -> Array:
+        """The opening passages of the named speakers who say so little that others drown them."""
+        said = [self.memories.speakers.get(name) for name in self.cue.speaker_names]
+        said = [rows for rows in said if len(rows) < _RARE_SPEAKER * len(self.memories)]
+        if not said:
+            return np.zeros(0, dtype=np.intp)
+        return np.asarray(self.memories.rows.values["first"][np.unique(np.concatenate(said))])
 
     @cached_property
     def about(self) -> dict[int, float]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from ecphora.indexes.arrays import Array, among, best, top
 from ecphora.indexes.memories import NO_ROW, SUPERSEDED, context_label
+from ecphora.indexes.vectors import smallest
 from ecphora.recall.search import Match, Search, lookup
 from ecphora.recall.spreading import Spread, spread
 
@@ -50,7 +51,9 @@ def shortlist(search: Search, limit: int, *, with_forerunners: bool) -> Shortlis
     rough = _first_pass(search, rows, match)
     order = best(rough, wanted)
     reached = spread(search, rows[order], match.passage[order], rough[order])
-    near = _neighbours(search, rows[order[:_WITH_NEIGHBOURS]]).ravel()
+    # In a crowd, few of a conversation's turns are listed by their own match, so more are fetched.
+    leading = order if len(search.of_rare_speakers) else order[:_WITH_NEIGHBOURS]
+    near = _neighbours(search, rows[leading]).ravel()
     added = _allowed(search, np.concatenate((near[near != NO_ROW], reached.rows)))
     forerunners = _forerunners(search) if with_forerunners else added[:0]
     rows = np.unique(np.concatenate((rows[order], added, forerunners)))
@@ -71,7 +74,7 @@ def _neighbours(search: Search, rows: Array) -> Array:
 
 
 def speaker_fit(search: Search, rows: Array) -> Array:
-    """Where the cue names speakers: 0 for what they said or what is about them, else below 0."""
+    """Where the cue names speakers: 0 for what they said or what is about them, else -1."""
     cue, memories = search.cue, search.memories
     if not cue.speakers:
         return np.zeros(len(rows))
@@ -83,7 +86,7 @@ def speaker_fit(search: Search, rows: Array) -> Array:
             is_theirs |= (
                 among(memories.words.passages(name), memories.rows.values["first"][rows]) & ~is_turn
             )
-    return np.where(is_theirs, 0.0, np.where(who == 0, -0.5, -1.0))
+    return np.where(is_theirs, 0.0, -1.0)
 
 
 def context_fit(search: Search, rows: Array) -> Array:
@@ -98,10 +101,12 @@ def context_fit(search: Search, rows: Array) -> Array:
 def gather(search: Search, wanted: int) -> Array:
     """The rows that the cue's words, meaning, subjects, period and context each call up."""
     memories, scores = search.memories, search.allowed_scores
-    passages = top(scores, 2 * wanted)
+    theirs = search.of_rare_speakers
+    parts = [top(scores, 2 * wanted), theirs[top(scores[theirs], wanted)]]
     if search.direction is not None:
-        nearest = search.index.vectors.nearest(search.direction, 5 * wanted, search.barred)
-        passages = np.concatenate((passages, nearest))
+        distances = search.index.vectors.distances(search.direction, search.barred)
+        parts += [smallest(distances, 5 * wanted), theirs[smallest(distances[theirs], 2 * wanted)]]
+    passages = np.concatenate(parts)
     found = [memories.owner.values[passages], np.fromiter(search.about, dtype=np.intp)]
     if search.timely is not None and search.speaks_of is not None:
         found.append(_among(search, scores, search.timely + search.speaks_of, wanted))
@@ -150,7 +155,7 @@ def _first_pass(search: Search, rows: Array, match: Match) -> Array:
     rough = match.words + 1.5 * (match.meaning + match.opening) + lookup(search.about, rows)
     rough -= 0.15 * np.log(np.minimum(table["passages"], 6))
     rough += 0.1 * (np.log1p(np.minimum(table["fresh"], 11)) - 1) * table["in_episode"]
-    rough += 0.4 * speaker_fit(search, rows) + 0.3 * context_fit(search, rows)
+    rough += speaker_fit(search, rows) + 0.3 * context_fit(search, rows)
     if search.timely is not None and search.speaks_of is not None:
         rough += 0.7 * np.maximum(search.timely[rows], search.speaks_of[rows])
     return np.asarray(rough)
