@@ -51,7 +51,9 @@ def _signature(function):
     bare = [one.replace(annotation=one.empty) for one in signature.parameters.values()][1:]
     result = signature.return_annotation
     result = result if isinstance(result, str) else inspect.formatannotation(result)
-    return f"{inspect.Signature(bare)} -> {re.sub(r'[a-z_.]+[.]', '', result)}"
+    result = re.sub(r"[a-z_.]+[.]", "", result)
+    result = re.sub(r"ndarray\[.*dtype\[(\w+)\]\]", r"NDArray[\1]", result)  # as older numpy has it
+    return f"{inspect.Signature(bare)} -> {result}"
 
 
 if __name__ == "__main__":
