@@ -6,7 +6,7 @@ import math
 import numbers
 import reprlib
 from collections.abc import Iterable, Mapping
-from datetime import UTC, date, datetime, time, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import Any
 
 from ecphora import settings
@@ -136,6 +136,11 @@ def moment(value: object, name: str, zone: tzinfo) -> datetime:
 
 def optional_moment(value: object, name: str, zone: tzinfo) -> datetime | None:
     return None if value is None else moment(value, name, zone)
+
+
+def unix_time(seconds: float) -> datetime:
+    """In UTC. On Windows, `datetime.fromtimestamp` takes only the years from 1970 to 3000."""
+    return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=seconds)
 
 
 def plain_data(value: Any, name: str = "data") -> str | None:

@@ -2,9 +2,10 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, datetime, timedelta
 from functools import cached_property
 
+from ecphora import checks
 from ecphora.errors import InputError
 from ecphora.importers.files import File
 
@@ -88,7 +89,7 @@ def _from_number(number: float) -> datetime:
         return datetime.strptime(f"{number:.0f}", "%Y%m%d%H%M%S")
     while number > 1e11:  # milliseconds, microseconds or nanoseconds
         number /= 1000
-    return datetime.fromtimestamp(number, UTC)
+    return checks.unix_time(number)
 
 
 def _from_words(text: str, is_day_first: bool) -> datetime:

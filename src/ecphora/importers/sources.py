@@ -16,6 +16,7 @@ from io import FileIO
 from pathlib import Path, PurePath
 from typing import IO, BinaryIO, cast
 
+from ecphora import checks
 from ecphora.errors import InputError
 from ecphora.importers import git
 from ecphora.importers.databases import read_database, read_sqlite
@@ -143,7 +144,7 @@ def _read_stream(stream: BinaryIO, options: Options) -> Iterator[Item]:
 def _read_path(path: Path, options: Options, dates: git.CommitDates) -> Iterator[Item]:
     if not path.is_file():
         raise InputError("a pipe or a device is read only as standard input: use -")
-    modified = dates.of(path) or datetime.fromtimestamp(int(path.stat().st_mtime), UTC)
+    modified = dates.of(path) or checks.unix_time(int(path.stat().st_mtime))
     file = File(str(path), lambda: path.open("rb"), modified, options)
     if file.first_bytes.startswith(b"SQLite format 3\0"):
         return read_sqlite(path)

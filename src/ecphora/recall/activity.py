@@ -1,7 +1,7 @@
 """How much was said and when, counted in the index. Forgotten memories are left out."""
 
 from collections.abc import Iterator
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import date, datetime, time
 
 import numpy as np
 
@@ -81,5 +81,4 @@ def _groups(view: View, rows: Array, times: Array) -> Array:
 
 
 def _moment(view: View, seconds: float) -> datetime:
-    # Not `fromtimestamp`, which on Windows refuses times before 1970.
-    return (datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=seconds)).astimezone(view.zone)
+    return checks.unix_time(seconds).astimezone(view.zone)

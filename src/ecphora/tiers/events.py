@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from ecphora import Brain, Memory, checks
@@ -70,5 +70,4 @@ def _moment(value: object, name: str) -> datetime:
     if isinstance(value, float) and math.isinf(value):
         value = _LAST_SECOND if value > 0 else 0
     seconds = checks.number(value, f"{name}, in seconds since 1970,", 0, _LAST_SECOND)
-    # Not `fromtimestamp`, which on Windows takes only the years from 1970 to 3000.
-    return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=seconds)
+    return checks.unix_time(seconds)
