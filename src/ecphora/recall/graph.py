@@ -114,10 +114,10 @@ def _seeds(view: View, cue: str) -> list[Vertex]:
     if dates and not (cue[: dates[0].first] + cue[dates[0].last :]).strip():
         return [_period(view, dates[0].start, dates[0].end)]
     name = thing(cue)
-    entries = view.entries(lookup.mentioning(view, uncased(cue), _FAN)[0])
-    written = (thing(each) for entry in entries for each in entry.analysis.names)
     if Web(view).stored(name, _FAN):
         return [name]
+    entries = view.entries(lookup.mentioning(view, uncased(cue), _FAN)[0])
+    written = (thing(each) for entry in entries for each in entry.analysis.names)
     return [next((each for each in written if each.key == name.key), name)] if entries else []
 
 

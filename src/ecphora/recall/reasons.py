@@ -103,8 +103,9 @@ class Reasons:
     def change_behind(self, reason: Reason) -> list[Reason]:
         """Where trouble is blamed on a thing, the latest report that someone had changed it."""
         effect = reason.effect.entry
-        thing = blamed_thing(reason.cause.text, reason.effect.text)
-        if not effect or not thing or reason.is_whole or reason.kind in _NO_REASON:
+        if not effect or reason.is_whole or reason.kind in _NO_REASON:
+            return []
+        if not (thing := blamed_thing(reason.cause.text, reason.effect.text)):
             return []
         entries = self.view.entries(lookup.mentioning(self.view, thing.lower(), 2 * _BY_WORDS)[0])
         for entry in sorted(entries, key=_happened, reverse=True):
