@@ -17,11 +17,11 @@ from ecphora.server.http import create_app
 from ecphora.server.service import Service
 from ecphora.server.tokens import EVERYTHING
 from ecphora.server.tools import Tools
+from scripts.api_page import PARTS
 
 PINNED = Path(__file__).parent.parent / "tests" / "surface.txt"
 ADAPTERS = ("anthropic", "langgraph", "openai_agents", "popoto")
 MODULES = ("ecphora", "ecphora.regions", "ecphora.tiers")
-PARTS = ("working", "concepts", "skills", "packs")
 
 
 def surface():
@@ -76,8 +76,9 @@ def _arguments(name, function):
 
 
 def _commands():
+    root = build()
     for name in topics():
-        command = build()
+        command = root
         for word in name.split():
             command = command.get_command(typer.Context(command), word)
         yield f"command {name}"
