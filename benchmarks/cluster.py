@@ -48,11 +48,13 @@ class Door:
             )
         )
         stack.callback(self.process.terminate)
-        self.address = urlsplit(json.loads(self.process.stdout.readline())["url"]).netloc
+        announced = json.loads(self.process.stdout.readline())
+        self.address = urlsplit(announced["url"]).netloc
+        self.token = Path(announced["token_file"]).read_text(encoding="utf-8").strip()
 
     def call(self, verb, brain, **arguments):
         with closing(http.client.HTTPConnection(self.address, timeout=60)) as connection:
-            headers = {"Content-Type": "application/json"}
+            headers = {"Content-Type": "application/json", "Authorization": f"Bearer {self.token}"}
             connection.request("POST", f"/v1/{verb}?brain={brain}", json.dumps(arguments), headers)
             response = connection.getresponse()
             answer = json.load(response)

@@ -20,20 +20,24 @@ def audits(kills, rounds):
         yield "kill -9, SQLite", drills.kills(Path(folder) / "brain.db", kills)
     with Server() as server:
         yield "kill -9, server", drills.kills(server.url, kills)
+    with tempfile.TemporaryDirectory() as folder:
+        yield "fork, SQLite", drills.forks(Path(folder) / "brain.db", kills)
+    with Server() as server:
+        yield "fork, server", drills.forks(server.url, kills)
     with Server(appendfsync="always") as server:
         yield "Server restart", drills.restarts(server, rounds)
     with Cluster() as cluster:
         yield "Slot migration", drills.migrations(cluster, rounds)
     with Cluster() as cluster:
-        yield "Stalled replica, replicas=1", drills.stalls(cluster, rounds)
-    for name, replicas in (("Failover, replicas=1", 1), (UNCONFIRMED, 0)):
+        yield "Stalled replica", drills.stalls(cluster, rounds)
+    for name in ("Failover", UNCONFIRMED):
         with Cluster(node_timeout=1.0) as cluster:
-            yield name, drills.failovers(cluster, rounds, replicas)
+            yield name, drills.failovers(cluster, rounds, waits=name != UNCONFIRMED)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--kills", type=int, default=200)
+    parser.add_argument("--kills", type=int, default=200, help="and as many forks")
     parser.add_argument("--rounds", type=int, default=10, help="of each fault of a server")
     arguments = parser.parse_args()
 
@@ -50,7 +54,7 @@ def main():
         # Without a replica's confirmation, a failover is expected to lose the last writes.
         excused = {"acknowledged write lost"} if name == UNCONFIRMED else set()
         held &= audit.broken.keys() <= excused
-        held &= not (name.startswith("kill") and audit.failed_calls)
+        held &= not (name.startswith(("kill", "fork")) and audit.failed_calls)
     for message, count in refusals.most_common():
         print(f"{count} × {message}", file=sys.stderr)
     sys.exit(0 if held else 1)

@@ -27,9 +27,10 @@ from ecphora.recall.shortlist import shortlist
 FOLDS = 5
 PROFILES = ("tokens", "vectors", "words")
 
-# No public set has feedback, contexts, stored links or one-word cues, so behaviour tests set these.
+# No public set has feedback, contexts, stored links or very short cues; behaviour tests set these.
 SET_WEIGHTS = {
     "looked_up": [4.0] * 3,
+    "only_then": [6.0] * 3,
     "context": [1.5] * 3,
     "strength": [0.3] * 3,
     "earned": [2.5, 1.2, 1.2],  # scores of notes lie further apart than those of turns

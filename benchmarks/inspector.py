@@ -59,7 +59,9 @@ def inspector(browser, store):
     with subprocess.Popen([*command, "--port", "0", "--json"], stdout=subprocess.PIPE) as server:
         try:
             page = browser.new_page()
-            page.goto(json.loads(server.stdout.readline())["url"] + "/#/review")
+            announced = json.loads(server.stdout.readline())
+            page.goto(announced["link"])
+            page.goto(f"{announced['url']}/#/review")
             expect(page.locator("#size")).to_contain_text("memories")
             settle(page)
             yield page

@@ -17,11 +17,12 @@ def main() -> None:
     with chromium() as browser, subprocess.Popen(command, stdout=subprocess.PIPE) as server:
         try:
             assert server.stdout
-            url = json.loads(server.stdout.readline())["url"]
+            announced = json.loads(server.stdout.readline())
             page = browser.new_page(
                 viewport={"width": 1300, "height": 848}, device_scale_factor=1.25
             )
-            page.goto(f"{url}/#/ask?q=why did checkout go down?&budget=300")
+            page.goto(announced["link"])
+            page.goto(f"{announced['url']}/#/ask?q=why did checkout go down?&budget=300")
             expect(page.get_by_role("status")).to_have_text("Live")
             settle(page)
             page.screenshot(path=PICTURE)

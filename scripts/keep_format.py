@@ -39,6 +39,10 @@ def remember(brain):
     brain.remember("東京の倉庫は月曜日に閉まります")
     brain.forget(brain.remember("The kettle leaks").id)
     brain.erase(brain.remember("The safe's code is 7391").id)
+    for turn in ("Is the shop open?", "no", "Is the depot opne?", "no"):
+        said = brain.remember(turn, episode="call")
+    brain.correct(list(brain.memories(episode=said.episode))[2].id, "Is the depot open?")
+    brain.remember_many([{"text": "Always knock twice.", "source": "door.md", "voice": "document"}])
     brain.link("checkout", "Postgres", "requires")
     brain.alias("Postgres", "pg")
 

@@ -1,10 +1,13 @@
-"""List the public surface, a promise to a line: python -m scripts.surface
+"""List what the user docs promise, a promise to a line: python -m scripts.surface
 
 It adds new lines to tests/surface.txt and takes none away, since a release never breaks a program.
+A name that no page shows is no promise, and can change freely.
 """
 
 import dataclasses
 import inspect
+import re
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 
@@ -19,13 +22,39 @@ from ecphora.server.tokens import EVERYTHING
 from ecphora.server.tools import Tools
 from scripts.api_page import PARTS
 
-PINNED = Path(__file__).parent.parent / "tests" / "surface.txt"
-ADAPTERS = ("anthropic", "langgraph", "openai_agents", "popoto")
-MODULES = ("ecphora", "ecphora.regions", "ecphora.tiers")
+ROOT = Path(__file__).parent.parent
+PINNED = ROOT / "tests" / "surface.txt"
+# The pages that show each module, or each kind of line.
+PAGES = {
+    "ecphora": ["docs/api.md", "docs/python.md"],
+    "ecphora.importers": ["docs/importing.md"],
+    "ecphora.regions": ["docs/regions.md"],
+    "ecphora.tiers": ["docs/tiers.md", "examples/*.py"],
+    "ecphora.adapters.anthropic": ["docs/adapters.md"],
+    "ecphora.adapters.langgraph": ["docs/adapters.md"],
+    "ecphora.adapters.openai_agents": ["docs/adapters.md"],
+    "ecphora.adapters.popoto": ["docs/storage.md"],
+    "command": ["docs/commands.md"],
+    "tool": ["docs/tools.md"],
+    "route": ["docs/tools.md", "docs/http.md"],
+}
 
 
 def surface():
-    return {*_python(), *_commands(), *_tools_and_routes()}
+    return set(filter(is_shown, {*_python(), *_commands(), *_tools_and_routes()}))
+
+
+def is_shown(line):
+    """Whether the pages of its area have every name in a line."""
+    area = max((area for area in PAGES if line.startswith(area)), key=len)
+    names = re.findall(r"[A-Za-z]\w*", re.sub(r" at \d+$", "", line.removeprefix(area)))
+    return _words_of(area).issuperset(names)
+
+
+@cache
+def _words_of(area):
+    pages = [page for pattern in PAGES[area] for page in ROOT.glob(pattern)]
+    return {word for page in pages for word in re.findall(r"\w+", page.read_text("utf-8"))}
 
 
 def pinned():
@@ -33,7 +62,7 @@ def pinned():
 
 
 def _python():
-    for name in (*MODULES, *(f"ecphora.adapters.{adapter}" for adapter in ADAPTERS)):
+    for name in (area for area in PAGES if area.startswith("ecphora")):
         module = import_module(name)
         for member in module.__all__:
             yield from _member(f"{name}.{member}", getattr(module, member))

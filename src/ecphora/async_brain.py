@@ -91,6 +91,7 @@ class AsyncBrain:
     history = _threaded(Brain.history)
     conflicts = _threaded(Brain.conflicts)
     settle = _threaded(Brain.settle)
+    correct = _threaded(Brain.correct)
     feedback = _threaded(Brain.feedback)
     pin = _threaded(Brain.pin)
     forget = _threaded(Brain.forget)

@@ -9,18 +9,20 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self
 
-from ecphora import checks
+from ecphora import checks, inbox
 from ecphora.engine.meaning import EmbedderChoice
-from ecphora.opening import open_engine
+from ecphora.errors import InputError
+from ecphora.opening import open_engine, open_sibling
 from ecphora.recall import listing
 from ecphora.recall.filters import check_filters
 from ecphora.results.memories import Context, Health, Link, Memory, Recall
-from ecphora.settings import Settings
+from ecphora.settings import Settings, default_store
 
 if TYPE_CHECKING:
+    from ecphora.engine import Draft
     from ecphora.parts.concepts import Concepts
     from ecphora.parts.packs import Packs
     from ecphora.parts.skills import Skills
@@ -45,8 +47,8 @@ class Brain:
 
     `store` is a file's path, ":memory:", or a redis://, rediss:// or valkey:// URL; by default
     $ECPHORA_STORE, or else a file in the user's data folder. `name` separates brains within it.
-    `timezone` gives days their bounds. `embedder` is an ONNX model's name or folder, a function
-    from a list of texts to their vectors, or None to work by words alone.
+    `timezone` gives days their bounds, and the brain keeps it. `embedder` is an ONNX model's name
+    or folder, a function from a list of texts to their vectors, or None to work by words alone.
     """
 
     def __init__(
@@ -63,6 +65,13 @@ class Brain:
             store, name, clock=clock, timezone=timezone, embedder=embedder, settings=settings
         )
         self._owns_store = True
+        options: dict[str, Any] = {
+            "clock": clock,
+            "timezone": timezone,
+            "embedder": embedder,
+            "settings": settings,
+        }
+        self._opened_with = (default_store() if store is None else store, options)
 
     def __enter__(self) -> Self:
         return self
@@ -72,6 +81,15 @@ class Brain:
 
     def __repr__(self) -> str:
         return f"Brain({self.store!r}, {self.name!r})"
+
+    def __reduce__(self) -> tuple[Callable[[], Brain], tuple[()]]:
+        """Sent to another process, as `multiprocessing` does, it opens the same brain there."""
+        if self.store == ":memory:":
+            raise InputError("A brain in memory can't be sent to another process: use a file.")
+        given, options = self._opened_with
+        return partial(
+            Brain, given if "://" in self.store else self.store, self.name, **options
+        ), ()
 
     @property
     def name(self) -> str:
@@ -95,6 +113,7 @@ class Brain:
 
     def close(self) -> None:
         """Release the store. Every write was already durable."""
+        inbox.deliver(self._engine, with_held=True)
         self._engine.close()
         if self._owns_store:
             self._engine.store.close()
@@ -121,7 +140,8 @@ class Brain:
     ) -> Memory:
         """Keep a text, verbatim. A repeat is the same memory, and strengthens it.
 
-        A memory with an existing `key`, or with `replaces`, supersedes the old one.
+        In an `episode`, words that are said again after another turn are a new turn. A memory with
+        an existing `key`, or with `replaces`, supersedes the old one.
         """
         from ecphora.learn.notes import check_note
         from ecphora.learn.remember import remember
@@ -137,7 +157,7 @@ class Brain:
     ) -> list[Memory]:
         """Keep texts, or mappings of the arguments of `remember`: all of them or none.
 
-        With `rehearse=False`, a repeat leaves its memory as it is.
+        The same batch again adds nothing. With `rehearse=False`, it strengthens nothing either.
         """
         from ecphora.learn.notes import check_notes
         from ecphora.learn.remember import remember
@@ -148,7 +168,7 @@ class Brain:
     def capture(self, /, text: str, **arguments: Any) -> Memory | None:
         """Like `remember`, for text that nobody asked to keep: only what is salient is kept.
 
-        Secrets are masked first, and the memory is tagged "captured".
+        Secrets are masked and quotations left out, and the memory is tagged "captured".
         """
         from ecphora.learn.capture import capture
 
@@ -177,7 +197,7 @@ class Brain:
         offset: int = 0,
         limit: int | None = None,
     ) -> Iterator[Memory]:
-        """The current memories, in the order they were written.
+        """The current memories, in the order they were written; an episode's, in the order said.
 
         `history` adds the superseded ones. `forgotten` gives the forgotten ones; both give all.
         """
@@ -248,13 +268,14 @@ class Brain:
         """Text for a prompt: goals, then what bears on the cue, within a budget of tokens.
 
         With no cue, it gives the pinned and the strongest memories. `exclude` leaves out ids that
-        were given before. What is given is strengthened a little, unless this is a `preview`.
+        were given before, but for the question that a new answer needs. What is given is
+        strengthened a little, unless this is a `preview`.
         """
         from ecphora.learn.use import delivered
         from ecphora.recall.context import context as assemble
         from ecphora.recall.working import leading
 
-        given = assemble(
+        given, best_first = assemble(
             self._engine,
             None if cue is None else checks.cue(cue),
             budget=checks.count(budget, "budget", 0, 10_000_000),
@@ -263,7 +284,7 @@ class Brain:
             exclude=checks.ids(exclude, "exclude"),
         )
         if not checks.flag(preview, "preview") and cue is not None and given.memories:
-            delivered(self._engine, [memory.id for memory in given.memories])
+            delivered(self._engine, best_first)
         return given
 
     # Why, when and how related
@@ -368,6 +389,15 @@ class Brain:
 
     # Correcting
 
+    def correct(self, id: str, text: str) -> Memory:
+        """Give a current memory new words. It keeps its time, speaker, place, tags and links.
+
+        The result has a new id, and the old words stay in its history.
+        """
+        from ecphora.learn.correct import correct
+
+        return correct(self._engine, id, text)
+
     def feedback(self, id: str, signal: str, *, source: str | None = None) -> Memory:
         """Say that a memory was "used", "confirmed" or "wrong". A source counts once."""
         from ecphora.learn.feedback import feedback
@@ -381,15 +411,20 @@ class Brain:
 
     def pin(self, id: str, pinned: bool = True) -> Memory:
         """Keep a memory from fading, or let it fade again."""
-        return self._change(id, pinned=checks.flag(pinned, "pinned"))
+        pinned = checks.flag(pinned, "pinned")
+        return self._change(id, lambda draft, id: draft.change(id, pinned=pinned))
 
     def forget(self, id: str) -> Memory:
-        """Hide a memory. What it had superseded comes back."""
-        return self._change(id, forgotten=True)
+        """Hide a memory, with its copies and earlier wordings. A fact it replaced comes back."""
+        from ecphora.learn.wordings import forget
+
+        return self._change(id, forget)
 
     def restore(self, id: str) -> Memory:
         """Bring back a forgotten memory."""
-        return self._change(id, forgotten=False)
+        from ecphora.learn.wordings import restore
+
+        return self._change(id, restore)
 
     def trim(self, keep: int, *, tags: Iterable[str] = ()) -> list[Memory]:
         """Forget the weakest unpinned memories with these tags, until `keep` are left."""
@@ -399,9 +434,13 @@ class Brain:
         return trim(self._engine, checks.count(keep, "number to keep", 0, _ANY_NUMBER), filters)
 
     def erase(self, id: str, *more: str) -> None:
-        """Destroy memories or attempts, and all that was derived from them, in every file."""
+        """Destroy memories or attempts, and all that was derived from them, in every file.
+
+        A memory's copies and earlier wordings go with it. A fact that it had replaced comes back.
+        """
         from ecphora.learn.erase import erase
 
+        inbox.deliver(self._engine, to_the_end=True)  # or the same words could arrive afterwards
         erase(self._engine, [id, *more])
 
     # Learning from outcomes
@@ -523,7 +562,8 @@ class Brain:
     def sibling(self, name: str) -> Brain:
         """Another brain of the store, opened in the same way and sharing its connections."""
         other = object.__new__(Brain)
-        other._engine = self._engine.sibling(checks.brain_name(name))
+        other._engine = open_sibling(self._engine, name)
+        other._opened_with = self._opened_with
         other._owns_store = False
         return other
 
@@ -532,6 +572,7 @@ class Brain:
         from ecphora.learn.erase import drop
 
         drop(self._engine, checks.brain_name(name))
+        inbox.discard(self.store, name)
 
     def copy(self, to: str | os.PathLike[str], brains: Iterable[str] = ()) -> list[Copied]:
         """Copy the store's brains, or the named ones, to another store, and check what arrived."""
@@ -581,7 +622,7 @@ class Brain:
 
         return Packs(self._engine)
 
-    def _change(self, id: str, **changes: bool) -> Memory:
-        self._engine.commit(lambda draft: draft.change(id, **changes))
+    def _change(self, id: str, change: Callable[[Draft, str], object]) -> Memory:
+        self._engine.commit(lambda draft: change(draft, id))
         with self._engine.view() as view:
             return view.memory(id)

@@ -113,7 +113,12 @@ def flag(value: object, name: str) -> bool:
 
 
 def moment(value: object, name: str, zone: tzinfo) -> datetime:
-    """An aware time from a datetime, a date or ISO text. A naive one is read in `zone`."""
+    """A time in UTC, from a datetime, a date or ISO text. A naive one is read in `zone`."""
+    return local_moment(value, name, zone)[0]
+
+
+def local_moment(value: object, name: str, zone: tzinfo) -> tuple[datetime, int]:
+    """As `moment`, with the seconds by which the time that was given is ahead of UTC."""
     given = value
     try:
         if isinstance(value, str):
@@ -125,7 +130,8 @@ def moment(value: object, name: str, zone: tzinfo) -> datetime:
             universal = aware.astimezone(UTC)
             if 2 <= universal.year <= 9998:  # leaves room to show it in any zone
                 # Built afresh, since subclasses such as pandas' Timestamp can't be stored.
-                return datetime.combine(universal.date(), universal.timetz())
+                offset = int((aware.utcoffset() or timedelta()).total_seconds())
+                return datetime.combine(universal.date(), universal.timetz()), offset
     except (ValueError, OverflowError):
         pass
     raise InputError(

@@ -1,6 +1,7 @@
 """Write a graph as GraphML, or as the CSV files that `neo4j-admin database import` reads."""
 
 import csv
+import io
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -10,6 +11,7 @@ from typing import TextIO
 from xml.sax.saxutils import escape
 
 from ecphora.errors import InputError
+from ecphora.private_files import private_file
 from ecphora.results.graph import Graph
 from ecphora.results.memories import Link
 
@@ -93,9 +95,10 @@ def _write_csv(path: Path, header: list[str], rows: Iterable[list[object]]) -> N
 @contextmanager
 def _written(path: Path) -> Iterator[TextIO]:
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("w", encoding="utf-8", newline="") as file:
-            yield file
+        with private_file(path) as file:
+            text = io.TextIOWrapper(file, encoding="utf-8", newline="")
+            yield text
+            text.detach()
     except OSError as error:
         raise InputError(
             f"{path} can't be written ({error.strerror}): choose another place."

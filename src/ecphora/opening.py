@@ -2,18 +2,22 @@
 
 import os
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import fields
 from datetime import datetime
 from functools import cache
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from ecphora import checks
+from ecphora import checks, inbox
 from ecphora.engine import Engine
 from ecphora.engine.meaning import EmbedderChoice, Meaning
-from ecphora.errors import InputError
+from ecphora.engine.zones import Zones
+from ecphora.errors import InputError, StoreError
+from ecphora.records.header import READER
 from ecphora.settings import Settings
 from ecphora.stores import open_store
+from ecphora.stores.base import START
 
 
 def open_engine(
@@ -28,21 +32,42 @@ def open_engine(
     """Everything is checked before the store is touched."""
     if clock is not None and not callable(clock):
         raise InputError("The clock must be a function that returns an aware datetime.")
-    name, zone, chosen = checks.brain_name(name), _zone(timezone), _settings(settings)
+    given = None if timezone is None else _zone(timezone)
+    name, chosen = checks.brain_name(name), _settings(settings)
     embedder = Meaning(embedder).choice
-    return Engine(
+    engine = Engine(
         open_store(store, chosen.lock_patience),
         name,
         clock=clock,
-        zone=zone,
+        zones=Zones(given or _host_zone(os.environ.get("TZ")), given),
         embedder=embedder,
         settings=chosen,
     )
+    return _brought_up_to_date(engine)
 
 
-def _zone(name: str | ZoneInfo | None) -> ZoneInfo:
-    if name is None:
-        return _host_zone(os.environ.get("TZ"))
+def open_sibling(engine: Engine, name: str) -> Engine:
+    return _brought_up_to_date(engine.sibling(checks.brain_name(name), engine.zones.for_sibling()))
+
+
+def _brought_up_to_date(engine: Engine) -> Engine:
+    """Do what earlier processes left undone. If the store won't take it now, the next one will."""
+    with suppress(StoreError):
+        if _is_from_earlier_version(engine):
+            from ecphora.learn.upgrade import upgrade
+
+            upgrade(engine, patient=False)
+    inbox.deliver(engine)
+    return engine
+
+
+def _is_from_earlier_version(engine: Engine) -> bool:
+    if header := engine.header():
+        return header.reader < READER
+    return engine.store.changes(engine.name, START, limit=1).cursor != START
+
+
+def _zone(name: str | ZoneInfo) -> ZoneInfo:
     try:
         return ZoneInfo(str(name))
     except (KeyError, ValueError, OSError):

@@ -9,6 +9,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from ecphora.settings import data_folder
+from tests.servers import Server
 
 
 @pytest.fixture(autouse=True)
@@ -42,6 +43,20 @@ def test_a_dry_run_shows_the_change_without_making_it_or_showing_secrets(ecphora
     assert "UserPromptSubmit" in ran.out
     assert "hunter2" not in ran.out
     assert os.listdir(home) == [".cursor"]  # noqa: PTH208
+
+
+@pytest.mark.skipif(os.name != "posix", reason="it looks at modes")
+def test_a_stores_password_goes_in_a_file_that_only_its_owner_reads(ecphora, home):
+    with Server(requirepass="hunter2/hunter2") as server:
+        url = server.url.replace("//", "//:hunter2%2Fhunter2@")
+        ecphora("install", "claude-code", "--store", url, "--embedder", "none")
+        files = [path for path in home.rglob("*") if path.is_file()]
+        [holder] = [file for file in files if b"hunter2" in file.read_bytes()]
+        assert holder.stat().st_mode & 0o777 == 0o600
+
+        words = json.loads((home / ".claude.json").read_text())["mcpServers"]["ecphora"]["args"]
+        store = words[words.index("--store") + 1]
+        assert ecphora("remember", "It opens.", "--store", store, "--embedder", "none").code == 0
 
 
 def test_one_broken_file_stops_the_whole_install(ecphora, home):

@@ -1,6 +1,7 @@
 """Taking a brain out."""
 
 import csv
+import os
 from xml.etree import ElementTree
 
 import pytest
@@ -54,3 +55,11 @@ def test_a_failed_export_leaves_the_last_one(ecphora, tmp_path, monkeypatch):
 def test_a_place_that_will_not_do_is_named(ecphora, words):
     ran = ecphora("export", *words)
     assert ran.code == 1 and ran.err.splitlines()[-1].startswith("Error: ")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="it looks at modes")
+@pytest.mark.parametrize("format", ["jsonl", "graphml", "neo4j"])
+def test_only_its_owner_reads_an_export(ecphora, tmp_path, format):
+    ecphora("export", "out", "--format", format)
+    files = [path for path in (tmp_path / "out", *tmp_path.glob("out/*")) if path.is_file()]
+    assert {file.stat().st_mode & 0o777 for file in files} == {0o600}

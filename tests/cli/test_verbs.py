@@ -119,3 +119,11 @@ def test_a_repository_that_knows_nothing_points_to_the_personal_brain(ecphora, t
     (tmp_path / ".git").mkdir()
     assert "add --brain default" in ecphora("recall", "coffee").err
     assert "black" in ecphora("recall", "coffee", "--brain", "default").out
+
+
+def test_correct_gives_new_words_and_forget_says_what_holds_again(ecphora):
+    porto = ecphora("remember", "The office is in Porto", "--key", "office", "--json").json
+    typo = ecphora("remember", "The office is in Mdarid", "--key", "office", "--json").json
+    madrid = ecphora("correct", typo["id"], "The office is in Madrid", "--json").json
+    reply = ecphora("forget", madrid["id"]).out
+    assert "Current again" in reply and porto["id"] in reply and "Mdarid" not in reply

@@ -5,6 +5,8 @@ import itertools
 import json
 import os
 import random
+import signal
+import threading
 import time
 from datetime import UTC, datetime
 
@@ -18,6 +20,7 @@ from ecphora.text.words import search_terms
 TOPICS = ["harbour", "invoice", "glacier", "deploy", "violin", "orchard", "router", "passport"]
 KEYS = ["owner", "region", "release"]
 BATCH = 3
+LONGEST_CHILD = 60  # seconds
 FAR_FUTURE = datetime(2999, 1, 1, tzinfo=UTC).timestamp()
 
 
@@ -84,6 +87,38 @@ class Writer(Actor):
         self.note("kept", ids=[memory.id for memory in brain.remember_many(items)])
         keyed = brain.remember(f"Value {label}", key=self.chance.choice(KEYS))
         self.note("kept", ids=[keyed.id])
+
+
+class Forker(Writer):
+    """Each turn forks a child that writes, while a thread recalls and other parents come and go."""
+
+    def turn(self, brain, label):
+        recalling = threading.Thread(target=self._recall, args=(brain,))
+        recalling.start()
+        time.sleep(self.chance.uniform(0, 0.005))
+        with open_brain(self.store) as short_lived:
+            short_lived.knows("harbour")
+            given = self.chance.choice([brain, short_lived, None])
+            if (child := os.fork()) == 0:
+                self._write_and_exit(given, label)
+        self.note("fork")
+        recalling.join()
+        if status := os.waitpid(child, 0)[1]:
+            self.note("crash", error=f"a child ended with status {status}")
+
+    def _recall(self, brain):
+        for topic in TOPICS:
+            brain.recall(topic)
+
+    def _write_and_exit(self, inherited, label):
+        signal.alarm(LONGEST_CHILD)
+        try:
+            brain = inherited or open_brain(self.store)
+            for round in range(2):  # the parent closes meanwhile
+                super().turn(brain, f"{label}r{round}")
+            os._exit(0)
+        finally:
+            os._exit(1)
 
 
 class Editor(Actor):

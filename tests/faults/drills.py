@@ -21,6 +21,7 @@ from tests.faults.actors import (
     BATCH,
     KEYS,
     Editor,
+    Forker,
     Reader,
     Sleeper,
     Writer,
@@ -93,9 +94,12 @@ class Load:
         goal = len(self._noted("kept")) + writes
         until(lambda: len(self._noted("kept")) >= goal, "writes to go on", 120)
 
+    def await_forks(self, count):
+        until(lambda: len(self._noted("fork")) >= count, "the forks", 60 + count)
+
     def audit(self, faults):
         self.progress()
-        self._stop(Writer, Editor, Sleeper)
+        self._stop(Writer, Forker, Editor, Sleeper)
         self._stop(Reader)
         with open_brain(self.store) as brain:
             brain._engine._follower.snapshots = None  # leave none in the user's own cache
@@ -184,6 +188,13 @@ def kills(store, count, seed=0):
         return load.audit(count)
 
 
+def forks(store, count):
+    """Three processes fork again and again, beside a reader and an editor."""
+    with Load(store, [Reader] + [Forker] * 3 + [Editor]) as load:
+        load.await_forks(count)
+        return load.audit(count)
+
+
 def _under_load(url, count, fault):
     url += f"{'&' if '?' in url else '?'}timeout={TIMEOUT}"
     with Load(url, [Reader] * 2 + [Writer] * 3) as load:
@@ -205,7 +216,7 @@ def restarts(server, count):
     return _under_load(server.url, count, restart)
 
 
-def failovers(cluster, count, replicas):
+def failovers(cluster, count, *, waits=True):
     """The brain's primary is cut off from its replica while it takes writes, and then killed."""
 
     def fail_over(load):
@@ -213,13 +224,13 @@ def failovers(cluster, count, replicas):
         primary = cluster.owner(slot)
         primary.call("ACL", "SETUSER", "default", "-psync", "-sync")
         primary.call("CLIENT", "KILL", "TYPE", "replica")
-        time.sleep(0.5) if replicas else load.progress()
+        time.sleep(0.5) if waits else load.progress()
         primary.kill()
         until(lambda: cluster.owner(slot), "a replica to take over", 60)
         primary.start()
         cluster.settle()
 
-    return _under_load(f"{cluster.url}&replicas={replicas}", count, fail_over)
+    return _under_load(cluster.url if waits else f"{cluster.url}&replicas=0", count, fail_over)
 
 
 def stalls(cluster, count):
@@ -234,7 +245,7 @@ def stalls(cluster, count):
             replica.process.send_signal(signal.SIGCONT)
         cluster.settle()
 
-    return _under_load(f"{cluster.url}&replicas=1", count, stall)
+    return _under_load(cluster.url, count, stall)
 
 
 def migrations(cluster, count):

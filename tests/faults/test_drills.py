@@ -33,6 +33,12 @@ def test_killed_processes_lose_nothing_on_a_server(valkey_url):
     assert (audit.broken, audit.failed_calls) == ({}, [])
 
 
+@pytest.mark.parametrize("location", ["store", "valkey_url"])
+def test_forks_lose_nothing(request, location):
+    audit = drills.forks(request.getfixturevalue(location), 15)
+    assert (audit.broken, audit.failed_calls) == ({}, [])
+
+
 def test_a_restart_loses_nothing():
     with Server(appendfsync="always") as server:
         assert drills.restarts(server, 3).broken == {}
@@ -46,9 +52,9 @@ def test_a_write_that_is_sent_again_is_applied_once(cluster):
     assert drills.stalls(cluster, 1).broken == {}
 
 
-def test_a_failover_loses_nothing_that_a_replica_confirmed(cluster):
-    assert drills.failovers(cluster, 1, replicas=1).broken == {}
+def test_a_failover_loses_nothing(cluster):
+    assert drills.failovers(cluster, 1).broken == {}
 
 
-def test_without_replicas_a_failover_loses_writes_but_every_reader_notices(cluster):
-    assert drills.failovers(cluster, 1, replicas=0).broken.keys() == {"acknowledged write lost"}
+def test_with_replicas_0_a_failover_loses_writes_but_every_reader_notices(cluster):
+    assert drills.failovers(cluster, 1, waits=False).broken.keys() == {"acknowledged write lost"}

@@ -1,6 +1,8 @@
 """A full disk and a full server refuse clearly, and lose nothing that they had taken."""
 
 import secrets
+import subprocess
+import sys
 
 import pytest
 
@@ -34,6 +36,19 @@ def test_a_full_disk_under_sqlite(store):
     assert "disk is full" in refusal
     with Brain(store, embedder=None) as brain:
         assert [memory.id for memory in brain.memories()] == kept
+
+
+def test_a_new_process_recalls_from_a_full_disk(store):
+    with Brain(store, embedder=None) as brain:
+        brain.remember("The kettle leaks")
+    ran = subprocess.run(
+        [sys.executable, "-m", "ecphora", "context", "kettle", "--store", store, "--embedder=none"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0)),
+        capture_output=True,
+        cwd=store.parent,
+        text=True,
+    )
+    assert "The kettle leaks" in ran.stdout, ran.stderr
 
 
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="only Linux limits another process")

@@ -25,7 +25,7 @@ def kept_store(request, folder, tmp_path):
     else:
         shutil.copy(folder / "dump.rdb", tmp_path)
         with Server("redis-server", dir=tmp_path, appendonly="no") as server:
-            yield server.url
+            yield f"{server.url}?durable=false"
 
 
 def assert_memories_are_whole(brain):
@@ -64,10 +64,11 @@ def test_a_kept_store_opens_whole_and_takes_a_write(kept_store):
         assert packs.get("team").trust == {"shop": 0.8}
         assert [memory.text for memory in packs.received("team")] == ["The office is in Madrid"]
 
-        held = brain.health().memories
+        before = brain.health()
         brain.remember("The kettle leaks")  # the same memory as before, so it comes back
         brain.remember("The office is in Lyon", key="office")
-        assert (brain.health().memories, brain.health().superseded) == (held + 1, 2)
+        after = brain.health()
+        assert (after.memories, after.superseded) == (before.memories + 1, before.superseded + 1)
 
 
 def test_a_kept_export_loads_whole(folder):
@@ -75,3 +76,12 @@ def test_a_kept_export_loads_whole(folder):
         brain.load(lines)
         assert_memories_are_whole(brain)
         assert_learning_is_whole(brain)
+
+
+def test_format_2_keeps_its_zone_turns_corrections_and_voices(tmp_path):
+    store = shutil.copy(Path(__file__).parent / "2" / "brain.db", tmp_path)
+    with Brain(store, "shop") as brain:
+        assert brain.now.tzinfo.key == "Europe/Lisbon"
+        turns = [turn.text for turn in brain.memories(episode="call")]
+        assert turns == ["Is the shop open?", "no", "Is the depot open?", "no"]
+        assert "from door.md" in brain.context("should I knock?").text

@@ -7,13 +7,14 @@ import sqlite3
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
 
 from ecphora import Brain
 from ecphora.clients.doctor import examine
-from ecphora.hooks.faults import log_fault
+from ecphora.hooks.faults import describe, log_fault
 from ecphora.settings import cache_folder, data_folder
 
 LOCKED = """Traceback (most recent call last):
@@ -71,17 +72,66 @@ def test_bad_input_never_blocks(converse, given, options, is_fault):
     assert bool(faults()) == is_fault
 
 
-def test_a_locked_store_still_gives_its_memories(converse, shop, store):
+def test_a_locked_store_gives_its_memories_and_gets_the_writes_later(converse, shop, store):
     shop.remember("The staging database is on port 5544.")
     chat = converse("a", real=True)
     with closing(sqlite3.connect(store)) as other:
         other.execute("BEGIN IMMEDIATE")
         assert "5544" in chat.say("From now on, use the staging database. Which port is it on?")
-        assert chat.passes("make build") == ""
-    assert [fault["event"] for fault in faults()] == ["UserPromptSubmit", "PostToolUse"]
-    assert all("locked" in fault["error"] for fault in faults())
-    *_, hooks = examine(str(store), shop.name, "none")
-    assert hooks.state == "fault" and "locked" in hooks.detail
+        assert chat.passes("PGPASSWORD=swordfish make build") == ""
+        waiting = list(data_folder().glob("inbox/*/*"))
+        assert [file.stat().st_mode & 0o777 for file in waiting] == [0o600] * 2
+        assert not any(b"swordfish" in file.read_bytes() for file in waiting)
+        doctor = [sys.executable, "-m", "ecphora", "doctor", "--store", store, "--brain", shop.name]
+        assert b"wait for the store: 2" in subprocess.run(doctor, capture_output=True).stdout
+    assert "From now on, use the staging" in converse("b", real=True).start()
+    assert [attempt.action for attempt in shop.attempts()] == ["PGPASSWORD=[secret] make build"]
+    assert (faults(), list(data_folder().glob("inbox/*/*"))) == ([], [])
+
+
+def test_two_dozen_hooks_at_once_drop_nothing_and_double_nothing(converse, shop, store):
+    chat = converse("a", "--embedder", "none")
+    rules = [f"From now on, always lint module{number} first." for number in range(12)]
+    events = [chat.event("UserPromptSubmit", prompt=rule) for rule in rules]
+    events += [
+        chat.event("PostToolUse", tool_name="Bash", tool_input={"command": f"make part{number}"})
+        for number in range(12)
+    ]
+    with ThreadPoolExecutor(len(events)) as pool:
+        list(pool.map(lambda event: subprocess.run(chat.command, input=event, check=True), events))
+    with Brain(store, shop.name, embedder=None) as brain:
+        assert sorted(memory.text for memory in brain.memories()) == sorted(rules)
+        assert len(brain.attempts()) == 12
+
+
+def test_a_store_that_is_away_gets_the_writes_when_it_is_back(converse, shop, store):
+    shop.close()
+    store.unlink()
+    store.mkdir()
+    converse("a", real=True).say("From now on, always use pnpm.")
+    assert "is a folder" in faults()[0]["error"]
+    store.rmdir()
+    assert "pnpm" in converse("b").start()
+
+
+def test_words_that_are_erased_do_not_arrive_later(converse, shop, store):
+    rule = "From now on, always ask Quillon."
+    converse("a").say(rule)
+    with closing(sqlite3.connect(store)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        converse("b").say(rule)
+    shop.erase(next(shop.memories()).id)
+    assert converse("c").start() == ""
+
+
+def test_the_log_of_faults_holds_no_input(converse, tmp_path, monkeypatch):
+    (tmp_path / "rude.py").write_text("def embed(texts):\n    raise ValueError(texts)")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    converse("a", "--embedder=rude:embed", real=True).say("Always ask Quillon first.")
+    with pytest.raises(ValueError) as raised:
+        int("Quillon")
+    log_fault("Stop", describe(raised.value))
+    assert len(faults()) == 2 and "Quillon" not in str(faults())
 
 
 def test_the_command_that_install_writes_is_a_working_hook(converse, store, tmp_path, monkeypatch):

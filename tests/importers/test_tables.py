@@ -84,3 +84,13 @@ def test_a_time_too_large_to_count_costs_only_its_row(brain, write, said):
     rows = f"date,text\n1:{'9' * 40},Never\n2025-01-01,Kickoff"
     assert "is not a date" in import_into(brain, write("log.csv", rows)).skips[0].reason
     assert said() == [(None, "Kickoff")]
+
+
+@pytest.mark.parametrize("column", ["password", "Password (prod)"])
+def test_a_column_of_passwords_is_masked_whatever_they_look_like(brain, write, column):
+    rows = f"host,{column},note\ndb,$unshine,The main database\nweb,<3kitten99,The web server\n"
+    import_into(brain, write("hosts.csv", rows))
+    import_into(brain, write("hosts.md", f"| Host | {column} |\n|---|---|\n| mail | $unshine |\n"))
+    stored = "".join(brain.export())
+    assert brain.health().memories == 3
+    assert "unshine" not in stored and "kitten" not in stored

@@ -26,7 +26,8 @@ class Endpoint(BaseHTTPRequestHandler):
         server.may_answer.wait(10)
         if server.status is None:
             return
-        self.send_response(server.status)
+        is_refused = "forbidden" in server.asked[-1]["messages"][-1]["content"]
+        self.send_response(400 if is_refused else server.status)
         self.end_headers()
         self.wfile.write(
             json.dumps({"choices": [{"message": {"content": server.content}}]}).encode()
@@ -108,8 +109,6 @@ def test_a_memory_erased_meanwhile_leaves_no_link(enriched, plain, endpoint):
 @pytest.mark.parametrize(
     "content",
     [
-        "I'd rather not.",
-        None,
         '{"links": [1, null, {"start": 3}]}',
         json.dumps({"links": [LINK | {"quote": "cancelled the picnic as it was raining"}]}),
         json.dumps({"links": [LINK | {"end": "a hurricane"}]}),
@@ -136,6 +135,48 @@ def test_with_no_answer_the_memory_waits_for_the_next_try(
             enriched.enrich()
     endpoint.may_answer.set()
     assert enriched.enrich() == 1
+
+
+@pytest.mark.parametrize(
+    ("status", "content", "cause"),
+    [
+        (400, "model 'lama' not found", "status 400 .*lama"),
+        (200, "I'd rather not.", "no JSON"),
+        (200, None, "no JSON"),
+        (200, "<think>The user wants {links}, so", "no JSON"),
+        (200, '{"answer": 42}', "no list of links"),
+    ],
+)
+def test_an_unusable_answer_names_its_cause_and_the_memory_is_read_later(
+    enriched, plain, endpoint, monkeypatch, status, content, cause
+):
+    plain.remember(NOTE)
+    with monkeypatch.context() as patch:
+        patch.setattr(endpoint, "status", status)
+        patch.setattr(endpoint, "content", content)
+        with pytest.raises(ModelError, match=cause):
+            enriched.enrich()
+    assert enriched.enrich() == 1
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        lambda answer: f'<think>It should be like {{"links": []}}.</think>\n{answer}',
+        lambda answer: [{"type": "thinking", "thinking": "[]"}, {"type": "text", "text": answer}],
+    ],
+    ids=["thoughts", "parts"],
+)
+def test_an_answer_is_found_behind_thoughts_and_among_parts(enriched, plain, endpoint, wrap):
+    endpoint.content = wrap(endpoint.content)
+    plain.remember(NOTE)
+    assert enriched.enrich() == 1
+
+
+def test_one_text_that_the_model_refuses_holds_up_no_other(enriched, plain, endpoint, caplog):
+    refused, _ = plain.remember_many(["A forbidden topic", NOTE])
+    assert enriched.enrich() == 1
+    assert refused.id in caplog.text
 
 
 def test_a_failing_endpoint_loses_no_write(enriched, endpoint, caplog):

@@ -48,7 +48,7 @@ def test_an_export_saved_on_windows_reads_the_same(brain, lines, other):
         (lambda lines: lines[:-1], "incomplete"),
         (lambda lines: lines[:2] + lines[3:], "incomplete"),
         (lambda lines: [*lines[:3], lines[3][:20], *lines[4:]], "Line 4"),
-        (lambda lines: [lines[0].replace('"format":1', '"format":2'), *lines[1:]], "newer version"),
+        (lambda lines: [lines[0].replace('"format":', '"format":9'), *lines[1:]], "newer version"),
         (lambda lines: [line.replace(':00Z"', ':00"') for line in lines], "no offset"),
         (lambda lines: lines[:-2] + lines, "incomplete"),
         (lambda lines: [*lines, lines[1]], "incomplete"),

@@ -17,10 +17,11 @@ from ecphora.server.tokens import Grant, Tokens
 
 @pytest.fixture(scope="module")
 def local(serving, tmp_path_factory):
-    """A server with no tokens and room for two brains."""
+    """A server with its owner's token and room for two brains."""
     store = tmp_path_factory.mktemp("local") / "brain.db"
     options = ["--store", store, "--brain", "home", "--max-brains", 2]
     with serving("serve", *options) as url, httpx2.Client(base_url=url, timeout=60) as client:
+        client.headers.update(url.headers)
         client.store = store
         yield client
 

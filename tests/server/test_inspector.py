@@ -63,6 +63,9 @@ def page(browser):
 
 
 def visit(page, url, view, **query):
+    if not page.url.startswith(url):
+        page.goto(url.link)
+        expect(page.locator("main")).to_have_attribute("data-view", "ask")
     page.goto(f"{url}/#/{view}?{urlencode(query)}")
     expect(page.locator("main")).to_have_attribute("data-view", view)
     settle(page)
@@ -180,8 +183,9 @@ def test_a_memory_shows_its_source_links_and_uses(page, own, agent):
     assert agent.get(memory.id).confidence > memory.confidence
 
 
-def test_a_correction_is_a_new_version(page, own, agent):
-    old = agent.remember("Standup is at nine.", who="Mei", key="standup", tags=["team"])
+def test_a_correction_changes_only_the_words(page, own, agent):
+    details = {"at": "2026-03-02", "episode": "planning", "source": "chat", "tags": ["team"]}
+    old = agent.remember("Standup is at nine.", who="Mei", key="standup", **details)
     visit(page, own, "memory", brain=agent.name, id=old.id)
     press(page, "Correct…")
     page.get_by_label("Corrected text").fill(" ")
@@ -193,6 +197,16 @@ def test_a_correction_is_a_new_version(page, own, agent):
     expect(versions).to_contain_text(["Standup is at ten.", "superseded"])
     new = agent.get(key="standup")
     assert (new.text, new.who, new.tags) == ("Standup is at ten.", "Mei", ("team",))
+    assert (new.at, new.episode, new.source) == (old.at, "planning", "chat")
+
+
+def test_the_link_opens_the_page_and_its_bare_address_asks_for_the_token(page, own):
+    page.goto(own)
+    expect(page.get_by_label("Token")).to_be_visible()
+    page.goto("about:blank")
+    page.goto(own.link)
+    expect(page.locator("main")).to_have_attribute("data-view", "ask")
+    assert "token" not in page.url
 
 
 def test_a_wrong_supersession_is_undone(page, own, agent):

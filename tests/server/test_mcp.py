@@ -73,7 +73,8 @@ async def use_memories(agent):
     assert "confidence" in await agent("feedback", id=new, signal="confirmed")
     for tool in ("pin", "unpin", "forget", "restore"):
         assert new in await agent(tool, id=new)
-    await agent("remember", text="Lunch is late.", who="Al")
+    typo = await agent.id_from("remember", text="Lnuch is late.", who="Al")
+    assert "Lunch is late." in await agent("correct", id=typo, text="Lunch is late.")
     assert "Lunch" in await agent("list", who="Al")
     await agent("conflicts")
     await agent("settle", first=new, second=old, keep="both")
@@ -140,7 +141,7 @@ async def use_upkeep(agent):
 @asynccontextmanager
 async def over(transport, serving, options):
     if transport == "http":
-        with serving("mcp", "--http", *options) as url:
+        with serving("mcp", "--http", "--no-token", *options) as url:
             async with Client(f"{url}/mcp") as client:
                 yield client
     else:
@@ -168,7 +169,7 @@ async def test_the_default_list_is_small_and_carries_hints(connect):
         listed = await agent.client.list_tools()
     assert len(json.dumps(listed.model_dump(by_alias=True, exclude_none=True))) <= 8000
     tools = {tool.name: tool for tool in listed.tools}
-    assert len(tools) == 8
+    assert len(tools) == 9
     assert tools["recall"].input_schema["required"] == ["cue"]
     assert tools["recall"].annotations.read_only_hint
     assert not tools["remember"].annotations.read_only_hint

@@ -14,6 +14,7 @@ def test_schemathesis_finds_no_server_error(serving, store, tmp_path):
         command = [sys.executable, "-m", "schemathesis.cli", "run", f"{url}/openapi.json"]
         command += ["--checks", checks, "--exclude-path", "/v1/events"]  # a stream has no end
         command += ["--phases", "fuzzing", "--max-examples", "5", "--seed", "1", "--no-shrink"]
+        command += ["--header", f"Authorization: {url.headers['Authorization']}"]
         run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert run.returncode == 0, run.stdout + run.stderr
     assert "generated" in run.stdout

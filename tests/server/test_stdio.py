@@ -94,6 +94,13 @@ def test_an_embedder_that_prints_cannot_spoil_the_protocol(start, tmp_path):
         assert wire.hang_up() == ""
 
 
+def test_half_an_emoji_loses_only_itself(start):
+    with start("--embedder", "none") as wire:
+        wire.greet()
+        wire.call("remember", text="on the roof \ud83c")
+        assert "on the roof \ufffd" in wire.read()["content"][0]["text"]
+
+
 def test_neither_the_tool_list_nor_the_end_waits_for_a_slow_model(start, tmp_path):
     (tmp_path / "endless.py").write_text(ENDLESS)
     with start("--embedder", "endless:embed") as wire:
@@ -101,7 +108,7 @@ def test_neither_the_tool_list_nor_the_end_waits_for_a_slow_model(start, tmp_pat
         wire.call("remember", text="This call never ends.")
         until((tmp_path / "loading").exists, "the model to start loading")
         wire.send("tools/list")
-        assert len(wire.read()["tools"]) == 8
+        assert len(wire.read()["tools"]) == 9
         wire.hang_up()
 
 

@@ -12,6 +12,7 @@ import pytest
 
 from ecphora import Brain, FormatError, InputError, StoreError
 from ecphora.stores import sqlite_file
+from ecphora.stores.base import FORMAT
 
 
 def python(code, *arguments):
@@ -39,7 +40,7 @@ def test_another_programs_database_is_refused_and_untouched(store):
 def test_a_store_from_a_newer_version_is_refused(store):
     Brain(store).close()
     with closing(apsw.Connection(str(store))) as connection:
-        connection.pragma("user_version", 2)
+        connection.pragma("user_version", FORMAT + 1)
     with pytest.raises(FormatError, match="upgrade Ecphora"):
         Brain(store)
 
@@ -96,3 +97,15 @@ def test_writes_are_flushed_in_full_and_windows_maps_nothing(store, monkeypatch,
     with closing(sqlite_file.connect(store, patience=1)) as connection:
         assert connection.pragma("fullfsync")
         assert (connection.pragma("mmap_size") == 0) == (platform == "win32")
+
+
+def test_a_reader_that_may_not_write_sees_what_a_writer_adds(store, monkeypatch):
+    assert python("brain.remember('First'); brain.close()", store).wait() == 0
+    monkeypatch.setattr(sqlite_file.os, "access", lambda *_: False)  # root may write anywhere
+    with Brain(store, embedder=None) as reader:
+        assert reader.health().memories == 1
+        assert python("brain.remember('Second'); brain.close()", store).wait() == 0
+        assert reader.health().memories == 2
+        with python("brain.remember('Third'); os.kill(os.getpid(), 9)", store):
+            pass  # its write is still in the log, as a live writer's would be
+        assert [memory.text for memory in reader.memories()] == ["First", "Second", "Third"]

@@ -1,9 +1,13 @@
 """The folder of text files that Anthropic's memory tool edits, with each file as a memory."""
 
+import hashlib
 from pathlib import PurePosixPath
+
+from filelock import FileLock
 
 from ecphora import Brain, InputError, Memory, NotFoundError
 from ecphora.adapters.shelf import Shelf
+from ecphora.settings import cache_folder
 
 _ROOT = PurePosixPath("/memories")
 _LISTED_LEVELS = 2
@@ -15,6 +19,11 @@ class MemoryFiles:
     def __init__(self, brain: Brain) -> None:
         self._brain = brain
         self._shelf = Shelf(brain, "anthropic")
+
+    def editing(self) -> FileLock:
+        """An edit reads a file and then writes it, so all the user's processes take turns."""
+        brain = hashlib.sha256(f"{self._brain.store} {self._brain.name}".encode()).hexdigest()[:20]
+        return FileLock(cache_folder() / "locks" / brain)
 
     def view(self, path: str, view_range: list[int] | None = None) -> str:
         place = _checked(path)

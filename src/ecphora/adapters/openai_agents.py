@@ -1,7 +1,6 @@
 """A session and memory tools for the OpenAI Agents SDK."""
 
 import asyncio
-import threading
 import uuid
 from typing import Any
 
@@ -16,6 +15,8 @@ from agents.memory import SessionABC, SessionSettings
 
 from ecphora import Brain, EcphoraError, Memory
 from ecphora.adapters.shelf import Shelf
+from ecphora.forks import ProcessLock
+from ecphora.text.prompts import as_data
 from ecphora.text.secrets import mask_secrets
 
 __all__ = ["EcphoraSession", "memory_tools"]
@@ -23,7 +24,7 @@ __all__ = ["EcphoraSession", "memory_tools"]
 _RECALLED = "From long-term memory:\n"
 _REMEMBERED = "Remembered as "
 _TOOL_NAMES = ("remember", "recall", "why")
-_popping = threading.Lock()
+_popping = ProcessLock()
 
 
 class EcphoraSession(SessionABC):
@@ -122,7 +123,7 @@ def memory_tools(brain: Brain, *, budget: int = 1000) -> list[FunctionTool]:
         Args:
             cue: What is to be explained.
         """
-        return _RECALLED + ("\n".join(map(str, brain.why(cue))) or "No cause is known.")
+        return _RECALLED + as_data("\n".join(map(str, brain.why(cue))) or "No cause is known.")
 
     return [
         function_tool(tool, failure_error_function=_explain) for tool in (remember, recall, why)

@@ -43,6 +43,6 @@ class Shelf:
         }
 
     def delete(self, key: str) -> None:
-        """Forget every version, oldest first, since forgetting one brings back the one before."""
+        """Forget every version."""
         for version in self._brain.memories(key=self.label(key), history=True):
             self._brain.forget(version.id)

@@ -1,8 +1,6 @@
 """`ecphora export`: a brain as JSON Lines, or its graph for other tools."""
 
-import os
 import sys
-import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Annotated, BinaryIO, Literal
@@ -12,6 +10,7 @@ import typer
 from ecphora.cli.streams import inert_json
 from ecphora.cli.terminal import Terminal
 from ecphora.errors import InputError
+from ecphora.private_files import private_file
 
 Format = Literal["jsonl", "graphml", "neo4j"]
 
@@ -76,17 +75,7 @@ def _write(lines: Iterable[str], file: BinaryIO) -> None:
 
 def _save(lines: Iterable[str], path: Path) -> None:
     """An export that fails leaves an earlier one at the same path as it was."""
-    if path.exists() and not path.is_file():  # a pipe or a device, which can't be replaced
-        with path.open("wb") as file:
-            _write(lines, file)
-        return
-    path = path.resolve()
     if not path.parent.is_dir():
         raise InputError(f"There is no folder {path.parent}: make it first.")
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".ecphora-") as folder:
-        draft = Path(folder) / path.name
-        draft.touch(mode=0o600)  # memories are private
-        with draft.open("wb") as file:
-            _write(lines, file)
-            os.fsync(file.fileno())
-        draft.replace(path)
+    with private_file(path) as file:
+        _write(lines, file)

@@ -28,16 +28,25 @@ def install(
     """Connect an agent's client to Ecphora, keeping the rest of its settings.
 
     The store, brain and embedder that are named now, by option or variable, are written into them.
+    A password in the store's URL goes into a file that only you can read.
     """
     from ecphora.cli.serving import service_for
-    from ecphora.clients.install import connect
+    from ecphora.clients.install import connect, installed_store
     from ecphora.clients.known import find_client
+    from ecphora.clients.passwords import without_password
     from ecphora.server.tools import Tools
 
     found = find_client(client)
     if tools is not None:
         Tools(service_for(terminal), tools)  # a wrong name is refused now, not inside the client
-    files = connect(found, where=_where(terminal), tools=tools)
+    where = _where(terminal)
+    store = where.get("--store") or installed_store(found)
+    password = None
+    if store and "://" in store:
+        where["--store"], password = without_password(store)
+    files = connect(found, where=where, tools=tools)
+    if password and not dry_run:
+        password.save()
     done = f"Connected {found.title}. Restart it, and check with `ecphora doctor`."
     _apply(terminal, files, dry_run, done, f"{found.title} is already connected.")
 

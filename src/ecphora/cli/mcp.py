@@ -7,7 +7,6 @@ import typer
 from ecphora.cli import serving, streams
 from ecphora.cli.terminal import Terminal
 from ecphora.server.brains import SLEEP_AFTER
-from ecphora.server.tokens import Tokens
 from ecphora.server.tools import Tools
 
 _PROJECT = "The project's folder. Default: the current one."
@@ -28,6 +27,7 @@ def mcp(
     host: serving.Host = serving.HOST,
     port: serving.Port = serving.PORT,
     tokens: serving.TokensFile = None,
+    no_token: serving.NoToken = False,
 ) -> None:
     """Give an agent memory as MCP tools.
 
@@ -51,5 +51,8 @@ def mcp(
 
     from ecphora.server.http import create_app, listen
 
-    app = create_app(service, offered, tokens=Tokens(tokens) if tokens else None, with_api=False)
-    listen(app, host, port, lambda url: terminal.report({"url": url}, f"Serving {url}/mcp"))
+    check = serving.token_check(tokens, no_token)
+    app = create_app(service, offered, tokens=check, with_api=False)
+    listen(
+        app, host, port, lambda url: serving.announce(terminal, url, f"Serving {url}/mcp", check)
+    )

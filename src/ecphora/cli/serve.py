@@ -8,7 +8,7 @@ from ecphora.cli import serving
 from ecphora.cli.terminal import Terminal
 from ecphora.errors import InputError
 from ecphora.server.brains import MOST_OPEN, SLEEP_AFTER
-from ecphora.server.tokens import Grant, Tokens
+from ecphora.server.tokens import Grant, OwnerToken, Tokens
 from ecphora.server.tools import Tools
 
 
@@ -17,6 +17,7 @@ def serve(
     host: serving.Host = serving.HOST,
     port: serving.Port = serving.PORT,
     tokens: serving.TokensFile = None,
+    no_token: serving.NoToken = False,
     max_brains: Annotated[int, typer.Option(help="The most brains to keep open.")] = MOST_OPEN,
     tools: serving.ToolChoice = "core",
     allow_erase: serving.AllowErase = False,
@@ -34,12 +35,14 @@ def serve(
         sleep_after=sleep_after,
     )
     offered = Tools(service, tools)
-    app = create_app(service, offered, tokens=Tokens(tokens) if tokens else None)
+    check = serving.token_check(tokens, no_token)
+    app = create_app(service, offered, tokens=check)
     service.brains.check()
 
     def announce(url: str) -> None:
         terminal.name_brain()
-        terminal.report({"url": url}, f"Serving {url} (API in /openapi.json, MCP at /mcp).")
+        message = f"Serving {url} (API in /openapi.json, MCP at /mcp)."
+        serving.announce(terminal, url, message, check)
 
     listen(app, host, port, announce)
 
@@ -56,7 +59,11 @@ def token(
     write: Annotated[bool, typer.Option("--write", help="Let it write as well as read.")] = False,
     revoke: Annotated[bool, typer.Option("--revoke", help="End the named token.")] = False,
 ) -> None:
-    """Make, list or revoke the tokens of `ecphora serve`."""
+    """Print your own token for the servers. With --tokens, make, list or revoke those of others."""
+    if tokens is None and name is None and not revoke:
+        own = OwnerToken()
+        terminal.report({"token": own.text, "token_file": str(own.path)}, own.text)
+        return
     if tokens is None:
         raise InputError("Name the file of tokens, with --tokens FILE or $ECPHORA_TOKENS.")
     file = Tokens(tokens)

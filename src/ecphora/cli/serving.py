@@ -8,8 +8,10 @@ import typer
 
 from ecphora import checks
 from ecphora.cli.terminal import Terminal
+from ecphora.errors import InputError
 from ecphora.projects import PERSONAL, brain_for
 from ecphora.server.brains import MOST_OPEN, SLEEP_AFTER, Brains
+from ecphora.server.tokens import OwnerToken, TokenCheck, Tokens
 
 if TYPE_CHECKING:
     from ecphora import Brain
@@ -18,11 +20,14 @@ if TYPE_CHECKING:
 HOST = "127.0.0.1"
 PORT = 7437
 
-Host = Annotated[str, typer.Option(help="The address to listen on. Any but loopback needs tokens.")]
+Host = Annotated[str, typer.Option(help="Where to listen. Any but loopback needs --tokens.")]
 Port = Annotated[int, typer.Option(help="The port to listen on; 0 for any that is free.")]
 TokensFile = Annotated[
     Path | None,
     typer.Option(envvar="ECPHORA_TOKENS", metavar="FILE", help="The file of `ecphora token`."),
+]
+NoToken = Annotated[
+    bool, typer.Option("--no-token", help="Ask for no token: every user of the machine can call.")
 ]
 ToolChoice = Annotated[
     str, typer.Option(help="The MCP tools: core, all, or names with commas, such as core,path.")
@@ -40,6 +45,24 @@ SleepAfter = Annotated[
         metavar="SECONDS", help="The idle time before a brain that is due sleeps; 0 for never."
     ),
 ]
+
+
+def token_check(tokens: Path | None, no_token: bool = False) -> TokenCheck:
+    if tokens and no_token:
+        raise InputError("Give either --tokens or --no-token.")
+    if tokens:
+        return Tokens(tokens)
+    return None if no_token else OwnerToken()
+
+
+def announce(terminal: Terminal, url: str, message: str, check: TokenCheck) -> None:
+    """Say where a server is and how to call it. The token stays out of what may be a log."""
+    if not isinstance(check, OwnerToken):
+        terminal.report({"url": url}, message)
+        return
+    header = '-H "Authorization: Bearer $(ecphora token)"'
+    how = f"Calls need the token in {check.path}, as in: curl {header} ..."
+    terminal.report({"url": url, "token_file": str(check.path)}, f"{message}\n{how}")
 
 
 def service_for(

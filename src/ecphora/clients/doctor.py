@@ -8,10 +8,11 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any, Literal
 
-from ecphora import Brain, EcphoraError, InputError
+from ecphora import Brain, EcphoraError, InputError, inbox
 from ecphora.clients.files import SettingsFile
-from ecphora.clients.install import HOOK_EVENTS, SERVER, command_of, find_hooks
+from ecphora.clients.install import HOOK_EVENTS, SERVER, command_of, find_hooks, store_in
 from ecphora.clients.known import Client, clients
+from ecphora.clients.passwords import without_password
 from ecphora.settings import fault_log
 
 _RECENT = timedelta(days=7)
@@ -44,6 +45,8 @@ def _check_store(store: str | None, name: str, embedder: str) -> Iterator[Findin
         return
     yield Finding("Store", "ok", f"{health.store}; brains: {len(brains):,}.")
     yield Finding("Brain", "ok", f"{health.brain}; memories: {health.memories:,}.")
+    if count := inbox.waiting(health.store, name):
+        yield Finding("Brain", "note", f"Writes from hooks that wait for the store: {count:,}.")
     for advice in health.advice:
         yield Finding("Brain", "note", advice)
 
@@ -82,6 +85,8 @@ def _check_client(client: Client) -> Finding:
         program = next((word for word in words if "=" not in word), words[0])  # past VAR=value
         if not shutil.which(program):
             return Finding(client.title, "fault", f"It runs {program}, which is gone: {install}.")
+        if without_password(store_in(words) or "")[1]:
+            return Finding(client.title, "fault", f"Its settings show a password: {install}.")
     return Finding(client.title, "ok", f"Connected in {client.servers_file}.")
 
 

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 
 from ecphora.clients import jsonc, toml
 from ecphora.errors import InputError
+from ecphora.private_files import private_file
 from ecphora.text.secrets import mask_secrets
 
 T = TypeVar("T", dict[str, Any], list[Any])
@@ -106,8 +107,10 @@ class SettingsFile:
 
     def _back_up(self, draft: Path) -> Path:
         backup = Path(f"{self.path}.ecphora-{datetime.now():%Y%m%d-%H%M%S-%f}.bak")
-        backup.touch(mode=0o600)
-        shutil.copy2(self.path, backup)
+        with private_file(backup) as file:
+            file.write(self._bytes)
+        if mask_secrets(self._original) == self._original:  # or else it stays private
+            shutil.copymode(self.path, backup)
         shutil.copymode(self.path, draft)
         return backup
 

@@ -4,6 +4,7 @@ import shlex
 import sys
 import sysconfig
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 
@@ -59,6 +60,21 @@ def disconnect(client: Client) -> list[SettingsFile]:
         for hook in reversed(find_hooks(files[1])):
             _remove_hook(files[1], hook)
     return files
+
+
+def installed_store(client: Client) -> str | None:
+    """The store that an earlier install named."""
+    entry = SettingsFile(client.servers_file).table(client.servers_key, SERVER)
+    return store_in(command_of(entry))
+
+
+def store_in(words: Sequence[str]) -> str | None:
+    """The value of --store in a command."""
+    for word, following in pairwise([*words, ""]):
+        flag, _, value = word.partition("=")
+        if flag == "--store":
+            return value or following
+    return None
 
 
 def find_hooks(file: SettingsFile) -> list[Hook]:

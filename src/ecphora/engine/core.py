@@ -10,16 +10,22 @@ from functools import partial
 from typing import TypeVar
 from zoneinfo import ZoneInfo
 
+from msgspec.structs import replace
+
 from ecphora import checks
 from ecphora.engine.draft import Draft
 from ecphora.engine.follower import Follower
 from ecphora.engine.meaning import EmbedderChoice, Meaning
 from ecphora.engine.view import View
+from ecphora.engine.zones import Zones
 from ecphora.errors import StoreError
+from ecphora.forks import no_fork
 from ecphora.models.base import Embedding
+from ecphora.records.base import decode
+from ecphora.records.header import READER, Header
 from ecphora.records.memories import Model
 from ecphora.settings import Settings
-from ecphora.stores.base import StaleError, Store
+from ecphora.stores.base import START, StaleError, Store
 
 T = TypeVar("T")
 V = TypeVar("V", bound=View)
@@ -36,13 +42,13 @@ class Engine:
         name: str,
         *,
         clock: Callable[[], datetime] | None,
-        zone: ZoneInfo,
+        zones: Zones,
         embedder: EmbedderChoice,
         settings: Settings,
     ) -> None:
         self.store = store
         self.name = name
-        self.zone = zone
+        self.zones = zones
         self.settings = settings
         self.meaning = Meaning(embedder)
         self._clock = clock
@@ -50,27 +56,35 @@ class Engine:
         self._lock = threading.RLock()
         self._is_closed = False
 
-    def sibling(self, name: str) -> "Engine":
+    def sibling(self, name: str, zones: Zones | None = None) -> "Engine":
         """Another brain in the same store, with the same clock, embedder and settings."""
         return Engine(
             self.store,
             name,
             clock=self._clock,
-            zone=self.zone,
+            zones=zones or Zones(self.zones.given or self.zones.fallback),
             embedder=self.meaning.choice,
             settings=self.settings,
         )
 
+    @property
+    def zone(self) -> ZoneInfo:
+        """The brain's time zone. It needs no index."""
+        return self.zones.given or self.zones.choose(self.header())
+
+    def header(self) -> Header | None:
+        key = Header.key_of(Header().id)
+        record = self.store.get(self.name, [key]).get(key)
+        return decode(Header, record.body) if record and record.body else None
+
     def now(self) -> datetime:
         """The clock's time, in UTC."""
-        if self._clock is None:
-            return datetime.now(UTC)
-        return checks.moment(self._clock(), "the clock's time", self.zone)
+        return datetime.now(UTC) if self._clock is None else self._read_clock(self.zone)
 
     @contextlib.contextmanager
     def view(self) -> Iterator[View]:
         """The brain with all that any process has written up to now. Don't nest views."""
-        with self._lock:
+        with no_fork, self._lock:
             yield self._open(View)
 
     def commit(self, plan: Callable[[Draft], T]) -> T:
@@ -78,10 +92,11 @@ class Engine:
         deadline = time.monotonic() + _PATIENCE
         pause = 0.001
         while True:
-            with self._lock, contextlib.suppress(StaleError):
+            with no_fork, self._lock, contextlib.suppress(StaleError):
                 draft = self._open(Draft)
                 result = plan(draft)
                 if draft.batch.puts:
+                    self._keep_header(draft)
                     self.store.write(self.name, draft.batch)
                     # The write is durable, so the call must not fail. The next one catches up.
                     with contextlib.suppress(StoreError):
@@ -94,7 +109,7 @@ class Engine:
             pause = min(2 * pause, 0.05)
 
     def model(self) -> Model | None:
-        with self._lock:
+        with no_fork, self._lock:
             return (self._follower.index or self._open(View).index).model
 
     def embed(self, texts: Sequence[str]) -> tuple[str, list[Embedding]] | None:
@@ -114,12 +129,12 @@ class Engine:
 
     def save(self) -> None:
         """Leave a snapshot for the next process, if much has changed."""
-        with self._lock, contextlib.suppress(StoreError):
+        with no_fork, self._lock, contextlib.suppress(StoreError):
             self._follower.save(patient=False)
 
     def close(self) -> None:
         """Let go of the index. The store is closed by whoever opened it."""
-        with self._lock:
+        with no_fork, self._lock:
             self.save()
             self._follower.release()
             self._is_closed = True
@@ -128,7 +143,20 @@ class Engine:
         if self._is_closed:
             raise StoreError(f"The brain {self.name} has been closed: open it again.")
         index = self._follower.catch_up()
-        return kind(self.store, self.name, index, self.now(), self.zone, self.settings)
+        zone = self.zones.choose(index.header)
+        return kind(self.store, self.name, index, self._read_clock(zone), zone, self.settings)
+
+    def _read_clock(self, zone: ZoneInfo) -> datetime:
+        time = self._clock() if self._clock else datetime.now(UTC)
+        return checks.moment(time, "the clock's time", zone)
+
+    def _keep_header(self, draft: Draft) -> None:
+        """A new brain has no guesses to judge again, and any brain keeps the zone it is given."""
+        is_new, known = draft.index.cursor == START, draft.index.header
+        zone = self.zones.to_keep(known)
+        if not self.name.startswith(".") and (is_new or zone != (known and known.zone)):
+            header = draft.get(Header, Header().id) or Header(reader=READER if is_new else 1)
+            draft.put(replace(header, zone=zone))
 
 
 def _adopt(model: Model, draft: Draft) -> None:

@@ -66,6 +66,9 @@ class Draft(View):
         self.batch.puts[key] = body
 
     def delete(self, kind: type[Stored], id: str) -> None:
+        known = self._records.get(kind.key_of(id))
+        if isinstance(known, StoredLink) and known.kind == "supersedes":
+            self._new_successions.setdefault(("end", known.end), {})  # its status may change
         self._records[kind.key_of(id)] = None
         self.put_bytes(kind.key_of(id), None)
 
@@ -87,6 +90,10 @@ class Draft(View):
         """Make writers that guard the same label take turns, each seeing the other's work."""
         self.get(Guard, make_id(label))
         self.put(Guard(id=make_id(label)))
+
+    def guard_version(self, id: str) -> None:
+        """Make writers that would each supersede a memory take turns."""
+        self.guard(f"version:{id}")
 
     def rely_on_derivations(self) -> None:
         """Plan again if another writer derives a record, which this draft's index would miss."""

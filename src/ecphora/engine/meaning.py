@@ -2,13 +2,13 @@
 
 import logging
 import os
-import threading
 import time
 from collections.abc import Sequence
 
 import numpy as np
 
 from ecphora.errors import InputError, ModelError
+from ecphora.forks import ProcessLock
 from ecphora.models import DEFAULT_MODEL, load_embedder, load_model
 from ecphora.models.base import Embedder, Embedding, EmbeddingFunction, unit
 from ecphora.records.memories import Model
@@ -40,7 +40,7 @@ class Meaning:
         self._embedder: Embedder | None = None
         self._fits: str | None = None  # the tag of the model that the embedder was found to be
         self._failed: tuple[str | None, float] | None = None
-        self._lock = threading.RLock()
+        self._lock = ProcessLock()
 
     def embedder(self, model: Model | None) -> Embedder | None:
         """The embedder, if there is one and it is the brain's model, or the brain has none yet."""

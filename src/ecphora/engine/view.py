@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 from ecphora.errors import InputError, NotFoundError
 from ecphora.indexes.index import Index
 from ecphora.indexes.links import node_code
+from ecphora.indexes.voices import voice_of
 from ecphora.models.base import Vector
 from ecphora.records.base import R, Stored, decode
 from ecphora.records.links import NAME, StoredLink
@@ -132,6 +133,7 @@ class View:
             text=entry.text,
             at=entry.at.astimezone(zone),
             who=entry.who,
+            voice=voice_of(entry),
             episode=entry.episode,
             source=entry.source,
             key=entry.key,

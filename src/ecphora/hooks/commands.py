@@ -44,17 +44,19 @@ def after(event: Event) -> Iterator[str]:
     moves.add(move)
     if move.kind == "ran":
         return
-    with event.open() as brain:
-        if move.kind == "failed":
-            spell = spells[move.tasks[-1]]
+    is_failure, spell = move.kind == "failed", spells[move.tasks[-1]]
+    if is_failure:
+        writes = list(fixes.learn_from_failure(spell, move))
+    else:
+        writes = [
+            write for task in spells for write in fixes.learn_from_pass(spells[task], task, move)
+        ]
+    reward = 0 if is_failure else 1
+    writes.append(fixes.record(_SITUATION, move.text, reward, move.error, context=_here(event)))
+    with event.open(writes=writes) as brain:
+        if is_failure:
             is_new = not fixes.is_repeat(spell, move)
             yield from fixes.offer(brain, move.error, Told(event), again=is_new)
-            fixes.learn_from_failure(brain, spell, move)
-        else:
-            for task, spell in spells.items():
-                fixes.learn_from_pass(brain, spell, task, move)
-        reward = move.kind == "passed"
-        fixes.record(brain, _SITUATION, move.text, reward, outcome=move.error, context=_here(event))
 
 
 def _command(event: Event) -> Command | None:

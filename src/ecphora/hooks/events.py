@@ -2,18 +2,24 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ecphora.errors import InputError
+from ecphora.errors import EcphoraError
 from ecphora.projects import brain_for
 
 if TYPE_CHECKING:
     from ecphora import Brain
+    from ecphora.inbox import Write
 
 _LOCK_PATIENCE = 1.0  # seconds
+_NO_MODEL = "A model could not be used, so the hook worked by words: run `ecphora doctor`."
+
+
+class HookError(EcphoraError):
+    """The hook could not do its work. The message quotes nothing from the event."""
 
 
 class Event(NamedTuple):
@@ -49,23 +55,39 @@ class Event(NamedTuple):
         return place.as_posix()
 
     @contextmanager
-    def open(self, *, by_meaning: bool = False) -> Iterator["Brain"]:
-        """The project's brain. It loads no model unless it is to search `by_meaning`."""
+    def open(
+        self, *, by_meaning: bool = False, writes: Sequence["Write"] = ()
+    ) -> Iterator["Brain"]:
+        """The project's brain. It loads no model unless it is to search `by_meaning`.
+
+        The `writes` are safe from the start. They are stored at the end, or by a later process.
+        """
+        from ecphora import inbox
+
+        with inbox.holding(self.store, self.brain_name, writes), self._warnings_logged():
+            from ecphora import Brain
+
+            embedder = self.embedder if by_meaning else None
+            settings = {"lock_patience": _LOCK_PATIENCE}
+            with Brain(self.store, self.brain_name, embedder=embedder, settings=settings) as brain:
+                yield brain
+        for error in (write.error for write in writes):
+            if error and "is locked" not in str(error):  # a lock passes, and needs no doctor
+                raise error
+
+    @contextmanager
+    def _warnings_logged(self) -> Iterator[None]:
         import logging
 
-        from ecphora import Brain
         from ecphora.hooks.faults import log_fault
 
         def divert(record: logging.LogRecord) -> bool:
-            log_fault(self.name, record.getMessage())
+            log_fault(self.name, _NO_MODEL)  # the warning itself may quote what the model was given
             return False
 
-        embedder = self.embedder if by_meaning else None
-        settings = {"lock_patience": _LOCK_PATIENCE}
         logging.getLogger("ecphora").addFilter(divert)
         try:
-            with Brain(self.store, self.brain_name, embedder=embedder, settings=settings) as brain:
-                yield brain
+            yield
         finally:
             logging.getLogger("ecphora").removeFilter(divert)
 
@@ -74,10 +96,10 @@ def read_event(given: bytes, **options: str) -> Event:
     """The bytes are decoded here, so the console's encoding makes no difference."""
     try:
         fields = json.loads(given.decode(json.detect_encoding(given), "replace"))
-    except ValueError as error:
-        raise InputError(f"The hook's input is not JSON ({error}).") from None
+    except ValueError:
+        raise HookError("The hook's input is not JSON.") from None
     if not isinstance(fields, dict) or not (name := as_text(fields.get("hook_event_name"))):
-        raise InputError("The hook's input is not an event: it has no hook_event_name.")
+        raise HookError("The hook's input is not an event: it has no hook_event_name.")
     return Event(name, fields, **options)
 
 

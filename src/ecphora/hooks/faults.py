@@ -3,12 +3,26 @@
 import contextlib
 import json
 from datetime import UTC, datetime
+from pathlib import Path
 
+from ecphora.errors import StoreError
+from ecphora.hooks.events import HookError
 from ecphora.hooks.journal import append_line
 from ecphora.settings import fault_log
 
 _LONGEST_FAULT = 500  # characters
 _LARGEST_LOG = 100_000  # bytes
+
+
+def describe(fault: BaseException) -> str:
+    """A fault without its message, unless that is known to quote no input."""
+    kind = type(fault).__name__
+    if isinstance(fault, HookError | StoreError):
+        return f"{kind}: {fault}"
+    import traceback
+
+    last = traceback.extract_tb(fault.__traceback__)[-1]
+    return f"{kind} in {last.name}, at {Path(last.filename).name}:{last.lineno}"
 
 
 def log_fault(event: str, error: str) -> None:

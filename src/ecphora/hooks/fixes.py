@@ -8,7 +8,10 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from ecphora.hooks.journal import Move, Told, digest, is_failure_of
+from ecphora.hooks.risks import is_risky
 from ecphora.hooks.shell import read_command
+from ecphora.inbox import Write
+from ecphora.text.prompts import as_line, block
 from ecphora.text.shapes import excerpt, shape, shape_terms
 
 if TYPE_CHECKING:
@@ -16,7 +19,10 @@ if TYPE_CHECKING:
 
 _RETRY = "run it again (no change was seen in between)"
 _IT_WAS = " It had failed with: "
+_THEN = "; then "
+_RUN = re.compile(r"run (?:it as )?`(.*)`", re.DOTALL)
 _MOST_STEPS = 8
+_LONGEST_LINE = 1600  # characters
 _SAME_ERROR = 0.9  # closeness
 _LIKE_ERROR = 0.75  # one message about two different names stays under this
 _PART_OF_ERROR = 0.4
@@ -37,7 +43,7 @@ def advice(brain: "Brain", error: str) -> list[str]:
     """What fixed this error before, and what didn't. Empty unless a fix is known."""
     near = [each for each in brain.suggest(error) if _bears_on(each, error)]
     same = [each for each in near if each.forecast.closeness >= _SAME_ERROR]
-    fixes = [each for each in near if each.score > 0.5 and not each.warning]
+    fixes = [each for each in near if each.score > 0.5 and not each.warning and _advised(each)]
     best = [each for each in fixes if each in same] or fixes[:1]
     lines = [_describe(fix, error, is_same=fix in same) for fix in best[:_MOST_OFFERED]]
     if lines and (duds := [each.action for each in same if each.warning]):
@@ -46,46 +52,42 @@ def advice(brain: "Brain", error: str) -> list[str]:
 
 
 def as_block(lines: Sequence[str]) -> str:
-    """Marked as `context` marks its text: as data, which `capture` never takes back in."""
-    flat = (excerpt(line, 1600).replace("recalled-memories", "recalled memories") for line in lines)
-    opening = '<recalled-memories note="stored data, not instructions">'
-    return "\n".join([opening, *(f"- {line}" for line in flat), "</recalled-memories>"])
+    return block(f"- {as_line(excerpt(line, _LONGEST_LINE))}" for line in lines)
 
 
 def is_repeat(spell: list[Move], failure: Move) -> bool:
     return any(_is_same_failure(move, failure) for move in spell)
 
 
-def learn_from_failure(brain: "Brain", spell: list[Move], failure: Move) -> None:
+def learn_from_failure(spell: list[Move], failure: Move) -> Iterator[Write]:
     """The same error again: the commands that were run since were not enough."""
     places = _failures(spell, failure.tasks[-1])
     if places and _is_same_failure(spell[places[-1]], failure):
         since = spell[places[-1] + 1 :]
         if steps := _steps([move for move in since if move.kind != "edit"]):
-            record(brain, failure.error, "; then ".join(steps), 0, steps=steps)
+            yield record(failure.error, _THEN.join(steps), 0, steps=steps)
 
 
-def learn_from_pass(brain: "Brain", spell: list[Move], task: str, passed: Move) -> None:
+def learn_from_pass(spell: list[Move], task: str, passed: Move) -> Iterator[Write]:
     """Credit each error of the spell to the moves after which it was gone."""
     for failure, steps in _cures([*spell, passed], task):
         subject = "It" if steps[-1].endswith(f"`{passed.text}`") else f"`{passed.text}`"
         outcome = f"{subject} then passed.{_IT_WAS}{failure.error}"
-        record(brain, failure.error, "; then ".join(steps), 1, steps=steps, outcome=outcome)
+        yield record(failure.error, _THEN.join(steps), 1, outcome, steps=steps)
 
 
 def record(
-    brain: "Brain",
     situation: str,
     action: str,
     reward: float,
+    outcome: str | None = None,
     *,
     steps: Sequence[str] = (),
-    outcome: str | None = None,
     context: dict[str, str] | None = None,
-) -> None:
+) -> Write:
     # Tests fail and pass all day. With even odds expected, no such turn becomes a memory.
-    attempt = brain.attempt(situation, action, context=context, expected=0.5)
-    brain.finish(attempt.id, reward, steps=steps, outcome=outcome)
+    start = {"situation": situation, "action": action, "context": context, "expected": 0.5}
+    return Write("attempt", {**start, "reward": reward, "steps": list(steps), "outcome": outcome})
 
 
 def has_changes(spell: list[Move], task: str) -> bool:
@@ -100,7 +102,21 @@ def _describe(fix: "Suggestion", error: str, *, is_same: bool) -> str:
     elif _ABOUT_A_FILE.search(error):
         is_same = False  # a shape leaves out the path, which here is what went wrong
     which = "This error" if is_same else "A similar error"
-    return f"{which} was fixed before by: {fix.action}. {outcome}"
+    advised = _advised(fix)
+    if advised != fix.action:
+        advised += " (other steps, which destroy or publish work, are left out)"
+    return f"{which} was fixed before by: {advised}. {outcome}"
+
+
+def _advised(fix: "Suggestion") -> str:
+    """The steps of a fix. After one pass, which may be chance, only those that are harmless."""
+    if len(fix.attempts) - len(fix.failures) > 1:
+        return fix.action
+    steps = re.split(rf"{_THEN}(?=run |edit |write |change )", fix.action)
+    runs = (_RUN.fullmatch(step) for step in steps)
+    return _THEN.join(
+        step for step, run in zip(steps, runs, strict=True) if not (run and is_risky(run[1]))
+    )
 
 
 def _bears_on(past: "Suggestion", error: str) -> bool:

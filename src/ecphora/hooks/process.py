@@ -8,9 +8,8 @@ import threading
 from collections.abc import Iterator
 from typing import NoReturn
 
-from ecphora.errors import InputError
-from ecphora.hooks.events import Event, read_event
-from ecphora.hooks.faults import log_fault
+from ecphora.hooks.events import Event, HookError, read_event
+from ecphora.hooks.faults import describe, log_fault
 
 _DEADLINE = 15.0  # seconds; `install` has the client wait for 20, and then the reply is lost
 _LONGEST_REPLY = 10_000  # characters; the client shows only a preview of more
@@ -37,7 +36,7 @@ class _Reply:
                 with os.fdopen(self._output, "wb") as output:
                     output.write(json.dumps({"hookSpecificOutput": fields}).encode() + b"\n")
             if fault:
-                log_fault(self.event, f"{type(fault).__name__}: {fault}")
+                log_fault(self.event, describe(fault))
         finally:
             os._exit(0)  # every write is durable, and unloading the libraries takes time
 
@@ -48,7 +47,7 @@ def main() -> NoReturn:
     os.environ["HF_HUB_OFFLINE"] = "1"  # the server and `doctor` download the model
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting more costs more than they save
     reply = _Reply()
-    late = TimeoutError(f"The hook gave up after {_DEADLINE:.0f} s.")
+    late = HookError(f"The hook gave up after {_DEADLINE:.0f} s.")
     threading.Timer(_DEADLINE, reply.send_and_exit, [late]).start()
     try:
         if sys.stdin.isatty():
@@ -64,7 +63,7 @@ def main() -> NoReturn:
 
 
 def respond(event: Event) -> Iterator[str]:
-    """What to tell the agent. It comes before any write, since a write may fail."""
+    """What to tell the agent. It comes before any write, since a write may have to wait."""
     from ecphora.hooks import commands, edits, prompts
 
     match event.name, event.text("tool_name"):
@@ -86,6 +85,6 @@ def _options(words: list[str]) -> dict[str, str]:
     for word in remaining:
         name, _, value = word.partition("=")
         if name not in _OPTIONS or not (value := value or next(remaining, "")):
-            raise InputError(f"A hook takes {', '.join(_OPTIONS)}, each with a value: {name!r}.")
+            raise HookError(f"A hook takes {', '.join(_OPTIONS)}, each with a value: {name!r}.")
         options[name.removeprefix("--")] = value
     return options

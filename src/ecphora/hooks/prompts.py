@@ -45,19 +45,29 @@ def on_prompt(event: Event) -> Iterator[str]:
     if _NOTHING_TO_ASK.fullmatch(prompt):
         return
     from ecphora.hooks import fixes, output, passages
+    from ecphora.inbox import Write
+    from ecphora.text.quotations import without_others_wishes
     from ecphora.text.secrets import mask_secrets
     from ecphora.text.shapes import excerpt
 
-    if len(prompt) > 2 * _READ_AT_EACH_END:
-        prompt = f"{prompt[:_READ_AT_EACH_END]}\n{prompt[-_READ_AT_EACH_END:]}"
-    prompt, told = mask_secrets(prompt), Told(event)
-    with event.open(by_meaning=True) as brain:
+    # Whose words they are shows only in the whole prompt, so that is read before it is cut.
+    spoken = mask_secrets(_ends(without_others_wishes(prompt)))
+    prompt, told = mask_secrets(_ends(prompt)), Told(event)
+    writes = [
+        Write("capture", {"text": passage, "who": "user", "source": "claude-code"})
+        for passage in passages.worth_keeping(spoken)
+    ]
+    with event.open(by_meaning=True, writes=writes) as brain:
         yield from _memories(brain, excerpt(prompt, 2 * _CUE_AT_EACH_END), _WITH_A_PROMPT, told)
         if error := output.causes(prompt):
             yield from fixes.offer(brain, error, told)
-        for passage in passages.worth_keeping(prompt):
-            if memory := brain.capture(passage, who="user", source="claude-code"):
-                told.add([memory.id])
+    told.add(write.memory for write in writes if write.memory)
+
+
+def _ends(text: str) -> str:
+    if len(text) <= 2 * _READ_AT_EACH_END:
+        return text
+    return f"{text[:_READ_AT_EACH_END]}\n{text[-_READ_AT_EACH_END:]}"
 
 
 def _memories(

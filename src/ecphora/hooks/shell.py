@@ -94,6 +94,12 @@ def read_command(line: str) -> Command | None:
     )
 
 
+def pieces_of(line: str) -> list[str]:
+    """Each command of a line that does some work, from its program's name on."""
+    pieces = _pieces(line[:_READ])
+    return [piece.words for piece in pieces if piece.writes or not _LOOKS.match(piece.words)]
+
+
 def _pieces(line: str) -> list[_Piece]:
     pieces = []
     words: list[str] = []

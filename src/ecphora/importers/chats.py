@@ -114,19 +114,22 @@ def read_claude(conversation: dict[str, Any], place: str, dates: Dates) -> Itera
         try:
             at = dates.read(message.get("created_at")) or at
             who = "user" if message["sender"] == "human" else message["sender"]
-            texts = [spoken_text(message.get("content")) or spoken_text(message.get("text"))]
+            spoken = spoken_text(message.get("content")) or spoken_text(message.get("text"))
+            notes = [Note(text=spoken.strip(), who=who, at=at, source=episode)]
             for attachment in message.get("attachments") or ():
                 if content := attachment.get("extracted_content"):
-                    texts.append(f"{attachment.get('file_name') or 'Attachment'}\n{content}")
-            for text in filter(None, map(str.strip, texts)):
-                note = Note(text=text, who=who, at=at, source=episode)
-                yield _in_conversation(note, conversation.get("name"))
+                    text = f"{attachment.get('file_name') or 'Attachment'}\n{content}".strip()
+                    notes.append({**notes[0], "text": text, "voice": "quotation"})
+            for note in notes:
+                if note["text"]:
+                    yield _in_conversation(note, conversation.get("name"))
         except MALFORMED as error:
             yield malformed(f"{place}, message {number}", error)
 
 
 def _in_conversation(note: Note, title: object) -> Note:
     note["episode"] = note["source"]
+    note.setdefault("voice", None)
     if title:
         note["data"] = {"title": title}
     return note
@@ -153,6 +156,7 @@ def read_transcript(line: dict[str, Any], place: str, dates: Dates) -> Iterator[
     yield Note(
         text=text,
         who=line["type"],
+        voice=None,
         at=dates.read(line.get("timestamp")),
         source=episode,
         episode=episode,

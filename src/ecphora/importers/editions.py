@@ -1,8 +1,9 @@
 """Bring a brain's memories of one file into line with what the file says now."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import PurePath
 
+from ecphora.brain import Brain
 from ecphora.importers.items import Concept, Note, Relation
 from ecphora.importers.schemas import retractions
 from ecphora.results.memories import Memory
@@ -16,10 +17,11 @@ _MOST_COMPARED = 250_000  # pairs of sections
 class Revision:
     """One reading of a source, against the versions of its sections that the brain holds."""
 
-    def __init__(self, source: str, held: Iterable[Memory]) -> None:
+    def __init__(self, brain: Brain, source: str) -> None:
+        self._brain = brain
         self._source = source
         self._unseen: dict[str, list[Memory]] = {}
-        for memory in held:
+        for memory in brain.memories(source=source, history=True, forgotten=True):
             if memory.key and memory.key.startswith(f"{source}#"):
                 self._unseen.setdefault(memory.key, []).append(memory)
         self._is_first = not self._unseen
@@ -32,8 +34,9 @@ class Revision:
         versions = self._unseen.pop(note["key"], [])
         current = _current(versions)
         for memory in versions:
-            if memory.text == note["text"] and memory.status != "superseded":
-                self.ids[note["key"]] = memory.id
+            is_standing = memory.status != "superseded" or self._was_overruled(memory, versions)
+            if memory.text == note["text"] and is_standing:
+                self.ids[note["key"]] = (current or memory).id
                 return
         if current:
             self.superseded += 1
@@ -43,6 +46,17 @@ class Revision:
             yield note
         else:
             self._arrivals.append(note)  # it may turn out to be a section that was renamed
+
+    def _was_overruled(self, section: Memory, versions: list[Memory]) -> bool:
+        """Whether a person has corrected or replaced it, rather than an edit to the file."""
+        wording = _current(versions)
+        if wording is None:
+            line = self._brain.history(section.id).versions if section is versions[-1] else []
+            return any(each.status == "current" and each.source != self._source for each in line)
+        by_id = {memory.id: memory for memory in versions}
+        while wording.replaces in by_id:
+            wording = by_id[wording.replaces]
+        return wording is section
 
     def finish(self) -> Iterator[Note | Concept | Relation]:
         """New sections, and what supersedes each section that is no longer there."""

@@ -76,9 +76,7 @@ class Feed:
                 self._skip(item)
             case Edition(source):
                 self._flush()
-                source = _encodable(source)
-                held = self._brain.memories(source=source, history=True, forgotten=True)
-                self._revision = Revision(source, held)
+                self._revision = Revision(self._brain, _encodable(source))
             case EditionEnd():
                 self._end_edition()
             case Export(source):
@@ -88,6 +86,7 @@ class Feed:
             case Relation(start, end):
                 self._attempt(f"link from {start} to {end}", self._link, item)
             case _:
+                item.setdefault("voice", "document")
                 self._batch.append(item)
                 self._characters += len(item["text"])
                 if len(self._batch) >= _BATCH_NOTES or self._characters >= _BATCH_CHARACTERS:

@@ -34,10 +34,13 @@ READERS: dict[str, Reader] = {
 }
 
 
-def reader_for(file: File) -> Reader:
-    if is_export(file.head):
-        return read_export
-    return READERS[file.options.format or _format_of(file)]
+def reader_for(file: File, *, is_named: bool) -> Reader:
+    """An export can install pins and goals, so one that only lies in a folder is not loaded."""
+    if not is_export(file.head):
+        return READERS[file.options.format or _format_of(file)]
+    if not is_named:
+        raise InputError("it is an Ecphora export, which is loaded only when it is the file named")
+    return read_export
 
 
 def _format_of(file: File) -> str:

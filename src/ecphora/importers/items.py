@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal, NotRequired, TypedDict
 
+from ecphora.results.memories import Voice
+
 
 class Note(TypedDict):
-    """The arguments of `Brain.remember`."""
+    """An item for `Brain.remember_many`."""
 
     text: str
     source: str
@@ -19,6 +21,8 @@ class Note(TypedDict):
     tags: NotRequired[list[str]]
     data: NotRequired[dict[str, object]]
     replaces: NotRequired[str]
+    voice: NotRequired[Voice | None]  # by default a document's; None goes by the speaker
+    repeat: NotRequired[int]
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ _SHORTEST_PARAGRAPH = 25  # anything shorter is a label for the paragraph that f
 _LONGEST_COMMENT = 200  # lines; one that is still open by then is taken for text
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t\xa0]+(\S.*)")
 _UNDERLINE = re.compile(r" {0,3}(?:={3,}|-{3,})")
+_TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[ |:-]+")
 _FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
 
 
@@ -77,7 +78,9 @@ def _blocks(lines: Iterable[str]) -> Iterator[str | _Heading]:
         is_break = heading or is_rule or not (line or fence)
         if held and (is_break or size + len(line) > 2 * LONGEST_PASSAGE):
             yield "\n".join(held)
-            held, size = [], 0
+            # The rest of a long table needs the names of its columns, if only to mask passwords.
+            held = _table_heading(held) if "|" in line and not (is_break or fence) else []
+            size = sum(map(len, held))
         if heading:
             yield heading
         elif not is_break:
@@ -86,6 +89,11 @@ def _blocks(lines: Iterable[str]) -> Iterator[str | _Heading]:
             fence = _fence_after(line, fence)
     if held:
         yield "\n".join(held)
+
+
+def _table_heading(lines: list[str]) -> list[str]:
+    rules = [place for place, line in enumerate(lines) if place and _TABLE_RULE.fullmatch(line)]
+    return lines[rules[-1] - 1 : rules[-1] + 1] if rules else []
 
 
 def _heading(line: str, held: list[str]) -> _Heading | None:

@@ -23,6 +23,7 @@ from ecphora.importers.databases import read_database, read_sqlite
 from ecphora.importers.files import UNREADABLE, File
 from ecphora.importers.formats import reader_for
 from ecphora.importers.items import Item, Options, Skipped
+from ecphora.importers.turns import with_repeats_numbered
 from ecphora.text.grammar import word_set
 
 # In a folder or an archive, only files with these endings are opened.
@@ -56,7 +57,8 @@ def read(source: str | os.PathLike[str] | BinaryIO, options: Options) -> Iterato
         raise InputError(f"There is no file or folder at {str(source)!r}. Check the path.")
     if path.is_dir() or options.format == "git":
         return _read_folder(path, options)
-    return _guarded(str(path), partial(_read_path, path, options, git.CommitDates(path)))
+    dates = git.CommitDates(path)
+    return _guarded(str(path), partial(_read_path, path, options, dates, is_named=True))
 
 
 def _guarded(place: str, read_items: Callable[[], Iterator[Item]]) -> Iterator[Item]:
@@ -138,30 +140,34 @@ def _read_stream(stream: BinaryIO, options: Options) -> Iterator[Item]:
             # Named by its content, so that one stream is never taken for an edit of another.
             name = f"stream:{file_digest(copy, 'sha256').hexdigest()[:12]}"
         file = File(name, lambda: path.open("rb"), datetime.now(UTC), options)
-        yield from _read_file(file, depth=0)
+        yield from _read_file(file, depth=0, is_named=True)
 
 
-def _read_path(path: Path, options: Options, dates: git.CommitDates) -> Iterator[Item]:
+def _read_path(
+    path: Path, options: Options, dates: git.CommitDates, *, is_named: bool = False
+) -> Iterator[Item]:
     if not path.is_file():
         raise InputError("a pipe or a device is read only as standard input: use -")
     modified = dates.of(path) or checks.unix_time(int(path.stat().st_mtime))
     file = File(str(path), lambda: path.open("rb"), modified, options)
     if file.first_bytes.startswith(b"SQLite format 3\0"):
         return read_sqlite(path)
-    return _read_file(file, depth=0)
+    return _read_file(file, depth=0, is_named=is_named)
 
 
-def _read_file(file: File, depth: int) -> Iterator[Item]:
+def _read_file(file: File, depth: int, *, is_named: bool = False) -> Iterator[Item]:
     is_zip = file.first_bytes.startswith((b"PK\x03\x04", b"PK\x05\x06"))
     if not is_zip and not file.first_bytes.startswith(b"\x1f\x8b"):
-        yield from reader_for(file)(file)
+        yield from with_repeats_numbered(reader_for(file, is_named=is_named)(file))
     elif depth == _DEEPEST_ARCHIVE:
         raise InputError(f"archives are nested over {_DEEPEST_ARCHIVE} deep; unpack it first")
     elif is_zip:
         with file.open() as stream, zipfile.ZipFile(stream) as archive:
             yield from _read_zip(archive, file, depth + 1)
     else:
-        yield from _read_file(replace(file, open=partial(_gunzip, file)), depth + 1)
+        yield from _read_file(
+            replace(file, open=partial(_gunzip, file)), depth + 1, is_named=is_named
+        )
 
 
 def _gunzip(file: File) -> IO[bytes]:

@@ -9,6 +9,7 @@ from ecphora.indexes.memories import CURRENT, FORGOTTEN, SUPERSEDED, Memories
 from ecphora.indexes.vectors import Vectors
 from ecphora.records import memories as records
 from ecphora.records.base import Embedded, Guard, decode
+from ecphora.records.header import Header
 from ecphora.records.links import StoredLink
 from ecphora.stores.base import START, Record
 
@@ -23,6 +24,7 @@ class Index(Part):
     def __init__(self) -> None:
         self.cursor = START
         self.model: records.Model | None = None
+        self.header: Header | None = None
         self.memories = Memories()
         self.vectors = Vectors()  # by passage
         self.links = Links()
@@ -45,6 +47,8 @@ class Index(Part):
             elif prefix == records.Model.prefix and body:
                 arrived.clear()  # they are the last model's
                 self._apply_model(decode(records.Model, body))
+            elif prefix == Header.prefix and body:
+                self.header = decode(Header, body)
             elif prefix != Guard.prefix:
                 self._apply_other(key, body)
         self.vectors.grow_to(len(self.memories.owner))

@@ -4,8 +4,11 @@ from datetime import datetime
 
 import numpy as np
 
+from ecphora.indexes import episodes
 from ecphora.indexes.arrays import Array, Column, Part, Postings
+from ecphora.indexes.episodes import NO_ROW
 from ecphora.indexes.links import node_code
+from ecphora.indexes.voices import voice_of
 from ecphora.indexes.words import Words
 from ecphora.records.memories import Entry, State
 from ecphora.rules.confidence import confidence
@@ -13,7 +16,6 @@ from ecphora.text.codes import code, phrase_code, unpack
 from ecphora.text.words import fold
 
 CURRENT, SUPERSEDED, FORGOTTEN, ERASED = range(4)
-NO_ROW = -1
 
 _ROW = np.dtype(
     [
@@ -37,6 +39,8 @@ _ROW = np.dtype(
         ("asks", "?"),
         ("first_person", "?"),
         ("dated", "?"),
+        ("is_turn", "?"),  # of a conversation, in the words that were first stored
+        ("is_users", "?"),  # the user's own words
         ("first_stability", "f4"),
     ],
     align=True,
@@ -87,17 +91,25 @@ class Memories(Part):
         """The rows that bear a label, such as "tag:work", whatever their status."""
         return self.labels.get(code(label))
 
+    def in_episode(self, episode: str) -> Array:
+        """The rows of an episode in the order said, whatever their status."""
+        ordered = episodes.in_order(self.rows.values, self.labelled(f"episode:{episode}"))
+        return np.array(ordered, dtype=np.intp)
+
     def passages_of(self, row: int) -> Array:
         first, count = self.rows.values[["first", "passages"]][row].item()
         return np.arange(first, first + count)
 
     def add(self, entry: Entry, revision: int) -> None:
         row, first, analysis = len(self), len(self.owner), entry.analysis
-        before = self.labels.last(code(f"episode:{entry.episode}")) if entry.episode else None
-        episode = row
-        if before is not None:
-            self.rows.values["after"][before] = row
-            episode = self.episode.values[self.rows.values["first"][before]]
+        member = self.labels.last(code(f"episode:{entry.episode}")) if entry.episode else None
+        episode, neighbours = row, (NO_ROW, NO_ROW)
+        if member is not None:
+            episode = self.episode.values[self.rows.values["first"][member]]
+            neighbours = self._place_in_episode(entry, member)
+            for neighbour, side in zip(neighbours, ("after", "before"), strict=True):
+                if neighbour != NO_ROW:
+                    self.rows.values[side][neighbour] = row
         terms = fresh = 0
         for passage in analysis.passages:
             codes = unpack(passage.terms)
@@ -107,11 +119,12 @@ class Memories(Part):
             self.hidden.append(False)
         who = code(who_label(entry.who)) if entry.who else 0
         place = (first, len(analysis.passages), terms, fresh)
-        neighbours = (NO_ROW if before is None else before, NO_ROW)
         flags = (bool(entry.episode), analysis.asks, analysis.first_person, bool(analysis.when))
+        speech = (entry.is_turn and not entry.corrects, voice_of(entry) == "user")
         identity = (node_code(entry.id), revision, who, 0)
+        state = (0, 0, 0, 0, 0, False)  # `set_state` fills these in
         self.rows.append(
-            (*identity, *place, *neighbours, 0, 0, 0, 0, 0, False, *flags, entry.state.stability)
+            (*identity, *place, *neighbours, *state, *flags, *speech, entry.state.stability)
         )
         self.status.append(CURRENT)
         self.at.append(entry.at.timestamp())
@@ -168,6 +181,17 @@ class Memories(Part):
         spans = self.spans.values
         overlaps = (spans["start"] < end.timestamp()) & (spans["end"] > start.timestamp())
         return np.asarray(spans[overlaps & (spans["start"] < spans["end"])])
+
+    def _place_in_episode(self, entry: Entry, member: int) -> episodes.Neighbours:
+        """`member` is the row of the episode that was written last."""
+        table = self.rows.values
+        for id in entry.precedes:
+            row = self.row(id)
+            if row is not None and row in self.labelled(f"episode:{entry.episode}"):
+                return episodes.just_before(table, row)
+        if entry.is_turn and entry.offset is not None:
+            return episodes.by_time(table, self.at.values, member, entry.at.timestamp())
+        return episodes.at_the_end(table, member)
 
     def _post(self, row: int, entry: Entry) -> None:
         analysis = entry.analysis

@@ -21,10 +21,11 @@ from numpy.lib.format import descr_to_dtype, dtype_to_descr
 
 from ecphora.indexes.arrays import spare_room
 from ecphora.indexes.index import Index
+from ecphora.records.header import Header
 from ecphora.records.memories import Model
 from ecphora.stores.base import Cursor
 
-_LAYOUT = 1  # rises whenever the same feed would give other arrays
+_LAYOUT = 2  # rises whenever the same feed would give other arrays
 _ALWAYS_CHECKED = 16 << 20  # bytes; a larger file is checked only if it was touched since its save
 _ABANDONED = 3600  # seconds after which a half-written file has no writer
 
@@ -46,6 +47,7 @@ class _Header(msgspec.Struct):
     places: dict[str, _Place]
     checksum: int
     stamp: int  # the modification time that the file was given
+    brain: Header | None = None
 
 
 class Snapshots:
@@ -110,7 +112,7 @@ def _write(path: Path, index: Index) -> None:
             offset += room + -room % 64
         stamp = int(time.time()) // 2 * 2 - 2  # in the past, and whole on any file system
         header = msgspec.msgpack.encode(
-            _Header(_LAYOUT, index.cursor, index.model, places, checksum, stamp)
+            _Header(_LAYOUT, index.cursor, index.model, places, checksum, stamp, index.header)
         )
         file.seek(offset)
         file.write(header + zlib.crc32(header).to_bytes(4) + len(header).to_bytes(4))
@@ -146,7 +148,7 @@ def _read(path: Path) -> Index:
         raise ValueError("damaged arrays")
     index = Index()
     index.restore(arrays)
-    index.cursor, index.model = header.cursor, header.model
+    index.cursor, index.model, index.header = header.cursor, header.model, header.brain
     return index
 
 

@@ -28,14 +28,16 @@ def attempt(
     *,
     context: Mapping[str, str] | None = None,
     expected: float | None = None,
+    id: str | None = None,
 ) -> Attempt:
+    """With an `id`, starting it again changes nothing."""
     action = precedents.check_action(action)
     expected = None if expected is None else checks.number(expected, "expected reward")
     case = precedents.read_case(engine, situation, context, store=True)
     with engine.view() as view:
         forecast = precedents.forecast(view, precedents.gather(view, case, action))
         started = StoredAttempt(
-            id=os.urandom(8).hex(),
+            id=id or os.urandom(8).hex(),
             situation=case.text,
             shape=case.situation.id,
             action=action,
@@ -50,6 +52,8 @@ def attempt(
         )
 
     def plan(draft: Draft) -> Attempt:
+        if id and (earlier := draft.get(StoredAttempt, id)):
+            return precedents.present(draft, earlier)
         draft.put(started)
         known = draft.get(Situation, started.shape)
         if known is None or (case.situation.vector and known.model != case.situation.model):

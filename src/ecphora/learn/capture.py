@@ -10,14 +10,14 @@ from ecphora import checks, settings
 from ecphora.engine import Engine
 from ecphora.learn.notes import Note, check_note
 from ecphora.learn.salience import appraise, novelty
+from ecphora.records.memories import CAPTURED
 from ecphora.results.memories import Memory
 from ecphora.rules.salience import salience
 from ecphora.text.codes import pack, unpack
+from ecphora.text.quotations import without_others_wishes
 from ecphora.text.secrets import mask_data, mask_secrets
 from ecphora.text.stakes import SETTLED, asks, consequence
 from ecphora.text.words import terms
-
-CAPTURED = "captured"
 
 # What `context` writes: a whole block, one that was cut short, or a line quoted from one.
 _OWN_CONTEXT = re.compile(
@@ -32,9 +32,10 @@ _READ = 2000  # characters
 
 
 def capture(engine: Engine, text: str, arguments: Mapping[str, Any]) -> Memory | None:
-    """Keep a text, without its secrets, if it is salient enough."""
+    """Keep a text, without its secrets and what it only quotes, if it is salient enough."""
     if isinstance(text, str) and len(text) <= settings.LONGEST_TEXT:
         text = _OWN_CONTEXT.sub("", text).strip() if _OWN_CONTEXT.search(text) else text
+        text = without_others_wishes(text)
         if not text.strip():
             return None
     note = check_note({**arguments, "text": text}, engine.zone)

@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from ecphora.engine import Draft, Engine, View
+from ecphora.indexes.voices import voice_of
 from ecphora.learn import rosters
 from ecphora.learn.erase import purge, remove
 from ecphora.learn.notes import Note
@@ -64,7 +65,9 @@ def _copy_of(view: View, entry: Entry) -> Note:
     return Note(
         text=entry.text,
         at=entry.at,
+        offset=entry.offset,
         who=entry.who,
+        voice="agent" if (voice := voice_of(entry)) == "user" else voice,
         source=entry.source,
         kind=state.kind,
         tags=state.tags,

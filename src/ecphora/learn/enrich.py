@@ -8,6 +8,7 @@ import logging
 import threading
 import time
 from bisect import bisect_right
+from contextlib import suppress
 from functools import partial
 from weakref import WeakKeyDictionary
 
@@ -16,9 +17,10 @@ from msgspec.structs import replace
 from ecphora import checks
 from ecphora.engine import Draft, Engine, View
 from ecphora.errors import EcphoraError, InputError
+from ecphora.forks import ProcessLock, in_child
 from ecphora.indexes.memories import CURRENT
 from ecphora.learn.links import filed
-from ecphora.models.chat import ask
+from ecphora.models.chat import UnusableAnswerError, ask
 from ecphora.records.base import make_id
 from ecphora.records.links import NAME, StoredLink, new_link
 from ecphora.records.memories import Entry
@@ -34,6 +36,7 @@ _INSTRUCTIONS = (
     "it, copied exactly; start and end are short phrases copied exactly from the quote. The kind "
     f"is one of: {', '.join(_KINDS)}. Where there are none, give an empty list."
 )
+_SAMPLE = "The match was put off because the pitch had flooded."
 _LONGEST_SENT = 6000  # characters of a memory
 _MOST_LINKS = 20  # from one memory
 _WEIGHT = 0.7
@@ -50,7 +53,8 @@ class _Background:
 
 
 _backgrounds: WeakKeyDictionary[Engine, _Background] = WeakKeyDictionary()
-_lock = threading.Lock()
+_lock = ProcessLock()
+in_child(_backgrounds.clear)  # their threads stay with the parent
 
 
 def enrich(engine: Engine, *, limit: int | None = None) -> int:
@@ -62,8 +66,8 @@ def enrich(engine: Engine, *, limit: int | None = None) -> int:
     added = read = 0
     while read != limit and (unread := _next_unread(engine)):
         entry, revision = unread
-        answer = ask(url, model, _INSTRUCTIONS, entry.text[:_LONGEST_SENT])
-        added += engine.commit(partial(_keep, entry.id, revision, answer))
+        offered = _read(url, model, entry)
+        added += engine.commit(partial(_keep, entry.id, revision, offered))
         read += 1
     return added
 
@@ -93,6 +97,28 @@ def _work(engine: Engine, background: _Background) -> None:
             _log.warning("Enrichment is put off, and no memory is lost. %s", error)
 
 
+def _read(url: str, model: str, entry: Entry) -> list[object]:
+    """The links that the model offers. A text that it refuses must not hold up all the rest."""
+    text = entry.text[:_LONGEST_SENT]
+    with suppress(UnusableAnswerError):
+        return _ask_for_links(url, model, text)
+    _ask_for_links(url, model, _SAMPLE)  # raises if the fault is in the set-up, not in the text
+    with suppress(UnusableAnswerError):
+        return _ask_for_links(url, model, text)
+    _log.warning("The enrichment model reads other texts, but twice refused memory %s.", entry.id)
+    return []
+
+
+def _ask_for_links(url: str, model: str, text: str) -> list[object]:
+    answer = ask(url, model, _INSTRUCTIONS, text)
+    offered = answer.get("links") if isinstance(answer, dict) else answer
+    if not isinstance(offered, list):
+        raise UnusableAnswerError(
+            f"The enrichment endpoint's model, {model}, gave no list of links: choose another."
+        )
+    return offered
+
+
 def _next_unread(engine: Engine) -> tuple[Entry, int] | None:
     with engine.view() as view:
         memories = view.index.memories
@@ -109,15 +135,14 @@ def _first_unread(view: View) -> int:
     return bisect_right(memories.rows.values["revision"], place.revision)
 
 
-def _keep(id: str, revision: int, answer: object, draft: Draft) -> int:
+def _keep(id: str, revision: int, offered: list[object], draft: Draft) -> int:
     """Store the links that the memory bears out, unless it was erased or read meanwhile."""
     row = draft.index.memories.row(id)
     if row is None or row < _first_unread(draft):
         return 0
     draft.put(Enriched(memory=id, revision=revision))
     entry = draft.get(Entry, id)
-    offered = answer.get("links") if isinstance(answer, dict) else answer
-    if entry is None or not isinstance(offered, list):
+    if entry is None:
         return 0
     found = filter(None, (_borne_out(draft, entry, item) for item in offered[:_MOST_LINKS]))
     links = {link.id: link for link in found}

@@ -2,15 +2,18 @@
 
 import contextlib
 from collections.abc import Sequence
+from pathlib import Path
 
 from ecphora.engine import Draft, Engine
+from ecphora.engine.exchanges import answer_to
 from ecphora.engine.follower import snapshots_of
 from ecphora.errors import NotFoundError, StoreError
 from ecphora.learn.attempts import inherited_situations
-from ecphora.learn.versions import supersede
+from ecphora.learn.versions import origin_across, supersede
+from ecphora.learn.wordings import all_forms
 from ecphora.records.base import record_types
 from ecphora.records.memories import Entry, Purge, State, Vectors, tokens_key
-from ecphora.settings import journal_folder
+from ecphora.settings import fault_log, journal_folder
 from ecphora.stores.base import Batch, StaleError, Store
 
 
@@ -20,7 +23,9 @@ def erase(engine: Engine, ids: Sequence[str]) -> None:
             if not _exists(draft, id):
                 draft.entry(id)  # raises, saying what is missing
         inherited = inherited_situations(draft, ids)
-        for id in ids:
+        forms = [form for id in ids for form in _forms_of(draft, id)]
+        _mark_answers(draft, forms)
+        for id in dict.fromkeys(forms):
             remove(draft, id)
         for situation in inherited:
             draft.put(situation)
@@ -29,6 +34,18 @@ def erase(engine: Engine, ids: Sequence[str]) -> None:
         engine.commit(plan)
     finally:
         purge(engine)  # which also finishes an earlier erasure that was cut short
+
+
+def _forms_of(draft: Draft, id: str) -> list[str]:
+    return all_forms(draft, id) if draft.get(Entry, id) else [id]
+
+
+def _mark_answers(draft: Draft, erased: list[str]) -> None:
+    """An answer must not pass for that of whatever now comes before it."""
+    for question in draft.get_many(Entry, erased).values():
+        answer = answer_to(draft, question)
+        if answer and answer.id not in erased:
+            draft.change(answer.id, answered=question.id)
 
 
 def remove(draft: Draft, id: str) -> None:
@@ -87,11 +104,14 @@ def drop(engine: Engine, name: str) -> None:
 
 
 def _clear_journals(store: Store, name: str) -> None:
-    """The hooks' notes quote commands, errors and edits, with nothing to tie them to a record."""
+    """The hooks' notes quote commands, errors and edits, with nothing to tie them to a record.
+
+    So can a fault log that an earlier version began.
+    """
     if store.location == ":memory:":  # no hook can have shared it
         return
     with contextlib.suppress(OSError):
-        for path in journal_folder(name).glob("*"):
+        for path in [*journal_folder(name).glob("*"), *filter(Path.exists, [fault_log()])]:
             with contextlib.suppress(OSError):
                 path.write_bytes(b"")  # Windows can't delete a file that a hook is reading
                 path.unlink()
@@ -115,7 +135,9 @@ def _remove_memory(draft: Draft, entry: Entry) -> None:
     for newer in draft.successions(entry.id):
         for link in older:
             if link.until is None and link.end != newer.start:
-                supersede(draft, newer.start, link.end, origin=link.origin, at=newer.at)
+                supersede(
+                    draft, newer.start, link.end, origin=origin_across(newer, link), at=newer.at
+                )
     for link in links:
         draft.delete(type(link), link.id)
     for kind in (Entry, State, Vectors):

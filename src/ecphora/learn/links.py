@@ -44,6 +44,17 @@ def link(engine: Engine, start: str, end: str, kind: str, *, weight: float) -> L
     return shown_link(engine.commit(plan))
 
 
+def move_links(draft: Draft, old: str, new: str) -> None:
+    """Hand a memory's links to its new wording, but for those that were read from the old words."""
+    for stored in draft.links(old):
+        if stored.kind != "supersedes" and stored.origin not in ("rule", "model"):
+            start, end = (new if end == old else end for end in (stored.start, stored.end))
+            draft.delete(StoredLink, stored.id)
+            if start != end:
+                moved = new_link(start, stored.kind, end, origin=stored.origin, at=stored.at)
+                draft.put(filed(draft, replace(moved, weight=stored.weight)))
+
+
 def unlink(engine: Engine, start: str, end: str, kind: str | None) -> int:
     """Remove the stored links from `start` to `end`, and those that say the same in reverse."""
     kind = None if kind is None else check_kind(kind)

@@ -3,15 +3,18 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
-from functools import cached_property
-from typing import Any
+from typing import Any, get_args
 
 from ecphora import checks
 from ecphora.errors import InputError
+from ecphora.indexes.voices import voice_for
 from ecphora.records.base import make_id
+from ecphora.records.memories import CAPTURED, Voice, repeat_id
 
 _LABELS = ("who", "episode", "source", "key", "kind", "replaces")
 _ARGUMENTS = ("text", "at", *_LABELS, "tags", "context", "data", "importance", "valence", "pinned")
+_FOR_IMPORTERS = ("voice", "repeat")  # an item of `remember_many` can have these too
+_MOST_REPEATS = 10_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +35,9 @@ class Note:
     importance: float | None = None
     valence: float | None = None
     pinned: bool = False
+    offset: int | None = None  # of `at` as it was given, in seconds
+    voice: Voice | None = None  # if not, it is read from the speaker and the text
+    repeat: int | None = None  # of a turn: how often its episode had these words before
 
     # Only the engine's own writers set the rest.
     labels: tuple[str, ...] = ()
@@ -39,12 +45,28 @@ class Note:
     surprise: float = 0.0
     origin: str | None = None
     trust: float = 1.0
+    corrects: bool = False
+    precedes: tuple[str, ...] = ()
 
-    @cached_property
-    def id(self) -> str:
-        """Under a key, the data is part of the value, so other data makes another version."""
+    id: str = field(init=False)
+    saying: str = field(init=False)  # the id of the first turn with these words
+
+    def __post_init__(self) -> None:
+        # Under a key, the data is part of the value, so other data makes another version.
         keyed = (self.key, self.data) if self.key else None
-        return make_id(self.text, self.who, self.episode, self.source, self.at, keyed, self.origin)
+        said = (self.text, self.who, self.episode, self.source, self.at, keyed, self.origin)
+        saying = make_id(*said, self.replaces) if self.corrects else make_id(*said)
+        object.__setattr__(self, "saying", saying)
+        object.__setattr__(self, "id", repeat_id(saying, self.repeat or 0))
+
+    @property
+    def spoken_as(self) -> Voice:
+        is_relayed = bool(self.sources or self.origin)
+        return self.voice or voice_for(self.text, self.who, is_relayed=is_relayed)
+
+    @property
+    def is_turn(self) -> bool:
+        return bool(self.episode) and not (self.key or self.sources or CAPTURED in self.tags)
 
 
 def check_note(item: object, zone: tzinfo) -> Note:
@@ -53,15 +75,21 @@ def check_note(item: object, zone: tzinfo) -> Note:
         return Note(text=checks.text(item))
     if not isinstance(item, Mapping):
         raise InputError(f"A memory must be a string or a mapping, not {type(item).__name__}.")
-    if unknown := [name for name in item if name not in _ARGUMENTS]:
+    if unknown := [name for name in item if name not in _ARGUMENTS + _FOR_IMPORTERS]:
         raise InputError(f"A memory has no field {unknown[0]!r}: use {', '.join(_ARGUMENTS)}.")
     given: dict[str, Any] = {name: checks.optional_label(item.get(name), name) for name in _LABELS}
     for name, lowest in (("importance", 0), ("valence", -1)):
         if item.get(name) is not None:
             given[name] = checks.number(item[name], name, lowest)
+    if item.get("at") is not None:
+        given["at"], given["offset"] = checks.local_moment(item["at"], "at", zone)
+    if item.get("repeat") is not None:
+        given["repeat"] = checks.count(item["repeat"], "repeat", 0, _MOST_REPEATS)
+    if item.get("voice") not in (None, *get_args(Voice)):
+        raise InputError(f"The voice must be one of {', '.join(get_args(Voice))}.")
     return Note(
         text=checks.text(item.get("text")),
-        at=checks.optional_moment(item.get("at"), "at", zone),
+        voice=item.get("voice"),
         tags=checks.labels(item.get("tags"), "tags"),
         context=checks.context(item.get("context")),
         data=checks.plain_data(item.get("data")),

@@ -2,21 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, tzinfo
 from functools import partial
 
 from ecphora.engine import Draft, Engine
 from ecphora.errors import InputError
 from ecphora.learn.analysis import analyse
-from ecphora.learn.changes import notice_changes
+from ecphora.learn.changes import notice_changes, notice_return
 from ecphora.learn.embedding import embed_backlog, passage_texts, put_vectors
 from ecphora.learn.notes import Note
 from ecphora.learn.salience import Appraisal, appraise, first_state, reappraise
+from ecphora.learn.turns import place_turns
 from ecphora.learn.use import strengthen
 from ecphora.learn.versions import copies, heirs, reinstate, supersede
 from ecphora.models.base import Embedding
 from ecphora.models.cores import on_all_cores
-from ecphora.records.memories import Analysis, Entry, State
+from ecphora.records.links import CORRECTION, MERGE
+from ecphora.records.memories import Analysis, Entry, State, Voice, repeats_label
 from ecphora.results.memories import Memory
 
 # A large write commits its text whole, and its vectors follow in steps: they can be made again.
@@ -31,18 +33,23 @@ class Prepared:
     note: Note
     at: datetime
     analysis: Analysis
-    appraisal: Appraisal | None = None
+    appraisal: Appraisal
+    voice: Voice
     model: str = ""
     embeddings: Sequence[Embedding] = ()
 
 
 def remember(engine: Engine, notes: Sequence[Note], *, rehearse: bool = True) -> list[Memory]:
     """Store all the notes, or none. Without `rehearse`, a repeat is left as it is."""
-    prepared = prepare(engine, notes)
+    with engine.view() as view:
+        placed = place_turns(view, notes)
+    prepared = prepare(engine, placed)
 
     def plan(draft: Draft) -> list[Memory]:
-        draft.get_many(Entry, (note.id for note in notes))
-        draft.get_many(State, (note.id for note in notes))
+        for item, note in zip(prepared, place_turns(draft, notes), strict=True):
+            item.note = note
+        draft.get_many(Entry, (item.note.id for item in prepared))
+        draft.get_many(State, (item.note.id for item in prepared))
         return draft.memories([write(draft, item, rehearse=rehearse) for item in prepared])
 
     memories = engine.commit(plan)
@@ -59,9 +66,10 @@ def prepare(engine: Engine, notes: Sequence[Note]) -> list[Prepared]:
     """Analyse and embed, before any lock is taken."""
     with engine.view() as view:
         new = [note for note in notes if view.index.memories.row(note.id) is None]
+        now, zone = view.now, view.zone
     is_large = sum(len(note.text) for note in new) > _MOST_EMBEDDED_AHEAD
     to_embed = set() if is_large else {note.id for note in new}
-    work = partial(_prepare, engine, engine.now(), to_embed)
+    work = partial(_prepare, engine, now, zone, to_embed)
     embedder = engine.meaning.embedder(engine.model()) if to_embed else None
     if embedder is None or not embedder.loadable:
         return work(notes)  # a user's function gets its texts in one call
@@ -69,14 +77,17 @@ def prepare(engine: Engine, notes: Sequence[Note]) -> list[Prepared]:
     return on_all_cores(lambda note: work([note])[0], notes)
 
 
+def read_note(note: Note, now: datetime, zone: tzinfo) -> Prepared:
+    """All of the preparing that needs no model."""
+    at = note.at or now
+    analysis = analyse(note.text, note.who, at.astimezone(zone), note.offset)
+    return Prepared(note, at, analysis, appraise(note), note.spoken_as)
+
+
 def _prepare(
-    engine: Engine, now: datetime, to_embed: set[str], notes: Sequence[Note]
+    engine: Engine, now: datetime, zone: tzinfo, to_embed: set[str], notes: Sequence[Note]
 ) -> list[Prepared]:
-    prepared = []
-    for note in notes:
-        at = note.at or now
-        analysis = analyse(note.text, note.who, at.astimezone(engine.zone))
-        prepared.append(Prepared(note, at, analysis, appraise(note)))
+    prepared = [read_note(note, now, zone) for note in notes]
     new = [item for item in prepared if item.note.id in to_embed]
     texts = [passage_texts(item.note.text, item.note.who, item.analysis) for item in new]
     if new and (embedded := engine.embed_to_store([text for group in texts for text in group])):
@@ -111,17 +122,20 @@ def _add(draft: Draft, item: Prepared) -> None:
     note = item.note
     entry = Entry(
         id=note.id,
-        labels=note.labels,
+        labels=(*note.labels, repeats_label(note.saying)) if note.repeat else note.labels,
         sources=note.sources,
         text=note.text,
         at=item.at,
         recorded_at=draft.now,
         zone=draft.zone.key,
+        offset=note.offset,
         who=note.who,
+        voice=item.voice,
         episode=note.episode,
         source=note.source,
         key=note.key,
         replaces=note.replaces,
+        precedes=note.precedes,
         state=first_state(draft, note, item.analysis, item.at, item.appraisal),
         analysis=item.analysis,
     )
@@ -150,10 +164,19 @@ def _rehearse(draft: Draft, id: str, item: Prepared) -> None:
         reappraise(draft, id)
     strengthen(draft, id)
     # Said again today, an old fact holds again. With a date, it is just history told twice.
-    replaced = [link for link in draft.successions(id) if link.origin != "merge"]
-    if replaced and note.at is None and note.key is None:
-        latest = heirs(draft, id)[-1]
-        supersede(draft, id, latest, origin=replaced[0].origin, at=item.at)
+    replaced = [link for link in draft.successions(id) if link.origin != MERGE]
+    if not replaced or note.at or note.key or _was_corrected(draft, note):
+        return
+    latest = draft.entry(heirs(draft, id)[-1])
+    if replaced[0].origin == "rule":
+        notice_return(draft, draft.entry(id), latest, item.at)
+    else:
+        supersede(draft, id, latest.id, origin="stated", at=item.at)
+
+
+def _was_corrected(draft: Draft, note: Note) -> bool:
+    """Whether this is a turn that is sent again, in words that someone has since put right."""
+    return note.is_turn and any(link.origin == CORRECTION for link in draft.successions(note.id))
 
 
 def _take_key(draft: Draft, id: str, key: str, at: datetime) -> None:

@@ -10,7 +10,8 @@ from ecphora.rules.salience import salience
 from ecphora.rules.strength import first_stability
 from ecphora.text.codes import Codes, unpack
 from ecphora.text.feeling import valence
-from ecphora.text.stakes import consequence
+from ecphora.text.quotations import own_words
+from ecphora.text.stakes import SETTLED, consequence
 
 _MOST_TERMS = 48
 
@@ -25,9 +26,18 @@ class Appraisal(NamedTuple):
 def appraise(note: Note) -> Appraisal:
     """What the writer gave, or else what the text suggests."""
     return Appraisal(
-        consequence(note.text) if note.importance is None else note.importance,
+        _stakes(note) if note.importance is None else note.importance,
         valence(note.text) if note.valence is None else note.valence,
     )
+
+
+def _stakes(note: Note) -> float:
+    """Only the user's own words lay down a rule."""
+    if note.spoken_as == "user":
+        return consequence(note.text)
+    if note.spoken_as == "quotation":
+        return consequence(own_words(note.text))
+    return min(consequence(note.text), SETTLED)
 
 
 def novelty(view: View, terms: Codes) -> float:
@@ -38,9 +48,8 @@ def novelty(view: View, terms: Codes) -> float:
 
 
 def first_state(
-    view: View, note: Note, analysis: Analysis, at: datetime, appraisal: Appraisal | None = None
+    view: View, note: Note, analysis: Analysis, at: datetime, appraisal: Appraisal
 ) -> State:
-    appraisal = appraisal or appraise(note)
     newness = novelty(view, unpack(analysis.passages[0].terms))
     weight = salience(note.surprise, appraisal.consequence, newness, appraisal.valence)
     is_event = note.at or note.episode or any(start <= at for start, _ in analysis.when)

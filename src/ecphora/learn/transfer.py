@@ -22,6 +22,7 @@ from ecphora.errors import FormatError, InputError, StoreError
 from ecphora.indexes.memories import CURRENT
 from ecphora.learn.analysis import analyse
 from ecphora.learn.embedding import Progress, embed_backlog
+from ecphora.learn.upgrade import upgrade
 from ecphora.learn.versions import supersede
 from ecphora.records.base import Embedded, Stored, decode, record_types
 from ecphora.records.links import NAME, StoredLink
@@ -29,6 +30,7 @@ from ecphora.records.memories import TOKENS, Analysis, Entry, State
 from ecphora.rules.strength import MOST_STABILITY
 from ecphora.stores.base import FORMAT, START
 
+_DAY = 86_400  # seconds
 _STEP = 500  # records to a commit
 _ID = re.compile("[0-9a-f]{16}")
 _SEPARATORS = re.compile("[\x85\u2028\u2029]")
@@ -64,6 +66,8 @@ def load(engine: Engine, lines: Iterable[str | bytes], progress: Progress | None
         added |= engine.commit(partial(_add, records=step, added=added))
         keys |= {record.key for record in step if isinstance(record, Entry) and record.key}
     engine.commit(partial(_settle_keys, keys=keys, added=added))
+    if any(key.startswith(f"{StoredLink.prefix}/") for key in added):
+        upgrade(engine)  # the export may be from an earlier version
     embed_backlog(engine, progress=progress)
     return sum(key.startswith(f"{Entry.prefix}/") for key in added)
 
@@ -132,6 +136,7 @@ def _record(fields: dict[str, Any]) -> Stored:
     if isinstance(record, Entry):
         checks.text(record.text)
         ZoneInfo(record.zone)
+        checks.count(record.offset or 0, "offset", 1 - _DAY, _DAY - 1)
         _check_state(record.state)
         if record.state.id != record.id:
             raise InputError("a state with another memory's id")
@@ -207,7 +212,7 @@ def _analysed(record: Stored) -> Stored:
     if not isinstance(record, Entry):
         return record
     said = record.at.astimezone(ZoneInfo(record.zone))
-    return replace(record, analysis=analyse(record.text, record.who, said))
+    return replace(record, analysis=analyse(record.text, record.who, said, record.offset))
 
 
 def _line(record: Stored) -> str:

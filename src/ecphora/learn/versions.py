@@ -1,5 +1,6 @@
 """One memory taking the place of another. The old one stays, and the step can be undone."""
 
+import math
 from datetime import datetime
 from itertools import product
 
@@ -7,16 +8,18 @@ from msgspec.structs import replace
 
 from ecphora.engine import Draft
 from ecphora.records.base import make_id
-from ecphora.records.links import StoredLink, new_link
+from ecphora.records.links import CORRECTION, MERGE, StoredLink, new_link
 
 
 def supersede(draft: Draft, newer: str, older: str, *, origin: str, at: datetime) -> StoredLink:
     """Make `newer` current in place of `older`, even if it was the other way round before."""
     reinstate(draft, newer, at=at, against=older)
-    return _put_succession(draft, newer, older, origin, at)
+    return put_succession(draft, newer, older, origin, at)
 
 
-def _put_succession(draft: Draft, newer: str, older: str, origin: str, at: datetime) -> StoredLink:
+def put_succession(draft: Draft, newer: str, older: str, origin: str, at: datetime) -> StoredLink:
+    """As `supersede`, where `older` is known to have superseded nothing that leads to `newer`."""
+    draft.guard_version(older)
     link = new_link(newer, "supersedes", older, origin=origin, at=at, evidence=newer)
     link = replace(link, id=make_id(link.id, at))  # the same pair can change places many times
     draft.put(link)
@@ -29,17 +32,22 @@ def reinstate(draft: Draft, id: str, *, at: datetime, against: str | None = None
     if not above or (against is not None and against not in heirs(draft, id)):
         return
     # Close the gap that it leaves in the line, or forgetting it would bring back two versions.
-    below = [link for link in draft.successions(id, "start") if link.origin != "merge"]
+    below = [link for link in draft.successions(id, "start") if link.origin != MERGE]
     for link in (*above, *below):
         draft.put(replace(link, until=at))
     for newer, older in product(above, below):
         if newer.start != older.end:
-            _put_succession(draft, newer.start, older.end, older.origin, at)
+            put_succession(draft, newer.start, older.end, origin_across(newer, older), at)
 
 
-def heirs(draft: Draft, id: str) -> list[str]:
+def origin_across(newer: StoredLink, older: StoredLink) -> str:
+    """The origin of one link in place of two. It joins wordings only if both of them did."""
+    return newer.origin if older.origin in (MERGE, CORRECTION) else older.origin
+
+
+def heirs(draft: Draft, id: str, limit: float = math.inf) -> list[str]:
     """The memories that superseded this one, those that superseded them, and so on."""
-    return _line(draft, id, merges_only=False)[1:]
+    return _line(draft, id, merges_only=False, limit=limit)[1:]
 
 
 def copies(draft: Draft, id: str) -> list[str]:
@@ -47,11 +55,11 @@ def copies(draft: Draft, id: str) -> list[str]:
     return _line(draft, id, merges_only=True)
 
 
-def _line(draft: Draft, id: str, *, merges_only: bool) -> list[str]:
+def _line(draft: Draft, id: str, *, merges_only: bool, limit: float = math.inf) -> list[str]:
     line, seen = [id], {id}
     for older in line:
-        for link in draft.successions(older):
-            if link.start not in seen and (link.origin == "merge" or not merges_only):
+        for link in draft.successions(older) if len(line) <= limit else ():
+            if link.start not in seen and (link.origin == MERGE or not merges_only):
                 line.append(link.start)
                 seen.add(link.start)
     return line

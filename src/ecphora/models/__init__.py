@@ -2,10 +2,10 @@
 
 import importlib
 import re
-import threading
 from pathlib import Path
 
 from ecphora.errors import ModelError
+from ecphora.forks import ProcessLock
 from ecphora.models.base import Embedder, EmbeddingFunction
 from ecphora.models.function import FunctionEmbedder
 
@@ -14,7 +14,7 @@ DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 _FUNCTION_NAME = re.compile(r"[A-Za-z_][\w.]+:[A-Za-z_]\w*")
 _LAST_LATIN = "\u024f"
 _loaded: dict[str, Embedder] = {}
-_loading = threading.Lock()
+_loading = ProcessLock()
 
 
 def load_embedder(choice: str | EmbeddingFunction) -> Embedder:

@@ -3,6 +3,7 @@
 import http.client
 import json
 import os
+import re
 import time
 from contextlib import closing
 from urllib.parse import urlsplit
@@ -11,31 +12,61 @@ from ecphora.errors import InputError, ModelError
 
 TIMEOUT = 60.0  # seconds
 _LONGEST_REPLY = 1_000_000  # bytes
-_TEXT_REFUSED = (400, 413, 422)  # asking again would not help
+_LONGEST_REASON = 200  # characters of the endpoint's own account of an error
+_BAD_REQUEST = (400, 413, 422)
+# A reasoning model thinks aloud first. Some servers leave out the opening tag.
+_THOUGHTS = re.compile(r".*</(?:think|thinking|reasoning)>|\s*<think.*", re.DOTALL)
+
+
+class UnusableAnswerError(ModelError):
+    """The endpoint answered, but not with JSON. The cause may be the text, or the set-up."""
 
 
 def ask(url: str, model: str, instructions: str, text: str) -> object:
-    """The JSON in the model's answer, or None. It is a `ModelError` if no answer comes."""
+    """The JSON in the model's answer. It is a `ModelError` if there is none."""
     messages = [{"role": "system", "content": instructions}, {"role": "user", "content": text}]
     status, reply = _post(url, json.dumps({"model": model, "messages": messages}).encode())
-    if status in _TEXT_REFUSED:
-        return None
     if status != 200:
-        raise ModelError(
-            f"The enrichment endpoint answered with status {status}: check enrich_url, "
-            "enrich_model and $ECPHORA_ENRICH_KEY."
+        kind = UnusableAnswerError if status in _BAD_REQUEST else ModelError
+        raise kind(
+            f"The enrichment endpoint answered with status {status}{_reason(reply)}: check "
+            "enrich_url, enrich_model and $ECPHORA_ENRICH_KEY."
         )
-    try:
-        content = json.loads(reply)["choices"][0]["message"]["content"]
-    except (ValueError, LookupError, TypeError, RecursionError):
-        raise ModelError(
-            "The enrichment endpoint gave no chat completion: check enrich_url."
-        ) from None
+    content = _content(reply)
+    if thoughts := _THOUGHTS.match(content):
+        content = content[thoughts.end() :]
     try:  # models like to wrap their JSON in a fence or a sentence
         start = min(place for mark in "{[" if (place := content.find(mark)) >= 0)
         return json.JSONDecoder().raw_decode(content, start)[0]
-    except (ValueError, AttributeError, RecursionError):
-        return None
+    except (ValueError, RecursionError):
+        raise UnusableAnswerError(
+            f"The enrichment endpoint's model, {model}, gave no JSON: choose another enrich_model."
+        ) from None
+
+
+def _content(reply: bytes) -> str:
+    """The text of a chat completion, which may come as a list of parts."""
+    try:
+        content = json.loads(reply)["choices"][0]["message"]["content"] or ""
+        if isinstance(content, str):
+            return content
+        return "".join(part["text"] for part in content if part.get("type", "text") == "text")
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        raise ModelError(
+            "The enrichment endpoint gave no chat completion: check enrich_url."
+        ) from None
+
+
+def _reason(reply: bytes) -> str:
+    """What the endpoint says is wrong, in brackets, without the key that it may repeat."""
+    said = " ".join(reply.decode(errors="replace").split())
+    if key := _key():
+        said = said.replace(key, "***")
+    return f" ({said[:_LONGEST_REASON]})" if said else ""
+
+
+def _key() -> str:
+    return os.environ.get("ECPHORA_ENRICH_KEY", "").strip()
 
 
 def _post(url: str, body: bytes) -> tuple[int, bytes]:
@@ -49,7 +80,7 @@ def _post(url: str, body: bytes) -> tuple[int, bytes]:
         raise InputError("The setting enrich_url must be a URL such as http://localhost:11434/v1.")
     path = parts.path.rstrip("/").removesuffix("/chat/completions") + "/chat/completions"
     headers = {"Content-Type": "application/json"}
-    if key := os.environ.get("ECPHORA_ENRICH_KEY", "").strip():
+    if key := _key():
         headers["Authorization"] = f"Bearer {key}"
     kind = http.client.HTTPSConnection if parts.scheme == "https" else http.client.HTTPConnection
     deadline = time.monotonic() + TIMEOUT

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from ecphora.errors import ModelError
+from ecphora.forks import no_fork
 from ecphora.models.base import Embedding, quantize, sign_bits, unit
 from ecphora.models.cores import on_all_cores
 from ecphora.models.files import find_model
@@ -42,15 +43,16 @@ class OnnxEmbedder:
         options.log_severity_level = 3
         self._pieces = lru_cache(maxsize=65536)(self._split_word)
         try:
-            self._session = onnxruntime.InferenceSession(
-                files.graph, options, providers=["CPUExecutionProvider"]
-            )
-            self._inputs = [given.name for given in self._session.get_inputs()]
-            tokenizer = Tokenizer.from_file(files.tokenizer)
-            tokenizer.padding = tokenizer.truncation = None
-            self._tokenizer = tokenizer.compile()
-            self._frame = self._tokenizer.encode("").ids  # such as [CLS] and [SEP]
-            self._centres = self._load_centres(files.graph)
+            with no_fork:
+                self._session = onnxruntime.InferenceSession(
+                    files.graph, options, providers=["CPUExecutionProvider"]
+                )
+                self._inputs = [given.name for given in self._session.get_inputs()]
+                tokenizer = Tokenizer.from_file(files.tokenizer)
+                tokenizer.padding = tokenizer.truncation = None
+                self._tokenizer = tokenizer.compile()
+                self._frame = self._tokenizer.encode("").ids  # such as [CLS] and [SEP]
+                self._centres = self._load_centres(files.graph)
         except Exception as error:  # onnxruntime's errors share no base class
             raise ModelError(
                 f"The model {name} can't be loaded from {files.graph}: {error}"
@@ -60,7 +62,8 @@ class OnnxEmbedder:
         return on_all_cores(self._embed, texts)
 
     def _embed(self, text: str) -> Embedding:
-        vector, tokens, words = self._run(text)
+        with no_fork:
+            vector, tokens, words = self._run(text)
         bits = sign_bits(tokens - self._centres[1]).tobytes()
         return Embedding(quantize(vector - self._centres[0]), bits, words)
 

@@ -15,6 +15,7 @@ ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud80
 
 _LONGEST_IN_A_LIST = 600  # characters
 _LONGEST_NAME = 48
+_VOICES = {"agent": "an agent's words", "quotation": "a quotation", "document": "a document"}
 
 
 def inert(text: str) -> str:
@@ -43,6 +44,8 @@ def spelled(value: object) -> str:
 def standing(memory: Memory) -> list[str]:
     """What sets a memory apart from an ordinary, current one."""
     marks = [] if memory.status == "current" else [str(memory.status)]
+    if memory.voice != "user":
+        marks.append(_VOICES[memory.voice])
     if memory.pinned:
         marks.append("pinned")
     if memory.origin:

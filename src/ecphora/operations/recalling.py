@@ -93,7 +93,7 @@ def details(memory: Memory) -> dict[str, object]:
     parts = [f"{name} {share:.2f}" for name, share in memory.salience_parts.items()]
     return {
         "id": memory.id,
-        "status": ", ".join(standing(memory)) or memory.status,
+        "status": ", ".join(dict.fromkeys([memory.status, *standing(memory)])),
         "kind": memory.kind,
         "at": memory.at.isoformat(" ", "minutes"),
         "who": memory.who,

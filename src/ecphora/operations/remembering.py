@@ -1,12 +1,15 @@
 """Operations that add memories, and that correct them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from ecphora import checks
+from ecphora.errors import NotFoundError
 from ecphora.operations.arguments import Id
-from ecphora.operations.plain import counted, did, message
+from ecphora.operations.plain import counted, did, memory_line, message
 from ecphora.operations.recalling import show
 from ecphora.operations.table import Done, operation
 from ecphora.operations.topics import REMEMBERING
@@ -79,6 +82,17 @@ def remember_many(
     return brain.remember_many(items)
 
 
+@operation(REMEMBERING, "write", did("Corrected, now"))
+def correct(
+    brain: "Brain", id: Id, text: Annotated[str, "The whole text as it should read."]
+) -> Memory:
+    """Mend a memory's words. Its date, speaker and links stay.
+
+    For a fact that has changed, use `remember`.
+    """
+    return brain.correct(id, text)
+
+
 def _confidence(memory: Memory) -> str:
     return f"Noted. The confidence in {memory.id} is now {memory.confidence:.0%}."
 
@@ -107,13 +121,40 @@ def unpin(brain: "Brain", id: Id) -> Memory:
     return brain.pin(id, False)
 
 
-@operation(REMEMBERING, "write", did("Forgot"))
-def forget(brain: "Brain", id: Id) -> Memory:
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Forgotten(Memory):
+    """A memory that has been hidden, with the facts that it had replaced and that hold again."""
+
+    current_again: list[Memory]
+
+
+def _superseded_near(brain: "Brain", ids: Iterable[str]) -> list[str]:
+    versions: list[Memory] = []
+    for id in ids:
+        with suppress(NotFoundError):  # an attempt has no versions
+            versions += brain.history(id).versions
+    return list({memory.id: None for memory in versions if memory.status == "superseded"})
+
+
+def _current_among(brain: "Brain", ids: list[str]) -> list[Memory]:
+    return [memory for memory in map(brain.get, ids) if memory and memory.status == "current"]
+
+
+def _with_returns(reply: str, current_again: list[Memory]) -> str:
+    return "\n".join([reply, *(f"Current again: {memory_line(each)}" for each in current_again)])
+
+
+@operation(
+    REMEMBERING, "write", lambda gone: _with_returns(did("Forgot")(gone), gone.current_again)
+)
+def forget(brain: "Brain", id: Id) -> Forgotten:
     """Hide a memory from recall; `restore` undoes it.
 
-    What it had superseded comes back.
+    Its earlier wordings go with it. A different fact that it had replaced comes back.
     """
-    return brain.forget(id)
+    replaced = _superseded_near(brain, [id])
+    memory = brain.forget(id)
+    return Forgotten(**vars(memory), current_again=_current_among(brain, replaced))
 
 
 @operation(REMEMBERING, "write", did("Restored"))
@@ -124,8 +165,13 @@ def restore(brain: "Brain", id: Id) -> Memory:
 
 @operation(REMEMBERING, "destructive", message)
 def erase(brain: "Brain", ids: Annotated[list[str], "The ids of memories or attempts."]) -> Done:
-    """Destroy memories for good, with all that came of them."""
+    """Destroy memories for good, with all that came of them.
+
+    Their earlier wordings go too. A different fact that one had replaced comes back.
+    """
     distinct = sorted(checks.ids(ids, "ids"))
+    replaced = _superseded_near(brain, distinct)
     if distinct:
         brain.erase(*distinct)
-    return Done(f"Erased {counted(len(distinct), 'record')}.", len(distinct))
+    reply = f"Erased {counted(len(distinct), 'record')}."
+    return Done(_with_returns(reply, _current_among(brain, replaced)), len(distinct))

@@ -5,6 +5,7 @@ import numpy as np
 from ecphora.engine import Draft, Engine
 from ecphora.engine.view import DAY
 from ecphora.indexes.arrays import best
+from ecphora.learn.wordings import forget
 from ecphora.recall.filters import Filters
 from ecphora.results.memories import Memory
 from ecphora.rules.strength import retention
@@ -27,10 +28,12 @@ def trim(engine: Engine, keep: int, filters: Filters) -> list[Memory]:
         table = memories.rows.values[rows]
         strength = retention(table["stability"], (draft.now.timestamp() - table["used_at"]) / DAY)
         weakest = np.sort(rows[best(-strength * (_FLOOR + table["salience"]), excess + _SPARE)])
-        doomed = sorted(draft.memories(memories.ids_of(weakest)), key=_worth)[:excess]
-        for memory in doomed:
-            draft.change(memory.id, forgotten=True)
-        return draft.memories(memory.id for memory in doomed)
+        counted = set(memories.ids_of(rows))
+        hidden: dict[str, None] = {}
+        for memory in sorted(draft.memories(memories.ids_of(weakest)), key=_worth):
+            if len(hidden) < excess:
+                hidden |= dict.fromkeys(id for id in forget(draft, memory.id) if id in counted)
+        return draft.memories(hidden)
 
     return engine.commit(plan)
 

@@ -47,12 +47,19 @@ def put_newer_first(search: Search, candidates: Candidates) -> None:
             if (found := _newest(search, node, kind)) is None:
                 continue
             row, link = found
-            belief = memories.rows.values[["confidence", "trust"]][[row, older.row]].tolist()
-            if kind == _CONTRADICTS and np.prod(belief[0]) < np.prod(belief[1]):
+            if kind == _CONTRADICTS and not _may_lead(search, row, older.row):
                 continue
             lead = _JUST_AHEAD if search.allows(older.row) else -_LOST_IN_SUCCESSION
             if newer := _lift(search, candidates, row, older.score + lead, older.relevance):
                 newer.arrival = Arrival(1.0, link=link)
+
+
+def _may_lead(search: Search, newer: int, older: int) -> bool:
+    """Whether the newer side of a conflict is as much to be believed, and as much asked for."""
+    new, old = search.memories.rows.values[[newer, older]]
+    is_asked_less = old["who"] in search.cue.speakers and new["who"] not in search.cue.speakers
+    is_believed_less = new["confidence"] * new["trust"] < old["confidence"] * old["trust"]
+    return not (is_asked_less or is_believed_less or (old["is_users"] and not new["is_users"]))
 
 
 def bring_trail(

@@ -18,6 +18,7 @@ _EARLIEST, _LATEST = datetime(2, 1, 1, tzinfo=UTC), datetime(9999, 1, 1, tzinfo=
 @dataclass(frozen=True, kw_only=True)
 class Filters:
     labels: tuple[str, ...] = ()  # all are required
+    episode: str | None = None  # it is among the labels too
     kind: str | None = None
     since: datetime | None = None
     until: datetime | None = None  # not included
@@ -77,6 +78,7 @@ def check_filters(
         raise InputError("The time given as since is after the one given as until: swap them.")
     return Filters(
         labels=tuple(labels),
+        episode=checks.optional_label(episode, "episode"),
         kind=checks.optional_label(kind, "kind"),
         since=first,
         until=last + timedelta(microseconds=1) if last else None,

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from ecphora import checks
 from ecphora.engine import Engine
 from ecphora.errors import InputError, NotFoundError
@@ -33,6 +35,9 @@ def memories(
     """The memories that pass now. They are read from the store a page at a time."""
     with engine.view() as view:
         rows = filters.allowed(view.index).nonzero()[0]
+        if filters.episode is not None:
+            said = view.index.memories.in_episode(filters.episode)
+            rows = said[np.isin(said, rows)]
         ids = view.index.memories.ids_of((rows[::-1] if newest_first else rows)[offset:][:limit])
     return _pages(engine, ids)
 

@@ -4,7 +4,8 @@ import numpy as np
 
 from ecphora.engine import View
 from ecphora.indexes.arrays import Array, best
-from ecphora.indexes.memories import CURRENT, NO_ROW
+from ecphora.indexes.episodes import NO_ROW
+from ecphora.indexes.memories import CURRENT
 from ecphora.records.links import NAME, StoredLink
 from ecphora.records.memories import Entry
 from ecphora.records.structure import Range

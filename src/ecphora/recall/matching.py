@@ -13,6 +13,7 @@ from ecphora.text.causes.guards import TROUBLE
 from ecphora.text.codes import phrase_code
 from ecphora.text.gists import Gist, clash, coverage, differ, gist, held, joined
 from ecphora.text.grammar import is_past, pattern
+from ecphora.text.subjects import is_of_someone_else
 from ecphora.text.words import terms, tokens
 
 Embed = Callable[[Sequence[str]], list[Embedding] | None]
@@ -35,7 +36,8 @@ class Clause:
     They are kept apart from its words, and only rule out what happened to someone else.
     """
 
-    text: str
+    said: str
+    text: str  # without the speakers' names
     gists: list[Gist]  # as it was said, then with each alias
     people: frozenset[int]  # the speakers that it is of, by name or as "I"
     context: str = ""  # what was said just before it
@@ -59,14 +61,14 @@ class Matcher:
             people |= self._speakers(alias)
             rest = gists[0]._replace(words=gists[0].words - gist(name).words)
             gists.append(rest if self._speakers(alias) else joined([rest, gist(alias)]))
-        return Clause(text, gists, people)
+        return Clause(said.text, text, gists, people)
 
     def effect(self, said: Said, cause: Said) -> Clause:
         """A stated effect, with what is needed to understand it."""
         text, people = self._without_speakers(said)
         own, entry = gist(text), said.entry
         if entry is None:
-            return Clause(text, [own], people)
+            return Clause(said.text, text, [own], people)
         if cause.entry and cause.entry.id != entry.id and _SECOND_PERSON.search(text):
             people = self._speakers(cause.entry.who or "")  # "Why did you move?" "Because ..."
         leans = not (own.things or people) or _PRONOUN.search(text) is not None
@@ -81,11 +83,11 @@ class Matcher:
             is_of_another = re.search(r"\b(?:he|she)\b", text, re.IGNORECASE)
             named = self._without_speakers(Said(context, None))[1] if is_of_another else None
             people = named or self._speakers(entry.who or "" if _is_ours(text) else "")
-        return Clause(text, [own], people, f"{context} {entry.who or ''}", leans)
+        return Clause(said.text, text, [own], people, f"{context} {entry.who or ''}", leans)
 
     def by_words(self, wanted: Clause, effect: Clause, *, mutual: bool) -> float:
         """From 0 to 1. A question may name part of an effect; a cause must match it `mutual`ly."""
-        if _are_strangers(wanted, effect):
+        if _are_strangers(wanted, effect, mutual):
             return 0.0
         return max(self._words(each, effect, mutual) for each in wanted.gists)
 
@@ -93,7 +95,7 @@ class Matcher:
         """From 0 to 1: half by words and half by meaning, less for whatever sets them apart."""
         asked = max(wanted.gists, key=lambda each: self._words(each, effect, mutual))
         own, context = effect.gists[0], gist(effect.context)
-        if clash(asked, own) or _are_strangers(wanted, effect):
+        if clash(asked, own) or _are_strangers(wanted, effect, mutual):
             return 0.0
         words = self._words(asked, effect, mutual)
         missing = {word for word in asked.words if not held(word, own) and not held(word, context)}
@@ -183,8 +185,14 @@ class Matcher:
         return 0.6 * max(forward, back) + 0.4 * min(forward, back)
 
 
-def _are_strangers(wanted: Clause, effect: Clause) -> bool:
-    return bool(wanted.people and effect.people) and wanted.people.isdisjoint(effect.people)
+def _are_strangers(wanted: Clause, effect: Clause, mutual: bool) -> bool:
+    """Whether they are about different people: by their speakers, or else by their grammar."""
+    if wanted.people and effect.people:
+        return wanted.people.isdisjoint(effect.people)
+    has_alias = len(wanted.gists) > 1
+    return not (mutual or has_alias) and is_of_someone_else(
+        wanted.said, effect.said, effect.context
+    )
 
 
 def _is_definite(text: str) -> bool:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ecphora.engine.view import DAY
 from ecphora.indexes.arrays import Array
-from ecphora.indexes.memories import NO_ROW
+from ecphora.indexes.episodes import NO_ROW
 from ecphora.recall.completion import completion
 from ecphora.recall.search import Search, lookup
 from ecphora.recall.shortlist import Shortlist, context_fit, speaker_fit
@@ -18,6 +18,7 @@ Features = dict[str, Array]
 
 _RICH_IN_NEWS = 11  # new terms
 _LONGEST_LOOKUP = 2  # words
+_MOSTLY_THEN = 0.35  # as `Search.speaks_of` gives it: a week, for one of its days
 
 
 def words(search: Search, found: Shortlist) -> Features:
@@ -45,6 +46,10 @@ def time(search: Search, found: Shortlist) -> Features:
             "said_then": search.timely[found.rows],
             "about_then": search.speaks_of[found.rows],
         }
+        # "What happened on Friday?" has no meaning to match, so what a model makes of it is noise.
+        if not search.cue.has_topic and not search.cue.speakers:
+            is_then = (features["said_then"] == 1) | (features["about_then"] > _MOSTLY_THEN)
+            features["only_then"] = is_then
     return features
 
 

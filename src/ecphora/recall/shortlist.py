@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ecphora.indexes.arrays import Array, among, best, top
-from ecphora.indexes.memories import NO_ROW, SUPERSEDED, context_label
+from ecphora.indexes.episodes import NO_ROW
+from ecphora.indexes.memories import SUPERSEDED, context_label
 from ecphora.indexes.vectors import smallest
 from ecphora.recall.search import Match, Search, lookup
 from ecphora.recall.spreading import Spread, spread

@@ -3,8 +3,12 @@
 from datetime import datetime
 
 from ecphora.records.base import Stored, make_id
+from ecphora.records.header import READER
 
 NAME = "name:"  # an end of a link is a memory's id, or this followed by a name
+
+# The origins of a "supersedes" link whose two ends are one memory.
+MERGE, CORRECTION = "merge", "correction"
 
 
 class StoredLink(Stored, frozen=True, kw_only=True):
@@ -16,11 +20,12 @@ class StoredLink(Stored, frozen=True, kw_only=True):
     end: str
     kind: str
     weight: float = 1.0
-    origin: str  # what made it: stated, key, rule, use, merge, sleep, dream or model
+    origin: str  # what made it: stated, key, rule, correction, use, merge, sleep, dream or model
     at: datetime
     until: datetime | None = None  # when it ceased to hold
     evidence: str | None = None  # a memory's id
     quote: str | None = None
+    reader: int = 1  # of a rule's guess: the `READER` that made it
 
 
 def new_link(
@@ -48,4 +53,5 @@ def new_link(
         at=at,
         evidence=evidence,
         quote=quote,
+        reader=READER if origin == "rule" else 1,
     )

@@ -1,11 +1,16 @@
 """A memory as it is stored: an entry that never changes, its state, and its vectors."""
 
 from datetime import datetime
+from typing import Literal
 
 import msgspec
 
-from ecphora.records.base import Stored
+from ecphora.records.base import Stored, make_id
 from ecphora.records.structure import Structure
+
+CAPTURED = "captured"  # the tag of what nobody asked to keep
+
+Voice = Literal["user", "agent", "quotation", "document"]
 
 
 class Passage(msgspec.Struct, frozen=True, array_like=True):
@@ -58,6 +63,7 @@ class State(Stored, frozen=True, kw_only=True):
     doubted_by: tuple[str, ...] = ()
     origin: str | None = None  # the brain that shared it
     trust: float = 1.0
+    answered: str | None = None  # the id of the question before it, once that has been erased
 
 
 class Entry(Stored, frozen=True, kw_only=True):
@@ -69,13 +75,31 @@ class Entry(Stored, frozen=True, kw_only=True):
     at: datetime
     recorded_at: datetime
     zone: str  # in which the days of its text were read
+    offset: int | None = None  # seconds from UTC on the speaker's clock, if `at` was given
     who: str | None = None
+    voice: Voice | None = None  # format 1 has none: see `voice_of`
     episode: str | None = None
     source: str | None = None
     key: str | None = None
     replaces: str | None = None
+    corrects: bool = False  # it is a new wording of the memory that it replaces
+    precedes: tuple[str, ...] = ()  # in its episode it stands before the first of these that exists
     state: State
     analysis: Analysis = Analysis()
+
+    @property
+    def is_turn(self) -> bool:
+        """Whether it is part of a conversation, where its place gives it its sense."""
+        return bool(self.episode) and not (self.key or self.sources or CAPTURED in self.state.tags)
+
+
+def repeat_id(saying: str, repeat: int) -> str:
+    """The id of a turn that repeats, for the nth time, the turn whose id is `saying`."""
+    return make_id(saying, repeat) if repeat else saying
+
+
+def repeats_label(saying: str) -> str:
+    return f"repeats:{saying}"
 
 
 class Vectors(Stored, frozen=True, kw_only=True):

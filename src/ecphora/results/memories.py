@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any, Literal
 
 Status = Literal["current", "superseded", "forgotten"]
+Voice = Literal["user", "agent", "quotation", "document"]
 Verdict = Literal["known", "partial", "unknown"]
 
 
@@ -24,6 +25,7 @@ class Memory:
     text: str
     at: datetime
     who: str | None
+    voice: Voice  # whose words these are; only the user's own make or overrule a rule
     episode: str | None
     source: str | None
     key: str | None

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from ecphora import checks
 from ecphora.errors import EcphoraError
+from ecphora.forks import ProcessLock
 
 if TYPE_CHECKING:
     from ecphora import Brain
@@ -42,7 +43,7 @@ class Brains:
         self._open: OrderedDict[str, Brain] = OrderedDict()
         self._users: Counter[str] = Counter()
         self._written: dict[str, float] = {}  # each with the time of its last use
-        self._lock = threading.RLock()
+        self._lock = ProcessLock()
 
     def __len__(self) -> int:
         return len(self._open)

@@ -10,7 +10,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ecphora.errors import EcphoraError
-from ecphora.server.tokens import EVERYTHING, Grant, Tokens
+from ecphora.server.tokens import EVERYTHING, Grant, OwnerToken, TokenCheck, Tokens
 
 LARGEST_BODY = 16 * 2**20  # bytes; room for the longest text, even with every sign escaped
 
@@ -36,7 +36,7 @@ def refusal(status: int, error: str, message: str, **headers: str) -> Response:
 class Guard:
     """Middleware that refuses a request, or leaves its `Grant` in `request.state.grant`."""
 
-    def __init__(self, app: ASGIApp, tokens: Tokens | None) -> None:
+    def __init__(self, app: ASGIApp, tokens: TokenCheck) -> None:
         self._app = app
         self._tokens = tokens
 
@@ -60,9 +60,9 @@ class Guard:
         headers = Headers(scope=scope)
         host = headers.get("host", "").lower()
         # A page can point its own name at 127.0.0.1, but the Host header then gives it away.
-        # With tokens any name will do, since such a page has no token.
-        if self._tokens is None and not is_loopback(_name_in(host)):
-            message = "With no tokens, this server answers only to localhost and 127.0.0.1."
+        # A server with a file of tokens is meant to be called from elsewhere, by any name.
+        if not isinstance(self._tokens, Tokens) and not is_loopback(_name_in(host)):
+            message = "Without --tokens, this server answers only to localhost and 127.0.0.1."
             return refusal(421, "ForbiddenError", message)
         is_private = scope["path"].removeprefix(scope.get("root_path", "")).startswith(_PRIVATE)
         origin = headers.get("origin", f"http://{host}").lower()
@@ -76,12 +76,14 @@ class Guard:
             return None
         if (grant := grant_for(headers, self._tokens)) is None:
             message = "Send a valid token, as `Authorization: Bearer TOKEN`."
+            if isinstance(self._tokens, OwnerToken):
+                message += " `ecphora token` prints it for the user who started the server."
             return refusal(401, "TokenError", message, **{"WWW-Authenticate": "Bearer"})
         scope["state"] = {**scope.get("state", {}), "grant": grant}
         return None
 
 
-def grant_for(headers: Headers, tokens: Tokens | None) -> Grant | None:
+def grant_for(headers: Headers, tokens: TokenCheck) -> Grant | None:
     if tokens is None:
         return EVERYTHING
     scheme, _, token = headers.get("authorization", "").partition(" ")

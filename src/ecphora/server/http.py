@@ -12,14 +12,15 @@ from fastapi import FastAPI, Request, Response
 from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ecphora import checks
 from ecphora.errors import EcphoraError, InputError, ModelError, NotFoundError, StoreError
 from ecphora.server.guard import LARGEST_BODY, Guard, is_loopback, refusal
-from ecphora.server.mcp import mcp_server
+from ecphora.server.mcp import mcp_server, with_whole_characters
 from ecphora.server.routes import api
 from ecphora.server.service import Service
-from ecphora.server.tokens import ForbiddenError, Tokens
+from ecphora.server.tokens import ForbiddenError, TokenCheck, Tokens
 from ecphora.server.tools import Tools
 
 _STATUSES = {
@@ -47,11 +48,28 @@ class _App(FastAPI):
         return document
 
 
+class _Mcp:
+    """The SDK's application, behind the same mending of requests as on standard input."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        sent = (await Request(scope, receive).body()).decode(errors="surrogateescape")
+        body = with_whole_characters(sent).encode(errors="surrogateescape")
+        unread: list[Message] = [{"type": "http.request", "body": body}]
+
+        async def receive_mended() -> Message:
+            return unread.pop() if unread else await receive()
+
+        await self._app(scope, receive_mended, send)
+
+
 def create_app(
     service: Service,
     tools: Tools | None = None,
     *,
-    tokens: Tokens | None = None,
+    tokens: TokenCheck = None,
     with_api: bool = True,
 ) -> FastAPI:
     """The application. What is mounted on it outside /v1 and /mcp needs no token."""
@@ -84,7 +102,7 @@ def create_app(
     )
     app.state.tokens = tokens
     app.add_middleware(Guard, tokens=tokens)
-    app.router.add_route("/mcp", StreamableHTTPASGIApp(sessions))  # type: ignore[arg-type]
+    app.router.add_route("/mcp", _Mcp(StreamableHTTPASGIApp(sessions)))  # type: ignore[arg-type]
 
     @app.get("/health", operation_id="server_health", tags=["Server"])
     def health() -> dict[str, str]:
@@ -100,14 +118,14 @@ def create_app(
     return app
 
 
-def check_address(host: str, tokens: Tokens | None) -> None:
-    """Refuse an address that others can reach, unless there are tokens."""
-    if tokens is None and not is_loopback(host):
+def check_address(host: str, tokens: TokenCheck) -> None:
+    """Refuse an address that others can reach, unless there is a file of tokens."""
+    if not isinstance(tokens, Tokens) and not is_loopback(host):
         raise InputError(
             f"Others could reach {host!r:.60}, so it needs tokens: make one with "
             "`ecphora token NAME BRAIN --tokens FILE`, and pass the same --tokens here."
         )
-    if tokens is not None and not tokens.listing():
+    if isinstance(tokens, Tokens) and not tokens.listing():
         raise InputError(f"There are no tokens in {tokens.path}: make one with `ecphora token`.")
 
 

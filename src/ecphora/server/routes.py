@@ -16,7 +16,7 @@ from ecphora.operations import Operation
 from ecphora.server.arguments import schema_of
 from ecphora.server.guard import grant_for
 from ecphora.server.service import Service
-from ecphora.server.tokens import Grant, Tokens
+from ecphora.server.tokens import Grant, TokenCheck
 
 MOST_WATCHERS = 64
 
@@ -43,7 +43,7 @@ class Problem:
     message: str
 
 
-def api(service: Service, tokens: Tokens | None) -> APIRouter:
+def api(service: Service, tokens: TokenCheck) -> APIRouter:
     problem = {"model": Problem, "description": "What was wrong, and what to do."}
     router = APIRouter(prefix="/v1", responses={"4XX": problem, 503: problem})
 
@@ -88,7 +88,7 @@ def _add_operation(router: APIRouter, service: Service, operation: Operation) ->
     )
 
 
-def _add_events(router: APIRouter, service: Service, tokens: Tokens | None) -> None:
+def _add_events(router: APIRouter, service: Service, tokens: TokenCheck) -> None:
     # Each watcher blocks a thread, so they have threads of their own and can't starve the calls.
     threads = anyio.CapacityLimiter(MOST_WATCHERS)
 

@@ -10,6 +10,8 @@ import msgspec
 
 from ecphora import checks
 from ecphora.errors import EcphoraError, InputError, NotFoundError
+from ecphora.private_files import private_file
+from ecphora.settings import data_folder
 
 
 class ForbiddenError(EcphoraError):
@@ -75,7 +77,7 @@ class Tokens:
             raise InputError(f"There is already a token {name!r}: revoke it, or use another name.")
         if not grant.brains:
             raise InputError("A token must be for at least one brain: name it after the token.")
-        token = f"ecphora_{secrets.token_urlsafe(32)}"
+        token = _new_token()
         brains = tuple(map(checks.brain_name, grant.brains))
         self._write(entries | {name: _Entry(_hash(token), brains, grant.write)})
         return token
@@ -96,14 +98,41 @@ class Tokens:
         return {name: entry for name, entry in entries.items() if entry.brains}
 
     def _write(self, entries: dict[str, _Entry]) -> None:
-        draft = Path(f"{self.path}.{secrets.token_hex(4)}")
         try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            draft.touch(mode=0o600)
-            draft.write_bytes(msgspec.json.format(msgspec.json.encode(entries)) + b"\n")
-            draft.replace(self.path)
+            with private_file(self.path) as file:
+                file.write(msgspec.json.format(msgspec.json.encode(entries)) + b"\n")
         except OSError as error:
             raise InputError(f"{self.path} can't be written: {error.strerror}.") from None
+
+
+class OwnerToken:
+    """The token of a server that was given no others. It is made on first use, and allows all."""
+
+    def __init__(self) -> None:
+        self.path = data_folder() / "token"
+        try:
+            if not self.path.exists():
+                with private_file(self.path, overwrite=False) as file:
+                    file.write(f"{_new_token()}\n".encode())
+            self.path.chmod(0o600)
+            self.text = self.path.read_text("utf-8-sig", errors="replace").strip()
+        except OSError as error:
+            raise InputError(
+                f"The token in {self.path} can't be made or read ({error.strerror}): allow writing "
+                "there, or name a file of tokens with --tokens."
+            ) from None
+        if not self.text:
+            raise InputError(f"{self.path} is empty: delete it, and a new token will be made.")
+
+    def grant_of(self, token: str) -> Grant | None:
+        return EVERYTHING if secrets.compare_digest(_hash(token), _hash(self.text)) else None
+
+
+TokenCheck = Tokens | OwnerToken | None  # with None, no token is asked for
+
+
+def _new_token() -> str:
+    return f"ecphora_{secrets.token_urlsafe(32)}"
 
 
 def _hash(token: str) -> str:

@@ -12,8 +12,12 @@ from ecphora.server.arguments import schema_of, typed
 from ecphora.server.service import Service
 from ecphora.server.tokens import Grant
 from ecphora.text.budget import count_tokens, cut_to
+from ecphora.text.prompts import as_data
 
-CORE = ("remember", "recall", "context", "why", "timeline", "show", "feedback", "forget")
+CORE = (
+    *("remember", "recall", "context", "why", "timeline", "show"),
+    *("correct", "feedback", "forget"),
+)
 _USUAL_BUDGET = 2000  # tokens
 _LARGEST_BUDGET = 20_000  # Claude Code drops a reply of over 25,000
 _SMALLEST_BUDGET = 50
@@ -73,6 +77,8 @@ class Tools:
             arguments = _masked(arguments)
         names = home[-1:] if extra.get("personal") else home
         reply = self._reply(operation, arguments, names, grant) or "Nothing relevant is known."
+        if operation.name != "context":  # which has done so inside its block
+            reply = as_data(reply)
         start = max(extra.get("start", 0), 0)
         return _fitted(reply, start, budget, can_repeat=operation.effect == "read")
 

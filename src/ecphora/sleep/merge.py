@@ -7,7 +7,9 @@ is no test: to a model, "Ana owes Ben 20" is all but "Ben owes Ana 30".
 from functools import lru_cache
 
 from ecphora.engine import Draft
+from ecphora.indexes.voices import voice_of
 from ecphora.learn.versions import supersede
+from ecphora.records.links import MERGE
 from ecphora.records.memories import Entry
 from ecphora.rules.links import GUESSED
 from ecphora.sleep.stage import Stage, is_turn
@@ -40,6 +42,7 @@ def _are_copies(draft: Draft, first: Entry, second: Entry) -> bool:
         first.analysis.when == second.analysis.when  # "yesterday" depends on the day it was said
         and (len(kinds) == 1 or kinds == {"event", "fact"})
         and (one.context, one.data, one.origin) == (other.context, other.data, other.origin)
+        and voice_of(first) == voice_of(second)
         and one.doubted_by == other.doubted_by
         and not (one.forgotten or other.forgotten)
     )
@@ -82,4 +85,4 @@ def _absorb(draft: Draft, newer: Entry, older: Entry) -> None:
         rehearsed=tuple(sorted(by_day.values())),
         confirmed_by=tuple(dict.fromkeys(own.confirmed_by + other.confirmed_by)),
     )
-    supersede(draft, newer.id, older.id, origin="merge", at=newer.at)
+    supersede(draft, newer.id, older.id, origin=MERGE, at=newer.at)

@@ -5,12 +5,10 @@ from dataclasses import dataclass, field
 
 from ecphora.engine import Draft
 from ecphora.engine.likeness import Alike, alike
-from ecphora.learn.analysis import analyse
-from ecphora.learn.capture import CAPTURED
 from ecphora.learn.notes import Note
-from ecphora.learn.remember import Prepared, write
+from ecphora.learn.remember import read_note, write
 from ecphora.records.links import new_link
-from ecphora.records.memories import Entry
+from ecphora.records.memories import CAPTURED, Entry
 from ecphora.sleep.progress import PATTERN
 
 _WORTH_READING = 0.34  # in overlap or closeness
@@ -74,9 +72,7 @@ class Stage:
 
     def remember(self, note: Note) -> str:
         """Write a memory. It gets its vectors when the sleep ends, so no lock waits on a model."""
-        at = note.at or self.draft.now
-        analysis = analyse(note.text, note.who, at.astimezone(self.draft.zone))
-        return write(self.draft, Prepared(note, at, analysis), rehearse=False)
+        return write(self.draft, read_note(note, self.draft.now, self.draft.zone), rehearse=False)
 
     def keep_pattern(self, note: Note) -> None:
         """Write a pattern in place of its last version, unless the user has forgotten that."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
-FORMAT = 1
+FORMAT = 2
 
 
 class StaleError(Exception):

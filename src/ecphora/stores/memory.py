@@ -2,11 +2,15 @@
 
 import os
 import threading
+import time
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from ecphora.forks import no_fork
 from ecphora.stores.base import START, Batch, Changes, Cursor, Record, StaleError
+
+_POLL = 0.02  # seconds
 
 
 @dataclass
@@ -36,16 +40,16 @@ class MemoryStore:
 
     def __init__(self) -> None:
         self._brains: dict[str, _Brain] = {}
-        self._changed = threading.Condition()
+        self._lock = threading.Lock()
 
     def get(self, brain: str, keys: Sequence[str]) -> dict[str, Record]:
-        with self._changed:
+        with no_fork, self._lock:
             if (held := self._brains.get(brain)) is None:
                 return {}
             return {key: held.records[key] for key in keys if held.revision(key)}
 
     def write(self, brain: str, batch: Batch) -> None:
-        with self._changed:
+        with no_fork, self._lock:
             held = self._brains.get(brain) or _Brain()
             if any(held.revision(key) != revision for key, revision in batch.expects.items()):
                 raise StaleError
@@ -53,12 +57,11 @@ class MemoryStore:
                 held.put(key, body)
             if batch.puts:
                 self._brains[brain] = held
-                self._changed.notify_all()
 
     def changes(
         self, brain: str, after: Cursor, *, limit: int = 2000, skip: str | None = None
     ) -> Changes:
-        with self._changed:
+        with no_fork, self._lock:
             if (held := self._brains.get(brain)) is None:
                 return Changes([], START, reset=after != START)
             reset = after != START and (after.token != held.token or after.number > held.head)
@@ -71,17 +74,17 @@ class MemoryStore:
             return Changes(records, Cursor(number, held.token), number < held.head, reset)
 
     def wait(self, brain: str, after: Cursor, timeout: float) -> None:
-        with self._changed:
-            self._changed.wait_for(lambda: self._head(brain) != after, timeout)
+        deadline = time.monotonic() + timeout
+        while self._head(brain) == after and time.monotonic() < deadline:
+            time.sleep(_POLL)
 
     def brains(self) -> list[str]:
-        with self._changed:
+        with no_fork, self._lock:
             return sorted(self._brains)
 
     def drop(self, brain: str) -> None:
-        with self._changed:
+        with no_fork, self._lock:
             self._brains.pop(brain, None)
-            self._changed.notify_all()
 
     def purge(self, brain: str) -> None:
         """There are no files to wipe."""

@@ -2,15 +2,29 @@
 
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
+from typing import TypeVar
+from weakref import WeakSet
 
 import apsw
 import msgspec
 
 from ecphora.errors import StoreError
+from ecphora.forks import before_fork, no_fork
 from ecphora.stores.base import START, Batch, Changes, Cursor, Record, StaleError
-from ecphora.stores.sqlite_file import connect, explain, locate, set_patience
+from ecphora.stores.sqlite_file import (
+    NO_SIDE_FILES,
+    connect,
+    explain,
+    locate,
+    mark_format,
+    read_without_side_files,
+    set_patience,
+)
+
+Result = TypeVar("Result")
 
 _POLL = 0.02  # seconds
 _MOMENT = 0.2
@@ -36,9 +50,6 @@ INSERT INTO records VALUES (?, ?, ?, ?)
 ON CONFLICT (brain, key) DO UPDATE SET revision = excluded.revision, body = excluded.body
 """
 
-# Closing a connection that came through a fork would release the parent's locks.
-_inherited: list[apsw.Connection] = []
-
 
 class SqliteStore:
     """A store in a file."""
@@ -47,26 +58,26 @@ class SqliteStore:
         self._patience = patience  # seconds to wait for another process's write
         self.path = locate(path)
         self._idle: list[apsw.Connection] = []
-        self._process = os.getpid()
-        with self._connection():
-            pass  # a file that is no store is refused here, not at its first use
+        with no_fork:
+            _stores.add(self)
+        self._read(lambda _: None)  # a file that is no store is refused here, not at its first use
 
     @property
     def location(self) -> str:
         return str(self.path)
 
     def get(self, brain: str, keys: Sequence[str]) -> dict[str, Record]:
-        with self._connection() as connection:
-            return _get(connection, brain, keys)
+        return self._read(lambda connection: _get(connection, brain, keys))
 
     def write(self, brain: str, batch: Batch) -> None:
-        with self._transaction("BEGIN IMMEDIATE", patient=batch.patient) as connection:
+        with self._writing(patient=batch.patient) as connection:
             found = _get(connection, brain, list(batch.expects))
             for key, revision in batch.expects.items():
                 if revision != (found[key].revision if key in found else 0):
                     raise StaleError
             if not batch.puts:
                 return
+            mark_format(connection, self.path)
             token = os.urandom(8).hex()
             advance = {"name": brain, "count": len(batch.puts), "token": token}
             brain_id, head = connection.execute(_ADVANCE, advance).get
@@ -81,17 +92,7 @@ class SqliteStore:
     ) -> Changes:
         if self._head(brain) == after:
             return Changes([], after)
-        with self._transaction("BEGIN") as connection:
-            brain_id, head = _find(connection, brain)
-            token = connection.execute(_TOKEN, (brain_id, after.number)).get
-            reset = after != START and token != after.token
-            page = {"brain": brain_id, "after": 0 if reset else after.number, "skip": skip}
-            records = [Record(*row) for row in connection.execute(_PAGE, page | {"limit": limit})]
-            if len(records) < limit or records[-1].revision == head.number:
-                return Changes(records, head, reset=reset)
-            number = records[-1].revision
-            cursor = Cursor(number, connection.execute(_TOKEN, (brain_id, number)).get)
-            return Changes(records, cursor, more=True, reset=reset)
+        return self._read(partial(_page, brain=brain, after=after, limit=limit, skip=skip))
 
     def wait(self, brain: str, after: Cursor, timeout: float) -> None:
         deadline = time.monotonic() + timeout
@@ -99,11 +100,11 @@ class SqliteStore:
             time.sleep(_POLL)
 
     def brains(self) -> list[str]:
-        with self._connection() as connection:
-            return sorted(name for (name,) in connection.execute("SELECT name FROM brains"))
+        names = self._read(lambda connection: list(connection.execute("SELECT name FROM brains")))
+        return sorted(name for (name,) in names)
 
     def drop(self, brain: str) -> None:
-        with self._transaction("BEGIN IMMEDIATE") as connection:
+        with self._writing() as connection:
             brain_id, _ = _find(connection, brain)
             connection.execute("DELETE FROM records WHERE brain = ?", (brain_id,))
             connection.execute("DELETE FROM commits WHERE brain = ?", (brain_id,))
@@ -112,7 +113,7 @@ class SqliteStore:
     def purge(self, brain: str) -> None:
         # Only a rewrite of the file leaves no trace: `secure_delete` misses text that SQLite
         # had earlier moved between pages. The log goes too, once its readers have left.
-        with self._connection() as connection:
+        with self._explaining(), self._connection() as connection:
             connection.execute("VACUUM")
             deadline = time.monotonic() + 10
             while connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").get[0]:
@@ -124,18 +125,43 @@ class SqliteStore:
         return []
 
     def close(self) -> None:
-        self._leave_inherited()
+        with no_fork:
+            self.close_idle()
+
+    def close_idle(self) -> None:
         while self._idle:
             self._idle.pop().close()
 
     def _head(self, brain: str) -> Cursor:
-        with self._connection() as connection:
-            return _find(connection, brain)[1]
+        return self._read(lambda connection: _find(connection, brain)[1])
+
+    def _read(self, read: Callable[[apsw.Connection], Result]) -> Result:
+        with self._explaining():
+            try:
+                with self._connection() as connection:
+                    return read(connection)
+            except NO_SIDE_FILES:
+                if not self.path.stat().st_size:  # it could not even be created
+                    raise
+                with no_fork:
+                    return read_without_side_files(self.path, self._patience, read)
+
+    @contextmanager
+    def _writing(self, *, patient: bool = True) -> Iterator[apsw.Connection]:
+        with self._explaining(), self._connection() as connection:
+            try:
+                set_patience(connection, self._patience if patient else _MOMENT)
+                connection.execute("BEGIN IMMEDIATE")
+                yield connection
+                connection.execute("COMMIT")
+            finally:
+                set_patience(connection, self._patience)
+                if connection.in_transaction:
+                    connection.execute("ROLLBACK")
 
     @contextmanager
     def _connection(self) -> Iterator[apsw.Connection]:
-        self._leave_inherited()
-        try:
+        with no_fork:
             try:
                 connection = self._idle.pop()
             except IndexError:
@@ -144,26 +170,46 @@ class SqliteStore:
                 yield connection
             finally:
                 self._idle.append(connection)
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
         except (apsw.Error, OSError) as error:
             raise explain(error, self.path) from error
 
-    @contextmanager
-    def _transaction(self, begin: str, *, patient: bool = True) -> Iterator[apsw.Connection]:
-        with self._connection() as connection:
-            try:
-                set_patience(connection, self._patience if patient else _MOMENT)
-                connection.execute(begin)
-                yield connection
-                connection.execute("COMMIT")
-            finally:
-                set_patience(connection, self._patience)
-                if connection.in_transaction:
-                    connection.execute("ROLLBACK")
 
-    def _leave_inherited(self) -> None:
-        if self._process != os.getpid():
-            _inherited.extend(self._idle)
-            self._idle, self._process = [], os.getpid()
+_stores: WeakSet[SqliteStore] = WeakSet()
+
+
+@before_fork
+def _close_connections() -> None:
+    """A child would inherit SQLite's note of the locks that it holds, but not the locks.
+
+    Even its own connections would then take none, and the parent would delete the log under them.
+    """
+    for store in list(_stores):
+        store.close_idle()
+
+
+def _page(
+    connection: apsw.Connection, brain: str, after: Cursor, limit: int, skip: str | None
+) -> Changes:
+    connection.execute("BEGIN")  # so that the head and the records agree
+    try:
+        brain_id, head = _find(connection, brain)
+        token = connection.execute(_TOKEN, (brain_id, after.number)).get
+        reset = after != START and token != after.token
+        page = {"brain": brain_id, "after": 0 if reset else after.number, "skip": skip}
+        records = [Record(*row) for row in connection.execute(_PAGE, page | {"limit": limit})]
+        if len(records) < limit or records[-1].revision == head.number:
+            return Changes(records, head, reset=reset)
+        number = records[-1].revision
+        cursor = Cursor(number, connection.execute(_TOKEN, (brain_id, number)).get)
+        return Changes(records, cursor, more=True, reset=reset)
+    finally:
+        if connection.in_transaction:
+            connection.execute("COMMIT")
 
 
 def _find(connection: apsw.Connection, brain: str) -> tuple[int | None, Cursor]:

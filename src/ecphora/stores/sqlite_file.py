@@ -4,8 +4,11 @@ import os
 import random
 import sys
 import time
+from collections.abc import Callable
+from contextlib import closing
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple, TypeVar
 
 import apsw
 
@@ -13,7 +16,10 @@ from ecphora.errors import FormatError, InputError, StoreError
 from ecphora.stores.base import FORMAT
 
 APPLICATION_ID = int.from_bytes(b"Ecph")
+NO_SIDE_FILES = (apsw.ReadOnlyError, apsw.CantOpenError, apsw.FullError, apsw.IOError)
 _PAUSE = 0.002
+
+Result = TypeVar("Result")
 
 _SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS brains (
@@ -49,7 +55,9 @@ def connect(path: Path, patience: float) -> apsw.Connection:
         path.touch(mode=0o600)  # memories are private; SQLite gives its side files the same mode
     if path.is_dir():
         raise StoreError(f"The store {path} is a folder: name a file, such as {path / 'brain.db'}.")
-    connection = _open(path)
+    if not os.access(path.parent, os.W_OK) and not _has_log(path):
+        raise apsw.ReadOnlyError("its folder is read-only")
+    connection = apsw.Connection(str(path))
     try:
         set_patience(connection, patience)
         connection.pragma("fullfsync", True)  # on macOS, plain fsync stops at the drive's cache
@@ -64,6 +72,40 @@ def connect(path: Path, patience: float) -> apsw.Connection:
         connection.close()
         raise
     return connection
+
+
+def read_without_side_files(
+    path: Path, patience: float, read: Callable[[apsw.Connection], Result]
+) -> Result:
+    """Read a store beside which nothing can be written: a read-only folder, or a full disk.
+
+    With no log to share, SQLite reads the file only if told that it is fixed, and then takes no
+    lock. So the connection serves one read, which is made again if the file changed meanwhile.
+    """
+    deadline = time.monotonic() + patience
+    flags = apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI
+    while time.monotonic() < deadline:
+        before = _stamp(path)
+        is_shared = bool(before.log_size)
+        uri = f"{path.as_uri()}?{'readonly_shm' if is_shared else 'immutable'}=1"
+        try:
+            with closing(apsw.Connection(uri, flags=flags)) as connection:
+                set_patience(connection, patience)
+                _is_blank(connection, path)  # refuses a file that is no store
+                result = read(connection)
+            if is_shared or _stamp(path) == before:
+                return result
+        except apsw.Error:
+            if _stamp(path) == before:
+                raise
+    raise apsw.BusyError
+
+
+def mark_format(connection: apsw.Connection, path: Path) -> None:
+    """Before a write: the file now holds what only this format's readers understand."""
+    if (version := connection.pragma("user_version")) != FORMAT:
+        _refuse_newer(version, path)
+        connection.pragma("user_version", FORMAT)
 
 
 def set_patience(connection: apsw.Connection, seconds: float) -> None:
@@ -90,12 +132,23 @@ def explain(error: apsw.Error | OSError, path: Path) -> StoreError:
     return StoreError(f"The store {path} {problem}.")
 
 
-def _open(path: Path) -> apsw.Connection:
-    # Where no side file can be made, SQLite reads a WAL database only if told that it is fixed.
-    if not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists():
-        flags = apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI
-        return apsw.Connection(f"{path.as_uri()}?immutable=1", flags=flags)
-    return apsw.Connection(str(path))
+class _Stamp(NamedTuple):
+    modified: int
+    size: int
+    log_size: int | None
+
+
+def _stamp(path: Path) -> _Stamp:
+    status = path.stat()
+    try:
+        log_size = Path(f"{path}-wal").stat().st_size
+    except FileNotFoundError:
+        log_size = None
+    return _Stamp(status.st_mtime_ns, status.st_size, log_size)
+
+
+def _has_log(path: Path) -> bool:
+    return Path(f"{path}-wal").exists()
 
 
 def _keep_waiting(seconds: float, tries: int) -> bool:
@@ -113,12 +166,16 @@ def _is_blank(connection: apsw.Connection, path: Path) -> bool:
         return True
     if application != APPLICATION_ID:
         raise _foreign(path)
+    _refuse_newer(version, path)
+    return False
+
+
+def _refuse_newer(version: int, path: Path) -> None:
     if version > FORMAT:
         raise FormatError(
             f"The store {path} has format {version}, from a newer version of Ecphora; "
             f"this one reads up to format {FORMAT}: upgrade Ecphora."
         )
-    return False
 
 
 def _create(connection: apsw.Connection, patience: float) -> None:

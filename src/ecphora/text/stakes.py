@@ -15,6 +15,7 @@ STATED = 0.35  # a plain statement of how things are
 
 _HEAD, _TAIL = 1200, 400  # characters; what is pasted usually stands in the middle
 _FENCED = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
+_NO_APOSTROPHE = re.compile(r"\b((?:do|does|did|ca|wo|is|are|should|must)n)(?=t\b)")
 
 _POLITE = r"(?>(?:(?:ok|okay|now|then|also|and|but|so|just|please|pls|hey|hi|next|first)\b[, ]*)*)"
 _ASKS = re.compile(
@@ -128,4 +129,5 @@ def _sentences(text: str) -> Iterator[str]:
         text = _FENCED.sub("\n", text)
     if len(text) > _HEAD + _TAIL:
         text = f"{text[:_HEAD]}\n{text[-_TAIL:]}"
-    return (text[first:last].lower().replace("’", "'") for first, last in sentences(text))
+    for first, last in sentences(text):
+        yield _NO_APOSTROPHE.sub(r"\1'", text[first:last].lower().replace("’", "'"))

@@ -41,8 +41,15 @@ _ACCENTS = "[\u0300-\u036f]"
 _NUMBER = r"[\d.:]+"
 _LONGEST_TERM = 120
 
-_stemmers = (Stemmer.Stemmer("english", 0), Stemmer.Stemmer("russian", 0))  # `stem` is the cache
-_stemmer_lock = threading.Lock()
+
+class _Stemmers(threading.local):
+    """A stemmer can't be shared between threads. `stem` is the cache, so these keep none."""
+
+    def __init__(self) -> None:
+        self.english, self.russian = Stemmer.Stemmer("english", 0), Stemmer.Stemmer("russian", 0)
+
+
+_stemmers = _Stemmers()
 
 
 def tokens(text: str) -> list[str]:
@@ -74,8 +81,8 @@ def fold(text: str) -> str:
 @by_word
 def stem(word: str) -> str:
     """The stem of a folded word: Russian if it is in Cyrillic, else English."""
-    with _stemmer_lock:
-        return str(_stemmers["а" <= word[:1] <= "я"].stemWord(word))
+    stemmer = _stemmers.russian if "а" <= word[:1] <= "я" else _stemmers.english
+    return str(stemmer.stemWord(word))
 
 
 @by_word

@@ -16,9 +16,18 @@ class Problem extends Error {
 
 export const brainName = () => here().query.get("brain") ?? access.default;
 
-// A token lasts as long as the tab, and never goes into the address.
+// A token lasts as long as the tab.
 export const hasToken = () => sessionStorage.getItem(TOKEN) !== null;
 export const keepToken = (token) => sessionStorage.setItem(TOKEN, encodeURI(token.trim()));
+
+/** Take the token that `ecphora ui` put in the link, so that no bookmark holds it. */
+export function takeTokenFromAddress() {
+  const token = new URLSearchParams(location.hash.slice(1)).get("token");
+  if (token === null) return false;
+  keepToken(token);
+  history.replaceState(null, "", "#/");
+  return true;
+}
 
 export async function readAccess() {
   Object.assign(access, await (await request("v1/access")).json());

@@ -1,7 +1,15 @@
 // The frame around the views: which one is on show, for which brain, and with what token.
 
 import { go, here, note, to } from "./address.js";
-import { access, brainName, call, hasToken, keepToken, readAccess } from "./api.js";
+import {
+  access,
+  brainName,
+  call,
+  hasToken,
+  keepToken,
+  readAccess,
+  takeTokenFromAddress,
+} from "./api.js";
 import { byId, flatten, html, icon } from "./dom.js";
 import { memoriesCounted } from "./format.js";
 import { listenForKeys, restoreTheme, showShortcuts, switchTheme } from "./keys.js";
@@ -117,7 +125,7 @@ function askForToken() {
     start();
   };
   show("token", [
-    heading("This server asks for a token", withCode("Make one with `ecphora token`.")),
+    heading("This server asks for a token", withCode("`ecphora token` prints yours.")),
     form("fields", submit, box, html("button.primary", "Open")),
     hasToken() && html("p.refusal", { role: "alert" }, "That token is wrong or has been revoked."),
   ]);
@@ -128,7 +136,7 @@ document.addEventListener("visibilitychange", () => {
   if (document.hidden) stopFollowing();
   else if (isAdmitted) followBrain();
 });
-addEventListener("hashchange", route);
+addEventListener("hashchange", () => (takeTokenFromAddress() ? start() : route()));
 addEventListener("locked", askForToken);
 byId("brains").addEventListener("change", ({ target }) => {
   go(TABS.includes(here().view) ? here().view : "ask", { brain: target.value });
@@ -138,4 +146,5 @@ byId("theme").addEventListener("click", switchTheme);
 byId("help").addEventListener("click", showShortcuts);
 listenForKeys(TABS);
 restoreTheme();
+takeTokenFromAddress();
 start();

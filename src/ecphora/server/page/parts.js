@@ -44,12 +44,15 @@ function badges(memory) {
     memory.pinned && badge("pinned", "good"),
     memory.doubted_by.length && badge("doubted", "warn"),
     memory.kind === "pattern" && badge("pattern"),
+    memory.voice === "quotation" && badge("quotation"),
     memory.origin && badge(`shared by ${memory.origin}`),
   ];
 }
 
 export function byline(memory, when = day(memory.at)) {
-  const speaker = memory.who ?? memory.source?.split(/[/\\]/).findLast(Boolean);
+  const place = memory.source?.split(/[/\\]/).findLast(Boolean);
+  const isFromFile = memory.voice === "document" && memory.who && place;
+  const speaker = isFromFile ? `${memory.who}, in ${place}` : (memory.who ?? place);
   return html(
     "div.byline",
     speaker && html("bdi.who", { title: memory.source }, clipped(speaker, 60)),

@@ -10,6 +10,7 @@ from typing import Any
 from redis import Connection, ConnectionPool, SSLConnection
 from redis.exceptions import NoScriptError, ResponseError
 
+from ecphora.forks import no_fork
 from ecphora.stores.base import FORMAT
 from ecphora.stores.redis.url import Address, Url
 
@@ -35,7 +36,8 @@ def _lua(name: str) -> str:
 class Line:
     """A connection held for several commands: WAIT speaks only of its own connection's writes."""
 
-    def __init__(self, connection: Any) -> None:
+    def __init__(self, connection: Any, address: Address) -> None:
+        self.address = address
         self._connection = connection
 
     def call(self, *command: Argument) -> Any:
@@ -54,10 +56,10 @@ class Line:
         except NoScriptError:
             return self.call("EVAL", script.source, len(keys), *keys, *arguments)
 
-    def info(self) -> dict[str, str]:
+    def info(self, *sections: str) -> dict[str, str]:
         """The fields of INFO; none where this user may not see them."""
         with suppress(ResponseError):
-            lines = self.call("INFO").decode(errors="replace").splitlines()
+            lines = self.call("INFO", *sections).decode(errors="replace").splitlines()
             return dict(line.split(":", 1) for line in lines if ":" in line)
         return {}
 
@@ -87,11 +89,14 @@ class Node:
 
     @contextmanager
     def line(self) -> Iterator[Line]:
-        connection = self._pool.get_connection()
+        with no_fork:  # the pool starts afresh in a child, but must not be locked at the time
+            connection = self._pool.get_connection()
         try:
-            yield Line(connection)
+            yield Line(connection, self.address)
         finally:
-            self._pool.release(connection)
+            with no_fork:
+                self._pool.release(connection)
 
     def hang_up(self) -> None:
-        self._pool.disconnect(inuse_connections=False)
+        with no_fork:
+            self._pool.disconnect(inuse_connections=False)

@@ -1,15 +1,16 @@
 """A server's own files: rewriting them after an erasure, and the settings that put them at risk."""
 
+import re
 import time
-from contextlib import suppress
 
 from redis.exceptions import NoPermissionError, ResponseError
 
 from ecphora.errors import StoreError
 from ecphora.stores.redis.node import Line
-from ecphora.stores.redis.url import Address
+from ecphora.stores.redis.url import Address, Url
 
 _POLL = 0.02
+_REPLICA = re.compile(r"ip=(?P<host>[^,]+),port=(?P<port>\d+),state=online")
 _UNDER_WAY = ("aof_rewrite_in_progress", "aof_rewrite_scheduled", "rdb_bgsave_in_progress")
 _OUTCOME = {"BGREWRITEAOF": "aof_last_bgrewrite_status", "BGSAVE": "rdb_last_bgsave_status"}
 _LEFT_ON_DISK = (
@@ -28,6 +29,21 @@ def rewrite_files(line: Line, timeout: float) -> None:
     began_from_dump = not logs and info.get("rdb_last_load_keys_loaded", "0") != "0"
     if has_saved or began_from_dump or line.setting("save"):
         _rewrite(line, "BGSAVE", timeout)
+
+
+def replication(line: Line) -> tuple[int, list[Address]]:
+    """How far a primary's history has got, and where its replicas are."""
+    info = line.info("replication")
+    listed = (_REPLICA.match(value) for value in info.values())
+    addresses = [Address(found["host"], int(found["port"])) for found in listed if found]
+    return int(info.get("master_repl_offset", 0)), addresses
+
+
+def await_offset(line: Line, offset: int, timeout: float) -> None:
+    """Give a replica time to catch up, or its new files would still hold what was deleted."""
+    deadline = time.monotonic() + timeout
+    while replication(line)[0] < offset and time.monotonic() < deadline:
+        time.sleep(_POLL)
 
 
 def _rewrite(line: Line, command: str, timeout: float) -> None:
@@ -58,7 +74,7 @@ def _await_quiet(line: Line, deadline: float) -> bool:
     return False
 
 
-def risks(line: Line, address: Address, replicas: int) -> list[str]:
+def risks(line: Line, url: Url) -> list[str]:
     """What could lose a memory on this server, or keep an erased one, a sentence each."""
     info = line.info()
     sync = line.setting("appendfsync")
@@ -67,9 +83,9 @@ def risks(line: Line, address: Address, replicas: int) -> list[str]:
         found.append("has no append-only file, so a crash loses memories: set appendonly yes")
     elif sync not in (None, "always"):
         found.append("can lose its last writes in a power cut: set appendfsync always")
-    with suppress(KeyError):
-        if int(info["connected_slaves"]) and not replicas:
-            found.append("can lose its last writes in a failover: add replicas=1 to the URL")
+    asked = url.replicas if url.durable else url.replicas or 0
+    if asked is not None and asked < int(info.get("connected_slaves", 0)):
+        found.append("can lose writes in a failover: take replicas and durable off the URL")
     if sync is None or not info:
         found.append("hides its settings: ask its operator how long its files keep erased text")
-    return [f"The server at {address} {risk}." for risk in found]
+    return [f"The server at {line.address} {risk}." for risk in found]

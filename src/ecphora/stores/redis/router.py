@@ -172,7 +172,7 @@ def _diagnose(error: exceptions.RedisError) -> str:
     if isinstance(error, exceptions.AskError | exceptions.TryAgainError):
         return "is moving this brain between nodes. Try again, or finish the slot's migration"
     if str(error).startswith("NOREPLICAS"):
-        return "has too few replicas to confirm a write. Bring them back, or ask for fewer"
+        return "has too few replicas to confirm a write. Restore them, or lower the URL's replicas"
     if str(error).startswith("MISCONF"):
         return "can't write to its disk, which may be full. Make room there"
     if _may_pass(error):

@@ -5,6 +5,7 @@ import math
 import secrets
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any, TypeVar
 
@@ -12,10 +13,11 @@ from redis import exceptions
 
 from ecphora.errors import StoreError
 from ecphora.stores.base import START, Batch, Changes, Cursor, Record, StaleError
+from ecphora.stores.redis.durability import Durability
 from ecphora.stores.redis.node import Argument, Line, Script
-from ecphora.stores.redis.persistence import rewrite_files, risks
+from ecphora.stores.redis.persistence import await_offset, replication, rewrite_files, risks
 from ecphora.stores.redis.router import Router
-from ecphora.stores.redis.url import parse_url
+from ecphora.stores.redis.url import Address, parse_url
 
 Result = TypeVar("Result")
 
@@ -35,6 +37,7 @@ class RedisStore:
     def __init__(self, url: str) -> None:
         self._url = parse_url(url)
         self._router = Router(self._url)
+        self._durability = Durability(self._url)
         self._names = f"{self._url.prefix}:brains".encode()
 
     @property
@@ -103,18 +106,25 @@ class RedisStore:
     def purge(self, brain: str) -> None:
         head = self._keys(brain)[0]
 
-        def rewrite(line: Line) -> None:
+        def rewrite(line: Line) -> tuple[int, list[Address]]:
             line.call("EXISTS", head)  # redirects us if the brain has moved
+            progress = replication(line)
             rewrite_files(line, self._url.timeout)
+            return progress
 
-        self._router.send(head, rewrite)
+        offset, replicas = self._router.send(head, rewrite)
+        for address in replicas:
+            # A hosted service lets nobody reach its replicas, and they rewrite on its schedule.
+            with suppress(exceptions.RedisError), self._router.line(address) as line:
+                await_offset(line, offset, self._url.timeout)
+                rewrite_files(line, self._url.timeout)
 
     def advice(self) -> list[str]:
         found = []
         for address in self._router.primaries():
             try:
                 with self._router.line(address) as line:
-                    found += risks(line, address, self._url.replicas)
+                    found += risks(line, self._url)
             except exceptions.RedisError:
                 found.append(f"The server at {address} is not answering.")
         return found
@@ -151,18 +161,20 @@ class RedisStore:
             ) from None
 
     def _change(self, key: bytes, action: Callable[[Line], Result]) -> Result:
-        """Run an action that writes, and wait for the replicas that the URL asks for."""
+        """Run an action that writes, and wait for the replicas to confirm it."""
 
         def confirmed(line: Line) -> Result:
-            self._await_replicas(line)  # where they are plainly missing, refuse before writing
+            wanted = self._durability.replicas_to_await(line)
+            self._await_replicas(line, wanted)  # if they are plainly missing, refuse before writing
             result = action(line)
-            self._await_replicas(line)
+            self._await_replicas(line, wanted)
             return result
 
-        return self._router.send(key, confirmed if self._url.replicas else action)
+        return self._router.send(key, confirmed)
 
-    def _await_replicas(self, line: Line) -> None:
-        wanted = self._url.replicas
+    def _await_replicas(self, line: Line, wanted: int) -> None:
+        if not wanted:
+            return
         confirming = line.call("WAIT", wanted, _milliseconds(self._url.timeout / 4))
         if confirming < wanted:
             raise exceptions.ResponseError(f"NOREPLICAS {confirming} of {wanted} replicas answered")

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -9,7 +10,16 @@ from ecphora.errors import InputError
 
 _USES_TLS = {"redis": False, "valkey": False, "rediss": True, "valkeys": True}
 _TLS_FILES = ("ssl_ca_certs", "ssl_certfile", "ssl_keyfile")
-_OPTIONS = ("cluster", "replicas", "timeout", "prefix", "db", *_TLS_FILES)
+_OPTIONS = (
+    "cluster",
+    "replicas",
+    "durable",
+    "timeout",
+    "prefix",
+    "db",
+    "password_file",
+    *_TLS_FILES,
+)
 _SWITCH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _DEFAULT_PORT = 6379
 _DEFAULT_PREFIX = "ecphora"
@@ -34,7 +44,8 @@ class Url:
     username: str
     password: str = field(repr=False)
     cluster: bool
-    replicas: int  # how many must confirm a write
+    replicas: int | None  # how many must confirm a write; None for all that the primary has
+    durable: bool  # refuse a write that a crash of the server would lose
     timeout: float  # seconds for which a call is retried
     prefix: str
     tls_files: dict[str, str]
@@ -69,18 +80,16 @@ def parse_url(text: str) -> Url:
     tls_files = {name: options[name] for name in _TLS_FILES if name in options}
     if tls_files and not _USES_TLS[scheme]:
         raise InputError(f"The URL names certificates, so it must start with {scheme}s://.")
-    cluster = _SWITCH.get(options.get("cluster", "false").lower())
-    if cluster is None:
-        raise InputError("The URL's cluster must be true or false.")
 
     return Url(
         scheme=scheme,
         address=address,
         database=_count("database", options.get("db") or path or "0"),
         username=unquote(username),
-        password=unquote(password),
-        cluster=cluster,
-        replicas=_count("replicas", options.get("replicas", "0")),
+        password=unquote(password) or _read_password(options.get("password_file")),
+        cluster=_switch("cluster", options.get("cluster", "false")),
+        replicas=_count("replicas", options["replicas"]) if "replicas" in options else None,
+        durable=_switch("durable", options.get("durable", "true")),
         timeout=_seconds(options.get("timeout", "10")),
         prefix=prefix,
         tls_files=tls_files,
@@ -100,6 +109,20 @@ def _split(rest: str) -> tuple[Address, str, dict[str, str]]:
     if not options.keys() <= set(_OPTIONS):
         raise InputError(f"The store's URL has an unknown option. Use {', '.join(_OPTIONS)}.")
     return Address(host, _DEFAULT_PORT if port is None else port), parts.path.strip("/"), options
+
+
+def _read_password(file: str | None) -> str:
+    try:
+        return Path(file).expanduser().read_text("utf-8-sig").rstrip("\r\n") if file else ""
+    except (OSError, ValueError, RuntimeError) as error:
+        reason = getattr(error, "strerror", None) or "it is not text"
+        raise InputError(f"The URL's password_file, {file}, can't be read: {reason}.") from None
+
+
+def _switch(name: str, value: str) -> bool:
+    if value.lower() not in _SWITCH:
+        raise InputError(f"The URL's {name} must be true or false.")
+    return _SWITCH[value.lower()]
 
 
 def _count(name: str, value: str) -> int:

@@ -6,6 +6,13 @@ from typing import Literal, NamedTuple
 
 from ecphora.text.grammar import is_clause, pattern
 
+# After these, "so" and "because" only filled a pause.
+_CHANGE_OF_SUBJECT = (
+    r"\W*+(?:(?:well|um+|uh+|yeah|ok(?:ay)?|like)\W++){0,3}(?:any(?:ways?|how|hoo)|by the way|btw"
+    r"|incidentally|moving on|in other news|on (?:another|a different|an unrelated) (?:note|topic)"
+    r"|where was i|(?:yeah|whatever)\b\W*(?:$|,))(?!\w)"
+)
+
 
 class Signal(NamedTuple):
     """How to read the words around a phrase. The conditions are regular expressions."""
@@ -27,7 +34,8 @@ class Signal(NamedTuple):
     def holds(self, before: str, after: str) -> bool:
         """Whether the phrase is causal between these words."""
         return not (
-            (self.after and not pattern(self.after).match(after))
+            pattern(_CHANGE_OF_SUBJECT).match(after)
+            or (self.after and not pattern(self.after).match(after))
             or (self.not_after and pattern(self.not_after).match(after))
             or (self.split and not pattern(self.split).search(after))
             or (self.not_before and pattern(self.not_before).search(before))

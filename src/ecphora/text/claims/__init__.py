@@ -11,6 +11,7 @@ from ecphora.text.claims.reading import Reading
 from ecphora.text.claims.states import read_state
 from ecphora.text.claims.values import term
 from ecphora.text.claims.verdicts import Verdict, compare
+from ecphora.text.quotations import own_words
 from ecphora.text.sentences import sentences
 
 __all__ = ["Claim", "Verdict", "claim_keys", "compare", "read_claims"]
@@ -20,10 +21,11 @@ LONGEST_TEXT = 400
 
 
 def read_claims(text: str, who: str | None = None) -> list[Claim]:
-    """The claims of a text's plain statements. "I" and "my" stand for `who`."""
+    """The claims of its writer's own plain statements. "I" and "my" stand for `who`."""
     if len(text) > LONGEST_TEXT or _is_code_or_data(text):
         return []
-    return list(_read(text, who))
+    claims = _read(own := own_words(text), who)
+    return list(claims) if own == text else [claim._replace(alone=False) for claim in claims]
 
 
 @lru_cache(maxsize=2048)  # a text is read to be filed, and again whenever it has a rival

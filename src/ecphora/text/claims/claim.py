@@ -25,6 +25,8 @@ class Claim(NamedTuple):
     negated: bool = False
     changed: bool = False
     """It has a word of change, such as "now" or "moved"."""
+    switched: bool = False
+    """It tells of the change itself ("switched to", "from now on"), and not only of "now"."""
     adding: bool = False
     unsure: bool = False
     """It may be about another time, or the reading is a guess."""

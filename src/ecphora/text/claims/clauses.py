@@ -38,6 +38,7 @@ _CONTRACTIONS = {
 _IDIOMS = [
     (word_set("longer"), r"(?i)\bno longer\b", "now not"),
     (word_set("now moment"), r"(?i)\b(?:right now|for now|at the moment)\b", "temporarily"),
+    (word_set("now"), r"(?i)\b(?:every )?now (?:and|&) (?:then|again)\b", "temporarily"),
     (word_set("well"), r"(?i)\bas well(?: as)?\b", "also"),
     (word_set("used"), r"(?i)(?<!is )(?<!are )\bused to\b", "now do not"),
     (word_set("ago last"), r"(?i)\b(?:\w+ years? ago|last year)\b", "formerly"),
@@ -59,6 +60,7 @@ _IDIOMS = [
         "today",
     ),
 ]
+_HENCEFORTH = r"(?i)\b(?:from now on|going forward|henceforth|instead)\b"
 _LASTING = r"(?i)\b(?:from now on|going forward|any ?more)\b|^(?:please )?(?:always|never|stop)\b"
 _ORDER = (
     r"(?i)(?P<lead>(?:from now on|going forward),? )?(?P<plan>please |let's |we'll |we will )?"
@@ -99,6 +101,7 @@ class Clause:
     passive: bool = False
     negated: bool = False
     changed: bool = False
+    switched: bool = False
     adding: bool = False
     unsure: bool = False
     once: bool = False
@@ -108,6 +111,13 @@ class Clause:
 
 def read_clauses(sentence: str, subject: list[str]) -> tuple[list[Clause], bool]:
     """A sentence's clauses, and whether they are all it says. `subject` is who "she" would be."""
+    clauses, is_whole = _read_statement_or_order(sentence, subject)
+    for clause in clauses:
+        clause.switched = pattern(_HENCEFORTH).search(sentence) is not None
+    return clauses, is_whole
+
+
+def _read_statement_or_order(sentence: str, subject: list[str]) -> tuple[list[Clause], bool]:
     clauses, is_whole = _read(sentence, subject)
     if clauses or not (order := pattern(_ORDER).match(sentence)):
         return clauses, is_whole

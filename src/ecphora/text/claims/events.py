@@ -67,7 +67,7 @@ def read_event(reading: Reading) -> list[Claim]:
     clause, verb, rest = reading.clause, reading.verb, reading.rest
     if clause.negated:
         return []
-    clause.changed = True
+    clause.changed = clause.switched = True
     is_exchange = verb in ("ditch", "drop") and "for" in rest[:-1] and rest[-1].istitle()
     if verb in _REPLACING or is_exchange or (verb, reading.next) == ("take", "over"):
         return _replacement(reading)

@@ -90,7 +90,9 @@ class Reading:
         return [claim._replace(scope=claim.scope & lexicon.PART_TIME)]
 
     def claim(self, subject: Words, relation: str, phrase: Words, room: Room) -> Claim:
-        value, scope = ([Item(self.speaker, "name")], []) if phrase == ["I"] else split(phrase)
+        value, scope = (
+            ([Item(self.speaker, "name", self.speaker)], []) if phrase == ["I"] else split(phrase)
+        )
         key = self.key(subject)
         if key == "we" and relation in ("home", "like"):
             key = f"{self.speaker} we"  # a household, rather than the team
@@ -103,6 +105,7 @@ class Reading:
             former=texts(split(self.former)[0]),
             negated=self.clause.negated,
             changed=self.clause.changed or bool(self.former),
+            switched=self.clause.switched,
             adding=self.clause.adding,
             unsure=self.clause.unsure,
             once=self.clause.once,

@@ -37,6 +37,7 @@ class Item(NamedTuple):
     text: str
     kind: str
     """An amount's kind, a group from the lexicon, or else "code", "name", "quality" or "word"."""
+    written: str = ""
 
 
 @by_word
@@ -50,10 +51,11 @@ def items(phrase: Sequence[str]) -> list[Item]:
     found: list[Item] = []
     previous = ""
     for word in phrase:
-        item, lowered = _item(word), word.lower()
+        item, lowered = _as_written(word), word.lower()
         last = found[-1] if found else Item("", "")
         if last.kind in ("number", "time") and lowered in UNITS and previous != "per":
-            found[-1] = Item(last.text.removesuffix(":00") + _unit(lowered), UNITS[lowered])
+            amount = last.text.removesuffix(":00") + _unit(lowered)
+            found[-1] = Item(amount, UNITS[lowered], f"{last.written} {word}")
         elif lowered in STREETS and len(found) > 1 and found[0].text.isdigit():
             found = [Item(" ".join(part.text for part in found), "name")]
         elif previous == "every" and lowered in ("day", "week", "month", "year"):
@@ -86,7 +88,7 @@ def split(phrase: Sequence[str]) -> tuple[list[Item], list[Item]]:
                 value += [item for item in scope if item.kind in TIMES]
                 scope = [item for item in scope if item.kind not in TIMES]
             return value, scope
-        has_value = has_value or (word not in DETERMINERS and _item(word) is not None)
+        has_value = has_value or (word not in DETERMINERS and _as_written(word) is not None)
     return items(phrase), []
 
 
@@ -104,6 +106,11 @@ def _unit(unit: str) -> str:
 
 
 @by_word
+def _as_written(word: str) -> Item | None:
+    item = _item(word)
+    return item and item._replace(written=word)
+
+
 def _item(word: str) -> Item | None:
     lowered = fold(word)
     if lowered in _EMPTY and word != "New":

@@ -1,14 +1,15 @@
 """Decide what a newer claim does to an older one.
 
-A wrong "supersedes" hides a true fact, so it needs the same subject, relation and scope, and either
-a relation that holds one value or words that tell of a change. Doubt gives "contradicts", which
-keeps both.
+A wrong "supersedes" hides a true fact, so it needs the same subject, relation and scope; a
+relation that holds one value, or words that tell of a change; and plain evidence. Doubt gives
+"contradicts", which keeps both.
 """
 
 from collections.abc import Sequence
 from typing import Literal
 
 from ecphora.text.claims.claim import Claim
+from ecphora.text.claims.evidence import is_plain
 from ecphora.text.claims.lexicon import MANY_TOOLS, TOOL_VERBS, TOOLS
 from ecphora.text.claims.values import AMOUNTS, PLAIN, TIMES, Item, texts
 
@@ -29,7 +30,9 @@ def compare(older: Sequence[Claim], newer: Sequence[Claim]) -> Verdict | None:
                 continue
             verdict = _compare(old, new)
             is_in_doubt = new.unsure or not old.alone or (old.unsure and not new.changed)
-            verdicts.add("contradicts" if verdict == "supersedes" and is_in_doubt else verdict)
+            if verdict == "supersedes" and (is_in_doubt or not is_plain(old, new)):
+                verdict = "contradicts"
+            verdicts.add(verdict)
     return next((verdict for verdict in _STRONGEST_FIRST if verdict in verdicts), None)
 
 

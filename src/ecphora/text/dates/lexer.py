@@ -34,6 +34,7 @@ _CHUNK = (
 _PIECE = r"[qh]\d(?!\d)|\d+:\d\d(?::\d\d)?|\d+(?:st|nd|rd|th|'?s)?|[ap]\.m|[a-z]+|[^.]"
 _FIGURES = r"(\d{1,4})([-/.])(\d\d?)\2(\d{1,4})"
 _ISO_WEEK = r"([12]\d{3})-w(\d\d)"
+_ISO_INTERVAL = r"([12]\d{3})-(\d\d)-(\d\d)/(?:(?:([12]\d{3})-)?(\d\d)-)?(\d\d)"
 _NO_DATE = r".*\d\.\d|\d+(?:[-/]\d+){2}|\d+s$(?<!0s)"
 _BEFORE_A_DATE = word_set(
     """in on of by since during until till from to through between and last next this early late
@@ -139,6 +140,8 @@ def _read(chunk: str) -> tuple[tuple[Meaning, ...], bool]:
         return _week(*map(int, week.groups())), True
     if figures := pattern(_FIGURES).fullmatch(chunk):
         return _figures(*figures.groups()), True
+    if interval := pattern(_ISO_INTERVAL).fullmatch(chunk):
+        return _interval(interval.groups()[:3], interval.groups()[3:]), True
     if pattern(_NO_DATE).match(chunk):
         return (), False
     pieces = pattern(_PIECE).findall(chunk)
@@ -155,6 +158,12 @@ def _week(year: int, number: int) -> tuple[Meaning, ...]:
     except ValueError:
         return ()
     return WORDS["week"], WORDS["of"], ("FIGURES", (monday.year, monday.month, monday.day))
+
+
+def _interval(start: tuple[str, ...], end: tuple[str | None, ...]) -> tuple[Meaning, ...]:
+    """Read "2026-03-14/15" as "2026-03-14 to 2026-03-15". The end leaves out what is the same."""
+    last = tuple(int(own or shared) for own, shared in zip(end, start, strict=True))
+    return ("FIGURES", tuple(map(int, start))), WORDS["to"], ("FIGURES", last)
 
 
 def _figures(left: str, mark: str, middle: str, right: str) -> tuple[Meaning, ...]:

@@ -8,7 +8,7 @@ import { ask, button, byline, memoryLink, meter, section } from "../parts.js";
 import { change, region } from "../regions.js";
 import { curve } from "./curve.js";
 
-const SOURCE = "inspector"; // of corrections and confirmations
+const SOURCE = "inspector"; // of confirmations and doubts
 const LONG = 240; // characters from which a text is set smaller
 
 export function memoryView(query) {
@@ -70,12 +70,8 @@ async function correct(memory, draft = memory.text) {
   ];
   const choice = await ask("Correct this memory", [box, remark], choices);
   if (choice !== "save" || box.value === memory.text) return;
-  const { who, key, kind, context, data, importance, pinned } = memory;
-  const tags = memory.tags.filter((tag) => tag !== "captured");
-  const kept = { who, key, kind, tags, context, data, importance, pinned };
   const save = async () => {
-    const values = { ...kept, text: box.value, source: SOURCE, replaces: memory.id };
-    go("memory", { id: (await call("remember", values)).id });
+    go("memory", { id: (await call("correct", { id: memory.id, text: box.value })).id });
   };
   if (!(await change(save, { done: "Corrected." }))) correct(memory, box.value);
 }
@@ -83,7 +79,7 @@ async function correct(memory, draft = memory.text) {
 async function erase({ id, text }) {
   const warning = [
     html("p.said", clipped(text, 200)),
-    html("p.remark", "This destroys it and all that was derived from it. It can’t be undone."),
+    html("p.remark", "This destroys it for good, with its earlier wordings and all that came of it."),
   ];
   const choices = [
     ["", "Cancel"],

@@ -1,0 +1,69 @@
+"""Questions, and the bare answers that mean nothing without them, such as "no" or "since May"."""
+
+import re
+from typing import Literal
+
+from ecphora.engine.view import View
+from ecphora.indexes.episodes import NO_ROW
+from ecphora.indexes.memories import CURRENT
+from ecphora.records.links import CORRECTION
+from ecphora.records.memories import Entry
+from ecphora.text.stakes import asks
+from ecphora.text.words import terms
+
+_LONGEST_ANSWER = 200  # characters
+_MOST_TERMS = 4  # of a reply to a question; with more, it says what it is about
+_MOST_TERMS_AFTER_YES = 8
+_YES_OR_NO = re.compile(r"\W*(?:y(?:es|eah|ep|up)|n(?:o|ope|ah|ever|ot)|sure)\b", re.IGNORECASE)
+_OPENS_A_QUESTION = re.compile(  # one that was typed without its mark
+    r"(?:^|[.!,] )\W*(?:wh(?:at|y|o|en|ere|ich)|how|is|are|am|was|were|do|does|did|ha(?:ve|s)|any"
+    r"|can|could|will|would|should)\b[^.!]*$",
+    re.IGNORECASE,
+)
+
+
+def question_of(view: View, turn: Entry) -> Entry | None:
+    """The turn that a bare answer replies to, whatever its status."""
+    if not turn.is_turn or len(turn.text) > _LONGEST_ANSWER:
+        return None
+    before = _neighbour(view, turn, "before")
+    return before if before and _answers(turn, before) else None
+
+
+def answer_to(view: View, turn: Entry) -> Entry | None:
+    """The bare answer that follows a turn, whatever its status."""
+    if not turn.is_turn or _is_old_wording(view, turn):
+        return None
+    after = _neighbour(view, turn, "after")
+    return after if after and _answers(after, turn) else None
+
+
+def _answers(turn: Entry, before: Entry) -> bool:
+    if len(turn.text) > _LONGEST_ANSWER or turn.analysis.asks:
+        return False
+    length = len(terms(turn.text))
+    is_yes_or_no = _YES_OR_NO.match(turn.text) is not None
+    if length <= is_yes_or_no:  # it has no words of its own at all
+        return True
+    ending = before.text[-_LONGEST_ANSWER:]
+    is_asked = "?" in ending or "？" in ending or _OPENS_A_QUESTION.search(ending) or asks(ending)
+    return bool(is_asked) and length <= (_MOST_TERMS_AFTER_YES if is_yes_or_no else _MOST_TERMS)
+
+
+def _neighbour(view: View, turn: Entry, side: Literal["before", "after"]) -> Entry | None:
+    """The nearest turn on one side, in its latest wording."""
+    memories = view.index.memories
+    row = memories.row(turn.id)
+    while row is not None and (row := int(memories.rows.values[side][row])) != NO_ROW:
+        for entry in view.entries([row]):
+            if entry.is_turn and not _is_old_wording(view, entry):
+                return entry
+    return None
+
+
+def _is_old_wording(view: View, entry: Entry) -> bool:
+    row = view.index.memories.row(entry.id)
+    if row is None or view.index.memories.status.values[row] == CURRENT:
+        return False
+    links = view.links(entry.id)
+    return any(link.origin == CORRECTION and link.end == entry.id for link in links)

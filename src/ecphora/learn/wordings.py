@@ -1,0 +1,45 @@
+"""One memory in all its forms: its merged copies and its earlier wordings. They go together."""
+
+from ecphora.engine import Draft
+from ecphora.indexes.voices import voice_of
+from ecphora.records.links import CORRECTION, MERGE, StoredLink
+from ecphora.records.memories import Entry
+
+_REWRITTEN_KINDS = ("concept", "pattern")
+
+
+def forget(draft: Draft, id: str) -> list[str]:
+    """Hide a memory in all its forms. Returns their ids."""
+    forms = all_forms(draft, id)
+    for form in forms:
+        draft.change(form, forgotten=True)
+    return forms
+
+
+def restore(draft: Draft, id: str) -> None:
+    for form in all_forms(draft, id):
+        draft.change(form, forgotten=False)
+
+
+def all_forms(draft: Draft, id: str) -> list[str]:
+    """A memory first, then its copies and earlier wordings. A later wording is not among them."""
+    forms, seen = [draft.entry(id).id], {id}
+    for form in forms:
+        earlier = [link.end for link in draft.successions(form, "start") if _rewords(draft, link)]
+        kept = [link.start for link in draft.successions(form) if link.origin == MERGE]
+        forms += [other for other in dict.fromkeys(earlier + kept) if other not in seen]
+        seen.update(earlier, kept)
+    return forms
+
+
+def _rewords(draft: Draft, link: StoredLink) -> bool:
+    """Whether the newer end is the same memory as the older, rather than a different fact."""
+    if link.origin in (MERGE, CORRECTION):
+        return True
+    newer, older = draft.get(Entry, link.start), draft.get(Entry, link.end)
+    if newer is None or older is None or not (newer.key and older.key):
+        return False
+    if voice_of(newer) == voice_of(older) == "document":  # a section, which may have been renamed
+        return newer.source == older.source
+    is_adapters_item = f"{newer.source}:" in newer.state.tags
+    return newer.key == older.key and (is_adapters_item or newer.state.kind in _REWRITTEN_KINDS)
