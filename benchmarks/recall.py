@@ -28,7 +28,7 @@ PATHWAYS = {
     "meaning": ("meaning", "opening"),
     "completion": ("completion", "completion_relative", *AROUND),
     "speaker": ("speaker",),
-    "time": ("said_then", "about_then", "dated_for_when"),
+    "time": ("said_then", "about_then", "only_then", "dated_for_when"),
     "episode": (
         *AROUND,
         "words_before",
