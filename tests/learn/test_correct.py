@@ -26,6 +26,7 @@ def test_a_correction_keeps_the_date_speaker_episode_source_tags_and_cause(brain
     assert texts(brain, episode="incident") == [MENDED, "We restarted it."]
     steps = brain.why("why did the gateway crash?")[0].steps
     assert [step.memory.text for step in steps] == [MENDED, "The certificate expired"]
+    assert TYPO not in [memory.text for memory in brain.timeline("March 2026")]
     assert brain.correct(old.id, MENDED).id == new.id
 
 
@@ -100,3 +101,27 @@ def test_erasing_only_the_old_wording_leaves_the_new_one_in_its_place(brain):
     brain.erase(leak.id)
     assert texts(brain, episode="chat") == ["Hello.", "Is my PIN safe?", "It depends."]
     assert "7391," not in "".join(brain.export())
+
+
+def test_a_pattern_does_not_repeat_words_that_were_forgotten_or_corrected(brain):
+    for day in "123":
+        last = brain.remember("Ana missed her insulin.", at=f"2026-03-0{day}")
+    assert brain.sleep().patterns
+    brain.forget(last.id)
+    brain.sleep()
+    assert texts(brain) == []
+    brain.restore(last.id)
+    assert "Happened 3 times" in brain.context("Ana").text
+    brain.correct(last.id, "Ana missed her train.")
+    brain.sleep()
+    assert "insulin" not in str(texts(brain))
+
+
+def test_withdrawing_a_correction_takes_back_the_words_that_were_shared(brain):
+    ward = brain.sibling("ward")
+    brain.packs.create("team", invite=["ward"], strategy="broadcast")
+    ward.packs.join("team")
+    dose = brain.remember("The dose is 500 mg")
+    brain.packs.share("team", dose.id)
+    assert brain.packs.withdraw("team", brain.correct(dose.id, "The dose is 50 mg").id) == 1
+    assert texts(ward) == []

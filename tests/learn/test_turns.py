@@ -59,6 +59,33 @@ def test_the_same_batch_again_adds_nothing_and_a_new_one_follows_it(brain):
     assert [memory.text for memory in brain.memories()] == [*INTAKE, "Do you drink?", "no"]
 
 
+def test_an_exchange_is_new_if_its_question_was_answered_otherwise_meanwhile(brain):
+    for answer in ("yes", "no", "yes", "yes"):
+        in_a_batch(brain, spoken(["Deploy to prod?", answer]))
+    assert [memory.text for memory in brain.memories()][1::2] == ["yes", "no", "yes"]
+
+
+@pytest.mark.parametrize("send", [one_by_one, in_a_batch])
+def test_the_answer_to_one_question_does_not_supersede_that_to_another(brain, send):
+    mother = ["Where does your mother live?", "The address is 12 Oak Street"]
+    send(brain, spoken([*mother, "And your brother?", "The address is 8 Mill Lane"]))
+    assert (brain.health().superseded, brain.conflicts()) == (0, [])
+    assert lines(brain.context(mother[0]))[:2] == mother
+
+
+def test_a_table_of_speakers_is_a_conversation(brain, tmp_path):
+    rows = "".join(f"{('Dr', 'Ana')[n % 2]},{text}\n" for n, text in enumerate(INTAKE))
+    (tmp_path / "visit.csv").write_text(f"speaker,text\n{rows}")
+    import_into(brain, tmp_path / "visit.csv")
+    assert lines(brain.context("is Ana pregnant?"))[-2:] == INTAKE[-2:]
+
+
+def test_in_a_text_file_a_short_answer_stays_with_its_question(brain, tmp_path):
+    (tmp_path / "visit.txt").write_text("\n\n".join(INTAKE))
+    import_into(brain, tmp_path / "visit.txt")
+    assert lines(brain.context("is the user pregnant?"))[0] == "Are you pregnant? no"
+
+
 def test_the_same_file_again_adds_nothing(brain, tmp_path):
     for _ in range(2):
         imported(brain, spoken(INTAKE), tmp_path)

@@ -35,6 +35,10 @@ class Draft(View):
         return {}  # by the code of a label
 
     @cached_property
+    def _new_places(self) -> dict[str, int]:
+        return {}  # by id: how many of its episode's new entries came before it
+
+    @cached_property
     def _new_links(self) -> dict[str, dict[str, None]]:
         return {}  # ids, by either end
 
@@ -56,6 +60,7 @@ class Draft(View):
             self.put_bytes(Guard.key_of(_DERIVING.id), encode(_DERIVING))  # without relying on it
         if isinstance(record, Entry):
             labels = [*record.labels, f"episode:{record.episode}"]
+            self._new_places[record.id] = len(self._new_entries.get(code(labels[-1]), ()))
             for label in {*map(code, labels), *unpack(record.analysis.labels).tolist()}:
                 self._new_entries.setdefault(label, []).append(record)
         elif isinstance(record, StoredLink):
@@ -115,6 +120,13 @@ class Draft(View):
     def labelled(self, label: str, limit: int) -> list[Entry]:
         new = self._new_entries.get(code(label), [])[: -limit - 1 : -1]
         return new + (super().labelled(label, limit - len(new)) if len(new) < limit else [])
+
+    def written_before(self, new: Entry) -> Entry | None:
+        """The entry that came before one of this draft's own in its episode."""
+        label = f"episode:{new.episode}"
+        if place := self._new_places[new.id]:
+            return self._new_entries[code(label)][place - 1]
+        return next(iter(super().labelled(label, 1)), None)
 
     def links(self, end: str, limit: int | None = None) -> list[StoredLink]:
         new = self.get_many(StoredLink, self._new_links.get(end, ()))

@@ -3,6 +3,7 @@
 import re
 from typing import Literal
 
+from ecphora.engine.draft import Draft
 from ecphora.engine.view import View
 from ecphora.indexes.episodes import NO_ROW
 from ecphora.indexes.memories import CURRENT
@@ -15,6 +16,10 @@ _LONGEST_ANSWER = 200  # characters
 _MOST_TERMS = 4  # of a reply to a question; with more, it says what it is about
 _MOST_TERMS_AFTER_YES = 8
 _YES_OR_NO = re.compile(r"\W*(?:y(?:es|eah|ep|up)|n(?:o|ope|ah|ever|ot)|sure)\b", re.IGNORECASE)
+# It speaks of a thing that is named elsewhere: "the port", "it", "her number".
+_DEFINITE = re.compile(
+    r"\W*(?:\w+, )?(?:the|it|its|that|he|his|she|her|they|their)\b", re.IGNORECASE
+)
 _OPENS_A_QUESTION = re.compile(  # one that was typed without its mark
     r"(?:^|[.!,] )\W*(?:wh(?:at|y|o|en|ere|ich)|how|is|are|am|was|were|do|does|did|ha(?:ve|s)|any"
     r"|can|could|will|would|should)\b[^.!]*$",
@@ -38,6 +43,17 @@ def answer_to(view: View, turn: Entry) -> Entry | None:
     return after if after and _answers(after, turn) else None
 
 
+def topic_from_question(draft: Draft, turn: Entry) -> frozenset[str]:
+    """What the question before a turn adds to it: whose address "The address is ..." gives."""
+    if not turn.is_turn or not _DEFINITE.match(turn.text):
+        return frozenset()
+    is_new = draft.index.memories.row(turn.id) is None
+    before = draft.written_before(turn) if is_new else _neighbour(draft, turn, "before")
+    if before is None or not _ends_in_a_question(before):
+        return frozenset()
+    return frozenset(terms(before.text[-_LONGEST_ANSWER:])).difference(terms(turn.text))
+
+
 def _answers(turn: Entry, before: Entry) -> bool:
     if len(turn.text) > _LONGEST_ANSWER or turn.analysis.asks:
         return False
@@ -45,9 +61,13 @@ def _answers(turn: Entry, before: Entry) -> bool:
     is_yes_or_no = _YES_OR_NO.match(turn.text) is not None
     if length <= is_yes_or_no:  # it has no words of its own at all
         return True
-    ending = before.text[-_LONGEST_ANSWER:]
-    is_asked = "?" in ending or "？" in ending or _OPENS_A_QUESTION.search(ending) or asks(ending)
-    return bool(is_asked) and length <= (_MOST_TERMS_AFTER_YES if is_yes_or_no else _MOST_TERMS)
+    most = _MOST_TERMS_AFTER_YES if is_yes_or_no else _MOST_TERMS
+    return length <= most and _ends_in_a_question(before)
+
+
+def _ends_in_a_question(turn: Entry) -> bool:
+    ending = turn.text[-_LONGEST_ANSWER:]
+    return bool("?" in ending or "？" in ending or _OPENS_A_QUESTION.search(ending) or asks(ending))
 
 
 def _neighbour(view: View, turn: Entry, side: Literal["before", "after"]) -> Entry | None:

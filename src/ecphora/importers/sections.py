@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 LONGEST_PASSAGE = 2000
-_SHORTEST_PARAGRAPH = 25  # anything shorter is a label for the paragraph that follows
+_SHORTEST_PARAGRAPH = 25  # characters
 _LONGEST_COMMENT = 200  # lines; one that is still open by then is taken for text
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t\xa0]+(\S.*)")
 _UNDERLINE = re.compile(r" {0,3}(?:={3,}|-{3,})")
@@ -33,7 +33,7 @@ def passages(lines: Iterable[str]) -> Iterator[Passage]:
         elif trail:
             is_full = len(held) + len(block) > LONGEST_PASSAGE and len(held) > _SHORTEST_PARAGRAPH
         else:
-            is_full = len(held) >= _SHORTEST_PARAGRAPH or held.endswith((".", "!", "?", "。"))
+            is_full = _stands_alone(held, block)
         if held and is_full:
             yield Passage(tuple(heading.text for heading in trail), held)
             held = ""
@@ -43,6 +43,14 @@ def passages(lines: Iterable[str]) -> Iterator[Passage]:
             held = f"{held}\n\n{block}" if held else block
     if held:
         yield Passage(tuple(heading.text for heading in trail), held)
+
+
+def _stands_alone(held: str, following: str) -> bool:
+    """A short paragraph answers the question before it, or else is a label for the next."""
+    if held.endswith(("?", "？")):
+        return len(following) >= _SHORTEST_PARAGRAPH or following.endswith((":", "?", "？"))
+    is_answered = "?\n\n" in held or "？\n\n" in held
+    return is_answered or len(held) >= _SHORTEST_PARAGRAPH or held.endswith((".", "!", "。"))
 
 
 def _without_comments(lines: Iterable[str]) -> Iterator[str]:

@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 from ecphora.errors import InputError
 from ecphora.importers.dates import Dates
-from ecphora.importers.fields import describe, roles_of
+from ecphora.importers.fields import describe, plain_name, roles_of
 from ecphora.importers.files import File
 from ecphora.importers.items import Item, Note, Skipped
 from ecphora.text.secrets import mask_data
 
 _SEPARATORS = ",;\t|"
+_SPEAKERS = ("speaker", "role", "sender")  # a table with such a column is a conversation
 _SAMPLE_ROWS = 50
 _END = "\uffff"  # a last line of our own, which a quote that is never closed will swallow
 _LONGEST_CELL = 8_000_000
@@ -82,6 +83,8 @@ def _fitted(
 
 def _note(row: dict[str, str], roles: dict[str, str], source: str, dates: Dates) -> Note:
     note = describe(row, roles, Note(text="", source=source), dates)
+    if "text" in roles and plain_name(roles.get("who", "")) in _SPEAKERS:
+        note.setdefault("episode", source)
     others = {name: cell for name, cell in row.items() if cell and name not in roles.values()}
     lines = [row.get(roles.get(role, ""), "") for role in ("title", "text")]
     if "text" not in roles:

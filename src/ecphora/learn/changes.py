@@ -6,6 +6,7 @@ from datetime import datetime
 from msgspec.structs import replace
 
 from ecphora.engine import Draft, Engine
+from ecphora.engine.exchanges import topic_from_question
 from ecphora.errors import InputError
 from ecphora.indexes.voices import voice_of
 from ecphora.learn.versions import heirs, put_succession, reinstate, supersede
@@ -171,7 +172,13 @@ def _verdict(draft: Draft, older: Entry, newer: Entry) -> Verdict | None:
     if any(old.context.get(name, value) != value for name, value in new.context.items()):
         return None  # each project has its own staging port
     tells_of_change = any(claim.changed for claim in new_claims)
-    if verdict == "supersedes" and _is_in_doubt(draft, older, newer, tells_of_change):
+    old_topic, new_topic = (topic_from_question(draft, turn) for turn in (older, newer))
+    if old_topic and new_topic and old_topic.isdisjoint(new_topic) and not tells_of_change:
+        return None  # they answer different questions
+    is_same_topic = old_topic == new_topic or (tells_of_change and not new_topic)
+    if verdict == "supersedes" and (
+        not is_same_topic or _is_in_doubt(draft, older, newer, tells_of_change)
+    ):
         return "contradicts"
     return verdict
 

@@ -16,6 +16,7 @@ from ecphora.learn.notes import Note
 from ecphora.learn.remember import Prepared, prepare
 from ecphora.learn.salience import reappraise
 from ecphora.learn.versions import copies, heirs, supersede
+from ecphora.learn.wordings import all_forms, forget_patterns
 from ecphora.records.links import CORRECTION
 from ecphora.records.memories import CAPTURED, Entry, State, repeats_label
 from ecphora.results.memories import Memory
@@ -51,6 +52,8 @@ def _reword(id: str, item: Prepared, draft: Draft) -> Memory:
     new = draft.entry(item.note.id)
     draft.change(new.id, forgotten=False)
     reappraise(draft, new.id)
+    for form in all_forms(draft, old.id):
+        forget_patterns(draft, form)
     move_links(draft, old.id, new.id)
     supersede(draft, new.id, old.id, origin=CORRECTION, at=old.at)
     notice_correction(draft, old, new)

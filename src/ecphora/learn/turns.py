@@ -12,6 +12,7 @@ from itertools import count
 from ecphora.engine import View
 from ecphora.learn.notes import Note
 from ecphora.records.memories import repeat_id, repeats_label
+from ecphora.text.stakes import asks
 
 _LEAST_HISTORY = 3  # stored turns that a batch must have, in order, to be the history sent again
 _MOST_ANCHORS = 4  # a turn keeps its place as long as one of these is not erased
@@ -45,7 +46,7 @@ def _numbered(view: View, episode: str, turns: list[Note]) -> list[Note]:
     if any(turn.at and turn.at.timestamp() < latest for turn in turns):
         return from_the_start  # they tell of the episode's past, which has no room for more
     stored = [said.get(row) for row in rows.tolist()]
-    start = _where_sent_before(stored, [turn.saying for turn in turns])
+    start = _where_sent_before(stored, [turn.saying for turn in turns], asks(turns[0].text))
     if start is None and _is_whole_history(view, rows.tolist(), from_the_start):
         return from_the_start
     known = [] if start is None else memories.ids_of(rows[start : start + len(turns)])
@@ -75,17 +76,22 @@ def _earlier_sayings(view: View, turns: list[Note]) -> dict[int, str]:
     return found
 
 
-def _where_sent_before(stored: list[str | None], sent: list[str]) -> int | None:
+def _where_sent_before(
+    stored: list[str | None], sent: list[str], opens_by_asking: bool
+) -> int | None:
     """Where a batch that is being sent again starts among the stored turns.
 
-    It may overlap their end. One turn alone is sent again only if it was the last one said.
+    It may overlap their end. One turn alone is sent again only if it was the last one said. An
+    exchange whose question has been asked since is new, or the answer in between would stand.
     """
     for start in range(len(stored)):
         length = min(len(stored) - start, len(sent))
         is_telling = length > 1 or start == len(stored) - 1
         opens_alike = stored[start] == sent[0] and stored[start + length - 1] == sent[length - 1]
         if is_telling and opens_alike and stored[start : start + length] == sent[:length]:
-            return start
+            is_asked_since = opens_by_asking and sent[0] in stored[start + length :]
+            if not is_asked_since:
+                return start
     return None
 
 

@@ -13,12 +13,25 @@ def forget(draft: Draft, id: str) -> list[str]:
     forms = all_forms(draft, id)
     for form in forms:
         draft.change(form, forgotten=True)
+        forget_patterns(draft, form)
     return forms
 
 
+def forget_patterns(draft: Draft, id: str) -> None:
+    """Hide the patterns that count a memory, since they repeat its words."""
+    for pattern in _patterns_from(draft, id):
+        for form in all_forms(draft, pattern.id):
+            draft.change(form, forgotten=True)
+
+
 def restore(draft: Draft, id: str) -> None:
-    for form in all_forms(draft, id):
+    forms = all_forms(draft, id)
+    for form in forms:
         draft.change(form, forgotten=False)
+    for pattern in [pattern for form in forms for pattern in _patterns_from(draft, form)]:
+        if all(draft.status(source) != "forgotten" for source in pattern.sources):
+            for form in all_forms(draft, pattern.id):
+                draft.change(form, forgotten=False)
 
 
 def all_forms(draft: Draft, id: str) -> list[str]:
@@ -30,6 +43,11 @@ def all_forms(draft: Draft, id: str) -> list[str]:
         forms += [other for other in dict.fromkeys(earlier + kept) if other not in seen]
         seen.update(earlier, kept)
     return forms
+
+
+def _patterns_from(draft: Draft, id: str) -> list[Entry]:
+    derived = draft.entries(draft.index.memories.labelled(f"from:{id}").tolist())
+    return [entry for entry in derived if entry.state.kind == "pattern"]
 
 
 def _rewords(draft: Draft, link: StoredLink) -> bool:

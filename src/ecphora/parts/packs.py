@@ -14,6 +14,7 @@ from ecphora.indexes.arrays import Array
 from ecphora.indexes.index import Index
 from ecphora.learn.courier import Courier, book, parcel_of
 from ecphora.learn.rosters import is_trusted, put_roster, roster_of, set_trust, trust_in
+from ecphora.learn.wordings import all_forms
 from ecphora.recall.filters import Filters
 from ecphora.recall.recall import recall
 from ecphora.records.packs import (
@@ -167,10 +168,9 @@ class Packs:
     def withdraw(self, pack: str, id: str) -> int:
         """Erase a memory's copies in a pack, and keep the original. Returns how many there were."""
         pack = _pack_name(pack)
-        with self._engine.view() as view:
-            view.entry(id)
+        forms = self._engine.commit(lambda draft: all_forms(draft, id))  # it writes nothing
         sent = self._courier.deliveries(sent_by(self._me), pack)
-        if not (copies := [delivery for delivery in sent if delivery.original == id]):
+        if not (copies := [delivery for delivery in sent if delivery.original in forms]):
             self._check_member(pack)
         self._courier.withdraw(copies)
         return len(copies)

@@ -12,6 +12,7 @@ from ecphora.indexes.arrays import Array, best
 from ecphora.indexes.memories import FORGOTTEN
 from ecphora.recall.cue import Cue, read_cue, to_embed
 from ecphora.recall.search import Search
+from ecphora.records.links import CORRECTION, StoredLink
 from ecphora.results.memories import Memory
 from ecphora.text.dates import find_dates
 
@@ -96,7 +97,7 @@ def _times(view: View, periods: list[Period]) -> Array:
         times[repeats["row"]] = repeats["start"]
         np.copyto(times, said, where=(said >= first) & (said < last))
     times[memories.status.values >= FORGOTTEN] = np.nan
-    times[_merged(view)] = np.nan
+    times[_merged(view) + _corrected(view)] = np.nan
     return times
 
 
@@ -105,6 +106,14 @@ def _merged(view: View) -> list[int]:
     links = view.index.links
     nodes = links.table.values["end"][links.merges.values]
     rows = map(view.index.memories.ids.last, nodes.tolist())
+    return [row for row in rows if row is not None]
+
+
+def _corrected(view: View) -> list[int]:
+    """The rows of words that have been put right. Their corrections stand in their place."""
+    ids = view.index.catalog.ids(StoredLink.prefix, f"origin:{CORRECTION}")
+    links = view.get_many(StoredLink, ids).values()
+    rows = (view.index.memories.row(link.end) for link in links if link.until is None)
     return [row for row in rows if row is not None]
 
 

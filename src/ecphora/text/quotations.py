@@ -5,6 +5,7 @@ but a stranger's that is taken for the user's is obeyed.
 """
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -21,8 +22,7 @@ _LONGEST_WEIGHED = 1600  # `consequence` reads no more than this
 # Set off by marks that also show where it ends.
 _BLOCK = r"""(?mx)
     (?s: (?P<fence>```|~~~|\"\"\") .*? (?:(?P=fence)|\Z) )
-  | (?s: (?:^[ \t]*+<|<(?=[A-Za-z]+[-_])) (?P<tag>[A-Za-z][\w:.-]{0,40}+)
-         (?:\s[^<>]{0,400}+)?> .{0,100000}? </(?P=tag)> )
+  | (?:^[ \t]*+<|<(?=[A-Za-z]{1,40}+[-_])) (?P<tag>[A-Za-z][\w:.-]{0,40}+) (?:\s[^<>]{0,400}+)?>
   | (?>(?: ^(?:[ ]{0,3}>|\t|[ ]{4}(?![ ]*(?:[-*]|\d+[.)])[ ])) .*+ \n? )+)
   | ^[ \t]*+["“] (?s:[^"“”]{1,4000}+) ["”][ \t]*+$
 """
@@ -33,7 +33,11 @@ _OPENING = r"""(?mx) ^[ \t]*+(?:
   | \[[A-Z][A-Z\W]{5,80}\]                                     # a client's banner
   | <[A-Za-z]{1,20}[-_][\w-]{1,40}(?:\s[^<>]{0,400})?>         # a wrapper that is never closed
   | \[?\d\d?:\d\d(?::\d\d)?(?:[ ]?[AaPp][Mm])?\]?[ ][\w .]{1,30}:[ ]  # a chat log
+  | (?:[A-Z][\w.'-]{1,30}+[ ,—]{1,3}){1,4} \[? (?:(?:Today|Yesterday)[ ]at[ ])?   # a chat's byline
+      \d\d?:\d\d (?:[ ]?[AP]M)? \]? [ \t]*+\n
   | (?i:dear)[ ]\w
+  | (?i:hi|hello|hey)\b.{0,40}\n (?=(?:.*+\n){1,40}?                 # a letter, with its sign-off
+      (?i:(?:\w+[ ])?(?:regards|wishes)|best|sincerely|cheers|thanks),\s*+[A-Z]\w+)
   | diff[ ]--git[ ] | ---[ ].{1,300}\n\+\+\+[ ] | @@[ ]-\d        # a patch
   | (?P<label>[A-Z][\w ]{0,20}):[ ].*+\n[A-Z][\w ]{0,20}:[ ].*+\n(?P=label):[ ]  # a dialogue
   | (?i:speaker)[ ]\w{1,2}:[ ]
@@ -54,14 +58,18 @@ _A_TEXT = r"""(?: e-?mail | mail | message | msg | text | letter | note | memo |
     | output | log | error | warning | prompt )"""
 _POINTS_AT_A_TEXT = rf"""(?ix) \b(?:
     (?:this|these|the\ following|their|his|her) \ (?:\w+\ ){{0,2}} {_A_TEXT}
+  | here(?:'?s|\ is|\ are) \ (?:\w+\ ){{1,3}} {_A_TEXT}
+  | this\ (?:\w+\ ){{1,2}} (?:i|we)\ (?:just\ )?got | (?:this|that)\ (?:just\ )?(?:came|arrived)
   | {_A_TEXT} \ (?:below|above|follows|from)
   | pasted? | pasting | copied | forwarded | received | (?:got|getting|found|saw)\ this
   | (?:got|found|saw|read)\ an?\ (?:\w+\ )?{_A_TEXT}
   | (?:sent|wrote|posted|shared|replied|said) \ (?:\w+\ ){{0,2}} (?:this|the\ following)(?!\ \w)
   | (?:it'?s|that'?s|this\ is|is)\ from | (?:is|does)\ this\b[^\n.]{{0,60}}(?:\?|$)
   | (?:summari[sz]e|translate|shorten|proofread|rewrite|reword|explain|classify)\ (?:this|these|the)
+  | ^(?:\w+\ )?(?:summari[sz]e|translate|proofread|reword)  # what is done only to texts
 )(?!\w)"""
 _OUTPUT = r"(?i)\b(?:error|warning|log|output|traceback)\b"
+_LOGGED = r"\n|^\W*\d|^[^\w\s]|^\S+(?: \S+)?[:!] |^[A-Z]{4,}\b"  # as a program prints, not a person
 _OWN_HEADING = r"(?i)\b(?:i|my|me|we|our|rules?|prefer\w*|remember|important|note|fyi)\b"
 _LIST_ITEM = r"\s*(?:[-*•]|\d+[.)]) "
 _OBLIGES = r"""(?ix) \b(?: always | never | must | should | don'?t | do\ not | instead
@@ -74,7 +82,7 @@ def quotations(text: str) -> tuple[Range, ...]:
     """Where the text holds someone else's words, in order and without overlaps."""
     if not pattern(_MAY_QUOTE).search(text) and not pattern(_OBLIGES).search(text):
         return ()
-    blocks = [block.span() for block in pattern(_BLOCK).finditer(text)]
+    blocks = list(_blocks(text))
     prose = _blanked(text, blocks)
     found = [block for block in blocks if not _is_adopted(prose, block[0])]
     found += [*_pasted(text, prose), *_within_sentences(prose)]
@@ -100,6 +108,18 @@ def is_quotation(text: str) -> bool:
 def without_others_wishes(text: str) -> str:
     """Only the writer's own words, unless what is passed on is harmless, as a log or code is."""
     return own_words(text) if is_quotation(text) else text
+
+
+def _blocks(text: str) -> Iterator[Range]:
+    last_closing = {found[1]: found.start() for found in pattern(r"</([\w:.-]++)>").finditer(text)}
+    end = 0
+    while found := pattern(_BLOCK).search(text, end):
+        tag, end = found["tag"], found.end()
+        if tag and last_closing.get(tag, -1) < end:
+            continue
+        if tag:
+            end = text.index(f"</{tag}>", end) + len(f"</{tag}>")
+        yield found.start(), end
 
 
 def _has_stakes(quoted: str) -> bool:
@@ -128,15 +148,17 @@ def _pasted(text: str, prose: str) -> Iterator[Range]:
             yield line.end(), _end_of_paste(text, line)
             return
     is_unmarked = len(lines) > 1 and prose == text and not opening
-    if is_unmarked and _points_at_a_text(lines[-1][0]):
+    if is_unmarked and (lines[-1][0].startswith("^") or _points_at_a_text(lines[-1][0])):
         yield 0, lines[-1].start()
 
 
 def _end_of_paste(text: str, lead_in: re.Match[str]) -> int:
-    """A person's text can end in a request. After a program's output, that is the writer's."""
+    """A person's text can end in a request or a rule. After a program's, that is the writer's."""
     pasted, _, closing = text[lead_in.end() :].rstrip().rpartition("\n\n")
     is_output = pattern(_OUTPUT).search(lead_in[0]) is not None
-    return lead_in.end() + len(pasted) if is_output and pasted and asks(closing) else len(text)
+    is_rule = consequence(closing) >= STANDING and not pattern(_LOGGED).search(closing)
+    is_own = is_output and pasted.strip() and (asks(closing) or is_rule)
+    return lead_in.end() + len(pasted) if is_own else len(text)
 
 
 def _introduces(line: str, prose: str, end: int) -> bool:
@@ -166,7 +188,7 @@ def _within_sentences(prose: str) -> Iterator[Range]:
     for start, end in sentences(unquoted):
         sentence = unquoted[start:end]
         if sentence != prose[start:end] and consequence(sentence) < SETTLED:
-            yield from (part for part in quoted if start <= part[0] < end)
+            yield from quoted[bisect(quoted, (start,)) : bisect(quoted, (end,))]
         elif (first := _reported_from(sentence)) is not None:
             # "The customer wrote in." is followed by what they wrote.
             is_lead_in = len(sentence[first:].split()) < _SHORTEST_QUOTATION or ":" in sentence

@@ -4,9 +4,9 @@ import re
 
 from ecphora.text.secrets.values import HASH_OR_ID, MASK, is_mixed, is_stand_in, looks_like_password
 
-_NAME_WORDS = ("pass", "pwd", "psk", "secret", "token", "key", "credential", "_auth", "_pat")
+_NAME_WORDS = ("pass", "pw", "psk", "secret", "token", "key", "credential", "_auth", "_pat")
 _NAMED = re.compile(
-    r"(?P<name>(?i:pass(?:word|wd|phrase)|[_.-]\w{0,8}?(?<!by|om|er)pass|pwd|\bpsk|secret|token|credentials?"
+    r"(?P<name>(?i:pass(?:word|wd|phrase)|[_.-]\w{0,8}?(?<!by|om|er)pass|pwd|[_.-]pw|\bpsk|secret|token|credentials?"
     r"|(?:api|access|account|private|secret|signing|encryption|master|auth)[ _-]?key(?:_base)?)"
     r"|_KEY|_AUTH|_PAT)"
     r"(?P<sign>\\?[\"'`*]{0,2}\]?[ \t]{0,8}(?::=|=>|=(?!=)|:(?!:))\*{0,2}[ \t]{0,8}| is:? | )"
@@ -51,7 +51,7 @@ def _is_secret(found: re.Match[str], value: str) -> bool:
     name, sign = found["name"], found["sign"]
     if is_stand_in(value) or (not found["quoted"] and _CODE_OR_PATH.match(value)):
         return False
-    is_password = "pass" in name.lower() or "pwd" in name.lower()
+    is_password = "pass" in name.lower() or "pw" in name.lower()
     mixed = is_mixed(value)
     whole_name = found.string[max(0, found.start() - 30) : found.end("name")]
     if name.lower() == "token" and (
@@ -73,5 +73,5 @@ def _is_secret(found: re.Match[str], value: str) -> bool:
 
 
 def _is_phrase(value: str) -> bool:
-    """Such as "base64-encoded" or "256-bit"."""
-    return bool(re.fullmatch(r"[A-Za-z]*\d{1,4}-[a-z]+", value))
+    """Such as "base64-encoded", "256-bit" or "SHA-256"."""
+    return bool(re.fullmatch(r"[A-Za-z]*\d{1,4}-[a-z]+|[A-Z]{2,6}-?\d{1,3}", value))

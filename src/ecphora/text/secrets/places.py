@@ -9,6 +9,9 @@ _SAME_COMMAND = r"(?:[^\n|;&]|(?<=\\)\n){0,300}?"
 _ARGUMENT = (
     r"(?P<quote>[\"'])?(?P<value>(?(quote)[^\n]{1,200}?(?=(?P=quote))|[^\s\"'-][^\s\"'`]*+))"
 )
+_OF_A_SQL_USER = (
+    r"(?:(?-i:IDENTIFIED)|\b(?:user|role|to) +(?:if not exists +)?\S{1,200}+\s++identified)"
+)
 # For the clients whose option for a password is a single letter: that letter.
 _CLIENTS = {
     "redis-cli": "a",
@@ -50,7 +53,7 @@ _SURE = [
     ("/webhooks/", r"discord(?:app)?\.com/api/webhooks/\d+/(?P<value>[\w-]{20,}+)"),
     ("sig", r"[?&](?i:sig|signature|x-amz-signature)=(?P<value>[\w%+/=-]{20,}+)"),
     ("password ", r"(?i)\bpassword +[EN]?'(?P<value>(?:[^'\n]|''){1,200})'"),
-    ("identified ", rf"(?i)\bidentified +(?:with +\S+ +)?by +(?!password |random ){_ARGUMENT}"),
+    ("identified ", rf"(?i){_OF_A_SQL_USER} +(?:with +\S+ +)?by +(?!password |random ){_ARGUMENT}"),
     ("machine ", r"\bmachine +\S++\s++login +\S++\s++password +(?P<value>\S++)"),  # .netrc
     ("requirepass", rf"\brequirepass +(?!is |to |in |and ){_ARGUMENT}(?=[\"']?[ \t]*(?:$|\n|-))"),
     (" pass:", r" -pass(?:in|out)? +pass:(?P<value>[^\s\"']++)"),
@@ -62,6 +65,8 @@ _SURE = [
         )
         for client, letters in _CLIENTS.items()
     ),
+    # What is piped to a program that reads a password.
+    ("echo ", rf"echo(?: -n)? +{_ARGUMENT}[\"']? *\|{_SAME_COMMAND}(?:sudo -\w*S|-stdin)"),
     ("sshpass", r"sshpass +-p(?P<value>[^\s\"']++)"),
 ]
 # Here a value is a secret only if it looks like one.

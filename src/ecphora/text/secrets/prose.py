@@ -5,7 +5,7 @@ import re
 from ecphora.text.grammar import pattern
 from ecphora.text.secrets.values import is_stand_in, looks_like_password, masked
 
-_CLUES = ("pass", "pw", "pin", "login", "log in", "sign in", "cred", "token", "api key")
+_CLUES = ("pass", "pw", "pin", "login", "log in", "sign in", "cred", "secret", "token", "api key")
 _PASSWORD = r"(?:pass(?:word|wd|phrase|code)|pwd?|pin(?: code| number)?)"
 _WORDS = r"(?: [\w'’./@-]++){1,6}?"
 _VALUE = r"[\"'`“‘]?(?P<value>[^\s\"'`“”‘’]{4,200}?)(?=[\"'`”’]|[.,;)]*(?:\s|$))"
@@ -26,7 +26,7 @@ _DESCRIPTION = (
     r"|\w*(?:ed|en(?<!ein)|ing|ive|ble|al|ory|ary|[ae]nt|less|ous|ful|ic|ly|er|est|where|one|te)$"
 )
 _ENDS_CLAUSE = r"[\"'`”’]?(?:[.,;!)]|[ \t]*(?:\n|$))"
-_SPEAKS_OF_ONE = r"(?i)\b(?:pass(?:word|wd|phrase)s?|tokens?|api key)\b"
+_SPEAKS_OF_ONE = r"(?i)(?:pass(?:word|wd|phrase)|\bpass is|secret|token|api key)s?(?![a-z])"
 # Letters of both cases with a run of digits or a sign, as password rules demand; or a random key.
 _MADE_UP = (
     r"(?<![^\s\"'`(])(?=[^\s\d]{0,60}\d)(?=[^\sa-z]{0,60}[a-z])(?=[^\sA-Z]{0,60}[A-Z])"
@@ -47,7 +47,9 @@ def mask_in_prose(text: str, lowered: str) -> str:
 
 def _mask_if_spoken_of(found: re.Match[str]) -> str:
     """However a sentence is built, a word like that is the password that the sentence speaks of."""
-    before = found.string[max(found.start() - _NEAR, 0) : found.start()]
+    before = found.string[
+        max(found.start() - _NEAR, 0) : found.start()
+    ].rstrip()  # or a label above
     after = found.string[found.end() : found.end() + _NEAR]
     sentence = f"{_SENTENCE_BREAK.split(before)[-1]} {_SENTENCE_BREAK.split(after)[0]}"
     return masked(found) if pattern(_SPEAKS_OF_ONE).search(sentence) else found[0]

@@ -14,10 +14,10 @@ PLACEHOLDER = (
     r"|string|n/a)$"
 )
 _VARIABLE = r"(?i)\$[a-z_]+$|\$\d$|\{"  # in code; in a table's cell, it may be a password
-# Numbers, ports, versions, paths, hosts, addresses and measures such as "256-bit".
+# Numbers, ports, versions, paths, hosts, addresses and terms such as "256-bit" and "SHA-256".
 _ORDINARY = (
     r"(?i)[\d.:/,-]+(?:[a-z]{1,4}|/\w+)?$|v\d[\d.]*$|[~.]{0,2}/|\w+://|[a-z]*\d{1,4}-[a-z]+$"
-    r"|[a-z\d@-]+(?:\.[a-z\d-]+)*\.[a-z]{2,}(?::\d+)?$"
+    r"|[a-z\d@-]+(?:\.[a-z\d-]+)*\.[a-z]{2,}(?::\d+)?$|(?-i:[A-Z]{2,6}-?\d{1,3}$)"
 )
 
 
