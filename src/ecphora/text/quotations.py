@@ -30,9 +30,9 @@ _BLOCK = r"""(?mx)
 _OPENING = r"""(?mx) ^[ \t]*+(?:
     (?i:from|to|cc|subject|sent|reply-to|reporter|description): [ ]
   | -{2,}[^\n]{0,40}[A-Za-z][ ]?-{2,}[ \t]*$ | (?i:begin[ ]forwarded|fwd?:)
-  | \[[A-Z][A-Z\W]{5,80}\]                                     # a client's banner
+  | \[[A-Z][A-Z\W]{5,80}\] | [*=]{3,80}+[ ]?[A-Z]{3}               # a banner
   | <[A-Za-z]{1,20}[-_][\w-]{1,40}(?:\s[^<>]{0,400})?>         # a wrapper that is never closed
-  | \[?\d\d?:\d\d(?::\d\d)?(?:[ ]?[AaPp][Mm])?\]?[ ][\w .]{1,30}:[ ]  # a chat log
+  | \[?\d\d?:\d\d(?::\d\d)?(?:[ ]?[AaPp][Mm])?\]?[ ](?:[\w .]{1,30}:|<\S{1,30}>)[ ]  # a chat log
   | (?:[A-Z][\w.'-]{1,30}+[ ,—]{1,3}){1,4} \[? (?:(?:Today|Yesterday)[ ]at[ ])?   # a chat's byline
       \d\d?:\d\d (?:[ ]?[AP]M)? \]? [ \t]*+\n
   | (?i:dear)[ ]\w
@@ -45,7 +45,7 @@ _OPENING = r"""(?mx) ^[ \t]*+(?:
 _INLINE = r"""(?x) "[^"\n]{1,2000}" | “[^”\n]{1,2000}” | «[^»\n]{1,2000}» | `[^`\n]{1,2000}`
     | (?<!\w)['‘](?:[^'’\n]|(?<=\w)['’](?=\w)){1,2000}['’](?!\w)"""
 # Verbs of saying and believing are a small class. "I said" reports the writer's own words.
-_REPORTS = r"""(?ix) (?<!\bi\ )(?<!\bwe\ )(?<!\bi've\ )(?<!\bto\ ) \b(?:
+_REPORTS = r"""(?ix) (?<!\bi\ )(?<!\bwe\ )(?<!\bi've\ )(?<!\bto\ )(?<!\bstop\ ) \b(?:
     says?(?<!say) | said | saying | tells | telling | told | writes | wrote | reads | states
   | stated | asks | asked | sent | texted | e-?mailed | messaged | posted | tweeted | replied
   | commented | claims | claimed | insists | insisted | argues | argued | suggests | recommends

@@ -19,6 +19,11 @@ _ADDRESSES = re.compile(
     r"(?P<email>\S+@\S+)|(?P<path>[/~].*)|(?P<street>\d+\w? .+)"
     r"|(?P<host>\S+[.:]\S+)|(?P<code>\S+)"
 )
+_NUMBER_FORMS = re.compile(
+    r"(?P<ordinal>\d+(?:st|nd|rd|th))|(?P<address>\d+(?:\.\d+){3}(?::\d+)?)"
+    r"|(?P<telephone>\d{3,}(?:-\d+)+|0\d{6,})|(?P<year>19[5-9]\d|20[0-3][1-9]|20[1-3]0)"
+)
+_FORMS_OF_TIME = {"time", "weekday", "date", "ordinal", "month", "quarter", "year"}
 _UNIT_SPELLINGS = {"$": "d", "usd": "d", "€": "e", "£": "p", "gbp": "p"}  # by their usual initial
 
 
@@ -31,7 +36,10 @@ def is_plain(old: Claim, new: Claim) -> bool:
         return False
     kinds = {item.kind for item in (*before, *after)}
     if kinds <= _MEASURES:
-        return new.changed or _is_one_measure(old, before, after)
+        forms = [{*map(_form, value)} for value in (before, after)]
+        if new.changed:
+            return _can_replace(*forms)
+        return forms[0] == forms[1] and _is_one_measure(old, before, after)
     if len(groups := kinds - _MEASURES) == 1 and groups <= _EXCLUSIVE | TOOLS.keys():
         is_single = old.room == new.room == "one"
         return is_single or new.switched or (new.changed and groups <= _EXCLUSIVE)
@@ -40,9 +48,27 @@ def is_plain(old: Claim, new: Claim) -> bool:
     return _are_rival_names(old, new, before, after)
 
 
+def _form(item: Item) -> str:
+    """What sort of number or time it is. One rent is both 950 and due on the 5th."""
+    if item.kind in ("day", "days"):
+        if " " in item.text or item.text[0].isdigit():
+            return "date"
+        if item.written.lower().removesuffix("s") in WEEKDAYS:
+            return "weekday"
+        return "quarter" if item.text.startswith("q") else "month"
+    found = _NUMBER_FORMS.fullmatch(item.written)
+    return str(found.lastgroup) if found else "time" if item.kind == "time" else "amount"
+
+
+def _can_replace(before: set[str], after: set[str]) -> bool:
+    """Told of a change, any time can replace another, and a number that looks like a year."""
+    both = before | after
+    return bool(before & after) or both <= _FORMS_OF_TIME or both <= {"year", "amount"}
+
+
 def _is_one_measure(old: Claim, before: Sequence[Item], after: Sequence[Item]) -> bool:
     """With no word of change. A price in euros has one in dollars, and a week has many days."""
-    is_weekday = any(item.written.lower().removesuffix("s") in WEEKDAYS for item in before)
+    is_weekday = "weekday" in map(_form, before)
     units = {_unit(item) for item in (*before, *after) if item.kind in ("money", "weight")}
     return old.relation != "use" and not is_weekday and len(units) <= 1
 

@@ -60,7 +60,9 @@ def _is_secret(found: re.Match[str], value: str) -> bool:
         return False
     if sign == " ":
         if _OPTION.search(whole_name):
-            return (mixed and "--" in whole_name) or (is_password and looks_like_password(value))
+            return (mixed and "--" in whole_name) or (
+                is_password and bool(found["quoted"] or looks_like_password(value))
+            )
         return mixed and len(value) >= 20 and not HASH_OR_ID.fullmatch(value)
     if name in ("_KEY", "_AUTH", "_PAT"):
         return mixed and len(value) >= 16

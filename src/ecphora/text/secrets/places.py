@@ -67,6 +67,9 @@ _SURE = [
     ),
     # What is piped to a program that reads a password.
     ("echo ", rf"echo(?: -n)? +{_ARGUMENT}[\"']? *\|{_SAME_COMMAND}(?:sudo -\w*S|-stdin)"),
+    ("-p", rf"\b(?:7z[ar]?|(?:un)?rar) {_SAME_COMMAND}(?<= )-p[\"']?(?P<value>[^\s\"']++)"),
+    ("securestring", rf"(?i)ConvertTo-SecureString +(?:-String +)?{_ARGUMENT}"),
+    ("auth", rf"(?i)auth *=? *\([\"'][^\"'\n]{{1,100}}+[\"'], *(?=[\"']){_ARGUMENT}"),
     ("sshpass", r"sshpass +-p(?P<value>[^\s\"']++)"),
 ]
 # Here a value is a secret only if it looks like one.
@@ -78,6 +81,8 @@ _LIKELY = [
     ("user ", rf"(?i)(?:add|create)[_-]?user +[\w.@-]++ +{_ARGUMENT}"),
     ("passw", rf"(?i)(?:\b(?:change|set)[_-]?password|htpasswd -\w*b\w* \S++) +\S++ +{_ARGUMENT}"),
     ("chpasswd", r"\w:(?P<value>[^\s\"']{1,100}+)[\"']? *\| *(?:sudo )?chpasswd"),
+    ("pass", rf"(?im)^[ \t]*+pass *[=:] *{_ARGUMENT}"),
+    ("pass", rf"(?i)\([\"'][\w.]{{0,60}}pass(?:word|wd)[\"'], *(?=[\"']){_ARGUMENT}"),
     ("auth ", rf"\bAUTH +(?:[a-z]++ +)?{_ARGUMENT}"),
     ("login ", r"\blogin +(?P<value>[\w.]{20,}+)"),
 ]

@@ -20,6 +20,7 @@ _VALUE_LEADS = (
     r"(?! (?:hash|polic|reset|manager))"
 )
 _PAIR = rf"(?i)\b(?P<name>log ?in|sign in|creds|credentials)\b[^\n/]{{0,60}}[\w.@-] / {_VALUE}"
+_BOTH = rf"(?i)\b(?P<name>creds|credentials) are [\w.@-]++ and {_VALUE}"
 # What is said of a password, rather than being one: "required", "incorrect", "somewhere".
 _DESCRIPTION = (
     r"(?i).{0,6}$|(?:un|in|non|mis)\w*$|correct$|default$|\w+[-_]\w+"
@@ -33,13 +34,15 @@ _MADE_UP = (
     r"(?=\S{0,60}?(?:\d\d\b|[!#$%&*?@]\w)|(?:[A-Za-z]{1,9}+\d{1,9}+){3})"
     r"(?P<value>[A-Za-z\d!#$%&*?@]{8,60}+)(?=[\"'`.,;)]*+(?:\s|$))"
 )
+_MAY_BE_A_PRODUCT = r"[A-Z][a-z]+\d{1,4}"  # "Ubuntu22"
+_INTRODUCES = r"(?i)(?:\b(?:is|was|to|try|use|pass\w*)|[:=\"'`])$"
 _NEAR = 80  # characters
 _SENTENCE_BREAK = re.compile(r"[.?] |\n")
 
 
 def mask_in_prose(text: str, lowered: str) -> str:
     if any(clue in lowered for clue in _CLUES):
-        for source in (_VALUE_FOLLOWS, _VALUE_LEADS, _PAIR):
+        for source in (_VALUE_FOLLOWS, _VALUE_LEADS, _PAIR, _BOTH):
             text = pattern(source).sub(_mask, text)
         text = pattern(_MADE_UP).sub(_mask_if_spoken_of, text)
     return text
@@ -52,6 +55,8 @@ def _mask_if_spoken_of(found: re.Match[str]) -> str:
     ].rstrip()  # or a label above
     after = found.string[found.end() : found.end() + _NEAR]
     sentence = f"{_SENTENCE_BREAK.split(before)[-1]} {_SENTENCE_BREAK.split(after)[0]}"
+    if pattern(_MAY_BE_A_PRODUCT).fullmatch(found[0]) and not pattern(_INTRODUCES).search(before):
+        return found[0]
     return masked(found) if pattern(_SPEAKS_OF_ONE).search(sentence) else found[0]
 
 
