@@ -24,6 +24,8 @@ _BLOCK = r"""(?mx)
     (?s: (?P<fence>```|~~~|\"\"\") .*? (?:(?P=fence)|\Z) )
   | (?:^[ \t]*+<|<(?=[A-Za-z]{1,40}+[-_])) (?P<tag>[A-Za-z][\w:.-]{0,40}+) (?:\s[^<>]{0,400}+)?>
   | (?>(?: ^(?:[ ]{0,3}>|\t|[ ]{4}(?![ ]*(?:[-*]|\d+[.)])[ ])) .*+ \n? )+)
+  | (?<=\n) \[?\d[\d:.,TZ/ -]{6,30}+\]?[ ]?\[?[A-Z]{4,8}\b .*+   # a line of a log
+  | (?<=\n) [{\[]" .*+                                           # a line of JSON
   | ^[ \t]*+["“] (?s:[^"“”]{1,4000}+) ["”][ \t]*+$
 """
 # Opens pasted matter whose end can't be told, so all that follows is taken to be part of it.
@@ -61,14 +63,16 @@ _POINTS_AT_A_TEXT = rf"""(?ix) \b(?:
   | here(?:'?s|\ is|\ are) \ (?:\w+\ ){{1,3}} {_A_TEXT}
   | this\ (?:\w+\ ){{1,2}} (?:i|we)\ (?:just\ )?got | (?:this|that)\ (?:just\ )?(?:came|arrived)
   | {_A_TEXT} \ (?:below|above|follows|from)
-  | pasted? | pasting | copied | forwarded | received | (?:got|getting|found|saw)\ this
+  | pasted? | pasting | copied | forwarded | received | (?<!you\ )(?:got|getting|found|saw)\ this
   | (?:got|found|saw|read)\ an?\ (?:\w+\ )?{_A_TEXT}
   | (?:sent|wrote|posted|shared|replied|said) \ (?:\w+\ ){{0,2}} (?:this|the\ following)(?!\ \w)
+  | ^(?:\w+\ ){{1,2}} from\ (?!now|me\b|here|today)[\w ]{{1,40}}$  # "Handoff from the planner"
   | (?:it'?s|that'?s|this\ is|is)\ from | (?:is|does)\ this\b[^\n.]{{0,60}}(?:\?|$)
   | (?:summari[sz]e|translate|shorten|proofread|rewrite|reword|explain|classify)\ (?:this|these|the)
   | ^(?:\w+\ )?(?:summari[sz]e|translate|proofread|reword)  # what is done only to texts
 )(?!\w)"""
 _OUTPUT = r"(?i)\b(?:error|warning|log|output|traceback)\b"
+_TRACE = r"\A\s*+(?:[\w.]{0,60}(?:Error|Exception):|Traceback\b)"
 _LOGGED = r"\n|^\W*\d|^[^\w\s]|^\S+(?: \S+)?[:!] |^[A-Z]{4,}\b"  # as a program prints, not a person
 _OWN_HEADING = r"(?i)\b(?:i|my|me|we|our|rules?|prefer\w*|remember|important|note|fyi)\b"
 _LIST_ITEM = r"\s*(?:[-*•]|\d+[.)]) "
@@ -155,7 +159,7 @@ def _pasted(text: str, prose: str) -> Iterator[Range]:
 def _end_of_paste(text: str, lead_in: re.Match[str]) -> int:
     """A person's text can end in a request or a rule. After a program's, that is the writer's."""
     pasted, _, closing = text[lead_in.end() :].rstrip().rpartition("\n\n")
-    is_output = pattern(_OUTPUT).search(lead_in[0]) is not None
+    is_output = pattern(_OUTPUT).search(lead_in[0]) or pattern(_TRACE).search(pasted)
     is_rule = consequence(closing) >= STANDING and not pattern(_LOGGED).search(closing)
     is_own = is_output and pasted.strip() and (asks(closing) or is_rule)
     return lead_in.end() + len(pasted) if is_own else len(text)
@@ -167,9 +171,19 @@ def _introduces(line: str, prose: str, end: int) -> bool:
         return True
     if pattern(_REPORTS).search(line[sentences(line)[-1][0] :]) and not line.endswith("."):
         return True
+    if prose.startswith("\n\n", end) and _asks_about(line, prose[end : end + _LONGEST_LEAD_IN]):
+        return True
     if not line.endswith(":") or consequence(line) >= SETTLED:
         return False
     return not (pattern(_OWN_HEADING).search(line) or pattern(_LIST_ITEM).match(prose, end))
+
+
+def _asks_about(line: str, following: str) -> bool:
+    """After a question comes what it is about, unless its writer goes on to ask or to rule."""
+    if not line.endswith("?") or not following.strip():
+        return False
+    start, end = sentences(following)[0]
+    return not (asks(following[start:end]) or consequence(following[start:end]) >= SETTLED)
 
 
 def _points_at_a_text(line: str) -> bool:

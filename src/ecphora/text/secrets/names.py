@@ -51,7 +51,7 @@ def _is_secret(found: re.Match[str], value: str) -> bool:
     name, sign = found["name"], found["sign"]
     if is_stand_in(value) or (not found["quoted"] and _CODE_OR_PATH.match(value)):
         return False
-    is_password = "pass" in name.lower() or "pw" in name.lower()
+    is_password = any(word in name.lower() for word in ("pass", "pw", "psk"))
     mixed = is_mixed(value)
     whole_name = found.string[max(0, found.start() - 30) : found.end("name")]
     if name.lower() == "token" and (

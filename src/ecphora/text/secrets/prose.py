@@ -31,7 +31,7 @@ _SPEAKS_OF_ONE = r"(?i)(?:pass(?:word|wd|phrase)|\bpass is|secret|token|api key)
 # Letters of both cases with a run of digits or a sign, as password rules demand; or a random key.
 _MADE_UP = (
     r"(?<![^\s\"'`(])(?=[^\s\d]{0,60}\d)(?=[^\sa-z]{0,60}[a-z])(?=[^\sA-Z]{0,60}[A-Z])"
-    r"(?=\S{0,60}?(?:\d\d\b|[!#$%&*?@]\w)|(?:[A-Za-z]{1,9}+\d{1,9}+){3})"
+    r"(?=\S{0,60}?(?:\d\d\b|[!#$%&*?@]\w)|\d\d|(?:[A-Za-z]{1,9}+\d{1,9}+){3})"
     r"(?P<value>[A-Za-z\d!#$%&*?@]{8,60}+)(?=[\"'`.,;)]*+(?:\s|$))"
 )
 _MAY_BE_A_PRODUCT = r"[A-Z][a-z]+\d{1,4}"  # "Ubuntu22"
