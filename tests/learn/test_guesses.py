@@ -1,6 +1,7 @@
 """A guess never hides a fact, and never makes one up."""
 
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 
@@ -24,6 +25,18 @@ def test_what_might_both_hold_stays_current(brain, clock, first, second):
     brain.remember(second)
     brain.sleep()
     assert [memory.text for memory in brain.memories()] == [first, second]
+
+
+def test_none_of_150_hard_pairs_that_both_hold_is_hidden(clock):
+    _, *pairs = Path(__file__).with_name("both_hold.txt").read_text("utf-8").splitlines()
+    hidden = []
+    for pair in pairs:
+        with Brain(":memory:", clock=clock, embedder=None) as brain:
+            for text in pair.split(" | "):
+                brain.remember(text)
+                clock.advance(days=5)
+            hidden += [pair] * brain.health().superseded
+    assert (len(pairs), hidden) == (150, [])
 
 
 def test_two_speakers_each_keep_their_own_address(brain, clock):

@@ -77,7 +77,7 @@ def test_a_vendors_token_is_masked_wherever_it_stands(token, sentence):
         ("create user 'ana'@'%' identified by '{}';", "letmein"),
         ("7z x notes.7z -p{}", "letmein"),
         ("gpg --passphrase '{}' -d notes.gpg", "copper moth sings late"),
-        ("define('DB_PASSWORD', '{}');", "th1stleDown!"),
+        ("define( 'DB_PASSWORD', '{}' );", "th1stleDown!"),
         ("requests.get(url, auth=('ana', '{}'))", "letmein"),
         ("$key = ConvertTo-SecureString '{}' -AsPlainText", "letmein"),
         ("user = wiki\npass = {}", "F0ggyPier"),

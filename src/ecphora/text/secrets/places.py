@@ -82,7 +82,7 @@ _LIKELY = [
     ("passw", rf"(?i)(?:\b(?:change|set)[_-]?password|htpasswd -\w*b\w* \S++) +\S++ +{_ARGUMENT}"),
     ("chpasswd", r"\w:(?P<value>[^\s\"']{1,100}+)[\"']? *\| *(?:sudo )?chpasswd"),
     ("pass", rf"(?im)^[ \t]*+pass *[=:] *{_ARGUMENT}"),
-    ("pass", rf"(?i)\([\"'][\w.]{{0,60}}pass(?:word|wd)[\"'], *(?=[\"']){_ARGUMENT}"),
+    ("pass", rf"(?i)\( ?[\"'][\w.]{{0,60}}pass(?:word|wd)[\"'], *(?=[\"']){_ARGUMENT}"),
     ("auth ", rf"\bAUTH +(?:[a-z]++ +)?{_ARGUMENT}"),
     ("login ", r"\blogin +(?P<value>[\w.]{20,}+)"),
 ]
