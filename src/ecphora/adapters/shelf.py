@@ -3,6 +3,7 @@
 import json
 import uuid
 from collections.abc import Iterable, Iterator
+from functools import partial
 from hashlib import sha256
 from typing import Any
 
@@ -43,6 +44,9 @@ class Shelf:
         }
 
     def delete(self, key: str) -> None:
-        """Forget every version."""
-        for version in self._brain.memories(key=self.label(key), history=True):
+        """Forget every version. The latest takes the earlier ones with it."""
+        latest = partial(
+            self._brain.memories, key=self.label(key), history=True, newest_first=True, limit=1
+        )
+        while version := next(latest(), None):
             self._brain.forget(version.id)

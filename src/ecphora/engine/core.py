@@ -69,7 +69,7 @@ class Engine:
 
     @property
     def zone(self) -> ZoneInfo:
-        """The brain's time zone. It needs no index."""
+        """The brain's time zone. It needs no index, but reads the store unless one was given."""
         return self.zones.given or self.zones.choose(self.header())
 
     def header(self) -> Header | None:

@@ -51,8 +51,10 @@ def on_prompt(event: Event) -> Iterator[str]:
     from ecphora.text.shapes import excerpt
 
     # Whose words they are shows only in the whole prompt, so that is read before it is cut.
-    spoken = mask_secrets(_ends(without_others_wishes(prompt)))
+    own = without_others_wishes(prompt)
+    quotes_a_wish = own != prompt
     prompt, told = mask_secrets(_ends(prompt)), Told(event)
+    spoken = mask_secrets(_ends(own)) if quotes_a_wish else prompt
     writes = [
         Write("capture", {"text": passage, "who": "user", "source": "claude-code"})
         for passage in passages.worth_keeping(spoken)

@@ -33,9 +33,10 @@ def appraise(note: Note) -> Appraisal:
 
 def _stakes(note: Note) -> float:
     """Only the user's own words lay down a rule."""
-    if note.spoken_as == "user":
+    voice = note.spoken_as
+    if voice == "user":
         return consequence(note.text)
-    if note.spoken_as == "quotation":
+    if voice == "quotation":
         return consequence(own_words(note.text))
     return min(consequence(note.text), SETTLED)
 

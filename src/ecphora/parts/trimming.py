@@ -28,11 +28,12 @@ def trim(engine: Engine, keep: int, filters: Filters) -> list[Memory]:
         table = memories.rows.values[rows]
         strength = retention(table["stability"], (draft.now.timestamp() - table["used_at"]) / DAY)
         weakest = np.sort(rows[best(-strength * (_FLOOR + table["salience"]), excess + _SPARE)])
-        counted = set(memories.ids_of(rows))
         hidden: dict[str, None] = {}
         for memory in sorted(draft.memories(memories.ids_of(weakest)), key=_worth):
             if len(hidden) < excess:
-                hidden |= dict.fromkeys(id for id in forget(draft, memory.id) if id in counted)
+                hidden |= dict.fromkeys(
+                    id for id in forget(draft, memory.id) if memories.row(id) in rows
+                )
         return draft.memories(hidden)
 
     return engine.commit(plan)

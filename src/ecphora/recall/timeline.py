@@ -32,9 +32,8 @@ def timeline(
 ) -> list[Memory]:
     """Past the limit, it keeps the best for a cue, the first of a period, or else the latest."""
     most = checks.count(limit, "limit")
-    anchor = (checks.optional_moment(now, "now", engine.zone) or engine.now()).astimezone(
-        engine.zone
-    )
+    zone = engine.zone
+    anchor = (checks.optional_moment(now, "now", zone) or engine.now()).astimezone(zone)
     periods = [] if period is None else _read_period(period, anchor)
     topic = None if cue is None else checks.cue(cue)
     embedded = engine.embed([to_embed(topic)]) if topic else None

@@ -39,8 +39,9 @@ _ASIDES = re.compile(
 def why(engine: Engine, cue: str, *, limit: int, now: object) -> list[Chain]:
     """The best trails, those that start from different causes before their side branches."""
     cue, limit = checks.cue(cue), checks.count(limit, "limit")
-    moment = checks.optional_moment(now, "now", engine.zone) or engine.now()
-    subject, dates, dated = _subject(cue, moment.astimezone(engine.zone))
+    zone = engine.zone
+    moment = checks.optional_moment(now, "now", zone) or engine.now()
+    subject, dates, dated = _subject(cue, moment.astimezone(zone))
     embedded = engine.embed([subject])  # this also loads the model, before the lock is taken
     with engine.view() as view:
         model = view.index.model
