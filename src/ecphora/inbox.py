@@ -7,7 +7,6 @@ Opening or closing a brain stores what is waiting for it. Storing a write twice 
 from __future__ import annotations
 
 import contextlib
-import hashlib
 import json
 import math
 import os
@@ -19,7 +18,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from ecphora.errors import EcphoraError, InputError, StoreError
 from ecphora.private_files import private_file
-from ecphora.settings import data_folder
+from ecphora.settings import data_folder, digest
 from ecphora.stores import location_of
 from ecphora.stores.base import FORMAT, Batch
 
@@ -91,8 +90,7 @@ def discard(location: str, brain: str) -> None:
 
 
 def _folder(location: str, brain: str) -> Path:
-    digest = hashlib.sha256(json.dumps([location, brain]).encode()).hexdigest()[:20]
-    return data_folder() / "inbox" / digest
+    return data_folder() / "inbox" / digest(location, brain)
 
 
 def _files(folder: Path) -> list[Path]:

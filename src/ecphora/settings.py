@@ -1,6 +1,7 @@
 """What a user can set, the limits on input, and where files live."""
 
 import hashlib
+import json
 import math
 import os
 from dataclasses import dataclass, field
@@ -63,6 +64,11 @@ def cache_folder() -> Path:
     import platformdirs
 
     return platformdirs.user_cache_path("ecphora", appauthor=False)
+
+
+def digest(*texts: str) -> str:
+    """A short name, fit for a file, that stands for the texts and doesn't give them away."""
+    return hashlib.sha256(json.dumps(texts).encode()).hexdigest()[:20]
 
 
 def journal_folder(brain: str) -> Path:

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable
-from contextlib import nullcontext
 from typing import Any
 
 from anthropic.lib.tools import BetaAsyncBuiltinFunctionTool
@@ -27,27 +26,31 @@ class EcphoraMemoryTool(BetaAbstractMemoryTool):
         self._files = MemoryFiles(brain)
 
     def view(self, command: beta.BetaMemoryTool20250818ViewCommand) -> str:
-        return _run(self._files, self._files.view, command)
+        return _run(self._files.view, command)
 
     def create(self, command: beta.BetaMemoryTool20250818CreateCommand) -> str:
-        return _run(self._files, self._files.create, command)
+        return self._edit(self._files.create, command)
 
     def str_replace(self, command: beta.BetaMemoryTool20250818StrReplaceCommand) -> str:
-        return _run(self._files, self._files.str_replace, command)
+        return self._edit(self._files.str_replace, command)
 
     def insert(self, command: beta.BetaMemoryTool20250818InsertCommand) -> str:
-        return _run(self._files, self._files.insert, command)
+        return self._edit(self._files.insert, command)
 
     def delete(self, command: beta.BetaMemoryTool20250818DeleteCommand) -> str:
-        return _run(self._files, self._files.delete, command)
+        return self._edit(self._files.delete, command)
 
     def rename(self, command: beta.BetaMemoryTool20250818RenameCommand) -> str:
-        return _run(self._files, self._files.rename, command)
+        return self._edit(self._files.rename, command)
 
     def clear_all_memory(self) -> str:
         """Forget the tool's files, and nothing else in the brain."""
         with self._files.editing():
             return self._files.clear()
+
+    def _edit(self, action: Callable[..., str], command: BaseModel) -> str:
+        with self._files.editing():
+            return _run(action, command)
 
 
 class AsyncEcphoraMemoryTool(BetaAsyncBuiltinFunctionTool):
@@ -65,7 +68,7 @@ class AsyncEcphoraMemoryTool(BetaAsyncBuiltinFunctionTool):
         return await asyncio.to_thread(self._tool.call, input)
 
 
-def _run(files: MemoryFiles, action: Callable[..., str], command: BaseModel) -> str:
+def _run(action: Callable[..., str], command: BaseModel) -> str:
     """The SDK passes on what the model wrote unchecked, and shows it only a ToolError's text."""
     given = command.model_dump(warnings=False)
     try:
@@ -75,7 +78,6 @@ def _run(files: MemoryFiles, action: Callable[..., str], command: BaseModel) -> 
         raise ToolError(f"The command can't be run. {faults}.") from None
     fields = type(command).model_fields.keys() - {"command"}
     try:
-        with nullcontext() if action == files.view else files.editing():
-            return action(**{name: getattr(checked, name) for name in fields})
+        return action(**{name: getattr(checked, name) for name in fields})
     except EcphoraError as error:
         raise ToolError(str(error)) from error

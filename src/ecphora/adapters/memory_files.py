@@ -1,13 +1,12 @@
 """The folder of text files that Anthropic's memory tool edits, with each file as a memory."""
 
-import hashlib
 from pathlib import PurePosixPath
 
 from filelock import FileLock
 
 from ecphora import Brain, InputError, Memory, NotFoundError
 from ecphora.adapters.shelf import Shelf
-from ecphora.settings import cache_folder
+from ecphora.settings import cache_folder, digest
 
 _ROOT = PurePosixPath("/memories")
 _LISTED_LEVELS = 2
@@ -22,8 +21,7 @@ class MemoryFiles:
 
     def editing(self) -> FileLock:
         """An edit reads a file and then writes it, so all the user's processes take turns."""
-        brain = hashlib.sha256(f"{self._brain.store} {self._brain.name}".encode()).hexdigest()[:20]
-        return FileLock(cache_folder() / "locks" / brain)
+        return FileLock(cache_folder() / "locks" / digest(self._brain.store, self._brain.name))
 
     def view(self, path: str, view_range: list[int] | None = None) -> str:
         place = _checked(path)

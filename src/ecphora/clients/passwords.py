@@ -1,13 +1,12 @@
 """Keep a store's password out of a client's settings, which others can read, as they can `ps`."""
 
-import hashlib
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from ecphora.errors import InputError
 from ecphora.private_files import private_file
-from ecphora.settings import data_folder
+from ecphora.settings import data_folder, digest
 
 
 class Password(NamedTuple):
@@ -32,6 +31,6 @@ def without_password(url: str) -> tuple[str, Password | None]:
     if not password:
         return url, None
     bare = f"{scheme}://{username}@{place}" if username else f"{scheme}://{place}"
-    path = data_folder() / "passwords" / hashlib.sha256(bare.encode()).hexdigest()[:20]
+    path = data_folder() / "passwords" / digest(bare)
     joint = "&" if "?" in place else "?"
     return f"{bare}{joint}password_file={quote(str(path))}", Password(path, unquote(password))

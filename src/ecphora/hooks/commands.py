@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from ecphora.hooks.events import Event
-from ecphora.hooks.journal import Move, Moves, Told, digest
+from ecphora.hooks.journal import Move, Moves, Told
 from ecphora.hooks.shell import Command, read_command
+from ecphora.settings import digest
 
 _SITUATION = "At the shell"  # of every command; its folder is the context
 _KEEPS_FAILING = 3  # times in a row

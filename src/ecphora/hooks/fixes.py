@@ -7,10 +7,11 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from ecphora.hooks.journal import Move, Told, digest, is_failure_of
+from ecphora.hooks.journal import Move, Told, is_failure_of
 from ecphora.hooks.risks import is_risky
 from ecphora.hooks.shell import read_command
 from ecphora.inbox import Write
+from ecphora.settings import digest
 from ecphora.text.prompts import as_line, block
 from ecphora.text.shapes import excerpt, shape, shape_terms
 

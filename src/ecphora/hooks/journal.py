@@ -4,7 +4,6 @@ Hooks run side by side, so each only adds a line. A journal never waits for the 
 """
 
 import contextlib
-import hashlib
 import json
 import os
 import time
@@ -13,7 +12,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from ecphora.hooks.events import Event
-from ecphora.settings import journal_folder
+from ecphora.settings import digest, journal_folder
 
 _LARGEST = 400_000  # bytes
 _KEPT_FOR = 7 * 86_400  # seconds
@@ -85,10 +84,6 @@ class Moves:
 def is_failure_of(task: str, move: Move) -> bool:
     """A chain of commands is run for the sake of its last."""
     return move.kind == "failed" and move.tasks[-1] == task
-
-
-def digest(*texts: str) -> str:
-    return hashlib.sha256(json.dumps(texts).encode()).hexdigest()[:20]
 
 
 def append_line(path: Path, line: str, largest: int) -> None:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from ecphora.hooks.events import Event
-from ecphora.hooks.journal import Told, clear_old_journals, digest
+from ecphora.hooks.journal import Told, clear_old_journals
 from ecphora.projects import PERSONAL
+from ecphora.settings import digest
 
 if TYPE_CHECKING:
     from ecphora import Brain

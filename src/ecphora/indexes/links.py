@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ecphora.indexes.arrays import Array, Column, Part, Postings
-from ecphora.records.links import NAME, StoredLink
+from ecphora.records.links import MERGE, NAME, StoredLink
 from ecphora.text.codes import code, phrase_code
 
 SUPERSEDES = code("supersedes")
@@ -50,7 +50,7 @@ class Links(Part):
         until = link.until.timestamp() if link.until else math.inf
         row = (link.id, start, end, code(link.kind), link.weight, link.at.timestamp(), until)
         self.table.values[slot] = row
-        self.merges.values[slot] = link.origin == "merge" and link.until is None
+        self.merges.values[slot] = link.origin == MERGE and link.until is None
 
     def remove(self, id: str) -> int | None:
         """Delete a link. Returns the node that it led to."""

@@ -9,9 +9,9 @@ from ecphora.engine import Draft, Engine
 from ecphora.engine.exchanges import topic_from_question
 from ecphora.errors import InputError
 from ecphora.indexes.voices import voice_of
-from ecphora.learn.versions import heirs, put_succession, reinstate, supersede
+from ecphora.learn.versions import heirs, is_corrected, put_succession, reinstate, supersede
 from ecphora.records.header import READER
-from ecphora.records.links import CORRECTION, StoredLink, new_link
+from ecphora.records.links import StoredLink, new_link
 from ecphora.records.memories import Entry
 from ecphora.text import claims
 from ecphora.text.claims import Verdict
@@ -121,14 +121,17 @@ def _rivals(draft: Draft, entry: Entry) -> list[Entry]:
 
 def _is_wrong(draft: Draft, entry: Entry) -> bool:
     """Whether these are the words of a memory that has been corrected."""
-    is_superseded = draft.status(entry.id) != "current"
-    return is_superseded and any(link.origin == CORRECTION for link in draft.successions(entry.id))
+    return draft.status(entry.id) != "current" and is_corrected(draft, entry.id)
+
+
+def _is_said_now(entry: Entry) -> bool:
+    """Whether it came with no time of its own."""
+    return entry.offset is None and not entry.corrects
 
 
 def _is_later(other: Entry, entry: Entry) -> bool:
     """What is said now is the latest word, even on a clock that has been set back."""
-    is_said_now = entry.offset is None and not entry.corrects
-    if is_said_now and other.at <= other.recorded_at:
+    if _is_said_now(entry) and other.at <= other.recorded_at:
         return False
     return other.at > entry.at
 
@@ -158,8 +161,8 @@ def _had_lapsed(draft: Draft, older: Entry, entry: Entry) -> bool:
     """Whether the older memory had been superseded by the time of the entry."""
     if draft.status(older.id) != "superseded":
         return False
-    is_said_now = (entry.offset is None and not entry.corrects) or entry.at >= draft.now
-    return is_said_now or any(link.at <= entry.at for link in draft.successions(older.id))
+    is_latest = _is_said_now(entry) or entry.at >= draft.now
+    return is_latest or any(link.at <= entry.at for link in draft.successions(older.id))
 
 
 def _verdict(draft: Draft, older: Entry, newer: Entry) -> Verdict | None:

@@ -15,13 +15,12 @@ from ecphora.learn.links import move_links
 from ecphora.learn.notes import Note
 from ecphora.learn.remember import Prepared, prepare
 from ecphora.learn.salience import reappraise
+from ecphora.learn.turns import MOST_ANCHORS
 from ecphora.learn.versions import copies, heirs, supersede
 from ecphora.learn.wordings import all_forms, forget_patterns
 from ecphora.records.links import CORRECTION
 from ecphora.records.memories import CAPTURED, Entry, State, repeats_label
 from ecphora.results.memories import Memory
-
-_MOST_ANCHORS = 4  # later turns, by which it keeps its place if the old wording is erased
 
 
 def correct(engine: Engine, id: str, text: str) -> Memory:
@@ -52,8 +51,7 @@ def _reword(id: str, item: Prepared, draft: Draft) -> Memory:
     new = draft.entry(item.note.id)
     draft.change(new.id, forgotten=False)
     reappraise(draft, new.id)
-    for form in all_forms(draft, old.id):
-        forget_patterns(draft, form)
+    forget_patterns(draft, all_forms(draft, old.id))
     move_links(draft, old.id, new.id)
     supersede(draft, new.id, old.id, origin=CORRECTION, at=old.at)
     notice_correction(draft, old, new)
@@ -99,8 +97,9 @@ def _state(old: State, item: Prepared) -> State:
 
 
 def _anchors(view: View, old: Entry) -> tuple[str, ...]:
+    """The turns from the old wording on, by which the new keeps its place if that is erased."""
     if not old.episode:
         return ()
     memories = view.index.memories
     rows = memories.in_episode(old.episode).tolist()
-    return tuple(memories.ids_of(rows[rows.index(memories.row(old.id)) :][:_MOST_ANCHORS]))
+    return tuple(memories.ids_of(rows[rows.index(memories.row(old.id)) :][:MOST_ANCHORS]))

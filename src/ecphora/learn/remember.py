@@ -14,10 +14,10 @@ from ecphora.learn.notes import Note
 from ecphora.learn.salience import Appraisal, appraise, first_state, reappraise
 from ecphora.learn.turns import place_turns
 from ecphora.learn.use import strengthen
-from ecphora.learn.versions import copies, heirs, reinstate, supersede
+from ecphora.learn.versions import copies, heirs, is_corrected, reinstate, supersede
 from ecphora.models.base import Embedding
 from ecphora.models.cores import on_all_cores
-from ecphora.records.links import CORRECTION, MERGE
+from ecphora.records.links import MERGE
 from ecphora.records.memories import Analysis, Entry, State, Voice, repeats_label
 from ecphora.results.memories import Memory
 
@@ -176,7 +176,7 @@ def _rehearse(draft: Draft, id: str, item: Prepared) -> None:
 
 def _was_corrected(draft: Draft, note: Note) -> bool:
     """Whether this is a turn that is sent again, in words that someone has since put right."""
-    return note.is_turn and any(link.origin == CORRECTION for link in draft.successions(note.id))
+    return note.is_turn and is_corrected(draft, note.id)
 
 
 def _take_key(draft: Draft, id: str, key: str, at: datetime) -> None:

@@ -15,7 +15,7 @@ from ecphora.records.memories import repeat_id, repeats_label
 from ecphora.text.stakes import asks
 
 _LEAST_HISTORY = 3  # stored turns that a batch must have, in order, to be the history sent again
-_MOST_ANCHORS = 4  # a turn keeps its place as long as one of these is not erased
+MOST_ANCHORS = 4  # a turn keeps its place as long as one of these is not erased
 
 
 def place_turns(view: View, notes: Sequence[Note]) -> list[Note]:
@@ -121,6 +121,6 @@ def _anchored(view: View, turns: list[Note]) -> list[Note]:
     later: tuple[str, ...] = ()
     for turn in reversed(turns):
         if view.index.memories.row(turn.id) is not None:
-            later = (turn.id, *later)[:_MOST_ANCHORS]
+            later = (turn.id, *later)[:MOST_ANCHORS]
         anchored.append(replace(turn, precedes=later) if later else turn)
     return anchored[::-1]

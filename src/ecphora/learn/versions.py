@@ -45,6 +45,11 @@ def origin_across(newer: StoredLink, older: StoredLink) -> str:
     return newer.origin if older.origin in (MERGE, CORRECTION) else older.origin
 
 
+def is_corrected(draft: Draft, id: str) -> bool:
+    """Whether a memory's words have since been put right."""
+    return any(link.origin == CORRECTION for link in draft.successions(id))
+
+
 def heirs(draft: Draft, id: str, limit: float = math.inf) -> list[str]:
     """The memories that superseded this one, those that superseded them, and so on."""
     return _line(draft, id, merges_only=False, limit=limit)[1:]

@@ -10,28 +10,21 @@ _REWRITTEN_KINDS = ("concept", "pattern")
 
 def forget(draft: Draft, id: str) -> list[str]:
     """Hide a memory in all its forms. Returns their ids."""
-    forms = all_forms(draft, id)
-    for form in forms:
-        draft.change(form, forgotten=True)
-        forget_patterns(draft, form)
+    forms = _mark(draft, id, forgotten=True)
+    forget_patterns(draft, forms)
     return forms
 
 
-def forget_patterns(draft: Draft, id: str) -> None:
-    """Hide the patterns that count a memory, since they repeat its words."""
-    for pattern in _patterns_from(draft, id):
-        for form in all_forms(draft, pattern.id):
-            draft.change(form, forgotten=True)
+def forget_patterns(draft: Draft, ids: list[str]) -> None:
+    """Hide the patterns that count these memories, since they repeat their words."""
+    for pattern in _patterns_from(draft, ids):
+        _mark(draft, pattern.id, forgotten=True)
 
 
 def restore(draft: Draft, id: str) -> None:
-    forms = all_forms(draft, id)
-    for form in forms:
-        draft.change(form, forgotten=False)
-    for pattern in [pattern for form in forms for pattern in _patterns_from(draft, form)]:
+    for pattern in _patterns_from(draft, _mark(draft, id, forgotten=False)):
         if all(draft.status(source) != "forgotten" for source in pattern.sources):
-            for form in all_forms(draft, pattern.id):
-                draft.change(form, forgotten=False)
+            _mark(draft, pattern.id, forgotten=False)
 
 
 def all_forms(draft: Draft, id: str) -> list[str]:
@@ -45,8 +38,16 @@ def all_forms(draft: Draft, id: str) -> list[str]:
     return forms
 
 
-def _patterns_from(draft: Draft, id: str) -> list[Entry]:
-    derived = draft.entries(draft.index.memories.labelled(f"from:{id}").tolist())
+def _mark(draft: Draft, id: str, *, forgotten: bool) -> list[str]:
+    forms = all_forms(draft, id)
+    for form in forms:
+        draft.change(form, forgotten=forgotten)
+    return forms
+
+
+def _patterns_from(draft: Draft, ids: list[str]) -> list[Entry]:
+    memories = draft.index.memories
+    derived = draft.entries([row for id in ids for row in memories.labelled(f"from:{id}").tolist()])
     return [entry for entry in derived if entry.state.kind == "pattern"]
 
 

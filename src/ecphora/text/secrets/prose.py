@@ -50,9 +50,8 @@ def mask_in_prose(text: str, lowered: str) -> str:
 
 def _mask_if_spoken_of(found: re.Match[str]) -> str:
     """However a sentence is built, a word like that is the password that the sentence speaks of."""
-    before = found.string[
-        max(found.start() - _NEAR, 0) : found.start()
-    ].rstrip()  # or a label above
+    start = max(found.start() - _NEAR, 0)
+    before = found.string[start : found.start()].rstrip()  # a label may be on the line above
     after = found.string[found.end() : found.end() + _NEAR]
     sentence = f"{_SENTENCE_BREAK.split(before)[-1]} {_SENTENCE_BREAK.split(after)[0]}"
     if pattern(_MAY_BE_A_PRODUCT).fullmatch(found[0]) and not pattern(_INTRODUCES).search(before):
