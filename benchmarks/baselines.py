@@ -12,8 +12,8 @@ import onnxruntime
 import Stemmer
 from tokenizers import Tokenizer
 
-from ecphora.models import DEFAULT_MODEL
-from ecphora.models.files import find_model
+from ecphora.core.models import DEFAULT_MODEL
+from ecphora.core.models.files import find_model
 
 
 class Bm25:

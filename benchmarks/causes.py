@@ -14,8 +14,8 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from ecphora.text.causes import find_causes
-from ecphora.text.relations import find_relations
+from ecphora.language.causes import find_causes
+from ecphora.language.relations import find_relations
 
 Range = tuple[int, int]
 Pair = tuple[Range, Range]  # cause, effect

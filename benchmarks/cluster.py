@@ -24,8 +24,8 @@ import numpy as np
 
 from benchmarks.corpora import locomo
 from ecphora import Brain
-from ecphora.stores import open_store
-from ecphora.stores.base import START, Batch
+from ecphora.core.stores import open_store
+from ecphora.core.stores.base import START, Batch
 from tests.servers import Cluster
 
 MEMORIES = 200

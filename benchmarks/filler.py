@@ -14,8 +14,8 @@ from rich.progress import track
 
 from benchmarks.corpora import NOW, beam, locomo, musique, two_wiki
 from ecphora import Brain
-from ecphora.models.onnx import OnnxEmbedder
-from ecphora.text.sentences import sentences
+from ecphora.core.models.onnx import OnnxEmbedder
+from ecphora.language.sentences import sentences
 
 DISTINCT = 100_000  # a larger brain says the same texts again, at other times
 _EPISODE = 25

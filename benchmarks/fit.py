@@ -18,7 +18,7 @@ from scipy.optimize import minimize
 
 from benchmarks import filler
 from benchmarks.corpora import Corpus, Question, foreign_questions, read_all
-from ecphora.indexes.arrays import best
+from ecphora.core.indexes.arrays import best
 from ecphora.recall import knowing, ranking
 from ecphora.recall.cue import read_cue, to_embed
 from ecphora.recall.search import Search

@@ -2,7 +2,7 @@
 
     python -m benchmarks.graph DATA FOLDER [--size 100000]
 
-The brain is that of benchmarks.speed, with LoCoMo and the cases of tests/cases/why.json added.
+The brain is that of benchmarks.speed, with LoCoMo and the cases of tests/graph/why.json added.
 """
 
 import argparse
@@ -14,10 +14,10 @@ from pathlib import Path
 
 from benchmarks import filler
 from benchmarks.corpora import NOW, locomo
-from ecphora.learn.analysis import analyse
-from ecphora.models import DEFAULT_MODEL, load_model
+from ecphora.core.models import DEFAULT_MODEL, load_model
+from ecphora.memories.analysis import analyse
 
-CASES = Path(__file__).parents[1] / "tests" / "cases" / "why.json"
+CASES = Path(__file__).parents[1] / "tests" / "graph" / "why.json"
 THINGS = ["Alice", "outage", "NTP", "release", "dog", "painting", "Paris", "family", "Lisbon"]
 
 

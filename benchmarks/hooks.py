@@ -18,8 +18,8 @@ from statistics import median
 
 from benchmarks import filler
 from ecphora import Brain
-from ecphora.models import DEFAULT_MODEL
-from ecphora.models.files import find_model
+from ecphora.core.models import DEFAULT_MODEL
+from ecphora.core.models.files import find_model
 
 BARE = """
 import sys, numpy, onnxruntime, tokenizers

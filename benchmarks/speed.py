@@ -16,9 +16,9 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import baselines, filler
-from ecphora.models import DEFAULT_MODEL, load_model
-from ecphora.models.files import find_model
-from ecphora.records.sleep import LAST, Progress
+from ecphora.core.models import DEFAULT_MODEL, load_model
+from ecphora.core.models.files import find_model
+from ecphora.sleep.records import LAST, Progress
 
 CUES = 200
 FIRST_RECALL = """

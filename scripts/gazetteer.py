@@ -11,8 +11,8 @@ from collections import defaultdict
 from importlib import import_module
 from pathlib import Path
 
-from ecphora.text.claims.gazetteer import FOLDER
-from ecphora.text.words import fold
+from ecphora.language.claims.gazetteer import FOLDER
+from ecphora.language.words import fold
 
 PLACES_CREDIT = "From GeoNames (geonames.org), under CC BY 4.0."
 NAMES_CREDIT = "From the lists of Faker (Daniele Faraglia and contributors), under the MIT licence."

@@ -10,7 +10,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from ecphora import Brain
-from ecphora.stores.base import FORMAT
+from ecphora.core.stores.base import FORMAT
 from tests.servers import Server
 
 FOLDER = Path(__file__).parent.parent / "tests" / "formats" / str(FORMAT)

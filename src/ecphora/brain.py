@@ -1,8 +1,4 @@
-"""`Brain`: the public verbs. It holds the resources and delegates; the work is done elsewhere.
-
-A verb beyond remembering and recalling imports its module when it is first called, since a hook
-starts a new process for every prompt and should pay only for what it uses.
-"""
+"""`Brain`: the public verbs. Each hands its arguments to the feature that does the work."""
 
 from __future__ import annotations
 
@@ -12,43 +8,66 @@ from datetime import date, datetime
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self
 
-from ecphora import checks, inbox
-from ecphora.engine.meaning import EmbedderChoice
+from ecphora import (
+    admin,
+    concepts,
+    graph,
+    memories,
+    outcomes,
+    packs,
+    recall,
+    sleep,
+    timeline,
+    working,
+)
+from ecphora import context as prompt_context
+from ecphora.admin import inbox, opening
 from ecphora.errors import InputError
-from ecphora.opening import open_engine, open_sibling
-from ecphora.recall import listing
-from ecphora.recall.filters import check_filters
-from ecphora.results.memories import Context, Health, Link, Memory, Recall
 from ecphora.settings import Settings, default_store
 
 if TYPE_CHECKING:
-    from ecphora.engine import Draft
-    from ecphora.parts.concepts import Concepts
-    from ecphora.parts.packs import Packs
-    from ecphora.parts.skills import Skills
-    from ecphora.parts.working import Working
-    from ecphora.results.changes import Conflict
-    from ecphora.results.copies import Copied
-    from ecphora.results.events import Event
-    from ecphora.results.graph import Chain, Graph
-    from ecphora.results.history import Day, Episode, History
-    from ecphora.results.outcomes import Attempt, Forecast, Habit, Suggestion
-    from ecphora.results.sleep import SleepReport
-    from ecphora.results.worker import Tended
+    from ecphora import (
+        Attempt,
+        Chain,
+        Conflict,
+        Context,
+        Copied,
+        Day,
+        Episode,
+        Event,
+        Forecast,
+        Graph,
+        Habit,
+        Health,
+        History,
+        Link,
+        Memory,
+        Recall,
+        SleepReport,
+        Suggestion,
+        Tended,
+    )
+    from ecphora.concepts import Concepts
+    from ecphora.core.embedder import EmbedderChoice
+    from ecphora.outcomes import Skills
+    from ecphora.packs import Packs
+    from ecphora.working import Working
 
 Time = datetime | date | str
 Progress = Callable[[int, int], None]
-
-_ANY_NUMBER = 2**40
 
 
 class Brain:
     """One agent's long-term memory. Any number of threads and processes can share it.
 
-    `store` is a file's path, ":memory:", or a redis://, rediss:// or valkey:// URL; by default
-    $ECPHORA_STORE, or else a file in the user's data folder. `name` separates brains within it.
-    `timezone` gives days their bounds, and the brain keeps it. `embedder` is an ONNX model's name
-    or folder, a function from a list of texts to their vectors, or None to work by words alone.
+    - `store`: a file's path, ":memory:", or a redis://, rediss:// or valkey:// URL. By default
+      $ECPHORA_STORE, or else a file in the user's data folder.
+    - `name`: separates the brains of one store.
+    - `clock`: a function that gives the time, in place of the system's.
+    - `timezone`: the IANA zone in which days begin and end. The brain keeps it.
+    - `embedder`: an ONNX model's name or folder, a function from a list of texts to their vectors,
+      or None to work by words alone.
+    - `settings`: a `Settings`, or a mapping of its fields.
     """
 
     def __init__(
@@ -61,17 +80,15 @@ class Brain:
         embedder: EmbedderChoice = "default",
         settings: Settings | Mapping[str, Any] | None = None,
     ) -> None:
-        self._engine = open_engine(
-            store, name, clock=clock, timezone=timezone, embedder=embedder, settings=settings
-        )
-        self._owns_store = True
-        options: dict[str, Any] = {
+        self._options: dict[str, Any] = {
             "clock": clock,
             "timezone": timezone,
             "embedder": embedder,
             "settings": settings,
         }
-        self._opened_with = (default_store() if store is None else store, options)
+        self._engine = opening.open_engine(store, name, **self._options)
+        self._given_store = default_store() if store is None else store  # with any password
+        self._owns_store = True
 
     def __enter__(self) -> Self:
         return self
@@ -86,10 +103,8 @@ class Brain:
         """Sent to another process, as `multiprocessing` does, it opens the same brain there."""
         if self.store == ":memory:":
             raise InputError("A brain in memory can't be sent to another process: use a file.")
-        given, options = self._opened_with
-        return partial(
-            Brain, given if "://" in self.store else self.store, self.name, **options
-        ), ()
+        store = self._given_store if "://" in self.store else self.store
+        return partial(Brain, store, self.name, **self._options), ()
 
     @property
     def name(self) -> str:
@@ -113,10 +128,7 @@ class Brain:
 
     def close(self) -> None:
         """Release the store. Every write was already durable."""
-        inbox.deliver(self._engine, with_held=True)
-        self._engine.close()
-        if self._owns_store:
-            self._engine.store.close()
+        opening.close_engine(self._engine, with_store=self._owns_store)
 
     # Remembering
 
@@ -140,45 +152,64 @@ class Brain:
     ) -> Memory:
         """Keep a text, verbatim. A repeat is the same memory, and strengthens it.
 
-        In an `episode`, words that are said again after another turn are a new turn. A memory with
-        an existing `key`, or with `replaces`, supersedes the old one.
+        - `text`: what to keep.
+        - `at`: when it was said; by default now. "Yesterday" in the text is read against it.
+        - `who`: the speaker or author. "I" in the text is this person.
+        - `episode`: the conversation or task that it is a turn of. In one, words that are said
+          again after another turn are a new turn.
+        - `source`: where it came from. It never affects rank.
+        - `key`: a name for one value. It supersedes the last memory with that key.
+        - `kind`: by default "event" for what has a time or an episode, else "fact".
+        - `tags`: labels to filter by.
+        - `context`: names and values, such as the project. Recall can favour them.
+        - `data`: any plain JSON, kept beside the text and not searched.
+        - `importance`: from 0 to 1; by default read from the text. It slows fading.
+        - `valence`: from -1 (bad) to 1 (good); by default read from the text. Either extreme
+          slows fading.
+        - `pinned`: it never fades.
+        - `replaces`: the id of a memory that it supersedes.
         """
-        from ecphora.learn.notes import check_note
-        from ecphora.learn.remember import remember
-
-        provenance = {"at": at, "who": who, "episode": episode, "source": source}
-        filing = {"key": key, "kind": kind, "tags": tags, "context": context, "data": data}
-        weight = {"importance": importance, "valence": valence, "pinned": pinned}
-        item = {"text": text, "replaces": replaces, **provenance, **filing, **weight}
-        return remember(self._engine, [check_note(item, self._engine.zone)])[0]
+        return memories.remember(
+            self._engine,
+            text=text,
+            at=at,
+            who=who,
+            episode=episode,
+            source=source,
+            key=key,
+            kind=kind,
+            tags=tags,
+            context=context,
+            data=data,
+            importance=importance,
+            valence=valence,
+            pinned=pinned,
+            replaces=replaces,
+        )
 
     def remember_many(
         self, items: Iterable[str | Mapping[str, Any]], *, rehearse: bool = True
     ) -> list[Memory]:
-        """Keep texts, or mappings of the arguments of `remember`: all of them or none.
+        """Keep many memories: all of them or none. The same batch again adds nothing.
 
-        The same batch again adds nothing. With `rehearse=False`, it strengthens nothing either.
+        - `items`: texts, or mappings of the arguments of `remember`.
+        - `rehearse`: whether an item that is already stored is strengthened.
         """
-        from ecphora.learn.notes import check_notes
-        from ecphora.learn.remember import remember
-
-        notes = check_notes(items, self._engine.zone)
-        return remember(self._engine, notes, rehearse=checks.flag(rehearse, "rehearse"))
+        return memories.remember_many(self._engine, items, rehearse=rehearse)
 
     def capture(self, /, text: str, **arguments: Any) -> Memory | None:
-        """Like `remember`, for text that nobody asked to keep: only what is salient is kept.
+        """Keep a `text` that nobody asked to keep, if it is salient enough. Otherwise None.
 
-        Secrets are masked and quotations left out, and the memory is tagged "captured".
+        The other `arguments` are those of `remember`. Secrets are masked and quotations left out,
+        and the memory is tagged "captured".
         """
-        from ecphora.learn.capture import capture
-
-        return capture(self._engine, text, arguments)
+        return memories.capture(self._engine, text, arguments)
 
     # Recalling
 
     def get(self, id: str | None = None, *, key: str | None = None) -> Memory | None:
-        """The memory with an id, whatever its status, or the current one with a key."""
-        return listing.get(self._engine, id, key)
+        """The memory with an `id`, whatever its status, or the current one with a `key`."""
+        return memories.get(self._engine, id, key)
 
     def memories(
         self,
@@ -199,16 +230,29 @@ class Brain:
     ) -> Iterator[Memory]:
         """The current memories, in the order they were written; an episode's, in the order said.
 
-        `history` adds the superseded ones. `forgotten` gives the forgotten ones; both give all.
+        - `who`, `kind`, `episode`, `source`, `key`: only those with this value.
+        - `tags`: only those with all of these.
+        - `since`, `until`: only those said in this period. A bare date includes its whole day.
+        - `history`: add the superseded ones.
+        - `forgotten`: give the forgotten ones instead. With `history`, give all.
+        - `newest_first`: reverse the order.
+        - `offset`, `limit`: how many to skip, and the most to give.
         """
-        filing = {"who": who, "tags": tags, "kind": kind, "episode": episode, "source": source}
-        standing = {"since": since, "until": until, "history": history, "forgotten": forgotten}
-        return listing.memories(
+        return memories.list_memories(
             self._engine,
-            check_filters(self._engine.zone, key=key, **filing, **standing),
-            newest_first=checks.flag(newest_first, "newest_first"),
-            offset=checks.count(offset, "offset", 0, _ANY_NUMBER),
-            limit=None if limit is None else checks.count(limit, "limit", 0, _ANY_NUMBER),
+            who=who,
+            tags=tags,
+            kind=kind,
+            episode=episode,
+            source=source,
+            key=key,
+            since=since,
+            until=until,
+            history=history,
+            forgotten=forgotten,
+            newest_first=newest_first,
+            offset=offset,
+            limit=limit,
         )
 
     def recall(
@@ -228,33 +272,38 @@ class Brain:
     ) -> Recall:
         """The memories that a cue brings back, best first, each with its reasons.
 
-        `since`, `until`, `who`, `tags` and `kind` filter; `context` only favours. `as_of` asks
-        what held at a time, and `history` includes what has been superseded.
+        - `cue`: a question, or any words. It has no query syntax.
+        - `limit`: the most hits to give.
+        - `now`: the time against which "yesterday" in the cue is read; by default the clock's.
+        - `since`, `until`: only what was said in this period. A bare date includes its whole day.
+        - `who`, `kind`: only memories with this value.
+        - `tags`: only memories with all of these.
+        - `context`: favour memories that were written with these values. It filters nothing.
+        - `as_of`: search what held at this time, rather than what holds now.
+        - `history`: include what has been superseded.
         """
-        from ecphora.recall.recall import recall
-
-        zone = self._engine.zone
-        times = {"since": since, "until": until, "as_of": as_of}
-        return recall(
+        return recall.recall(
             self._engine,
-            checks.cue(cue),
-            limit=checks.count(limit, "limit"),
-            now=checks.optional_moment(now, "now", zone),
-            context=checks.context(context),
-            filters=check_filters(zone, who=who, tags=tags, kind=kind, history=history, **times),
+            cue,
+            limit=limit,
+            now=now,
+            since=since,
+            until=until,
+            who=who,
+            tags=tags,
+            kind=kind,
+            context=context,
+            as_of=as_of,
+            history=history,
         )
 
     def knows(self, cue: str) -> float:
-        """From 0 to 1, whether a recall is likely to find anything. It calls no model."""
-        from ecphora.recall.recall import knows
-
-        return knows(self._engine, checks.cue(cue))
+        """From 0 to 1, whether a recall of the `cue` would find anything. It calls no model."""
+        return recall.knows(self._engine, cue)
 
     def fit(self, cue: str, texts: Iterable[str]) -> list[float]:
-        """From 0 to 1, how well each text fits a cue in meaning and words. Nothing is stored."""
-        from ecphora.recall.fit import fit
-
-        return fit(self._engine, cue, texts)
+        """From 0 to 1, how well each of the `texts` fits the `cue`. Nothing is stored."""
+        return recall.fit(self._engine, cue, texts)
 
     def context(
         self,
@@ -265,77 +314,70 @@ class Brain:
         exclude: Iterable[str] = (),
         preview: bool = False,
     ) -> Context:
-        """Text for a prompt: goals, then what bears on the cue, within a budget of tokens.
+        """Text for a prompt: goals, then what bears on the cue. What it gives is strengthened.
 
-        With no cue, it gives the pinned and the strongest memories. `exclude` leaves out ids that
-        were given before, but for the question that a new answer needs. What is given is
-        strengthened a little, unless this is a `preview`.
+        - `cue`: what the agent was asked. With none, it gives the pinned and strongest memories.
+        - `budget`: the most tokens that the text may take.
+        - `context`: favour memories that were written with these values.
+        - `exclude`: ids that were given before. One comes again only as a new answer's question.
+        - `preview`: only look, and strengthen nothing.
         """
-        from ecphora.learn.use import delivered
-        from ecphora.recall.context import context as assemble
-        from ecphora.recall.working import leading
-
-        given, best_first = assemble(
-            self._engine,
-            None if cue is None else checks.cue(cue),
-            budget=checks.count(budget, "budget", 0, 10_000_000),
-            held=leading(self._engine),
-            favour=checks.context(context),
-            exclude=checks.ids(exclude, "exclude"),
+        return prompt_context.assemble(
+            self._engine, cue, budget=budget, context=context, exclude=exclude, preview=preview
         )
-        if not checks.flag(preview, "preview") and cue is not None and given.memories:
-            delivered(self._engine, best_first)
-        return given
 
-    # Why, when and how related
+    # Why, and how related
 
     def why(self, cue: str, *, limit: int = 3, now: Time | None = None) -> list[Chain]:
-        """Trails of causes, best first. Empty where no cause is known."""
-        from ecphora.recall.why import why
+        """Trails of causes, best first. Empty where no cause is known.
 
-        return why(self._engine, cue, limit=limit, now=now)
+        - `cue`: a question, an event or a memory's id.
+        - `limit`: the most trails to give.
+        - `now`: the time against which a date in the cue is read; by default the clock's.
+        """
+        return graph.why(self._engine, cue, limit=limit, now=now)
 
     def path(self, start: str, end: str) -> Chain | None:
-        """The typed path between two names or memories."""
-        from ecphora.recall.path import path
-
-        return path(self._engine, start, end)
+        """The typed path from `start` to `end`, each a name or a memory's id; or None."""
+        return graph.path(self._engine, start, end)
 
     def graph(self, cue: str, *, depth: int = 2) -> Graph:
-        """A bounded neighbourhood of a name, a memory's id or a cue."""
-        from ecphora.recall.graph import graph
+        """A neighbourhood of up to 150 nodes.
 
-        return graph(self._engine, cue, depth=depth)
+        - `cue`: its centre: a name, a period or a memory's id; else what these words recall.
+        - `depth`: how many links to follow outward, up to 10.
+        """
+        return graph.neighbourhood(self._engine, cue, depth=depth, search=recall.best_ids)
 
     def whole_graph(self) -> Graph:
         """Every current memory with all its nodes and links, for export."""
-        from ecphora.recall.graph import whole_graph
-
-        return whole_graph(self._engine)
+        return graph.whole_graph(self._engine)
 
     def link(self, start: str, end: str, kind: str = "related_to", *, weight: float = 1.0) -> Link:
-        """State a link. Each end is a memory's id or a name."""
-        from ecphora.learn.links import link
+        """State a link, which reads as "start, kind, end".
 
-        return link(self._engine, start, end, kind, weight=weight)
+        - `start`, `end`: each a memory's id or a name.
+        - `kind`: such as "caused_by", "is_a" or "requires".
+        - `weight`: from 0 to 10, how strongly recall follows it. Stating it again sets this.
+        """
+        return graph.link(self._engine, start, end, kind, weight=weight)
 
     def links(self, start: str, kind: str | None = None) -> list[Link]:
-        """The stated links from a name or a memory, oldest first."""
-        from ecphora.recall.stated import links
+        """The stated links from `start`, a name or a memory's id, oldest first.
 
-        return links(self._engine, start, kind)
+        With a `kind`, only those of that kind.
+        """
+        return graph.links(self._engine, start, kind)
 
     def unlink(self, start: str, end: str, kind: str | None = None) -> int:
-        """Remove the stored links from `start` to `end`. Returns how many there were."""
-        from ecphora.learn.links import unlink
-
-        return unlink(self._engine, start, end, kind)
+        """Remove the stored links from `start` to `end`, or those of one `kind`. Says how many."""
+        return graph.unlink(self._engine, start, end, kind)
 
     def alias(self, name: str, alias: str) -> None:
-        """Say that two names are one thing."""
-        from ecphora.learn.links import add_alias
+        """Say that `alias` is another word for `name`, so that either finds both."""
+        graph.alias(self._engine, name, alias)
 
-        add_alias(self._engine, name, alias)
+    # When, and what has changed
 
     def timeline(
         self,
@@ -345,16 +387,18 @@ class Brain:
         now: Time | None = None,
         limit: int = 100,
     ) -> list[Memory]:
-        """What was said in, or about, a period such as "last Tuesday"; oldest first."""
-        from ecphora.recall.timeline import timeline
+        """What was said in a period, or about it; oldest first.
 
-        return timeline(self._engine, period, cue=cue, now=now, limit=limit)
+        - `period`: in words or ISO dates, such as "last Tuesday". By default, all time.
+        - `cue`: only what bears on these words.
+        - `now`: the time against which the period is read; by default the clock's.
+        - `limit`: the most to give: the best for a cue, the first of a period, or else the latest.
+        """
+        return timeline.timeline(self._engine, period, cue=cue, now=now, limit=limit)
 
     def activity(self, *, since: Time | None = None, until: Time | None = None) -> list[Day]:
-        """How many memories were said on each day that has any, oldest first."""
-        from ecphora.recall.activity import activity
-
-        return activity(self._engine, since=since, until=until)
+        """How many memories were said on each day that has any, from `since` to `until`."""
+        return timeline.activity(self._engine, since=since, until=until)
 
     def episodes(
         self,
@@ -364,84 +408,75 @@ class Brain:
         offset: int = 0,
         limit: int = 100,
     ) -> list[Episode]:
-        """The conversations and tasks of a period, the latest first."""
-        from ecphora.recall.activity import episodes
+        """Conversations and tasks, the latest first.
 
-        return episodes(self._engine, since=since, until=until, offset=offset, limit=limit)
+        - `since`, `until`: count only what was said in this period.
+        - `offset`, `limit`: how many to skip, and the most to give.
+        """
+        return timeline.episodes(self._engine, since=since, until=until, offset=offset, limit=limit)
 
     def history(self, id: str) -> History:
-        """A memory's versions, its latest uses and its forgetting curve."""
-        from ecphora.recall.history import history
-
-        return history(self._engine, id)
+        """The versions, latest uses and forgetting curve of the memory with this `id`."""
+        return memories.history(self._engine, id)
 
     def conflicts(self, *, limit: int | None = None) -> list[Conflict]:
-        """Pairs of current memories that seem to disagree."""
-        from ecphora.recall.conflicts import conflicts
-
-        return conflicts(self._engine, None if limit is None else checks.count(limit, "limit"))
+        """Pairs of current memories that seem to disagree: the latest first, up to `limit`."""
+        return memories.conflicts(self._engine, limit)
 
     def settle(self, first: str, second: str, *, keep: str = "both") -> None:
-        """Settle a conflict, or undo a wrong guess. `keep` is one of the two ids, or "both"."""
-        from ecphora.learn.changes import settle
+        """Settle a conflict, or undo a wrong guess that one memory supersedes another.
 
-        settle(self._engine, first, second, keep=keep)
+        - `first`, `second`: the ids of the two memories, in either order.
+        - `keep`: the id of the one that supersedes the other, or "both" to leave both current.
+        """
+        memories.settle(self._engine, first, second, keep=keep)
 
     # Correcting
 
     def correct(self, id: str, text: str) -> Memory:
-        """Give a current memory new words. It keeps its time, speaker, place, tags and links.
+        """Give the current memory with this `id` a new `text`.
 
-        The result has a new id, and the old words stay in its history.
+        It keeps its time, speaker, place, tags and links. The result has a new id, and the old
+        words stay in its history.
         """
-        from ecphora.learn.correct import correct
-
-        return correct(self._engine, id, text)
+        return memories.correct(self._engine, id, text)
 
     def feedback(self, id: str, signal: str, *, source: str | None = None) -> Memory:
-        """Say that a memory was "used", "confirmed" or "wrong". A source counts once."""
-        from ecphora.learn.feedback import feedback
+        """Say how the memory with this `id` turned out.
 
-        memory = feedback(self._engine, id, signal, source=source)
-        if memory.origin and signal != "used":
-            from ecphora.learn.courier import Courier
-
-            Courier(self._engine).judge(id, signal)
-        return memory
+        - `signal`: "used" strengthens it; "confirmed" and "wrong" move its confidence.
+        - `source`: who says so. Each source counts once, by its latest word.
+        """
+        return memories.feedback(self._engine, id, signal, source=source)
 
     def pin(self, id: str, pinned: bool = True) -> Memory:
-        """Keep a memory from fading, or let it fade again."""
-        pinned = checks.flag(pinned, "pinned")
-        return self._change(id, lambda draft, id: draft.change(id, pinned=pinned))
+        """Keep the memory with this `id` from fading; with `pinned` false, let it fade again."""
+        return memories.pin(self._engine, id, pinned)
 
     def forget(self, id: str) -> Memory:
-        """Hide a memory, with its copies and earlier wordings. A fact it replaced comes back."""
-        from ecphora.learn.wordings import forget
+        """Hide the memory with this `id`, with its copies and earlier wordings.
 
-        return self._change(id, forget)
+        A fact that it had replaced comes back.
+        """
+        return memories.forget(self._engine, id)
 
     def restore(self, id: str) -> Memory:
-        """Bring back a forgotten memory."""
-        from ecphora.learn.wordings import restore
-
-        return self._change(id, restore)
+        """Bring back the forgotten memory with this `id`."""
+        return memories.restore(self._engine, id)
 
     def trim(self, keep: int, *, tags: Iterable[str] = ()) -> list[Memory]:
-        """Forget the weakest unpinned memories with these tags, until `keep` are left."""
-        from ecphora.parts.trimming import trim
-
-        filters = check_filters(self._engine.zone, tags=tags, history=True)
-        return trim(self._engine, checks.count(keep, "number to keep", 0, _ANY_NUMBER), filters)
+        """Forget the weakest unpinned memories with all these `tags`, until `keep` are left."""
+        return memories.trim(self._engine, keep, tags=tags)
 
     def erase(self, id: str, *more: str) -> None:
-        """Destroy memories or attempts, and all that was derived from them, in every file.
+        """Destroy a memory or an attempt by its `id`, and any `more`, in every file.
 
-        A memory's copies and earlier wordings go with it. A fact that it had replaced comes back.
+        All that was derived from it goes too, with its copies and earlier wordings. A fact that it
+        had replaced comes back.
         """
-        from ecphora.learn.erase import erase
-
-        inbox.deliver(self._engine, to_the_end=True)  # or the same words could arrive afterwards
-        erase(self._engine, [id, *more])
+        # A write that still waited in the inbox could bring the same words back afterwards.
+        inbox.deliver(self._engine, to_the_end=True)
+        memories.erase(self._engine, [id, *more])
 
     # Learning from outcomes
 
@@ -453,26 +488,35 @@ class Brain:
         context: Mapping[str, str] | None = None,
         expected: float | None = None,
     ) -> Attempt:
-        """Record that an action is being tried, with a forecast of how it will go."""
-        from ecphora.learn.attempts import attempt
+        """Record that an action is being tried, with a forecast of how it will go.
 
-        return attempt(self._engine, situation, action, context=context, expected=expected)
+        - `situation`: the problem or task, such as an error message.
+        - `action`: what is being tried.
+        - `context`: names and values, such as the project. Attempts that share them count more.
+        - `expected`: your own forecast of the reward, against which surprise is measured.
+        """
+        return outcomes.attempt(self._engine, situation, action, context=context, expected=expected)
 
     def finish(
         self, id: str, reward: float, *, steps: Sequence[str] = (), outcome: str | None = None
     ) -> Attempt:
-        """Record how an attempt went, with a reward from 0 to 1."""
-        from ecphora.learn.attempts import finish
+        """Record how the attempt with this `id` went.
 
-        return finish(self._engine, id, reward, steps=steps, outcome=outcome)
+        - `reward`: from 0 to 1. From 0.5 up, it counts as a success.
+        - `steps`: what was done, in order.
+        - `outcome`: what happened, in words.
+        """
+        return outcomes.finish(self._engine, id, reward, steps=steps, outcome=outcome)
 
     def predict(
         self, situation: str, action: str | None = None, *, context: Mapping[str, str] | None = None
     ) -> Forecast:
-        """The chance of success and the steps to expect, from attempts in like situations."""
-        from ecphora.recall.predict import predict
+        """The chance of success and the steps to expect, from attempts in a like `situation`.
 
-        return predict(self._engine, situation, action, context=context)
+        - `action`: the one to forecast. By default, whatever was tried.
+        - `context`: names and values. Attempts that share them count more.
+        """
+        return outcomes.predict(self._engine, situation, action, context=context)
 
     def suggest(
         self,
@@ -483,146 +527,127 @@ class Brain:
         context: Mapping[str, str] | None = None,
         explore: bool = False,
     ) -> list[Suggestion]:
-        """Actions ranked by what they have earned; with `done`, the next step."""
-        from ecphora.recall.suggest import suggest
+        """Actions ranked by what they have earned in a like `situation`.
 
-        return suggest(
+        - `done`: the steps taken so far. With it, next steps are ranked in place of actions.
+        - `options`: rank exactly these, tried or not.
+        - `context`: names and values. Attempts that share them count more.
+        - `explore`: rank by a random draw, so that uncertain actions get their turn.
+        """
+        return outcomes.suggest(
             self._engine, situation, done=done, options=options, context=context, explore=explore
         )
 
     def habits(self) -> list[Habit]:
         """The actions that have proved reliable, and the runs of steps that recur."""
-        from ecphora.recall.habits import habits
-
-        return habits(self._engine)
+        return outcomes.habits(self._engine)
 
     def attempts(self, *, limit: int = 100) -> list[Attempt]:
-        """The latest attempts, newest first."""
-        from ecphora.recall.predict import attempts
-
-        return attempts(self._engine, limit=limit)
+        """The latest attempts, newest first, up to `limit`."""
+        return outcomes.attempts(self._engine, limit=limit)
 
     # Upkeep
 
     def sleep(self, *, dry_run: bool = False) -> SleepReport:
-        """Consolidate what is new: replay, merge, link, prune, dream and find patterns."""
-        from ecphora.sleep import sleep
+        """Consolidate what is new: replay, merge, link, prune, dream and find patterns.
 
-        return sleep(self._engine, dry_run=checks.flag(dry_run, "dry_run"))
+        A `dry_run` reports what would be done, and writes nothing.
+        """
+        return sleep.sleep(self._engine, dry_run=dry_run)
 
     def last_sleep(self) -> SleepReport | None:
         """The report of the last sleep that did anything."""
-        from ecphora.sleep.progress import last_report
-
-        return last_report(self._engine)
+        return sleep.last_sleep(self._engine)
 
     def enrich(self, *, limit: int | None = None) -> int:
-        """Have the settings' language model read what it has not. Returns the links added."""
-        from ecphora.learn.enrich import enrich
+        """Have the settings' language model read the memories that it has not, up to `limit`.
 
-        return enrich(self._engine, limit=limit)
+        Returns how many links were added.
+        """
+        return graph.enrich(self._engine, limit=limit)
 
     def health(self) -> Health:
         """The brain's size, and advice on what needs attention."""
-        from ecphora.recall.health import health
-        from ecphora.sleep.progress import is_due
-
-        return health(self._engine, is_due)
+        return admin.health(self._engine)
 
     def reindex(self, *, progress: Progress | None = None) -> int:
-        """Move the brain to the embedder it was opened with. Returns how many were embedded."""
-        from ecphora.learn.embedding import reindex
+        """Move the brain to the embedder it was opened with. Returns how many were embedded.
 
-        return reindex(self._engine, progress)
+        `progress` is called along the way with how many are done, and how many there are.
+        """
+        return memories.reindex(self._engine, progress)
 
     def export(self) -> Iterator[str]:
         """The whole brain as versioned JSON Lines."""
-        from ecphora.learn.transfer import export
-
-        return export(self._engine)
+        return memories.export(self._engine)
 
     def load(self, lines: Iterable[str | bytes], *, progress: Progress | None = None) -> int:
-        """Add what the brain lacks from an export. Returns how many memories were new."""
-        from ecphora.learn.transfer import load
+        """Add what the brain lacks from an export. Returns how many memories were new.
 
-        return load(self._engine, lines, progress)
+        - `lines`: those of the export, such as an open file.
+        - `progress`: called with how many memories are embedded, and how many there are.
+        """
+        return memories.load(self._engine, lines, progress)
 
     def watch(self, *, timeout: float | None = None) -> Iterator[Event]:
         """Events from now on, by any process. It ends after `timeout` seconds without one."""
-        from ecphora.recall.watch import watch
-
-        return watch(self._engine, timeout=timeout)
+        return admin.watch(self._engine, timeout=timeout)
 
     # The other brains of the store
 
     def brains(self) -> list[str]:
         """The names of the store's brains."""
-        return [name for name in self._engine.store.brains() if not name.startswith(".")]
+        return admin.brains(self._engine)
 
     def sibling(self, name: str) -> Brain:
-        """Another brain of the store, opened in the same way and sharing its connections."""
+        """The store's brain with this `name`, opened in the same way and on these connections."""
         other = object.__new__(Brain)
-        other._engine = open_sibling(self._engine, name)
-        other._opened_with = self._opened_with
+        other._engine = opening.open_sibling(self._engine, name)
+        other._options, other._given_store = self._options, self._given_store
         other._owns_store = False
         return other
 
     def drop(self, name: str) -> None:
-        """Destroy the named brain of the store, whole."""
-        from ecphora.learn.erase import drop
-
-        drop(self._engine, checks.brain_name(name))
-        inbox.discard(self.store, name)
+        """Destroy the store's brain with this `name`, whole."""
+        admin.drop(self._engine, name)
 
     def copy(self, to: str | os.PathLike[str], brains: Iterable[str] = ()) -> list[Copied]:
-        """Copy the store's brains, or the named ones, to another store, and check what arrived."""
-        from ecphora.parts.copying import copy
+        """Copy brains to another store, and check what arrived. Nothing is overwritten.
 
-        return copy(self._engine.store, to, brains)
+        - `to`: the other store's path or URL.
+        - `brains`: their names. By default all of them, with their packs.
+        """
+        return admin.copy(self._engine.store, to, brains)
 
     def backup(self, path: str | os.PathLike[str]) -> list[Copied]:
-        """Copy the whole store, while it is in use, to a new file that opens as a store."""
-        from ecphora.parts.copying import backup
-
-        return backup(self._engine.store, path)
+        """Copy the whole store, while it is in use, to a new file at `path`. That is a store."""
+        return admin.backup(self._engine.store, path)
 
     def tend(self, *, lease: float = 60.0) -> Iterator[Tended]:
-        """Sleep each of the store's brains that is due and that no other worker has taken."""
-        from ecphora.parts.worker import tend
+        """Sleep each of the store's brains that is due and that no other worker has taken.
 
-        return tend(self._engine, lease=lease)
+        If this worker dies, another can take over its brain after `lease` seconds.
+        """
+        return admin.tend(self._engine, lease=lease)
 
     # Parts with verbs of their own
 
     @cached_property
     def working(self) -> Working:
         """A small, fading scratchpad for goals and hypotheses."""
-        from ecphora.parts.working import Working
-
-        return Working(self._engine)
+        return working.Working(self._engine)
 
     @cached_property
     def concepts(self) -> Concepts:
         """Concepts, with attributes and a hierarchy."""
-        from ecphora.parts.concepts import Concepts
-
-        return Concepts(self._engine)
+        return concepts.Concepts(self._engine)
 
     @cached_property
     def skills(self) -> Skills:
         """Skills, with practice, prerequisites and mastery."""
-        from ecphora.parts.skills import Skills
-
-        return Skills(self._engine)
+        return outcomes.Skills(self._engine)
 
     @cached_property
     def packs(self) -> Packs:
         """Groups of brains that share memories, by trust."""
-        from ecphora.parts.packs import Packs
-
-        return Packs(self._engine)
-
-    def _change(self, id: str, change: Callable[[Draft, str], object]) -> Memory:
-        self._engine.commit(lambda draft: change(draft, id))
-        with self._engine.view() as view:
-            return view.memory(id)
+        return packs.Packs(self._engine)

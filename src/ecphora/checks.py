@@ -12,6 +12,8 @@ from typing import Any
 from ecphora import settings
 from ecphora.errors import InputError
 
+ANY_NUMBER = 2**40  # the upper bound of a count that has no limit
+
 
 def text(value: object, name: str = "text", longest: int = settings.LONGEST_TEXT) -> str:
     """Text that is not blank and can be stored exactly as it is."""

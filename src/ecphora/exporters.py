@@ -10,10 +10,9 @@ from pathlib import Path
 from typing import TextIO
 from xml.sax.saxutils import escape
 
+from ecphora import Graph, Link
 from ecphora.errors import InputError
 from ecphora.private_files import private_file
-from ecphora.results.graph import Graph
-from ecphora.results.memories import Link
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _KEYS = {"node": ("text", "type"), "edge": ("kind", "weight", "origin", "evidence", "quote")}

@@ -1,6 +1,6 @@
 """`ecphora enrich`, against a stand-in for a chat endpoint."""
 
-from tests.learn.test_enrich import NOTE, endpoint  # noqa: F401
+from tests.graph.test_enrichment import NOTE, endpoint  # noqa: F401
 
 
 def test_a_model_adds_a_link_that_is_marked_as_its_own(ecphora, endpoint):  # noqa: F811

@@ -13,9 +13,9 @@ from datetime import UTC, datetime
 import numpy as np
 
 from ecphora import Brain, EcphoraError
-from ecphora.indexes.memories import ERASED
-from ecphora.text.codes import pack, unpack
-from ecphora.text.words import search_terms
+from ecphora.core.indexes.memories import ERASED
+from ecphora.language.codes import pack, unpack
+from ecphora.language.words import search_terms
 
 TOPICS = ["harbour", "invoice", "glacier", "deploy", "violin", "orchard", "router", "passport"]
 KEYS = ["owner", "region", "release"]

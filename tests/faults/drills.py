@@ -15,8 +15,8 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from ecphora.indexes.index import Index
-from ecphora.stores.base import START
+from ecphora.core.indexes.index import Index
+from ecphora.core.stores.base import START
 from tests.faults.actors import (
     BATCH,
     KEYS,
@@ -33,12 +33,12 @@ from tests.servers import until
 TIMEOUT = 2.0  # of the store, in the drills that stop a server
 PRELOADED = [
     "tests.faults.actors",
-    "ecphora.learn.remember",
-    "ecphora.learn.erase",
+    "ecphora.memories.remember",
+    "ecphora.memories.erase",
     "ecphora.recall.recall",
     "ecphora.sleep.cycle",
-    "ecphora.stores.redis",
-    "ecphora.stores.sqlite",
+    "ecphora.core.stores.redis",
+    "ecphora.core.stores.sqlite",
     "tests.faults.drills",
 ]
 

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ecphora import Brain
-from ecphora.text.codes import pack
-from ecphora.text.words import search_terms
+from ecphora.language.codes import pack
+from ecphora.language.words import search_terms
 from tests.faults.actors import open_brain
 from tests.servers import Server
 

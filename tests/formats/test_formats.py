@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from ecphora import Brain
-from ecphora.stores.base import FORMAT
+from ecphora.core.stores.base import FORMAT
 from scripts.keep_format import NOW
 from tests.servers import Server
 

@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ecphora import Brain, FormatError, InputError, StoreError
+from ecphora.python_values import from_data, to_data
 from ecphora.regions import Cerebellum
-from ecphora.text.values import from_data, to_data
 
 keys = st.none() | st.integers() | st.text() | st.binary() | st.sampled_from(["$type", "value"])
 values = st.recursive(

@@ -10,11 +10,11 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from ecphora import Brain, InputError
+from ecphora.language.budget import count_tokens
 from ecphora.server.brains import Brains
 from ecphora.server.mcp import mcp_server
 from ecphora.server.service import Service
 from ecphora.server.tools import Tools
-from ecphora.text.budget import count_tokens
 
 pytestmark = pytest.mark.anyio
 

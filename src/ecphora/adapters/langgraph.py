@@ -25,8 +25,8 @@ from langgraph.store.base.embed import get_text_at_path
 
 from ecphora import Brain, InputError, Memory
 from ecphora.adapters.shelf import Shelf
+from ecphora.python_values import from_data, to_storable
 from ecphora.settings import MOST_HITS
-from ecphora.text.values import from_data, to_storable
 
 __all__ = ["EcphoraStore"]
 

@@ -16,8 +16,8 @@ from agents.memory import SessionABC, SessionSettings
 from ecphora import Brain, EcphoraError, Memory
 from ecphora.adapters.shelf import Shelf
 from ecphora.forks import ProcessLock
-from ecphora.text.prompts import as_data
-from ecphora.text.secrets import mask_secrets
+from ecphora.language.prompts import as_data
+from ecphora.language.secrets import mask_secrets
 
 __all__ = ["EcphoraSession", "memory_tools"]
 

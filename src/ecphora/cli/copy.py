@@ -10,7 +10,7 @@ from ecphora.errors import NotFoundError
 from ecphora.operations.plain import counted
 
 if TYPE_CHECKING:
-    from ecphora.results.copies import Copied
+    from ecphora import Copied
 
 _ONLY = typer.Option(metavar="NAME", help="Copy only this brain. Can be repeated.")
 

@@ -33,7 +33,7 @@ def import_(
     `train` is another name for this command.
     """
     from ecphora.importers import import_into
-    from ecphora.text.secrets import mask_secrets
+    from ecphora.language.secrets import mask_secrets
 
     terminal.name_brain()
     for source in sources:

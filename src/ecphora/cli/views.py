@@ -14,14 +14,11 @@ from rich.table import Table
 from rich.text import Text
 from rich.tree import Tree
 
+from ecphora import Chain, Conflict, Graph, Health, Hit, Memory, Node, Recall, Step, Suggestion
 from ecphora.operations import Operation, connecting, learning
 from ecphora.operations.plain import filled, flat, inert, link_line, provenance, standing
 from ecphora.operations.recalling import VERDICTS, details
 from ecphora.operations.upkeep import vitals
-from ecphora.results.changes import Conflict
-from ecphora.results.graph import Chain, Graph, Node, Step
-from ecphora.results.memories import Health, Hit, Memory, Recall
-from ecphora.results.outcomes import Suggestion
 
 _VERDICT_COLOURS = {"known": "green", "partial": "yellow", "unknown": "red"}
 _BAR = 20  # cells

@@ -9,7 +9,7 @@ from ecphora.cli.terminal import Terminal
 from ecphora.operations.plain import flat
 
 if TYPE_CHECKING:
-    from ecphora.results.events import Event
+    from ecphora import Event
 
 _TIMEOUT = typer.Option(metavar="SECONDS", help="Stop after this long without an event.")
 

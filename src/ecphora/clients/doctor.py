@@ -8,7 +8,8 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any, Literal
 
-from ecphora import Brain, EcphoraError, InputError, inbox
+from ecphora import Brain, EcphoraError, InputError
+from ecphora.admin import inbox
 from ecphora.clients.files import SettingsFile
 from ecphora.clients.install import HOOK_EVENTS, SERVER, command_of, find_hooks, store_in
 from ecphora.clients.known import Client, clients

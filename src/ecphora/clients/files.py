@@ -13,8 +13,8 @@ from typing import Any, TypeVar
 
 from ecphora.clients import jsonc, toml
 from ecphora.errors import InputError
+from ecphora.language.secrets import mask_secrets
 from ecphora.private_files import private_file
-from ecphora.text.secrets import mask_secrets
 
 T = TypeVar("T", dict[str, Any], list[Any])
 

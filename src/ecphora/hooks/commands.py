@@ -65,8 +65,8 @@ def _command(event: Event) -> Command | None:
     line = event.text("tool_input", "command")
     if read_command(line) is None:
         return None
-    from ecphora.text.secrets import mask_secrets
-    from ecphora.text.shapes import excerpt
+    from ecphora.language.secrets import mask_secrets
+    from ecphora.language.shapes import excerpt
 
     command = read_command(mask_secrets(line))
     return command and command._replace(

@@ -43,7 +43,7 @@ def _short_content(event: Event, path: str) -> str:
 
 
 def _masked_lines(value: object) -> list[str]:
-    from ecphora.text.secrets import mask_secrets
+    from ecphora.language.secrets import mask_secrets
 
     return [line.strip() for line in mask_secrets(as_text(value)[:_READ]).splitlines()]
 

@@ -12,7 +12,7 @@ from ecphora.projects import brain_for
 
 if TYPE_CHECKING:
     from ecphora import Brain
-    from ecphora.inbox import Write
+    from ecphora.admin.inbox import Write
 
 _LOCK_PATIENCE = 1.0  # seconds
 _NO_MODEL = "A model could not be used, so the hook worked by words: run `ecphora doctor`."
@@ -62,7 +62,7 @@ class Event(NamedTuple):
 
         The `writes` are safe from the start. They are stored at the end, or by a later process.
         """
-        from ecphora import inbox
+        from ecphora.admin import inbox
 
         with inbox.holding(self.store, self.brain_name, writes), self._warnings_logged():
             from ecphora import Brain

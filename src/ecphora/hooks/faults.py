@@ -26,7 +26,7 @@ def describe(fault: BaseException) -> str:
 
 
 def log_fault(event: str, error: str) -> None:
-    from ecphora.text.secrets import mask_secrets
+    from ecphora.language.secrets import mask_secrets
 
     fault = {
         "at": datetime.now(UTC).isoformat(timespec="seconds"),

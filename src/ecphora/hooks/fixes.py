@@ -7,13 +7,13 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from ecphora.admin.inbox import Write
 from ecphora.hooks.journal import Move, Told, is_failure_of
 from ecphora.hooks.risks import is_risky
 from ecphora.hooks.shell import read_command
-from ecphora.inbox import Write
+from ecphora.language.prompts import as_line, block
+from ecphora.language.shapes import excerpt, shape, shape_terms
 from ecphora.settings import digest
-from ecphora.text.prompts import as_line, block
-from ecphora.text.shapes import excerpt, shape, shape_terms
 
 if TYPE_CHECKING:
     from ecphora import Brain, Suggestion

@@ -2,8 +2,8 @@
 
 import re
 
-from ecphora.text.secrets import mask_secrets
-from ecphora.text.shapes import error_codes, excerpt, shape
+from ecphora.language.secrets import mask_secrets
+from ecphora.language.shapes import error_codes, excerpt, shape
 
 _READ_AT_EACH_END = 30_000  # characters
 _MOST_LINES = 4

@@ -2,8 +2,8 @@
 
 import re
 
-from ecphora.text.sentences import sentences
-from ecphora.text.stakes import asks, consequence
+from ecphora.language.sentences import sentences
+from ecphora.language.stakes import asks, consequence
 
 _LONGEST_KEPT = 1000  # characters
 _PARAGRAPHS_AT_EACH_END = 3

@@ -45,11 +45,11 @@ def on_prompt(event: Event) -> Iterator[str]:
     prompt = _UNSPOKEN.sub("", event.text("prompt")).strip()
     if _NOTHING_TO_ASK.fullmatch(prompt):
         return
+    from ecphora.admin.inbox import Write
     from ecphora.hooks import fixes, output, passages
-    from ecphora.inbox import Write
-    from ecphora.text.quotations import without_others_wishes
-    from ecphora.text.secrets import mask_secrets
-    from ecphora.text.shapes import excerpt
+    from ecphora.language.quotations import without_others_wishes
+    from ecphora.language.secrets import mask_secrets
+    from ecphora.language.shapes import excerpt
 
     # Whose words they are shows only in the whole prompt, so that is read before it is cut.
     own = without_others_wishes(prompt)

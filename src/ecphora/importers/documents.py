@@ -16,7 +16,7 @@ from ecphora.importers.fields import describe, label_of, roles_of
 from ecphora.importers.files import File
 from ecphora.importers.items import Edition, EditionEnd, Item, Note
 from ecphora.importers.sections import Passage, passages
-from ecphora.text.secrets import mask_secrets
+from ecphora.language.secrets import mask_secrets
 
 _LONGEST_LINE = 1_000_000
 _LONGEST_FRONT_MATTER = 16_000  # more is taken for text, since nested YAML is slow to read

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from pathlib import PurePath
 
+from ecphora import Memory
 from ecphora.brain import Brain
 from ecphora.importers.items import Concept, Note, Relation
 from ecphora.importers.schemas import retractions
-from ecphora.results.memories import Memory
-from ecphora.text.words import terms
+from ecphora.language.words import terms
 
 _REMOVED = {"removed": True}
 _SAME_SECTION = 0.4  # the share of words in common at which a new section is an old one, reworked

@@ -18,7 +18,7 @@ from ecphora.importers.items import (
     Relation,
     Skipped,
 )
-from ecphora.text.secrets import mask_data, mask_secrets
+from ecphora.language.secrets import mask_data, mask_secrets
 
 _BATCH_NOTES = 500
 _BATCH_CHARACTERS = 1_000_000

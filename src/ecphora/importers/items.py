@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal, NotRequired, TypedDict
 
-from ecphora.results.memories import Voice
+from ecphora.core.results import Voice
 
 
 class Note(TypedDict):

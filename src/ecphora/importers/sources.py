@@ -24,7 +24,7 @@ from ecphora.importers.files import UNREADABLE, File
 from ecphora.importers.formats import reader_for
 from ecphora.importers.items import Item, Options, Skipped
 from ecphora.importers.turns import with_repeats_numbered
-from ecphora.text.grammar import word_set
+from ecphora.language.grammar import word_set
 
 # In a folder or an archive, only files with these endings are opened.
 _SUFFIXES = word_set(

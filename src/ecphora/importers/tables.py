@@ -13,7 +13,7 @@ from ecphora.importers.dates import Dates
 from ecphora.importers.fields import describe, plain_name, roles_of
 from ecphora.importers.files import File
 from ecphora.importers.items import Item, Note, Skipped
-from ecphora.text.secrets import mask_data
+from ecphora.language.secrets import mask_data
 
 _SEPARATORS = ",;\t|"
 _SPEAKERS = ("speaker", "role", "sender")  # a table with such a column is a conversation

@@ -4,13 +4,12 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import TYPE_CHECKING, Annotated, Any
 
-from ecphora import checks
+from ecphora import Concept, checks
 from ecphora.errors import NotFoundError
 from ecphora.operations import arguments
 from ecphora.operations.plain import each, fields, flat, message, spelled
 from ecphora.operations.table import Done, operation
 from ecphora.operations.topics import CONNECTIONS
-from ecphora.results.graph import Concept
 
 if TYPE_CHECKING:
     from ecphora import Brain

@@ -3,13 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Annotated
 
+from ecphora import Chain, Conflict, Graph, Link, Memory, Step
 from ecphora.operations import arguments
 from ecphora.operations.plain import citation, counted, each, flat, link_line, memory_line, message
 from ecphora.operations.table import Done, operation
 from ecphora.operations.topics import CONNECTIONS
-from ecphora.results.changes import Conflict
-from ecphora.results.graph import Chain, Graph, Step
-from ecphora.results.memories import Link, Memory
 
 if TYPE_CHECKING:
     from ecphora import Brain

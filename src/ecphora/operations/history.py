@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING
 
+from ecphora import Day, Episode, History
 from ecphora.operations import arguments
 from ecphora.operations.plain import memory_line
 from ecphora.operations.table import operation
 from ecphora.operations.topics import CONNECTIONS
-from ecphora.results.history import Day, Episode, History
 
 if TYPE_CHECKING:
     from ecphora import Brain

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
 
+from ecphora import Attempt, Forecast, Habit, Skill, Suggestion
 from ecphora.operations import arguments
 from ecphora.operations.plain import counted, each, flat
 from ecphora.operations.table import operation
 from ecphora.operations.topics import LEARNING
-from ecphora.results.outcomes import Attempt, Forecast, Habit, Skill, Suggestion
 
 if TYPE_CHECKING:
     from ecphora import Brain

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
+from ecphora import Memory, Pack, Recall, Share
 from ecphora.operations import arguments
 from ecphora.operations.plain import counted, did, each, flat, memory_line, message
 from ecphora.operations.table import Done, operation
 from ecphora.operations.topics import SHARING
-from ecphora.results.memories import Memory, Recall
-from ecphora.results.packs import Pack, Share, Strategy
+from ecphora.packs.results import Strategy
 
 if TYPE_CHECKING:
     from ecphora import Brain

@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
+from ecphora import Link, Memory
 from ecphora.operations.table import Done
-from ecphora.results.memories import Link, Memory
 
 Item = TypeVar("Item")
 

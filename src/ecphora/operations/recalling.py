@@ -3,12 +3,12 @@
 import json
 from typing import TYPE_CHECKING, Annotated
 
+from ecphora import Context, Memory, Recall
 from ecphora.errors import NotFoundError
 from ecphora.operations import arguments
 from ecphora.operations.plain import each, fields, inert, memory_line, standing
 from ecphora.operations.table import operation
 from ecphora.operations.topics import RECALLING
-from ecphora.results.memories import Context, Memory, Recall
 
 if TYPE_CHECKING:
     from ecphora import Brain

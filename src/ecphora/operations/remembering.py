@@ -6,14 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from ecphora import checks
+from ecphora import Memory, checks
 from ecphora.errors import NotFoundError
 from ecphora.operations.arguments import Id
 from ecphora.operations.plain import counted, did, memory_line, message
 from ecphora.operations.recalling import show
 from ecphora.operations.table import Done, operation
 from ecphora.operations.topics import REMEMBERING
-from ecphora.results.memories import Memory
 
 if TYPE_CHECKING:
     from ecphora import Brain

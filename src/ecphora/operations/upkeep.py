@@ -3,11 +3,10 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated
 
+from ecphora import Health, SleepReport
 from ecphora.operations.plain import counted, each, fields, flat, message
 from ecphora.operations.table import Done, operation
 from ecphora.operations.topics import UPKEEP
-from ecphora.results.memories import Health
-from ecphora.results.sleep import SleepReport
 
 if TYPE_CHECKING:
     from ecphora import Brain

@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING, Annotated, Any
 
+from ecphora import WorkingItem
 from ecphora.errors import NotFoundError
 from ecphora.operations.plain import counted, each, flat, inert, message, spelled
 from ecphora.operations.table import Done, operation
 from ecphora.operations.topics import REMEMBERING
-from ecphora.results.working import WorkingItem
 
 if TYPE_CHECKING:
     from ecphora import Brain

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ecphora.indexes.links import SUPERSEDES
-from ecphora.indexes.memories import FORGOTTEN
+from ecphora.core.indexes.links import SUPERSEDES
+from ecphora.core.indexes.memories import FORGOTTEN
+from ecphora.core.results import Link
+from ecphora.language.codes import code
 from ecphora.recall.search import Search
 from ecphora.recall.spreading import Arrival
-from ecphora.results.memories import Link
-from ecphora.text.codes import code
 
 _CONTRADICTS = code("contradicts")
 _JUST_AHEAD = 0.01

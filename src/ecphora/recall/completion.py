@@ -5,12 +5,12 @@ This is late interaction (Khattab and Zaharia, 2020) on sign bits.
 
 import numpy as np
 
-from ecphora.indexes.arrays import Array
+from ecphora.core.indexes.arrays import Array
+from ecphora.core.records.memories import tokens_key
+from ecphora.language.codes import code
+from ecphora.language.words import terms
 from ecphora.recall.search import Search
 from ecphora.recall.shortlist import Shortlist
-from ecphora.records.memories import tokens_key
-from ecphora.text.codes import code
-from ecphora.text.words import terms
 
 _MOST_TOKENS = 32  # of a long cue, the rarest
 _COUNTERPART = 0.35  # the agreement of bits below which a token has found none

@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ecphora.engine import View
-from ecphora.indexes.arrays import Array, Postings, best
-from ecphora.indexes.links import node_code
-from ecphora.models.base import Embedding
-from ecphora.records.links import NAME, StoredLink
-from ecphora.text.codes import Codes, code, pack, phrase_codes, unpack
-from ecphora.text.dates import find_dates
-from ecphora.text.names import is_first_person
-from ecphora.text.words import search_terms, terms
+from ecphora.core import View
+from ecphora.core.indexes.arrays import Array, Postings, best
+from ecphora.core.indexes.links import node_code
+from ecphora.core.models.base import Embedding
+from ecphora.core.records.links import NAME, StoredLink
+from ecphora.language.codes import Codes, code, pack, phrase_codes, unpack
+from ecphora.language.dates import find_dates
+from ecphora.language.names import is_first_person
+from ecphora.language.words import search_terms, terms
 
 _MOST_TERMS = 48  # of a long cue, the rarest
 _MOST_PERIODS = 4

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 from ecphora import checks
-from ecphora.engine import Engine
+from ecphora.core import Engine
+from ecphora.core.models.base import unit
 from ecphora.errors import InputError
-from ecphora.models.base import unit
-from ecphora.text.words import search_terms
+from ecphora.language.words import search_terms
 
 _WORDS = 0.5  # holding every word of the cue closes this much of the gap that meaning leaves
 # To a sentence model, any two lone words are somewhat alike. Unrelated sentences are not.
@@ -22,7 +22,7 @@ def fit(engine: Engine, cue: str, texts: Iterable[str]) -> list[float]:
     shares = [len(wanted.intersection(search_terms(text))) / (len(wanted) or 1) for text in given]
     # The brain's model, or for a brain that has none yet, the one that it would take on.
     openings = [text[:_OPENING] for text in (checks.cue(cue), *given)]
-    embeddings = engine.meaning.embed(openings, engine.model()) if given else None
+    embeddings = engine.embedder.embed(openings, engine.model()) if given else None
     if embeddings is None:
         return shares
     asked, *others = (unit(embedding.vector) for embedding in embeddings)

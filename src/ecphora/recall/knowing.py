@@ -5,12 +5,12 @@ It rests on raw measures of match, never on rank, so it means the same in a brai
 
 import numpy as np
 
-from ecphora.indexes.arrays import Array, top
+from ecphora.core.indexes.arrays import Array, top
 from ecphora.recall.pathways import Features
 from ecphora.recall.ranking import blend_of, blended, profile, weights
+from ecphora.recall.results import Verdict
 from ecphora.recall.search import Search
 from ecphora.recall.shortlist import gather, speaker_fit
-from ecphora.results.memories import Verdict
 
 KNOWN, PARTIAL = 0.6, 0.3
 JUDGED = 5  # of the best hits

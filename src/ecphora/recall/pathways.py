@@ -4,15 +4,15 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ecphora.engine.view import DAY
-from ecphora.indexes.arrays import Array
-from ecphora.indexes.episodes import NO_ROW
+from ecphora.core.confidence import confidence
+from ecphora.core.indexes.arrays import Array
+from ecphora.core.indexes.episodes import NO_ROW
+from ecphora.core.strength import retention
+from ecphora.core.view import DAY
 from ecphora.recall.completion import completion
 from ecphora.recall.search import Search, lookup
 from ecphora.recall.shortlist import Shortlist, context_fit, speaker_fit
 from ecphora.recall.spreading import activation
-from ecphora.rules.confidence import confidence
-from ecphora.rules.strength import retention
 
 Features = dict[str, Array]
 

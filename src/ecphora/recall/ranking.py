@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ecphora.indexes.arrays import Array
+from ecphora.core.indexes.arrays import Array
 from ecphora.recall.pathways import PATHWAYS, Features
 from ecphora.recall.search import Search
 from ecphora.recall.shortlist import Shortlist

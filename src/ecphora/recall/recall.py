@@ -4,36 +4,47 @@ from datetime import datetime
 
 import numpy as np
 
-from ecphora.engine import Engine, View
-from ecphora.engine.view import shown_link
-from ecphora.indexes.arrays import Array, best
-from ecphora.models import can_read
+from ecphora import checks
+from ecphora.core import Engine, View
+from ecphora.core.indexes.arrays import Array, best
+from ecphora.core.models import can_read
+from ecphora.core.records.links import StoredLink
+from ecphora.core.records.memories import Entry
+from ecphora.core.results import Link, Memory
+from ecphora.core.view import present_link
+from ecphora.graph.why import asks_why, trail_memories
+from ecphora.language.codes import phrase_code
+from ecphora.memories.filters import NO_FILTERS, Filters, check_filters
 from ecphora.recall import knowing
 from ecphora.recall.candidates import Candidate, Candidates, bring_trail, put_newer_first
 from ecphora.recall.cue import read_cue, to_embed
-from ecphora.recall.filters import NO_FILTERS, Filters
 from ecphora.recall.ranking import rank
+from ecphora.recall.results import Hit, Recall
 from ecphora.recall.search import Search
 from ecphora.recall.shortlist import shortlist
-from ecphora.recall.why import asks_why, trail_memories
-from ecphora.records.links import StoredLink
-from ecphora.records.memories import Entry
-from ecphora.results.memories import Hit, Link, Memory, Recall
-from ecphora.text.codes import phrase_code
 
 _LEAST_SHOWN = 0.25  # activation; what arrives more weakly is no reason worth giving
 
 
 def recall(
-    engine: Engine,
-    cue: str,
-    *,
-    limit: int = 10,
-    now: datetime | None = None,
-    context: dict[str, str] | None = None,
-    filters: Filters = NO_FILTERS,
+    engine: Engine, cue: str, *, limit: int, now: object, context: object, **wanted: object
 ) -> Recall:
-    return weighed_recall(engine, cue, limit=limit, now=now, context=context, filters=filters)[0]
+    """`wanted` are the arguments of `check_filters`."""
+    zone = engine.zone
+    return weighed_recall(
+        engine,
+        checks.cue(cue),
+        limit=checks.count(limit, "limit"),
+        now=checks.optional_moment(now, "now", zone),
+        context=checks.context(context),
+        filters=check_filters(zone, **wanted),
+    )[0]
+
+
+def best_ids(engine: Engine, cue: str, limit: int) -> list[str]:
+    """The ids of the best hits, or none if the brain knows nothing of the cue."""
+    found, _ = weighed_recall(engine, cue, limit=limit)
+    return [] if found.verdict == "unknown" else [hit.memory.id for hit in found.hits]
 
 
 def weighed_recall(
@@ -50,8 +61,8 @@ def weighed_recall(
     trail = _trail(engine, cue, now)
     with engine.view() as view:
         model, embedding = view.index.model, None
-        if embedded and model and model.tag == embedded[0] and can_read(model.name, cue):
-            embedding = embedded[1][0]
+        if embedded and model and model.tag == embedded.model and can_read(model.name, cue):
+            embedding = embedded.embeddings[0]
         search = Search(view, read_cue(view, cue, embedding, now, context), _barred(view, filters))
         candidates = _candidates(search, limit, filters.as_of is None, keep_all=bool(trail))
         put_newer_first(search, candidates)
@@ -67,6 +78,7 @@ def weighed_recall(
 
 
 def knows(engine: Engine, cue: str) -> float:
+    cue = checks.cue(cue)
     with engine.view() as view:
         return knowing.by_words(Search(view, read_cue(view, cue), _barred(view, NO_FILTERS)))
 
@@ -129,7 +141,7 @@ def _way(view: View, entry: Entry, candidate: Candidate) -> tuple[Link, ...]:
         return ()
     way = []
     if arrival.link and (link := view.get(StoredLink, arrival.link)):
-        way.append(shown_link(link))
+        way.append(present_link(link))
     if arrival.node is not None:
         names = (*entry.analysis.subjects, *entry.analysis.names)
         name = next((name for name in names if phrase_code(name) == arrival.node), "")

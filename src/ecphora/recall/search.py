@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ecphora.engine import View
-from ecphora.engine.view import DAY
-from ecphora.indexes.arrays import Array, among
-from ecphora.models.base import unit
+from ecphora.core import View
+from ecphora.core.indexes.arrays import Array, among
+from ecphora.core.models.base import unit
+from ecphora.core.view import DAY
 from ecphora.recall.cue import Cue
 
 _TOO_MANY = 30  # memories about one subject, for it to single any out

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ecphora.indexes.arrays import Array, among, best, top
-from ecphora.indexes.episodes import NO_ROW
-from ecphora.indexes.memories import SUPERSEDED, context_label
-from ecphora.indexes.vectors import smallest
+from ecphora.core.indexes.arrays import Array, among, best, top
+from ecphora.core.indexes.episodes import NO_ROW
+from ecphora.core.indexes.memories import SUPERSEDED, context_label
+from ecphora.core.indexes.vectors import smallest
 from ecphora.recall.search import Match, Search, lookup
 from ecphora.recall.spreading import Spread, spread
 

@@ -11,13 +11,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ecphora.indexes.arrays import Array, Postings
-from ecphora.indexes.links import node_code
+from ecphora.core.indexes.arrays import Array, Postings
+from ecphora.core.indexes.links import node_code
+from ecphora.core.records.memories import Entry
+from ecphora.language.codes import code, phrase_code, unpack
+from ecphora.memories.link_kinds import KINDS, spreading_weight
 from ecphora.recall.cue import mentions
 from ecphora.recall.search import Search
-from ecphora.records.memories import Entry
-from ecphora.rules.links import KINDS, spreading_weight
-from ecphora.text.codes import code, phrase_code, unpack
 
 _SEEDS = 4
 _SHARPNESS = 4.0

@@ -3,8 +3,8 @@
 from typing import Any
 
 from ecphora import Brain
+from ecphora.python_values import from_data, to_data
 from ecphora.regions.common import brain_among, key_for
-from ecphora.text.values import from_data, to_data
 
 _KIND = "cache"
 _MISSING = "No cache found"

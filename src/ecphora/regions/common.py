@@ -4,7 +4,7 @@ import os
 
 from ecphora import Brain
 from ecphora.errors import InputError
-from ecphora.text.values import digest_of
+from ecphora.python_values import digest_of
 
 File = str | os.PathLike[str]
 

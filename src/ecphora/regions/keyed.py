@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from ecphora import Brain, Memory, checks
+from ecphora.python_values import from_data, to_data
 from ecphora.regions.common import File, brain_among, key_for
 from ecphora.regions.tables import old_rows
-from ecphora.text.values import from_data, to_data
 
 _LONGEST_SHOWN = 20_000  # characters of a value that recall searches
 

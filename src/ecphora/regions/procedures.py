@@ -12,14 +12,8 @@ from typing import IO, Any
 
 from ecphora import Brain, checks
 from ecphora.errors import FormatError, InputError, StoreError
+from ecphora.python_values import UnsafeValueError, from_data, read_archive, to_data, write_archive
 from ecphora.regions.common import File, brain_among, key_for
-from ecphora.text.values import (
-    UnsafeValueError,
-    from_data,
-    read_archive,
-    to_data,
-    write_archive,
-)
 
 _DEFAULT_FOLDER = "data/cerebellum/"
 _PREFIX = "procedure:"

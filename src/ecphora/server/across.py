@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from ecphora import Context, Recall
+from ecphora.language.budget import count_tokens
 from ecphora.operations.plain import flat
 from ecphora.operations.recalling import recall_text
 from ecphora.operations.table import OPERATIONS
 from ecphora.projects import PERSONAL
-from ecphora.results.memories import Context, Recall
-from ecphora.text.budget import count_tokens
 
 if TYPE_CHECKING:
     from ecphora import Brain

@@ -16,11 +16,11 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from ecphora.errors import EcphoraError
+from ecphora.language.prompts import as_data
 from ecphora.operations.plain import flat
 from ecphora.server.service import Service
 from ecphora.server.tokens import EVERYTHING, Grant
 from ecphora.server.tools import Tools
-from ecphora.text.prompts import as_data
 
 INSTRUCTIONS = """\
 Ecphora is long-term memory that lasts between conversations. Use `recall` before answering about \

@@ -6,13 +6,13 @@ from dataclasses import replace
 from typing import Any
 
 from ecphora.errors import InputError, NotFoundError
+from ecphora.language.budget import count_tokens, cut_to
+from ecphora.language.prompts import as_data
 from ecphora.operations import Operation, Parameter
 from ecphora.server.across import across_text, context_across, heading, recall_across
 from ecphora.server.arguments import schema_of, typed
 from ecphora.server.service import Service
 from ecphora.server.tokens import Grant
-from ecphora.text.budget import count_tokens, cut_to
-from ecphora.text.prompts import as_data
 
 CORE = (
     *("remember", "recall", "context", "why", "timeline", "show"),
@@ -175,7 +175,7 @@ def _chosen(known: Collection[str], choice: str) -> list[str]:
 
 def _masked(arguments: dict[str, Any]) -> dict[str, Any]:
     """Each value is masked apart from its name, or a memory's `key` would pass for a secret."""
-    from ecphora.text.secrets import mask_data
+    from ecphora.language.secrets import mask_data
 
     return {
         name: value if name == "path" else mask_data(value) for name, value in arguments.items()

@@ -4,11 +4,6 @@
 are the steps. None of them destroys a text.
 """
 
-from ecphora.engine import Engine
-from ecphora.results.sleep import SleepReport
+import lazy_loader
 
-
-def sleep(engine: Engine, *, dry_run: bool = False) -> SleepReport:
-    from ecphora.sleep.cycle import run  # `health` asks if sleep is due, and needs none of this
-
-    return run(engine, dry_run=dry_run)
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

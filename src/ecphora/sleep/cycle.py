@@ -11,20 +11,21 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from ecphora.engine import Draft, Engine
-from ecphora.indexes.memories import CURRENT
-from ecphora.learn.embedding import embed_backlog
-from ecphora.learn.erase import purge
-from ecphora.records.memories import State
-from ecphora.records.sleep import LAST, Report
-from ecphora.results.sleep import SleepReport
+from ecphora import checks
+from ecphora.core import Draft, Engine
+from ecphora.core.indexes.memories import CURRENT
+from ecphora.core.records.memories import State
+from ecphora.memories.embedding import embed_backlog
+from ecphora.memories.erase import purge
 from ecphora.sleep.frames import learn_attributes
 from ecphora.sleep.links import dream, enrich, faded_links, mark_pruned, prune
 from ecphora.sleep.merge import merge
 from ecphora.sleep.outcomes import count_outcomes
 from ecphora.sleep.progress import first_new_row, new_attempts, new_rows, progress
+from ecphora.sleep.records import LAST, Report
 from ecphora.sleep.recurrence import find_recurrences
 from ecphora.sleep.replay import promote, replay
+from ecphora.sleep.results import SleepReport
 from ecphora.sleep.stage import Stage, Tally
 
 T = TypeVar("T")
@@ -64,8 +65,8 @@ class _Night:
         return result
 
 
-def run(engine: Engine, *, dry_run: bool) -> SleepReport:
-    night = _Night(engine, dry_run)
+def sleep(engine: Engine, *, dry_run: bool) -> SleepReport:
+    night = _Night(engine, checks.flag(dry_run, "dry_run"))
     counts = night.tally.counts
     if not dry_run:
         counts["embedded"] = embed_backlog(engine)

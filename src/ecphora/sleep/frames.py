@@ -9,27 +9,20 @@ import json
 from collections import Counter
 from typing import Any
 
-from ecphora.engine import Draft, View
-from ecphora.indexes.memories import CURRENT
-from ecphora.records.memories import Entry
-from ecphora.records.sleep import Frame, frame_id
+from ecphora.concepts.records import CONCEPT, Frame, concept_key, frame_id
+from ecphora.core import Draft, View
+from ecphora.core.indexes.memories import CURRENT
+from ecphora.core.records.memories import Entry
+from ecphora.language.codes import code, phrase_code
 from ecphora.sleep.progress import PATTERN
 from ecphora.sleep.stage import Stage
-from ecphora.text.codes import code, phrase_code
-from ecphora.text.words import fold
 
 Features = dict[str, str | int | float | bool]
 
-CONCEPT = "concept"  # the label of a concept's memory
 
 _LATEST = 50  # instances, by each way of finding them
 _FEWEST = 3
 _MOST_NAMES = 32
-
-
-def concept_key(name: str) -> str:
-    """The key of a concept's memory."""
-    return "concept:" + " ".join(fold(name).split())
 
 
 def learn_attributes(stage: Stage) -> None:

@@ -7,16 +7,16 @@ from datetime import timedelta
 import numpy as np
 from msgspec.structs import replace
 
-from ecphora.engine import View
-from ecphora.engine.likeness import alike
-from ecphora.engine.view import DAY
-from ecphora.records.links import NAME, StoredLink
-from ecphora.records.memories import Entry
-from ecphora.rules.hebbian import decayed
-from ecphora.rules.links import GUESSED
+from ecphora.core import View
+from ecphora.core.records.links import NAME, StoredLink
+from ecphora.core.records.memories import Entry
+from ecphora.core.view import DAY
+from ecphora.language.codes import code
+from ecphora.memories.hebbian import decayed
+from ecphora.memories.link_kinds import GUESSED
+from ecphora.memories.similarity import similar_memories
 from ecphora.sleep.progress import PATTERN, progress
 from ecphora.sleep.stage import Stage, is_turn
-from ecphora.text.codes import code
 
 _RELATED = 0.55  # closeness
 _RELATED_WEIGHT = 0.25  # times the closeness
@@ -71,7 +71,7 @@ def _ways_on(stage: Stage, entry: Entry) -> list[str]:
     """The current memories that a stored link or a rare word ties to one."""
     draft, memories = stage.draft, stage.draft.index.memories
     ids = {end for end in stage.partners(entry.id) if not end.startswith(NAME)}
-    ids.update(memories.ids_of([other.row for other in alike(draft, entry)[:_FAN]]))
+    ids.update(memories.ids_of([other.row for other in similar_memories(draft, entry)[:_FAN]]))
     others = draft.get_many(Entry, sorted(ids)).values()
     return [
         other.id

@@ -6,12 +6,12 @@ is no test: to a model, "Ana owes Ben 20" is all but "Ben owes Ana 30".
 
 from functools import lru_cache
 
-from ecphora.engine import Draft
-from ecphora.indexes.voices import voice_of
-from ecphora.learn.versions import supersede
-from ecphora.records.links import MERGE
-from ecphora.records.memories import Entry
-from ecphora.rules.links import GUESSED
+from ecphora.core import Draft
+from ecphora.core.records.links import MERGE
+from ecphora.core.records.memories import Entry
+from ecphora.core.records.voices import voice_of
+from ecphora.memories.link_kinds import GUESSED
+from ecphora.memories.versions import supersede
 from ecphora.sleep.stage import Stage, is_turn
 
 _CLOSING_MARKS = '"“”‘.,;:!。，！'

@@ -1,15 +1,15 @@
 """Sum up what an action has come to in a kind of situation, as a pattern that recall can find."""
 
 from ecphora import checks
-from ecphora.engine import View
-from ecphora.engine.precedents import Case, action_key, gather
-from ecphora.engine.situations import situation_of
-from ecphora.learn.notes import Note
-from ecphora.records.base import make_id
-from ecphora.records.outcomes import Situation, StoredAttempt
+from ecphora.core import View
+from ecphora.core.records.base import make_id
+from ecphora.language.shapes import excerpt
+from ecphora.memories.notes import Note
+from ecphora.outcomes.precedents import Case, action_key, gather
+from ecphora.outcomes.records import Situation, StoredAttempt
+from ecphora.outcomes.situations import situation_of
 from ecphora.sleep.progress import PATTERN
 from ecphora.sleep.stage import Stage
-from ecphora.text.shapes import excerpt
 
 _FEWEST = 3  # attempts
 _KINDS_IN_A_STAGE = 16

@@ -5,16 +5,16 @@ from datetime import timedelta
 
 import numpy as np
 
-from ecphora.engine import Engine, View
-from ecphora.indexes.arrays import Array
-from ecphora.indexes.memories import ERASED
-from ecphora.recall.working import by_priority
-from ecphora.records.memories import Entry
-from ecphora.records.outcomes import FINISHED, StoredAttempt
-from ecphora.records.sleep import LAST, Progress, Report
-from ecphora.records.working import FADING, Held
-from ecphora.results.sleep import SleepReport
-from ecphora.text.codes import code
+from ecphora.core import Engine, View
+from ecphora.core.indexes.arrays import Array
+from ecphora.core.indexes.memories import ERASED
+from ecphora.core.records.memories import Entry
+from ecphora.language.codes import code
+from ecphora.outcomes.records import FINISHED, StoredAttempt
+from ecphora.sleep.records import LAST, Progress, Report
+from ecphora.sleep.results import SleepReport
+from ecphora.working.fading import by_priority
+from ecphora.working.records import FADING, StoredItem
 
 PATTERN = "pattern"  # the kind of the memories that sleep itself writes
 
@@ -57,9 +57,9 @@ def new_attempts(view: View, most: int | None = None) -> list[StoredAttempt]:
         limit *= 4
 
 
-def promotable(view: View) -> list[Held]:
+def promotable(view: View) -> list[StoredItem]:
     """The important items of working memory that have not yet been made into memories."""
-    items = by_priority(view, view.find(Held, FADING))
+    items = by_priority(view, view.find(StoredItem, FADING))
     return [item for item in items if item.importance >= _VIVID and not item.sources]
 
 
@@ -78,7 +78,7 @@ def is_due(view: View) -> bool:
     return any(age >= view.settings.working_half_life for age in ages)
 
 
-def last_report(engine: Engine) -> SleepReport | None:
+def last_sleep(engine: Engine) -> SleepReport | None:
     """The report of the last sleep that did anything."""
     with engine.view() as view:
         if (report := view.get(Report, LAST)) is None:

@@ -8,14 +8,14 @@ from functools import lru_cache
 from itertools import groupby
 
 from ecphora import checks
-from ecphora.engine import View
-from ecphora.learn.notes import Note
-from ecphora.records.base import make_id
-from ecphora.records.memories import Entry
+from ecphora.core import View
+from ecphora.core.records.base import make_id
+from ecphora.core.records.memories import Entry
+from ecphora.language.shapes import shape
+from ecphora.language.words import terms
+from ecphora.memories.notes import Note
 from ecphora.sleep.progress import PATTERN
 from ecphora.sleep.stage import Stage, is_turn
-from ecphora.text.shapes import shape
-from ecphora.text.words import terms
 
 _GAP = "…"  # stands for what varies
 _FEWEST_DAYS = 3

@@ -4,14 +4,14 @@ import math
 
 from msgspec.structs import replace
 
-from ecphora.learn.notes import Note
-from ecphora.recall.working import expiry
-from ecphora.records.memories import Entry
-from ecphora.records.outcomes import StoredAttempt
-from ecphora.rules.salience import replay_priority
-from ecphora.rules.strength import MOST_STABILITY
+from ecphora.core.records.memories import Entry
+from ecphora.core.strength import MOST_STABILITY
+from ecphora.memories.notes import Note
+from ecphora.memories.salience import replay_priority
+from ecphora.outcomes.records import StoredAttempt
 from ecphora.sleep.progress import promotable
 from ecphora.sleep.stage import Stage
+from ecphora.working.fading import expiry
 
 _LEAST_PRIORITY = 0.5
 _SHARE_REPLAYED = 0.25  # at most: strengthening everything would favour nothing

@@ -3,12 +3,12 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from ecphora.engine import Draft
-from ecphora.engine.likeness import Alike, alike
-from ecphora.learn.notes import Note
-from ecphora.learn.remember import read_note, write
-from ecphora.records.links import new_link
-from ecphora.records.memories import CAPTURED, Entry
+from ecphora.core import Draft
+from ecphora.core.records.links import new_link
+from ecphora.core.records.memories import CAPTURED, Entry
+from ecphora.memories.notes import Note
+from ecphora.memories.remember import read_note, write
+from ecphora.memories.similarity import Similar, similar_memories
 from ecphora.sleep.progress import PATTERN
 
 _WORTH_READING = 0.34  # in overlap or closeness
@@ -36,12 +36,12 @@ class Stage:
     entries: list[Entry] = field(default_factory=list)  # oldest first
     gaps: dict[str, float] = field(default_factory=dict)  # by id: how unsure a pattern it joined
     replayed: list[Entry] = field(default_factory=list)  # the most pressing first
-    _earlier: dict[str, list[tuple[Entry, Alike]]] = field(default_factory=dict)
+    _earlier: dict[str, list[tuple[Entry, Similar]]] = field(default_factory=dict)
 
-    def earlier(self, entry: Entry) -> list[tuple[Entry, Alike]]:
+    def earlier(self, entry: Entry) -> list[tuple[Entry, Similar]]:
         """The older memories that resemble one and are still current, the closest first."""
         if entry.id not in self._earlier:
-            found = alike(self.draft, entry, earlier=True)
+            found = similar_memories(self.draft, entry, earlier=True)
             found = [one for one in found if max(one.overlap, one.closeness) >= _WORTH_READING]
             ids = self.draft.index.memories.ids_of([other.row for other in found])
             entries = self.draft.get_many(Entry, ids)

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from ecphora import Brain, Settings, checks
 from ecphora.errors import InputError
-from ecphora.text.values import from_data, to_storable
+from ecphora.python_values import from_data, to_storable
 
 E = TypeVar("E", bound=Enum)
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ecphora import Brain, Graph, Memory
-from ecphora.text.values import from_data
+from ecphora.python_values import from_data
 from ecphora.tiers.common import Tier, as_text
 from ecphora.tiers.events import EVENT
 from ecphora.tiers.procedural import attributes_of

@@ -7,9 +7,9 @@ from enum import IntEnum
 from itertools import takewhile
 from typing import Any
 
+import ecphora
 from ecphora import Brain, checks
 from ecphora.errors import InputError
-from ecphora.results import outcomes
 from ecphora.tiers.common import brain_for, has_no_effect, limit_of, packed, unpacked
 
 _SYNERGY = "synergy with "  # and a skill's name: the attribute that holds the boost
@@ -164,21 +164,21 @@ class ProceduralMemory:
             "expert_skills": levels.count(MasteryLevel.EXPERT),
         }
 
-    def _find(self, name: str) -> outcomes.Skill | None:
+    def _find(self, name: str) -> ecphora.Skill | None:
         return self._skills.get(name) if name in self else None
 
 
-def attributes_of(skill: outcomes.Skill) -> dict[str, Any]:
+def attributes_of(skill: ecphora.Skill) -> dict[str, Any]:
     """Those that the user gave, without the tier's own."""
     given = unpacked(skill.attributes)
     return {name: given[name] for name in given if not name.startswith((_SYNERGY, _NAMED))}
 
 
-def _prerequisites(skill: outcomes.Skill) -> list[str]:
+def _prerequisites(skill: ecphora.Skill) -> list[str]:
     return list(dict.fromkeys([*skill.attributes.get(_NAMED, ()), *skill.prerequisites]))
 
 
-def _present(skill: outcomes.Skill) -> Skill:
+def _present(skill: ecphora.Skill) -> Skill:
     return Skill(
         name=skill.name,
         mastery_level=skill.level,

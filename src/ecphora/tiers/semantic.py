@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+import ecphora
 from ecphora import Brain, Memory, checks
 from ecphora.errors import InputError
-from ecphora.results import graph
 from ecphora.tiers.common import Accesses, brain_for, limit_of, packed, unpacked
 from ecphora.tiers.scores import recalled
 
@@ -152,7 +152,7 @@ class SemanticMemory:
         raise InputError(f"An embedding must be a flat list of {self.embedding_dim} numbers.")
 
 
-def concept_named(brain: Brain, name: str) -> graph.Concept | None:
+def concept_named(brain: Brain, name: str) -> ecphora.Concept | None:
     """Like `brain.concepts.get`, but what can't be a name finds nothing."""
     return brain.concepts.get(name) if name in brain.concepts else None
 

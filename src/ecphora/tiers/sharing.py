@@ -8,7 +8,7 @@ from typing import Any
 
 from ecphora import Brain, Memory, checks
 from ecphora.errors import InputError
-from ecphora.text.values import from_data, to_storable
+from ecphora.python_values import from_data, to_storable
 from ecphora.tiers.common import Tier, as_text, choice, limit_of
 from ecphora.tiers.events import EVENT, importance_of
 from ecphora.tiers.pack import AgentPack

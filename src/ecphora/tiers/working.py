@@ -3,7 +3,7 @@
 from typing import Any
 
 from ecphora import Brain, WorkingItem, checks
-from ecphora.text.values import from_data, to_storable
+from ecphora.python_values import from_data, to_storable
 from ecphora.tiers.common import brain_for
 
 

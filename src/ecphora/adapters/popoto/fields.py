@@ -11,9 +11,9 @@ import popoto
 from popoto.models.db_key import DB_key
 
 from ecphora import checks
+from ecphora.core.strength import after_use, first_stability, retention
 from ecphora.errors import InputError, NotFoundError
-from ecphora.rules.salience import replay_priority, salience
-from ecphora.rules.strength import after_use, first_stability, retention
+from ecphora.memories.salience import replay_priority, salience
 
 _DAY = 86_400.0
 

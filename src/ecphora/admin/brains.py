@@ -1,0 +1,26 @@
+"""List the brains of a store, and destroy one whole."""
+
+from ecphora import checks, packs
+from ecphora.admin import inbox
+from ecphora.core import Engine
+from ecphora.core.follower import snapshots_of
+from ecphora.errors import NotFoundError
+from ecphora.memories.erase import clear_journals
+
+
+def brains(engine: Engine) -> list[str]:
+    """A name that starts with a dot is Ecphora's own, such as the registry of packs."""
+    return [name for name in engine.store.brains() if not name.startswith(".")]
+
+
+def drop(engine: Engine, name: str) -> None:
+    name, store = checks.brain_name(name), engine.store
+    if name not in store.brains():
+        raise NotFoundError(f"There is no brain named {name!r} in {store.location}.")
+    packs.Courier(engine).retire(name)
+    store.drop(name)
+    if snapshots := snapshots_of(store, name):
+        snapshots.clear()
+    clear_journals(store, name)
+    store.purge(name)
+    inbox.discard(store.location, name)

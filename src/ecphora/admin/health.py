@@ -1,0 +1,48 @@
+"""How large a brain is, and what needs attention."""
+
+import numpy as np
+
+from ecphora.admin.results import Health
+from ecphora.core import Engine
+from ecphora.core.indexes.memories import ERASED
+from ecphora.core.records.memories import Purge
+from ecphora.memories.conflicts import count_conflicts
+from ecphora.sleep.progress import is_due
+
+
+def health(engine: Engine) -> Health:
+    with engine.view() as view:
+        index = view.index
+        counts = np.bincount(index.memories.status.values, minlength=ERASED + 1)
+        current, superseded, forgotten, _ = counts.tolist()
+        unembedded = len(index.unembedded())
+        conflicts, sleep_due = count_conflicts(view), is_due(view)
+        is_purge_due = index.catalog.count(Purge.prefix) > 0
+    advice = engine.store.advice()
+    if current:
+        engine.embedder.matching(index.model)
+    if engine.embedder.trouble:
+        advice.append(engine.embedder.trouble)
+    if unembedded:
+        advice.append(
+            f"Memories that have no vectors, and are found by words alone: {unembedded:,}. "
+            "Run `ecphora reindex` to embed them."
+        )
+    if is_purge_due:
+        advice.append("The store's files may hold traces of erased text: run `ecphora sleep`.")
+    if conflicts:
+        advice.append(f"Pairs of memories that disagree: {conflicts:,}. See `ecphora conflicts`.")
+    if sleep_due:
+        advice.append("There is enough that is new to consolidate: run `ecphora sleep`.")
+    return Health(
+        brain=engine.name,
+        store=engine.store.location,
+        model=index.model.name if index.model else None,
+        memories=current + superseded + forgotten,
+        superseded=superseded,
+        forgotten=forgotten,
+        unembedded=unembedded,
+        conflicts=conflicts,
+        sleep_due=sleep_due,
+        advice=advice,
+    )

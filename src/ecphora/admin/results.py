@@ -1,0 +1,61 @@
+"""What `copy`, `backup`, `health`, `watch` and `tend` give back."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from ecphora.core.results import Link, Memory
+from ecphora.sleep.results import SleepReport
+
+
+@dataclass(frozen=True, kw_only=True)
+class Copied:
+    """A brain that was copied, then read back from the target and found to be the same."""
+
+    brain: str
+    memories: int
+    records: int
+    checksum: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Health:
+    """The size of a brain, and what needs attention."""
+
+    brain: str
+    store: str
+    model: str | None
+    memories: int
+    superseded: int
+    forgotten: int
+    unembedded: int
+    conflicts: int
+    sleep_due: bool
+    advice: list[str]
+
+
+EventKind = Literal[
+    "remembered", "changed", "superseded", "forgotten", "restored", "erased", "linked", "reset"
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Event:
+    """A change to a brain, by any process.
+
+    A "reset" says that the brain was dropped, restored from a backup or set back by a failover.
+    All that it holds now is then reported again.
+    """
+
+    kind: EventKind
+    id: str | None = None  # the memory's
+    memory: Memory | None = None  # as it stands now, unless it has been erased
+    link: Link | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tended:
+    """A brain that was slept, or that could not be."""
+
+    brain: str
+    report: SleepReport | None = None
+    error: str | None = None

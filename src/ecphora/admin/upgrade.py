@@ -1,0 +1,25 @@
+"""Bring a brain that an earlier version wrote up to date, when it is opened."""
+
+from msgspec.structs import replace
+
+from ecphora.core import Draft, Engine
+from ecphora.core.records.header import READER, Header
+from ecphora.core.records.links import StoredLink
+from ecphora.graph.records import Enriched
+from ecphora.memories.rejudge import rejudge
+
+
+def upgrade(engine: Engine) -> None:
+    """Opening must not wait, so a store that is locked is a `StoreError` at once."""
+    rejudge(engine, patient=False)
+    engine.commit(_finish)
+
+
+def _finish(draft: Draft) -> None:
+    draft.batch.patient = False
+    header = draft.get(Header, Header().id) or Header()
+    # Format 1 counted a memory as read when the endpoint refused it. Then no link was ever found.
+    has_links = draft.index.catalog.count(StoredLink.prefix, "origin:model")
+    if header.reader < READER and not has_links and draft.get(Enriched, Enriched().id):
+        draft.delete(Enriched, Enriched().id)
+    draft.put(replace(header, reader=READER))

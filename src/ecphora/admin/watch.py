@@ -1,0 +1,76 @@
+"""Turn a brain's feed into events as they happen."""
+
+import math
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ecphora import checks
+from ecphora.admin.results import Event
+from ecphora.core import Engine
+from ecphora.core.indexes.memories import FORGOTTEN
+from ecphora.core.records.base import decode
+from ecphora.core.records.links import StoredLink
+from ecphora.core.records.memories import TOKENS, Entry, State
+from ecphora.core.stores.base import Cursor, Record
+from ecphora.core.view import present_link
+
+_LONGEST_WAIT = 1.0  # seconds before the watcher notices that its brain was closed
+
+
+def watch(engine: Engine, *, timeout: float | None = None) -> Iterator[Event]:
+    """Events from this call on, not from the first `next`, so that none falls in between."""
+    patience = math.inf if timeout is None else checks.number(timeout, "timeout", 0, math.inf)
+    with engine.view() as view:
+        memories = view.index.memories
+        forgotten = set(memories.ids_of((memories.status.values == FORGOTTEN).nonzero()[0]))
+        return _follow(engine, view.index.cursor, forgotten, patience)
+
+
+def _follow(
+    engine: Engine, cursor: Cursor, forgotten: set[str], patience: float
+) -> Iterator[Event]:
+    deadline = time.monotonic() + patience
+    while True:
+        records, cursor, more, reset = engine.store.changes(engine.name, cursor, skip=TOKENS)
+        if reset:
+            forgotten.clear()
+        events = [Event(kind="reset")] if reset else []
+        events += filter(None, (_event(record, forgotten) for record in records))
+        with engine.view() as view:
+            found = view.memories(event.id for event in events if event.id)
+        memories = {memory.id: memory for memory in found}
+        for event in events:
+            yield replace(event, memory=memories.get(event.id or ""))
+            deadline = time.monotonic() + patience
+        if more or events:
+            continue
+        if (left := deadline - time.monotonic()) <= 0:
+            return
+        engine.store.wait(engine.name, cursor, min(left, _LONGEST_WAIT))
+
+
+def _event(record: Record, forgotten: set[str]) -> Event | None:
+    prefix, _, id = record.key.partition("/")
+    if prefix == Entry.prefix:
+        forgotten.discard(id)
+        return Event(kind="remembered" if record.body else "erased", id=id)
+    if prefix == State.prefix and record.body:
+        return _state_event(decode(State, record.body), forgotten)
+    if prefix == StoredLink.prefix and record.body:
+        return _link_event(decode(StoredLink, record.body))
+    return None
+
+
+def _state_event(state: State, forgotten: set[str]) -> Event:
+    if state.forgotten == (state.id in forgotten):
+        return Event(kind="changed", id=state.id)
+    forgotten ^= {state.id}
+    return Event(kind="forgotten" if state.forgotten else "restored", id=state.id)
+
+
+def _link_event(stored: StoredLink) -> Event:
+    link = present_link(stored)
+    if stored.kind == "supersedes":
+        return Event(kind="restored" if stored.until else "superseded", id=stored.end, link=link)
+    return Event(kind="linked", link=link)

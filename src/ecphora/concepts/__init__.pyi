@@ -1,0 +1,3 @@
+from .concepts import Concepts
+
+__all__ = ["Concepts"]

@@ -1,0 +1,3 @@
+from .assemble import assemble
+
+__all__ = ["assemble"]

@@ -1,0 +1,18 @@
+"""What `context` gives back."""
+
+from dataclasses import dataclass
+
+from ecphora.core.results import Memory
+
+
+@dataclass(frozen=True, kw_only=True)
+class Context:
+    """Recalled memories, set out for a prompt."""
+
+    text: str
+    tokens: int
+    memories: list[Memory]
+    omitted: int  # relevant memories that the budget had no room for
+
+    def __str__(self) -> str:
+        return self.text

@@ -1,1 +1,0 @@
-"""Writes: each module turns a view of a brain into a batch of changes."""

@@ -1,0 +1,36 @@
+from .capture import capture
+from .conflicts import conflicts, settle
+from .correct import correct
+from .embedding import reindex
+from .erase import erase
+from .feedback import feedback
+from .forget import forget, pin, restore
+from .history import history
+from .listing import get, list_memories
+from .remember import prepare, remember, remember_many, store_notes, write
+from .transfer import export, load
+from .trimming import trim
+
+__all__ = [
+    "capture",
+    "conflicts",
+    "correct",
+    "erase",
+    "export",
+    "feedback",
+    "forget",
+    "get",
+    "history",
+    "list_memories",
+    "load",
+    "pin",
+    "prepare",
+    "reindex",
+    "remember",
+    "remember_many",
+    "restore",
+    "settle",
+    "store_notes",
+    "trim",
+    "write",
+]

@@ -1,0 +1,77 @@
+"""The gate for text that nobody asked to keep. What it refuses costs no model call."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from ecphora import checks, memories, settings
+from ecphora.core import Engine
+from ecphora.core.records.memories import CAPTURED
+from ecphora.core.results import Memory
+from ecphora.language.codes import pack, unpack
+from ecphora.language.quotations import without_others_wishes
+from ecphora.language.secrets import mask_data, mask_secrets
+from ecphora.language.stakes import SETTLED, asks, consequence
+from ecphora.language.words import terms
+from ecphora.memories.appraisal import appraise, novelty
+from ecphora.memories.notes import Note, check_note
+from ecphora.memories.salience import salience
+
+# What `context` writes: a whole block, one that was cut short, or a line quoted from one.
+_OWN_CONTEXT = re.compile(
+    r"<recalled-memories\b.*?(?:</recalled-memories>|\Z)|</recalled-memories>"
+    r"|^[ >]*- \[[^\]\n]{0,300}\bid [0-9a-f]{16}\b[^\n]*",
+    re.DOTALL | re.MULTILINE,
+)
+_HEARTBEAT = re.compile(r"[\W\dTZ]{0,40}(?:heart-?beat|keep-?alive|ping|pong)\b", re.IGNORECASE)
+_PLEASANTRY = re.compile(r"\W*(?:hi|hey|hello|good|great|thanks?|perfect|nice)\b", re.IGNORECASE)
+_FEWEST_TERMS = 6  # of a text that has only its feeling to speak for it
+_READ = 2000  # characters
+
+
+def capture(engine: Engine, text: str, arguments: Mapping[str, Any]) -> Memory | None:
+    """Keep a text, without its secrets and what it only quotes, if it is salient enough."""
+    if isinstance(text, str) and len(text) <= settings.LONGEST_TEXT:
+        text = _OWN_CONTEXT.sub("", text).strip() if _OWN_CONTEXT.search(text) else text
+        text = without_others_wishes(text)
+        if not text.strip():
+            return None
+    note = check_note({**arguments, "text": text}, engine.zone)
+    threshold = 0.0 if note.pinned else engine.settings.capture_threshold
+    if threshold and note.importance is None and note.valence is None and _is_chatter(note.text):
+        return None
+    note = _masked(note)
+    appraisal = appraise(note)
+    with engine.view() as view:
+        if view.index.memories.row(note.id) is None:
+            newness = novelty(view, unpack(pack(terms(note.text[:_READ]))))
+            if salience(0.0, appraisal.consequence, newness, appraisal.valence) < threshold:
+                return None
+        elif view.status(note.id) == "forgotten":
+            return None  # only an explicit `remember` overrules the user's `forget`
+
+    return memories.store_notes(engine, [note])[0]
+
+
+def _is_chatter(text: str) -> bool:
+    """Acknowledgements, heartbeats, questions and requests: no strength of feeling saves these."""
+    if "HEARTBEAT_OK" in text:
+        return True
+    stakes = consequence(text)
+    if stakes < SETTLED and _HEARTBEAT.match(text):
+        return True
+    is_slight = _PLEASANTRY.match(text) or len(set(terms(text[:_READ]))) < _FEWEST_TERMS
+    return not stakes and bool(is_slight or asks(text))
+
+
+def _masked(note: Note) -> Note:
+    return replace(
+        note,
+        text=mask_secrets(note.text),
+        source=note.source and mask_secrets(note.source),
+        context=mask_data(note.context),
+        data=note.data and checks.plain_data(mask_data(json.loads(note.data))),
+        tags=tuple(dict.fromkeys((*note.tags, CAPTURED))),
+    )

@@ -1,0 +1,90 @@
+"""List the pairs of current memories that contradict each other, and let a user settle one."""
+
+from ecphora import checks
+from ecphora.core import Draft, Engine, View
+from ecphora.core.indexes.memories import CURRENT
+from ecphora.core.records.links import StoredLink
+from ecphora.core.records.memories import Entry
+from ecphora.errors import InputError
+from ecphora.language.codes import code
+from ecphora.memories.results import Conflict
+from ecphora.memories.versions import later_versions, supersede
+
+
+def conflicts(engine: Engine, limit: int | None = None) -> list[Conflict]:
+    """The most recent first."""
+    limit = None if limit is None else checks.count(limit, "limit")
+    with engine.view() as view:
+        pairs = [view.index.memories.ids_of(list(rows)) for rows in _open_pairs(view)[:limit]]
+        memories = {found.id: found for found in view.memories(id for ids in pairs for id in ids)}
+    return [
+        Conflict(newer=memories[newer], older=memories[older])
+        for newer, older in pairs
+        if newer in memories and older in memories
+    ]
+
+
+def count_conflicts(view: View) -> int:
+    return len(_open_pairs(view))
+
+
+def _open_pairs(view: View) -> list[tuple[int, int]]:
+    """The rows of the newer and the older. A link that a user made may point either way."""
+    memories, links = view.index.memories, view.index.links.table.values
+
+    def age(row: int) -> tuple[float, int]:
+        return memories.at.values[row], row
+
+    pairs = set()
+    for ends in links[["start", "end"]][links["kind"] == code("contradicts")].tolist():
+        rows = [row for end in ends if (row := memories.ids.last(end)) is not None]
+        if len(rows) == 2 and (memories.status.values[rows] == CURRENT).all():
+            pairs.add((max(rows, key=age), min(rows, key=age)))
+    return sorted(pairs, key=lambda pair: (age(pair[0]), age(pair[1])), reverse=True)
+
+
+def settle(engine: Engine, first: str, second: str, *, keep: str) -> None:
+    """Keep both memories, or let one supersede the other, whatever was guessed about them."""
+
+    def plan(draft: Draft) -> None:
+        pair = (draft.entry(first), draft.entry(second))
+        if first == second:
+            raise InputError("Give the ids of two different memories.")
+        if keep not in ("both", first, second):
+            raise InputError(f'The keep argument must be "both" or one of the ids: {keep!r:.60}.')
+        if keep == "both" and pair[0].key and pair[0].key == pair[1].key:
+            raise InputError("These share a key, which holds one memory at a time: keep one.")
+        if keep != "both" and draft.status(keep) == "forgotten":
+            raise InputError(f"The memory {keep} is forgotten: restore it first.")
+        for link in draft.links(first):
+            if {link.start, link.end} == {first, second} and _is_overruled(link, keep):
+                draft.delete(StoredLink, link.id)
+        if keep == "both":
+            _refuse_if_indirect(draft, first, second)
+        else:
+            _prefer(draft, *(pair if keep == first else pair[::-1]))
+
+    engine.commit(plan)
+
+
+def _is_overruled(link: StoredLink, keep: str) -> bool:
+    """A wrong guess is deleted rather than ended, so that `as_of` never believes it."""
+    if link.kind == "supersedes" and link.until is None:
+        return keep == "both" or (link.origin == "rule" and link.end == keep)
+    return link.kind == "contradicts"
+
+
+def _prefer(draft: Draft, kept: Entry, other: Entry) -> None:
+    if kept.id in later_versions(draft, other.id):
+        return
+    # If the other did hold for a time, history keeps that time.
+    has_held = other.id in later_versions(draft, kept.id)
+    at = draft.now if has_held else max(kept.at, other.at)
+    supersede(draft, kept.id, other.id, origin="stated", at=at)
+
+
+def _refuse_if_indirect(draft: Draft, first: str, second: str) -> None:
+    for older, newer in ((first, second), (second, first)):
+        line = later_versions(draft, older)
+        if newer in line:
+            raise InputError(f"It is {line[0]} that superseded {older}: settle those two instead.")

@@ -1,0 +1,97 @@
+"""Which memories a read may return."""
+
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta, tzinfo
+
+import numpy as np
+
+from ecphora import checks
+from ecphora.core.indexes.arrays import Array
+from ecphora.core.indexes.index import Index
+from ecphora.core.indexes.memories import CURRENT, ERASED, FORGOTTEN, who_label
+from ecphora.errors import InputError
+from ecphora.language.codes import code
+
+_EARLIEST, _LATEST = datetime(2, 1, 1, tzinfo=UTC), datetime(9999, 1, 1, tzinfo=UTC)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Filters:
+    labels: tuple[str, ...] = ()  # all are required
+    episode: str | None = None  # it is among the labels too
+    kind: str | None = None
+    since: datetime | None = None
+    until: datetime | None = None  # not included
+    as_of: datetime | None = None
+    history: bool = False
+    forgotten: bool = False
+
+    def allowed(self, index: Index) -> Array:
+        """For each row, whether it passes."""
+        memories = index.memories
+        status = memories.status.values
+        allowed: Array = status < FORGOTTEN if self.history else status == CURRENT
+        if self.as_of and self.history:
+            allowed &= memories.at.values <= self.as_of.timestamp()
+        elif self.as_of:
+            allowed = index.holding_at(self.as_of.timestamp())
+        if self.forgotten:
+            allowed = status < ERASED if self.history else status == FORGOTTEN
+        subsets = [memories.labelled(label) for label in self.labels]
+        if self.since or self.until:
+            subsets.append(memories.said_within(self.since or _EARLIEST, self.until or _LATEST))
+        for rows in subsets:
+            within = np.zeros(len(memories), dtype=np.bool_)
+            within[rows] = True
+            allowed &= within
+        if self.kind:
+            allowed &= memories.rows.values["kind"] == code(self.kind)
+        return allowed
+
+
+NO_FILTERS = Filters()
+
+
+def check_filters(
+    zone: tzinfo,
+    *,
+    who: object = None,
+    tags: object = (),
+    kind: object = None,
+    episode: object = None,
+    source: object = None,
+    key: object = None,
+    since: object = None,
+    until: object = None,
+    as_of: object = None,
+    history: object = False,
+    forgotten: object = False,
+) -> Filters:
+    labels = [f"tag:{tag}" for tag in checks.labels(tags, "tags")]
+    if who is not None:
+        labels.append(who_label(checks.label(who, "who")))
+    for name, value in (("episode", episode), ("source", source), ("key", key)):
+        if value is not None:
+            labels.append(f"{name}:{checks.label(value, name)}")
+    first, last = checks.optional_moment(since, "since", zone), _end_of(until, "until", zone)
+    if first and last and first > last:
+        raise InputError("The time given as since is after the one given as until: swap them.")
+    return Filters(
+        labels=tuple(labels),
+        episode=checks.optional_label(episode, "episode"),
+        kind=checks.optional_label(kind, "kind"),
+        since=first,
+        until=last + timedelta(microseconds=1) if last else None,
+        as_of=_end_of(as_of, "as_of", zone),
+        history=checks.flag(history, "history"),
+        forgotten=checks.flag(forgotten, "forgotten"),
+    )
+
+
+def _end_of(value: object, name: str, zone: tzinfo) -> datetime | None:
+    """A time; for a bare date, its last moment, since "until Friday" includes Friday."""
+    moment = checks.optional_moment(value, name, zone)
+    is_day = len(value.strip()) <= 10 if isinstance(value, str) else type(value) is date
+    if moment and is_day:
+        return moment.astimezone(zone).replace(hour=23, minute=59, second=59, microsecond=999_999)
+    return moment

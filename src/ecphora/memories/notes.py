@@ -1,0 +1,110 @@
+"""The arguments of `remember`, checked."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime, tzinfo
+from typing import Any, get_args
+
+from ecphora import checks
+from ecphora.core.records.base import make_id
+from ecphora.core.records.memories import CAPTURED, Voice, repeat_id
+from ecphora.core.records.voices import voice_for
+from ecphora.errors import InputError
+
+_LABELS = ("who", "episode", "source", "key", "kind", "replaces")
+_ARGUMENTS = ("text", "at", *_LABELS, "tags", "context", "data", "importance", "valence", "pinned")
+_FOR_IMPORTERS = ("voice", "repeat")  # an item of `remember_many` can have these too
+_MOST_REPEATS = 10_000_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Note:
+    """A memory that is about to be written."""
+
+    text: str
+    at: datetime | None = None
+    who: str | None = None
+    episode: str | None = None
+    source: str | None = None
+    key: str | None = None
+    kind: str | None = None
+    replaces: str | None = None
+    tags: tuple[str, ...] = ()
+    context: dict[str, str] = field(default_factory=dict)
+    data: str | None = None  # JSON
+    importance: float | None = None
+    valence: float | None = None
+    pinned: bool = False
+    offset: int | None = None  # of `at` as it was given, in seconds
+    voice: Voice | None = None  # if not, it is read from the speaker and the text
+    repeat: int | None = None  # of a turn: how often its episode had these words before
+
+    # Only the engine's own writers set the rest.
+    labels: tuple[str, ...] = ()
+    sources: tuple[str, ...] = ()
+    surprise: float = 0.0
+    origin: str | None = None
+    trust: float = 1.0
+    corrects: bool = False
+    precedes: tuple[str, ...] = ()
+
+    id: str = field(init=False)
+    saying: str = field(init=False)  # the id of the first turn with these words
+
+    def __post_init__(self) -> None:
+        # Under a key, the data is part of the value, so other data makes another version.
+        keyed = (self.key, self.data) if self.key else None
+        said = (self.text, self.who, self.episode, self.source, self.at, keyed, self.origin)
+        saying = make_id(*said, self.replaces) if self.corrects else make_id(*said)
+        object.__setattr__(self, "saying", saying)
+        object.__setattr__(self, "id", repeat_id(saying, self.repeat or 0))
+
+    @property
+    def spoken_as(self) -> Voice:
+        is_relayed = bool(self.sources or self.origin)
+        return self.voice or voice_for(self.text, self.who, is_relayed=is_relayed)
+
+    @property
+    def is_turn(self) -> bool:
+        return bool(self.episode) and not (self.key or self.sources or CAPTURED in self.tags)
+
+
+def check_note(item: object, zone: tzinfo) -> Note:
+    """A note from a text, or from a mapping of the arguments of `remember`."""
+    if isinstance(item, str):
+        return Note(text=checks.text(item))
+    if not isinstance(item, Mapping):
+        raise InputError(f"A memory must be a string or a mapping, not {type(item).__name__}.")
+    if unknown := [name for name in item if name not in _ARGUMENTS + _FOR_IMPORTERS]:
+        raise InputError(f"A memory has no field {unknown[0]!r}: use {', '.join(_ARGUMENTS)}.")
+    given: dict[str, Any] = {name: checks.optional_label(item.get(name), name) for name in _LABELS}
+    for name, lowest in (("importance", 0), ("valence", -1)):
+        if item.get(name) is not None:
+            given[name] = checks.number(item[name], name, lowest)
+    if item.get("at") is not None:
+        given["at"], given["offset"] = checks.local_moment(item["at"], "at", zone)
+    if item.get("repeat") is not None:
+        given["repeat"] = checks.count(item["repeat"], "repeat", 0, _MOST_REPEATS)
+    if item.get("voice") not in (None, *get_args(Voice)):
+        raise InputError(f"The voice must be one of {', '.join(get_args(Voice))}.")
+    return Note(
+        text=checks.text(item.get("text")),
+        voice=item.get("voice"),
+        tags=checks.labels(item.get("tags"), "tags"),
+        context=checks.context(item.get("context")),
+        data=checks.plain_data(item.get("data")),
+        pinned=checks.flag(item.get("pinned", False), "pinned"),
+        **given,
+    )
+
+
+def check_notes(items: object, zone: tzinfo) -> list[Note]:
+    if isinstance(items, str | bytes | Mapping) or not isinstance(items, Iterable):
+        raise InputError(f"The items must be a list of memories, not {type(items).__name__}.")
+    notes = []
+    for place, item in enumerate(items):
+        try:
+            notes.append(check_note(item, zone))
+        except InputError as error:
+            raise InputError(f"Item {place}: {error} Nothing was stored.") from None
+    return notes

@@ -1,0 +1,27 @@
+"""What `conflicts` gives back."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from ecphora.core.results import Memory
+
+
+@dataclass(frozen=True, kw_only=True)
+class Conflict:
+    """Two current memories that seem to disagree. `Brain.settle` takes their ids."""
+
+    newer: Memory
+    older: Memory
+
+    def __str__(self) -> str:
+        return f"{self.newer.text!r} contradicts {self.older.text!r}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class History:
+    """A memory's versions and uses, and how it fades."""
+
+    versions: list[Memory]  # oldest first, with the memory itself among them
+    uses: list[datetime]  # the latest few
+    curve: list[tuple[datetime, float]]  # its strength; after `now`, if it is not used again
+    now: datetime

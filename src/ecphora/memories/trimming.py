@@ -1,0 +1,49 @@
+"""Hold a set of memories to a size by forgetting the weakest."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from ecphora import checks
+from ecphora.core import Draft, Engine
+from ecphora.core.indexes.arrays import best
+from ecphora.core.results import Memory
+from ecphora.core.strength import retention
+from ecphora.core.view import DAY
+from ecphora.memories.filters import check_filters
+from ecphora.memories.forget import hide
+
+_SPARE = 64  # memories that are read beyond those that must go
+_FLOOR = 0.5  # so that among the unimportant, age still decides
+
+
+def trim(engine: Engine, keep: int, *, tags: Iterable[str]) -> list[Memory]:
+    """A memory's worth is its strength, weighted by the importance it was given or its salience."""
+    filters = check_filters(engine.zone, tags=tags, history=True)
+    keep = checks.count(keep, "number to keep", 0, checks.ANY_NUMBER)
+
+    def plan(draft: Draft) -> list[Memory]:
+        memories = draft.index.memories
+        rows = np.flatnonzero(filters.allowed(draft.index))
+        if (excess := len(rows) - keep) <= 0:
+            return []
+        draft.guard("trimming")
+        # The index has salience but not importance, so it only draws up the shortlist.
+        rows = rows[~memories.rows.values["pinned"][rows]]
+        table = memories.rows.values[rows]
+        strength = retention(table["stability"], (draft.now.timestamp() - table["used_at"]) / DAY)
+        weakest = np.sort(rows[best(-strength * (_FLOOR + table["salience"]), excess + _SPARE)])
+        hidden: dict[str, None] = {}
+        for memory in sorted(draft.memories(memories.ids_of(weakest)), key=_worth):
+            if len(hidden) < excess:
+                hidden |= dict.fromkeys(
+                    id for id in hide(draft, memory.id) if memories.row(id) in rows
+                )
+        return draft.memories(hidden)
+
+    return engine.commit(plan)
+
+
+def _worth(memory: Memory) -> float:
+    weight = memory.salience if memory.importance is None else memory.importance
+    return memory.strength * (_FLOOR + weight)

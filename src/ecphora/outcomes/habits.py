@@ -1,0 +1,93 @@
+"""The actions that have proved reliable, and the runs of steps that recur."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from statistics import fmean
+
+from ecphora.core import Engine, View
+from ecphora.outcomes.maths.chunks import chunks
+from ecphora.outcomes.maths.habits import FEWEST_SUCCESSES, is_habit
+from ecphora.outcomes.precedents import (
+    Case,
+    Precedents,
+    action_key,
+    gather,
+    is_elsewhere,
+    oldest_first,
+)
+from ecphora.outcomes.records import FINISHED, Situation, StoredAttempt
+from ecphora.outcomes.results import Habit
+from ecphora.outcomes.situations import situation_of
+
+_LATEST_ATTEMPTS = 10_000
+_MOST_TESTED = 1000  # pairs of an action and a shape
+_FEWEST_GOOD_RUNS = 3
+
+
+def habits(engine: Engine) -> list[Habit]:
+    """Reliable actions and then routines, each with the most used first."""
+    with engine.view() as view:
+        attempts = oldest_first(view.find(StoredAttempt, FINISHED, _LATEST_ATTEMPTS))
+        found = list(_reliable_actions(view, attempts))
+    found += _routines(attempts)
+    return sorted(found, key=lambda habit: (habit.kind, -habit.attempts, habit.action))
+
+
+def habitual(case: Case, own: Precedents) -> list[StoredAttempt]:
+    """The attempts that make one action a habit in this case, if they do."""
+    tries = [attempt for attempt in own.of_this_kind() if not is_elsewhere(case, attempt)]
+    return tries if is_habit(attempt.reward for attempt in tries) else []
+
+
+def _reliable_actions(view: View, attempts: list[StoredAttempt]) -> Iterator[Habit]:
+    """Test each action where it has worked most, and so on through the situations left over."""
+    successes: dict[tuple[str, str], list[StoredAttempt]] = defaultdict(list)
+    totals: Counter[str] = Counter()
+    for attempt in attempts:
+        if attempt.succeeded:
+            successes[action_key(attempt.action), attempt.shape].append(attempt)
+            totals[action_key(attempt.action)] += 1
+    pairs = [pair for pair in successes if totals[pair[0]] >= FEWEST_SUCCESSES]
+    pairs.sort(key=lambda pair: -len(successes[pair]))
+
+    tested: set[tuple[str, str]] = set()
+    claimed: set[str] = set()
+    for action, shape in pairs[:_MOST_TESTED]:
+        if (action, shape) in tested:
+            continue
+        latest = successes[action, shape][-1]
+        situation = view.get(Situation, shape) or situation_of(latest.situation)
+        case = Case(latest.situation, situation, {})
+        own = gather(view, case, action)
+        tested.update((action, attempt.shape) for attempt in own.of_this_kind())
+        tries = habitual(case, own)
+        ids = {attempt.id for attempt in tries}
+        if len(ids - claimed) > len(ids) / 2:  # or else it is one already found, worded otherwise
+            claimed |= ids
+            yield _habit(latest, tries)
+
+
+def _habit(latest: StoredAttempt, tries: list[StoredAttempt]) -> Habit:
+    runs = Counter(attempt.steps for attempt in reversed(tries) if attempt.succeeded)
+    return Habit(
+        kind="action",
+        action=latest.action,
+        situation=latest.situation,
+        steps=max(runs, key=runs.__getitem__, default=()),
+        attempts=len(tries),
+        success_rate=fmean(attempt.reward for attempt in tries),
+    )
+
+
+def _routines(attempts: list[StoredAttempt]) -> Iterator[Habit]:
+    for steps, places in chunks([attempt.steps for attempt in attempts]).items():
+        good = [attempts[place] for place in places if attempts[place].succeeded]
+        if len(good) >= _FEWEST_GOOD_RUNS:
+            yield Habit(
+                kind="routine",
+                action=" → ".join(steps),
+                situation=good[-1].situation,
+                steps=steps,
+                attempts=len(places),
+                success_rate=fmean(attempts[place].reward for place in places),
+            )

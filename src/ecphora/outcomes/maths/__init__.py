@@ -1,0 +1,1 @@
+"""The maths of outcomes, as pure functions: time and randomness are arguments."""

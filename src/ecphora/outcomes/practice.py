@@ -1,0 +1,68 @@
+"""Count practice toward a skill, and keep prerequisites free of cycles."""
+
+from datetime import datetime
+
+from msgspec.structs import replace
+
+from ecphora.core import View
+from ecphora.errors import InputError
+from ecphora.outcomes.maths.mastery import COMPETENT, earned_level
+from ecphora.outcomes.precedents import oldest_first
+from ecphora.outcomes.records import StoredAttempt, StoredSkill, skill_id
+
+_PERFORMANCES_KEPT = 100
+
+
+def skill_named(view: View, name: str, prerequisites: tuple[str, ...] = ()) -> StoredSkill:
+    """The skill with these prerequisites added. A new one has past attempts at it as practice."""
+    _refuse_cycle(view, name, prerequisites)
+    id = skill_id(name)
+    if skill := view.get(StoredSkill, id):
+        return replace(skill, prerequisites=_distinct(skill.prerequisites + prerequisites))
+    skill = StoredSkill(
+        id=id, name=name, created_at=view.now, prerequisites=_distinct(prerequisites)
+    )
+    for attempt in oldest_first(view.find(StoredAttempt, id)):
+        skill = practice(view, skill, attempt.succeeded, attempt.reward, attempt.order[0])
+    return skill
+
+
+def practice(
+    view: View, skill: StoredSkill, success: bool, performance: float, at: datetime
+) -> StoredSkill:
+    """The skill after one more practice. A level that was reached is kept."""
+    practices, successes = skill.practices + 1, skill.successes + success
+    earned = earned_level(practices, successes, view.settings.practice_threshold)
+    return replace(
+        skill,
+        level=skill.level if missing(view, skill) else max(skill.level, earned),
+        practices=practices,
+        successes=successes,
+        practiced_at=at,
+        performances=(*skill.performances, performance)[-_PERFORMANCES_KEPT:],
+    )
+
+
+def missing(view: View, skill: StoredSkill) -> tuple[str, ...]:
+    """The prerequisites that are not yet Competent."""
+    found = view.get_many(StoredSkill, map(skill_id, skill.prerequisites))
+    met = {id for id, prerequisite in found.items() if prerequisite.level >= COMPETENT}
+    return tuple(name for name in skill.prerequisites if skill_id(name) not in met)
+
+
+def _distinct(names: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple({skill_id(name): name for name in names}.values())
+
+
+def _refuse_cycle(view: View, name: str, prerequisites: tuple[str, ...]) -> None:
+    trails = [[name, prerequisite] for prerequisite in prerequisites]
+    seen = set()
+    for trail in trails:
+        id = skill_id(trail[-1])
+        if id == skill_id(name):
+            raise InputError(
+                f"The prerequisites would form a cycle ({' needs '.join(trail)}): leave one out."
+            )
+        if id not in seen and (skill := view.get(StoredSkill, id)):
+            seen.add(id)
+            trails += [[*trail, further] for further in skill.prerequisites]

@@ -1,1 +1,0 @@
-"""What the verbs of a brain return: frozen, plain data."""

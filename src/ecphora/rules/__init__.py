@@ -1,1 +1,0 @@
-"""The maths of memory as pure functions: time and randomness are arguments."""

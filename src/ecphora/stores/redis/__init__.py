@@ -1,5 +1,0 @@
-"""Brains on Valkey or Redis: one server or a cluster. Needs the `redis` extra."""
-
-from ecphora.stores.redis.store import RedisStore
-
-__all__ = ["RedisStore"]

@@ -1,0 +1,3 @@
+from .scratchpad import Working
+
+__all__ = ["Working"]
