@@ -149,6 +149,7 @@ class Brain:
         valence: float | None = None,
         pinned: bool = False,
         replaces: str | None = None,
+        because: Iterable[str] = (),
     ) -> Memory:
         """Keep a text, verbatim. A repeat is the same memory, and strengthens it.
 
@@ -168,6 +169,8 @@ class Brain:
           slows fading.
         - `pinned`: it never fades.
         - `replaces`: the id of a memory that it supersedes.
+        - `because`: its causes, for `why` to follow. Each is a memory's id, or a sentence that is
+          remembered with it.
         """
         return memories.remember(
             self._engine,
@@ -185,6 +188,7 @@ class Brain:
             valence=valence,
             pinned=pinned,
             replaces=replaces,
+            because=because,
         )
 
     def remember_many(

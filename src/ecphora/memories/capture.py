@@ -8,6 +8,7 @@ from typing import Any
 
 from ecphora import checks, memories, settings
 from ecphora.core import Engine
+from ecphora.core.records.base import is_id
 from ecphora.core.records.memories import CAPTURED
 from ecphora.core.results import Memory
 from ecphora.language.codes import pack, unpack
@@ -70,6 +71,7 @@ def _masked(note: Note) -> Note:
     return replace(
         note,
         text=mask_secrets(note.text),
+        because=tuple(cause if is_id(cause) else mask_secrets(cause) for cause in note.because),
         source=note.source and mask_secrets(note.source),
         context=mask_data(note.context),
         data=note.data and checks.plain_data(mask_data(json.loads(note.data))),

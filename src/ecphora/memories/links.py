@@ -1,17 +1,15 @@
 """Write the links of memories: the steps that `remember`, `correct` and `link` share."""
 
-import re
-
 from msgspec.structs import replace
 
 from ecphora import checks
 from ecphora.core import Draft, View
+from ecphora.core.records.base import is_id
 from ecphora.core.records.links import NAME, StoredLink, new_link
 from ecphora.core.records.structure import EFFECT
 from ecphora.language.gists import gist
 from ecphora.memories.link_kinds import EFFECT_FIRST
 
-_ID = re.compile(r"[0-9a-f]{16}")
 _OPENING = 400  # characters of a memory that stand for it as an effect
 
 
@@ -51,4 +49,4 @@ def with_effect_labels(view: View, stored: StoredLink) -> StoredLink:
 def link_end(view: View, given: object, name: str) -> str:
     """What looks like an id must be one, or a slip would quietly make a name of it."""
     text = " ".join(checks.label(given, f"{name} of the link").split())
-    return view.entry(text).id if _ID.fullmatch(text) else NAME + text
+    return view.entry(text).id if is_id(text) else NAME + text

@@ -6,13 +6,16 @@ from datetime import datetime, tzinfo
 from typing import Any, get_args
 
 from ecphora import checks
-from ecphora.core.records.base import make_id
+from ecphora.core.records.base import is_id, make_id
 from ecphora.core.records.memories import CAPTURED, Voice, repeat_id
 from ecphora.core.records.voices import voice_for
 from ecphora.errors import InputError
 
 _LABELS = ("who", "episode", "source", "key", "kind", "replaces")
-_ARGUMENTS = ("text", "at", *_LABELS, "tags", "context", "data", "importance", "valence", "pinned")
+_ARGUMENTS = (
+    *("text", "at", *_LABELS, "tags", "context", "data"),
+    *("importance", "valence", "pinned", "because"),
+)
 _FOR_IMPORTERS = ("voice", "repeat")  # an item of `remember_many` can have these too
 _MOST_REPEATS = 10_000_000
 
@@ -35,6 +38,7 @@ class Note:
     importance: float | None = None
     valence: float | None = None
     pinned: bool = False
+    because: tuple[str, ...] = ()  # its causes, each a sentence or a memory's id
     offset: int | None = None  # of `at` as it was given, in seconds
     voice: Voice | None = None  # if not, it is read from the speaker and the text
     repeat: int | None = None  # of a turn: how often its episode had these words before
@@ -68,6 +72,24 @@ class Note:
     def is_turn(self) -> bool:
         return bool(self.episode) and not (self.key or self.sources or CAPTURED in self.tags)
 
+    def told_causes(self) -> list["Note"]:
+        """A note for each cause that is given as a sentence, said at the same time and place."""
+        causes = (
+            Note(
+                text=cause,
+                at=self.at,
+                offset=self.offset,
+                who=self.who,
+                episode=self.episode,
+                source=self.source,
+                voice=self.voice,
+                tags=(CAPTURED,) if CAPTURED in self.tags else (),
+            )
+            for cause in self.because
+            if not is_id(cause)
+        )
+        return [cause for cause in causes if cause.text != self.text]
+
 
 def check_note(item: object, zone: tzinfo) -> Note:
     """A note from a text, or from a mapping of the arguments of `remember`."""
@@ -94,6 +116,7 @@ def check_note(item: object, zone: tzinfo) -> Note:
         context=checks.context(item.get("context")),
         data=checks.plain_data(item.get("data")),
         pinned=checks.flag(item.get("pinned", False), "pinned"),
+        because=checks.labels(item.get("because"), "causes"),
         **given,
     )
 

@@ -10,6 +10,7 @@ from ecphora import checks
 from ecphora.core import Draft, Engine
 from ecphora.core.models.base import Embedding
 from ecphora.core.models.cores import on_all_cores
+from ecphora.core.records.base import is_id
 from ecphora.core.records.links import MERGE
 from ecphora.core.records.memories import Analysis, Entry, State, Voice, repeats_label
 from ecphora.core.results import Memory
@@ -18,6 +19,7 @@ from ecphora.memories.analysis import analyse
 from ecphora.memories.appraisal import Appraisal, appraise, first_state, reappraise
 from ecphora.memories.changes import notice_changes, notice_return
 from ecphora.memories.embedding import embed_backlog, passage_texts, put_vectors
+from ecphora.memories.links import put_stated_link
 from ecphora.memories.notes import Note, check_note, check_notes
 from ecphora.memories.turns import place_turns
 from ecphora.memories.use import strengthen
@@ -53,17 +55,25 @@ def remember_many(
 
 
 def store_notes(engine: Engine, notes: Sequence[Note], *, rehearse: bool = True) -> list[Memory]:
-    """Store all the notes, or none. Without `rehearse`, a repeat is left as it is."""
+    """Store the notes and their causes in one commit. Only `rehearse` strengthens a repeat."""
+    groups = [[note, *note.told_causes()] for note in notes]
+    every_note = [note for group in groups for note in group]
     with engine.view() as view:
-        placed = place_turns(view, notes)
+        placed = place_turns(view, every_note)
     prepared = prepare(engine, placed)
 
     def plan(draft: Draft) -> list[Memory]:
-        for item, note in zip(prepared, place_turns(draft, notes), strict=True):
+        # Another writer may have added turns while the texts were being embedded.
+        for item, note in zip(prepared, place_turns(draft, every_note), strict=True):
             item.note = note
-        draft.get_many(Entry, (item.note.id for item in prepared))
+        draft.get_many(Entry, (item.note.id for item in prepared))  # one read, in place of many
         draft.get_many(State, (item.note.id for item in prepared))
-        return draft.memories([write(draft, item, rehearse=rehearse) for item in prepared])
+        items, ids = iter(prepared), []
+        for group in groups:
+            id, *told = (write(draft, next(items), rehearse=rehearse) for _ in group)
+            _link_causes(draft, id, [*filter(is_id, group[0].because), *told])
+            ids.append(id)
+        return draft.memories(ids)
 
     memories = engine.commit(plan)
     waiting = sum(not item.embeddings for item in prepared)
@@ -126,6 +136,12 @@ def write(draft: Draft, item: Prepared, *, rehearse: bool = True) -> str:
     if is_new:
         notice_changes(draft, draft.entry(note.id))
     return note.id
+
+
+def _link_causes(draft: Draft, id: str, causes: list[str]) -> None:
+    for cause in causes:
+        if draft.entry(cause).id != id:  # raises if there is no such memory
+            put_stated_link(draft, id, "caused_by", cause)
 
 
 def _add(draft: Draft, item: Prepared) -> None:

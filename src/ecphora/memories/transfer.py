@@ -19,7 +19,7 @@ from msgspec.structs import replace
 from ecphora import checks
 from ecphora.core import Draft, Engine
 from ecphora.core.indexes.memories import CURRENT
-from ecphora.core.records.base import Embedded, Stored, decode, record_types
+from ecphora.core.records.base import Embedded, Stored, decode, is_id, record_types
 from ecphora.core.records.links import NAME, StoredLink
 from ecphora.core.records.memories import TOKENS, Analysis, Entry, State
 from ecphora.core.stores.base import FORMAT, START
@@ -32,7 +32,6 @@ from ecphora.memories.versions import supersede
 
 _DAY = 86_400  # seconds
 _STEP = 500  # records to a commit
-_ID = re.compile("[0-9a-f]{16}")
 _SEPARATORS = re.compile("[\x85\u2028\u2029]")
 _NO_EXPORT = "This is not an Ecphora export"
 
@@ -149,7 +148,7 @@ def _record(fields: dict[str, Any]) -> Stored:
 
 
 def _check_state(state: State) -> None:
-    if not _ID.fullmatch(state.id):
+    if not is_id(state.id):
         raise InputError(f"a bad id, {state.id!r:.40}")
     if not 0 < state.stability <= MOST_STABILITY:
         raise InputError(f"a stability of {state.stability:g} days")
@@ -161,7 +160,7 @@ def _check_state(state: State) -> None:
 
 def _check_ends(*ends: str) -> None:
     for end in ends:
-        if not end.startswith(NAME) and not _ID.fullmatch(end):
+        if not end.startswith(NAME) and not is_id(end):
             raise InputError(f"a bad id, {end!r:.40}")
 
 

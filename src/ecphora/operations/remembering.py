@@ -1,6 +1,5 @@
 """Operations that add memories, and that correct them."""
 
-import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,15 +9,11 @@ from ecphora import Memory, checks
 from ecphora.errors import NotFoundError
 from ecphora.operations.arguments import Id
 from ecphora.operations.plain import counted, did, memory_line, message
-from ecphora.operations.recalling import show
 from ecphora.operations.table import Done, operation
 from ecphora.operations.topics import REMEMBERING
 
 if TYPE_CHECKING:
     from ecphora import Brain
-
-
-_ID = re.compile("[0-9a-f]{16}")
 
 
 @operation(REMEMBERING, "write", did("Remembered"))
@@ -46,27 +41,23 @@ def remember(
     A repeat is the same memory, and strengthens it. A cause that is given as a sentence is
     remembered too, and `why` follows the link.
     """
-    causes = checks.labels(because, "causes")
-    known = [show(brain, cause) for cause in causes if _ID.fullmatch(cause)]
-    provenance = {"who": who, "at": at, "episode": episode, "source": source}
-    memory = brain.remember(
+    return brain.remember(
         text,
+        because=because,
         replaces=replaces,
         key=key,
+        who=who,
+        at=at,
         tags=tags,
         kind=kind,
+        episode=episode,
+        source=source,
         context=context,
         data=data,
         importance=importance,
         valence=valence,
         pinned=pinned,
-        **provenance,
     )
-    told = [{"text": cause, **provenance} for cause in causes if not _ID.fullmatch(cause)]
-    for cause in [*known, *(brain.remember_many(told) if told else [])]:
-        if cause.id != memory.id:
-            brain.link(memory.id, cause.id, "caused_by")
-    return memory
 
 
 @operation(REMEMBERING, "write")

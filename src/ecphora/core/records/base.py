@@ -1,6 +1,7 @@
 """What all records share: an id, labels to be found by, and the memories they came from."""
 
 import importlib
+import re
 from functools import cache
 from hashlib import blake2b
 from pathlib import Path
@@ -64,6 +65,11 @@ def _decoder(kind: type[Stored]) -> msgspec.msgpack.Decoder[Any]:
 def make_id(*parts: object) -> str:
     """Sixteen hex digits that stand for the given plain values."""
     return blake2b(encode(parts), digest_size=8).hexdigest()
+
+
+def is_id(text: str) -> bool:
+    """Whether a text looks like one that `make_id` gives."""
+    return re.fullmatch("[0-9a-f]{16}", text) is not None
 
 
 @cache
