@@ -17,7 +17,7 @@ def drop(engine: Engine, name: str) -> None:
     name, store = checks.brain_name(name), engine.store
     if name not in store.brains():
         raise NotFoundError(f"There is no brain named {name!r} in {store.location}.")
-    packs.Courier(engine).retire(name)
+    packs.Deliveries(engine).leave_all_packs(name)
     store.drop(name)
     if snapshots := snapshots_of(store, name):
         snapshots.clear()

@@ -23,8 +23,11 @@ _SUM_BYTES = 16
 
 
 @dataclass
-class _Tally:
-    """A count and a checksum of records. It is a sum, so a record can be taken out again."""
+class _Checksum:
+    """Counts of records, and the sum of their hashes.
+
+    A sum doesn't depend on order, and a record that is overwritten can be subtracted again.
+    """
 
     memories: int = 0
     records: int = 0
@@ -41,24 +44,24 @@ class _Tally:
 
 def copy(source: Store, to: str | os.PathLike[str], brains: Iterable[str] = ()) -> list[Copied]:
     """Copy the named brains, or all of them with their packs. Nothing is ever overwritten."""
-    names = _chosen(source, brains)
+    names = _names_to_copy(source, brains)
     if to is None or to == ":memory:":
         raise InputError("Name a file or a server to copy to.")
     with closing(open_store(to)) as target:
         if target.location == source.location:
             raise InputError(f"{target.location} is the store being copied: name another.")
-        tallies = _already_copied(source, target, names)
+        checksums = _already_copied(source, target, names)
         for name in names:
-            if name not in tallies:
-                tallies[name] = _copy_brain(source, target, name)
+            if name not in checksums:
+                checksums[name] = _copy_brain(source, target, name)
     return [
         Copied(
             brain=name,
-            memories=tally.memories,
-            records=tally.records,
-            checksum=tally.total.to_bytes(_SUM_BYTES).hex(),
+            memories=checksum.memories,
+            records=checksum.records,
+            checksum=checksum.total.to_bytes(_SUM_BYTES).hex(),
         )
-        for name, tally in sorted(tallies.items())
+        for name, checksum in sorted(checksums.items())
         if not name.startswith(".")
     ]
 
@@ -81,7 +84,7 @@ def backup(source: Store, path: str | os.PathLike[str]) -> list[Copied]:
     return copied
 
 
-def _chosen(source: Store, brains: Iterable[str]) -> list[str]:
+def _names_to_copy(source: Store, brains: Iterable[str]) -> list[str]:
     present = [name for name in source.brains() if name != LEASES]
     named = [checks.brain_name(name) for name in checks.labels(brains, "brains")]
     if missing := sorted(set(named) - set(present)):
@@ -91,25 +94,28 @@ def _chosen(source: Store, brains: Iterable[str]) -> list[str]:
     return named or present
 
 
-def _already_copied(source: Store, target: Store, names: list[str]) -> dict[str, _Tally]:
-    """The brains that an earlier run finished. Any other that is in the way stops the copy."""
-    tallies = {}
+def _already_copied(source: Store, target: Store, names: list[str]) -> dict[str, _Checksum]:
+    """The brains that are already the same in the target, as after an interrupted run.
+
+    It raises if the target has a different brain under one of the names.
+    """
+    checksums = {}
     for name in sorted(set(names) & set(target.brains())):
-        there = _tally(target, name)
-        if there == _tally(source, name):
-            tallies[name] = there
-        elif there.records and name.startswith("."):
+        in_target = _checksum(target, name)
+        if in_target == _checksum(source, name):
+            checksums[name] = in_target
+        elif in_target.records and name.startswith("."):
             raise InputError(f"{target.location} has packs of its own: name the brains to copy.")
-        elif there.records:
+        elif in_target.records:
             raise InputError(
                 f"{target.location} already has a different brain named {name!r}, so nothing was "
                 "copied. Drop it there, or name the other brains to copy."
             )
-    return tallies
+    return checksums
 
 
-def _copy_brain(source: Store, target: Store, name: str) -> _Tally:
-    sent, has_deleted = _Tally(), False
+def _copy_brain(source: Store, target: Store, name: str) -> _Checksum:
+    sent, has_deleted = _Checksum(), False
     try:
         for page in _pages(source, name):
             outdated = target.get(name, [record.key for record in page])
@@ -120,12 +126,12 @@ def _copy_brain(source: Store, target: Store, name: str) -> _Tally:
             has_deleted |= None in puts.values()
     except BaseException:
         with suppress(StoreError):
-            if _tally(target, name) == sent:  # nobody else has written to it
+            if _checksum(target, name) == sent:  # nobody else has written to it
                 target.drop(name)
         raise
     if has_deleted:  # what was erased during the copy must not stay in the target's files
         target.purge(name)
-    if _tally(target, name) != sent:
+    if _checksum(target, name) != sent:
         raise StoreError(
             f"The copy of {name!r} in {target.location} differs from what was sent. "
             "Stop whatever writes to it, drop it, and copy again."
@@ -133,11 +139,11 @@ def _copy_brain(source: Store, target: Store, name: str) -> _Tally:
     return sent
 
 
-def _tally(store: Store, name: str) -> _Tally:
-    tally = _Tally()
+def _checksum(store: Store, name: str) -> _Checksum:
+    checksum = _Checksum()
     for page in _pages(store, name):
-        tally.add(page)
-    return tally
+        checksum.add(page)
+    return checksum
 
 
 def _pages(store: Store, name: str) -> Iterator[list[Record]]:

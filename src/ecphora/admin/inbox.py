@@ -26,7 +26,8 @@ from ecphora.settings import data_folder, digest
 if TYPE_CHECKING:
     from ecphora.core import Engine
 
-_LONGEST_DELIVERY = 2.0  # seconds; a long queue is shared among the processes that come by
+# A process stores waiting writes for this long, and leaves the rest to the next one.
+_MAX_DELIVERY_SECONDS = 2.0
 
 
 @dataclass
@@ -41,7 +42,9 @@ class Write:
     error: EcphoraError | None = None  # why this process could not store it
 
 
-_held: dict[Path, Write] = {}  # this process's own, until it has read the brain as it was
+# This process's own writes. They are stored when the brain closes rather than when it opens, so
+# that a hook doesn't recall the very prompt that it is capturing.
+_held: dict[Path, Write] = {}
 
 
 @contextlib.contextmanager
@@ -51,7 +54,8 @@ def holding(store: str | None, brain: str, writes: Iterable[Write]) -> Iterator[
     held = {folder / f"{write.name}.json": write for write in writes}
     for path, write in held.items():
         content = {"format": FORMAT, "verb": write.verb, "arguments": write.arguments}
-        with contextlib.suppress(OSError), private_file(path) as file:  # the store may yet take it
+        # If the file can't be written, the write is still tried on the store, from `_held`.
+        with contextlib.suppress(OSError), private_file(path) as file:
             file.write(json.dumps(content).encode())
     _held.update(held)
     try:
@@ -62,22 +66,27 @@ def holding(store: str | None, brain: str, writes: Iterable[Write]) -> Iterator[
 
 
 def deliver(engine: Engine, *, with_held: bool = False, to_the_end: bool = False) -> None:
-    """Store what is waiting, oldest first. It stops, and raises nothing, if the store refuses."""
+    """Store the waiting writes, oldest first. If the store refuses, stop without raising.
+
+    - `with_held`: include the writes that this process is `holding`.
+    - `to_the_end`: wait for locks, and take as long as the whole queue needs.
+    """
     folder = _folder(engine.store.location, engine.name)
-    own = {path: write for path, write in _held.items() if path.parent == folder}
-    paths = {*_files(folder), *own} if with_held else {*_files(folder)} - own.keys()
-    deadline = math.inf if to_the_end else time.monotonic() + _LONGEST_DELIVERY
+    held_here = {path: write for path, write in _held.items() if path.parent == folder}
+    paths = {*_files(folder), *held_here} if with_held else {*_files(folder)} - held_here.keys()
+    deadline = math.inf if to_the_end else time.monotonic() + _MAX_DELIVERY_SECONDS
     try:
         for path in sorted(paths):
-            if path not in own and time.monotonic() > deadline:
+            if path not in held_here and time.monotonic() > deadline:
                 return
-            engine.store.write(engine.name, Batch(patient=to_the_end))  # raises soon if locked
-            if write := own.get(path) or _read(path):
+            # An empty write, to find out quickly whether the store is locked.
+            engine.store.write(engine.name, Batch(patient=to_the_end))
+            if write := held_here.get(path) or _read(path):
                 _store(engine, write)
                 with contextlib.suppress(OSError):
                     path.unlink()
     except StoreError as error:
-        for write in own.values():
+        for write in held_here.values():
             write.error = None if write.is_done else error
 
 
@@ -120,6 +129,6 @@ def _store(engine: Engine, write: Write) -> None:
             ending = {name: arguments.pop(name) for name in ("reward", "steps", "outcome")}
             started = outcomes.attempt(engine, **arguments, id=write.name.rpartition("-")[2])
             outcomes.finish(engine, started.id, **ending)
-    except InputError as error:  # it would be refused at every try
+    except InputError as error:  # retrying can't help, so the write is dropped
         write.error = error
     write.is_done = True

@@ -30,9 +30,11 @@ def _enrich_if_set_up(engine: Engine) -> None:
 # Lambdas, so that no feature is imported before it is needed.
 _LISTENERS = Listeners(
     after_remember=_enrich_if_set_up,
-    after_feedback_on_copy=lambda engine, id, signal: packs.Courier(engine).judge(id, signal),
+    after_feedback_on_copy=lambda engine, id, signal: packs.Deliveries(engine).apply_feedback(
+        id, signal
+    ),
     before_erase=lambda draft, ids: outcomes.situations_to_keep(draft, ids),
-    before_purge=lambda engine: packs.Courier(engine).withdraw_erased(),
+    before_purge=lambda engine: packs.Deliveries(engine).withdraw_erased(),
 )
 
 
@@ -45,7 +47,7 @@ def open_engine(
     embedder: EmbedderChoice,
     settings: Settings | Mapping[str, Any] | None,
 ) -> Engine:
-    """Everything is checked before the store is touched."""
+    """All arguments are checked before the store is touched, so a mistake creates no file."""
     if clock is not None and not callable(clock):
         raise InputError("The clock must be a function that returns an aware datetime.")
     given = None if timezone is None else _zone(timezone)
@@ -75,7 +77,10 @@ def close_engine(engine: Engine, *, with_store: bool) -> None:
 
 
 def _brought_up_to_date(engine: Engine) -> Engine:
-    """Do what earlier processes left undone. If the store won't take it now, the next one will."""
+    """Upgrade an older brain, and store the writes that hooks left waiting.
+
+    If the store is locked or read-only, both are left to the next process that opens it.
+    """
     with suppress(StoreError):
         if _is_from_earlier_version(engine):
             admin.upgrade(engine)
@@ -84,6 +89,7 @@ def _brought_up_to_date(engine: Engine) -> Engine:
 
 
 def _is_from_earlier_version(engine: Engine) -> bool:
+    """Format 1 wrote no header, so a brain that has records and no header is of that format."""
     if header := engine.header():
         return header.reader < READER
     return engine.store.changes(engine.name, START, limit=1).cursor != START
@@ -107,7 +113,8 @@ def _host_zone(variable: str | None) -> ZoneInfo:
 
         return ZoneInfo(tzlocal.get_localzone_name() or "")
     except (LookupError, ValueError, OSError):
-        # The host's zone has no name, so go by its offset. These names have the sign reversed.
+        # The host's zone has no name, so use its offset. Etc/GMT names reverse the sign: UTC+2 is
+        # Etc/GMT-2.
         offset = datetime.now().astimezone().utcoffset()
         return ZoneInfo(f"Etc/GMT{-round(offset.total_seconds() / 3600):+d}" if offset else "UTC")
 

@@ -18,7 +18,8 @@ def upgrade(engine: Engine) -> None:
 def _finish(draft: Draft) -> None:
     draft.batch.patient = False
     header = draft.get(Header, Header().id) or Header()
-    # Format 1 counted a memory as read when the endpoint refused it. Then no link was ever found.
+    # Format 1 marked a memory as enriched even if the endpoint had failed. If the model never gave
+    # a link, that is the likely cause, so have it read everything again.
     has_links = draft.index.catalog.count(StoredLink.prefix, "origin:model")
     if header.reader < READER and not has_links and draft.get(Enriched, Enriched().id):
         draft.delete(Enriched, Enriched().id)

@@ -15,22 +15,24 @@ from ecphora.core.records.memories import TOKENS, Entry, State
 from ecphora.core.stores.base import Cursor, Record
 from ecphora.core.view import present_link
 
-_LONGEST_WAIT = 1.0  # seconds before the watcher notices that its brain was closed
+_MAX_WAIT = 1.0  # seconds before the watcher notices that its brain was closed
 
 
 def watch(engine: Engine, *, timeout: float | None = None) -> Iterator[Event]:
-    """Events from this call on, not from the first `next`, so that none falls in between."""
-    patience = math.inf if timeout is None else checks.number(timeout, "timeout", 0, math.inf)
+    """Events from this call on. The position is fixed here, so none is lost before iterating."""
+    timeout_seconds = (
+        math.inf if timeout is None else checks.number(timeout, "timeout", 0, math.inf)
+    )
     with engine.view() as view:
         memories = view.index.memories
         forgotten = set(memories.ids_of((memories.status.values == FORGOTTEN).nonzero()[0]))
-        return _follow(engine, view.index.cursor, forgotten, patience)
+        return _follow(engine, view.index.cursor, forgotten, timeout_seconds)
 
 
 def _follow(
-    engine: Engine, cursor: Cursor, forgotten: set[str], patience: float
+    engine: Engine, cursor: Cursor, forgotten: set[str], timeout_seconds: float
 ) -> Iterator[Event]:
-    deadline = time.monotonic() + patience
+    deadline = time.monotonic() + timeout_seconds
     while True:
         records, cursor, more, reset = engine.store.changes(engine.name, cursor, skip=TOKENS)
         if reset:
@@ -42,12 +44,12 @@ def _follow(
         memories = {memory.id: memory for memory in found}
         for event in events:
             yield replace(event, memory=memories.get(event.id or ""))
-            deadline = time.monotonic() + patience
+            deadline = time.monotonic() + timeout_seconds
         if more or events:
             continue
         if (left := deadline - time.monotonic()) <= 0:
             return
-        engine.store.wait(engine.name, cursor, min(left, _LONGEST_WAIT))
+        engine.store.wait(engine.name, cursor, min(left, _MAX_WAIT))
 
 
 def _event(record: Record, forgotten: set[str]) -> Event | None:

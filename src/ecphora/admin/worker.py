@@ -24,7 +24,7 @@ def tend(engine: Engine, *, lease: float) -> Iterator[Tended]:
 
 def _round(engine: Engine, seconds: float) -> Iterator[Tended]:
     names = brains(engine)
-    random.SystemRandom().shuffle(names)  # so that workers don't tread on each other's heels
+    random.SystemRandom().shuffle(names)  # so that several workers don't compete for the same brain
     for name in names:
         lease = Lease(engine.store, name, seconds)  # if the store itself fails, the round ends
         try:
@@ -40,9 +40,10 @@ def _round(engine: Engine, seconds: float) -> Iterator[Tended]:
 def _visit(brain: Engine, lease: Lease) -> SleepReport | None:
     now, last = brain.now().timestamp(), lease.visit
     has_changed = brain.store.changes(brain.name, last.cursor, limit=1).cursor != last.cursor
-    # Most brains are idle, and are not opened. Time alone makes one due only within a day.
-    may_have_ripened = last.at < last.changed_at + DAY and now >= last.at + _HOUR
-    if not (has_changed or may_have_ripened) or not lease.take():
+    # Most brains are idle, and are not opened. An unchanged brain can still become due as time
+    # passes, but only within a day of its last change, so it is checked hourly until then.
+    may_be_due_by_time = last.at < last.changed_at + DAY and now >= last.at + _HOUR
+    if not (has_changed or may_be_due_by_time) or not lease.take():
         return None
     with lease.kept():
         with brain.view() as view:

@@ -1,4 +1,4 @@
-"""Read a text once, when it is written."""
+"""Analyse a text once, when it is written: its passages, names, dates, causes and claims."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime, time, timedelta, timezone
@@ -22,16 +22,20 @@ from ecphora.language.names import find_names, find_subjects, is_first_person
 from ecphora.language.passages import passages
 from ecphora.language.relations import find_relations
 from ecphora.language.words import search_terms
-from ecphora.memories.changes import read_claims
+from ecphora.memories.changes import claim_keys_and_labels
 
-_MOST_SPANS = 200
+_MAX_DATE_SPANS = 200
+_QUESTION_TAIL = 40  # characters; a "?" this near the end marks the text as a question
 
 
-def analyse(text: str, who: str | None, said: datetime, offset: int | None = None) -> Analysis:
-    """`said` is in the brain's time zone. `offset` is that of the speaker's clock, in seconds."""
+def analyse(text: str, who: str | None, said_at: datetime, offset: int | None = None) -> Analysis:
+    """Everything that the indexes need from a text.
+
+    `said_at` is in the brain's time zone. `offset` is the speaker's offset from UTC, in seconds.
+    """
     structure, structure_labels = _read_structure(text, who)
-    claims, claim_labels = read_claims(text, who)
-    spans = _spans(text, said, offset)
+    claims, claim_labels = claim_keys_and_labels(text, who)
+    spans = _date_spans(text, said_at, offset)
     return Analysis(
         passages=tuple(
             Passage(first, last, pack(search_terms(text[first:last])))
@@ -39,37 +43,42 @@ def analyse(text: str, who: str | None, said: datetime, offset: int | None = Non
         ),
         names=tuple(find_names(text)),
         subjects=tuple(find_subjects(text)),
-        when=tuple(dict.fromkeys(spans))[:_MOST_SPANS],
+        when=tuple(dict.fromkeys(spans))[:_MAX_DATE_SPANS],
         structure=structure,
         claims=claims,
         labels=pack(dict.fromkeys([*structure_labels, *claim_labels])),
-        asks="?" in text[-40:],
+        asks="?" in text[-_QUESTION_TAIL:],
         first_person=is_first_person(text),
     )
 
 
-def _spans(text: str, said: datetime, offset: int | None) -> Iterator[tuple[datetime, datetime]]:
-    """ "Tomorrow" is read on the speaker's clock, and is then that day of the brain's calendar.
+def _date_spans(
+    text: str, said_at: datetime, offset: int | None
+) -> Iterator[tuple[datetime, datetime]]:
+    """The periods that the dates in a text stand for, in UTC.
 
-    A time in UTC says nothing about the speaker's clock: programs keep all their times in it.
+    "Tomorrow" is worked out in the speaker's zone. A whole day then takes its bounds from the
+    brain's zone, so that it lands on one day of the brain's timeline.
+
+    An offset of 0 is ignored: programs keep their times in UTC wherever the speaker is.
     """
-    is_elsewhere = offset and timedelta(seconds=offset) != said.utcoffset()
-    clock = timezone(timedelta(seconds=offset or 0)) if is_elsewhere else said.tzinfo
-    for date in find_dates(text, said.astimezone(clock)):
+    is_in_other_zone = offset and timedelta(seconds=offset) != said_at.utcoffset()
+    speaker_zone = timezone(timedelta(seconds=offset or 0)) if is_in_other_zone else said_at.tzinfo
+    for date in find_dates(text, said_at.astimezone(speaker_zone)):
         start, end = date.start, date.end
-        if start.tzinfo == clock and start.time() == end.time() == time():
-            start, end = start.replace(tzinfo=said.tzinfo), end.replace(tzinfo=said.tzinfo)
+        if start.tzinfo == speaker_zone and start.time() == end.time() == time():
+            start, end = start.replace(tzinfo=said_at.tzinfo), end.replace(tzinfo=said_at.tzinfo)
         yield start.astimezone(UTC), end.astimezone(UTC)
 
 
 def _read_structure(text: str, who: str | None) -> tuple[Structure | None, list[str]]:
-    """The structure, and the labels by which its memory is to be found."""
+    """The causes and relations in a text, and the index labels by which `why` finds them."""
     causes = tuple(StatedCause(*found) for found in find_causes(text))
     relations = tuple(StatedRelation(*found) for found in find_relations(text))
     if not causes and not relations:
         return None, []
 
-    def filed(role: str, span: Range | None) -> list[str]:
+    def labels_for(role: str, span: Range | None) -> list[str]:
         clause = text[span[0] : span[1]] if span else ""
         if who and clause in ("I", "i"):
             clause = who
@@ -77,7 +86,7 @@ def _read_structure(text: str, who: str | None) -> tuple[Structure | None, list[
 
     labels = [EXPLAINS] if causes else []
     for stated in causes:
-        labels += filed(EFFECT, stated.effect) + filed(CAUSE, stated.cause)
+        labels += labels_for(EFFECT, stated.effect) + labels_for(CAUSE, stated.cause)
     for relation in relations:
-        labels += filed(RELATED, relation.start) + filed(RELATED, relation.end)
+        labels += labels_for(RELATED, relation.start) + labels_for(RELATED, relation.end)
     return Structure(causes=causes, relations=relations), labels

@@ -1,4 +1,4 @@
-"""Weigh a new memory: how much it matters sets how slowly it fades."""
+"""Work out the salience of a new memory, which sets how slowly it fades."""
 
 from datetime import datetime
 from typing import NamedTuple
@@ -13,27 +13,27 @@ from ecphora.language.stakes import SETTLED, consequence
 from ecphora.memories.notes import Note
 from ecphora.memories.salience import salience
 
-_MOST_TERMS = 48
+_MAX_TERMS = 48
 
 
 class Appraisal(NamedTuple):
-    """The parts of salience that need no brain, and so no lock."""
+    """The parts of salience that depend on the text alone, so are worked out before any lock."""
 
     consequence: float
     valence: float
 
 
 def appraise(note: Note) -> Appraisal:
-    """What the writer gave, or else what the text suggests."""
+    """The importance and valence that the caller gave, or else an estimate from the text."""
     return Appraisal(
-        _stakes(note) if note.importance is None else note.importance,
+        _consequence_of(note) if note.importance is None else note.importance,
         valence(note.text) if note.valence is None else note.valence,
     )
 
 
-def _stakes(note: Note) -> float:
-    """Only the user's own words lay down a rule."""
-    voice = note.spoken_as
+def _consequence_of(note: Note) -> float:
+    """How much depends on a text. Only the user's own words can score as high as a rule."""
+    voice = note.resolved_voice
     if voice == "user":
         return consequence(note.text)
     if voice == "quotation":
@@ -43,7 +43,7 @@ def _stakes(note: Note) -> float:
 
 def novelty(view: View, terms: Codes) -> float:
     """From 0 to 1, how seldom the brain has met the rarer half of a text's terms."""
-    counts = sorted(view.index.memories.words.counts(terms[:_MOST_TERMS]).tolist())
+    counts = sorted(view.index.memories.words.counts(terms[:_MAX_TERMS]).tolist())
     rarer = counts[: (len(counts) + 1) // 2]
     return float(sum(1 / (1 + count) for count in rarer) / max(len(rarer), 1))
 
@@ -51,8 +51,9 @@ def novelty(view: View, terms: Codes) -> float:
 def first_state(
     view: View, note: Note, analysis: Analysis, at: datetime, appraisal: Appraisal
 ) -> State:
-    newness = novelty(view, unpack(analysis.passages[0].terms))
-    weight = salience(note.surprise, appraisal.consequence, newness, appraisal.valence)
+    """The state that a new memory starts with."""
+    novelty_score = novelty(view, unpack(analysis.passages[0].terms))
+    score = salience(note.surprise, appraisal.consequence, novelty_score, appraisal.valence)
     is_event = note.at or note.episode or any(start <= at for start, _ in analysis.when)
     return State(
         id=note.id,
@@ -62,12 +63,12 @@ def first_state(
         data=note.data,
         importance=note.importance,
         pinned=note.pinned,
-        salience=weight,
+        salience=score,
         surprise=note.surprise,
         consequence=appraisal.consequence,
-        novelty=newness,
+        novelty=novelty_score,
         valence=appraisal.valence,
-        stability=first_stability(weight),
+        stability=first_stability(score),
         used_at=min(at, view.now),
         origin=note.origin,
         trust=note.trust,
@@ -75,11 +76,11 @@ def first_state(
 
 
 def reappraise(draft: Draft, id: str) -> None:
-    """Weigh a memory again, once it has been given another importance or valence."""
+    """Work out salience again after a change of importance or valence. Stability never falls."""
     state = draft.state(id)
-    stakes = state.consequence if state.importance is None else state.importance
-    weight = salience(state.surprise, stakes, state.novelty, state.valence)
+    consequence_score = state.consequence if state.importance is None else state.importance
+    score = salience(state.surprise, consequence_score, state.novelty, state.valence)
     stability = state.stability
-    if weight > state.salience:
-        stability = max(stability, first_stability(weight))
-    draft.change(id, consequence=stakes, salience=weight, stability=stability)
+    if score > state.salience:
+        stability = max(stability, first_stability(score))
+    draft.change(id, consequence=consequence_score, salience=score, stability=stability)

@@ -1,4 +1,7 @@
-"""The gate for text that nobody asked to keep. What it refuses costs no model call."""
+"""`capture`: decide whether a text that nobody asked to keep is worth keeping.
+
+The decision uses rules alone, so a text that is refused costs no call to the model.
+"""
 
 import json
 import re
@@ -20,7 +23,8 @@ from ecphora.memories.appraisal import appraise, novelty
 from ecphora.memories.notes import Note, check_note
 from ecphora.memories.salience import salience
 
-# What `context` writes: a whole block, one that was cut short, or a line quoted from one.
+# Text that `context` put in a prompt and that has come back: a whole block, a block that was cut
+# short, or one line quoted from a block. Capturing it would store memories twice.
 _OWN_CONTEXT = re.compile(
     r"<recalled-memories\b.*?(?:</recalled-memories>|\Z)|</recalled-memories>"
     r"|^[ >]*- \[[^\]\n]{0,300}\bid [0-9a-f]{16}\b[^\n]*",
@@ -28,8 +32,9 @@ _OWN_CONTEXT = re.compile(
 )
 _HEARTBEAT = re.compile(r"[\W\dTZ]{0,40}(?:heart-?beat|keep-?alive|ping|pong)\b", re.IGNORECASE)
 _PLEASANTRY = re.compile(r"\W*(?:hi|hey|hello|good|great|thanks?|perfect|nice)\b", re.IGNORECASE)
-_FEWEST_TERMS = 6  # of a text that has only its feeling to speak for it
-_READ = 2000  # characters
+# A shorter text is chatter unless it states a rule, a decision or a fact.
+_MIN_TERMS = 6
+_CHARS_READ = 2000  # from the start of a text, to judge its novelty and length
 
 
 def capture(engine: Engine, text: str, arguments: Mapping[str, Any]) -> Memory | None:
@@ -47,8 +52,8 @@ def capture(engine: Engine, text: str, arguments: Mapping[str, Any]) -> Memory |
     appraisal = appraise(note)
     with engine.view() as view:
         if view.index.memories.row(note.id) is None:
-            newness = novelty(view, unpack(pack(terms(note.text[:_READ]))))
-            if salience(0.0, appraisal.consequence, newness, appraisal.valence) < threshold:
+            novelty_score = novelty(view, unpack(pack(terms(note.text[:_CHARS_READ]))))
+            if salience(0.0, appraisal.consequence, novelty_score, appraisal.valence) < threshold:
                 return None
         elif view.status(note.id) == "forgotten":
             return None  # only an explicit `remember` overrules the user's `forget`
@@ -57,14 +62,17 @@ def capture(engine: Engine, text: str, arguments: Mapping[str, Any]) -> Memory |
 
 
 def _is_chatter(text: str) -> bool:
-    """Acknowledgements, heartbeats, questions and requests: no strength of feeling saves these."""
+    """Whether a text is an acknowledgement, a heartbeat, a question or a request.
+
+    These are dropped however emotional they are, as in "Perfect, thanks so much!".
+    """
     if "HEARTBEAT_OK" in text:
         return True
-    stakes = consequence(text)
-    if stakes < SETTLED and _HEARTBEAT.match(text):
+    consequence_score = consequence(text)
+    if consequence_score < SETTLED and _HEARTBEAT.match(text):
         return True
-    is_slight = _PLEASANTRY.match(text) or len(set(terms(text[:_READ]))) < _FEWEST_TERMS
-    return not stakes and bool(is_slight or asks(text))
+    is_trivial = _PLEASANTRY.match(text) or len(set(terms(text[:_CHARS_READ]))) < _MIN_TERMS
+    return not consequence_score and bool(is_trivial or asks(text))
 
 
 def _masked(note: Note) -> Note:

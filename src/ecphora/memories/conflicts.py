@@ -15,8 +15,10 @@ def conflicts(engine: Engine, limit: int | None = None) -> list[Conflict]:
     """The most recent first."""
     limit = None if limit is None else checks.count(limit, "limit")
     with engine.view() as view:
-        pairs = [view.index.memories.ids_of(list(rows)) for rows in _open_pairs(view)[:limit]]
-        memories = {found.id: found for found in view.memories(id for ids in pairs for id in ids)}
+        pairs = [view.index.memories.ids_of(list(rows)) for rows in _conflicting_rows(view)[:limit]]
+        memories = {
+            memory.id: memory for memory in view.memories(id for ids in pairs for id in ids)
+        }
     return [
         Conflict(newer=memories[newer], older=memories[older])
         for newer, older in pairs
@@ -25,22 +27,25 @@ def conflicts(engine: Engine, limit: int | None = None) -> list[Conflict]:
 
 
 def count_conflicts(view: View) -> int:
-    return len(_open_pairs(view))
+    return len(_conflicting_rows(view))
 
 
-def _open_pairs(view: View) -> list[tuple[int, int]]:
-    """The rows of the newer and the older. A link that a user made may point either way."""
+def _conflicting_rows(view: View) -> list[tuple[int, int]]:
+    """The index rows of each conflict, as (newer, older), with the latest conflict first.
+
+    The two are ordered by time, since a link that a user stated may point either way.
+    """
     memories, links = view.index.memories, view.index.links.table.values
 
-    def age(row: int) -> tuple[float, int]:
+    def order_said(row: int) -> tuple[float, int]:
         return memories.at.values[row], row
 
     pairs = set()
     for ends in links[["start", "end"]][links["kind"] == code("contradicts")].tolist():
         rows = [row for end in ends if (row := memories.ids.last(end)) is not None]
         if len(rows) == 2 and (memories.status.values[rows] == CURRENT).all():
-            pairs.add((max(rows, key=age), min(rows, key=age)))
-    return sorted(pairs, key=lambda pair: (age(pair[0]), age(pair[1])), reverse=True)
+            pairs.add((max(rows, key=order_said), min(rows, key=order_said)))
+    return sorted(pairs, key=lambda pair: (order_said(pair[0]), order_said(pair[1])), reverse=True)
 
 
 def settle(engine: Engine, first: str, second: str, *, keep: str) -> None:
@@ -68,7 +73,10 @@ def settle(engine: Engine, first: str, second: str, *, keep: str) -> None:
 
 
 def _is_overruled(link: StoredLink, keep: str) -> bool:
-    """A wrong guess is deleted rather than ended, so that `as_of` never believes it."""
+    """Whether the user's choice shows a link between the two memories to be wrong.
+
+    Such a link is deleted rather than given an end date, so that `as_of` never uses it.
+    """
     if link.kind == "supersedes" and link.until is None:
         return keep == "both" or (link.origin == "rule" and link.end == keep)
     return link.kind == "contradicts"
@@ -77,14 +85,17 @@ def _is_overruled(link: StoredLink, keep: str) -> bool:
 def _prefer(draft: Draft, kept: Entry, other: Entry) -> None:
     if kept.id in later_versions(draft, other.id):
         return
-    # If the other did hold for a time, history keeps that time.
-    has_held = other.id in later_versions(draft, kept.id)
-    at = draft.now if has_held else max(kept.at, other.at)
+    # If `other` had superseded `kept`, it was current until now, and history keeps that period.
+    was_current = other.id in later_versions(draft, kept.id)
+    at = draft.now if was_current else max(kept.at, other.at)
     supersede(draft, kept.id, other.id, origin="stated", at=at)
 
 
 def _refuse_if_indirect(draft: Draft, first: str, second: str) -> None:
+    """Refuse to keep both if one supersedes the other only through a third memory."""
     for older, newer in ((first, second), (second, first)):
-        line = later_versions(draft, older)
-        if newer in line:
-            raise InputError(f"It is {line[0]} that superseded {older}: settle those two instead.")
+        later_ids = later_versions(draft, older)
+        if newer in later_ids:
+            raise InputError(
+                f"It is {later_ids[0]} that superseded {older}: settle those two instead."
+            )

@@ -12,19 +12,20 @@ from ecphora.core.records.base import Embedded, record_types
 from ecphora.core.records.memories import Analysis, Entry, Vectors, tokens_key
 from ecphora.errors import ModelError, StoreError
 
-Progress = Callable[[int, int], None]  # how many are done, of how many
+Progress = Callable[[int, int], None]  # called with the number done and the total
 
-_STEP = 256  # records to a commit
+_BATCH_SIZE = 256  # records to a commit
 
 
 def passage_texts(text: str, who: str | None, analysis: Analysis) -> list[str]:
+    """What the model reads for each passage: the speaker's name, then the passage."""
     speaker = f"{who}: " if who else ""
     return [speaker + text[passage.first : passage.last] for passage in analysis.passages]
 
 
 def put_vectors(draft: Draft, id: str, model: str, embeddings: Sequence[Embedding]) -> None:
     if draft.model_tag() != model:
-        return  # the brain has just moved to another model, and this memory joins its backlog
+        return  # another process has changed the model; `embed_backlog` will catch up
     values = b"".join(embedding.vector.tobytes() for embedding in embeddings)
     draft.put(Vectors(id=id, model=model, values=values))
     for passage, embedding in enumerate(embeddings):
@@ -55,17 +56,21 @@ def embed_backlog(
     progress: Progress | None = None,
     must_finish: bool = True,
 ) -> int:
-    """Embed what has no vector, newest first. Returns how many memories were embedded."""
+    """Embed the memories that have no vectors, newest first. Returns how many were embedded.
+
+    With a `limit`, only that many memories are embedded, and no other records. Unless it
+    `must_finish`, a store that refuses the write is no error.
+    """
     done = 0
     if engine.embedder.choice is None:
         return done
     with contextlib.suppress(*(() if must_finish else (StoreError,))):
         with engine.view() as view:
             ids = view.index.memories.ids_of(view.index.unembedded()[::-1][:limit])
-        for step in _steps(ids):
-            if not _embed_memories(engine, step):
+        for batch in _batches(ids):
+            if not _embed_memories(engine, batch):
                 return done
-            done += len(step)
+            done += len(batch)
             if progress:
                 progress(done, len(ids))
         if limit is None:
@@ -76,6 +81,7 @@ def embed_backlog(
 
 
 def _embed_memories(engine: Engine, ids: list[str]) -> bool:
+    """False if no model is available."""
     with engine.view() as view:
         entries = view.get_many(Entry, ids).values()
     texts = {entry.id: passage_texts(entry.text, entry.who, entry.analysis) for entry in entries}
@@ -86,21 +92,22 @@ def _embed_memories(engine: Engine, ids: list[str]) -> bool:
     def plan(draft: Draft) -> None:
         remaining, embeddings = draft.get_many(Entry, texts), iter(embedded.embeddings)
         for id, group in texts.items():
-            own = [next(embeddings) for _ in group]
+            memory_embeddings = [next(embeddings) for _ in group]
             if id in remaining:
-                put_vectors(draft, id, embedded.model, own)
+                put_vectors(draft, id, embedded.model, memory_embeddings)
 
     engine.commit(plan)
     return True
 
 
 def _embed_gists(engine: Engine, kind: type[Embedded]) -> None:
+    """Embed the records of a kind other than memories, such as situations."""
     with engine.view() as view:
         ids = view.index.catalog.unembedded(kind.prefix)
-    for step in _steps(ids):
+    for batch in _batches(ids):
         with engine.view() as view:
             gists = {
-                id: record.gist for id, record in view.get_many(kind, step).items() if record.gist
+                id: record.gist for id, record in view.get_many(kind, batch).items() if record.gist
             }
         if gists and not _store_gists(engine, kind, gists):
             return
@@ -119,5 +126,5 @@ def _store_gists(engine: Engine, kind: type[Embedded], gists: dict[str, str]) ->
     return True
 
 
-def _steps(ids: list[str]) -> Iterator[list[str]]:
-    return (ids[first : first + _STEP] for first in range(0, len(ids), _STEP))
+def _batches(ids: list[str]) -> Iterator[list[str]]:
+    return (ids[first : first + _BATCH_SIZE] for first in range(0, len(ids), _BATCH_SIZE))

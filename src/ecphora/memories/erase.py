@@ -10,8 +10,8 @@ from ecphora.core.records.memories import Entry, Purge, State, Vectors, tokens_k
 from ecphora.core.stores.base import Batch, StaleError, Store
 from ecphora.errors import StoreError
 from ecphora.memories.exchanges import answer_to
-from ecphora.memories.forget import all_forms
-from ecphora.memories.versions import origin_across, supersede
+from ecphora.memories.forget import with_copies_and_wordings
+from ecphora.memories.versions import bridging_origin, supersede
 from ecphora.settings import fault_log, journal_folder
 
 
@@ -21,9 +21,9 @@ def erase(engine: Engine, ids: Sequence[str]) -> None:
             if not _exists(draft, id):
                 draft.entry(id)  # raises, saying what is missing
         survivors = engine.listeners.before_erase(draft, ids)
-        forms = [form for id in ids for form in _forms_of(draft, id)]
-        _mark_answers(draft, forms)
-        for id in dict.fromkeys(forms):
+        erased = [each for id in ids for each in _ids_to_erase(draft, id)]
+        _mark_answers(draft, erased)
+        for id in dict.fromkeys(erased):
             remove(draft, id)
         for record in survivors:
             draft.put(record)
@@ -31,15 +31,18 @@ def erase(engine: Engine, ids: Sequence[str]) -> None:
     try:
         engine.commit(plan)
     finally:
-        purge(engine)  # which also finishes an earlier erasure that was cut short
+        purge(engine)  # even on an error, to finish an earlier erasure that was cut short
 
 
-def _forms_of(draft: Draft, id: str) -> list[str]:
-    return all_forms(draft, id) if draft.get(Entry, id) else [id]
+def _ids_to_erase(draft: Draft, id: str) -> list[str]:
+    return with_copies_and_wordings(draft, id) if draft.get(Entry, id) else [id]
 
 
 def _mark_answers(draft: Draft, erased: list[str]) -> None:
-    """An answer must not pass for that of whatever now comes before it."""
+    """Note on each bare answer ("no") that its question is erased.
+
+    Otherwise `context` would show it as the answer to whichever turn now comes before it.
+    """
     for question in draft.get_many(Entry, erased).values():
         answer = answer_to(draft, question)
         if answer and answer.id not in erased:
@@ -50,11 +53,11 @@ def remove(draft: Draft, id: str) -> None:
     """Delete a memory or another record, and what came from it. `purge` must follow the commit."""
     memories, catalog = draft.index.memories, draft.index.catalog
     draft.rely_on_derivations()
-    doomed, seen = [id], {id}
-    for source in doomed:
+    to_delete, seen = [id], {id}
+    for source in to_delete:
         derived = [key.partition("/")[2] for key in catalog.derived_from(source)]
         derived += memories.ids_of(memories.labelled(f"from:{source}"))
-        doomed += [other for other in dict.fromkeys(derived) if other not in seen]
+        to_delete += [other for other in dict.fromkeys(derived) if other not in seen]
         seen.update(derived)
         if entry := draft.get(Entry, source):
             _remove_memory(draft, entry)
@@ -65,9 +68,9 @@ def remove(draft: Draft, id: str) -> None:
 
 
 def purge(engine: Engine) -> None:
-    """Wipe the store's files if an erasure is waiting for that."""
-    due = engine.store.get(engine.name, [Purge.key_of(Purge().id)])
-    if not due:
+    """Wipe erased text from the store's files, if an erasure has left its `Purge` marker."""
+    marker = engine.store.get(engine.name, [Purge.key_of(Purge().id)])
+    if not marker:
         return
     clear_journals(engine.store, engine.name)
     engine.listeners.before_purge(engine)
@@ -79,15 +82,16 @@ def purge(engine: Engine) -> None:
             "The next erase or sleep will wipe them."
         ) from error
     with contextlib.suppress(StaleError):  # another erasure has come, and will purge for itself
-        revisions = {key: record.revision for key, record in due.items()}
-        engine.store.write(engine.name, Batch(dict.fromkeys(due), revisions))
+        revisions = {key: record.revision for key, record in marker.items()}
+        engine.store.write(engine.name, Batch(dict.fromkeys(marker), revisions))
     engine.save()
 
 
 def clear_journals(store: Store, name: str) -> None:
-    """The hooks' notes quote commands, errors and edits, with nothing to tie them to a record.
+    """Delete the hooks' journals, and their log of faults.
 
-    So can a fault log that an earlier version began.
+    These files quote commands, errors and edits. Nothing ties a quote to a record, so any erasure
+    deletes them all.
     """
     if store.location == ":memory:":  # no hook can have shared it
         return
@@ -110,14 +114,15 @@ def _keys_of(draft: Draft, id: str) -> list[str]:
 
 
 def _remove_memory(draft: Draft, entry: Entry) -> None:
-    # Close the gap in the line of versions, or the one before would come back beside the newest.
+    # If C supersedes B and B supersedes A, erasing B must leave C superseding A. Otherwise A would
+    # become current beside C.
     links = draft.links(entry.id)
     older = [link for link in links if link.kind == "supersedes" and link.start == entry.id]
     for newer in draft.superseded_by(entry.id):
         for link in older:
             if link.until is None and link.end != newer.start:
                 supersede(
-                    draft, newer.start, link.end, origin=origin_across(newer, link), at=newer.at
+                    draft, newer.start, link.end, origin=bridging_origin(newer, link), at=newer.at
                 )
     for link in links:
         draft.delete(type(link), link.id)

@@ -1,4 +1,4 @@
-"""Questions, and the bare answers that mean nothing without them, such as "no" or "since May"."""
+"""Pair a question with a bare answer that means nothing without it, such as "no"."""
 
 import re
 from typing import Literal
@@ -11,15 +11,15 @@ from ecphora.core.records.memories import Entry
 from ecphora.language.stakes import asks
 from ecphora.language.words import terms
 
-_LONGEST_ANSWER = 200  # characters
-_MOST_TERMS = 4  # of a reply to a question; with more, it says what it is about
-_MOST_TERMS_AFTER_YES = 8
+_MAX_ANSWER_CHARS = 200
+_MAX_ANSWER_TERMS = 4  # a longer reply names its own topic, and can stand alone
+_MAX_TERMS_AFTER_YES = 8
 _YES_OR_NO = re.compile(r"\W*(?:y(?:es|eah|ep|up)|n(?:o|ope|ah|ever|ot)|sure)\b", re.IGNORECASE)
-# It speaks of a thing that is named elsewhere: "the port", "it", "her number".
-_DEFINITE = re.compile(
+# An opening that refers to something named in an earlier turn: "the port", "it", "her number".
+_REFERS_BACK = re.compile(
     r"\W*(?:\w+, )?(?:the|it|its|that|he|his|she|her|they|their)\b", re.IGNORECASE
 )
-_OPENS_A_QUESTION = re.compile(  # one that was typed without its mark
+_UNMARKED_QUESTION = re.compile(  # "do you smoke", typed without its "?"
     r"(?:^|[.!,] )\W*(?:wh(?:at|y|o|en|ere|ich)|how|is|are|am|was|were|do|does|did|ha(?:ve|s)|any"
     r"|can|could|will|would|should)\b[^.!]*$",
     re.IGNORECASE,
@@ -28,10 +28,10 @@ _OPENS_A_QUESTION = re.compile(  # one that was typed without its mark
 
 def question_of(view: View, turn: Entry) -> Entry | None:
     """The turn that a bare answer replies to, whatever its status."""
-    if not turn.is_turn or len(turn.text) > _LONGEST_ANSWER:
+    if not turn.is_turn or len(turn.text) > _MAX_ANSWER_CHARS:
         return None
     before = _neighbour(view, turn, "before")
-    return before if before and _answers(turn, before) else None
+    return before if before and _is_bare_answer_to(turn, before) else None
 
 
 def answer_to(view: View, turn: Entry) -> Entry | None:
@@ -39,34 +39,39 @@ def answer_to(view: View, turn: Entry) -> Entry | None:
     if not turn.is_turn or _is_old_wording(view, turn):
         return None
     after = _neighbour(view, turn, "after")
-    return after if after and _answers(after, turn) else None
+    return after if after and _is_bare_answer_to(after, turn) else None
 
 
 def topic_from_question(draft: Draft, turn: Entry) -> frozenset[str]:
-    """What the question before a turn adds to it: whose address "The address is ..." gives."""
-    if not turn.is_turn or not _DEFINITE.match(turn.text):
+    """The terms that a reply leaves out and its question supplies.
+
+    After "Where does Ana live?", the reply "The address is 4 Elm Road" is about Ana.
+    """
+    if not turn.is_turn or not _REFERS_BACK.match(turn.text):
         return frozenset()
     is_new = draft.index.memories.row(turn.id) is None
     before = draft.written_before(turn) if is_new else _neighbour(draft, turn, "before")
     if before is None or not _ends_in_a_question(before):
         return frozenset()
-    return frozenset(terms(before.text[-_LONGEST_ANSWER:])).difference(terms(turn.text))
+    return frozenset(terms(before.text[-_MAX_ANSWER_CHARS:])).difference(terms(turn.text))
 
 
-def _answers(turn: Entry, before: Entry) -> bool:
-    if len(turn.text) > _LONGEST_ANSWER or turn.analysis.asks:
+def _is_bare_answer_to(turn: Entry, before: Entry) -> bool:
+    if len(turn.text) > _MAX_ANSWER_CHARS or turn.analysis.asks:
         return False
     length = len(terms(turn.text))
     is_yes_or_no = _YES_OR_NO.match(turn.text) is not None
-    if length <= is_yes_or_no:  # it has no words of its own at all
+    if length <= int(is_yes_or_no):  # it has no terms, or only its yes or no
         return True
-    most = _MOST_TERMS_AFTER_YES if is_yes_or_no else _MOST_TERMS
-    return length <= most and _ends_in_a_question(before)
+    max_terms = _MAX_TERMS_AFTER_YES if is_yes_or_no else _MAX_ANSWER_TERMS
+    return length <= max_terms and _ends_in_a_question(before)
 
 
 def _ends_in_a_question(turn: Entry) -> bool:
-    ending = turn.text[-_LONGEST_ANSWER:]
-    return bool("?" in ending or "？" in ending or _OPENS_A_QUESTION.search(ending) or asks(ending))
+    ending = turn.text[-_MAX_ANSWER_CHARS:]
+    return bool(
+        "?" in ending or "？" in ending or _UNMARKED_QUESTION.search(ending) or asks(ending)
+    )
 
 
 def _neighbour(view: View, turn: Entry, side: Literal["before", "after"]) -> Entry | None:

@@ -1,33 +1,34 @@
-"""Take a user's word that a memory was used, is right or is wrong."""
+"""Record feedback that a memory was used, is confirmed or is wrong."""
 
 from ecphora import checks
 from ecphora.core import Draft, Engine
 from ecphora.core.results import Memory
 from ecphora.errors import InputError
-from ecphora.memories.use import strengthen, used
-from ecphora.memories.versions import copies
+from ecphora.memories.use import note_use, strengthen
+from ecphora.memories.versions import merge_chain
 
 _SIGNALS = ("used", "confirmed", "wrong")
 _UNNAMED = "unnamed"  # all feedback that names no source counts as one
-_MOST_SOURCES = 100  # on each side
+_MAX_SOURCES = 100  # that are kept for a memory, and as many against it
 
 
 def feedback(engine: Engine, id: str, signal: str, *, source: str | None = None) -> Memory:
     if not isinstance(signal, str) or signal not in _SIGNALS:
         raise InputError(f'The signal must be "used", "confirmed" or "wrong", not {signal!r:.40}.')
-    witness = checks.optional_label(source, "source") or _UNNAMED
+    judge = checks.optional_label(source, "source") or _UNNAMED
 
     def plan(draft: Draft) -> Memory:
         draft.entry(id)  # raises if there is none
-        # An id may date from before a merge, and it is the copy that was kept that gets recalled.
-        line = copies(draft, id)
+        # The id may be of a duplicate that sleep has since merged. Recall returns the copy that it
+        # was merged into, so the feedback must reach that one too.
+        chain = merge_chain(draft, id)
         if signal == "used":
-            for merged in line[:-1]:
+            for merged in chain[:-1]:
                 strengthen(draft, merged)
-            used(draft, line[-1])
+            note_use(draft, chain[-1])
         else:
-            for copy in line:
-                _testify(draft, copy, witness, agrees=signal == "confirmed")
+            for copy in chain:
+                _record_verdict(draft, copy, judge, agrees=signal == "confirmed")
         return draft.memory(id)
 
     memory = engine.commit(plan)
@@ -36,19 +37,19 @@ def feedback(engine: Engine, id: str, signal: str, *, source: str | None = None)
     return memory
 
 
-def _testify(draft: Draft, id: str, witness: str, *, agrees: bool) -> None:
-    """Each source has one voice, its latest. The memory's own source has already spoken for it."""
+def _record_verdict(draft: Draft, id: str, judge: str, *, agrees: bool) -> None:
+    """Only a source's latest verdict counts. A memory's own source or speaker can't confirm it."""
     entry, state = draft.entry(id), draft.state(id)
-    confirmed = [name for name in state.confirmed_by if name != witness]
-    doubted = [name for name in state.doubted_by if name != witness]
+    confirmed = [name for name in state.confirmed_by if name != judge]
+    doubted = [name for name in state.doubted_by if name != judge]
     if not agrees:
-        doubted.append(witness)
-    elif witness not in (entry.source, entry.who):
-        confirmed.append(witness)
+        doubted.append(judge)
+    elif judge not in (entry.source, entry.who):
+        confirmed.append(judge)
     draft.change(
         id,
-        confirmed_by=tuple(confirmed[-_MOST_SOURCES:]),
-        doubted_by=tuple(doubted[-_MOST_SOURCES:]),
+        confirmed_by=tuple(confirmed[-_MAX_SOURCES:]),
+        doubted_by=tuple(doubted[-_MAX_SOURCES:]),
     )
     if agrees:
         strengthen(draft, id)

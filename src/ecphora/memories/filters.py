@@ -1,4 +1,4 @@
-"""Which memories a read may return."""
+"""Filters that narrow a read, such as by speaker, tag or period."""
 
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta, tzinfo
@@ -17,8 +17,8 @@ _EARLIEST, _LATEST = datetime(2, 1, 1, tzinfo=UTC), datetime(9999, 1, 1, tzinfo=
 
 @dataclass(frozen=True, kw_only=True)
 class Filters:
-    labels: tuple[str, ...] = ()  # all are required
-    episode: str | None = None  # it is among the labels too
+    labels: tuple[str, ...] = ()  # index labels such as "tag:infra"; a memory must have all
+    episode: str | None = None  # also in `labels`; kept here so that a listing can be put in order
     kind: str | None = None
     since: datetime | None = None
     until: datetime | None = None  # not included
@@ -27,7 +27,7 @@ class Filters:
     forgotten: bool = False
 
     def allowed(self, index: Index) -> Array:
-        """For each row, whether it passes."""
+        """A mask over the index's rows: true for each memory that passes."""
         memories = index.memories
         status = memories.status.values
         allowed: Array = status < FORGOTTEN if self.history else status == CURRENT
@@ -73,15 +73,15 @@ def check_filters(
     for name, value in (("episode", episode), ("source", source), ("key", key)):
         if value is not None:
             labels.append(f"{name}:{checks.label(value, name)}")
-    first, last = checks.optional_moment(since, "since", zone), _end_of(until, "until", zone)
-    if first and last and first > last:
+    start, end = checks.optional_moment(since, "since", zone), _end_of(until, "until", zone)
+    if start and end and start > end:
         raise InputError("The time given as since is after the one given as until: swap them.")
     return Filters(
         labels=tuple(labels),
         episode=checks.optional_label(episode, "episode"),
         kind=checks.optional_label(kind, "kind"),
-        since=first,
-        until=last + timedelta(microseconds=1) if last else None,
+        since=start,
+        until=end + timedelta(microseconds=1) if end else None,
         as_of=_end_of(as_of, "as_of", zone),
         history=checks.flag(history, "history"),
         forgotten=checks.flag(forgotten, "forgotten"),

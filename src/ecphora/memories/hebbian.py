@@ -20,6 +20,7 @@ def decayed(weight: Days, elapsed_days: Days) -> Days:
     The decay is exponential (Gerstner and Kistler, 2002), so it gives the same result whether it is
     applied once or in many steps.
     """
+    # This is max(elapsed_days, 0), written to work on floats and arrays alike.
     elapsed = (elapsed_days + abs(elapsed_days)) / 2
     left: Days = weight * 0.5 ** (elapsed / _HALF_LIFE_DAYS)
     return left

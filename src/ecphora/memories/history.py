@@ -10,13 +10,13 @@ from ecphora.core.strength import after_use, retention
 from ecphora.core.view import DAY
 from ecphora.memories.results import History
 
-MOST_VERSIONS = 50
-_MOST_LINKS = 500  # that are read of one version
-_POINTS = 16  # on each stretch of the curve
-_LEAST_AHEAD = timedelta(days=14)
+MAX_VERSIONS = 50
+_MAX_LINKS_READ = 500  # for each version
+_POINTS_PER_SEGMENT = 16
+_MIN_FORECAST, _MAX_FORECAST = timedelta(days=14), timedelta(days=365)  # of the curve past now
 
 
-class _Stretch(NamedTuple):
+class _Segment(NamedTuple):
     """The curve from one use to the next."""
 
     start: datetime
@@ -38,43 +38,51 @@ def history(engine: Engine, id: str) -> History:
 
 
 def _versions(view: View, id: str) -> list[str]:
-    """The memory and the nearest of those that it superseded, or that superseded it."""
-    found = [id]
-    for version in found:
-        for link in view.links(version, _MOST_LINKS):
+    """A memory's id, and those of its nearest earlier and later versions."""
+    ids = [id]
+    for version in ids:
+        for link in view.links(version, _MAX_LINKS_READ):
             other = link.start if link.end == version else link.end
-            is_new = link.kind == "supersedes" and not link.until and other not in found
-            if is_new and len(found) < MOST_VERSIONS:
-                found.append(other)
-    return found
+            is_new = link.kind == "supersedes" and not link.until and other not in ids
+            if is_new and len(ids) < MAX_VERSIONS:
+                ids.append(other)
+    return ids
 
 
 def _curve(first: State, state: State, now: datetime) -> Iterator[tuple[datetime, float]]:
-    stretches = _stretches(first, state)
-    now = max(now, stretches[-1].start)
-    stretches.append(stretches[-1]._replace(start=now))
-    ahead = min(max((now - stretches[0].start) / 2, _LEAST_AHEAD), timedelta(days=365))
-    ends = [*(stretch.start for stretch in stretches[1:]), now + ahead]
-    for stretch, end in zip(stretches, ends, strict=True):
-        for step in range(_POINTS + 1):
-            at = stretch.start + (end - stretch.start) * (step / _POINTS) ** 2  # it falls early
-            is_held = state.pinned and stretch is stretches[-1]
-            yield at, 1.0 if is_held else retention(stretch.stability, _days(at - stretch.used_at))
+    segments = _segments(first, state)
+    now = max(now, segments[-1].start)
+    segments.append(segments[-1]._replace(start=now))
+    ahead = min(max((now - segments[0].start) / 2, _MIN_FORECAST), _MAX_FORECAST)
+    ends = [*(segment.start for segment in segments[1:]), now + ahead]
+    for segment, end in zip(segments, ends, strict=True):
+        for step in range(_POINTS_PER_SEGMENT + 1):
+            # Squared, to put more points at the start, where the curve is steepest.
+            at = segment.start + (end - segment.start) * (step / _POINTS_PER_SEGMENT) ** 2
+            is_pinned = state.pinned and segment is segments[-1]
+            yield (
+                at,
+                1.0 if is_pinned else retention(segment.stability, _days(at - segment.used_at)),
+            )
 
 
-def _stretches(first: State, state: State) -> list[_Stretch]:
-    """The last is exact. Before it, the weight of a use is read from the stability that it left."""
-    stretches = [_Stretch(first.used_at, first.used_at, first.stability)]
+def _segments(first: State, state: State) -> list[_Segment]:
+    """Rebuild the forgetting curve from a memory's first state and its list of uses.
+
+    The state doesn't say whether a use was full or partial, so that is inferred from how much
+    stability it added. The last segment needs no inference: it is the current state.
+    """
+    segments = [_Segment(first.used_at, first.used_at, first.stability)]
     for at, stability in state.uses:
-        before = stretches[-1]
+        before = segments[-1]
         start = max(at, before.start)
         elapsed = start - before.used_at
         full_gain = after_use(before.stability, _days(elapsed)) - before.stability
         weight = (stability - before.stability) / full_gain if full_gain > 0 else 1.0
         used_at = before.used_at + elapsed * min(max(weight, 0.0), 1.0)
-        stretches.append(_Stretch(start, used_at, stability))
-    stretches[-1] = _Stretch(stretches[-1].start, state.used_at, state.stability)
-    return stretches
+        segments.append(_Segment(start, used_at, stability))
+    segments[-1] = _Segment(segments[-1].start, state.used_at, state.stability)
+    return segments
 
 
 def _days(elapsed: timedelta) -> float:

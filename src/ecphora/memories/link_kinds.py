@@ -11,6 +11,7 @@ class Kind(NamedTuple):
     inverse: str | None = None  # the kind that says the same from the other end
 
 
+# The weights are hand-set: links that explain carry more than links that merely associate.
 KINDS = {
     "caused_by": Kind(0.9, 0.7, "leads_to"),
     "leads_to": Kind(0.7, 0.9, "caused_by"),
@@ -35,7 +36,8 @@ KINDS = {
     "same_as": Kind(1.0, 1.0, "same_as"),
 }
 
-# For the kinds that tie a cause to an effect: whether the effect is the start.
+# For each causal kind: true if the link starts at the effect ("X caused_by Y"), false if it starts
+# at the cause ("Y leads_to X").
 EFFECT_FIRST = {
     "caused_by": True,
     "resolved_by": True,
@@ -44,10 +46,10 @@ EFFECT_FIRST = {
     "prevents": False,
 }
 
-# The origins of links that nobody stated.
+# The origins of the links that Ecphora inferred. Only these fade and are pruned.
 GUESSED = ("use", "sleep", "dream")
 
-# The ways that lead to the answer of each sort of question, as a kind and whether it is forward.
+# For each sort of question, the links that lead to its answer, as (kind, is followed forward).
 _ANSWERING = {
     "why": {("caused_by", True), ("leads_to", False), ("enables", False), ("prevents", False)},
     "when": {("happened_at", True), ("before", True), ("before", False)}
@@ -57,7 +59,10 @@ _ANSWERING = {
 
 
 def spreading_weight(kind: str, forward: bool, asks: str | None = None) -> float:
-    """From 0 to 1. `asks` is "why", "when" or "where", and opens the links that answer it."""
+    """The share of activation, from 0 to 1, that a link passes on in one direction.
+
+    `asks` is "why", "when" or "where". A link that answers that question passes on all of it.
+    """
     if asks and (kind, forward) in _ANSWERING.get(asks, ()):
         return 1.0
     known = KINDS.get(kind, KINDS["related_to"])

@@ -10,7 +10,7 @@ from ecphora.core.records.structure import EFFECT
 from ecphora.language.gists import gist
 from ecphora.memories.link_kinds import EFFECT_FIRST
 
-_OPENING = 400  # characters of a memory that stand for it as an effect
+_EFFECT_CHARS = 400  # when a memory is a link's effect, this much of its text is indexed
 
 
 def put_stated_link(
@@ -26,7 +26,10 @@ def put_stated_link(
 
 
 def move_links(draft: Draft, old: str, new: str) -> None:
-    """Hand a memory's links to its new wording, but for those that were read from the old words."""
+    """Move a memory's links to its corrected wording.
+
+    Links that a rule or a model read from the old words stay behind, as they may not hold now.
+    """
     for stored in draft.links(old):
         if stored.kind != "supersedes" and stored.origin not in ("rule", "model"):
             start, end = (new if end == old else end for end in (stored.start, stored.end))
@@ -42,11 +45,14 @@ def with_effect_labels(view: View, stored: StoredLink) -> StoredLink:
         return stored
     effect = stored.start if EFFECT_FIRST[stored.kind] else stored.end
     text = effect.removeprefix(NAME) if effect.startswith(NAME) else view.entry(effect).text
-    labels = [EFFECT + key for key in gist(text[:_OPENING]).filing()]
+    labels = [EFFECT + key for key in gist(text[:_EFFECT_CHARS]).filing()]
     return replace(stored, labels=(*stored.labels, *labels))
 
 
 def link_end(view: View, given: object, name: str) -> str:
-    """What looks like an id must be one, or a slip would quietly make a name of it."""
+    """The stored form of one end of a link: a memory's id, or "name:" and a name.
+
+    Text in the form of an id must be a real id. Otherwise a mistyped id would become a name.
+    """
     text = " ".join(checks.label(given, f"{name} of the link").split())
     return view.entry(text).id if is_id(text) else NAME + text

@@ -11,7 +11,7 @@ from ecphora.core.results import Memory
 from ecphora.errors import InputError, NotFoundError
 from ecphora.memories.filters import check_filters
 
-_PAGE = 200
+_PAGE_SIZE = 200
 
 
 def get(engine: Engine, id: str | None, key: str | None) -> Memory | None:
@@ -40,14 +40,14 @@ def list_memories(
     with engine.view() as view:
         rows = filters.allowed(view.index).nonzero()[0]
         if filters.episode is not None:
-            said = view.index.memories.in_episode(filters.episode)
-            rows = said[np.isin(said, rows)]
+            in_order_said = view.index.memories.in_episode(filters.episode)
+            rows = in_order_said[np.isin(in_order_said, rows)]
         ids = view.index.memories.ids_of((rows[::-1] if newest_first else rows)[offset:][:limit])
     return _pages(engine, ids)
 
 
 def _pages(engine: Engine, ids: list[str]) -> Iterator[Memory]:
-    for first in range(0, len(ids), _PAGE):
+    for first in range(0, len(ids), _PAGE_SIZE):
         with engine.view() as view:
-            page = view.memories(ids[first : first + _PAGE])
+            page = view.memories(ids[first : first + _PAGE_SIZE])
         yield from page

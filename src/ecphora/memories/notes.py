@@ -1,4 +1,4 @@
-"""The arguments of `remember`, checked."""
+"""`Note`: the arguments of `remember`, checked and ready to be written."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -16,8 +16,8 @@ _ARGUMENTS = (
     *("text", "at", *_LABELS, "tags", "context", "data"),
     *("importance", "valence", "pinned", "because"),
 )
-_FOR_IMPORTERS = ("voice", "repeat")  # an item of `remember_many` can have these too
-_MOST_REPEATS = 10_000_000
+_BATCH_ONLY = ("voice", "repeat")  # fields that only an item of `remember_many` can have
+_MAX_REPEATS = 10_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,11 +39,12 @@ class Note:
     valence: float | None = None
     pinned: bool = False
     because: tuple[str, ...] = ()  # its causes, each a sentence or a memory's id
-    offset: int | None = None  # of `at` as it was given, in seconds
-    voice: Voice | None = None  # if not, it is read from the speaker and the text
-    repeat: int | None = None  # of a turn: how often its episode had these words before
+    offset: int | None = None  # seconds from UTC of the `at` that was given
+    # None to infer it from the speaker and the text.
+    voice: Voice | None = None
+    repeat: int | None = None  # for a turn: how many times its episode had these words before
 
-    # Only the engine's own writers set the rest.
+    # The rest are set by Ecphora itself, never by a caller: see `Entry` and `State`.
     labels: tuple[str, ...] = ()
     sources: tuple[str, ...] = ()
     surprise: float = 0.0
@@ -53,18 +54,19 @@ class Note:
     precedes: tuple[str, ...] = ()
 
     id: str = field(init=False)
-    saying: str = field(init=False)  # the id of the first turn with these words
+    # The id of the first turn with these words; a repeat has its own.
+    first_id: str = field(init=False)
 
     def __post_init__(self) -> None:
-        # Under a key, the data is part of the value, so other data makes another version.
+        # The same text under the same key, with other data, is a new version and needs a new id.
         keyed = (self.key, self.data) if self.key else None
-        said = (self.text, self.who, self.episode, self.source, self.at, keyed, self.origin)
-        saying = make_id(*said, self.replaces) if self.corrects else make_id(*said)
-        object.__setattr__(self, "saying", saying)
-        object.__setattr__(self, "id", repeat_id(saying, self.repeat or 0))
+        identity = (self.text, self.who, self.episode, self.source, self.at, keyed, self.origin)
+        first_id = make_id(*identity, self.replaces) if self.corrects else make_id(*identity)
+        object.__setattr__(self, "first_id", first_id)
+        object.__setattr__(self, "id", repeat_id(first_id, self.repeat or 0))
 
     @property
-    def spoken_as(self) -> Voice:
+    def resolved_voice(self) -> Voice:
         is_relayed = bool(self.sources or self.origin)
         return self.voice or voice_for(self.text, self.who, is_relayed=is_relayed)
 
@@ -72,7 +74,7 @@ class Note:
     def is_turn(self) -> bool:
         return bool(self.episode) and not (self.key or self.sources or CAPTURED in self.tags)
 
-    def told_causes(self) -> list["Note"]:
+    def cause_notes(self) -> list["Note"]:
         """A note for each cause that is given as a sentence, said at the same time and place."""
         causes = (
             Note(
@@ -97,16 +99,16 @@ def check_note(item: object, zone: tzinfo) -> Note:
         return Note(text=checks.text(item))
     if not isinstance(item, Mapping):
         raise InputError(f"A memory must be a string or a mapping, not {type(item).__name__}.")
-    if unknown := [name for name in item if name not in _ARGUMENTS + _FOR_IMPORTERS]:
+    if unknown := [name for name in item if name not in _ARGUMENTS + _BATCH_ONLY]:
         raise InputError(f"A memory has no field {unknown[0]!r}: use {', '.join(_ARGUMENTS)}.")
-    given: dict[str, Any] = {name: checks.optional_label(item.get(name), name) for name in _LABELS}
+    fields: dict[str, Any] = {name: checks.optional_label(item.get(name), name) for name in _LABELS}
     for name, lowest in (("importance", 0), ("valence", -1)):
         if item.get(name) is not None:
-            given[name] = checks.number(item[name], name, lowest)
+            fields[name] = checks.number(item[name], name, lowest)
     if item.get("at") is not None:
-        given["at"], given["offset"] = checks.local_moment(item["at"], "at", zone)
+        fields["at"], fields["offset"] = checks.local_moment(item["at"], "at", zone)
     if item.get("repeat") is not None:
-        given["repeat"] = checks.count(item["repeat"], "repeat", 0, _MOST_REPEATS)
+        fields["repeat"] = checks.count(item["repeat"], "repeat", 0, _MAX_REPEATS)
     if item.get("voice") not in (None, *get_args(Voice)):
         raise InputError(f"The voice must be one of {', '.join(get_args(Voice))}.")
     return Note(
@@ -117,7 +119,7 @@ def check_note(item: object, zone: tzinfo) -> Note:
         data=checks.plain_data(item.get("data")),
         pinned=checks.flag(item.get("pinned", False), "pinned"),
         because=checks.labels(item.get("because"), "causes"),
-        **given,
+        **fields,
     )
 
 

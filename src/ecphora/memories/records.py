@@ -4,7 +4,7 @@ from datetime import datetime
 
 from ecphora.core.records.base import Stored
 
-LATEST = "latest"  # the id of the only one
+LATEST = "latest"  # a brain has one `LatestUses` record, with this id
 
 
 class LatestUses(Stored, frozen=True, kw_only=True):

@@ -8,17 +8,17 @@ from ecphora.core import Draft, Engine
 from ecphora.core.records.header import READER
 from ecphora.core.records.links import CORRECTION, StoredLink
 from ecphora.core.records.memories import Entry
-from ecphora.memories.changes import judge_again
+from ecphora.memories.changes import rejudge_link
 
-_STEP = 200  # links to a commit
+_BATCH_SIZE = 200  # links to a commit
 
 
 def rejudge(engine: Engine, *, patient: bool = True) -> None:
-    """Unless it is `patient`, a store that is locked is a `StoreError` at once."""
+    """Review every "supersedes" link. If not `patient`, fail at once when the store is locked."""
     with engine.view() as view:
         ids = view.index.catalog.ids(StoredLink.prefix, "kind:supersedes")
-    for first in range(0, len(ids), _STEP):
-        engine.commit(partial(_review, ids[first : first + _STEP], patient))
+    for first in range(0, len(ids), _BATCH_SIZE):
+        engine.commit(partial(_review, ids[first : first + _BATCH_SIZE], patient))
 
 
 def _review(ids: list[str], patient: bool, draft: Draft) -> None:
@@ -27,13 +27,16 @@ def _review(ids: list[str], patient: bool, draft: Draft) -> None:
     for id in ids:
         link = draft.get(StoredLink, id)
         if link and link.origin == "rule" and link.reader < READER:
-            judge_again(draft, link)
+            rejudge_link(draft, link)
         elif link and _is_inspectors_correction(draft, link):
             labels = ("kind:supersedes", f"origin:{CORRECTION}")
             draft.put(replace(link, origin=CORRECTION, labels=labels))
 
 
 def _is_inspectors_correction(draft: Draft, link: StoredLink) -> bool:
-    """Format 1 stored one as a replacement, from the source "inspector"."""
+    """Whether a link is a correction that was made in the inspector, under format 1.
+
+    That format had no corrections, and stored one as a replacement with the source "inspector".
+    """
     newer = draft.get(Entry, link.start) if link.origin in ("stated", "key") else None
     return newer is not None and newer.source == "inspector" and newer.replaces == link.end

@@ -17,17 +17,25 @@ from ecphora.core.results import Memory
 from ecphora.errors import InputError
 from ecphora.memories.analysis import analyse
 from ecphora.memories.appraisal import Appraisal, appraise, first_state, reappraise
-from ecphora.memories.changes import notice_changes, notice_return
+from ecphora.memories.changes import detect_changes, reassert
 from ecphora.memories.embedding import embed_backlog, passage_texts, put_vectors
 from ecphora.memories.links import put_stated_link
 from ecphora.memories.notes import Note, check_note, check_notes
 from ecphora.memories.turns import place_turns
 from ecphora.memories.use import strengthen
-from ecphora.memories.versions import copies, is_corrected, later_versions, reinstate, supersede
+from ecphora.memories.versions import (
+    is_corrected,
+    later_versions,
+    merge_chain,
+    reinstate,
+    supersede,
+)
 
-# A large write commits its text whole, and its vectors follow in steps: they can be made again.
-_MOST_EMBEDDED_AHEAD = 2_000_000  # characters
-_BACKLOG_PER_WRITE = 64  # memories that an earlier write had no model for
+# A larger write is committed without vectors, which follow in batches. That limits the RAM it
+# needs, and is safe because vectors can always be made again.
+_MAX_CHARS_EMBEDDED_FIRST = 2_000_000
+# Each write also embeds this many older memories that were stored when no model was available.
+_BACKLOG_PER_WRITE = 64
 
 
 @dataclass
@@ -56,7 +64,7 @@ def remember_many(
 
 def store_notes(engine: Engine, notes: Sequence[Note], *, rehearse: bool = True) -> list[Memory]:
     """Store the notes and their causes in one commit. Only `rehearse` strengthens a repeat."""
-    groups = [[note, *note.told_causes()] for note in notes]
+    groups = [[note, *note.cause_notes()] for note in notes]
     every_note = [note for group in groups for note in group]
     with engine.view() as view:
         placed = place_turns(view, every_note)
@@ -70,8 +78,8 @@ def store_notes(engine: Engine, notes: Sequence[Note], *, rehearse: bool = True)
         draft.get_many(State, (item.note.id for item in prepared))
         items, ids = iter(prepared), []
         for group in groups:
-            id, *told = (write(draft, next(items), rehearse=rehearse) for _ in group)
-            _link_causes(draft, id, [*filter(is_id, group[0].because), *told])
+            id, *told_ids = (write(draft, next(items), rehearse=rehearse) for _ in group)
+            _link_causes(draft, id, [*filter(is_id, group[0].because), *told_ids])
             ids.append(id)
         return draft.memories(ids)
 
@@ -87,21 +95,21 @@ def prepare(engine: Engine, notes: Sequence[Note]) -> list[Prepared]:
     with engine.view() as view:
         new = [note for note in notes if view.index.memories.row(note.id) is None]
         now, zone = view.now, view.zone
-    is_large = sum(len(note.text) for note in new) > _MOST_EMBEDDED_AHEAD
+    is_large = sum(len(note.text) for note in new) > _MAX_CHARS_EMBEDDED_FIRST
     to_embed = set() if is_large else {note.id for note in new}
     work = partial(_prepare, engine, now, zone, to_embed)
     embedder = engine.embedder.matching(engine.model()) if to_embed else None
     if embedder is None or not embedder.loadable:
         return work(notes)  # a user's function gets its texts in one call
-    # A model lets go of the interpreter, so one thread can analyse while the others embed.
+    # ONNX releases the GIL, so one thread can analyse a text while others embed theirs.
     return on_all_cores(lambda note: work([note])[0], notes)
 
 
 def read_note(note: Note, now: datetime, zone: tzinfo) -> Prepared:
-    """All of the preparing that needs no model."""
+    """Prepare a note without embedding it."""
     at = note.at or now
     analysis = analyse(note.text, note.who, at.astimezone(zone), note.offset)
-    return Prepared(note, at, analysis, appraise(note), note.spoken_as)
+    return Prepared(note, at, analysis, appraise(note), note.resolved_voice)
 
 
 def _prepare(
@@ -124,17 +132,17 @@ def write(draft: Draft, item: Prepared, *, rehearse: bool = True) -> str:
         raise InputError("A memory can't replace itself: change its text.")
     is_new = draft.get(Entry, note.id) is None
     if is_new:
-        _add(draft, item)
+        _put_entry(draft, item)
     elif rehearse:
-        for copy in copies(draft, note.id):
+        for copy in merge_chain(draft, note.id):
             _rehearse(draft, copy, item)
     if note.key and (is_new or rehearse or draft.status(note.id) == "superseded"):
         _take_key(draft, note.id, note.key, item.at)
     if note.replaces and (is_new or note.id not in later_versions(draft, note.replaces)):
-        for older in {*copies(draft, note.replaces)} - {note.id}:
+        for older in {*merge_chain(draft, note.replaces)} - {note.id}:
             supersede(draft, note.id, older, origin="stated", at=item.at)
     if is_new:
-        notice_changes(draft, draft.entry(note.id))
+        detect_changes(draft, draft.entry(note.id))
     return note.id
 
 
@@ -144,11 +152,11 @@ def _link_causes(draft: Draft, id: str, causes: list[str]) -> None:
             put_stated_link(draft, id, "caused_by", cause)
 
 
-def _add(draft: Draft, item: Prepared) -> None:
+def _put_entry(draft: Draft, item: Prepared) -> None:
     note = item.note
     entry = Entry(
         id=note.id,
-        labels=(*note.labels, repeats_label(note.saying)) if note.repeat else note.labels,
+        labels=(*note.labels, repeats_label(note.first_id)) if note.repeat else note.labels,
         sources=note.sources,
         text=note.text,
         at=item.at,
@@ -171,11 +179,14 @@ def _add(draft: Draft, item: Prepared) -> None:
 
 
 def _rehearse(draft: Draft, id: str, item: Prepared) -> None:
-    """Take on what is new about a repeat. Saying a thing again never makes it more certain."""
+    """Strengthen a repeated memory, and merge in any new tags, context or data.
+
+    Its confidence stays as it is: repeating a claim is no evidence for it.
+    """
     note, state = item.note, draft.state(id)
     given = {name: getattr(note, name) for name in ("kind", "data", "importance", "valence")}
-    said = (draft.entry(id).at, *state.rehearsed)
-    days = {time.astimezone(draft.zone).date() for time in said}
+    times_said = (draft.entry(id).at, *state.rehearsed)
+    days = {time.astimezone(draft.zone).date() for time in times_said}
     is_another_day = item.at.astimezone(draft.zone).date() not in days
     draft.change(
         id,
@@ -189,24 +200,28 @@ def _rehearse(draft: Draft, id: str, item: Prepared) -> None:
     if note.importance is not None or note.valence is not None:
         reappraise(draft, id)
     strengthen(draft, id)
-    # Said again today, an old fact holds again. With a date, it is just history told twice.
+    # Repeating a superseded fact makes it current again. But a repeat with its own date only
+    # reports the past, so the fact stays superseded.
     replaced = [link for link in draft.superseded_by(id) if link.origin != MERGE]
     if not replaced or note.at or note.key or _was_corrected(draft, note):
         return
     latest = draft.entry(later_versions(draft, id)[-1])
     if replaced[0].origin == "rule":
-        notice_return(draft, draft.entry(id), latest, item.at)
+        reassert(draft, draft.entry(id), latest, item.at)
     else:
         supersede(draft, id, latest.id, origin="stated", at=item.at)
 
 
 def _was_corrected(draft: Draft, note: Note) -> bool:
-    """Whether this is a turn that is sent again, in words that someone has since put right."""
+    """Whether this is a resent turn whose words have since been corrected. The correction stays."""
     return note.is_turn and is_corrected(draft, note.id)
 
 
 def _take_key(draft: Draft, id: str, key: str, at: datetime) -> None:
-    """Supersede the key's holder. A forgotten or replaced one too, since it may come back."""
+    """Make a memory the holder of its key, superseding the earlier holders.
+
+    That includes forgotten and replaced holders, so that restoring one can't give a key two values.
+    """
     reinstate(draft, id, at=at)
     for older in draft.take_key(key, id):
         successors = draft.get_many(Entry, (link.start for link in draft.superseded_by(older)))

@@ -1,4 +1,4 @@
-"""What `conflicts` gives back."""
+"""What `conflicts` and `history` give back."""
 
 from dataclasses import dataclass
 from datetime import datetime

@@ -13,16 +13,18 @@ from ecphora.core.indexes.memories import CURRENT
 from ecphora.core.records.memories import Entry
 from ecphora.language.codes import unpack
 
-_RAREST = 6  # terms
-_WINDOW = 96  # passages on each side of the memory's own, for each term
-_COMMON = 20_000  # passages; such a term is followed only if the memory has no rarer one
-_MOST_ALIKE = 12
+_RAREST_TERMS = 6
+# For each term, this many passages are read on each side of the memory's own, in order of writing.
+_WINDOW = 96
+# A term in more passages than this is used only if the memory has no rarer one.
+_TOO_COMMON = 20_000
+_MAX_RESULTS = 12
 
 
 class Similar(NamedTuple):
     row: int
-    overlap: float  # the share of the rarest terms that it holds, less for another length
-    closeness: float  # the cosine of the two, or without vectors their overlap
+    overlap: float  # the share of the rarest terms that it has too, reduced if the lengths differ
+    closeness: float  # the cosine of their vectors; the overlap if either has none
 
 
 def similar_memories(view: View, entry: Entry, *, earlier: bool = False) -> list[Similar]:
@@ -34,38 +36,41 @@ def similar_memories(view: View, entry: Entry, *, earlier: bool = False) -> list
     if (row := memories.row(entry.id)) is None:
         return []
     table = memories.rows.values
-    own = int(table["first"][row])
-    passages, overlaps = _sharing_terms(view, entry, own, 0 if earlier else _WINDOW)
+    own_passage = int(table["first"][row])
+    passages, overlaps = _sharing_terms(view, entry, own_passage, 0 if earlier else _WINDOW)
     rows = memories.owner.values[passages]
     lengths, length = table["terms"][rows], table["terms"][row]
     overlaps *= np.sqrt(np.minimum(lengths, length) / np.maximum(lengths, max(length, 1)))
     is_opening = table["first"][rows] == passages
     overlaps *= is_opening & (rows != row) & (memories.status.values[rows] == CURRENT)
-    kept = best(overlaps, _MOST_ALIKE)
+    kept = best(overlaps, _MAX_RESULTS)
     kept = kept[overlaps[kept] > 0]
     passages, rows, overlaps = passages[kept], rows[kept], overlaps[kept]
     closeness = overlaps
-    if len(kept) and vectors.filled.values[own]:
-        units = vectors.units(np.append(passages, own))
+    if len(kept) and vectors.filled.values[own_passage]:
+        units = vectors.units(np.append(passages, own_passage))
         closeness = np.where(vectors.filled.values[passages], units[:-1] @ units[-1], overlaps)
-    found = map(Similar, rows.tolist(), overlaps.tolist(), closeness.tolist())
-    return sorted(found, key=lambda other: -other.closeness)
+    similar = map(Similar, rows.tolist(), overlaps.tolist(), closeness.tolist())
+    return sorted(similar, key=lambda other: -other.closeness)
 
 
-def _sharing_terms(view: View, entry: Entry, own: int, ahead: int) -> tuple[Array, Array]:
-    """Passages near `own` that share its rarest terms, and the share that each holds."""
+def _sharing_terms(view: View, entry: Entry, own_passage: int, ahead: int) -> tuple[Array, Array]:
+    """The passages that share the entry's rarest terms, and the share of those terms in each.
+
+    `ahead` is how many passages to read, for each term, that were written after the entry.
+    """
     words = view.index.memories.words
     terms = np.unique(unpack(entry.analysis.passages[0].terms))
     counts = words.counts(terms)
     shared = np.flatnonzero(counts > 1)
-    rarest = shared[counts[shared].argsort()[:_RAREST]]
+    rarest = shared[counts[shared].argsort()[:_RAREST_TERMS]]
     if not len(rarest):
         return np.zeros(0, dtype=np.intp), np.zeros(0)
-    rarest = rarest[counts[rarest] <= max(_COMMON, counts[rarest[0]])]
+    rarest = rarest[counts[rarest] <= max(_TOO_COMMON, counts[rarest[0]])]
     windows = []
     for term in terms[rarest].tolist():
         passages = words.passages(term)
-        place = int(passages.searchsorted(np.uint32(own)))
+        place = int(passages.searchsorted(np.uint32(own_passage)))
         windows.append(passages[max(place - _WINDOW, 0) : place + ahead])
-    passages, held = np.unique(np.concatenate(windows), return_counts=True)
-    return passages, held / len(rarest) * len(shared) / len(terms)
+    passages, counts_shared = np.unique(np.concatenate(windows), return_counts=True)
+    return passages, counts_shared / len(rarest) * len(shared) / len(terms)

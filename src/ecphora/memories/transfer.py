@@ -30,14 +30,17 @@ from ecphora.memories.embedding import Progress, embed_backlog
 from ecphora.memories.rejudge import rejudge
 from ecphora.memories.versions import supersede
 
-_DAY = 86_400  # seconds
-_STEP = 500  # records to a commit
+_SECONDS_PER_DAY = 86_400
+_BATCH_SIZE = 500  # records to a commit
 _SEPARATORS = re.compile("[\x85\u2028\u2029]")
 _NO_EXPORT = "This is not an Ecphora export"
 
 
 def export(engine: Engine) -> Iterator[str]:
-    """The lines of an export. A record that changes meanwhile appears again, and that counts."""
+    """The lines of an export.
+
+    A record that changes during the export appears twice, and `load` keeps the later line.
+    """
     yield _json({"ecphora": "export", "format": FORMAT, "brain": engine.name})
     cursor, count, more = START, 0, True
     while more:
@@ -61,10 +64,10 @@ def load(engine: Engine, lines: Iterable[str | bytes], progress: Progress | None
     added: set[str] = set()
     keys: set[str] = set()
     records = _checked(lines)
-    while step := [_analysed(record) for record in islice(records, _STEP)]:
-        added |= engine.commit(partial(_add, records=step, added=added))
-        keys |= {record.key for record in step if isinstance(record, Entry) and record.key}
-    engine.commit(partial(_settle_keys, keys=keys, added=added))
+    while batch := [_analysed(record) for record in islice(records, _BATCH_SIZE)]:
+        added |= engine.commit(partial(_add, records=batch, added=added))
+        keys |= {record.key for record in batch if isinstance(record, Entry) and record.key}
+    engine.commit(partial(_resolve_keys, keys=keys, added=added))
     if any(key.startswith(f"{StoredLink.prefix}/") for key in added):
         rejudge(engine)  # the export may be from an earlier version
     embed_backlog(engine, progress=progress)
@@ -72,7 +75,10 @@ def load(engine: Engine, lines: Iterable[str | bytes], progress: Progress | None
 
 
 def _checked(lines: Iterable[str | bytes]) -> Iterator[Stored]:
-    """The records of an export. None comes until all are checked, so a bad file changes nothing."""
+    """The records of an export, none of which is given until the whole file has been checked.
+
+    So a bad file changes nothing. They wait in a temporary file, to keep memory bounded.
+    """
     try:
         with tempfile.TemporaryFile("w+", encoding="utf-8", newline="\n") as checked:
             checked.writelines(map(_line, _read(lines)))
@@ -131,11 +137,11 @@ def _record(fields: dict[str, Any]) -> Stored:
     record = msgspec.convert(fields, kind)
     if not (record.id.isascii() and 0 < len(record.id) <= 40):
         raise InputError("a bad id")
-    # What the index would choke on must not reach the feed.
+    # Refuse values that would make the index fail, since it could then never be rebuilt.
     if isinstance(record, Entry):
         checks.text(record.text)
         ZoneInfo(record.zone)
-        checks.count(record.offset or 0, "offset", 1 - _DAY, _DAY - 1)
+        checks.count(record.offset or 0, "offset", 1 - _SECONDS_PER_DAY, _SECONDS_PER_DAY - 1)
         _check_state(record.state)
         if record.state.id != record.id:
             raise InputError("a state with another memory's id")
@@ -177,6 +183,10 @@ def _check_times(value: object) -> None:
 
 
 def _add(draft: Draft, records: list[Stored], added: set[str]) -> set[str]:
+    """Put the records that the brain lacks, and return their keys.
+
+    `added` are the keys that this load has put already. A later line for one replaces it.
+    """
     new: set[str] = set()
     for kind in {type(record) for record in records}:
         draft.get_many(kind, (record.id for record in records if type(record) is kind))
@@ -188,7 +198,7 @@ def _add(draft: Draft, records: list[Stored], added: set[str]) -> set[str]:
     return new
 
 
-def _settle_keys(draft: Draft, keys: set[str], added: set[str]) -> None:
+def _resolve_keys(draft: Draft, keys: set[str], added: set[str]) -> None:
     """Where the brain and the export each had a value for a key, the one recorded last holds."""
     memories = draft.index.memories
     for key in keys:
@@ -201,7 +211,7 @@ def _settle_keys(draft: Draft, keys: set[str], added: set[str]) -> None:
                 supersede(draft, latest.id, older.id, origin="key", at=latest.at)
 
 
-def _bare(record: Stored) -> Stored:
+def _without_derived(record: Stored) -> Stored:
     if isinstance(record, Entry):
         return replace(record, analysis=Analysis())
     return replace(record, vector=b"", model="") if isinstance(record, Embedded) else record
@@ -215,12 +225,12 @@ def _analysed(record: Stored) -> Stored:
 
 
 def _line(record: Stored) -> str:
-    fields = {"type": record.prefix} | msgspec.to_builtins(_bare(record))
+    fields = {"type": record.prefix} | msgspec.to_builtins(_without_derived(record))
     fields.pop("analysis", None)
     return _json(fields)
 
 
 def _json(fields: dict[str, Any]) -> str:
-    # Some readers take the Unicode separators for the end of a line.
+    # Escape U+0085, U+2028 and U+2029, which some programs treat as the end of a line.
     text = msgspec.json.encode(fields).decode()
     return _SEPARATORS.sub(lambda match: f"\\u{ord(match.group()):04x}", text) + "\n"

@@ -13,12 +13,12 @@ from ecphora.core.view import DAY
 from ecphora.memories.filters import check_filters
 from ecphora.memories.forget import hide
 
-_SPARE = 64  # memories that are read beyond those that must go
-_FLOOR = 0.5  # so that among the unimportant, age still decides
+_EXTRA_CANDIDATES = 64  # read beyond the number to forget, as the shortlist is approximate
+_BASE_IMPORTANCE = 0.5  # added to importance, so that age still ranks memories with none
 
 
 def trim(engine: Engine, keep: int, *, tags: Iterable[str]) -> list[Memory]:
-    """A memory's worth is its strength, weighted by the importance it was given or its salience."""
+    """Forget the least valuable: by strength, weighted by importance or else by salience."""
     filters = check_filters(engine.zone, tags=tags, history=True)
     keep = checks.count(keep, "number to keep", 0, checks.ANY_NUMBER)
 
@@ -28,11 +28,16 @@ def trim(engine: Engine, keep: int, *, tags: Iterable[str]) -> list[Memory]:
         if (excess := len(rows) - keep) <= 0:
             return []
         draft.guard("trimming")
-        # The index has salience but not importance, so it only draws up the shortlist.
+        # The index holds salience but not importance. So shortlist by salience, then read those
+        # memories and rank them exactly.
         rows = rows[~memories.rows.values["pinned"][rows]]
         table = memories.rows.values[rows]
         strength = retention(table["stability"], (draft.now.timestamp() - table["used_at"]) / DAY)
-        weakest = np.sort(rows[best(-strength * (_FLOOR + table["salience"]), excess + _SPARE)])
+        weakest = np.sort(
+            rows[
+                best(-strength * (_BASE_IMPORTANCE + table["salience"]), excess + _EXTRA_CANDIDATES)
+            ]
+        )
         hidden: dict[str, None] = {}
         for memory in sorted(draft.memories(memories.ids_of(weakest)), key=_worth):
             if len(hidden) < excess:
@@ -46,4 +51,4 @@ def trim(engine: Engine, keep: int, *, tags: Iterable[str]) -> list[Memory]:
 
 def _worth(memory: Memory) -> float:
     weight = memory.salience if memory.importance is None else memory.importance
-    return memory.strength * (_FLOOR + weight)
+    return memory.strength * (_BASE_IMPORTANCE + weight)

@@ -1,4 +1,8 @@
-"""What using a memory does: to it, to those used with it, and to the rivals that it beat."""
+"""What happens when a memory is used.
+
+It fades more slowly, it is linked to the memories that were used with it, and its rivals (very
+similar memories that were not used) fade a little faster.
+"""
 
 import contextlib
 from collections.abc import Sequence
@@ -16,17 +20,21 @@ from ecphora.memories.records import LATEST, LatestUses
 from ecphora.memories.similarity import similar_memories
 
 _USES_KEPT = 16
-_OCCASION = timedelta(minutes=10)  # uses that are this close belong together
-_MOST_TOGETHER = 4
-_MOST_PARTNERS = 12  # links that use may give one memory
-_DELIVERY = 0.2  # of a use: being shown to an agent is weak evidence of having helped
-_MOST_DELIVERED = 3
-_RIVALRY = 0.6  # the closeness at which two memories answer the same cues
-_MOST_RIVALS = 3
+_SAME_OCCASION = timedelta(minutes=10)  # memories used within this time are linked
+_MAX_LINKED_AT_ONCE = 4
+_MAX_USE_LINKS = 12  # on one memory
+# Being shown to an agent counts as this share of a use: it is weak evidence of having helped.
+_SHOWN_WEIGHT = 0.2
+_MAX_SHOWN_STRENGTHENED = 3
+_RIVAL_CLOSENESS = 0.6  # memories this similar compete for the same cues
+_MAX_RIVALS = 3
 
 
 def strengthen(draft: Draft, id: str, weight: float = 1.0) -> None:
-    """A full use starts the forgetting curve again. A weaker one goes part of the way."""
+    """Record a use, with a `weight` of up to 1.
+
+    A full use restarts the forgetting curve. A partial one moves its start part of the way to now.
+    """
     state = draft.state(id)
     elapsed = max(draft.now - state.used_at, timedelta())
     stability = after_use(state.stability, elapsed.total_seconds() / DAY, weight)
@@ -35,14 +43,14 @@ def strengthen(draft: Draft, id: str, weight: float = 1.0) -> None:
     draft.change(id, stability=stability, used_at=used_at, uses=uses)
 
 
-def used(draft: Draft, id: str) -> None:
-    """Note that a memory helped. Saying so again on the same occasion moves no other memory."""
+def note_use(draft: Draft, id: str) -> None:
+    """Record that a memory helped. A repeat on the same occasion affects no other memory."""
     strengthen(draft, id)
     latest = draft.get(LatestUses, LATEST) or LatestUses(id=LATEST, uses={})
-    recent = {other: at for other, at in latest.uses.items() if draft.now - at <= _OCCASION}
+    recent = {other: at for other, at in latest.uses.items() if draft.now - at <= _SAME_OCCASION}
     if id in recent:
         return
-    partners = list(draft.get_many(Entry, recent))[1 - _MOST_TOGETHER :]
+    partners = list(draft.get_many(Entry, recent))[1 - _MAX_LINKED_AT_ONCE :]
     for partner in partners:
         _associate(draft, id, partner, 1.0)
     _weaken_rivals(draft, id, spared=partners)
@@ -54,13 +62,13 @@ def delivered(engine: Engine, ids: Sequence[str]) -> None:
     """Note that `context` gave these memories to an agent, if the store can be written to."""
 
     def plan(draft: Draft) -> None:
-        draft.batch.patient = False  # an agent is waiting, and this can be missed
-        given = draft.get_many(Entry, ids[:_MOST_DELIVERED])
-        rested = [id for id in given if not _was_just_used(draft, id)]
-        for id in rested:
-            strengthen(draft, id, _DELIVERY)
-        for first, second in combinations(rested, 2):
-            _associate(draft, first, second, _DELIVERY)
+        draft.batch.patient = False  # an agent is waiting, so skip this rather than wait for a lock
+        shown = draft.get_many(Entry, ids[:_MAX_SHOWN_STRENGTHENED])
+        not_just_used = [id for id in shown if not _was_just_used(draft, id)]
+        for id in not_just_used:
+            strengthen(draft, id, _SHOWN_WEIGHT)
+        for first, second in combinations(not_just_used, 2):
+            _associate(draft, first, second, _SHOWN_WEIGHT)
 
     with contextlib.suppress(StoreError):
         engine.commit(plan)
@@ -68,7 +76,7 @@ def delivered(engine: Engine, ids: Sequence[str]) -> None:
 
 def _was_just_used(view: View, id: str) -> bool:
     uses = view.state(id).uses
-    return bool(uses) and view.now - uses[-1][0] <= _OCCASION
+    return bool(uses) and view.now - uses[-1][0] <= _SAME_OCCASION
 
 
 def _associate(draft: Draft, first: str, second: str, activity: float) -> None:
@@ -85,7 +93,7 @@ def _associate(draft: Draft, first: str, second: str, activity: float) -> None:
 def _make_room(draft: Draft, id: str, weight: float) -> bool:
     """Whether a memory can take one more link, if need be in place of a weaker one."""
     links = [link for link in draft.links(id) if link.origin == "use"]
-    if len(links) < _MOST_PARTNERS:
+    if len(links) < _MAX_USE_LINKS:
         return True
     weakest = min(links, key=lambda link: _weight_now(draft, link))
     if _weight_now(draft, weakest) >= weight:
@@ -102,9 +110,9 @@ def _weaken_rivals(draft: Draft, id: str, spared: Sequence[str]) -> None:
     rows = [
         other.row
         for other in similar_memories(draft, draft.entry(id))
-        if other.closeness >= _RIVALRY
+        if other.closeness >= _RIVAL_CLOSENESS
     ]
-    for rival in draft.entries(rows[:_MOST_RIVALS]):
+    for rival in draft.entries(rows[:_MAX_RIVALS]):
         state = draft.state(rival.id)
         if rival.id not in spared and not state.pinned:
             draft.change(rival.id, stability=after_losing(state.stability))

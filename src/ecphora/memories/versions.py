@@ -1,4 +1,7 @@
-"""One memory taking the place of another. The old one stays, and the step can be undone."""
+"""Make one memory supersede another. The older one is kept, and the step can be undone.
+
+Versions form a chain of "supersedes" links, each from a newer memory to an older one.
+"""
 
 import math
 from datetime import datetime
@@ -20,53 +23,64 @@ def supersede(draft: Draft, newer: str, older: str, *, origin: str, at: datetime
 def put_supersedes_link(
     draft: Draft, newer: str, older: str, origin: str, at: datetime
 ) -> StoredLink:
-    """As `supersede`, where `older` is known to have superseded nothing that leads to `newer`."""
+    """Like `supersede`, for a caller that knows that `newer` is not superseded by `older`."""
     draft.guard_version(older)
     link = new_link(newer, "supersedes", older, origin=origin, at=at, evidence=newer)
-    link = replace(link, id=make_id(link.id, at))  # the same pair can change places many times
+    # The id includes the time, since a value can change back and forth and each change is kept.
+    link = replace(link, id=make_id(link.id, at))
     draft.put(link)
     return link
 
 
 def reinstate(draft: Draft, id: str, *, at: datetime, against: str | None = None) -> None:
-    """End the links that supersede a memory; with `against`, only if that is a later version."""
-    above = draft.superseded_by(id)
-    if not above or (against is not None and against not in later_versions(draft, id)):
+    """Make a superseded memory current again, by ending the links that supersede it.
+
+    With `against`, do so only if that memory is one of its later versions.
+    """
+    to_newer = draft.superseded_by(id)
+    if not to_newer or (against is not None and against not in later_versions(draft, id)):
         return
-    # Close the gap that it leaves in the line, or forgetting it would bring back two versions.
-    below = [link for link in draft.supersedes(id) if link.origin != MERGE]
-    for link in (*above, *below):
+    # Take the memory out of its chain, and join its neighbours: if C supersedes B and B supersedes
+    # A, reinstating B leaves C superseding A. Otherwise forgetting B later would make both A and C
+    # current.
+    to_older = [link for link in draft.supersedes(id) if link.origin != MERGE]
+    for link in (*to_newer, *to_older):
         draft.put(replace(link, until=at))
-    for newer, older in product(above, below):
+    for newer, older in product(to_newer, to_older):
         if newer.start != older.end:
-            put_supersedes_link(draft, newer.start, older.end, origin_across(newer, older), at)
+            put_supersedes_link(draft, newer.start, older.end, bridging_origin(newer, older), at)
 
 
-def origin_across(newer: StoredLink, older: StoredLink) -> str:
-    """The origin of one link in place of two. It joins wordings only if both of them did."""
+def bridging_origin(newer: StoredLink, older: StoredLink) -> str:
+    """The origin for one link that replaces two in a chain.
+
+    It says "merge" or "correction" only if both did, as only then are its ends the same memory.
+    """
     return newer.origin if older.origin in (MERGE, CORRECTION) else older.origin
 
 
 def is_corrected(draft: Draft, id: str) -> bool:
-    """Whether a memory's words have since been put right."""
+    """Whether `correct` has replaced a memory's words."""
     return any(link.origin == CORRECTION for link in draft.superseded_by(id))
 
 
 def later_versions(draft: Draft, id: str, limit: float = math.inf) -> list[str]:
     """The memories that superseded this one, those that superseded them, and so on."""
-    return _line(draft, id, merges_only=False, limit=limit)[1:]
+    return _follow_newer(draft, id, merges_only=False, limit=limit)[1:]
 
 
-def copies(draft: Draft, id: str) -> list[str]:
-    """A memory, and the copies that it was merged into. The last is the one that stands for all."""
-    return _line(draft, id, merges_only=True)
+def merge_chain(draft: Draft, id: str) -> list[str]:
+    """A memory's id, then each duplicate that sleep merged it into. Recall returns the last."""
+    return _follow_newer(draft, id, merges_only=True)
 
 
-def _line(draft: Draft, id: str, *, merges_only: bool, limit: float = math.inf) -> list[str]:
-    line, seen = [id], {id}
-    for older in line:
-        for link in draft.superseded_by(older) if len(line) <= limit else ():
+def _follow_newer(
+    draft: Draft, id: str, *, merges_only: bool, limit: float = math.inf
+) -> list[str]:
+    chain, seen = [id], {id}
+    for older in chain:
+        for link in draft.superseded_by(older) if len(chain) <= limit else ():
             if link.start not in seen and (link.origin == MERGE or not merges_only):
-                line.append(link.start)
+                chain.append(link.start)
                 seen.add(link.start)
-    return line
+    return chain

@@ -18,8 +18,9 @@ from ecphora.outcomes.results import Attempt
 from ecphora.outcomes.situations import situation_of
 from ecphora.settings import LONGEST_CUE
 
-# With no evidence the forecast is 0.5, so no first outcome is this surprising.
-_MEMORABLE = 0.6
+# An outcome this surprising becomes a memory. With no evidence the forecast is 0.5, so the very
+# first outcome of an action never is.
+_MEMORABLE_SURPRISE = 0.6
 
 
 def attempt(
@@ -31,7 +32,7 @@ def attempt(
     expected: float | None = None,
     id: str | None = None,
 ) -> Attempt:
-    """With an `id`, starting it again changes nothing."""
+    """The inbox passes an `id`, so that storing the same write twice makes one attempt."""
     action = precedents.check_action(action)
     expected = None if expected is None else checks.number(expected, "expected reward")
     case = precedents.read_case(engine, situation, context, store=True)
@@ -78,13 +79,13 @@ def finish(
         started, reward=reward, steps=steps, outcome=outcome, surprise=surprise(expected, reward)
     )
     lessons = []
-    if ended.surprise >= _MEMORABLE:
+    if ended.surprise >= _MEMORABLE_SURPRISE:
         lessons = memories.prepare(engine, [_lesson(ended, expected)])
 
     def plan(draft: Draft) -> Attempt:
         stored = _get(draft, id)
         if stored.finished_at is None:
-            stored = _close(draft, ended)
+            stored = _put_finished(draft, ended)
             for lesson in lessons:
                 memories.write(draft, lesson)
         elif (stored.reward, stored.steps, stored.outcome) != (reward, steps, outcome):
@@ -105,18 +106,19 @@ def _get(view: View, id: object) -> StoredAttempt:
     raise NotFoundError(f"There is no attempt with the id {id!r:.40} in the brain {view.name}.")
 
 
-def _close(draft: Draft, ended: StoredAttempt) -> StoredAttempt:
+def _put_finished(draft: Draft, ended: StoredAttempt) -> StoredAttempt:
     labels = precedents.labels_of(ended)
-    closed = replace(ended, labels=labels, finished_at=draft.now, turn=draft.index.cursor.number)
-    draft.put(closed)
-    if draft.get(Situation, closed.shape) is None:  # erased with another attempt meanwhile
-        draft.put(replace(situation_of(closed.situation), sources=(closed.id,)))
-    if skill := draft.get(StoredSkill, skill_id(closed.action)):
-        draft.put(practice(draft, skill, closed.succeeded, closed.reward, draft.now))
-    return closed
+    finished = replace(ended, labels=labels, finished_at=draft.now, turn=draft.index.cursor.number)
+    draft.put(finished)
+    if draft.get(Situation, finished.shape) is None:  # it was erased since the attempt began
+        draft.put(replace(situation_of(finished.situation), sources=(finished.id,)))
+    if skill := draft.get(StoredSkill, skill_id(finished.action)):
+        draft.put(practice(draft, skill, finished.succeeded, finished.reward, draft.now))
+    return finished
 
 
 def _lesson(ended: StoredAttempt, expected: float) -> Note:
+    """The memory that a surprising outcome leaves."""
     verdict = "worked" if ended.reward > expected else "failed"
     text = f"{excerpt(ended.action)} unexpectedly {verdict} for: {excerpt(ended.situation)}"
     return Note(

@@ -6,13 +6,13 @@ from statistics import fmean
 
 from ecphora.core import Engine, View
 from ecphora.outcomes.maths.chunks import chunks
-from ecphora.outcomes.maths.habits import FEWEST_SUCCESSES, is_habit
+from ecphora.outcomes.maths.habits import MIN_SUCCESSES, is_habit
 from ecphora.outcomes.precedents import (
     Case,
     Precedents,
     action_key,
     gather,
-    is_elsewhere,
+    has_other_context,
     oldest_first,
 )
 from ecphora.outcomes.records import FINISHED, Situation, StoredAttempt
@@ -20,8 +20,8 @@ from ecphora.outcomes.results import Habit
 from ecphora.outcomes.situations import situation_of
 
 _LATEST_ATTEMPTS = 10_000
-_MOST_TESTED = 1000  # pairs of an action and a shape
-_FEWEST_GOOD_RUNS = 3
+_MAX_TESTED = 1000  # pairs of an action and a shape
+_MIN_SUCCESSFUL_RUNS = 3
 
 
 def habits(engine: Engine) -> list[Habit]:
@@ -33,37 +33,43 @@ def habits(engine: Engine) -> list[Habit]:
     return sorted(found, key=lambda habit: (habit.kind, -habit.attempts, habit.action))
 
 
-def habitual(case: Case, own: Precedents) -> list[StoredAttempt]:
-    """The attempts that make one action a habit in this case, if they do."""
-    tries = [attempt for attempt in own.of_this_kind() if not is_elsewhere(case, attempt)]
+def habit_evidence(case: Case, precedents: Precedents) -> list[StoredAttempt]:
+    """The attempts that show one action to be a habit in this case. Empty if it is not one."""
+    tries = [
+        attempt for attempt in precedents.close_matches() if not has_other_context(case, attempt)
+    ]
     return tries if is_habit(attempt.reward for attempt in tries) else []
 
 
 def _reliable_actions(view: View, attempts: list[StoredAttempt]) -> Iterator[Habit]:
-    """Test each action where it has worked most, and so on through the situations left over."""
+    """Test each pair of an action and a situation for a habit, the most successful first.
+
+    A test covers similar situations too, so those are not tested again.
+    """
     successes: dict[tuple[str, str], list[StoredAttempt]] = defaultdict(list)
     totals: Counter[str] = Counter()
     for attempt in attempts:
         if attempt.succeeded:
             successes[action_key(attempt.action), attempt.shape].append(attempt)
             totals[action_key(attempt.action)] += 1
-    pairs = [pair for pair in successes if totals[pair[0]] >= FEWEST_SUCCESSES]
+    pairs = [pair for pair in successes if totals[pair[0]] >= MIN_SUCCESSES]
     pairs.sort(key=lambda pair: -len(successes[pair]))
 
     tested: set[tuple[str, str]] = set()
-    claimed: set[str] = set()
-    for action, shape in pairs[:_MOST_TESTED]:
+    counted: set[str] = set()
+    for action, shape in pairs[:_MAX_TESTED]:
         if (action, shape) in tested:
             continue
         latest = successes[action, shape][-1]
         situation = view.get(Situation, shape) or situation_of(latest.situation)
         case = Case(latest.situation, situation, {})
-        own = gather(view, case, action)
-        tested.update((action, attempt.shape) for attempt in own.of_this_kind())
-        tries = habitual(case, own)
+        precedents = gather(view, case, action)
+        tested.update((action, attempt.shape) for attempt in precedents.close_matches())
+        tries = habit_evidence(case, precedents)
         ids = {attempt.id for attempt in tries}
-        if len(ids - claimed) > len(ids) / 2:  # or else it is one already found, worded otherwise
-            claimed |= ids
+        # If most of these attempts already back another habit, this is that habit in other words.
+        if len(ids - counted) > len(ids) / 2:
+            counted |= ids
             yield _habit(latest, tries)
 
 
@@ -82,7 +88,7 @@ def _habit(latest: StoredAttempt, tries: list[StoredAttempt]) -> Habit:
 def _routines(attempts: list[StoredAttempt]) -> Iterator[Habit]:
     for steps, places in chunks([attempt.steps for attempt in attempts]).items():
         good = [attempts[place] for place in places if attempts[place].succeeded]
-        if len(good) >= _FEWEST_GOOD_RUNS:
+        if len(good) >= _MIN_SUCCESSFUL_RUNS:
             yield Habit(
                 kind="routine",
                 action=" → ".join(steps),

@@ -14,7 +14,10 @@ _PERFORMANCES_KEPT = 100
 
 
 def skill_named(view: View, name: str, prerequisites: tuple[str, ...] = ()) -> StoredSkill:
-    """The skill with these prerequisites added. A new one has past attempts at it as practice."""
+    """The skill with this name, with these prerequisites added.
+
+    A new skill starts with the past attempts at an action of that name counted as practice.
+    """
     _refuse_cycle(view, name, prerequisites)
     id = skill_id(name)
     if skill := view.get(StoredSkill, id):
@@ -35,7 +38,7 @@ def practice(
     earned = earned_level(practices, successes, view.settings.practice_threshold)
     return replace(
         skill,
-        level=skill.level if missing(view, skill) else max(skill.level, earned),
+        level=skill.level if missing_prerequisites(view, skill) else max(skill.level, earned),
         practices=practices,
         successes=successes,
         practiced_at=at,
@@ -43,7 +46,7 @@ def practice(
     )
 
 
-def missing(view: View, skill: StoredSkill) -> tuple[str, ...]:
+def missing_prerequisites(view: View, skill: StoredSkill) -> tuple[str, ...]:
     """The prerequisites that are not yet Competent."""
     found = view.get_many(StoredSkill, map(skill_id, skill.prerequisites))
     met = {id for id, prerequisite in found.items() if prerequisite.level >= COMPETENT}
@@ -55,14 +58,14 @@ def _distinct(names: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _refuse_cycle(view: View, name: str, prerequisites: tuple[str, ...]) -> None:
-    trails = [[name, prerequisite] for prerequisite in prerequisites]
+    chains = [[name, prerequisite] for prerequisite in prerequisites]
     seen = set()
-    for trail in trails:
-        id = skill_id(trail[-1])
+    for chain in chains:
+        id = skill_id(chain[-1])
         if id == skill_id(name):
             raise InputError(
-                f"The prerequisites would form a cycle ({' needs '.join(trail)}): leave one out."
+                f"The prerequisites would form a cycle ({' needs '.join(chain)}): leave one out."
             )
         if id not in seen and (skill := view.get(StoredSkill, id)):
             seen.add(id)
-            trails += [[*trail, further] for further in skill.prerequisites]
+            chains += [[*chain, further] for further in skill.prerequisites]

@@ -1,4 +1,4 @@
-"""Gather the finished attempts that bear on a situation, and forecast from them."""
+"""Gather the finished attempts that bear on a situation, and forecast from these precedents."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -18,21 +18,21 @@ from ecphora.outcomes.maths.evidence import Floats, Ints
 from ecphora.outcomes.maths.forecasts import Belief, belief, typical
 from ecphora.outcomes.records import FINISHED, Situation, StoredAttempt, skill_id
 from ecphora.outcomes.results import Attempt, Forecast
-from ecphora.outcomes.situations import alike, read_situation
+from ecphora.outcomes.situations import read_situation, similar_situations
 from ecphora.settings import LONGEST_CUE
 
-_MOST_STEPS = 1000
-_MOST_PRECEDENTS = 128
-_MOST_PAIRS_OF_STEPS = 64
-_LATEST_OF_ANY_KIND = 32
+_MAX_STEPS = 1000
+_MAX_PRECEDENTS = 128
+_MAX_STEP_PAIRS = 64
+_FALLBACK_ATTEMPTS = 32  # with no precedents, steps are forecast from this many of any kind
 
-# Closeness is scaled by these.
-_OTHER_DETAILS = 0.95
-_NO_CONTEXT = 0.85
-_OTHER_CONTEXT = 0.5
-_ONLY_THE_STEPS = 0.15
+# Hand-set factors on the closeness of a precedent.
+_OTHER_DETAILS = 0.95  # the same shape, but other paths or numbers
+_NO_CONTEXT = 0.85  # it lacks a name that the present context has
+_OTHER_CONTEXT = 0.5  # it has another value for that name
+_ONLY_THE_STEPS = 0.15  # an unrelated situation in which the same last steps were taken
 
-_SAME_KIND = 0.4  # the relevance from which an attempt is counted toward a habit or a warning
+_MIN_RELEVANCE = 0.4  # the relevance from which an attempt is counted toward a habit or a warning
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Precedents:
 
     @cached_property
     def places(self) -> dict[str, list[int]]:
-        """Where each action's attempts stand."""
+        """The positions of the attempts in the list, by action."""
         places: dict[str, list[int]] = {}
         for place, attempt in enumerate(self.attempts):
             places.setdefault(action_key(attempt.action), []).append(place)
@@ -85,9 +85,9 @@ class Precedents:
     def belief(self) -> Belief:
         return belief(self.rewards, self.weights())
 
-    def of_this_kind(self) -> list[StoredAttempt]:
-        """Those that can be counted as tries at the very thing at hand."""
-        return [self.attempts[place] for place in np.flatnonzero(self.relevance >= _SAME_KIND)]
+    def close_matches(self) -> list[StoredAttempt]:
+        """The attempts that are relevant enough to count as tries at this very situation."""
+        return [self.attempts[place] for place in np.flatnonzero(self.relevance >= _MIN_RELEVANCE)]
 
     @cached_property
     def _actions(self) -> Ints:
@@ -114,21 +114,21 @@ def check_steps(steps: object, name: str) -> tuple[str, ...]:
         steps = [] if steps is None else [steps]
     if not isinstance(steps, Iterable) or isinstance(steps, bytes | Mapping):
         raise InputError(f"The {name} must be a list of strings, not {type(steps).__name__}.")
-    found = tuple(check_action(step, f"item in {name}") for step in islice(steps, _MOST_STEPS + 1))
-    if len(found) > _MOST_STEPS:
-        raise InputError(f"The {name} can hold at most {_MOST_STEPS:,} items: give fewer.")
+    found = tuple(check_action(step, f"item in {name}") for step in islice(steps, _MAX_STEPS + 1))
+    if len(found) > _MAX_STEPS:
+        raise InputError(f"The {name} can hold at most {_MAX_STEPS:,} items: give fewer.")
     return found
 
 
 def action_key(action: str) -> str:
-    """Spacing makes no difference to an action. Its paths and numbers do."""
+    """Actions that differ only in spacing are the same. Paths and numbers are not masked."""
     return " ".join(action.split())
 
 
 def labels_of(attempt: StoredAttempt) -> tuple[str, ...]:
     """The labels by which a finished attempt is found."""
     scopes = [*_narrow_scopes(attempt.situation, attempt.shape, attempt.context), attempt.shape]
-    pairs = list(dict.fromkeys(pairwise(attempt.steps)))[:_MOST_PAIRS_OF_STEPS]
+    pairs = list(dict.fromkeys(pairwise(attempt.steps)))[:_MAX_STEP_PAIRS]
     return (
         FINISHED,
         skill_id(attempt.action),
@@ -143,19 +143,19 @@ def gather(
     """The newest attempts of the closest situations, and those that took the last steps `done`."""
     ids: dict[str, None] = {}
 
-    def take(label: str, most: int = _MOST_PRECEDENTS) -> None:
-        for id in view.index.catalog.ids(StoredAttempt.prefix, label, most):
-            if len(ids) < _MOST_PRECEDENTS:
+    def take(label: str, limit: int = _MAX_PRECEDENTS) -> None:
+        for id in view.index.catalog.ids(StoredAttempt.prefix, label, limit):
+            if len(ids) < _MAX_PRECEDENTS:
                 ids[id] = None
 
     for scope in _narrow_scopes(case.text, case.situation.id, case.context):
-        take(_label(scope, action), _MOST_PRECEDENTS // 3)
+        take(_label(scope, action), _MAX_PRECEDENTS // 3)
     if len(done) >= 2:
-        take(make_id("steps", tuple(done[-2:])), _MOST_PRECEDENTS // 8)
-    shapes = alike(view, case.situation)
+        take(make_id("steps", tuple(done[-2:])), _MAX_PRECEDENTS // 8)
+    shapes = similar_situations(view, case.situation)
     for shape in shapes:
         take(_label(shape, action))
-        if len(ids) == _MOST_PRECEDENTS:
+        if len(ids) == _MAX_PRECEDENTS:
             break
 
     attempts = oldest_first(view.get_many(StoredAttempt, ids).values())
@@ -171,18 +171,18 @@ def oldest_first(attempts: Iterable[StoredAttempt]) -> list[StoredAttempt]:
     return sorted(attempts, key=lambda attempt: attempt.order)
 
 
-def is_elsewhere(case: Case, attempt: StoredAttempt) -> bool:
+def has_other_context(case: Case, attempt: StoredAttempt) -> bool:
     """Whether the two contexts give different values to a name."""
     return any(attempt.context.get(name, value) != value for name, value in case.context.items())
 
 
 def forecast(view: View, precedents: Precedents, lengths: Sequence[int] = ()) -> Forecast:
-    """`lengths` stands in for each attempt's number of steps, where only some are still to come."""
+    """When forecasting the rest of a run, `lengths` gives the steps that each attempt had left."""
     if precedents.attempts:
         counts = lengths or [len(attempt.steps) for attempt in precedents.attempts]
         steps = typical(np.array(counts, float), precedents.step_weights)
     else:
-        latest = view.find(StoredAttempt, FINISHED, _LATEST_OF_ANY_KIND)
+        latest = view.find(StoredAttempt, FINISHED, _FALLBACK_ATTEMPTS)
         steps = float(median([len(attempt.steps) for attempt in latest] or [0]))
     return Forecast(
         success=precedents.belief.mean,
@@ -219,7 +219,10 @@ def present(view: View, attempt: StoredAttempt) -> Attempt:
 
 
 def _narrow_scopes(text: str, shape: str, context: dict[str, str]) -> list[str]:
-    """The same text and the same context, which a flood of like attempts must not bury."""
+    """Labels for attempts with this exact text, and for those with this shape and context.
+
+    They are fetched first, so that many merely similar attempts can't crowd them out.
+    """
     in_context = [make_id(shape, sorted(context.items()))] if context else []
     return [make_id(text), *in_context]
 
@@ -229,7 +232,7 @@ def _label(scope: str, action: str | None) -> str:
 
 
 def _agreement(case: Case, attempt: StoredAttempt) -> float:
-    """How far an attempt agrees with the case in what a shape leaves out."""
+    """A factor up to 1 for how far an attempt has the case's exact text and context."""
     agreement = 1.0 if attempt.situation == case.text else _OTHER_DETAILS
     for name, value in case.context.items():
         if name not in attempt.context:

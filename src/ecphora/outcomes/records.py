@@ -5,19 +5,22 @@ from datetime import datetime
 from ecphora.core.records.base import Embedded, Stored, make_id
 
 FINISHED = "finished"
-SUCCESS = 0.5  # the least reward that counts as one, where outcomes are counted
+SUCCESS = 0.5  # a reward of at least this counts as a success
 
 
 class Situation(Embedded, frozen=True, kw_only=True):
-    """One for each shape. Its labels are its terms, and its source is an attempt that has it."""
+    """The shape of a situation: its text with paths, numbers and ids masked. One record a shape.
+
+    Its labels are its terms. Its source is one attempt that has this shape.
+    """
 
     prefix = "situation"
 
-    codes: tuple[str, ...] = ()
+    codes: tuple[str, ...] = ()  # error codes in it, such as "KeyError"
 
 
 class StoredAttempt(Stored, frozen=True, kw_only=True):
-    """An attempt. It has no labels until it is finished, so until then it is no evidence."""
+    """An attempt. It gets its labels when it finishes, so until then no forecast finds it."""
 
     prefix = "attempt"
 

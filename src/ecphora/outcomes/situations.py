@@ -1,4 +1,7 @@
-"""Find the known situations that are like a given one, by shape, by words and by meaning."""
+"""Find the known situations that are like a given one, by shape, by words and by meaning.
+
+A situation's shape is its text with paths, numbers and ids masked (`language.shapes`).
+"""
 
 import math
 from collections import Counter
@@ -18,8 +21,8 @@ from ecphora.outcomes.records import Situation, StoredAttempt
 
 _NEAREST_BY_MEANING = 96
 _NEAREST_BY_WORDS = 48
-_NEWEST_FOR_A_TERM = 256
-_OTHER_SHAPE = 0.9  # the most that closeness can be, so that the same shape always comes first
+_MAX_PER_TERM = 256
+_MAX_OTHER_SHAPE = 0.9  # a cap on the closeness of another shape, so the same shape ranks first
 _OTHER_ERROR = 0.6  # scales the cosines between errors whose codes differ
 
 
@@ -47,8 +50,8 @@ def read_situation(engine: Engine, text: str, *, to_store: bool = False) -> Situ
     return replace(situation, model=embedded.model, vector=embedded.embeddings[0].vector.tobytes())
 
 
-def alike(view: View, situation: Situation) -> dict[str, float]:
-    """The ids of the related situations with their closeness, from the situation itself outward."""
+def similar_situations(view: View, situation: Situation) -> dict[str, float]:
+    """The closeness of each related situation by id, closest first. The situation itself has 1."""
     catalog = view.index.catalog
     known = catalog.count(Situation.prefix)
 
@@ -62,10 +65,10 @@ def alike(view: View, situation: Situation) -> dict[str, float]:
 
     votes: dict[str, float] = {}
     for term in situation.labels:
-        for id in catalog.ids(Situation.prefix, term, _NEWEST_FOR_A_TERM):
+        for id in catalog.ids(Situation.prefix, term, _MAX_PER_TERM):
             votes[id] = votes.get(id, 0.0) + rarity(term)
     ids = [id for id, _ in Counter(votes).most_common(_NEAREST_BY_WORDS)]
-    if _has_meaning(view, situation):
+    if _has_usable_vector(view, situation):
         vector = np.frombuffer(situation.vector, np.int8)
         ids += catalog.nearest(Situation.prefix, vector, _NEAREST_BY_MEANING)
     others = list(view.get_many(Situation, (id for id in ids if id != situation.id)).values())
@@ -78,26 +81,27 @@ def alike(view: View, situation: Situation) -> dict[str, float]:
         if situation.codes and other.codes and set(situation.codes).isdisjoint(other.codes):
             words[place] *= _OTHER_ERROR
             meaning[place] *= _OTHER_ERROR
-    scores = _OTHER_SHAPE * closeness(words, meaning)
+    scores = _MAX_OTHER_SHAPE * closeness(words, meaning)
     ranked = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]
     return {situation.id: 1.0} | {others[place].id: float(scores[place]) for place in ranked}
 
 
 def _cosines(view: View, situation: Situation, others: list[Situation]) -> np.ndarray:
     cosines = np.zeros(len(others))
-    places = [place for place, other in enumerate(others) if _has_meaning(view, other)]
-    if places and _has_meaning(view, situation):
+    places = [place for place, other in enumerate(others) if _has_usable_vector(view, other)]
+    if places and _has_usable_vector(view, situation):
         packed = b"".join([situation.vector, *(others[place].vector for place in places)])
         vectors = unit(np.frombuffer(packed, np.int8).reshape(len(places) + 1, -1))
         cosines[places] = vectors[1:] @ vectors[0]
     return cosines
 
 
-def _has_meaning(view: View, situation: Situation) -> bool:
+def _has_usable_vector(view: View, situation: Situation) -> bool:
     model = view.index.model
     if model is None or situation.model != model.tag:
         return False
-    # To the default model, which reads English, all texts in another script look alike.
+    # The default model reads only English, and finds all texts in another script alike. So use its
+    # vector only for a text that is mostly ASCII.
     gist = situation.gist
     return model.name != DEFAULT_MODEL or 2 * len(gist.encode("ascii", "ignore")) > len(gist)
 

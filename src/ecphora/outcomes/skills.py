@@ -11,7 +11,7 @@ from ecphora import checks
 from ecphora.core import Draft, Engine, View
 from ecphora.errors import InputError
 from ecphora.outcomes.maths.mastery import LEVELS
-from ecphora.outcomes.practice import missing, practice, skill_named
+from ecphora.outcomes.practice import missing_prerequisites, practice, skill_named
 from ecphora.outcomes.records import StoredSkill, skill_id
 from ecphora.outcomes.results import Skill
 
@@ -29,7 +29,12 @@ class Skills:
         prerequisites: Iterable[str] = (),
         attributes: Mapping[str, Any] | None = None,
     ) -> Skill:
-        """Add a skill, or add to one. Its prerequisites need not be skills yet."""
+        """Add the skill with this `name`, or add to it.
+
+        - `prerequisites`: names of skills that must be Competent before this one can rise. They
+          need not exist yet.
+        - `attributes`: any plain data, merged into what it has.
+        """
         name = checks.label(name, "skill's name")
         needed = checks.labels(prerequisites, "prerequisites")
         if not isinstance(attributes, Mapping | None):
@@ -47,7 +52,11 @@ class Skills:
     def practice(
         self, name: str, success: bool = True, *, performance: float | None = None
     ) -> Skill:
-        """Count one practice, adding the skill if it is new. `performance` is from 0 to 1."""
+        """Count one practice of the skill with this `name`, adding the skill if it is new.
+
+        - `success`: whether it went well.
+        - `performance`: a finer score from 0 to 1, kept in the skill's record.
+        """
         name = checks.label(name, "skill's name")
         success = checks.flag(success, "success")
         score = float(success) if performance is None else checks.number(performance, "performance")
@@ -60,7 +69,7 @@ class Skills:
         return self._engine.commit(plan)
 
     def get(self, name: str) -> Skill | None:
-        """The skill with a name, whatever its case."""
+        """The skill with this `name`, whatever its case."""
         id = skill_id(checks.label(name, "skill's name"))
         with self._engine.view() as view:
             skill = view.get(StoredSkill, id)
@@ -80,7 +89,7 @@ class Skills:
             return view.index.catalog.count(StoredSkill.prefix)
 
     def __contains__(self, name: Any) -> bool:
-        with suppress(InputError):  # what can't be a name is not among them
+        with suppress(InputError):  # a value that is no valid name is simply not there
             return self.get(name) is not None
         return False
 
@@ -95,7 +104,7 @@ def _present(view: View, skill: StoredSkill) -> Skill:
         successes=skill.successes,
         success_rate=skill.successes / skill.practices if skill.practices else 0.0,
         prerequisites=skill.prerequisites,
-        missing=missing(view, skill),
+        missing=missing_prerequisites(view, skill),
         attributes=json.loads(skill.attributes or "{}"),
         performances=skill.performances,
         created_at=skill.created_at.astimezone(view.zone),

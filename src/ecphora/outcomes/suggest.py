@@ -12,17 +12,17 @@ from ecphora import checks
 from ecphora.core import Engine, View
 from ecphora.language.shapes import excerpt
 from ecphora.outcomes import precedents
-from ecphora.outcomes.habits import habitual
+from ecphora.outcomes.habits import habit_evidence
 from ecphora.outcomes.maths import runs
 from ecphora.outcomes.maths.evidence import Floats
 from ecphora.outcomes.maths.forecasts import Belief, belief
-from ecphora.outcomes.precedents import Case, Precedents, action_key, is_elsewhere
+from ecphora.outcomes.precedents import Case, Precedents, action_key, has_other_context
 from ecphora.outcomes.results import Suggestion
 
 _WARN_BELOW = 0.45  # chance of success
-_SURELY_DONE = 0.85  # chance that a run stops here
-_FAINT = 0.02  # chance of a step that has never come at this point
-_OUTCLASSED = 0.02  # scales the score of a step that has clearly done worse than a rival
+_STOP_ABOVE = 0.85  # if runs stop here with a greater chance, no step is suggested
+_MIN_STEP_CHANCE = 0.02  # for a step that has never directly followed the last one done
+_WORSE_STEP_FACTOR = 0.02  # scales the score of a step that has clearly done worse than a rival
 _ATTEMPTS_NAMED = 5
 
 _generators: WeakKeyDictionary[Engine, random.Random] = WeakKeyDictionary()
@@ -32,7 +32,7 @@ class _Candidate(NamedTuple):
     action: str
     score: float
     precedents: Precedents
-    starts: Sequence[int] = ()  # for a step: where it stands in each of those attempts
+    starts: Sequence[int] = ()  # for a next step: its position in each of those attempts
 
 
 def suggest(
@@ -59,7 +59,11 @@ def suggest(
 
 
 def _generator(engine: Engine, view: View) -> random.Random:
-    """With a seed the draws repeat from run to run, yet differ between processes of one run."""
+    """The brain's random generator for exploring.
+
+    The seed is mixed with the position in the feed. So a whole program repeats its draws when run
+    again, while its successive processes don't all draw the same.
+    """
     if engine not in _generators:
         seed = engine.settings.seed
         start = None if seed is None else f"{seed}/{view.index.cursor.number}"
@@ -70,7 +74,8 @@ def _generator(engine: Engine, view: View) -> random.Random:
 def _actions(
     view: View, case: Case, options: Sequence[str] | None, rng: random.Random | None
 ) -> list[_Candidate]:
-    # Actions are weighed together: when one stops working, the others are worth trying again.
+    # Gather the attempts at all actions together. If one action suddenly fails, something has
+    # changed, and old failures of the others count for less.
     past = precedents.gather(view, case, options[0] if options and len(options) == 1 else None)
     if options is None:
         options = [attempt.action for attempt in reversed(past.attempts)]
@@ -78,13 +83,14 @@ def _actions(
     candidates = []
     for key, action in {action_key(option): option for option in options}.items():
         places = past.places.get(key, [])
-        own = past.at(places)
+        tried = past.at(places)
         value = belief(past.rewards[places], weights[places])
         score = value.draw(rng) if rng else value.mean
         if places and not rng and score > 0.5:
-            # What worked for this very error goes before what worked for one like it.
-            score = 0.5 + (score - 0.5) * float(own.closeness.max() / past.closeness.max()) ** 2
-        candidates.append(_Candidate(action, score, own))
+            # Shrink the score toward 0.5 by distance, so that what worked for this exact error
+            # outranks what worked for a similar one.
+            score = 0.5 + (score - 0.5) * float(tried.closeness.max() / past.closeness.max()) ** 2
+        candidates.append(_Candidate(action, score, tried))
     return candidates
 
 
@@ -95,16 +101,20 @@ def _next_steps(
     chances = runs.next_steps(_runs(past, past.step_weights), done)
     values = runs.credit(_runs(past, past.weights())).get(done[-1] if done else None, {})
     if options is None:
-        if chances.get(None, 0.0) > _SURELY_DONE:
+        if chances.get(None, 0.0) > _STOP_ABOVE:
             return []
-        options = [step for step in chances if step and (step in values or chances[step] > _FAINT)]
+        options = [
+            step
+            for step in chances
+            if step and (step in values or chances[step] > _MIN_STEP_CHANCE)
+        ]
 
     candidates = []
     for step in dict.fromkeys(options):
         value = values.get(step, Belief())
         score = value.draw(rng) if rng else chances.get(step, 0.0)
         if not rng and any(rival.clearly_beats(value) for rival in values.values()):
-            score *= _OUTCLASSED
+            score *= _WORSE_STEP_FACTOR
         starts = runs.places_of(step, [attempt.steps for attempt in past.attempts], done)
         candidates.append(_Candidate(step, score, past.at(list(starts)), list(starts.values())))
     return candidates
@@ -116,36 +126,39 @@ def _runs(past: Precedents, weights: Floats) -> list[runs.Run]:
 
 
 def _suggestion(view: View, case: Case, candidate: _Candidate) -> Suggestion:
-    own = candidate.precedents
-    starts = candidate.starts or [0] * len(own.attempts)
-    remaining = [attempt.steps[start:] for attempt, start in zip(own.attempts, starts, strict=True)]
-    ranked = np.argsort(own.step_weights, kind="stable")[::-1].tolist()
-    best = next((place for place in ranked if own.attempts[place].succeeded), None)
+    tried = candidate.precedents
+    starts = candidate.starts or [0] * len(tried.attempts)
+    remaining = [
+        attempt.steps[start:] for attempt, start in zip(tried.attempts, starts, strict=True)
+    ]
+    ranked = np.argsort(tried.step_weights, kind="stable")[::-1].tolist()
+    best = next((place for place in ranked if tried.attempts[place].succeeded), None)
     return Suggestion(
         action=candidate.action,
         score=candidate.score,
-        forecast=precedents.forecast(view, own, [len(steps) for steps in remaining]),
-        habit=bool(habitual(case, own)),
-        warning=_warning(case, own),
-        failures=_failures(case, own),
+        forecast=precedents.forecast(view, tried, [len(steps) for steps in remaining]),
+        habit=bool(habit_evidence(case, tried)),
+        warning=_warning(case, tried),
+        failures=_failures(case, tried),
         steps=() if best is None else remaining[best],
-        outcome=None if best is None else own.attempts[best].outcome,
-        attempts=tuple(own.attempts[place].id for place in ranked[:_ATTEMPTS_NAMED]),
+        outcome=None if best is None else tried.attempts[best].outcome,
+        attempts=tuple(tried.attempts[place].id for place in ranked[:_ATTEMPTS_NAMED]),
     )
 
 
-def _failures(case: Case, own: Precedents) -> tuple[str, ...]:
-    here = [attempt for attempt in own.of_this_kind() if not is_elsewhere(case, attempt)]
+def _failures(case: Case, tried: Precedents) -> tuple[str, ...]:
+    """The outcomes of an action's failures in this context since it last worked, oldest first."""
+    here = [attempt for attempt in tried.close_matches() if not has_other_context(case, attempt)]
     streak = list(takewhile(lambda attempt: not attempt.succeeded, reversed(here)))
     return tuple(attempt.outcome or "" for attempt in reversed(streak))
 
 
-def _warning(case: Case, own: Precedents) -> str | None:
+def _warning(case: Case, tried: Precedents) -> str | None:
     """What went badly, if the action is now more likely to fail than to work."""
-    if own.belief.mean >= _WARN_BELOW:
+    if tried.belief.mean >= _WARN_BELOW:
         return None
-    tries = own.of_this_kind() or own.attempts
-    here = [attempt for attempt in tries if not is_elsewhere(case, attempt)]
+    tries = tried.close_matches() or tried.attempts
+    here = [attempt for attempt in tries if not has_other_context(case, attempt)]
     tries = here or tries
     failures = [attempt for attempt in tries if not attempt.succeeded]
     if not failures:

@@ -1,4 +1,4 @@
-from .courier import Courier
+from .deliveries import Deliveries
 from .packs import Packs
 
-__all__ = ["Courier", "Packs"]
+__all__ = ["Deliveries", "Packs"]

@@ -14,17 +14,17 @@ from ecphora.core.indexes.index import Index
 from ecphora.core.results import Memory
 from ecphora.errors import InputError, NotFoundError
 from ecphora.memories.filters import Filters
-from ecphora.memories.forget import all_forms
-from ecphora.packs.courier import Courier, book, parcel_of
+from ecphora.memories.forget import with_copies_and_wordings
+from ecphora.packs.deliveries import Deliveries, outgoing_of, record_delivery
 from ecphora.packs.records import (
     Delivery,
     Roster,
-    copy_in,
-    known_to,
+    copy_label,
+    member_label,
+    offers_brain,
+    recipient_label,
     roster_id,
-    sent_by,
-    sent_to,
-    shelf_of,
+    sender_label,
 )
 from ecphora.packs.results import Pack, Share, Strategy
 from ecphora.packs.rosters import is_trusted, put_roster, roster_of, set_trust, trust_in
@@ -42,242 +42,289 @@ class Packs:
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
-        self._me = engine.name
-        self._courier = Courier(engine)
-        self._registry = self._courier.registry
+        self._own_name = engine.name
+        self._deliveries = Deliveries(engine)
+        self._registry = self._deliveries.registry
 
     # Membership
 
     def create(
         self, pack: str, *, invite: Names = (), strategy: str = "trust", threshold: float = 0.5
     ) -> Pack:
-        """Start a pack that this brain leads. If it leads one of that name, set it up anew.
+        """Start a pack that this brain leads. If it already leads that `pack`, change its rules.
 
-        The strategy is "broadcast" (to all), "selective" (to those named), "trust" (to those whose
-        trust in the sender is at the threshold or above) or "request" (members `search`).
+        - `invite`: the names of brains that may join.
+        - `strategy`: who receives what is shared. "broadcast": all members. "selective": those that
+          are named. "trust": those who trust the sender enough. "request": nobody, until they
+          `search` and `take`.
+        - `threshold`: from 0 to 1, the trust that is enough. Members start with this much.
         """
-        pack, guests = _pack_name(pack), _brain_names(invite, "invite")
+        pack, invitees = _pack_name(pack), _brain_names(invite, "invite")
         chosen, threshold = _strategy(strategy), checks.number(threshold, "threshold")
         new = Roster(
-            id=roster_id(pack), name=pack, strategy=chosen, threshold=threshold, members=(self._me,)
+            id=roster_id(pack),
+            name=pack,
+            strategy=chosen,
+            threshold=threshold,
+            members=(self._own_name,),
         )
 
         def plan(registry: Draft) -> Roster:
             known = registry.get(Roster, new.id) or new
-            if known.members[0] != self._me:
+            if known.members[0] != self._own_name:
                 raise InputError(f"There is a pack named {pack!r:.60} already: pick another name.")
-            invited = known.invited + guests
+            invited = known.invited + invitees
             return put_roster(registry, replace(new, members=known.members, invited=invited))
 
-        self._settle_in()
+        self._create_brain()
         members = self._registry.commit(plan).members
         for member in members if len(members) > 1 else ():
-            self._courier.reweigh(member, members)  # trust that never moved follows the threshold
+            # Trust that was never set or moved equals the threshold, which may just have changed.
+            self._deliveries.update_trust(member, members)
         return self.get(pack)
 
     def invite(self, pack: str, brains: Names) -> Pack:
-        """Let other brains join. They need not exist yet."""
-        pack, guests = _pack_name(pack), _brain_names(brains, "brains")
+        """Let the named `brains` join a `pack`. They need not exist yet."""
+        pack, invitees = _pack_name(pack), _brain_names(brains, "brains")
 
         def plan(registry: Draft) -> None:
-            roster = roster_of(registry, pack, self._me)
-            put_roster(registry, replace(roster, invited=roster.invited + guests))
+            roster = roster_of(registry, pack, self._own_name)
+            put_roster(registry, replace(roster, invited=roster.invited + invitees))
 
         self._registry.commit(plan)
         return self.get(pack)
 
     def join(self, pack: str) -> Pack:
-        """Accept an invitation."""
+        """Accept an invitation to a `pack`."""
         pack = _pack_name(pack)
 
         def plan(registry: Draft) -> None:
-            roster = self._known(registry, pack)
-            if self._me not in roster.members:
-                put_roster(registry, replace(roster, members=(*roster.members, self._me)))
+            roster = self._member_or_invitee(registry, pack)
+            if self._own_name not in roster.members:
+                put_roster(registry, replace(roster, members=(*roster.members, self._own_name)))
 
         self.get(pack)
-        self._settle_in()
+        self._create_brain()
         self._registry.commit(plan)
         return self.get(pack)
 
     def leave(self, pack: str) -> None:
-        """Leave, or decline an invitation. It gives up what it received, and its offers end."""
+        """Leave a `pack`, or decline its invitation. Received copies go, and own offers end."""
         pack = _pack_name(pack)
-        if not self._courier.belongings(pack, self._me):  # else an earlier call was cut short
+        # An interrupted `leave` ends the membership but leaves copies behind. Then go on and finish
+        # it; otherwise, check that this brain is in the pack.
+        if not self._deliveries.deliveries_of_member(pack, self._own_name):
             self.get(pack)
-        self._courier.dismiss(pack, self._me)
+        self._deliveries.remove_member(pack, self._own_name)
 
     def expel(self, pack: str, member: str) -> Pack:
-        """As the pack's leader, make another brain leave, or take back its invitation."""
-        known, member = self.get(pack), self._other(member)
-        if known.members[0] != self._me:
+        """As the leader of a `pack`, make a `member` leave, or take back its invitation."""
+        known, member = self.get(pack), self._check_other_name(member)
+        if known.members[0] != self._own_name:
             raise InputError(
                 f"Only {known.members[0]!r}, which leads the pack, can expel a member."
             )
         is_listed = member in known.members + known.invited
-        if not (is_listed or self._courier.belongings(known.name, member)):
+        if not (is_listed or self._deliveries.deliveries_of_member(known.name, member)):
             raise InputError(f"{member!r} is not a member of the pack {known.name!r:.60}.")
-        self._courier.dismiss(known.name, member)
+        self._deliveries.remove_member(known.name, member)
         return self.get(pack)
 
     def get(self, pack: str) -> Pack:
-        """A pack that this brain is in, or is invited to."""
+        """A `pack` that this brain is in, or is invited to."""
         with self._registry.view() as registry:
-            return self._present(registry, self._known(registry, _pack_name(pack)))
+            return self._present(registry, self._member_or_invitee(registry, _pack_name(pack)))
 
     def all(self) -> list[Pack]:
         """The packs that this brain is in, or is invited to, by name."""
         with self._registry.view() as registry:
-            rosters = registry.find(Roster, known_to(self._me))
+            rosters = registry.find(Roster, member_label(self._own_name))
             packs = [self._present(registry, roster) for roster in rosters]
         return sorted(packs, key=lambda pack: pack.name)
 
     def trust(self, pack: str, member: str, trust: float) -> Pack:
-        """Set this brain's trust in another member, from 0 to 1. `feedback` moves it from there."""
-        pack, member, trust = _pack_name(pack), self._other(member), checks.number(trust, "trust")
+        """Set this brain's `trust`, from 0 to 1, in a `member` of a `pack`.
+
+        Feedback on that member's memories moves it from there.
+        """
+        pack, member, trust = (
+            _pack_name(pack),
+            self._check_other_name(member),
+            checks.number(trust, "trust"),
+        )
 
         def plan(registry: Draft) -> None:
-            roster_of(registry, pack, self._me, member)
-            set_trust(registry, pack, self._me, member, trust)
+            roster_of(registry, pack, self._own_name, member)
+            set_trust(registry, pack, self._own_name, member, trust)
 
         self._registry.commit(plan)
-        self._courier.reweigh(self._me, [member])
+        self._deliveries.update_trust(self._own_name, [member])
         return self.get(pack)
 
     # Sharing
 
     def share(self, pack: str, id: str, *, to: Names = (), strategy: str | None = None) -> Share:
-        """Share one of this brain's own memories. Nobody receives it twice.
+        """Share this brain's own memory with this `id` in a `pack`. Nobody receives it twice.
 
-        `to` narrows who gets it. `strategy` stands in for the pack's, for this memory.
+        - `to`: only these members.
+        - `strategy`: in place of the pack's, for this memory.
         """
-        pack, named = _pack_name(pack), [self._other(name) for name in _brain_names(to, "to")]
+        pack, named = (
+            _pack_name(pack),
+            [self._check_other_name(name) for name in _brain_names(to, "to")],
+        )
         chosen = None if strategy is None else _strategy(strategy)
         with self._engine.view() as view:
             _check_shareable(view.memory(id))
-            parcel = parcel_of(view, id)
+            outgoing = outgoing_of(view, id)
 
         def plan(registry: Draft) -> list[Delivery]:
-            roster = roster_of(registry, pack, self._me, *named)
-            audience = self._audience(registry, roster, chosen or roster.strategy, named)
-            return [book(registry, pack, parcel, recipient) for recipient in audience]
+            roster = roster_of(registry, pack, self._own_name, *named)
+            recipients = self._recipients(registry, roster, chosen or roster.strategy, named)
+            return [
+                record_delivery(registry, pack, outgoing, recipient) for recipient in recipients
+            ]
 
         deliveries = self._registry.commit(plan)
-        self._courier.deliver(parcel, deliveries)
+        self._deliveries.deliver(outgoing, deliveries)
         return _share(pack, id, deliveries)
 
     def withdraw(self, pack: str, id: str) -> int:
-        """Erase a memory's copies in a pack, and keep the original. Returns how many there were."""
+        """Erase the copies in a `pack` of the memory with this `id`. Returns how many.
+
+        The original is kept.
+        """
         pack = _pack_name(pack)
-        forms = self._engine.commit(lambda draft: all_forms(draft, id))  # it writes nothing
-        sent = self._courier.deliveries(sent_by(self._me), pack)
-        if not (copies := [delivery for delivery in sent if delivery.original in forms]):
+        # A commit only because the lookup needs a draft. Nothing is written.
+        versions = self._engine.commit(lambda draft: with_copies_and_wordings(draft, id))
+        sent = self._deliveries.find(sender_label(self._own_name), pack)
+        if not (copies := [delivery for delivery in sent if delivery.original in versions]):
             self._check_member(pack)
-        self._courier.withdraw(copies)
+        self._deliveries.withdraw(copies)
         return len(copies)
 
     def shared(self, pack: str) -> list[Share]:
-        """What this brain has shared, the oldest first."""
+        """What this brain has shared in a `pack`, the oldest first."""
         pack = self._check_member(pack)
         by_memory: dict[str, list[Delivery]] = {}
-        for delivery in self._courier.deliveries(sent_by(self._me), pack):
+        for delivery in self._deliveries.find(sender_label(self._own_name), pack):
             by_memory.setdefault(delivery.original, []).append(delivery)
         return [_share(pack, id, deliveries) for id, deliveries in by_memory.items()]
 
     def received(self, pack: str) -> list[Memory]:
-        """What came to this brain through a pack and is not forgotten, in order of arrival."""
-        deliveries = self._courier.deliveries(sent_to(self._me), self._check_member(pack))
+        """What came through a `pack` and is not forgotten, in order of arrival."""
+        deliveries = self._deliveries.find(
+            recipient_label(self._own_name), self._check_member(pack)
+        )
         with self._engine.view() as view:
             copies = view.memories(dict.fromkeys(delivery.copy for delivery in deliveries))
         return [memory for memory in copies if memory.status != "forgotten"]
 
     def search(self, pack: str, cue: str, *, limit: int = 10) -> Recall:
-        """Recall among what the members whom this brain trusts have offered. It copies nothing."""
+        """Recall among the offers in a `pack` of the members whom this brain trusts.
+
+        It gives up to `limit` hits for the `cue`, and copies nothing.
+        """
         pack, cue, limit = _pack_name(pack), checks.cue(cue), checks.count(limit, "limit")
         with self._registry.view() as registry:
-            trusted = self._trusted(registry, roster_of(registry, pack, self._me))
-        shelf = self._courier.brain(shelf_of(pack))
-        found, _ = weighed_recall(shelf, cue, limit=limit, filters=_SentBy(senders=trusted))
+            trusted = self._trusted(registry, roster_of(registry, pack, self._own_name))
+        offers = self._deliveries.brain(offers_brain(pack))
+        found, _ = weighed_recall(offers, cue, limit=limit, filters=_SentBy(senders=trusted))
         return found
 
     def take(self, pack: str, id: str) -> Memory:
-        """Receive an offer, by the id that `search` gave it."""
+        """Receive an offer in a `pack`, by the `id` that `search` gave it."""
         pack, id = self._check_member(pack), checks.label(id, "offer's id")
         missing = NotFoundError(f"The pack {pack!r:.60} has no offer {id!r:.40} for this brain.")
-        if not (offers := self._courier.deliveries(copy_in(shelf_of(pack), id))):
+        if not (offers := self._deliveries.find(copy_label(offers_brain(pack), id))):
             raise missing
         offer = offers[0]
-        with self._courier.brain(offer.sender).view() as view:
+        with self._deliveries.brain(offer.sender).view() as view:
             if view.index.memories.row(offer.original) is None:
                 raise missing
-            parcel = parcel_of(view, offer.original)
+            outgoing = outgoing_of(view, offer.original)
 
         def plan(registry: Draft) -> Delivery:
-            trusted = self._trusted(registry, roster_of(registry, pack, self._me))
+            trusted = self._trusted(registry, roster_of(registry, pack, self._own_name))
             if offer.sender not in trusted or registry.get(Delivery, offer.id) is None:
                 raise missing
-            return book(registry, pack, parcel, self._me)
+            return record_delivery(registry, pack, outgoing, self._own_name)
 
-        self._courier.deliver(parcel, [self._registry.commit(plan)])
+        self._deliveries.deliver(outgoing, [self._registry.commit(plan)])
         with self._engine.view() as view:
             return view.memory(id)
 
-    def _audience(
+    def _recipients(
         self, registry: View, roster: Roster, strategy: str, named: list[str]
     ) -> list[str]:
         if strategy == "request":
             if named:
                 raise InputError("An offer is open to the whole pack: name no recipients.")
-            return [shelf_of(roster.name)]
+            return [offers_brain(roster.name)]
         if strategy == "selective" and not named:
             raise InputError("Selective sharing needs recipients: name them with `to`.")
-        others = named or [member for member in roster.members if member != self._me]
+        others = named or [member for member in roster.members if member != self._own_name]
         if strategy == "trust":
-            return [other for other in others if is_trusted(registry, roster, other, self._me)]
+            return [
+                other for other in others if is_trusted(registry, roster, other, self._own_name)
+            ]
         return others
 
     def _trusted(self, registry: View, roster: Roster) -> tuple[str, ...]:
-        others = (member for member in roster.members if member != self._me)
-        return tuple(other for other in others if is_trusted(registry, roster, self._me, other))
+        others = (member for member in roster.members if member != self._own_name)
+        return tuple(
+            other for other in others if is_trusted(registry, roster, self._own_name, other)
+        )
 
-    def _settle_in(self) -> None:
-        """Make the brain exist, with its own embedder, before a sender's can become its model."""
+    def _create_brain(self) -> None:
+        """Make sure that this brain exists in the store, with its own embedder as its model.
+
+        Otherwise the first delivery would create it, with the sender's embedder.
+        """
         self._engine.embed_to_store([])
         self._engine.commit(lambda draft: draft.guard("packs"))
 
-    def _known(self, registry: View, pack: str) -> Roster:
+    def _member_or_invitee(self, registry: View, pack: str) -> Roster:
         roster = roster_of(registry, pack)
-        return roster if self._me in roster.invited else roster_of(registry, pack, self._me)
+        return (
+            roster
+            if self._own_name in roster.invited
+            else roster_of(registry, pack, self._own_name)
+        )
 
     def _check_member(self, pack: str) -> str:
         with self._registry.view() as registry:
-            return roster_of(registry, _pack_name(pack), self._me).name
+            return roster_of(registry, _pack_name(pack), self._own_name).name
 
-    def _other(self, member: str) -> str:
-        if checks.brain_name(member) == self._me:
+    def _check_other_name(self, member: str) -> str:
+        if checks.brain_name(member) == self._own_name:
             raise InputError(f"{member!r} is this brain: name another member.")
         return member
 
     def _present(self, registry: View, roster: Roster) -> Pack:
-        others = [member for member in roster.members if member != self._me]
+        others = [member for member in roster.members if member != self._own_name]
         return Pack(
             name=roster.name,
             strategy=_strategy(roster.strategy),
             threshold=roster.threshold,
             members=list(roster.members),
             invited=list(roster.invited),
-            trust={other: trust_in(registry, roster.name, self._me, other) for other in others},
+            trust={
+                other: trust_in(registry, roster.name, self._own_name, other) for other in others
+            },
         )
 
 
 @dataclass(frozen=True, kw_only=True)
 class _SentBy(Filters):
+    """A filter that passes only the offers of these senders."""
+
     senders: tuple[str, ...]
 
     def allowed(self, index: Index) -> Array:
         theirs = np.zeros(len(index.memories), dtype=np.bool_)
         for sender in self.senders:
-            theirs[index.memories.labelled(sent_by(sender))] = True
+            theirs[index.memories.labelled(sender_label(sender))] = True
         return np.asarray(super().allowed(index) & theirs)
 
 
@@ -292,7 +339,7 @@ def _check_shareable(memory: Memory) -> None:
 
 def _share(pack: str, id: str, deliveries: list[Delivery]) -> Share:
     reached = [delivery.recipient for delivery in deliveries]
-    members = sorted(name for name in reached if name != shelf_of(pack))
+    members = sorted(name for name in reached if name != offers_brain(pack))
     return Share(id=id, pack=pack, recipients=members, offered=len(members) < len(reached))
 
 

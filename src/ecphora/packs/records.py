@@ -1,12 +1,16 @@
-"""Packs as stored. All but `Receipt` live in the registry. None holds a memory's text."""
+"""Packs as they are stored. No record here holds a memory's text.
+
+All but `Receipt` live in the registry: an internal brain that the whole store shares, so that one
+commit can both check membership and record a delivery.
+"""
 
 from ecphora.core.records.base import Stored, make_id
 
-REGISTRY = ".packs"  # an internal brain, so that one commit can check a roster and note a delivery
+REGISTRY = ".packs"
 
 
 class Roster(Stored, frozen=True, kw_only=True):
-    """A pack. It bears `known_to` for each brain that is in it or invited."""
+    """A pack and its members. It has a `member_label` for each member and each invitee."""
 
     prefix = "pack"
 
@@ -18,7 +22,7 @@ class Roster(Stored, frozen=True, kw_only=True):
 
 
 class Trust(Stored, frozen=True, kw_only=True):
-    """One member's trust in another. It outlasts them, so leaving and rejoining clears no name."""
+    """One member's trust in another. It is kept when they leave, so rejoining doesn't reset it."""
 
     prefix = "trust"
 
@@ -26,18 +30,18 @@ class Trust(Stored, frozen=True, kw_only=True):
 
 
 class Delivery(Stored, frozen=True, kw_only=True):
-    """Noted before a copy is written and deleted after it is gone, so no copy is ever untraced."""
+    """Where one copy went. It exists for as long as the copy may, so that erasure can find it."""
 
     prefix = "delivery"
 
     pack: str
     sender: str
     original: str  # a memory's id in the sender's brain
-    recipient: str  # a member, or the pack's shelf
+    recipient: str  # a member, or the pack's `offers_brain`
     copy: str  # its id in the recipient's brain
-    receipt: str  # random
-    moved: float = 0.0  # how far the recipient's verdict on it has moved its trust
-    verdict: str | None = None
+    receipt: str  # the id of the `Receipt`; random, so sharing again gets a new one
+    moved: float = 0.0  # how much the verdict changed the recipient's trust, so it can be undone
+    verdict: str | None = None  # the recipient's latest feedback: "confirmed" or "wrong"
 
 
 class Receipt(Stored, frozen=True, kw_only=True):
@@ -57,26 +61,26 @@ def trust_id(pack: str, member: str, other: str) -> str:
     return make_id(Trust.prefix, pack, member, other)
 
 
-def shelf_of(pack: str) -> str:
+def offers_brain(pack: str) -> str:
     """The internal brain that holds what members offer on request."""
     return f".offers-{roster_id(pack)}"
 
 
-def known_to(brain: str) -> str:
+def member_label(brain: str) -> str:
     return f"known to:{brain}"
 
 
-def in_pack(pack: str) -> str:
+def pack_label(pack: str) -> str:
     return f"pack:{pack}"
 
 
-def sent_by(brain: str) -> str:
+def sender_label(brain: str) -> str:
     return f"sent by:{brain}"
 
 
-def sent_to(brain: str) -> str:
+def recipient_label(brain: str) -> str:
     return f"sent to:{brain}"
 
 
-def copy_in(brain: str, copy: str) -> str:
+def copy_label(brain: str, copy: str) -> str:
     return f"copy:{copy}:{brain}"

@@ -4,7 +4,15 @@ from msgspec.structs import replace
 
 from ecphora.core import Draft, View
 from ecphora.errors import InputError, NotFoundError
-from ecphora.packs.records import Delivery, Roster, Trust, in_pack, known_to, roster_id, trust_id
+from ecphora.packs.records import (
+    Delivery,
+    Roster,
+    Trust,
+    member_label,
+    pack_label,
+    roster_id,
+    trust_id,
+)
 from ecphora.packs.trust import after_verdict
 
 
@@ -23,27 +31,27 @@ def roster_of(registry: View, pack: str, *members: str) -> Roster:
 def put_roster(registry: Draft, roster: Roster) -> Roster:
     """Store a changed pack. One with no members left is dissolved."""
     invited = tuple(name for name in dict.fromkeys(roster.invited) if name not in roster.members)
-    labels = tuple(map(known_to, roster.members + invited))
+    labels = tuple(map(member_label, roster.members + invited))
     roster = replace(roster, invited=invited, labels=labels)
     if roster.members:
         registry.put(roster)
     else:
         registry.delete(Roster, roster.id)
-        for trust in registry.find(Trust, in_pack(roster.name)):
+        for trust in registry.find(Trust, pack_label(roster.name)):
             registry.delete(Trust, trust.id)
     return roster
 
 
-def strike_off(registry: Draft, pack: str, name: str) -> None:
+def remove_from_roster(registry: Draft, pack: str, name: str) -> None:
     """End a brain's membership or its invitation, if it has either."""
     if roster := registry.get(Roster, roster_id(pack)):
         members = tuple(member for member in roster.members if member != name)
-        invited = tuple(guest for guest in roster.invited if guest != name)
+        invited = tuple(invitee for invitee in roster.invited if invitee != name)
         put_roster(registry, replace(roster, members=members, invited=invited))
 
 
 def trust_in(registry: View, pack: str, member: str, other: str) -> float:
-    """How far `member` trusts `other`. Until it has moved, that is the pack's threshold."""
+    """How far `member` trusts `other`. It starts at the pack's threshold."""
     if trust := registry.get(Trust, trust_id(pack, member, other)):
         return trust.value
     roster = registry.get(Roster, roster_id(pack))
@@ -55,13 +63,14 @@ def is_trusted(registry: View, roster: Roster, member: str, other: str) -> bool:
 
 
 def set_trust(registry: Draft, pack: str, member: str, other: str, value: float) -> None:
-    # Rounded, or a step up and the same step down could end just under the threshold.
+    # Rounded, so that undoing a change gives exactly the old value. Floating-point error could
+    # leave it just under the threshold.
     value = round(min(max(value, 0.0), 1.0), 12)
-    registry.put(Trust(id=trust_id(pack, member, other), labels=(in_pack(pack),), value=value))
+    registry.put(Trust(id=trust_id(pack, member, other), labels=(pack_label(pack),), value=value))
 
 
-def judge(registry: Draft, delivery: Delivery, verdict: str) -> None:
-    """Move the recipient's trust in the sender. A memory counts once, by its latest verdict."""
+def apply_feedback(registry: Draft, delivery: Delivery, verdict: str) -> None:
+    """Change the recipient's trust in the sender. A new verdict on a copy undoes the last one."""
     if verdict != delivery.verdict:
         pair = (delivery.pack, delivery.recipient, delivery.sender)
         before = min(max(trust_in(registry, *pair) - delivery.moved, 0.0), 1.0)

@@ -1,7 +1,7 @@
 """Run the steps of a sleep over what is new, a stage at a time.
 
-Each stage is a short commit that also moves the mark of progress. So writers get their turns, a
-sleep can be killed at any point, and two sleeps at once share the work.
+Each stage is a short commit that also records how far the sleep has got. So other writers are not
+held up, a sleep can be killed at any point, and two sleeps at once share the work.
 """
 
 from collections.abc import Callable
@@ -30,7 +30,8 @@ from ecphora.sleep.stage import Stage, Tally
 
 T = TypeVar("T")
 
-# Recurrences are counted before their repeats are merged, and replay chooses what is dreamed of.
+# The order matters: repeats must be counted before they are merged, and dreams start from the
+# memories that were replayed.
 STEPS: tuple[Callable[[Stage], None], ...] = (
     find_recurrences,
     learn_attributes,
@@ -40,12 +41,14 @@ STEPS: tuple[Callable[[Stage], None], ...] = (
     dream,
 )
 
-_STAGE = 128  # memories or links
+_STAGE_SIZE = 128  # memories or links
 _PATTERNS_KEPT = 100  # in the stored report
 
 
 @dataclass
-class _Night:
+class _Run:
+    """One sleep, with the totals of its stages."""
+
     engine: Engine
     dry_run: bool
     tally: Tally = field(default_factory=Tally)
@@ -66,16 +69,16 @@ class _Night:
 
 
 def sleep(engine: Engine, *, dry_run: bool) -> SleepReport:
-    night = _Night(engine, checks.flag(dry_run, "dry_run"))
-    counts = night.tally.counts
+    run = _Run(engine, checks.flag(dry_run, "dry_run"))
+    counts = run.tally.counts
     if not dry_run:
         counts["embedded"] = embed_backlog(engine)
-    night.stage(promote)
-    _review_memories(night)
-    _review_attempts(night)
-    _prune(night)
-    counts["merged"] = len(night.tally.merged)
-    patterns = list(night.tally.patterns.values())
+    run.stage(promote)
+    _review_memories(run)
+    _review_attempts(run)
+    _prune(run)
+    counts["merged"] = len(run.tally.merged)
+    patterns = list(run.tally.patterns.values())
     now = engine.now()
     if not dry_run:
         if patterns or counts["promoted"]:
@@ -89,19 +92,19 @@ def sleep(engine: Engine, *, dry_run: bool) -> SleepReport:
     return SleepReport(at=now.astimezone(engine.zone), dry_run=dry_run, patterns=texts, **counts)
 
 
-def _review_memories(night: _Night) -> None:
-    with night.engine.view() as view:
-        # What is written from now on is left for the next sleep, or a busy brain would never wake.
+def _review_memories(run: _Run) -> None:
+    with run.engine.view() as view:
+        # Stop at the present last row. Otherwise steady writes could keep a sleep going for ever.
         start, end = first_new_row(view), len(view.index.memories)
     while start < end:
-        start = night.stage(partial(_review, start=start, end=end))
+        start = run.stage(partial(_review, start=start, end=end))
 
 
 def _review(stage: Stage, start: int, end: int) -> int:
     """Run the steps on the next few memories. Returns the row to go on from."""
     draft, memories = stage.draft, stage.draft.index.memories
     start = max(start, first_new_row(draft))  # another sleep may be ahead
-    stop = min(start + _STAGE, end, len(memories))
+    stop = min(start + _STAGE_SIZE, end, len(memories))
     if start >= stop:
         return end
     rows = new_rows(draft, start, stop)
@@ -116,22 +119,22 @@ def _review(stage: Stage, start: int, end: int) -> int:
     return stop
 
 
-def _review_attempts(night: _Night) -> None:
-    with night.engine.view() as view:
+def _review_attempts(run: _Run) -> None:
+    with run.engine.view() as view:
         waiting = new_attempts(view)
     if not waiting:
         return
-    night.tally.counts["reviewed"] += len(waiting)
+    run.tally.counts["reviewed"] += len(waiting)
     last = max(attempt.order for attempt in waiting)
     while waiting:
-        waiting = night.stage(partial(count_outcomes, waiting=waiting))
-    night.stage(lambda stage: stage.draft.put(replace(progress(stage.draft), attempt=last)))
+        waiting = run.stage(partial(count_outcomes, waiting=waiting))
+    run.stage(lambda stage: stage.draft.put(replace(progress(stage.draft), attempt=last)))
 
 
-def _prune(night: _Night) -> None:
-    with night.engine.view() as view:
+def _prune(run: _Run) -> None:
+    with run.engine.view() as view:
         ids = faded_links(view)
     if ids is not None:
-        for first in range(0, len(ids), _STAGE):
-            night.stage(partial(prune, ids=ids[first : first + _STAGE]))
-        night.stage(mark_pruned)
+        for first in range(0, len(ids), _STAGE_SIZE):
+            run.stage(partial(prune, ids=ids[first : first + _STAGE_SIZE]))
+        run.stage(mark_pruned)

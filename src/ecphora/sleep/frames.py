@@ -1,8 +1,9 @@
 """Give a concept the features that most of its instances share.
 
-They make a frame of reference in which a new case can be placed (Hawkins et al., 2019). An instance
-is a child of the concept, or a memory that is tagged with it, names it or is about it. Its features
-are a child's attributes, or a memory's context and the plain fields of its data.
+They are stored as a `Frame`, against which `concepts.place` matches a new case (after Hawkins et
+al., 2019). An instance is a child of the concept, or a memory that is tagged with it, names it or
+is about it. Its features are a child's attributes, or a memory's context and the plain fields of
+its data.
 """
 
 import json
@@ -20,9 +21,9 @@ from ecphora.sleep.stage import Stage
 Features = dict[str, str | int | float | bool]
 
 
-_LATEST = 50  # instances, by each way of finding them
-_FEWEST = 3
-_MOST_NAMES = 32
+_MAX_INSTANCES = 50  # the latest, for each way of finding them
+_MIN_AGREEING = 3
+_MAX_NAMES = 32
 
 
 def learn_attributes(stage: Stage) -> None:
@@ -36,7 +37,9 @@ def learn_attributes(stage: Stage) -> None:
     for key, names in spellings.items():
         for concept in draft.labelled(f"key:{key}", 1):
             names.add(_data(draft, concept).get("name", key))
-            stage.tally.counts["concepts"] += _reframe(draft, key, _instances(draft, key, names))
+            stage.tally.counts["concepts"] += _update_frame(
+                draft, key, _instances(draft, key, names)
+            )
 
 
 def _names(view: View, entry: Entry) -> list[str]:
@@ -46,16 +49,16 @@ def _names(view: View, entry: Entry) -> list[str]:
     if not _features(view, entry):
         return []
     analysis = entry.analysis
-    return [*view.state(entry.id).tags, *analysis.subjects, *analysis.names[:_MOST_NAMES]]
+    return [*view.state(entry.id).tags, *analysis.subjects, *analysis.names[:_MAX_NAMES]]
 
 
 def _instances(view: View, key: str, names: set[str]) -> dict[str, Features]:
     memories = view.index.memories
-    rows = set(memories.labels.latest(code(f"parent:{key}"), _LATEST))
+    rows = set(memories.labels.latest(code(f"parent:{key}"), _MAX_INSTANCES))
     for name in names:
-        rows.update(memories.labels.latest(code(f"tag:{name}"), _LATEST))
-        rows.update(memories.names.latest(phrase_code(name), _LATEST))
-        rows.update(memories.subjects.latest(phrase_code(name), _LATEST))
+        rows.update(memories.labels.latest(code(f"tag:{name}"), _MAX_INSTANCES))
+        rows.update(memories.names.latest(phrase_code(name), _MAX_INSTANCES))
+        rows.update(memories.subjects.latest(phrase_code(name), _MAX_INSTANCES))
     entries = view.entries(row for row in sorted(rows) if memories.status.values[row] == CURRENT)
     return {
         entry.id: features
@@ -65,10 +68,10 @@ def _instances(view: View, key: str, names: set[str]) -> dict[str, Features]:
     }
 
 
-def _reframe(draft: Draft, key: str, instances: dict[str, Features]) -> bool:
-    """Keep what two instances in three agree on. Says whether that has changed."""
+def _update_frame(draft: Draft, key: str, instances: dict[str, Features]) -> bool:
+    """Store the features that two in three instances share. Returns whether they changed."""
     counts = Counter(pair for features in instances.values() for pair in features.items())
-    needed = max(_FEWEST, 2 * len(instances) / 3)
+    needed = max(_MIN_AGREEING, 2 * len(instances) / 3)
     shared = dict(pair for pair, count in counts.items() if count >= needed)
     before = draft.get(Frame, frame_id(key))
     if shared:

@@ -1,4 +1,4 @@
-"""Tend the inferred links: add likely ones, propose unlikely ones, and drop those that faded."""
+"""The sleep steps for inferred links: link similar memories, dream, and prune what has faded."""
 
 import random
 from collections.abc import Sequence
@@ -16,62 +16,65 @@ from ecphora.memories.hebbian import decayed
 from ecphora.memories.link_kinds import GUESSED
 from ecphora.memories.similarity import similar_memories
 from ecphora.sleep.progress import PATTERN, progress
-from ecphora.sleep.stage import Stage, is_turn
+from ecphora.sleep.stage import Stage, is_episode_member
 
-_RELATED = 0.55  # closeness
-_RELATED_WEIGHT = 0.25  # times the closeness
-_MOST_RELATED = 2
+_MIN_CLOSENESS = 0.55  # of two memories, for a "similar_to" link
+_RELATED_WEIGHT = 0.25  # that link's weight is this times the closeness
+_MAX_SIMILAR_LINKS = 2
 
-_WALKS = 8  # in a stage
+_WALKS_PER_STAGE = 8
 _DREAM_STEPS = 3
 _DREAM_WEIGHT = 0.05
-_FAN = 4  # the closest memories, to which a walk may step without a link
+_SIMILAR_PER_STEP = 4  # a walk can step to this many similar memories, besides linked ones
 
-_FADED = 0.02
+_PRUNE_BELOW = 0.02  # weight, after decay
 _FADING_KINDS = [code(kind) for kind in ("co_occurs", "similar_to", "related_to")]
 _BETWEEN_PRUNINGS = timedelta(days=1)
 
 
 def enrich(stage: Stage) -> None:
-    """Tie each memory to the closest ones in clusters that it is not yet part of.
+    """Link each new memory to the most similar older ones that it is not yet connected with.
 
-    Of a conversation, whose turns already have their neighbours, only what was replayed is tied.
+    Turns are already tied to their neighbours, so a turn is linked only if it was replayed, and
+    only to another episode.
     """
-    notes = [entry for entry in stage.entries if not is_turn(entry)]
-    for entry in filter(stage.is_current, [*notes, *filter(is_turn, stage.replayed)]):
-        for other, likeness in stage.earlier(entry)[:_MOST_RELATED]:
-            is_apart = not is_turn(entry) or other.episode != entry.episode
-            if is_apart and likeness.closeness >= _RELATED:
+    notes = [entry for entry in stage.entries if not is_episode_member(entry)]
+    for entry in filter(stage.is_current, [*notes, *filter(is_episode_member, stage.replayed)]):
+        for other, likeness in stage.similar_earlier(entry)[:_MAX_SIMILAR_LINKS]:
+            is_other_episode = not is_episode_member(entry) or other.episode != entry.episode
+            if is_other_episode and likeness.closeness >= _MIN_CLOSENESS:
                 weight = _RELATED_WEIGHT * min(likeness.closeness, 1.0)
-                stage.tally.counts["linked"] += stage.join(
+                stage.tally.counts["linked"] += stage.link_if_unconnected(
                     entry.id, "similar_to", other.id, origin="sleep", weight=weight
                 )
 
 
 def dream(stage: Stage) -> None:
-    """Wander from a few memories, and tie each weakly to where the walk ends.
+    """Take a short random walk from a few memories, and link each weakly to where its walk ends.
 
-    A walk's seed is the brain's seed and its start, so a dry run foresees it.
+    Each walk is seeded by the `seed` setting and its start, so a dry run takes the same walks.
     """
     starts = {entry.id: entry for entry in (*stage.replayed, *stage.entries[::-1])}
-    for start in [*filter(stage.is_current, starts.values())][:_WALKS]:
-        chance = random.Random(f"{stage.draft.settings.seed} {start.id}")
-        first_steps = _ways_on(stage, start)
-        walk, ways = [start.id], first_steps
-        while ways and len(walk) <= _DREAM_STEPS:
-            walk.append(chance.choice(ways))
-            ways = [id for id in _ways_on(stage, stage.draft.entry(walk[-1])) if id not in walk]
+    for start in [*filter(stage.is_current, starts.values())][:_WALKS_PER_STAGE]:
+        rng = random.Random(f"{stage.draft.settings.seed} {start.id}")
+        first_steps = _next_ids(stage, start)
+        walk, options = [start.id], first_steps
+        while options and len(walk) <= _DREAM_STEPS:
+            walk.append(rng.choice(options))
+            options = [id for id in _next_ids(stage, stage.draft.entry(walk[-1])) if id not in walk]
         if len(walk) > 2 and walk[-1] not in first_steps:
-            stage.tally.counts["dreamed"] += stage.join(
+            stage.tally.counts["dreamed"] += stage.link_if_unconnected(
                 start.id, "related_to", walk[-1], origin="dream", weight=_DREAM_WEIGHT
             )
 
 
-def _ways_on(stage: Stage, entry: Entry) -> list[str]:
-    """The current memories that a stored link or a rare word ties to one."""
+def _next_ids(stage: Stage, entry: Entry) -> list[str]:
+    """Where a walk can go from a memory: the current memories that are linked or similar to it."""
     draft, memories = stage.draft, stage.draft.index.memories
-    ids = {end for end in stage.partners(entry.id) if not end.startswith(NAME)}
-    ids.update(memories.ids_of([other.row for other in similar_memories(draft, entry)[:_FAN]]))
+    ids = {end for end in stage.linked_ids(entry.id) if not end.startswith(NAME)}
+    ids.update(
+        memories.ids_of([other.row for other in similar_memories(draft, entry)[:_SIMILAR_PER_STEP]])
+    )
     others = draft.get_many(Entry, sorted(ids)).values()
     return [
         other.id
@@ -86,17 +89,17 @@ def faded_links(view: View) -> list[str] | None:
     if not len(links) or (last and abs(view.now - last) < _BETWEEN_PRUNINGS):
         return None
     weights = decayed(links["weight"], (view.now.timestamp() - links["at"]) / DAY)
-    faded = np.flatnonzero(weights < _FADED)
+    faded = np.flatnonzero(weights < _PRUNE_BELOW)
     faded = faded[np.isin(links["kind"][faded], _FADING_KINDS)]
     return [id.decode() for id in links["id"][faded].tolist()]
 
 
 def prune(stage: Stage, ids: Sequence[str]) -> None:
-    """Drop the inferred ones. A link that someone stated stays, however old or weak."""
+    """Delete the inferred links that have faded. A stated link stays, however old or weak."""
     draft = stage.draft
     for link in draft.get_many(StoredLink, ids).values():
         age = (draft.now - link.at).total_seconds() / DAY
-        if link.origin in GUESSED and decayed(link.weight, age) < _FADED:
+        if link.origin in GUESSED and decayed(link.weight, age) < _PRUNE_BELOW:
             draft.delete(StoredLink, link.id)
             stage.tally.counts["pruned"] += 1
 

@@ -1,4 +1,4 @@
-"""Sum up what an action has come to in a kind of situation, as a pattern that recall can find."""
+"""Sum up attempts as a pattern that recall can find: "retry: failed 4 of 10 times, in ..."."""
 
 from ecphora import checks
 from ecphora.core import View
@@ -11,24 +11,28 @@ from ecphora.outcomes.situations import situation_of
 from ecphora.sleep.progress import PATTERN
 from ecphora.sleep.stage import Stage
 
-_FEWEST = 3  # attempts
-_KINDS_IN_A_STAGE = 16
+_MIN_ATTEMPTS = 3
+_PATTERNS_PER_STAGE = 16
 
 
 def count_outcomes(stage: Stage, waiting: list[StoredAttempt]) -> list[StoredAttempt]:
-    """Count the kinds of the first few attempts. Returns the attempts that are still waiting."""
-    for _ in range(_KINDS_IN_A_STAGE):
+    """Write patterns for the first few waiting attempts. Returns those that are still waiting."""
+    for _ in range(_PATTERNS_PER_STAGE):
         if not waiting:
             break
         latest = waiting[0]
         tries = _tries_like(stage.draft, latest, latest.action)
-        if len(tries) >= _FEWEST:
-            known = next(filter(None, (stage.pattern_of(one.id) for one in tries[::-1])), None)
-            if known or _teaches(stage.draft, tries):
+        if len(tries) >= _MIN_ATTEMPTS:
+            known = next(
+                filter(None, (stage.pattern_of(attempt.id) for attempt in tries[::-1])), None
+            )
+            if known or _is_informative(stage.draft, tries):
                 stage.keep_pattern(_note(tries, known.key if known else None))
-        shapes, action = {one.shape for one in (latest, *tries)}, action_key(latest.action)
+        shapes, action = {attempt.shape for attempt in (latest, *tries)}, action_key(latest.action)
         waiting = [
-            one for one in waiting if one.shape not in shapes or action_key(one.action) != action
+            attempt
+            for attempt in waiting
+            if attempt.shape not in shapes or action_key(attempt.action) != action
         ]
     return waiting
 
@@ -36,15 +40,19 @@ def count_outcomes(stage: Stage, waiting: list[StoredAttempt]) -> list[StoredAtt
 def _tries_like(view: View, attempt: StoredAttempt, action: str | None) -> list[StoredAttempt]:
     """The latest attempts, at one action or at any, in situations of this kind; oldest first."""
     situation = view.get(Situation, attempt.shape) or situation_of(attempt.situation)
-    return gather(view, Case(attempt.situation, situation, {}), action).of_this_kind()
+    return gather(view, Case(attempt.situation, situation, {}), action).close_matches()
 
 
-def _teaches(view: View, tries: list[StoredAttempt]) -> bool:
-    """That an action always works is no news where most other things work too."""
+def _is_informative(view: View, tries: list[StoredAttempt]) -> bool:
+    """False for an action that always works in a situation where most other actions work too."""
     if not all(attempt.succeeded for attempt in tries):
         return True
     action = action_key(tries[-1].action)
-    others = [one for one in _tries_like(view, tries[-1], None) if action_key(one.action) != action]
+    others = [
+        attempt
+        for attempt in _tries_like(view, tries[-1], None)
+        if action_key(attempt.action) != action
+    ]
     return 2 * sum(attempt.succeeded for attempt in others) <= len(others)
 
 

@@ -18,10 +18,10 @@ from ecphora.working.records import FADING, StoredItem
 
 PATTERN = "pattern"  # the kind of the memories that sleep itself writes
 
-_MANY = 200  # memories or attempts
-_MANY_VIVID = 20
-_VIVID = 0.7  # salience, and the importance from which a working item is promoted
-_LONGEST_WAIT = timedelta(days=1)
+_DUE_COUNT = 200  # new memories and attempts
+_DUE_SALIENT_COUNT = 20
+_SALIENT = 0.7  # for a memory's salience, and for the importance that promotes a working item
+_MAX_WAIT = timedelta(days=1)
 
 
 def progress(view: View) -> Progress:
@@ -29,11 +29,13 @@ def progress(view: View) -> Progress:
 
 
 def first_new_row(view: View) -> int:
+    """The index row of the first memory that sleep has not reviewed."""
     memories, done = view.index.memories, progress(view)
     if (row := memories.row(done.memory)) is not None:
         return row + 1
     row = bisect_right(memories.rows.values["revision"], done.revision)
-    # A copy of a brain is numbered afresh, but what was recorded later can't have been reviewed.
+    # The last reviewed memory is gone, so its revision marks the place. But a copied brain has new
+    # revisions, so step back over anything that was recorded after the last sleep.
     while row and done.at and all(entry.recorded_at > done.at for entry in view.entries([row - 1])):
         row -= 1
     return row
@@ -42,39 +44,43 @@ def first_new_row(view: View) -> int:
 def new_rows(view: View, start: int, end: int | None = None) -> Array:
     """The rows within bounds that sleep has to review."""
     memories = view.index.memories
-    is_own = memories.rows.values["kind"][start:end] == code(PATTERN)
-    return start + np.flatnonzero(~is_own & (memories.status.values[start:end] != ERASED))
+    is_pattern = memories.rows.values["kind"][start:end] == code(PATTERN)
+    return start + np.flatnonzero(~is_pattern & (memories.status.values[start:end] != ERASED))
 
 
-def new_attempts(view: View, most: int | None = None) -> list[StoredAttempt]:
+def new_attempts(view: View, enough: int | None = None) -> list[StoredAttempt]:
     """The attempts that have finished since the last sleep, newest first."""
     last, limit = progress(view).attempt, 1
     while True:
         latest = view.find(StoredAttempt, FINISHED, limit)
         new = [attempt for attempt in latest if last is None or attempt.order > last]
-        if len(new) < limit or (most and limit >= most):
+        if len(new) < limit or (enough and limit >= enough):
             return new
         limit *= 4
 
 
-def promotable(view: View) -> list[StoredItem]:
+def items_to_promote(view: View) -> list[StoredItem]:
     """The important items of working memory that have not yet been made into memories."""
     items = by_priority(view, view.find(StoredItem, FADING))
-    return [item for item in items if item.importance >= _VIVID and not item.sources]
+    return [item for item in items if item.importance >= _SALIENT and not item.sources]
 
 
 def is_due(view: View) -> bool:
-    """Much is new, or much of it vivid, or some has waited a day, or a held item is fading."""
-    rows, attempts = new_rows(view, first_new_row(view)), new_attempts(view, _MANY)
-    if len(rows) + len(attempts) >= _MANY:
+    """Whether a sleep is worth running.
+
+    It is when many memories are new, or many new ones are salient, or one has waited a day, or an
+    important working item has gone a half-life untouched.
+    """
+    rows, attempts = new_rows(view, first_new_row(view)), new_attempts(view, _DUE_COUNT)
+    if len(rows) + len(attempts) >= _DUE_COUNT:
         return True
-    if (view.index.memories.rows.values["salience"][rows] >= _VIVID).sum() >= _MANY_VIVID:
+    if (view.index.memories.rows.values["salience"][rows] >= _SALIENT).sum() >= _DUE_SALIENT_COUNT:
         return True
     arrivals = [entry.recorded_at for entry in view.entries(rows[:1])]
     arrivals += [attempt.order[0] for attempt in attempts[-1:]]
-    if any(view.now - at >= _LONGEST_WAIT for at in arrivals):
+    if any(view.now - at >= _MAX_WAIT for at in arrivals):
         return True
-    ages = ((view.now - item.touched_at).total_seconds() for item in promotable(view))
+    ages = ((view.now - item.touched_at).total_seconds() for item in items_to_promote(view))
     return any(age >= view.settings.working_half_life for age in ages)
 
 

@@ -1,4 +1,4 @@
-"""How far sleep has got, what it last did, and what it has learned about concepts."""
+"""How far sleep has got, and its last report, as they are stored."""
 
 from datetime import datetime
 
@@ -8,7 +8,7 @@ LAST = "last"  # the id of a brain's only `Progress` and only `Report`
 
 
 class Progress(Stored, frozen=True, kw_only=True):
-    """It is committed with the work that it counts, so an interrupted sleep loses nothing."""
+    """The last things that sleep reviewed. Each stage commits this along with its work."""
 
     prefix = "slept"
     exported = False
@@ -21,7 +21,7 @@ class Progress(Stored, frozen=True, kw_only=True):
 
 
 class Report(Stored, frozen=True, kw_only=True):
-    """It holds no text, so that there is nothing in it to erase."""
+    """The counts of the last sleep. It names patterns by id, so erasure need not touch it."""
 
     prefix = "report"
     exported = False

@@ -15,13 +15,13 @@ from ecphora.language.shapes import shape
 from ecphora.language.words import terms
 from ecphora.memories.notes import Note
 from ecphora.sleep.progress import PATTERN
-from ecphora.sleep.stage import Stage, is_turn
+from ecphora.sleep.stage import Stage, is_episode_member
 
 _GAP = "…"  # stands for what varies
-_FEWEST_DAYS = 3
-_SHARED = 0.6  # of an event's words
-_FEWEST_TERMS = 2
-_LONGEST_EVENT = 300  # characters
+_MIN_DAYS = 3
+_MIN_SHARED_WORDS = 0.6  # the share of an event's words that a template must cover
+_MIN_TERMS = 2
+_MAX_EVENT_CHARS = 300
 _SOURCES_KEPT = 50
 
 Words = tuple[str, ...]
@@ -29,6 +29,8 @@ Words = tuple[str, ...]
 
 @dataclass
 class _Recurrence:
+    """A pattern under construction, with a template such as "Backup timed out on …"."""
+
     key: str
     template: Words
     who: str | None
@@ -57,7 +59,7 @@ class _Recurrence:
 
 
 def find_recurrences(stage: Stage) -> None:
-    """Each new event joins the pattern of one like it, or founds one with those on other days."""
+    """Add each new event to the pattern of a similar one, or start a pattern with such events."""
     by_key: dict[str, _Recurrence] = {}
     joined: dict[str, _Recurrence] = {}  # by the id of an event
 
@@ -67,32 +69,37 @@ def find_recurrences(stage: Stage) -> None:
         return joined.get(event.id)
 
     for event in filter(_is_event, stage.entries):
-        like = [other for other, _ in stage.earlier(event) if _is_like(event, other)]
-        known = {other.id: recurrence_of(other) for other in like}
+        similar = [
+            other for other, _ in stage.similar_earlier(event) if _is_comparable(event, other)
+        ]
+        known = {other.id: recurrence_of(other) for other in similar}
         fitting = (one for one in known.values() if one and _fits(one.template, event))
         if recurrence := next(fitting, None):
             recurrence.add(event.id, _times(stage.draft, event))
-        elif recurrence := _found(stage.draft, event, [one for one in like if not known[one.id]]):
+        elif recurrence := _new_recurrence(
+            stage.draft, event, [one for one in similar if not known[one.id]]
+        ):
             by_key[recurrence.key] = recurrence
             joined |= dict.fromkeys(recurrence.sources, recurrence)
         else:
             continue
         joined[event.id] = recurrence
-        stage.gaps[event.id] = 1 / math.sqrt(recurrence.count)
+        stage.pattern_gaps[event.id] = 1 / math.sqrt(recurrence.count)
     for recurrence in {one.key: one for one in joined.values()}.values():
         stage.keep_pattern(recurrence.note())
 
 
-def _found(view: View, event: Entry, like: list[Entry]) -> _Recurrence | None:
+def _new_recurrence(view: View, event: Entry, similar: list[Entry]) -> _Recurrence | None:
+    """A pattern for an event and those like it, if they fall on enough different days."""
     template, members = _words(event.text), [event]
-    for other in like:
+    for other in similar:
         narrower = _common(template, _words(other.text))
         if all(_fits(narrower, member) for member in (*members, other)):
             template = narrower
             members.append(other)
     times = [time for member in members for time in _times(view, member)]
     days = {time.astimezone(view.zone).date() for time in times}
-    if len(days) < _FEWEST_DAYS or len(terms(" ".join(template))) < _FEWEST_TERMS:
+    if len(days) < _MIN_DAYS or len(terms(" ".join(template))) < _MIN_TERMS:
         return None
     ids = [member.id for member in sorted(members, key=lambda member: member.at)]
     key = f"pattern:{make_id(event.id)}"
@@ -107,11 +114,11 @@ def _read(pattern: Entry) -> _Recurrence:
 
 
 def _is_event(entry: Entry) -> bool:
-    is_own = not (entry.key or entry.sources or entry.state.origin or is_turn(entry))
-    return is_own and entry.state.kind == "event" and len(entry.text) <= _LONGEST_EVENT
+    is_plain = not (entry.key or entry.sources or entry.state.origin or is_episode_member(entry))
+    return is_plain and entry.state.kind == "event" and len(entry.text) <= _MAX_EVENT_CHARS
 
 
-def _is_like(event: Entry, other: Entry) -> bool:
+def _is_comparable(event: Entry, other: Entry) -> bool:
     return _is_event(other) and other.who == event.who
 
 
@@ -127,8 +134,8 @@ def _words(text: str) -> Words:
 
 def _common(template: Words, words: Words) -> Words:
     """The template, with a gap for each run of words that the other text lacks."""
-    held = {word.casefold() for word in words}
-    kept = (word if word.casefold() in held else _GAP for word in template)
+    present = {word.casefold() for word in words}
+    kept = (word if word.casefold() in present else _GAP for word in template)
     return tuple(word for word, _ in groupby(kept))
 
 
@@ -136,11 +143,11 @@ def _fits(template: Words, event: Entry) -> bool:
     """Whether an event has all the template's words, in order, and is mostly made of them."""
     wanted = [word.casefold() for word in template if word != _GAP]
     words = [word.casefold() for word in _words(event.text) if word != _GAP]
-    if len(wanted) < _SHARED * len(words) or _is_denied(wanted) != _is_denied(words):
+    if len(wanted) < _MIN_SHARED_WORDS * len(words) or _is_negated(wanted) != _is_negated(words):
         return False
     remaining = iter(words)
     return all(word in remaining for word in wanted)
 
 
-def _is_denied(words: list[str]) -> bool:
+def _is_negated(words: list[str]) -> bool:
     return any(word in ("no", "not", "never") or word.endswith(("n't", "n’t")) for word in words)

@@ -11,14 +11,15 @@ from ecphora.memories.remember import read_note, write
 from ecphora.memories.similarity import Similar, similar_memories
 from ecphora.sleep.progress import PATTERN
 
-_WORTH_READING = 0.34  # in overlap or closeness
-_MOST_LINKS = 8  # a memory that has as many gets no more from sleep
+_MIN_SIMILARITY = 0.34  # in overlap or closeness; less similar memories are not read
+_MAX_LINKS = 8  # a memory that has as many gets no more from sleep
 
 
 @dataclass
 class Tally:
     counts: Counter[str] = field(default_factory=Counter)  # by the field of `SleepReport`
-    merged: set[str] = field(default_factory=set)  # a dry run meets these again, still current
+    # The ids of merged memories. A dry run commits nothing, so later stages need this to skip them.
+    merged: set[str] = field(default_factory=set)
     patterns: dict[str, Note] = field(default_factory=dict)  # by key
 
     def add(self, other: "Tally") -> None:
@@ -34,15 +35,16 @@ class Stage:
     draft: Draft
     tally: Tally = field(default_factory=Tally)
     entries: list[Entry] = field(default_factory=list)  # oldest first
-    gaps: dict[str, float] = field(default_factory=dict)  # by id: how unsure a pattern it joined
-    replayed: list[Entry] = field(default_factory=list)  # the most pressing first
+    # By the id of a memory that joined a pattern: higher if the pattern has fewer cases.
+    pattern_gaps: dict[str, float] = field(default_factory=dict)
+    replayed: list[Entry] = field(default_factory=list)  # highest priority first
     _earlier: dict[str, list[tuple[Entry, Similar]]] = field(default_factory=dict)
 
-    def earlier(self, entry: Entry) -> list[tuple[Entry, Similar]]:
+    def similar_earlier(self, entry: Entry) -> list[tuple[Entry, Similar]]:
         """The older memories that resemble one and are still current, the closest first."""
         if entry.id not in self._earlier:
             found = similar_memories(self.draft, entry, earlier=True)
-            found = [one for one in found if max(one.overlap, one.closeness) >= _WORTH_READING]
+            found = [one for one in found if max(one.overlap, one.closeness) >= _MIN_SIMILARITY]
             ids = self.draft.index.memories.ids_of([other.row for other in found])
             entries = self.draft.get_many(Entry, ids)
             self._earlier[entry.id] = [
@@ -53,17 +55,20 @@ class Stage:
         return [pair for pair in self._earlier[entry.id] if self.is_current(pair[0])]
 
     def is_current(self, entry: Entry) -> bool:
+        """False for a memory that this stage has merged away."""
         return entry.id not in self.tally.merged
 
-    def partners(self, id: str) -> list[str]:
+    def linked_ids(self, id: str) -> list[str]:
         """The other ends of a memory's stored links."""
-        links = self.draft.links(id, 2 * _MOST_LINKS)
+        links = self.draft.links(id, 2 * _MAX_LINKS)
         return [link.end if link.start == id else link.start for link in links]
 
-    def join(self, first: str, kind: str, second: str, *, origin: str, weight: float) -> bool:
+    def link_if_unconnected(
+        self, first: str, kind: str, second: str, *, origin: str, weight: float
+    ) -> bool:
         """Link two memories, unless links already tie them directly or through a third."""
-        near, far = self.partners(first), self.partners(second)
-        if max(len(near), len(far)) >= _MOST_LINKS or {first, *near} & {second, *far}:
+        near, far = self.linked_ids(first), self.linked_ids(second)
+        if max(len(near), len(far)) >= _MAX_LINKS or {first, *near} & {second, *far}:
             return False
         self.draft.put(
             new_link(first, kind, second, origin=origin, at=self.draft.now, weight=weight)
@@ -89,6 +94,9 @@ class Stage:
         return None
 
 
-def is_turn(entry: Entry) -> bool:
-    """Whether a memory is part of a conversation, where its place and neighbours give it sense."""
+def is_episode_member(entry: Entry) -> bool:
+    """Whether a memory's place in an episode matters, so that it must not be merged or counted.
+
+    This is wider than `Entry.is_turn`: it also covers the keyed sections of a document.
+    """
     return entry.episode is not None and CAPTURED not in entry.state.tags

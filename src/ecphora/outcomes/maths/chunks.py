@@ -12,9 +12,9 @@ from itertools import groupby
 Chunk = tuple[str, ...]
 Place = tuple[int, int]  # a run, and where in it a chunk starts
 
-_FEWEST_RUNS = 3
-_PREDICTABLE = 0.75
-_LONGEST = 50
+_MIN_RUNS = 3
+_PREDICTABLE = 0.75  # the share of runs in which the neighbouring step must be the same
+_MAX_STEPS = 50
 
 
 def chunks(runs: Sequence[Sequence[str]]) -> dict[Chunk, list[int]]:
@@ -37,7 +37,7 @@ def chunks(runs: Sequence[Sequence[str]]) -> dict[Chunk, list[int]]:
 def _grown(
     runs: list[list[str]], chunk: Chunk, places: list[Place], *, forward: bool
 ) -> tuple[Chunk, list[Place]]:
-    while len(chunk) < _LONGEST:
+    while len(chunk) < _MAX_STEPS:
         offset = len(chunk) if forward else -1
         beside = {
             (run, start): runs[run][start + offset]
@@ -48,7 +48,7 @@ def _grown(
             break
         [(step, count)] = Counter(beside.values()).most_common(1)
         kept = [place for place, neighbour in beside.items() if neighbour == step]
-        if count < _PREDICTABLE * len(places) or len({run for run, _ in kept}) < _FEWEST_RUNS:
+        if count < _PREDICTABLE * len(places) or len({run for run, _ in kept}) < _MIN_RUNS:
             break
         chunk = (*chunk, step) if forward else (step, *chunk)
         places = kept if forward else [(run, start - 1) for run, start in kept]

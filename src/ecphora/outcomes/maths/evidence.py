@@ -1,8 +1,10 @@
 """How much each past attempt says about the situation at hand.
 
-An attempt counts for less when its situation is further away or when it is older, and for almost
-nothing once the outcomes show that it belongs to another kind of situation or to a world that has
-since changed. Arrays hold one value for each attempt, oldest first.
+An attempt counts for less when its situation is further away or when it is older. It counts for
+almost nothing beyond a boundary: a point, in order of closeness or of time, where the same actions
+begin to turn out differently. Arrays hold one value for each attempt, oldest first.
+
+The constants are hand-set. benchmarks/learning.py and benchmarks/situations.py measure them.
 """
 
 import numpy as np
@@ -16,16 +18,19 @@ Ints = NDArray[np.intp]
 # Below these cosines, two situations have nothing to do with each other.
 _UNRELATED_BLEND = 0.4
 _UNRELATED_WORDS = 0.45
-_SHARE_OF_MEANING = 0.7
+_SHARE_OF_MEANING = 0.7  # in the blend of the two cosines
 
-_CROWDING = 0.2
-_BOUNDARIES_PER_CLOSENESS = 1.0
-_CHANGES_PER_ATTEMPT = 0.01
+_FLATTENING = 0.25  # an exponent, so that moderately close attempts keep most of their weight
+_CROWDING = 0.2  # how fast closer attempts reduce the weight of a further one
+_BOUNDARIES_PER_CLOSENESS = 1.0  # the prior rate of boundaries, per unit of closeness
+_CHANGES_PER_ATTEMPT = 0.01  # the prior chance that the world changed before an attempt
 _CHANGES_WHEN_WARY = 0.04
-_HALF_LIFE_ATTEMPTS = 50.0
-_STABILITY_DAYS = 60.0
-_PRIOR = 0.5  # successes, and failures, that a new stretch of outcomes is given (Jeffreys, 1946)
-_TRACE = 0.01  # what is left of an attempt beyond a boundary
+_HALF_LIFE_ATTEMPTS = 50.0  # an attempt's weight halves after this many later ones
+_STABILITY_DAYS = 60.0  # and it fades with time, as a memory of this stability does
+# Each action starts a stretch between boundaries with this many successes and as many failures
+# (Jeffreys, 1946).
+_PRIOR = 0.5
+_MIN_WEIGHT = 0.01  # of an attempt beyond a boundary
 
 
 def closeness(words: Floats, meaning: Floats) -> Floats:
@@ -45,7 +50,7 @@ def relevance(closeness: Floats, actions: Ints, rewards: Floats) -> Floats:
     order = np.argsort(-closeness, kind="stable")
     gaps = -np.diff(closeness[order], prepend=closeness[order][:1])
     hazards = -np.expm1(-_BOUNDARIES_PER_CLOSENESS * gaps)
-    weights = closeness**0.25
+    weights = closeness**_FLATTENING
     weights[order] *= _before_boundary(actions[order], rewards[order], np.ones(len(order)), hazards)
     return weights
 
@@ -53,10 +58,10 @@ def relevance(closeness: Floats, actions: Ints, rewards: Floats) -> Floats:
 def outcome_weights(
     relevance: Floats, actions: Ints, rewards: Floats, age_days: Floats, *, wary: bool = False
 ) -> Floats:
-    """What is left of each attempt's relevance after time, later attempts and any change.
+    """Each attempt's relevance, reduced for its age, for later attempts and for any change since.
 
-    To be `wary` is to suspect a change sooner. It suits a choice, where a false alarm costs one try
-    at another action, and would make a forecast jumpy.
+    `wary` detects a change sooner. That suits choosing an action, where a false alarm costs only
+    one try at another. It would make a forecast too jumpy.
     """
     hazards = (_CHANGES_WHEN_WARY if wary else _CHANGES_PER_ATTEMPT) * relevance
     newest_first = (actions[::-1], rewards[::-1], relevance[::-1])
@@ -93,8 +98,8 @@ def _before_boundary(actions: Ints, rewards: Floats, weights: Floats, hazards: F
     inside = np.tri(count, dtype=bool).T
     earlier = (actions[:, None] == actions) & ~inside.T
     tried = np.cumsum((earlier * weights[:, None])[::-1], axis=0)[::-1]
-    won = np.cumsum((earlier * (weights * rewards)[:, None])[::-1], axis=0)[::-1]
-    rate = (won + _PRIOR) / (tried + 2 * _PRIOR)
+    rewarded = np.cumsum((earlier * (weights * rewards)[:, None])[::-1], axis=0)[::-1]
+    rate = (rewarded + _PRIOR) / (tried + 2 * _PRIOR)
     fit = weights * (rewards * np.log(rate) + (1 - rewards) * np.log1p(-rate))
 
     # Row s, column t: the chance of the outcomes s to t as one stretch, with a boundary after it.
@@ -105,4 +110,4 @@ def _before_boundary(actions: Ints, rewards: Floats, weights: Floats, hazards: F
         rest[start] = stretch[start, start:] @ rest[start + 1 :]
     ends_at = stretch[0] * rest[1:] / rest[0]
     reaches: Floats = np.cumsum(ends_at[::-1])[::-1]
-    return np.clip(reaches, _TRACE, 1)
+    return np.clip(reaches, _MIN_WEIGHT, 1)

@@ -1,4 +1,4 @@
-"""What weighted outcomes foretell: a chance of success, how sure it is, and a number of steps."""
+"""Forecasts from weighted outcomes: a chance of success, its interval, and a number of steps."""
 
 import math
 import random
@@ -10,7 +10,8 @@ from ecphora.outcomes.maths.evidence import Floats
 
 _Z_95 = 1.96
 _CLEARLY = 1.5  # standard deviations
-# Evidence fades, so plain Thompson sampling would never settle on the best action.
+# Counts are multiplied by this before a draw. Old evidence fades, so the posterior stays wide, and
+# plain Thompson sampling would never settle on the best action.
 _SHARPNESS = 16.0
 
 
@@ -33,8 +34,8 @@ class Belief(NamedTuple):
         """The 95% score interval (Wilson, 1927)."""
         p, n, z = self.mean, self.successes + self.failures, _Z_95
         centre = (p + z**2 / (2 * n)) / (1 + z**2 / n)
-        reach = z * math.sqrt(p * (1 - p) / n + z**2 / (4 * n**2)) / (1 + z**2 / n)
-        return max(centre - reach, 0.0), min(centre + reach, 1.0)
+        half_width = z * math.sqrt(p * (1 - p) / n + z**2 / (4 * n**2)) / (1 + z**2 / n)
+        return max(centre - half_width, 0.0), min(centre + half_width, 1.0)
 
     def after(self, reward: float, weight: float = 1.0) -> "Belief":
         """The belief after an outcome. A partial reward is part success and part failure."""

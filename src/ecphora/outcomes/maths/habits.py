@@ -3,13 +3,13 @@
 import math
 from collections.abc import Iterable
 
-FEWEST_SUCCESSES = 8
+MIN_SUCCESSES = 8
 
-_LUCK = 0.5
-_RELIABLE = 0.85
-_FALSE_HABITS = 0.02
+_COIN_RATE = 0.5
+_RELIABLE_RATE = 0.85
+_FALSE_POSITIVE_RATE = 0.02
 _SHARE_OF_FIRST_START = 0.8
-_LOST_AT = math.log(30)
+_LOG_ODDS_TO_LOSE = math.log(30)
 
 
 def is_habit(rewards: Iterable[float]) -> bool:
@@ -25,14 +25,16 @@ def is_habit(rewards: Iterable[float]) -> bool:
     """
     habit, tries, odds, doubt = False, 0, 0.0, 0.0
     for reward in rewards:
-        ratio = reward * _RELIABLE / _LUCK + (1 - reward) * (1 - _RELIABLE) / (1 - _LUCK)
+        ratio = reward * _RELIABLE_RATE / _COIN_RATE + (1 - reward) * (1 - _RELIABLE_RATE) / (
+            1 - _COIN_RATE
+        )
         if habit:
             doubt = max(doubt - math.log(ratio), 0.0)
-            habit = doubt < _LOST_AT
+            habit = doubt < _LOG_ODDS_TO_LOSE
             continue
         odds = (odds + _chance_of_starting(tries)) * ratio
         tries += 1
-        if odds >= 1 / _FALSE_HABITS:
+        if odds >= 1 / _FALSE_POSITIVE_RATE:
             habit, tries, odds, doubt = True, 0, 0.0, 0.0
     return habit
 

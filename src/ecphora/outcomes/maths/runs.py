@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 from ecphora.outcomes.maths.forecasts import Belief
 
-_LONGEST_MATCH = 6
+_MAX_MATCH = 6
+# Hand-set weights of three signs that a place in a past run is like the present: it follows the
+# same step; the same set of steps came before it; and its step is new, or a repeat, in both.
 _LAST_STEP_MATCHES = 3.0
 _SAME_STEPS_DONE = 3.0
 _REPEATS_ALIKE = 1.0
-_LAMBDA = 0.5
+_LAMBDA = 0.5  # the λ of `credit`: how far a step is judged by what really followed it
 
 
 class Run(NamedTuple):
@@ -25,7 +27,7 @@ class Run(NamedTuple):
 def overlap(steps: Sequence[str], position: int, done: Sequence[str]) -> int:
     """How many steps before `position` repeat the end of `done`. A shared start counts as one."""
     length = 0
-    while length < min(position, len(done), _LONGEST_MATCH):
+    while length < min(position, len(done), _MAX_MATCH):
         if steps[position - 1 - length] != done[-1 - length]:
             return length
         length += 1
@@ -92,6 +94,9 @@ def credit(runs: Sequence[Run]) -> dict[str | None, dict[str, Belief]]:
 
 
 def _observed(choice: Belief, otherwise: float) -> float:
-    """A belief's mean without its prior, which would wash a long run's reward out step by step."""
+    """A belief's mean without its prior, or `otherwise` if it has no evidence.
+
+    With the prior, the reward would be pulled toward 0.5 at each step back through a long run.
+    """
     tried = choice.successes + choice.failures - 2
     return min(max((choice.successes - 1) / tried, 0.0), 1.0) if tried > 1e-9 else otherwise
