@@ -1,21 +1,25 @@
-"""A cache for what is worked out for every word of every text."""
+"""A cache for functions that are called on every word of every text, such as the stemmer."""
 
 from collections.abc import Callable
 from typing import TypeVar
 
 Result = TypeVar("Result")
 
-_MOST_WORDS = 100_000
+_MAX_CACHED_WORDS = 100_000
 
 
 def by_word(function: Callable[[str], Result]) -> Callable[[str], Result]:
-    """Like `lru_cache`, but a hit costs only a look-up. When it is full, it starts afresh."""
+    """A decorator that caches a function of one string.
 
-    class Known(dict[str, Result]):
+    It is faster than `lru_cache`, because a hit is a plain dict look-up. In exchange it does not
+    track which entries were used recently, so a full cache is emptied altogether.
+    """
+
+    class Cache(dict[str, Result]):
         def __missing__(self, word: str) -> Result:
-            if len(self) >= _MOST_WORDS:
+            if len(self) >= _MAX_CACHED_WORDS:
                 self.clear()
-            found = self[word] = function(word)
-            return found
+            result = self[word] = function(word)
+            return result
 
-    return Known().__getitem__
+    return Cache().__getitem__

@@ -1,52 +1,39 @@
-"""Reduce a clause to its key words, and say how far two clauses tell of the same thing.
+"""Reduce a clause to its key words (its gist), and judge whether two clauses describe one event.
 
-An embedding puts "the backup is slow" close to "the backup failed", and "pushed back" far from
-"delayed". So the words for what commonly happens to things are sorted into families here.
+Embeddings are not enough for that: they put "the backup is slow" close to "the backup failed", and
+"pushed back" far from "delayed". So words for common events are compared by family. A family is a
+group of near-synonyms from `word_families`, such as "fail" for "crash", "error" and "break".
 """
 
-from collections import defaultdict
 from collections.abc import Iterable
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
-from ecphora.language.causes.guards import TROUBLE
-from ecphora.language.grammar import lowered, pattern, plain_form, word_set
+from ecphora.language.grammar import irregular_to_base, lowered, pattern
+from ecphora.language.trouble import TROUBLE
+from ecphora.language.word_families import (
+    CANONICAL_NOUNS,
+    OPPOSITE_FAMILIES,
+    RELATED_FAMILIES,
+    SETBACK_FAMILIES,
+    families_by_stem,
+    mutually_exclusive_stems,
+)
 from ecphora.language.words import stem, terms
 
-_FAMILIES = {
-    "fail": """fail failure break breakage crash error 500 502 503 504 exception die kill
-        red bug buggy fault faulty flaky panic timeout malfunction corrupt wrong regression""",
-    "down": "outage down downtime offline unavailable unreachable incident",
-    "slow": "slow slowly slower slowdown slowness sluggish lag laggy latency hang stall freeze",
-    "fast": "fast faster quick quicker speedup",
-    "late": "late delay postpone defer slip reschedule overdue",
-    "end": """stop disable drop remove delete cancel cancellation discontinue retire abandon scrap
-        close closure end kill deprecate shelve ditch halt shutdown removal quit sunset axe
-        pause shut rid""",
-    "start": "start begin enable launch open add introduce create",
-    "choose": "choose choice pick select adopt use prefer opt switch migrate migration move",
-    "reject": "reject refuse decline deny block ban bounce avoid skip miss",
-    "leave": "leave quit resign resignation depart departure churn lose",
-    "move": "move relocate relocation live",
-    "rise": "rise increase grow growth spike jump climb surge raise high higher double soar",
-    "fall": "fall decrease drop decline shrink dip reduce low lower plunge cut worse degrade lose",
-    "twice": "twice duplicate double repeat",
-    "fix": "fix resolve solve recover repair cure",
-    "pass": "pass succeed success successful green win",
-    "undo": "revert rollback undo",
-    "full": "full fill exhaust",
-    "old": "old stale outdated",
-    "buy": "buy purchase",
-    "sell": "sell sale",
-    "hire": "hire recruit",
-    "fire": "fire sack dismiss layoff",
-    "ill": "sick ill illness unwell",
-    "upset": "upset angry mad annoy sad unhappy frustrate",
-    "glad": "happy glad cheerful",
-    "like": "like love enjoy fond",
-    "hate": "hate dislike",
-}
-_PHRASAL = {
+# How well a word is matched by another clause, where the very same stem scores 1. These scores and
+# the two limits below are hand-set. The questions in tests/graph/test_why.py depend on them.
+PREFIX_MATCH_SCORE = 0.9  # "postgres" and "postgresql"
+_SAME_FAMILY_SCORE = 0.8  # "crash" and "error"
+_RELATED_FAMILY_SCORE = 0.5  # "crash" and "outage"
+
+_MIN_PREFIX_CHARS = 5  # for a prefix match. Stored labels are cut to this length too.
+# In a clause with more key words than this, a "not" may well apply to some other part of it.
+_MAX_WORDS_NEGATED_AS_A_WHOLE = 6
+
+# For each one-word verb, the phrases that mean the same: "turned off" is "disable". The particle
+# ("off", "up") is in plain parentheses, where `_replace_phrasal_verb` allows for an object.
+_PHRASAL_VERBS = {
     "disable": r"(?:turn|switch|shut|call)\w* (off)|(?:shut\w*|wound) (down)|g[ai]ve\w* (up)",
     "enable": r"(?:turn|switch)\w* (on)|t[oa]+k\w* (up)",
     "delay": r"(?:push|mov|put)\w* (back)|put (off)|held (up)",
@@ -62,52 +49,13 @@ _PHRASAL = {
     "close": r"out of business",
     "layoff": r"la[iy]\w* (off)",
 }
-_UNPARTED = ("choose", "rise", "exhaust", "break", "close")  # no object comes before the particle
+# The phrases for these verbs take no object before the particle, unlike "turned the cache off".
+_INSEPARABLE_PHRASAL_VERBS = ("choose", "rise", "exhaust", "break", "close")
 _PARTICLE = r" (?:off|down|up|on|back|with|out|away)\b"
-_SETBACKS = frozenset({"fail", "down", "end", "reject", "late", "leave", "hate", "full"})
-_NEAR = [
-    {"fail", "down"},
-    {"fail", "reject"},
-    {"end", "down"},
-    {"end", "reject"},
-    {"end", "leave"},
-    {"end", "undo"},
-    {"end", "fix"},
-    {"end", "sell"},
-    {"slow", "late"},
-    {"down", "fall"},
-    {"fail", "fall"},
-    {"start", "choose"},
-    {"like", "choose"},
-    {"leave", "move"},
-    {"late", "move"},
-]
-_OPPOSITES = [
-    set(pair.split("/"))
-    for pair in word_set(
-        """rise/fall start/end fail/pass fail/fix fail/slow fail/fast slow/fast buy/sell hire/fire
-        like/hate glad/upset choose/reject choose/end"""
-    )
-]
-_SAME_THING = {
-    stem(word): stem(group.partition("/")[0])
-    for group in word_set(
-        """database/db certificate/cert production/prod repository/repo application/app
-        authentication/auth kubernetes/k8s email/mail cost/bill memory/ram car/vehicle site/website
-        login/signin logout/signout disk/storage documentation/docs mother/mom/mum father/dad
-        child/kid/children"""
-    )
-    for word in group.split("/")
-}
-# Words that rule each other out, however alike the rest of two clauses is.
-_RIVALS = [
-    "staging production dev",
-    "monday tuesday wednesday thursday friday saturday sunday",
-    "android ios",
-    "mobile web desktop",
-    "frontend backend",
-]
-_EMPTY = frozenset(
+# "Down" as a state ("the site is down"), and not as a direction ("down the road").
+_DOWN_AS_STATE = r"\bdown\b(?! (?:the|a|to)\b)|\b(?:took|brought) down"
+# Words that say too little about an event to be key words.
+_VAGUE_STEMS = frozenset(
     terms(
         """happen occur get go keep make come become thing really still suddenly always often much
         decide decision suggest want try seem reason cause root many lot actually finally ever
@@ -116,136 +64,161 @@ _EMPTY = frozenset(
     )
 )
 _NEGATION = r"n't\b|(?:^|there )no |\b(?:not|never|cannot|dont|didnt|doesnt|wont|cant|isnt)\b"
-_PLAINER = {
+# Patterns and their replacements, which give different wordings the same key words.
+_REWRITES = {
     r"(?i)\bno longer\b": "stopped",
-    r"(?i)\b(stop(?:s|ped)?) work(?:s|ing)?\b": r"\1 broken",
-    r"(?i)\b(?:not|(?:is|are|was|does|do|did|wo)n'?t) work(?:s|ing)?\b": "broken",
-    r"(?i)\b(log|sign|check)(?:ged|ging|ed|ing)?[ -](in|up|out)\b": r"\1\2",
-    r"(?i)\b(\d+)(?:m?s|min|h|[kmgt]b)\b": r"\1",  # "502s", "60s", "10MB"
+    r"(?i)\b(stop(?:s|ped)?) work(?:s|ing)?\b": r"\1 broken",  # "stopped working"
+    r"(?i)\b(?:not|(?:is|are|was|does|do|did|wo)n'?t) work(?:s|ing)?\b": "broken",  # "won't work"
+    r"(?i)\b(log|sign|check)(?:ged|ging|ed|ing)?[ -](in|up|out)\b": r"\1\2",  # "logged in": "login"
+    r"(?i)\b(\d+)(?:m?s|min|h|[kmgt]b)\b": r"\1",  # "502s", "60s" and "10MB" keep only the number
 }
-_MAY_BE_PLAINER = r"no longer|work|log|sign|check|\d[smhkgt]"
-_SHARED_START = 5  # letters that make "postgres" and "postgresql" one word
+# A quick test that lets most clauses skip `_REWRITES`. It must match whatever they match.
+_MAY_NEED_REWRITE = r"no longer|work|log|sign|check|\d[smhkgt]"
 
 
 class Gist(NamedTuple):
-    words: frozenset[str]  # stems
-    families: frozenset[str]
-    negated: bool
+    """The key words of a clause. The examples are for "the backup didn't crash"."""
+
+    words: frozenset[str]  # their stems: "backup" and "crash"
+    families: frozenset[str]  # the families that the words belong to: "fail"
+    negated: bool  # whether the clause has a "not", "never" or the like: True
 
     @property
     def things(self) -> frozenset[str]:
-        """The words that say what it is about, as against what became of that."""
-        return self.words.difference(_families())
+        """The words in no family. They name the topic ("backup"), and not the event ("crash")."""
+        return self.words.difference(families_by_stem())
 
     def filing(self) -> list[str]:
-        """What a clause is filed under."""
-        return sorted({*map(key_of, self.words), *(f"~{family}" for family in self.families)})
+        """The keys under which the clause is indexed: one for each word, and "~" + each family."""
+        word_keys = {_index_key(word) for word in self.words}
+        family_keys = {f"~{family}" for family in self.families}
+        return sorted(word_keys | family_keys)
 
 
-def key_of(word: str) -> str:
-    return word[:_SHARED_START] if word.isalpha() else word
+def _index_key(word: str) -> str:
+    """Cut a word short, so that "postgres" and "postgresql" are indexed under the same key."""
+    return word[:_MIN_PREFIX_CHARS] if word.isalpha() else word
 
 
 @lru_cache(maxsize=4096)
 def gist(clause: str) -> Gist:
-    """The key words of a clause, with "broke" and "broken" as "break"."""
-    if pattern(_MAY_BE_PLAINER).search(clause.lower()):
-        for phrase, plain in _PLAINER.items():
-            clause = pattern(phrase).sub(plain, clause)
-    lower = lowered(clause)
-    found = terms(clause)
-    if pattern(_PARTICLE).search(lower):
-        found = _with_phrasal_verbs(found, lower)
-    stems = [term if term == plain_form(term) else stem(plain_form(term)) for term in found]
-    words = frozenset(_SAME_THING.get(word, word) for word in stems)
-    words = words - _EMPTY or words
-    families = frozenset(family for word in words for family in _families().get(word, ()))
-    return Gist(words, families, pattern(_NEGATION).search(lower) is not None)
+    """The key words of a clause, normalised: "broke" gives "break", and "db" gives "database"."""
+    if pattern(_MAY_NEED_REWRITE).search(clause.lower()):
+        for wording, replacement in _REWRITES.items():
+            clause = pattern(wording).sub(replacement, clause)
+    lower_clause = lowered(clause)
+    clause_terms = terms(clause)
+    if pattern(_PARTICLE).search(lower_clause):
+        clause_terms = _replace_phrasal_verb(clause_terms, lower_clause)
+    words = frozenset(map(_canonical_stem, clause_terms))
+    words = words - _VAGUE_STEMS or words  # vague words are kept if there are no others
+    families = frozenset(family for word in words for family in families_by_stem().get(word, ()))
+    return Gist(words, families, negated=pattern(_NEGATION).search(lower_clause) is not None)
 
 
 def joined(gists: Iterable[Gist]) -> Gist:
-    """One gist with the words of several, negated if the first is."""
-    first, *rest = gists
-    words = first.words.union(*(each.words for each in rest))
-    return Gist(words, first.families.union(*(each.families for each in rest)), first.negated)
+    """Merge several gists into one with all their words. It is negated if the first one is."""
+    first, *others = gists
+    words = first.words.union(*(other.words for other in others))
+    families = first.families.union(*(other.families for other in others))
+    return Gist(words, families, first.negated)
 
 
 def held(word: str, other: Gist) -> float:
-    """From 0 to 1, how surely another clause has this word, or one for the same thing."""
+    """How well a gist matches one key word: 1 if it has the word, less for a synonym, or 0."""
     if word in other.words:
         return 1.0
-    if len(word) >= _SHARED_START and word.isalpha():
-        for known in other.words:
-            if len(known) >= _SHARED_START and (known.startswith(word) or word.startswith(known)):
-                return 0.9
-    families = _families().get(word, frozenset())
+    if len(word) >= _MIN_PREFIX_CHARS and word.isalpha():
+        for other_word in other.words:
+            if len(other_word) >= _MIN_PREFIX_CHARS and (
+                other_word.startswith(word) or word.startswith(other_word)
+            ):
+                return PREFIX_MATCH_SCORE
+    families = families_by_stem().get(word, frozenset())
     if families & other.families:
-        return 0.8
-    is_denied_setback = other.negated and families & _SETBACKS
-    return 0.5 if is_denied_setback or _are_near(families, other.families) else 0.0
+        return _SAME_FAMILY_SCORE
+    setback_fits_negation = other.negated and families & SETBACK_FAMILIES  # "failed", "didn't run"
+    if setback_fits_negation or _are_related(families, other.families):
+        return _RELATED_FAMILY_SCORE
+    return 0.0
 
 
 def coverage(wanted: Gist, other: Gist) -> float:
-    """The share of one clause's words that another has."""
+    """From 0 to 1, the share of `wanted`'s words that `other` has. A synonym counts in part."""
     return sum(held(word, other) for word in wanted.words) / max(len(wanted.words), 1)
 
 
-def clash(one: Gist, other: Gist) -> bool:
-    """Whether two clauses can't be of one event: rose and fell, did and didn't, v2 and v3."""
-    only_one, only_other = one.things - other.words, other.things - one.words
-    if any(map(_has_digit, only_one)) and any(map(_has_digit, only_other)):
+def clash(first: Gist, second: Gist) -> bool:
+    """Whether two clauses can't describe one event: rose and fell, did and didn't, v2 and v3."""
+    if _name_different_things(first, second):
         return True
-    if any(only_one & rivals and only_other & rivals for rivals in _rivals()):
-        return True
-    if one.negated != other.negated:
-        denied, affirmed = (one, other) if one.negated else (other, one)
-        # "It didn't run" and "it failed" agree; "it didn't fail" and "it failed" don't.
-        is_setback = (affirmed.families - denied.families) & _SETBACKS
-        is_trouble = pattern(TROUBLE).search(" ".join(affirmed.words - denied.words))
-        return not (is_setback or is_trouble) and len(denied.words) < 7
-    return differ(one, other) and any(
-        pair & one.families and pair & other.families for pair in _OPPOSITES
+    if first.negated and not second.negated:
+        return _contradicts(negative=first, positive=second)
+    if second.negated and not first.negated:
+        return _contradicts(negative=second, positive=first)
+    return differ(first, second) and any(
+        pair & first.families and pair & second.families for pair in OPPOSITE_FAMILIES
     )
 
 
-def differ(one: Gist, other: Gist) -> bool:
-    """Whether both clauses say what became of a thing, and say different things."""
-    if not one.families or not other.families or one.families & other.families:
+def differ(first: Gist, second: Gist) -> bool:
+    """Whether both clauses name a kind of event, and the kinds are unrelated: slow and deleted."""
+    if not first.families or not second.families or first.families & second.families:
         return False
-    if one.negated != other.negated:  # "didn't win" and "lost"
+    if first.negated != second.negated:  # "didn't win" and "lost" may be the same event
         return False
-    return not _are_near(one.families, other.families)
+    return not _are_related(first.families, second.families)
+
+
+def _name_different_things(first: Gist, second: Gist) -> bool:
+    """Whether each clause has its own number (v2, v3) or exclusive word (staging, production)."""
+    only_first, only_second = first.things - second.words, second.things - first.words
+    if any(map(_has_digit, only_first)) and any(map(_has_digit, only_second)):
+        return True
+    return any(only_first & group and only_second & group for group in mutually_exclusive_stems())
+
+
+def _contradicts(negative: Gist, positive: Gist) -> bool:
+    """Whether a clause with a "not" contradicts a clause without one.
+
+    It does not if the positive clause reports a problem in words of its own. "It didn't run" agrees
+    with "it failed", but "it didn't fail" contradicts "it failed".
+    """
+    adds_setback = (positive.families - negative.families) & SETBACK_FAMILIES
+    adds_trouble = pattern(TROUBLE).search(" ".join(positive.words - negative.words))
+    if adds_setback or adds_trouble:
+        return False
+    return len(negative.words) <= _MAX_WORDS_NEGATED_AS_A_WHOLE
 
 
 def _has_digit(word: str) -> bool:
     return any(map(str.isdigit, word))
 
 
-def _are_near(one: frozenset[str], other: frozenset[str]) -> bool:
-    return bool(one and other) and any(pair & one and pair & other for pair in _NEAR)
+def _are_related(families: frozenset[str], other_families: frozenset[str]) -> bool:
+    if not families or not other_families:
+        return False
+    return any(pair & families and pair & other_families for pair in RELATED_FAMILIES)
 
 
-def _with_phrasal_verbs(found: list[str], lower: str) -> list[str]:
-    """Put "delay" for the "pushed" and "back" of "pushed the release back"."""
-    for verb, source in _PHRASAL.items():
-        apart = source if verb in _UNPARTED else source.replace(" (", r" (?:\w+ ){0,3}?(")
-        if phrase := pattern(rf"\b(?:{apart})\b").search(lower):
-            first, *_, last = phrase.group().split()
-            parts = [] if verb == "exhaust" and first == "out" else terms(f"{first} {last}")
-            return [*(term for term in found if term not in parts), stem(verb)]
-    is_down = pattern(r"\bdown\b(?! (?:the|a|to)\b)|\b(?:took|brought) down").search(lower)
-    return [*found, "down"] if is_down else found
+def _canonical_stem(term: str) -> str:
+    base = irregular_to_base(term)
+    if base != term:
+        term = stem(base)
+    return CANONICAL_NOUNS.get(term, term)
 
 
-@cache
-def _families() -> dict[str, frozenset[str]]:
-    found = defaultdict(set)
-    for family, words in _FAMILIES.items():
-        for word in words.split():
-            found[stem(word)].add(family)
-    return {word: frozenset(families) for word, families in found.items()}
-
-
-@cache
-def _rivals() -> list[frozenset[str]]:
-    return [frozenset(terms(words)) for words in _RIVALS]
+def _replace_phrasal_verb(clause_terms: list[str], lower_clause: str) -> list[str]:
+    """Replace the terms of one phrasal verb: "pushed the release back" gives "release", "delay"."""
+    for verb, regex in _PHRASAL_VERBS.items():
+        if verb not in _INSEPARABLE_PHRASAL_VERBS:
+            regex = regex.replace(" (", r" (?:\w+ ){0,3}?(")  # up to three words of an object
+        if phrase := pattern(rf"\b(?:{regex})\b").search(lower_clause):
+            first_word, *_, last_word = phrase.group().split()
+            # "Out of memory" ends in a noun that is still needed, and not in a particle.
+            ends_in_noun = verb == "exhaust" and first_word == "out"
+            replaced = [] if ends_in_noun else terms(f"{first_word} {last_word}")
+            return [*(term for term in clause_terms if term not in replaced), stem(verb)]
+    if pattern(_DOWN_AS_STATE).search(lower_clause):
+        return [*clause_terms, "down"]  # `terms` dropped it as a stop word
+    return clause_terms

@@ -2,35 +2,46 @@
 
 from bisect import bisect_left, bisect_right
 
+from ecphora.language.grammar import Range
 from ecphora.language.sentences import sentences
 
-_LENGTH = 800  # in bytes of UTF-8, which follow a tokenizer's count better than characters do
-_OVERLAP = 0.2
+# Measured in bytes of UTF-8, which predict a tokenizer's count better than characters do.
+_MAX_PASSAGE_BYTES = 800
+_OVERLAP_SHARE = 0.2  # the next passage repeats up to this share of a full-length passage
 
 
-def passages(text: str) -> list[tuple[int, int]]:
-    """The start and end of each passage. Every word is whole in one, if it is not huge."""
-    if len(text) <= _LENGTH and len(text.encode()) <= _LENGTH:
+def passages(text: str) -> list[Range]:
+    """The start and end offsets of each passage.
+
+    A passage ends at the end of a sentence if that leaves it at least half full, and otherwise at
+    a space. A word is cut in two only if it is hundreds of bytes long.
+    """
+    if len(text) <= _MAX_PASSAGE_BYTES and len(text.encode()) <= _MAX_PASSAGE_BYTES:
         return [(0, len(text))]
-    starts, ends = zip(*sentences(text), strict=True)
-    found: list[tuple[int, int]] = []
-    first = starts[0]
+    sentence_starts, sentence_ends = zip(*sentences(text), strict=True)
+    spans: list[Range] = []
+    start = sentence_starts[0]
     while True:
-        room = len(text[first : first + _LENGTH].encode()[:_LENGTH].decode(errors="ignore"))
-        if first + room >= ends[-1]:
-            return [*found, (first, ends[-1])]
-        earliest, latest = first + room // 2, first + room
-        last = ends[max(bisect_right(ends, latest) - 1, 0)]
-        is_between_sentences = earliest <= last <= latest
-        if not is_between_sentences:
-            last = _space_or(latest, text.rfind(" ", earliest, latest))
-        found.append((first, last))
-        overlap = last - int(room * _OVERLAP)
-        if is_between_sentences:
-            first = starts[bisect_left(starts, overlap)]
+        max_chars = _chars_that_fit(text, start)
+        if start + max_chars >= sentence_ends[-1]:
+            return [*spans, (start, sentence_ends[-1])]
+        min_end, max_end = start + max_chars // 2, start + max_chars
+        end = sentence_ends[max(bisect_right(sentence_ends, max_end) - 1, 0)]
+        ends_with_sentence = min_end <= end <= max_end
+        if not ends_with_sentence:
+            space = text.rfind(" ", min_end, max_end)
+            end = space if space >= 0 else max_end
+        spans.append((start, end))
+
+        overlap_start = end - int(max_chars * _OVERLAP_SHARE)
+        if ends_with_sentence:
+            start = sentence_starts[bisect_left(sentence_starts, overlap_start)]
         else:
-            first = _space_or(overlap, text.find(" ", overlap, last))
+            space = text.find(" ", overlap_start, end)
+            start = space if space >= 0 else overlap_start
 
 
-def _space_or(fallback: int, space: int) -> int:
-    return space if space >= 0 else fallback
+def _chars_that_fit(text: str, start: int) -> int:
+    """How many characters, counted from `start`, fit in one passage."""
+    encoded = text[start : start + _MAX_PASSAGE_BYTES].encode()
+    return len(encoded[:_MAX_PASSAGE_BYTES].decode(errors="ignore"))

@@ -1,4 +1,8 @@
-"""Turn text of any script, and code, into the terms that the word index matches."""
+"""Turn text of any script, and code, into the terms that the word index matches.
+
+A token is a word or identifier as it was written. A term is what is indexed for a token: its stem,
+without case or accents. Stop words give no terms.
+"""
 
 import threading
 import unicodedata
@@ -24,29 +28,36 @@ STOP_WORDS = word_set(
     """
 )
 
-# Scripts written without spaces: Thai, Lao, Myanmar, Khmer, kana and Han. Hangul has spaces, but
-# its particles stick to the word, so it is matched in the same way.
-_UNSPACED = (
+# Scripts written without spaces: Thai, Lao, Myanmar, Khmer, kana and Han. Hangul (Korean) has
+# spaces, but it attaches grammatical particles to its words, so it is treated in the same way.
+_UNSPACED_SCRIPTS = (
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc-\u30ff\u3400-\u4dbf"
     "\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0002ffff"
 )
-_MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
-_SYMBOLS = "\u2600-\u27bf\U0001f300-\U0001faff"
-_WORD = rf"(?:[^\W{_UNSPACED}]|[{_MARKS}])+"
-_TOKEN = rf"[{_UNSPACED}]+|{_WORD}(?:[-./:'@\\]{_WORD})*(?:\+\+|#(?!\w))?|[{_SYMBOLS}]"
-_ASCII_TOKEN = r"(?a)\w++(?>(?:[-./:'@\\]\w++)*)(?:\+\+|#(?!\w))?"
-_SEGMENT_BREAK = r"[/\\:@]"
-_PART_BREAK = r"[-./:@\\_]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
+# Accents, Hebrew and Arabic vowel marks, and the Indic scripts, whose vowels are combining marks.
+# `\w` does not match a combining mark, so it would cut such words into pieces.
+_COMBINING_MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
+_EMOJI = "\u2600-\u27bf\U0001f300-\U0001faff"
+_WORD = rf"(?:[^\W{_UNSPACED_SCRIPTS}]|[{_COMBINING_MARKS}])+"
+# A run of unspaced script, an emoji, or words joined by punctuation: "src/auth.py", "C++", "C#".
+_TOKEN = rf"[{_UNSPACED_SCRIPTS}]+|{_WORD}(?:[-./:'@\\]{_WORD})*(?:\+\+|#(?!\w))?|[{_EMOJI}]"
+_ASCII_TOKEN = r"(?a)\w++(?>(?:[-./:'@\\]\w++)*)(?:\+\+|#(?!\w))?"  # a faster `_TOKEN` for ASCII
+# Separates the large pieces of a path or address: "src/auth.py" has "src" and "auth.py".
+_SEGMENT_SEPARATOR = r"[/\\:@]"
+# Separates the single words of an identifier: "user_id", "getUser", "HTTPServer".
+_WORD_BOUNDARY_IN_IDENTIFIER = r"[-./:@\\_]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
 _ACCENTS = "[\u0300-\u036f]"
-_NUMBER = r"[\d.:]+"
-_LONGEST_TERM = 120
+_NUMBER = r"[\d.:]+"  # "42", "3.11", "10:30"
+_MAX_TERM_CHARS = 120
 
 
 class _Stemmers(threading.local):
-    """A stemmer can't be shared between threads. `stem` is the cache, so these keep none."""
+    """Stemmers for each thread, because a stemmer is not thread-safe."""
 
     def __init__(self) -> None:
-        self.english, self.russian = Stemmer.Stemmer("english", 0), Stemmer.Stemmer("russian", 0)
+        cache_size = 0  # `stem` caches their results already
+        self.english = Stemmer.Stemmer("english", cache_size)
+        self.russian = Stemmer.Stemmer("russian", cache_size)
 
 
 _stemmers = _Stemmers()
@@ -61,17 +72,21 @@ def tokens(text: str) -> list[str]:
 
 
 def terms(text: str) -> list[str]:
-    """The stems of a text, in order. An identifier or a path gives itself and its parts."""
-    return list(chain.from_iterable(map(_terms_of, tokens(text))))
+    """The terms of a text, in order. An identifier or path gives its whole self and its parts."""
+    return list(chain.from_iterable(map(_terms_of_token, tokens(text))))
 
 
 def search_terms(text: str) -> list[str]:
-    """The terms of a text. One that has none is known by its stop words, or by its signs."""
+    """Like `terms`, but with a fallback so that any text can be searched for.
+
+    A text of stop words alone ("The Who") gives those words. A text with no words at all (":-)")
+    gives whatever stands between its spaces.
+    """
     return terms(text) or [fold(token) for token in tokens(text) or text.split()]
 
 
 def fold(text: str) -> str:
-    """Text without case or accents."""
+    """The text in lower case and without accents: "Café" gives "cafe"."""
     if text.isascii():
         return text.lower()
     decomposed = unicodedata.normalize("NFKD", text.casefold())
@@ -80,29 +95,36 @@ def fold(text: str) -> str:
 
 @by_word
 def stem(word: str) -> str:
-    """The stem of a folded word: Russian if it is in Cyrillic, else English."""
+    """The stem of a word that has been through `fold`: Russian for Cyrillic, otherwise English."""
     stemmer = _stemmers.russian if "а" <= word[:1] <= "я" else _stemmers.english
     return str(stemmer.stemWord(word))
 
 
 @by_word
-def _terms_of(token: str) -> tuple[str, ...]:
-    if not token.isascii() and pattern(f"[{_UNSPACED}]").match(token):
+def _terms_of_token(token: str) -> tuple[str, ...]:
+    if not token.isascii() and pattern(f"[{_UNSPACED_SCRIPTS}]").match(token):
+        # No spaces show where the words are, so index each character and each adjacent pair.
         pairs = [token[start : start + 2] for start in range(len(token) - 1)]
         return (*token, *pairs)
     token = token.removesuffix("'s")
-    whole = fold(token)[:_LONGEST_TERM]
-    # In capitals, "US" and "IT" are names.
-    if whole in STOP_WORDS and not (len(token) > 1 and token.isupper()):
+    folded = fold(token)[:_MAX_TERM_CHARS]
+    # "US" and "IT" in capitals are names, and not the stop words "us" and "it".
+    if folded in STOP_WORDS and not (len(token) > 1 and token.isupper()):
         return ()
-    if token.isalpha() and token[1:].islower():  # most words have no parts
-        return (stem(whole),)
-    if pattern(_NUMBER).fullmatch(whole):
-        return (whole,)
-    parts = [fold(part)[:_LONGEST_TERM] for part in pattern(_PART_BREAK).split(token) if part]
-    if len(parts) <= 1:
-        return (stem(parts[0] if parts else whole),)
-    segments = pattern(_SEGMENT_BREAK).split(whole)
-    pieces = [*segments, *(piece for segment in segments for piece in segment.split("."))]
-    found = [whole, *pieces, *parts]
-    return tuple(dict.fromkeys(stem(word) for word in found if word and word not in STOP_WORDS))
+    if token.isalpha() and token[1:].islower():  # a fast path for ordinary words
+        return (stem(folded),)
+    if pattern(_NUMBER).fullmatch(folded):
+        return (folded,)
+    return _terms_of_identifier(token, folded)
+
+
+def _terms_of_identifier(token: str, folded: str) -> tuple[str, ...]:
+    """Terms for the whole token and for its parts, so that "auth" finds "src/auth.py"."""
+    written_words = pattern(_WORD_BOUNDARY_IN_IDENTIFIER).split(token)
+    words = [fold(word)[:_MAX_TERM_CHARS] for word in written_words if word]
+    if len(words) <= 1:
+        return (stem(words[0] if words else folded),)
+    segments = pattern(_SEGMENT_SEPARATOR).split(folded)
+    dotted_parts = [part for segment in segments for part in segment.split(".")]
+    parts = [folded, *segments, *dotted_parts, *words]
+    return tuple(dict.fromkeys(stem(part) for part in parts if part and part not in STOP_WORDS))

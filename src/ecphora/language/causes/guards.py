@@ -1,6 +1,7 @@
-"""Tell the causal uses of "since", "as", "so" and "to" from their many others.
+"""Tell the causal uses of "since", "as", "so", "make" and "to" from their many other uses.
 
-Each test takes the lower-case words of the sentence before and after the signal.
+Each public function is the `test` of a signal (see `signals.Signal`). It takes the lower-case text
+of the sentence before the signal word and after it, and returns whether the word is causal there.
 """
 
 from itertools import pairwise
@@ -15,19 +16,12 @@ from ecphora.language.grammar import (
     pattern,
     verb_of,
 )
+from ecphora.language.trouble import TROUBLE as TROUBLE  # re-exported for `graph.matching`
 from ecphora.language.words import STOP_WORDS
 
-TROUBLE = (
-    r"\b(?:fail|(?<!\ba )br[eo]a?k(?!fast)|crash|error|bug|outage|slow|hang|hung|stuck|stall|leak"
-    r"|(?<!you )(?<!calm )(?<!sit )(?<!sat )down\b"
-    r"|time[ds]? ?out|timing out|flak|spik|regress|corrupt|missing|lost|wrong|incident|problem"
-    r"|issue|[45]\d\ds?\b|oom|panic|fr[eo]e?z|offline|unavailable|unreachable|laten|lag|delay"
-    r"|late\b|expir|stale|wors[et]|bad\b|un\w+[ai]ble\b|mis(?:config|match|rout|sed)"
-    r"|duplicat|drop|reject|stopp|exception|deadlock|blank|empty|died|dead\b|red\b|sick|ill\b|pain"
-    r"|r[au]ns? out|fault|back(?:ed|ing) up|cancel|flood|out of (?:order|service|date|sync)"
-    r"|hurt|ache|headache|rash|tired|sore|nois|not \w+ing|\w+n't \w+|kept \w+ing|keeps \w+ing)"
-)
-# A clause that opens with someone giving a thing up, undoing it, or taking another.
+# The signal tables use the next two patterns as conditions.
+# A clause that opens with a decision to give something up, undo it or choose another: "we rolled it
+# back", "ana switched", "had to".
 DECISION = (
     r"(?:(?!not |never |if |will |should |may |might |could |the \w+ \w+ )"
     r"\w+(?:'ve|'re|'m)? ){0,3}?"
@@ -37,33 +31,81 @@ DECISION = (
     r"|stopped \w+ing|(?<=we )dropp|^dropp|^pin)"
     r"(?:e|ed|ing|[lp]ed|[lpt]ing)?\b"
 )
+# Text that opens with a time: "monday", "last week", "the early morning", "2019".
 TIME = (
     r"(?:(?:the|about|around|at|early|late|mid|last|next|this|that)[ -])*"
     r"(?:\d|(?:mon|tues|wednes|thurs|fri|satur|sun|yester|to)day|then\b|noon|midnight|tomorrow"
     r"|(?:january|february|march|april|may|june|july|august|september|october|november|december"
     r"|spring|summer|autumn|fall|winter|morning|night|week|weekend|month|year|lunch)\b(?!'))"
 )
+
+# Patterns for "since" and "as".
+# A word which shows that a clause describes a state, and not an event: "is", "needs", "too", "n't".
+# "Was" does not count in "was walking", "was born" or "was a student", which give a time.
 _STATE = (
     r"(?:\b(?:is|are|am|has|have|cannot|can|will|would|must|needs?|needed|wants?|wanted|keeps?|kept"
     r"|lacks?|lacked|costs?|requires?|supports?|already|too|no longer)|n't|'s|'re|'m"
     r"|\bhad|(?:was|were)(?! (?:\w+ing|born|an? |in |at |little|young|small|\d|here|there"
     r"|\w+ted)))\b"
 )
-_PERFECT = r"(?:\b(?:has|have|had|been|hasn't|haven't|hadn't|havent|hasnt|ive)|'ve)\b"
-_SPAN_OF_TIME = r"\b(?:ever|long|while|ages|first|\w+est|time|years|months|weeks|days|hours)\b"
-_LASTS = rf"{_PERFECT}|{_SPAN_OF_TIME}|\b(?:is|are|am|feel|feels)\b|'[sm]\b|^(?:no|\d+) "
-_A_MOMENT = r"\blast (?:\w+ed|spoke|saw|met)\b|\b(?:was|were) (?:a kid|a child|\d+)\b"
-# A verb in the present, known or not, shown by the code span before it or the object after it.
-_HABIT = (
+_PERFECT_TENSE = (
+    r"(?:\b(?:has|have|had|been|hasn't|haven't|hadn't|havent|hasnt|ive)|'ve)\b"  # "has been"
+)
+_DURATION_WORD = r"\b(?:ever|long|while|ages|first|\w+est|time|years|months|weeks|days|hours)\b"
+# A main clause about something that has lasted, which makes "since" a time: "it has been slow",
+# "it is the worst", "no errors".
+_HAS_LASTED = (
+    rf"{_PERFECT_TENSE}|{_DURATION_WORD}|\b(?:is|are|am|feel|feels)\b|'[sm]\b|^(?:no|\d+) "
+)
+# A clause that names a time in the past: "we last spoke", "i was a kid".
+_PAST_MOMENT = r"\blast (?:\w+ed|spoke|saw|met)\b|\b(?:was|were) (?:a kid|a child|\d+)\b"
+# A subject and a verb that ends in "s". The verb need not be in `VERBS`, because it is recognised
+# by a code span before it ("`--force` skips checks") or an object after it ("auth0 throttles the").
+_PRESENT_TENSE_CLAUSE = (
     r"`[^`]+` (?:\w+ly |only |always |never )?\w{2,}[^\Ws]s \S"
     r"|(?>(?:(?:the|our|my) )?)(?:[\w.+#-]+ ){1,2}?\w{2,}[^\Ws]s "
     r"(?:(?:the|an?|our|my|its|all|no) (?!other|day|week)|(?!was|has|this)\w{2,}[^\Ws]s\b)"
 )
-_ASIDE = (
+# After "as", a side remark and not a reason: "you know", "we discussed", "it turns out".
+_SIDE_REMARK = (
     r"(?:\w+(?:'\w+)? ){1,3}(?:know|said|say|see|mentioned|discussed|expected|agreed|imagine|like"
     r"|guessed|noted|suggested|wish|go|were|happens|turns|turned|stands|should|tell|grow|get)\b"
 )
-# After these words, "to" goes on with the same thought and gives no purpose.
+_SUBJECT_START = r"(?:i|we|it|he|she|they|there|the|our|my|their|this|no|nobody)\b|`"
+_CLAUSE_BREAK = r"[,;:]| (?:and|but) "
+# Before "as", the start of a comparison or a fixed phrase: "as fast as", "such as", "known as".
+_COMPARISON_BEFORE_AS = (
+    r"\bas \S+ (?:\S+ )?$|\b(?:such|same|just|even|well|known|much|far|long|so) $"
+)
+# Before "as", a verb that takes a role: "works as", "use it as".
+_ROLE_VERB_BEFORE_AS = (
+    r"\b(?:work|serv|act|us|join|describ|regard|treat|view|nam|mark|set|see)\w* (?:\S+ )?$"
+)
+# After "as", a state, a habit ("it breaks") or an omission ("nobody checked", "we forgot").
+_STATE_HABIT_OR_OMISSION = rf"{_STATE}|^(?:it|he|she) [\w-]+s |^no(?:body| one) |\bforgot"
+
+# Patterns for "so".
+# "I think so", "if so", "it is so", "looks so".
+_BEFORE_NON_CAUSAL_SO = (
+    r"\b(?:think|hope|guess|say|said|do|did|if|or|even|is|was|are|am|'m|be|been"
+    r"|\w*(?:sound|look|seem)\w*) $"
+)
+# "So far", "so many", "so what".
+_AFTER_NON_CAUSAL_SO = r"(?:far|much|many|long|what|how|why|yeah|to|please|let|you|if|true)\b"
+# A word that "so" intensifies: "so glad", "so quickly".
+_INTENSIFIED_WORD = (
+    r"(?:\w+ly|glad|happy|proud|good|great|cool|nice|excited|tired|pumped|stoked|\w+ful)\b"
+)
+# What an action is meant to allow: "pages would load faster", "we can test it".
+_OUTCOME_ALLOWED = r"(?:\S+ ){1,4}?(?:can|could|would|wouldn't)\b(?!')"
+# What an action is meant to prevent: "it won't expire", "the cache stays warm".
+_OUTCOME_PREVENTED = r"(?:\S+ ){1,4}?(?:won't|wont|don't|dont|doesn't|doesnt|stays?|never)\b"
+_BE_OR_NEGATION = r"\b(?:is|are|was|were|am)\b|'[sm]\b|n't"
+
+# Patterns and words for "to" and "make".
+# Text that needs the "to" to complete it, so that the "to" gives no purpose. The first half has
+# words that can stand up to six words earlier ("asked the team to"). The second half has words that
+# stand directly before ("decided to", "happy to", "a chance to").
 _TAKES_INFINITIVE = (
     r"\b(?:(?:want|need|ask|allow|forc|inspir|encourag|motivat|expect|remind|convinc|persuad|invit"
     r"|urg|advis|enabl|requir|help|push|prompt|caus|order|instruct|like|lov|teach|tell|wait)"
@@ -81,134 +123,146 @@ _TAKES_INFINITIVE = (
     r"|forward|me|us|you|him|them|motivation|inspiration|reminder|space|energy|passion"
     r"|room|drive|demand|experience|here|there|together|\w+ed|urge|request|proposal|move|call) $"
 )
-_AS_OFTEN_A_NOUN = frozenset(
+_TAKES_INFINITIVE_CHARS = 70  # how much of the text before "to" is searched for that pattern
+# Verbs that are weak evidence after "to" or "make". Many are also nouns: "drove to work".
+_AMBIGUOUS_VERBS = frozenset(
     {"work", "sleep", "release", "review", "test", "store", "design", "scale", "plan", "practice"}
     | {"be", "go", "use", "set", "read", "open", "start", "like", "live", "lead", "change", "come"}
 )
-_WARDS_OFF = frozenset(
+# Phrases that give a purpose although they start with one of those verbs: "to be closer".
+_PURPOSE_WITH_AMBIGUOUS_VERB = r"be (?:closer|near|with|safe|able)\b|work around "
+# Verbs that nearly always give a purpose after "to".
+_PURPOSE_VERBS = frozenset(
     {"avoid", "prevent", "reduce", "save", "ensure", "protect", "comply", "keep"}
 )
-_WAS_DONE = (
+# An action in the passive: "was disabled to". It leaves out "was designed to", "is supposed to".
+_PASSIVE_ACTION = (
     r"\b(?:is|are|was|were|been|got) (?!design|suppos|intend|expect|requir|need|ask|forc|us|allow"
     r"|excit|determin|motivat|inspir|commit|dedicat|prepar|encourag|tempt|thrill|bless)\w+ed $"
 )
-_OPENS_A_REASON = r"(?:i|we|it|he|she|they|there|the|our|my|their|this|no|nobody)\b|`"
-_NEXT_CLAUSE = r"[,;:]| (?:and|but) "
-_BEFORE_ANOTHER_SO = (
-    r"\b(?:think|hope|guess|say|said|do|did|if|or|even|is|was|are|am|'m|be|been"
-    r"|\w*(?:sound|look|seem)\w*) $"
-)
-_AFTER_ANOTHER_SO = r"(?:far|much|many|long|what|how|why|yeah|to|please|let|you|if|true)\b"
-_FEELING = r"(?:\w+ly|glad|happy|proud|good|great|cool|nice|excited|tired|pumped|stoked|\w+ful)\b"
-_NO_DEED = r"(?:'m|'s|'re|'ve got|\b(?:is|are|am|feel|let's|gives?|gave))\b(?! \w+ing)"
+# After an opening "To", a remark about the telling: "to tell the truth", "to make matters worse".
+_OPENING_REMARK = r"(?:tell|say|put|give|make matters|get started|keep it short|begin|add to)\b"
+# A main clause that reports no action that could have a purpose: "i'm ready", "it gives us room".
+_NOT_AN_ACTION = r"(?:'m|'s|'re|'ve got|\b(?:is|are|am|feel|let's|gives?|gave))\b(?! \w+ing)"
 
 
 def gives_reason_since(before: str, after: str) -> bool:
-    """A reason is a clause. With a perfect tense beside it, it must tell of a state."""
-    clause, _, rest = after.partition(",")
-    is_apart = before.endswith(", ") or clause.startswith("`") or not pattern(_LASTS).search(before)
-    if is_apart and _tells_of_a_habit(clause):  # a time would be told in the past tense
+    """Whether "since" gives a reason ("since the disk is full") and not a time ("since May")."""
+    clause, _, after_comma = after.partition(",")
+    # A time would be in the past tense, so the present tense is enough unless the text before
+    # points to a time: "it has been slow since".
+    may_be_reason = (
+        before.endswith(", ") or clause.startswith("`") or not pattern(_HAS_LASTED).search(before)
+    )
+    if may_be_reason and _is_in_present_tense(clause):
         return True
     if pattern(TIME).match(after) and not pattern(_STATE).search(clause):
         return False
     if not is_clause(clause) or pattern(r"\bever $").search(before):
         return False
-    if pattern(_A_MOMENT).search(clause):
+    if pattern(_PAST_MOMENT).search(clause):
         return False
-    main = before if WORD.search(before) else rest or after
-    if pattern(_PERFECT).search(main):  # "has lived here since she was twelve"
+    main_clause = before if WORD.search(before) else after_comma or after
+    if pattern(_PERFECT_TENSE).search(main_clause):
+        # In "has lived here since she was twelve", the "was" must not count as a state.
         clause = pattern(r"\b(?:was|were|had) (?!too |not |no )").sub("", clause)
-    if pattern(_STATE).search(clause) and not pattern(r"'ve |\bha(?:ve|s) \w+ed\b").search(clause):
+    is_present_perfect = pattern(r"'ve |\bha(?:ve|s) \w+ed\b").search(clause)  # "since we've moved"
+    if pattern(_STATE).search(clause) and not is_present_perfect:
         return True
-    # "We moved it since they raised the price", but "it is slow since we moved it".
-    return not pattern(_LASTS).search(main)
+    # The clause is an event, which can be either. "We moved it since they raised the price" gives a
+    # reason, but "it is slow since we moved it" gives a time.
+    return not pattern(_HAS_LASTED).search(main_clause)
 
 
-def _tells_of_a_habit(clause: str) -> bool:
-    habit = pattern(_HABIT).match(clause)
-    return habit is not None and not any(map(is_past, clause[: habit.end() + 20].split()[:4]))
+def _is_in_present_tense(clause: str) -> bool:
+    match = pattern(_PRESENT_TENSE_CLAUSE).match(clause)
+    if match is None:
+        return False
+    # The word in "s" may be a plural noun, with the real verb after it: "the api keys expired".
+    opening_words = clause[: match.end() + 20].split()[:4]
+    return not any(map(is_past, opening_words))
 
 
 def gives_reason_as(before: str, after: str) -> bool:
-    """ "As it was late" gives a reason. "As a translator" and "as you know" give none."""
-    if not pattern(_OPENS_A_REASON).match(after):
+    """Whether "as" gives a reason: "as it was late", but not "as a vet" or "as you know"."""
+    if not pattern(_SUBJECT_START).match(after):
         return False
-    compares = r"\bas \S+ (?:\S+ )?$|\b(?:such|same|just|even|well|known|much|far|long|so) $"
-    has_role = (
-        r"\b(?:work|serv|act|us|join|describ|regard|treat|view|nam|mark|set|see)\w* (?:\S+ )?$"
-    )
-    if pattern(compares).search(before) or pattern(_ASIDE).match(after):
+    if pattern(_COMPARISON_BEFORE_AS).search(before) or pattern(_SIDE_REMARK).match(after):
         return False
-    opening = WORD.findall(pattern(_NEXT_CLAUSE).split(after)[0])[:6]
-    if not opening or (opening[0] not in SUBJECTS and pattern(has_role).search(before)):
+    opening_words = WORD.findall(pattern(_CLAUSE_BREAK).split(after)[0])[:6]
+    if not opening_words:
+        return False
+    if opening_words[0] not in SUBJECTS and pattern(_ROLE_VERB_BEFORE_AS).search(before):
         return False
     if after.startswith("`"):
-        return _tells_of_a_habit(after)
-    clause = " ".join(opening)
-    # A deed would give the time, as in "as we walked in". A state, a habit or a lapse does not.
-    explains = pattern(rf"{_STATE}|^(?:it|he|she) [\w-]+s |^no(?:body| one) |\bforgot").search(
-        clause
-    )
-    return len(opening) > 2 and is_clause(clause) and bool(explains)
+        return _is_in_present_tense(after)
+    clause = " ".join(opening_words)
+    if len(opening_words) < 3 or not is_clause(clause):
+        return False
+    # With an action, "as" gives a time: "as we walked in".
+    return pattern(_STATE_HABIT_OR_OMISSION).search(clause) is not None
 
 
 def gives_purpose_so(before: str, after: str) -> bool:
-    """ "We cached it so pages would load faster" looks ahead, and no comma sets it off."""
-    if before.rstrip().endswith(",") or not WORD.search(before):
+    """Whether "so" means "so that": "we cached it so pages would load faster"."""
+    if before.rstrip().endswith(",") or not WORD.search(before):  # after a comma it gives a result
         return False
-    if pattern(r"(?:\S+ ){1,4}?(?:can|could|would|wouldn't)\b(?!')").match(after):
+    if pattern(_OUTCOME_ALLOWED).match(after):
         return True
-    wards_off = r"(?:\S+ ){1,4}?(?:won't|wont|don't|dont|doesn't|doesnt|stays?|never)\b"
-    tells_of_state = r"\b(?:is|are|was|were|am)\b|'[sm]\b|n't"
-    return bool(pattern(wards_off).match(after)) and not pattern(tells_of_state).search(before)
+    # "We pin it so it won't change" gives a purpose, but "it is old so it won't run" a result.
+    follows_state = pattern(_BE_OR_NEGATION).search(before)
+    return bool(pattern(_OUTCOME_PREVENTED).match(after)) and not follows_state
 
 
 def gives_result_so(before: str, after: str) -> bool:
-    """ "So" before a clause, and not "so good", "so far" or "I think so"."""
-    if pattern(_BEFORE_ANOTHER_SO).search(before) or pattern(_AFTER_ANOTHER_SO).match(after):
+    """Whether "so" gives a result: "so we left", but not "so good", "so far" or "I think so"."""
+    if pattern(_BEFORE_NON_CAUSAL_SO).search(before) or pattern(_AFTER_NON_CAUSAL_SO).match(after):
         return False
     words = WORD.findall(after)[:3]
     if len(words) < 2:
         return False
-    if not pattern(r"\w{2}.* \w").search(before):  # opening a sentence, it is mostly a filler
+    follows_two_words = pattern(r"\w{2}.* \w").search(before)
+    if not follows_two_words:
+        # At the start of a sentence "so" is mostly filler, except in a story: "So we left".
         return words[0] in ("i", "we", "he", "she", "they") and any(map(is_past, words))
     if words[0] in SUBJECTS or words[0] in ("now", "no"):
         return True
-    if pattern(_FEELING).match(after):
+    if pattern(_INTENSIFIED_WORD).match(after):
         return False
-    is_verb = words[0] in AUXILIARIES or verb_of(words[0]) is not None
-    is_felt = pattern(r"(?:'[sm]|\bfeel|\bfelt) $").search(before)
-    return (is_verb and not is_felt) or is_clause(after)
+    starts_with_verb = words[0] in AUXILIARIES or verb_of(words[0]) is not None  # "so had to wait"
+    is_feeling = pattern(r"(?:'[sm]|\bfeel|\bfelt) $").search(before)  # "felt so lost"
+    return (starts_with_verb and not is_feeling) or is_clause(after)
 
 
-def makes_do(_before: str, after: str) -> bool:
-    """ "Makes the importer skip rows", and not "made the design review"."""
+def gives_result_make(_before: str, after: str) -> bool:
+    """Whether "make" means "cause to": "makes the importer skip rows", not "made the review"."""
     words = WORD.findall(after)[:4]
+    if {"to", "and", "for", "of"}.intersection(words[:3]):  # "made time to talk"
+        return False
     return any(
-        word in VERBS and word not in _AS_OFTEN_A_NOUN and previous not in STOP_WORDS
-        for previous, word in pairwise(words)
-    ) and not {"to", "and", "for", "of"}.intersection(words[:3])
+        word in VERBS and word not in _AMBIGUOUS_VERBS and previous_word not in STOP_WORDS
+        for previous_word, word in pairwise(words)
+    )
 
 
 def gives_purpose_to(before: str, after: str) -> bool:
-    """ "To" and a verb, after a deed that is complete without it."""
-    verb, _, rest = after.partition(" ")
-    if pattern(r"be (?:closer|near|with|safe|able)\b|work around ").match(after):
-        verb = "get"
-    if verb not in VERBS or verb in _AS_OFTEN_A_NOUN or not rest:
+    """Whether "to" means "in order to": "we sold it to save money", not "we want to save"."""
+    verb, _, after_verb = after.partition(" ")
+    is_clear_verb = verb in VERBS and verb not in _AMBIGUOUS_VERBS
+    if not after_verb or not (is_clear_verb or pattern(_PURPOSE_WITH_AMBIGUOUS_VERB).match(after)):
         return False
-    words = WORD.findall(before)
-    if not words:
-        aside = r"(?:tell|say|put|give|make matters|get started|keep it short|begin|add to)\b"
-        return "," in rest and not pattern(aside).match(after)
-    if len(words) < 2:
+    words_before = WORD.findall(before)
+    if not words_before:  # "To save money, we moved"
+        return "," in after_verb and not pattern(_OPENING_REMARK).match(after)
+    if len(words_before) < 2:
         return False
-    if verb in _WARDS_OFF and pattern(_WAS_DONE).search(before):
+    if verb in _PURPOSE_VERBS and pattern(_PASSIVE_ACTION).search(before):
         return True
-    if pattern(_TAKES_INFINITIVE).search(before[-70:]):
+    if pattern(_TAKES_INFINITIVE).search(before[-_TAKES_INFINITIVE_CHARS:]):
         return False
-    if verb in _WARDS_OFF:
+    if verb in _PURPOSE_VERBS:
         return True
-    if pattern(_NO_DEED).search(before):
+    if pattern(_NOT_AN_ACTION).search(before):
         return False
-    return any(map(is_past, words)) or any(map(verb_of, words[:4]))
+    # Only an action can have a purpose, so the text before must have a verb.
+    return any(map(is_past, words_before)) or any(map(verb_of, words_before[:4]))
