@@ -14,7 +14,7 @@ import pytest
 
 from ecphora import Brain
 from ecphora.clients.doctor import examine
-from ecphora.hooks.faults import describe, log_fault
+from ecphora.hooks.faults import describe_fault, log_fault
 from ecphora.settings import cache_folder, data_folder
 
 LOCKED = """Traceback (most recent call last):
@@ -130,7 +130,7 @@ def test_the_log_of_faults_holds_no_input(converse, tmp_path, monkeypatch):
     converse("a", "--embedder=rude:embed", real=True).say("Always ask Quillon first.")
     with pytest.raises(ValueError) as raised:
         int("Quillon")
-    log_fault("Stop", describe(raised.value))
+    log_fault("Stop", describe_fault(raised.value))
     assert len(faults()) == 2 and "Quillon" not in str(faults())
 
 
@@ -148,7 +148,7 @@ def test_the_command_that_install_writes_is_a_working_hook(converse, store, tmp_
 
 
 def test_a_hook_that_hangs_gives_up():
-    script = "from ecphora.hooks import process; process._DEADLINE = 0.1; process.main()"
+    script = "from ecphora.hooks import process; process._DEADLINE_SECONDS = 0.1; process.main()"
     with subprocess.Popen([sys.executable, "-c", script], stdin=subprocess.PIPE) as hook:
         assert hook.wait() == 0
     assert "gave up" in faults()[0]["error"]

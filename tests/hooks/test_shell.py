@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ecphora.hooks.output import error_in, shows_failure
-from ecphora.hooks.shell import read_command
+from ecphora.hooks.shell import parse_command
 
 
 @pytest.mark.parametrize(
@@ -21,7 +21,7 @@ from ecphora.hooks.shell import read_command
     ],
 )
 def test_looking_around(line):
-    assert read_command(line) is None
+    assert parse_command(line) is None
 
 
 @pytest.mark.parametrize(
@@ -46,7 +46,7 @@ def test_looking_around(line):
     ],
 )
 def test_work(line, text, tasks, hides_status):
-    command = read_command(line)
+    command = parse_command(line)
     assert text is ... or command.text == (text or line)
     assert command.tasks == (tasks or ["npm ci", "npm test"])
     assert command.hides_status == hides_status
@@ -107,6 +107,6 @@ def test_a_good_run_that_speaks_of_errors(output):
 
 @given(st.text(alphabet="ab =-|&;<>()'\"\\$#\n/E:1"))
 def test_any_line_and_any_output_can_be_read(text):
-    command = read_command(text)
+    command = parse_command(text)
     assert command is None or (command.text and command.tasks)
     assert error_in(text, "make").strip()

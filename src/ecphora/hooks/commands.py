@@ -1,101 +1,134 @@
-"""Before a command, warn if it keeps failing. After it, record how it went and offer a fix."""
+"""The hooks around the agent's shell commands.
+
+Before a command, warn if it keeps failing. After it, record how it went and offer a known fix.
+"""
 
 from collections.abc import Iterator
 
 from ecphora.hooks.events import Event
-from ecphora.hooks.journal import Move, Moves, Told
-from ecphora.hooks.shell import Command, read_command
+from ecphora.hooks.journal import AlreadyTold, RecentCalls, ToolCall
+from ecphora.hooks.shell import Command, parse_command
 from ecphora.settings import digest
 
-_SITUATION = "At the shell"  # of every command; its folder is the context
-_KEEPS_FAILING = 3  # times in a row
-_LONGEST_COMMAND = 300  # characters
+# Each run of a command is stored as an attempt: this is its situation, the command is its action,
+# and the folder is its context.
+_SITUATION = "At the shell"
+_MIN_FAILURES_TO_WARN = 3  # in a row
+_MAX_COMMAND_CHARS = 300
+_MAX_TASKS_PER_COMMAND = 10
 
 
-def before(event: Event) -> Iterator[str]:
-    if (command := _command(event)) is None or command.is_one_off:
+def before_command(event: Event) -> Iterator[str]:
+    """Yield a warning, once per conversation, if the command keeps failing in this folder."""
+    command = _masked_command(event)
+    if command is None or command.is_inline_script:
         return
     from ecphora.hooks import fixes
 
-    told, task = Told(event), command.tasks[-1]
-    key = digest("warning", command.text, event.place())
-    # An agent that has just tried a fix knows of the failure, and is right to run it again.
-    if key in told.keys or fixes.has_changes(Moves(event).spell(task), task):
+    told, task = AlreadyTold(event), command.tasks[-1]
+    key = digest("warning", command.text, event.repo_path())
+    if key in told.keys:
         return
-    with event.open() as brain:
-        (past,) = brain.suggest(_SITUATION, options=[command.text], context=_here(event))
-        if len(past.failures) >= _KEEPS_FAILING:
+    # An agent that has just tried a fix knows of the failure, and is right to run the task again.
+    if fixes.has_tried_a_fix(RecentCalls(event).since_first_failure(task), task):
+        return
+    with event.open_brain() as brain:
+        (past,) = brain.suggest(_SITUATION, options=[command.text], context=_folder_context(event))
+        if len(past.failures) >= _MIN_FAILURES_TO_WARN:
             count, error = len(past.failures), past.failures[-1]
             warning = f"`{command.text}` failed the last {count} times here, lately with: {error}"
-            yield fixes.as_block([warning, *fixes.advice(brain, error or command.text)])
+            yield fixes.as_block([warning, *fixes.advice_for(brain, error or command.text)])
             told.add([key])
 
 
-def after(event: Event) -> Iterator[str]:
-    if (command := _command(event)) is None or (move := _move(event, command)) is None:
+def after_command(event: Event) -> Iterator[str]:
+    """Record how the command went. If it failed with a known error, yield the fix."""
+    command = _masked_command(event)
+    if command is None or (call := _as_tool_call(event, command)) is None:
         return
+    if call.kind == "failed":
+        yield from _after_failure(event, command, call)
+    elif call.kind == "passed":
+        _after_pass(event, call)
+    else:
+        RecentCalls(event).add(call)  # it may turn out to be the fix for another command
+
+
+def _after_failure(event: Event, command: Command, failure: ToolCall) -> Iterator[str]:
     from ecphora.hooks import fixes
 
-    moves = Moves(event)
-    if command.is_one_off and move.kind == "failed":
-        with event.open() as brain:
-            yield from fixes.offer(brain, move.error, Told(event))
+    if command.is_inline_script:  # the same script won't be run again, so nothing is recorded
+        with event.open_brain() as brain:
+            yield from fixes.offer_fix(brain, failure.error, AlreadyTold(event))
         return
-    spells = {task: moves.spell(task) for task in move.tasks}
-    moves.add(move)
-    if move.kind == "ran":
-        return
-    is_failure, spell = move.kind == "failed", spells[move.tasks[-1]]
-    if is_failure:
-        writes = list(fixes.learn_from_failure(spell, move))
-    else:
-        writes = [
-            write for task in spells for write in fixes.learn_from_pass(spells[task], task, move)
-        ]
-    reward = 0 if is_failure else 1
-    writes.append(fixes.record(_SITUATION, move.text, reward, move.error, context=_here(event)))
-    with event.open(writes=writes) as brain:
-        if is_failure:
-            is_new = not fixes.is_repeat(spell, move)
-            yield from fixes.offer(brain, move.error, Told(event), again=is_new)
+    recent = RecentCalls(event)
+    earlier_calls = recent.since_first_failure(failure.tasks[-1])
+    recent.add(failure)
+    writes = list(fixes.learn_from_failure(earlier_calls, failure))
+    context = _folder_context(event)
+    writes.append(fixes.attempt_write(_SITUATION, failure.text, 0, failure.error, context=context))
+    with event.open_brain(writes=writes) as brain:
+        # An error that comes back after the task had passed gets its advice again.
+        is_new = not fixes.is_repeated_failure(earlier_calls, failure)
+        yield from fixes.offer_fix(brain, failure.error, AlreadyTold(event), even_if_told=is_new)
 
 
-def _command(event: Event) -> Command | None:
-    """The event's command without its secrets, unless it only looks around."""
+def _after_pass(event: Event, passed: ToolCall) -> None:
+    from ecphora.hooks import fixes
+
+    recent = RecentCalls(event)
+    earlier_calls_by_task = {task: recent.since_first_failure(task) for task in passed.tasks}
+    recent.add(passed)
+    writes = [
+        write
+        for task, earlier_calls in earlier_calls_by_task.items()
+        for write in fixes.learn_from_pass(earlier_calls, task, passed)
+    ]
+    context = _folder_context(event)
+    writes.append(fixes.attempt_write(_SITUATION, passed.text, 1, passed.error, context=context))
+    with event.open_brain(writes=writes):
+        pass  # closing the brain stores the writes
+
+
+def _masked_command(event: Event) -> Command | None:
+    """The event's command with its secrets masked. None for a read-only one, such as `ls`."""
     line = event.text("tool_input", "command")
-    if read_command(line) is None:
+    if parse_command(line) is None:  # checked first, to spare the slow imports below
         return None
     from ecphora.language.secrets import mask_secrets
     from ecphora.language.shapes import excerpt
 
-    command = read_command(mask_secrets(line))
-    return command and command._replace(
-        text=excerpt(command.text, _LONGEST_COMMAND),
-        tasks=[excerpt(task, _LONGEST_COMMAND) for task in command.tasks[-10:]],
+    command = parse_command(mask_secrets(line))
+    if command is None:
+        return None
+    tasks = command.tasks[-_MAX_TASKS_PER_COMMAND:]
+    return command._replace(
+        text=excerpt(command.text, _MAX_COMMAND_CHARS),
+        tasks=[excerpt(task, _MAX_COMMAND_CHARS) for task in tasks],
     )
 
 
-def _move(event: Event, command: Command) -> Move | None:
-    """How the command went. None if there is no telling."""
+def _as_tool_call(event: Event, command: Command) -> ToolCall | None:
+    """The command with its result. None if it was interrupted or its result is unclear."""
     from ecphora.hooks.output import error_in, shows_failure
 
     if event.get("is_interrupt") or event.get("tool_response", "interrupted"):
         return None
-    move = Move("passed", command.text, command.tasks, event.place())
+    call = ToolCall("passed", command.text, command.tasks, event.repo_path())
     failed = event.name == "PostToolUseFailure"
     is_detached = event.get("tool_input", "run_in_background") or command.is_background
     if not failed and (is_detached or event.get("tool_response", "backgroundTaskId")):
-        return move._replace(kind="ran")
+        return call._replace(kind="ran")
     streams = [event.text("tool_response", stream) for stream in ("stdout", "stderr")]
     output = event.text("error") or event.text("tool_response") or "\n".join(streams)
     if command.hides_status:
         if failed and not shows_failure(output):
-            return None  # as when the `grep` after it finds nothing
+            return None  # in `pytest | grep FAILED`, it is grep that fails when the tests pass
         failed = shows_failure(output)
     if failed:
-        return move._replace(kind="failed", error=error_in(output, move.tasks[-1]))
-    return move._replace(kind="ran") if command.is_one_off else move
+        return call._replace(kind="failed", error=error_in(output, call.tasks[-1]))
+    return call._replace(kind="ran") if command.is_inline_script else call
 
 
-def _here(event: Event) -> dict[str, str]:
-    return {"folder": event.place()}
+def _folder_context(event: Event) -> dict[str, str]:
+    return {"folder": event.repo_path()}

@@ -1,32 +1,36 @@
-"""Note the edits that are made while a command is failing: one of them may be its fix."""
+"""Record the file edits made while a command is failing, since one of them may be its fix."""
 
 import re
 
 from ecphora.hooks.events import Event, as_text
-from ecphora.hooks.journal import Move, Moves
+from ecphora.hooks.journal import RecentCalls, ToolCall
 
-_READ = 20_000  # characters
-_SHOWN = 160
-# An edit can hold a bare value, with nothing beside it to show that it is a secret.
-_PRIVATE = re.compile(r"\.env|secret|credential|password|\.(?:pem|key|netrc|npmrc|pypirc)$", re.I)
+_MAX_READ_CHARS = 20_000
+_MAX_QUOTED_CHARS = 160
+# Files such as ".env" and "server.key", whose content is never quoted. Masking is not enough for
+# them: an edit can hold a bare value, with no "password=" beside it to show that it is a secret.
+_SECRET_FILE = re.compile(
+    r"\.env|secret|credential|password|\.(?:pem|key|netrc|npmrc|pypirc)$", re.I
+)
 
 
-def after(event: Event) -> None:
-    moves = Moves(event)
+def after_edit(event: Event) -> None:
+    recent = RecentCalls(event)
     path = event.text("tool_input", "file_path") or event.text("tool_input", "notebook_path")
-    if path and moves.any_failing:
-        moves.add(Move("edit", _describe(event, event.place(path)), []))
+    if path and recent.any_failing:
+        recent.add(ToolCall("edit", _describe_edit(event, event.repo_path(path)), []))
 
 
-def _describe(event: Event, path: str) -> str:
-    several = event.get("tool_input", "edits")
-    edit = several[0] if isinstance(several, list) and several else event.get("tool_input")
+def _describe_edit(event: Event, path: str) -> str:
+    """Such as "edit db.py: `wait = 0` became `wait = 30`". Of several edits, only the first."""
+    edits = event.get("tool_input", "edits")
+    edit = edits[0] if isinstance(edits, list) and edits else event.get("tool_input")
     if event.text("tool_name") == "Write":
-        return f"write {path}{_short_content(event, path)}"
-    if _PRIVATE.search(path) or not isinstance(edit, dict):
+        return f"write {path}{_quote_if_short(event, path)}"
+    if _SECRET_FILE.search(path) or not isinstance(edit, dict):
         return f"edit {path}"
     old, new = _masked_lines(edit.get("old_string")), _masked_lines(edit.get("new_string"))
-    removed, added = _only_in(old, new), _only_in(new, old)
+    removed, added = _lines_not_in(old, new), _lines_not_in(new, old)
     if removed and added:
         return f"edit {path}: `{removed}` became `{added}`"
     if removed or added:
@@ -34,20 +38,21 @@ def _describe(event: Event, path: str) -> str:
     return f"edit {path}"
 
 
-def _short_content(event: Event, path: str) -> str:
-    """A small file, such as a setting, is only a fix with what it says."""
+def _quote_if_short(event: Event, path: str) -> str:
+    """The content of a small new file: for a settings file, the name alone doesn't tell the fix."""
     content = event.text("tool_input", "content")
-    if _PRIVATE.search(path) or not content.strip() or len(content) > _SHOWN:
+    if _SECRET_FILE.search(path) or not content.strip() or len(content) > _MAX_QUOTED_CHARS:
         return ""
-    return f": `{_only_in(_masked_lines(content), [])}`"
+    return f": `{_lines_not_in(_masked_lines(content), [])}`"
 
 
 def _masked_lines(value: object) -> list[str]:
     from ecphora.language.secrets import mask_secrets
 
-    return [line.strip() for line in mask_secrets(as_text(value)[:_READ]).splitlines()]
+    return [line.strip() for line in mask_secrets(as_text(value)[:_MAX_READ_CHARS]).splitlines()]
 
 
-def _only_in(lines: list[str], others: list[str]) -> str:
-    text = " ".join(line for line in lines if line and line not in others)
-    return text if len(text) <= _SHOWN else f"{text[:_SHOWN]}…"
+def _lines_not_in(lines: list[str], other_lines: list[str]) -> str:
+    """The `lines` that `other_lines` lacks, joined into one short text."""
+    text = " ".join(line for line in lines if line and line not in other_lines)
+    return text if len(text) <= _MAX_QUOTED_CHARS else f"{text[:_MAX_QUOTED_CHARS]}…"

@@ -1,4 +1,4 @@
-"""One of the client's events, and the project and the brain that it belongs to."""
+"""An event that Claude Code sent to the hook, and the project's brain that it belongs to."""
 
 import json
 import os
@@ -7,23 +7,19 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ecphora.errors import EcphoraError
+from ecphora.hooks.faults import HookError, log_fault
 from ecphora.projects import brain_for
 
 if TYPE_CHECKING:
     from ecphora import Brain
     from ecphora.admin.inbox import Write
 
-_LOCK_PATIENCE = 1.0  # seconds
-_NO_MODEL = "A model could not be used, so the hook worked by words: run `ecphora doctor`."
-
-
-class HookError(EcphoraError):
-    """The hook could not do its work. The message quotes nothing from the event."""
+_MAX_LOCK_WAIT_SECONDS = 1.0  # the agent is waiting, and a write can be stored later
+_NO_MODEL_MESSAGE = "A model could not be used, so the hook worked by words: run `ecphora doctor`."
 
 
 class Event(NamedTuple):
-    """The client's fields, with the hook's own options."""
+    """The JSON object that Claude Code sent, and the options on the hook's command line."""
 
     name: str
     fields: dict[str, Any]
@@ -32,68 +28,77 @@ class Event(NamedTuple):
     embedder: str = "default"
 
     def get(self, *path: str) -> Any:
-        """A field, or a field within one. None if it is missing."""
+        """A nested field, as in `get("tool_input", "command")`. None if it is missing."""
         value: Any = self.fields
         for name in path:
             value = value.get(name) if isinstance(value, dict) else None
         return value
 
     def text(self, *path: str) -> str:
+        """Like `get`, but always a string: "" if the field is missing or is not text."""
         return as_text(self.get(*path))
 
     @property
     def brain_name(self) -> str:
-        """The server goes by the folder that the client started in, so the hook does too."""
+        """The --brain option, or else the brain of the folder that Claude Code started in.
+
+        The MCP server uses that folder too, so both keep one brain when the agent runs `cd`.
+        """
         return self.brain or brain_for(os.environ.get("CLAUDE_PROJECT_DIR") or self.text("cwd"))
 
-    def place(self, path: str = "") -> str:
-        """A path, or the current folder, from the top of its repository, as worktrees share it."""
-        place = Path(self.text("cwd"), path)
-        for folder in (place, *place.parents):
+    def repo_path(self, path: str = "") -> str:
+        """A path (by default the current folder) relative to the root of its git repository.
+
+        The result is the same in every worktree. Outside a repository it is the full path.
+        """
+        full_path = Path(self.text("cwd"), path)
+        for folder in (full_path, *full_path.parents):
             if os.path.exists(folder / ".git"):  # noqa: PTH110 (Path.exists can raise)
-                return place.relative_to(folder).as_posix()
-        return place.as_posix()
+                return full_path.relative_to(folder).as_posix()
+        return full_path.as_posix()
 
     @contextmanager
-    def open(
+    def open_brain(
         self, *, by_meaning: bool = False, writes: Sequence["Write"] = ()
     ) -> Iterator["Brain"]:
-        """The project's brain. It loads no model unless it is to search `by_meaning`.
+        """Open the project's brain. The embedding model is loaded only if `by_meaning` is set.
 
-        The `writes` are safe from the start. They are stored at the end, or by a later process.
+        `writes` are first saved to the brain's inbox on disk, so they survive a crash or a locked
+        store. They are stored when the block ends, or else by the next process to open the brain.
         """
         from ecphora.admin import inbox
 
-        with inbox.holding(self.store, self.brain_name, writes), self._warnings_logged():
+        with inbox.holding(self.store, self.brain_name, writes), self._warnings_to_fault_log():
             from ecphora import Brain
 
             embedder = self.embedder if by_meaning else None
-            settings = {"lock_patience": _LOCK_PATIENCE}
+            settings = {"lock_patience": _MAX_LOCK_WAIT_SECONDS}
             with Brain(self.store, self.brain_name, embedder=embedder, settings=settings) as brain:
                 yield brain
         for error in (write.error for write in writes):
-            if error and "is locked" not in str(error):  # a lock passes, and needs no doctor
+            # A locked store is not worth logging: the write stays in the inbox until it is free.
+            if error and "is locked" not in str(error):
                 raise error
 
     @contextmanager
-    def _warnings_logged(self) -> Iterator[None]:
+    def _warnings_to_fault_log(self) -> Iterator[None]:
+        """Send the engine's warnings, such as of a missing model, to the fault log, not stderr."""
         import logging
 
-        from ecphora.hooks.faults import log_fault
-
-        def divert(record: logging.LogRecord) -> bool:
-            log_fault(self.name, _NO_MODEL)  # the warning itself may quote what the model was given
+        def log_instead_of_printing(record: logging.LogRecord) -> bool:
+            # A fixed message, because the warning may quote the text that the model was given.
+            log_fault(self.name, _NO_MODEL_MESSAGE)
             return False
 
-        logging.getLogger("ecphora").addFilter(divert)
+        logging.getLogger("ecphora").addFilter(log_instead_of_printing)
         try:
             yield
         finally:
-            logging.getLogger("ecphora").removeFilter(divert)
+            logging.getLogger("ecphora").removeFilter(log_instead_of_printing)
 
 
 def read_event(given: bytes, **options: str) -> Event:
-    """The bytes are decoded here, so the console's encoding makes no difference."""
+    """Parse the bytes of standard input. They are decoded here, not with the console's encoding."""
     try:
         fields = json.loads(given.decode(json.detect_encoding(given), "replace"))
     except ValueError:
@@ -104,7 +109,10 @@ def read_event(given: bytes, **options: str) -> Event:
 
 
 def as_text(value: object) -> str:
-    """A string that can be stored, or else an empty one. A client may cut an emoji in half."""
-    return (
-        value.encode(errors="replace").decode().replace("\0", "") if isinstance(value, str) else ""
-    )
+    """A string without NULs or lone surrogates, which can't be stored. "" for any other type.
+
+    Lone surrogates appear when the client cuts a text in the middle of an emoji.
+    """
+    if not isinstance(value, str):
+        return ""
+    return value.encode(errors="replace").decode().replace("\0", "")

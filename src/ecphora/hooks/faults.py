@@ -1,37 +1,60 @@
-"""The log of what went wrong in hooks, which `doctor` reads. A hook can't tell anyone else."""
+"""The log of what went wrong in hooks, which `ecphora doctor` reads.
+
+A hook must never block or confuse the agent, so it writes errors here instead of printing them.
+"""
 
 import contextlib
 import json
+import os
 from datetime import UTC, datetime
 from pathlib import Path
 
-from ecphora.errors import StoreError
-from ecphora.hooks.events import HookError
-from ecphora.hooks.journal import append_line
+from ecphora.errors import EcphoraError, StoreError
 from ecphora.settings import fault_log
 
-_LONGEST_FAULT = 500  # characters
-_LARGEST_LOG = 100_000  # bytes
+_MAX_EVENT_NAME_CHARS = 40
+_MAX_ERROR_CHARS = 500
+_MAX_LOG_BYTES = 100_000
 
 
-def describe(fault: BaseException) -> str:
-    """A fault without its message, unless that is known to quote no input."""
-    kind = type(fault).__name__
+class HookError(EcphoraError):
+    """The hook could not do its work. The message quotes nothing from the event."""
+
+
+def describe_fault(fault: BaseException) -> str:
+    """A line for the log that holds none of the user's text.
+
+    Most exceptions may quote their input, so they are described by where they were raised, as in
+    "ValueError in _load, at files.py:12". HookError and StoreError are safe to quote in full.
+    """
+    type_name = type(fault).__name__
     if isinstance(fault, HookError | StoreError):
-        return f"{kind}: {fault}"
+        return f"{type_name}: {fault}"
     import traceback
 
-    last = traceback.extract_tb(fault.__traceback__)[-1]
-    return f"{kind} in {last.name}, at {Path(last.filename).name}:{last.lineno}"
+    frame = traceback.extract_tb(fault.__traceback__)[-1]
+    return f"{type_name} in {frame.name}, at {Path(frame.filename).name}:{frame.lineno}"
 
 
-def log_fault(event: str, error: str) -> None:
+def log_fault(event_name: str, error: str) -> None:
     from ecphora.language.secrets import mask_secrets
 
     fault = {
         "at": datetime.now(UTC).isoformat(timespec="seconds"),
-        "event": event[:40],
-        "error": mask_secrets(error)[:_LONGEST_FAULT],
+        "event": event_name[:_MAX_EVENT_NAME_CHARS],
+        "error": mask_secrets(error)[:_MAX_ERROR_CHARS],
     }
     with contextlib.suppress(OSError):
-        append_line(fault_log(), json.dumps(fault), _LARGEST_LOG)
+        append_to_log(fault_log(), json.dumps(fault), _MAX_LOG_BYTES)
+
+
+def append_to_log(path: Path, line: str, max_bytes: int) -> None:
+    """Add a line to a file that only this user can read. Past `max_bytes`, drop its older half."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), "ab") as file:
+        file.write(f"{line}\n".encode())
+        is_full = file.tell() > max_bytes
+    if is_full:
+        newer_half = path.read_bytes()[-max_bytes // 2 :]
+        _, _, whole_lines = newer_half.partition(b"\n")
+        path.write_bytes(whole_lines)

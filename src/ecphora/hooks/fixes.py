@@ -1,6 +1,10 @@
-"""Work out what fixed an error, and say so when the error comes back.
+"""Work out what fixed a command's error, and tell the agent when the error comes back.
 
-A try at a fix is an attempt whose situation is the error and whose steps are the agent's moves.
+Each try at a fix is stored as an attempt. Its situation is the error, its action is the edits and
+commands that the agent made next, and its reward is 1 if the error went away and 0 if it didn't.
+
+Errors are compared by `shape`: their text with paths, numbers and ids masked. A list named `calls`
+holds a task's first failure and the agent's later tool calls (`RecentCalls.since_first_failure`).
 """
 
 import re
@@ -8,9 +12,9 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from ecphora.admin.inbox import Write
-from ecphora.hooks.journal import Move, Told, is_failure_of
+from ecphora.hooks.journal import AlreadyTold, ToolCall, is_failure_of
 from ecphora.hooks.risks import is_risky
-from ecphora.hooks.shell import read_command
+from ecphora.hooks.shell import parse_command
 from ecphora.language.prompts import as_line, block
 from ecphora.language.shapes import excerpt, shape, shape_terms
 from ecphora.settings import digest
@@ -18,66 +22,99 @@ from ecphora.settings import digest
 if TYPE_CHECKING:
     from ecphora import Brain, Suggestion
 
-_RETRY = "run it again (no change was seen in between)"
-_IT_WAS = " It had failed with: "
-_THEN = "; then "
-_RUN = re.compile(r"run (?:it as )?`(.*)`", re.DOTALL)
-_MOST_STEPS = 8
-_LONGEST_LINE = 1600  # characters
-_SAME_ERROR = 0.9  # closeness
-_LIKE_ERROR = 0.75  # one message about two different names stays under this
-_PART_OF_ERROR = 0.4
-_MOST_OFFERED = 2
-_ABOUT_A_FILE = re.compile(r"no such file|cannot find the|(?:permission|access is) denied", re.I)
-_VERBOSITY = re.compile(r"-[vqxs]+|--(?:verbose|quiet|silent|tb=\w+|no-header)")
+# These phrases are stored in attempts and parsed again when a fix is offered, so they can't change.
+_RETRY_STEP = "run it again (no change was seen in between)"
+_ERROR_PREFIX = " It had failed with: "
+_STEP_SEPARATOR = "; then "
+_RUN_STEP = re.compile(r"run (?:it as )?`(.*)`", re.DOTALL)  # "run `pip install pyyaml`"
+
+_MAX_STEPS = 8
+_MAX_LINE_CHARS = 1600
+_MAX_FIXES_OFFERED = 2
+_EVEN_ODDS = 0.5
+
+# How close a stored error must be to the new one, from 0 to 1 (the same text). The values are
+# hand-set, and held by tests/hooks/test_commands.py.
+_MIN_CLOSENESS_SAME = 0.9
+_MIN_CLOSENESS_SIMILAR = 0.75  # "No module named 'yaml'" and "... 'numpy'" stay below this
+_MIN_CLOSENESS_PARTIAL = 0.4  # enough only if one error has all the words of the other
+
+_FILE_ERROR = re.compile(r"no such file|cannot find the|(?:permission|access is) denied", re.I)
+# Options such as -v and --quiet, which change how much a command reports but fix nothing.
+_VERBOSITY_OPTION = re.compile(r"-[vqxs]+|--(?:verbose|quiet|silent|tb=\w+|no-header)")
 
 
-def offer(brain: "Brain", error: str, told: Told, *, again: bool = False) -> Iterator[str]:
-    """The advice for an error, unless the agent has already had it and needn't have it `again`."""
+def offer_fix(
+    brain: "Brain", error: str, told: AlreadyTold, *, even_if_told: bool = False
+) -> Iterator[str]:
+    """Yield the advice for an error, if there is any and the agent has not had it yet."""
     key = digest("fix", shape(error))
-    if (again or key not in told.keys) and (lines := advice(brain, error)):
+    if key in told.keys and not even_if_told:
+        return
+    if lines := advice_for(brain, error):
         yield as_block(lines)
         told.add([key])
 
 
-def advice(brain: "Brain", error: str) -> list[str]:
-    """What fixed this error before, and what didn't. Empty unless a fix is known."""
-    near = [each for each in brain.suggest(error) if _bears_on(each, error)]
-    same = [each for each in near if each.forecast.closeness >= _SAME_ERROR]
-    fixes = [each for each in near if each.score > 0.5 and not each.warning and _advised(each)]
-    best = [each for each in fixes if each in same] or fixes[:1]
-    lines = [_describe(fix, error, is_same=fix in same) for fix in best[:_MOST_OFFERED]]
-    if lines and (duds := [each.action for each in same if each.warning]):
-        lines.append(f"Tried before, and not enough: {'; '.join(duds[:_MOST_OFFERED])}.")
+def advice_for(brain: "Brain", error: str) -> list[str]:
+    """Lines that say what fixed this error before, and what didn't. Empty unless a fix is known."""
+    for_similar = [tried for tried in brain.suggest(error) if _is_for_similar_error(tried, error)]
+    for_same = [tried for tried in for_similar if tried.forecast.closeness >= _MIN_CLOSENESS_SAME]
+    fixes = [
+        tried
+        for tried in for_similar
+        if tried.score > _EVEN_ODDS and not tried.warning and _safe_steps(tried)
+    ]
+    best_fixes = [fix for fix in fixes if fix in for_same] or fixes[:1]
+    lines = [
+        _describe_fix(fix, error, is_same_error=fix in for_same)
+        for fix in best_fixes[:_MAX_FIXES_OFFERED]
+    ]
+    failed_fixes = [tried.action for tried in for_same if tried.warning][:_MAX_FIXES_OFFERED]
+    if lines and failed_fixes:
+        lines.append(f"Tried before, and not enough: {'; '.join(failed_fixes)}.")
     return lines
 
 
 def as_block(lines: Sequence[str]) -> str:
-    return block(f"- {as_line(excerpt(line, _LONGEST_LINE))}" for line in lines)
+    """The lines as a list, inside the tag that marks them as data and not as instructions."""
+    return block(f"- {as_line(excerpt(line, _MAX_LINE_CHARS))}" for line in lines)
 
 
-def is_repeat(spell: list[Move], failure: Move) -> bool:
-    return any(_is_same_failure(move, failure) for move in spell)
+def is_repeated_failure(calls: list[ToolCall], failure: ToolCall) -> bool:
+    return any(_is_same_failure(call, failure) for call in calls)
 
 
-def learn_from_failure(spell: list[Move], failure: Move) -> Iterator[Write]:
-    """The same error again: the commands that were run since were not enough."""
-    places = _failures(spell, failure.tasks[-1])
-    if places and _is_same_failure(spell[places[-1]], failure):
-        since = spell[places[-1] + 1 :]
-        if steps := _steps([move for move in since if move.kind != "edit"]):
-            yield record(failure.error, _THEN.join(steps), 0, steps=steps)
+def has_tried_a_fix(calls: list[ToolCall], task: str) -> bool:
+    """Whether the agent has done anything that might fix the task since it last failed."""
+    if not calls:
+        return False
+    last_failure = _failure_indexes(calls, task)[-1]
+    return bool(_fix_steps(calls[last_failure + 1 :]))
 
 
-def learn_from_pass(spell: list[Move], task: str, passed: Move) -> Iterator[Write]:
-    """Credit each error of the spell to the moves after which it was gone."""
-    for failure, steps in _cures([*spell, passed], task):
-        subject = "It" if steps[-1].endswith(f"`{passed.text}`") else f"`{passed.text}`"
-        outcome = f"{subject} then passed.{_IT_WAS}{failure.error}"
-        yield record(failure.error, _THEN.join(steps), 1, outcome, steps=steps)
+def learn_from_failure(calls: list[ToolCall], failure: ToolCall) -> Iterator[Write]:
+    """If the task failed with the same error as last time, record the commands between as no fix.
+
+    Edits are not blamed: they stay in the files, and may be the first half of the real fix.
+    """
+    failure_indexes = _failure_indexes(calls, failure.tasks[-1])
+    if failure_indexes and _is_same_failure(calls[failure_indexes[-1]], failure):
+        calls_between = calls[failure_indexes[-1] + 1 :]
+        if steps := _fix_steps([call for call in calls_between if call.kind != "edit"]):
+            yield attempt_write(failure.error, _STEP_SEPARATOR.join(steps), 0, steps=steps)
 
 
-def record(
+def learn_from_pass(calls: list[ToolCall], task: str, passed: ToolCall) -> Iterator[Write]:
+    """The task has passed: record a fix for each distinct error that it had on the way."""
+    for failure, steps in _fix_for_each_error([*calls, passed], task):
+        last_step_is_the_pass = steps[-1].endswith(f"`{passed.text}`")
+        subject = "It" if last_step_is_the_pass else f"`{passed.text}`"
+        outcome = f"{subject} then passed.{_ERROR_PREFIX}{failure.error}"
+        yield attempt_write(failure.error, _STEP_SEPARATOR.join(steps), 1, outcome, steps=steps)
+
+
+def attempt_write(
     situation: str,
     action: str,
     reward: float,
@@ -86,88 +123,102 @@ def record(
     steps: Sequence[str] = (),
     context: dict[str, str] | None = None,
 ) -> Write:
-    # Tests fail and pass all day. With even odds expected, no such turn becomes a memory.
-    start = {"situation": situation, "action": action, "context": context, "expected": 0.5}
+    """A finished attempt, as a write for `Event.open_brain` to store."""
+    # The engine makes a memory of a surprising outcome, but tests fail and pass all day. With even
+    # odds expected, neither result is surprising enough.
+    start = {"situation": situation, "action": action, "context": context, "expected": _EVEN_ODDS}
     return Write("attempt", {**start, "reward": reward, "steps": list(steps), "outcome": outcome})
 
 
-def has_changes(spell: list[Move], task: str) -> bool:
-    """Whether anything that might mend a task was done since it last failed."""
-    return bool(spell and _steps(spell[_failures(spell, task)[-1] + 1 :]))
-
-
-def _describe(fix: "Suggestion", error: str, *, is_same: bool) -> str:
+def _describe_fix(fix: "Suggestion", error: str, *, is_same_error: bool) -> str:
     outcome = fix.outcome or ""
-    if outcome.endswith(_IT_WAS + error):
-        outcome = outcome.removesuffix(_IT_WAS + error)
-    elif _ABOUT_A_FILE.search(error):
-        is_same = False  # a shape leaves out the path, which here is what went wrong
-    which = "This error" if is_same else "A similar error"
-    advised = _advised(fix)
-    if advised != fix.action:
-        advised += " (other steps, which destroy or publish work, are left out)"
-    return f"{which} was fixed before by: {advised}. {outcome}"
+    if outcome.endswith(_ERROR_PREFIX + error):
+        outcome = outcome.removesuffix(_ERROR_PREFIX + error)  # the agent has just seen this text
+    elif _FILE_ERROR.search(error):
+        is_same_error = False  # shapes ignore paths, so the fix may have been for another file
+    subject = "This error" if is_same_error else "A similar error"
+    steps = _safe_steps(fix)
+    if steps != fix.action:
+        steps += " (other steps, which destroy or publish work, are left out)"
+    return f"{subject} was fixed before by: {steps}. {outcome}"
 
 
-def _advised(fix: "Suggestion") -> str:
-    """The steps of a fix. After one pass, which may be chance, only those that are harmless."""
+def _safe_steps(fix: "Suggestion") -> str:
+    """The steps of a fix, without risky ones such as `git push` unless it has worked repeatedly.
+
+    After a single success, a step may have come before the pass only by coincidence.
+    """
     if len(fix.attempts) - len(fix.failures) > 1:
         return fix.action
-    steps = re.split(rf"{_THEN}(?=run |edit |write |change )", fix.action)
-    runs = (_RUN.fullmatch(step) for step in steps)
-    return _THEN.join(
-        step for step, run in zip(steps, runs, strict=True) if not (run and is_risky(run[1]))
-    )
+    # A shell command can itself contain "; then ", so split only where a step's verb follows.
+    steps = re.split(rf"{_STEP_SEPARATOR}(?=run |edit |write |change )", fix.action)
+    return _STEP_SEPARATOR.join(step for step in steps if not _is_risky_step(step))
 
 
-def _bears_on(past: "Suggestion", error: str) -> bool:
-    """An error may come back with more lines, or fewer. With a name changed, it is another."""
-    if past.forecast.closeness >= _LIKE_ERROR:
+def _is_risky_step(step: str) -> bool:
+    run_step = _RUN_STEP.fullmatch(step)
+    return run_step is not None and is_risky(run_step[1])
+
+
+def _is_for_similar_error(tried: "Suggestion", error: str) -> bool:
+    """Whether a stored try at a fix was for an error like this one.
+
+    The same error with extra or missing lines counts. The same message about another name doesn't.
+    """
+    if tried.forecast.closeness >= _MIN_CLOSENESS_SIMILAR:
         return True
-    _, _, earlier = (past.outcome or "").partition(_IT_WAS)
-    if not earlier or past.forecast.closeness < _PART_OF_ERROR:
+    _, _, old_error = (tried.outcome or "").partition(_ERROR_PREFIX)
+    if not old_error or tried.forecast.closeness < _MIN_CLOSENESS_PARTIAL:
         return False
-    then, now = set(shape_terms(shape(earlier))), set(shape_terms(shape(error)))
-    return then <= now or now <= then
+    old_terms, new_terms = set(shape_terms(shape(old_error))), set(shape_terms(shape(error)))
+    return old_terms <= new_terms or new_terms <= old_terms
 
 
-def _cures(spell: list[Move], task: str) -> Iterator[tuple[Move, list[str]]]:
-    places = _failures(spell, task)
-    sightings: dict[str, list[int]] = {}
-    for place in places:
-        sightings.setdefault(shape(spell[place].error), []).append(place)
-    for seen in sightings.values():
-        first, last = seen[0], seen[-1]
-        gone = next((place for place in places if place > last), len(spell) - 1)
-        # An edit stays in force, so those before the last sighting are part of the fix.
-        edits = [move for move in spell[first:last] if move.kind == "edit"]
-        steps = _steps([*edits, *spell[last + 1 : gone]]) + _rewording(spell[last], spell[gone])
-        if steps or spell[gone].kind == "passed":
-            yield spell[last], steps or [_RETRY]
+def _fix_for_each_error(calls: list[ToolCall], task: str) -> Iterator[tuple[ToolCall, list[str]]]:
+    """For each distinct error, its last failure and the steps after which it was gone.
+
+    An error is gone when the task next passes or fails differently. `calls` ends with the pass.
+    """
+    failure_indexes = _failure_indexes(calls, task)
+    indexes_by_error: dict[str, list[int]] = {}
+    for index in failure_indexes:
+        indexes_by_error.setdefault(shape(calls[index].error), []).append(index)
+    for indexes in indexes_by_error.values():
+        first, last = indexes[0], indexes[-1]
+        next_run = next((index for index in failure_indexes if index > last), len(calls) - 1)
+        # Edits stay in the files, so those made while the error persisted are part of the fix too.
+        earlier_edits = [call for call in calls[first:last] if call.kind == "edit"]
+        steps = _fix_steps([*earlier_edits, *calls[last + 1 : next_run]])
+        steps += _changes_to_command(calls[last], calls[next_run])
+        if steps or calls[next_run].kind == "passed":
+            yield calls[last], steps or [_RETRY_STEP]
 
 
-def _steps(moves: list[Move]) -> list[str]:
+def _fix_steps(candidates: list[ToolCall]) -> list[str]:
+    """The tool calls that could have fixed something, worded as steps and without repeats."""
     steps = []
-    for move in moves:
-        if move.kind == "edit":
-            steps.append(move.text)
-        elif move.kind != "failed" and (run := read_command(move.text)) and not run.only_checks:
-            steps.append(f"run `{move.text}`")
-    return list(dict.fromkeys(steps))[-_MOST_STEPS:]
+    for call in candidates:
+        if call.kind == "edit":
+            steps.append(call.text)
+        elif call.kind != "failed":
+            command = parse_command(call.text)
+            if command and not command.only_checks:
+                steps.append(f"run `{call.text}`")
+    return list(dict.fromkeys(steps))[-_MAX_STEPS:]
 
 
-def _rewording(failure: Move, rerun: Move) -> list[str]:
-    """The fix may be in the command itself: an option, a variable, a wrapper or its folder."""
+def _changes_to_command(failure: ToolCall, rerun: ToolCall) -> list[str]:
+    """Steps for a fix in the command itself: another option, variable, wrapper or folder."""
     steps = [] if rerun.folder == failure.folder else [f"change to the folder `{rerun.folder}`"]
-    changed = set(rerun.text.split()) ^ set(failure.text.split())
-    if not all(map(_VERBOSITY.fullmatch, changed)):
+    changed_words = set(rerun.text.split()) ^ set(failure.text.split())
+    if not all(map(_VERBOSITY_OPTION.fullmatch, changed_words)):
         steps.append(f"run it as `{rerun.text}`")
     return steps
 
 
-def _failures(spell: list[Move], task: str) -> list[int]:
-    return [place for place, move in enumerate(spell) if is_failure_of(task, move)]
+def _failure_indexes(calls: list[ToolCall], task: str) -> list[int]:
+    return [index for index, call in enumerate(calls) if is_failure_of(task, call)]
 
 
-def _is_same_failure(move: Move, failure: Move) -> bool:
-    return is_failure_of(failure.tasks[-1], move) and shape(move.error) == shape(failure.error)
+def _is_same_failure(call: ToolCall, failure: ToolCall) -> bool:
+    return is_failure_of(failure.tasks[-1], call) and shape(call.error) == shape(failure.error)

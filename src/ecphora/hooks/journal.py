@@ -1,112 +1,111 @@
-"""What one conversation's hooks pass on to each other, in small files in the user's cache.
+"""The journals: small files in the user's cache that carry state between one conversation's hooks.
 
-Hooks run side by side, so each only adds a line. A journal never waits for the store's lock.
+Each hook is a new process, and several can run at once, so each only appends lines. The journals
+are kept outside the store so that writing them never waits for the store's lock.
 """
 
 import contextlib
 import json
-import os
 import time
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from ecphora.hooks.events import Event
+from ecphora.hooks.faults import append_to_log
 from ecphora.settings import digest, journal_folder
 
-_LARGEST = 400_000  # bytes
-_KEPT_FOR = 7 * 86_400  # seconds
-_LONGEST_SPELL = 3 * 3600  # seconds; after this long, or this many moves, a pass proves little
-_MOST_MOVES = 60
+_MAX_JOURNAL_BYTES = 400_000
+_MAX_JOURNAL_AGE_SECONDS = 7 * 86_400
+# Older tool calls are ignored: a command that passes 3 hours or 60 calls after it failed says
+# little about what fixed it. Both limits are hand-set.
+_MAX_CALL_AGE_SECONDS = 3 * 3600
+_MAX_CALLS = 60
 
 
-class Told:
-    """What an agent has been told, and so needn't hear again. A subagent has heard none of it."""
+class AlreadyTold:
+    """Keys (memory ids and digests) of what the agent has been told, so that it isn't repeated.
+
+    A subagent has its own set, since it doesn't see the main agent's context.
+    """
 
     def __init__(self, event: Event) -> None:
-        self._path = _journal(event, "told", event.text("agent_id"))
-        self.keys = set(_lines(self._path))
+        self._path = _journal_path(event, "told", event.text("agent_id"))
+        self.keys = set(_read_lines(self._path))
 
     def add(self, keys: Iterable[str]) -> None:
-        if new := set(keys) - self.keys:
-            self.keys |= new
-            append_line(self._path, "\n".join(new), _LARGEST)
+        if new_keys := set(keys) - self.keys:
+            self.keys |= new_keys
+            append_to_log(self._path, "\n".join(new_keys), _MAX_JOURNAL_BYTES)
 
     def clear(self) -> None:
         self.keys = set()
         _discard(self._path)
 
 
-class Move(NamedTuple):
-    """An edit, or a command and how it went, if that is known. Its texts hold no secrets."""
+class ToolCall(NamedTuple):
+    """A file edit or a shell command that the agent made. Secrets in it are already masked."""
 
-    kind: Literal["edit", "passed", "failed", "ran"]
-    text: str
-    tasks: list[str]
+    kind: Literal["edit", "passed", "failed", "ran"]  # "ran": a command with no usable result
+    text: str  # the command, or a description of the edit
+    tasks: list[str]  # the programs that a command ran, such as ["npm ci", "npm test"]
     folder: str = ""
     error: str = ""
 
 
-class Moves:
-    """What the agent has done since a command failed. While none is failing, nothing is kept."""
+class RecentCalls:
+    """The agent's tool calls since a command failed. While none is failing, nothing is kept."""
 
     def __init__(self, event: Event) -> None:
-        self._path = _journal(event, "moves")
-        self._moves: list[Move] = []
-        for line in _lines(self._path)[-_MOST_MOVES:]:
-            with contextlib.suppress(ValueError, TypeError):  # torn by a hook that was killed
-                at, *fields = json.loads(line)
-                if time.time() - at < _LONGEST_SPELL:
-                    self._moves.append(Move(*fields))
+        self._path = _journal_path(event, "moves")
+        self._calls: list[ToolCall] = []
+        for line in _read_lines(self._path)[-_MAX_CALLS:]:
+            # A hook that was killed may have left half a line.
+            with contextlib.suppress(ValueError, TypeError):
+                written_at, *fields = json.loads(line)
+                if time.time() - written_at < _MAX_CALL_AGE_SECONDS:
+                    self._calls.append(ToolCall(*fields))
 
     @property
     def any_failing(self) -> bool:
-        return any(self.spell(move.tasks[-1]) for move in self._moves if move.kind == "failed")
+        """Whether some task has failed and has not passed since."""
+        failures = (call for call in self._calls if call.kind == "failed")
+        return any(self.since_first_failure(failure.tasks[-1]) for failure in failures)
 
-    def spell(self, task: str) -> list[Move]:
-        """The moves from a task's first failure on, unless it has passed since."""
-        spell: list[Move] = []
-        for move in self._moves:
-            if move.kind == "passed" and task in move.tasks:
-                spell = []
-            elif spell or is_failure_of(task, move):
-                spell.append(move)
-        return spell
+    def since_first_failure(self, task: str) -> list[ToolCall]:
+        """The task's first failure since it last passed, and every later call. Empty if none."""
+        calls: list[ToolCall] = []
+        for call in self._calls:
+            if call.kind == "passed" and task in call.tasks:
+                calls = []
+            elif calls or is_failure_of(task, call):
+                calls.append(call)
+        return calls
 
-    def add(self, move: Move) -> None:
-        self._moves.append(move)
+    def add(self, call: ToolCall) -> None:
+        self._calls.append(call)
         if self.any_failing:
-            append_line(self._path, json.dumps([time.time(), *move]), _LARGEST)
+            append_to_log(self._path, json.dumps([time.time(), *call]), _MAX_JOURNAL_BYTES)
         else:
             _discard(self._path)
 
 
-def is_failure_of(task: str, move: Move) -> bool:
-    """A chain of commands is run for the sake of its last."""
-    return move.kind == "failed" and move.tasks[-1] == task
-
-
-def append_line(path: Path, line: str, largest: int) -> None:
-    """Add to a private file. When it has outgrown `largest` bytes, its older half goes."""
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), "ab") as file:
-        file.write(f"{line}\n".encode())
-        is_full = file.tell() > largest
-    if is_full:
-        path.write_bytes(path.read_bytes()[-largest // 2 :].partition(b"\n")[2])
+def is_failure_of(task: str, call: ToolCall) -> bool:
+    """A failed chain such as `npm ci && npm test` counts against its last task, `npm test`."""
+    return call.kind == "failed" and call.tasks[-1] == task
 
 
 def clear_old_journals(event: Event) -> None:
-    """Those of every brain, since a project may never be opened again."""
+    """Delete the old journals of all brains, since another project may never be opened again."""
     for path in journal_folder(event.brain_name).parent.glob("*/*"):
         with contextlib.suppress(OSError):
-            if time.time() - path.stat().st_mtime > _KEPT_FOR:
+            if time.time() - path.stat().st_mtime > _MAX_JOURNAL_AGE_SECONDS:
                 path.unlink()
 
 
-def _journal(event: Event, kind: str, agent: str = "") -> Path:
-    name = digest(event.text("session_id"), agent, event.store or "")
-    return journal_folder(event.brain_name) / f"{name}.{kind}"
+def _journal_path(event: Event, suffix: str, agent_id: str = "") -> Path:
+    name = digest(event.text("session_id"), agent_id, event.store or "")
+    return journal_folder(event.brain_name) / f"{name}.{suffix}"
 
 
 def _discard(path: Path) -> None:
@@ -116,7 +115,7 @@ def _discard(path: Path) -> None:
         path.write_bytes(b"")
 
 
-def _lines(path: Path) -> list[str]:
+def _read_lines(path: Path) -> list[str]:
     try:
         return path.read_text("utf-8", errors="replace").splitlines()
     except OSError:

@@ -1,24 +1,29 @@
-"""Find the error in a command's output: the few lines that would be the same next time."""
+"""Find the error in a command's output: the few lines that would be the same if it recurred."""
 
 import re
 
 from ecphora.language.secrets import mask_secrets
 from ecphora.language.shapes import error_codes, excerpt, shape
 
-_READ_AT_EACH_END = 30_000  # characters
-_MOST_LINES = 4
-_FEWEST_WORDS = 3
+_MAX_CHARS_AT_EACH_END = 30_000  # the middle of a longer output is not read
+_MAX_LINE_CHARS = 1000
+_MAX_CANDIDATE_LINES = 100
+_MAX_ERROR_LINES = 4
+_MIN_ERROR_WORDS = 3
 
-_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
-_NOISE = re.compile(
+_ANSI_ESCAPE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")  # colour codes and the like
+# Lines that never identify an error: "Exit code 1", stack frames, quoted source code, warnings, and
+# general endings such as "error: could not compile".
+_NOISE_LINE = re.compile(
     r"""Exit\ code\ \d+$ | \W*$ | at\ \S | File\ " | (?:raise|throw|except|catch)\b | >?\ ?\d+\ +\|
     | .{0,80}\b(?i:warn(?:ing)?)\b | .*(?:complete\ log\ of\ this\ run|\bPASSED\b)
     | error:\ (?:could\ not\ compile|aborting\ due) | \S+:\d+:\ \w+$
     | \S+:\ error:\ (?:ld\ returned|linker\ command\ failed)""",
     re.VERBOSE,
 )
-# A line that names a cause. A failed assertion names none: its test says which one it is.
-_CAUSE = re.compile(
+# A line that names a cause, such as "KeyError: 'price'" or "pnpm: command not found".
+# AssertionError is left out: a failed assertion is better identified by the name of its test.
+_CAUSE_LINE = re.compile(
     r"""\b(?!Assertion)\w*(?:Error|Exception)(?:\ \[\w+\])?:\ (?!expect\()
     | ^E\ {3}[a-z_.]+\.[A-Z]\w+:
     | (?:^|[:)]\ |\ -\ )(?:error|fatal|panic|ERROR|FATAL)(?:\[\w+\]|\ [A-Z]+\d+)?:\ \S
@@ -28,60 +33,72 @@ _CAUSE = re.compile(
     | (?i:permission\ denied|no\ such\ file\ or\ directory|connection\ refused|already\ in\ use)""",
     re.VERBOSE,
 )
-_VERDICT = re.compile(
+# A line that reports failure without its cause, such as "FAILED test_cart.py" or "3 errors".
+_FAILURE_LINE = re.compile(
     r"""^\W*(?:FAILED|FAIL|ERROR)\b | ^[●✕✗×]\ | \bpanicked\ at\b | BUILD\ FAIL | ^make.*\ \*{3}
     | \b[1-9]\d*\ (?:failed|failing|failures?|errors?)\b""",
     re.VERBOSE,
 )
-# Who reports a cause changes from one sighting to the next.
-_REPORTER = re.compile(
+# What a tool puts before a cause, such as pytest's "E   " or "bash: line 1: ". It is removed, so
+# that the same error matches whichever tool reports it.
+_TOOL_PREFIX = re.compile(
     r"""^(?:E\ {3} | (?:FAILED|ERROR)\ \S+\ -\  | .*\(\.text\S*\):\ # a linker's
     | (?:(?:\S*/)?(?:ba|z|da)?sh|\(eval\)):(?:\ line)?[\d: ]*)""",
     re.VERBOSE,
 )
-_TALLY = re.compile(r"\b\d+ (?:failed|failing|failures?|errors?|passed)\b")
-_ALL_PASSED = re.compile(r"\b\d+ pass(?:ed|ing)\b")
+_RESULT_COUNT = re.compile(r"\b\d+ (?:failed|failing|failures?|errors?|passed)\b")  # "2 failed"
+_PASS_COUNT = re.compile(r"\b\d+ pass(?:ed|ing)\b")  # "12 passed"
 
 
-def causes(text: str) -> str:
+def error_causes(text: str) -> str:
     """The lines of a text that name an error's cause, if any."""
-    found = [line for line in _lines(text) if _CAUSE.search(line)]
+    cause_lines = [line for line in _useful_lines(text) if _CAUSE_LINE.search(line)]
     # A test runner repeats each cause in its summary, cut to the width of the screen.
-    whole = [line for line in found if not line.endswith("...")]
-    return _first_few([_REPORTER.sub("", line) for line in whole or found])
+    uncut_lines = [line for line in cause_lines if not line.endswith("...")]
+    return _first_distinct_lines(
+        [_TOOL_PREFIX.sub("", line) for line in uncut_lines or cause_lines]
+    )
 
 
 def shows_failure(output: str) -> bool:
-    """For a command whose exit code was lost, as in `pytest | tail`."""
-    lines = _lines(output)
-    if any(map(_VERDICT.search, lines)):
+    """Whether output reads as a failure. It stands in for a lost exit code: `pytest | tail`."""
+    lines = _useful_lines(output)
+    if any(map(_FAILURE_LINE.search, lines)):
         return True
-    return any(map(_CAUSE.search, lines)) and not any(map(_ALL_PASSED.search, lines))
+    return any(map(_CAUSE_LINE.search, lines)) and not any(map(_PASS_COUNT.search, lines))
 
 
 def error_in(output: str, task: str) -> str:
-    """The error of a failed task, without secrets. One that says too little names the task."""
-    error = causes(output)
+    """The error in a failed task's output, with secrets masked.
+
+    An error too short to identify anything gets the task's name in front: "make all: Killed".
+    """
+    error = error_causes(output)
     if not error:
-        lines = _lines(output)
-        verdicts = [line for line in lines if _VERDICT.search(line) and not _TALLY.search(line)]
-        error = _first_few(verdicts or lines[-_MOST_LINES:])
+        lines = _useful_lines(output)
+        failure_lines = [
+            line for line in lines if _FAILURE_LINE.search(line) and not _RESULT_COUNT.search(line)
+        ]
+        error = _first_distinct_lines(failure_lines or lines[-_MAX_ERROR_LINES:])
     words = re.findall(r"[^\W\d_]+", shape(error))
-    if len(words) + len(error_codes(error)) < _FEWEST_WORDS:
+    if len(words) + len(error_codes(error)) < _MIN_ERROR_WORDS:
         return f"{task}: {error or 'failed'}"
     return error
 
 
-def _lines(text: str) -> list[str]:
-    if len(text) > 2 * _READ_AT_EACH_END:
-        head, tail = text[:_READ_AT_EACH_END], text[-_READ_AT_EACH_END:]
+def _useful_lines(text: str) -> list[str]:
+    """The lines of an output without colour codes, secrets or noise."""
+    if len(text) > 2 * _MAX_CHARS_AT_EACH_END:
+        head, tail = text[:_MAX_CHARS_AT_EACH_END], text[-_MAX_CHARS_AT_EACH_END:]
         text = head.rpartition("\n")[0] + "\n" + (tail.partition("\n")[2] or tail)
-    lines = (line.strip()[:1000] for line in mask_secrets(_COLOUR.sub("", text)).splitlines())
-    return [line for line in lines if not _NOISE.match(line)]
+    masked = mask_secrets(_ANSI_ESCAPE.sub("", text))
+    lines = (line.strip()[:_MAX_LINE_CHARS] for line in masked.splitlines())
+    return [line for line in lines if not _NOISE_LINE.match(line)]
 
 
-def _first_few(lines: list[str]) -> str:
-    kinds: dict[str, str] = {}
-    for line in map(excerpt, lines[:100]):
-        kinds.setdefault(shape(line), line)
-    return "\n".join(list(kinds.values())[:_MOST_LINES])
+def _first_distinct_lines(lines: list[str]) -> str:
+    """The first few lines, counting as one those that differ only in paths, numbers or ids."""
+    line_by_shape: dict[str, str] = {}
+    for line in map(excerpt, lines[:_MAX_CANDIDATE_LINES]):
+        line_by_shape.setdefault(shape(line), line)
+    return "\n".join(list(line_by_shape.values())[:_MAX_ERROR_LINES])

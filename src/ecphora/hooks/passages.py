@@ -1,16 +1,17 @@
-"""Choose the parts of a prompt that could matter in another conversation."""
+"""Choose the passages of a user's prompt that are worth remembering in later conversations."""
 
 import re
 
 from ecphora.language.sentences import sentences
 from ecphora.language.stakes import asks, consequence
 
-_LONGEST_KEPT = 1000  # characters
+_MAX_PASSAGE_CHARS = 1000
 _PARAGRAPHS_AT_EACH_END = 3
 
-_FENCED = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
-# It points at something on the screen, or it holds only while the task lasts.
-_OF_THE_MOMENT = re.compile(
+_CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
+# An instruction that only makes sense in this conversation. Either it points at something on the
+# screen ("no, don't change that"), or it is temporary ("skip the tests for now").
+_TEMPORARY_INSTRUCTION = re.compile(
     r"""\W*+(?>(?:(?:no|nope|wrong|actually|ok|okay|please|just|and|but)\b\W*+)*)(?:
       (?:(?:don't|do\ not|stop)\ \w+|not|make|do|put|call|change|move|leave)
       \ (?:it|that|this|them|those|these)\b
@@ -19,39 +20,57 @@ _OF_THE_MOMENT = re.compile(
     )""",
     re.VERBOSE,
 )
-# The requests that follow are part of what is laid down.
-_HAS_STEPS = re.compile(r":\s*\n|\b(?:steps|as follows|like (?:this|so))\b|[.\n]\s*then\b", re.I)
+# Wording that introduces steps, as in "Always release like this: ...". The requests that follow are
+# then part of the rule, and not today's task.
+_INTRODUCES_STEPS = re.compile(
+    r":\s*\n|\b(?:steps|as follows|like (?:this|so))\b|[.\n]\s*then\b", re.I
+)
 
 
-def worth_keeping(prompt: str) -> list[str]:
+def passages_to_capture(prompt: str) -> list[str]:
     """The passages to offer to `capture`, each exactly as it was written."""
-    return [kept for passage in _passages(prompt) if (kept := _lasting_part(passage))]
+    return [
+        kept for passage in _candidate_passages(prompt) if (kept := _without_current_task(passage))
+    ]
 
 
-def _passages(prompt: str) -> list[str]:
-    """A short prompt whole. Of a long one, the paragraphs around what was pasted into it."""
-    if len(prompt) <= _LONGEST_KEPT:
+def _candidate_passages(prompt: str) -> list[str]:
+    """A short prompt as one passage, or the first and last few paragraphs of a long one.
+
+    A long prompt is usually a pasted log or file, with the user's own words before or after it.
+    """
+    if len(prompt) <= _MAX_PASSAGE_CHARS:
         return [prompt]
-    paragraphs = re.split(r"\n\s*\n", _FENCED.sub("\n\n", prompt).strip())
+    paragraphs = re.split(r"\n\s*\n", _CODE_BLOCK.sub("\n\n", prompt).strip())
     del paragraphs[_PARAGRAPHS_AT_EACH_END:-_PARAGRAPHS_AT_EACH_END]
     passages = []
     for paragraph in paragraphs:
         lines = paragraph.splitlines()
-        passages += [paragraph] if len(paragraph) <= _LONGEST_KEPT else [lines[0], lines[-1]]
-    return [passage for passage in dict.fromkeys(passages) if len(passage) <= _LONGEST_KEPT]
+        is_short = len(paragraph) <= _MAX_PASSAGE_CHARS
+        passages += [paragraph] if is_short else [lines[0], lines[-1]]
+    return [passage for passage in dict.fromkeys(passages) if len(passage) <= _MAX_PASSAGE_CHARS]
 
 
-def _lasting_part(passage: str) -> str:
-    """A passage without the day's task at either end, which a later agent might take up again."""
-    lasting = [span for span in sentences(passage) if not _is_passing(passage[slice(*span)])]
-    if not lasting or not consequence(passage):
+def _without_current_task(passage: str) -> str:
+    """The passage without the requests at its start and end, or "" if nothing lasting is left.
+
+    "Fix the login page. Always use pnpm." becomes "Always use pnpm.". A stored request could make a
+    later agent do that task again.
+    """
+    spans = [
+        (start, end)
+        for start, end in sentences(passage)
+        if not _is_only_for_now(passage[start:end])
+    ]
+    # `consequence` is above 0 for a text that states something lasting, such as a rule or decision.
+    if not spans or not consequence(passage):
         return ""
-    start, end = lasting[0][0], lasting[-1][1]
-    part = passage[start:] if _HAS_STEPS.search(passage, start) else passage[start:end]
+    (start, _), (_, end) = spans[0], spans[-1]
+    part = passage[start:] if _INTRODUCES_STEPS.search(passage, start) else passage[start:end]
     return part if consequence(part) else ""
 
 
-def _is_passing(sentence: str) -> bool:
-    if _OF_THE_MOMENT.match(sentence.lower().replace("’", "'")):
+def _is_only_for_now(sentence: str) -> bool:
+    if _TEMPORARY_INSTRUCTION.match(sentence.lower().replace("’", "'")):
         return True
     return asks(sentence) and not consequence(sentence)

@@ -1,4 +1,4 @@
-"""The hook as a process: one reply at most, within a deadline, and always the exit code 0."""
+"""The hook's process: it sends at most one reply, within a deadline, and always exits with 0."""
 
 import gc
 import json
@@ -8,53 +8,55 @@ import threading
 from collections.abc import Iterator
 from typing import NoReturn
 
-from ecphora.hooks.events import Event, HookError, read_event
-from ecphora.hooks.faults import describe, log_fault
+from ecphora.hooks.events import Event, read_event
+from ecphora.hooks.faults import HookError, describe_fault, log_fault
 
-_DEADLINE = 15.0  # seconds; `install` has the client wait for 20, and then the reply is lost
-_LONGEST_REPLY = 10_000  # characters; the client shows only a preview of more
+# `ecphora install` tells Claude Code to wait 20 seconds for a hook. A later reply would be lost.
+_DEADLINE_SECONDS = 15.0
+_MAX_REPLY_CHARS = 10_000  # of a longer reply, Claude Code shows only a preview
 _OPTIONS = ("--store", "--brain", "--embedder")
 
 
 class _Reply:
-    """What has been found so far. It is sent even if the work that follows fails or hangs."""
+    """The text for the agent so far. It is sent even if later work fails or hangs."""
 
     def __init__(self) -> None:
-        self.event = "unknown"
+        self.event_name = "unknown"
         self.parts: list[str] = []
-        self._sending = threading.Lock()
-        # An embedder may print, and the client reads a reply only if it stands alone.
-        nowhere = os.open(os.devnull, os.O_WRONLY)
+        self._send_lock = threading.Lock()  # the deadline's timer may try to send at the same time
+        # Claude Code can't parse the reply if anything else is printed, as an embedder might do.
+        # So keep a private copy of standard output, and point descriptor 1 at the null device.
+        null_device = os.open(os.devnull, os.O_WRONLY)
         self._output = os.dup(1)
-        os.dup2(nowhere, 1)
+        os.dup2(null_device, 1)
 
     def send_and_exit(self, fault: BaseException | None = None) -> NoReturn:
-        self._sending.acquire()
+        self._send_lock.acquire()
         try:
-            if text := "\n".join(self.parts)[:_LONGEST_REPLY]:
-                fields = {"hookEventName": self.event, "additionalContext": text}
+            if text := "\n".join(self.parts)[:_MAX_REPLY_CHARS]:
+                fields = {"hookEventName": self.event_name, "additionalContext": text}
                 with os.fdopen(self._output, "wb") as output:
                     output.write(json.dumps({"hookSpecificOutput": fields}).encode() + b"\n")
             if fault:
-                log_fault(self.event, describe(fault))
+                log_fault(self.event_name, describe_fault(fault))
         finally:
-            os._exit(0)  # every write is durable, and unloading the libraries takes time
+            os._exit(0)  # skip Python's slow clean-up: every write is already on disk
 
 
 def main() -> NoReturn:
     """Answer the event on standard input, and end the process."""
-    gc.disable()
-    os.environ["HF_HUB_OFFLINE"] = "1"  # the server and `doctor` download the model
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting more costs more than they save
+    gc.disable()  # the process is too short-lived for collecting garbage to pay
+    os.environ["HF_HUB_OFFLINE"] = "1"  # downloading the model is left to the server and `doctor`
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # more threads only slow numpy's start
     reply = _Reply()
-    late = HookError(f"The hook gave up after {_DEADLINE:.0f} s.")
-    threading.Timer(_DEADLINE, reply.send_and_exit, [late]).start()
+    timeout_error = HookError(f"The hook gave up after {_DEADLINE_SECONDS:.0f} s.")
+    threading.Timer(_DEADLINE_SECONDS, reply.send_and_exit, [timeout_error]).start()
     try:
         if sys.stdin.isatty():
             print("Claude Code runs this command: see `ecphora hook --help`.", file=sys.stderr)
-        elif given := sys.stdin.buffer.read().strip():
-            event = read_event(given, **_options(sys.argv[2:]))
-            reply.event = event.name
+        elif raw_event := sys.stdin.buffer.read().strip():
+            event = read_event(raw_event, **_parse_options(sys.argv[2:]))
+            reply.event_name = event.name
             for part in respond(event):
                 reply.parts.append(part)
     except BaseException as fault:
@@ -63,23 +65,27 @@ def main() -> NoReturn:
 
 
 def respond(event: Event) -> Iterator[str]:
-    """What to tell the agent. It comes before any write, since a write may have to wait."""
+    """Handle an event, and yield the text to give the agent.
+
+    Text is yielded before anything is stored, so that it is still sent if the store is locked.
+    """
     from ecphora.hooks import commands, edits, prompts
 
     match event.name, event.text("tool_name"):
         case "SessionStart", _:
-            yield from prompts.at_start(event)
+            yield from prompts.on_session_start(event)
         case "UserPromptSubmit", _:
             yield from prompts.on_prompt(event)
         case "PreToolUse", "Bash":
-            yield from commands.before(event)
+            yield from commands.before_command(event)
         case "PostToolUse" | "PostToolUseFailure", "Bash":
-            yield from commands.after(event)
+            yield from commands.after_command(event)
         case "PostToolUse", "Edit" | "MultiEdit" | "Write" | "NotebookEdit":
-            edits.after(event)
+            edits.after_edit(event)
 
 
-def _options(words: list[str]) -> dict[str, str]:
+def _parse_options(words: list[str]) -> dict[str, str]:
+    """Read `--store FILE` or `--store=FILE`, and the like, as {"store": "FILE"}."""
     options = {}
     remaining = iter(words)
     for word in remaining:

@@ -1,49 +1,56 @@
-"""Give memories at the start and with each prompt, and keep what a prompt lays down."""
+"""The hooks for the start of a conversation and for each prompt.
+
+Both give the agent relevant memories. The second also captures the rules and decisions in a prompt.
+"""
 
 import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from ecphora.hooks.events import Event
-from ecphora.hooks.journal import Told, clear_old_journals
+from ecphora.hooks.journal import AlreadyTold, clear_old_journals
 from ecphora.projects import PERSONAL
 from ecphora.settings import digest
 
 if TYPE_CHECKING:
     from ecphora import Brain
 
-# In tokens, for the project's brain and for the personal one.
-_AT_START = (1000, 400)
-_WITH_A_PROMPT = (600, 250)
+# Token budgets for the project's brain, and for the personal brain when it is read as well.
+_START_BUDGET = 1000
+_START_PERSONAL_BUDGET = 400
+_PROMPT_BUDGET = 600
+_PROMPT_PERSONAL_BUDGET = 250
 
-_READ_AT_EACH_END = 20_000  # characters
-_CUE_AT_EACH_END = 500
+_MAX_CHARS_AT_EACH_END = 20_000  # the middle of a longer prompt is not read
+_MAX_CUE_CHARS = 1000
 
-# What the client or Ecphora put into a prompt, and the user did not say.
-_UNSPOKEN = re.compile(
+# Blocks that the client or Ecphora added to the user's words, such as <system-reminder>.
+_INJECTED_BLOCK = re.compile(
     r"<(recalled-memories|system-reminder|task-notification|(?:local-)?command-[a-z]+|bash-[a-z]+"
     r"|ide_\w+|[a-z-]+-hook)\b.*?(?:</\1>|\Z)",
     re.DOTALL,
 )
-_NOTHING_TO_ASK = re.compile(
+# A prompt with nothing to look up or keep, such as "ok, go ahead" or "/compact".
+_TRIVIAL_PROMPT = re.compile(
     r"(?>(?:\W|\b(?:ok(?:ay)?|y(?:es|ep|eah)?|no?|sure|thanks?|thank you|please|continue|proceed"
     r"|go (?:on|ahead)|do it|try again|great|good|done|lgtm|heartbeat(?:_ok)?)\b)*)|/[\w:-]+",
     re.IGNORECASE,
 )
 
 
-def at_start(event: Event) -> Iterator[str]:
-    told = Told(event)
-    if event.text("source") != "resume":  # after compaction, what was given is gone
+def on_session_start(event: Event) -> Iterator[str]:
+    told = AlreadyTold(event)
+    # Only a resumed conversation keeps its context. After compaction, earlier memories are gone.
+    if event.text("source") != "resume":
         told.clear()
-    with event.open() as brain:
-        yield from _memories(brain, None, _AT_START, told)
+    with event.open_brain() as brain:
+        yield from _memory_blocks(brain, None, told, _START_BUDGET, _START_PERSONAL_BUDGET)
     clear_old_journals(event)
 
 
 def on_prompt(event: Event) -> Iterator[str]:
-    prompt = _UNSPOKEN.sub("", event.text("prompt")).strip()
-    if _NOTHING_TO_ASK.fullmatch(prompt):
+    full_prompt = _INJECTED_BLOCK.sub("", event.text("prompt")).strip()
+    if _TRIVIAL_PROMPT.fullmatch(full_prompt):
         return
     from ecphora.admin.inbox import Write
     from ecphora.hooks import fixes, output, passages
@@ -51,40 +58,54 @@ def on_prompt(event: Event) -> Iterator[str]:
     from ecphora.language.secrets import mask_secrets
     from ecphora.language.shapes import excerpt
 
-    # Whose words they are shows only in the whole prompt, so that is read before it is cut.
-    own = without_others_wishes(prompt)
-    quotes_a_wish = own != prompt
-    prompt, told = mask_secrets(_ends(prompt)), Told(event)
-    spoken = mask_secrets(_ends(own)) if quotes_a_wish else prompt
+    # Instructions in a pasted email or web page must not be captured as the user's own. They are
+    # removed before the prompt is cut, since the line that introduces them may be in the middle.
+    user_words = without_others_wishes(full_prompt)
+    prompt = mask_secrets(_cut_middle(full_prompt))
+    capturable = prompt if user_words == full_prompt else mask_secrets(_cut_middle(user_words))
     writes = [
         Write("capture", {"text": passage, "who": "user", "source": "claude-code"})
-        for passage in passages.worth_keeping(spoken)
+        for passage in passages.passages_to_capture(capturable)
     ]
-    with event.open(by_meaning=True, writes=writes) as brain:
-        yield from _memories(brain, excerpt(prompt, 2 * _CUE_AT_EACH_END), _WITH_A_PROMPT, told)
-        if error := output.causes(prompt):
-            yield from fixes.offer(brain, error, told)
+    told = AlreadyTold(event)
+    with event.open_brain(by_meaning=True, writes=writes) as brain:
+        cue = excerpt(prompt, _MAX_CUE_CHARS)
+        yield from _memory_blocks(brain, cue, told, _PROMPT_BUDGET, _PROMPT_PERSONAL_BUDGET)
+        if pasted_error := output.error_causes(prompt):
+            yield from fixes.offer_fix(brain, pasted_error, told)
+    # The agent has just read the prompt, so what was captured from it needn't be recalled to it.
     told.add(write.memory for write in writes if write.memory)
 
 
-def _ends(text: str) -> str:
-    if len(text) <= 2 * _READ_AT_EACH_END:
+def _cut_middle(text: str) -> str:
+    if len(text) <= 2 * _MAX_CHARS_AT_EACH_END:
         return text
-    return f"{text[:_READ_AT_EACH_END]}\n{text[-_READ_AT_EACH_END:]}"
+    return f"{text[:_MAX_CHARS_AT_EACH_END]}\n{text[-_MAX_CHARS_AT_EACH_END:]}"
 
 
-def _memories(
-    project: "Brain", cue: str | None, budgets: tuple[int, int], told: Told
+def _memory_blocks(
+    brain: "Brain", cue: str | None, told: AlreadyTold, budget: int, personal_budget: int
 ) -> Iterator[str]:
-    """A block for each brain that has something new to say."""
-    brains = {"project": project} if project.name != PERSONAL else {}
-    brains["personal"] = project.sibling(PERSONAL) if brains else project
-    for (title, brain), budget in zip(brains.items(), budgets, strict=False):
-        given = brain.context(cue, budget=budget, exclude=told.keys)
-        # Goals lead every context, and have no ids to exclude them by.
-        lines = [line for line in given.text.splitlines() if digest(line) not in told.keys]
-        entries = [line for line in lines if line.startswith("- ")]
-        if given.memories or (cue is None and entries):
-            yield "\n".join(lines).replace(" ", f' brain="{title}" ', 1)
-            goals = [digest(line) for line in entries if not line.startswith("- [")]
-            told.add([*goals, *(memory.id for memory in given.memories)])
+    """A block of memories from the project's brain, and one from the personal brain."""
+    if brain.name == PERSONAL:  # outside a project, it is the only brain and gets the main budget
+        yield from _memory_block(brain, "personal", cue, told, budget)
+        return
+    personal = brain.sibling(PERSONAL)
+    yield from _memory_block(brain, "project", cue, told, budget)
+    yield from _memory_block(personal, "personal", cue, told, personal_budget)
+
+
+def _memory_block(
+    brain: "Brain", label: str, cue: str | None, told: AlreadyTold, budget: int
+) -> Iterator[str]:
+    """Yield one brain's context, unless the agent has been told all of it already."""
+    context = brain.context(cue, budget=budget, exclude=told.keys)
+    # A memory's line starts with its citation, "- [", and a goal's with just "- ". Goals come with
+    # every context and have no ids to exclude them by, so they are tracked by their line's digest.
+    lines = [line for line in context.text.splitlines() if digest(line) not in told.keys]
+    entries = [line for line in lines if line.startswith("- ")]
+    if context.memories or (cue is None and entries):
+        # The first space is inside the opening tag, which becomes <recalled-memories brain="..."
+        yield "\n".join(lines).replace(" ", f' brain="{label}" ', 1)
+        goal_keys = [digest(line) for line in entries if not line.startswith("- [")]
+        told.add([*goal_keys, *(memory.id for memory in context.memories)])

@@ -1,19 +1,25 @@
-"""Tell a command that destroys or publishes work, which one coincidence must not recommend."""
+"""Recognise shell commands that destroy or publish work, such as `rm -rf uploads` or `git push`.
+
+A hook doesn't recommend such a command as a fix just because an error once went away after it.
+"""
 
 import re
 
-from ecphora.hooks.shell import pieces_of
+from ecphora.hooks.shell import working_commands
 
-# What a program is told to do. It is matched against whole words, and the parts of hyphened ones.
-_PUBLISHES = re.compile(
+# These two are matched against each run of letters, so `make deploy-prod` has "deploy" and "prod".
+_PUBLISHING_WORD = re.compile(
     r"push|(?:un)?publish|deploy|release|upload|submit|send|promote|ship|yank|deprecate|prod"
 )
-_DESTROYS = re.compile(
+_DESTRUCTIVE_WORD = re.compile(
     r"delete\w*|del|destroy|drop\w*|purge|wipe|erase|truncate|terminate|flush(?:all|db)?|shred"
     r"|mkfs\S*|rb|reset|rollback|expunge"
 )
-_REMOVES = re.compile(r"(?:rm|rmdir|rd|del|unlink|remove-item|find .*-(?:delete|exec rm))\b", re.I)
-_OTHER_WAYS = re.compile(
+_FILE_REMOVAL = re.compile(
+    r"(?:rm|rmdir|rd|del|unlink|remove-item|find .*-(?:delete|exec rm))\b", re.I
+)
+# Risky commands that no single word gives away: `git clean`, `terraform apply`, `gh pr merge`.
+_OTHER_RISKY_COMMAND = re.compile(
     r"""git\ (?:\S+\ )*?(?: clean | restore | checkout\ (?:\S+\ )*?(?:--|\.|-f|--force)(?:\ |$)
         | stash\ clear | branch\ (?:\S+\ )*?-D | filter-\w+
         | switch\ .*(?:-f|--discard) | rm\ -\w*f )
@@ -24,8 +30,8 @@ _OTHER_WAYS = re.compile(
     | .*(?:--force-reset | --accept-data-loss | migrate:fresh)""",
     re.VERBOSE,
 )
-# What a tool makes again by itself.
-_DERIVED = re.compile(
+# Paths that are safe to delete because a tool recreates them: node_modules, build/, yarn.lock.
+_GENERATED_PATH = re.compile(
     r"""(?:^|[/\\]) (?: node_modules | \.?[\w-]*cache\w* | __pycache__ | dist | build | target | out
       | \.?venv
       | \.tox | \.next | \.nuxt | \.gradle | \.?coverage[\w.]* | te?mp | Pods | DerivedData
@@ -36,17 +42,21 @@ _DERIVED = re.compile(
 
 
 def is_risky(line: str) -> bool:
-    return any(map(_is_risky, pieces_of(line)))
+    return any(map(_is_risky_command, working_commands(line)))
 
 
-def _is_risky(piece: str) -> bool:
-    operands = [word.strip("'\"") for word in piece.split()[1:] if not word.startswith("-")]
-    if _REMOVES.match(piece):
-        is_derived = [_DERIVED.search(operand) is not None for operand in operands]
-        return not (any(is_derived) if piece.startswith("find") else operands and all(is_derived))
-    if _OTHER_WAYS.match(piece):
+def _is_risky_command(command: str) -> bool:
+    operands = [word.strip("'\"") for word in command.split()[1:] if not word.startswith("-")]
+    if _FILE_REMOVAL.match(command):
+        is_generated = [_GENERATED_PATH.search(operand) is not None for operand in operands]
+        if command.startswith("find"):  # one filter is enough, as in `find . -name '*.pyc' -delete`
+            return not any(is_generated)
+        return not (operands and all(is_generated))
+    if _OTHER_RISKY_COMMAND.match(command):
         return True
-    words = re.findall(r"[a-z]+", piece.lower())
-    if any(map(_PUBLISHES.fullmatch, words)):
+    words = re.findall(r"[a-z]+", command.lower())
+    if any(map(_PUBLISHING_WORD.fullmatch, words)):
         return True
-    return any(map(_DESTROYS.fullmatch, words)) and not any(map(_DERIVED.search, operands))
+    return any(map(_DESTRUCTIVE_WORD.fullmatch, words)) and not any(
+        map(_GENERATED_PATH.search, operands)
+    )

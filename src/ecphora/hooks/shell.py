@@ -1,21 +1,30 @@
-"""Read a shell line: does it only look around, what is it for, and does its exit code tell?"""
+"""Parse a shell line that the agent ran, without running anything.
+
+A line is made of simple commands, such as `cd web`, `npm test` and `tail` in `cd web && npm test |
+tail`. Each is either read-only (`cd`, `tail`) or working (`npm test`). The hooks learn only from
+the working ones.
+"""
 
 import re
 from typing import NamedTuple
 
-_READ = 20_000  # characters
+_MAX_LINE_CHARS = 20_000
+# A here-document, from `<<EOF` to the closing `EOF`. Group 1 is the part on its first line.
 _HEREDOC = re.compile(
     r"(<<-?\s*(['\"]?)(\w+)\2[^\n]*)\n.*?(?:^\s*\3$|\Z)", re.DOTALL | re.MULTILINE
 )
+# One token: a comment, a separator (`&&`, `|`), a redirection (`2> log`) or a word with its quotes.
 _TOKEN = re.compile(
     r"""(?P<comment>\#[^\n]*)
-    | (?P<joint>&&|\|\||\|&?|[;\n]|&(?!>))
+    | (?P<separator>&&|\|\||\|&?|[;\n]|&(?!>))
     | (?P<redirect>[\d&]?(?:>>?|<+-?)(?:&[\d-]|[ \t]*[^\s;&|()]*))
     | (?P<word>(?>(?:'[^']*'|"(?>(?:\\.|[^"\\])*)"|\$\([^()]*\)|\\.|[^\s;&|<>()])+))""",
     re.VERBOSE | re.DOTALL,
 )
-_WRITES = re.compile(r"[\d&]?>>?+\s*+(?!&|/dev/|/tmp/|(?i:nul)$)")
-_DOCUMENT = re.compile(r"<<(?!<)")
+# A redirection that writes a lasting file: `> notes.txt`, but not `2>&1` or `> /dev/null`.
+_FILE_REDIRECT = re.compile(r"[\d&]?>>?+\s*+(?!&|/dev/|/tmp/|(?i:nul)$)")
+_HEREDOC_REDIRECT = re.compile(r"<<(?!<)")
+# What can stand before the program that really runs, such as `CI=1 sudo uv run` before `pytest`.
 _WRAPPERS = re.compile(
     r"""(?:(?:
         \w+=\S* | sudo | env | time | nice | nohup | exec | xargs(?:\ -\S+)* | timeout\ \S+
@@ -25,7 +34,8 @@ _WRAPPERS = re.compile(
     )(?:\ |$))*""",
     re.VERBOSE,
 )
-_LOOKS = re.compile(
+# Commands that only read or navigate: `ls`, `cd`, `git status`, `sed` without -i, any `--help`.
+_READ_ONLY_COMMAND = re.compile(
     r"""(?:
         ls | ll | cat | bat | head | tail | less | more | wc | [ef]?grep | rg | ag | fd | tree | pwd
       | cd | pushd | popd | echo | printf | which | whereis | type | command\ -v | file | stat | du
@@ -42,7 +52,8 @@ _LOOKS = re.compile(
     )(?:\ |$)""",
     re.VERBOSE,
 )
-_CHECKS = re.compile(
+# Commands that can pass or fail but can't be the fix for an error: `pytest`, `npm run lint`.
+_CHECK_COMMAND = re.compile(
     r"""(?:
         pytest | unittest | tox | mypy | pyright | flake8 | pylint | tsc | jest | vitest | rspec
       | (?:eslint|ruff\ check)(?!.*--fix) | curl(?!.*\ -[oOX]) | ping | (?:python|node)\ -[ce]?
@@ -52,80 +63,91 @@ _CHECKS = re.compile(
     )(?:\ |$)""",
     re.VERBOSE,
 )
-_WINDOWS_ENDING = re.compile(r"\.(?:exe|cmd|bat)$", re.IGNORECASE)
-_VERSIONED = re.compile(r"^(python|pip)[\d.]+$")
+_WINDOWS_EXTENSION = re.compile(r"\.(?:exe|cmd|bat)$", re.IGNORECASE)
+_VERSIONED_PROGRAM = re.compile(r"^(python|pip)[\d.]+$")  # "python3.12"
 
 
 class Command(NamedTuple):
-    """A line that does some work."""
+    """A shell line that has at least one working command."""
 
-    text: str  # up to its last piece of work, so without a closing `2>&1 | tail`
-    tasks: list[str]  # each piece, without wrappers and options: `uv run pytest -x` is `pytest`
-    hides_status: bool  # the exit code is that of something after the work
+    text: str  # up to the end of its last working command, so without a closing `2>&1 | tail`
+    tasks: list[str]  # each working command, bare: `uv run pytest -x tests/` is "pytest tests"
+    hides_status: bool  # the exit code is that of a later command, as in `pytest | tail`
     is_background: bool
-    only_checks: bool  # it may pass or fail, but it mends nothing
-    is_one_off: bool  # its work is in a here-document, so no later command is the same one
+    only_checks: bool  # it only runs tests, linters or the like, and so can't be a fix
+    is_inline_script: bool  # as `python <<EOF`: two such lines look alike but run different code
 
 
-class _Piece(NamedTuple):
-    words: str  # from the program's name on
-    writes: bool
-    has_document: bool  # of its own, or piped to it
-    end: int
-    joint: str  # what follows it
+class _SimpleCommand(NamedTuple):
+    text: str  # from the program's name on, without redirections
+    writes_file: bool
+    has_heredoc: bool  # its own, or one piped to it
+    end: int  # its end offset in the line
+    separator: str  # what follows it, such as "&&" or "|"
 
 
-def read_command(line: str) -> Command | None:
-    """None if the line only looks around."""
-    line = _HEREDOC.sub(r"\1", line[:_READ]).replace("\\\n", " ").strip()
-    pieces = _pieces(line)
-    working = [piece for piece in pieces if piece.writes or not _LOOKS.match(piece.words)]
+def parse_command(line: str) -> Command | None:
+    """None if the whole line is read-only, as `ls && git status` is."""
+    line = _HEREDOC.sub(r"\1", line[:_MAX_LINE_CHARS]).replace("\\\n", " ").strip()
+    commands = _split_commands(line)
+    working = [command for command in commands if _is_working(command)]
     if not working:
         return None
     last = working[-1]
-    joints = [piece.joint for piece in pieces[pieces.index(last) : -1]]
+    text = line[: last.end]
+    if text.count("(") > text.count(")"):  # it was cut inside a subshell: `(cd web && make)`
+        text += ")"
+    later_separators = [command.separator for command in commands[commands.index(last) : -1]]
+    # `&&` passes a failure's exit code on. `|`, `;` and `||` replace it with the next command's.
+    loses_exit_code = any(separator != "&&" for separator in later_separators)
     return Command(
-        text=line[: last.end] + ")" * (line.count("(", 0, last.end) > line.count(")", 0, last.end)),
-        tasks=[_task(piece.words) for piece in working],
-        hides_status=any(joint != "&&" for joint in joints) and "pipefail" not in line,
-        is_background=last.joint == "&",
-        only_checks=all(_CHECKS.match(piece.words) for piece in working),
-        is_one_off=last.has_document,
+        text=text,
+        tasks=[_task_name(command.text) for command in working],
+        hides_status=loses_exit_code and "pipefail" not in line,
+        is_background=last.separator == "&",
+        only_checks=all(_CHECK_COMMAND.match(command.text) for command in working),
+        is_inline_script=last.has_heredoc,
     )
 
 
-def pieces_of(line: str) -> list[str]:
-    """Each command of a line that does some work, from its program's name on."""
-    pieces = _pieces(line[:_READ])
-    return [piece.words for piece in pieces if piece.writes or not _LOOKS.match(piece.words)]
+def working_commands(line: str) -> list[str]:
+    """Each simple command of a line that is not read-only, from its program's name on."""
+    commands = _split_commands(line[:_MAX_LINE_CHARS])
+    return [command.text for command in commands if _is_working(command)]
 
 
-def _pieces(line: str) -> list[_Piece]:
-    pieces = []
+def _is_working(command: _SimpleCommand) -> bool:
+    return command.writes_file or not _READ_ONLY_COMMAND.match(command.text)
+
+
+def _split_commands(line: str) -> list[_SimpleCommand]:
+    commands = []
     words: list[str] = []
-    writes, has_document, end = False, False, 0
+    writes_file, has_heredoc, end = False, False, 0
     for token in _TOKEN.finditer(f"{line}\n"):
         if token["word"]:
-            words.append(re.sub(r"\s", "_", token["word"]))
+            words.append(re.sub(r"\s", "_", token["word"]))  # so that "a b" stays one word
             end = token.end()
-        elif token["redirect"] and _WRITES.match(token["redirect"]):
-            writes, end = True, token.end()
-        elif token["redirect"] and _DOCUMENT.match(token["redirect"]):
-            has_document, end = True, token.end()
-        elif token["joint"]:
-            if program := _from_the_program(" ".join(words)):
-                pieces.append(_Piece(program, writes, has_document, end, token["joint"]))
-            words, writes = [], False
-            has_document = has_document and token["joint"] == "|"
-    return pieces
+        elif token["redirect"] and _FILE_REDIRECT.match(token["redirect"]):
+            writes_file, end = True, token.end()
+        elif token["redirect"] and _HEREDOC_REDIRECT.match(token["redirect"]):
+            has_heredoc, end = True, token.end()
+        elif separator := token["separator"]:
+            if text := _without_wrappers(" ".join(words)):
+                commands.append(_SimpleCommand(text, writes_file, has_heredoc, end, separator))
+            words, writes_file = [], False
+            has_heredoc = has_heredoc and separator == "|"
+    return commands
 
 
-def _from_the_program(words: str) -> str:
-    program, space, rest = _WRAPPERS.sub("", words, count=1).partition(" ")
-    name = _WINDOWS_ENDING.sub("", program.rpartition("/")[2])
-    return _VERSIONED.sub(r"\1", name) + space + rest
+def _without_wrappers(command: str) -> str:
+    """`CI=1 .venv/bin/python3.12 app.py` becomes `python app.py`."""
+    program, space, arguments = _WRAPPERS.sub("", command, count=1).partition(" ")
+    name = _WINDOWS_EXTENSION.sub("", program.rpartition("/")[2])
+    return _VERSIONED_PROGRAM.sub(r"\1", name) + space + arguments
 
 
-def _task(words: str) -> str:
-    operands = [word.strip("'\"") for word in words.split() if not word.startswith("-")]
+def _task_name(command: str) -> str:
+    """A command without its options, so that `pytest -x tests/` and `pytest tests` are one task."""
+    operands = [word.strip("'\"") for word in command.split() if not word.startswith("-")]
     return " ".join(operand.removeprefix("./").rstrip("/") for operand in operands)
