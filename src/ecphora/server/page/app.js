@@ -1,6 +1,6 @@
-// The frame around the views: which one is on show, for which brain, and with what token.
+// The page's entry point: routes the address to a view, draws the menu, and asks for a token.
 
-import { go, here, note, to } from "./address.js";
+import { addressOf, currentAddress, navigate, replaceAddress } from "./address.js";
 import {
   access,
   brainName,
@@ -11,10 +11,10 @@ import {
   takeTokenFromAddress,
 } from "./api.js";
 import { byId, flatten, html, icon } from "./dom.js";
-import { memoriesCounted } from "./format.js";
+import { memoriesText } from "./format.js";
 import { listenForKeys, restoreTheme, showShortcuts, switchTheme } from "./keys.js";
 import { follow, stopFollowing } from "./live.js";
-import { empty, form, heading, problem, withCode } from "./parts.js";
+import { emptyState, errorBox, form, heading, withCode } from "./parts.js";
 import { reloadAll } from "./regions.js";
 import { askView } from "./views/ask.js";
 import { graphView } from "./views/graph.js";
@@ -34,35 +34,36 @@ const VIEWS = new Map([
 ]);
 const TABS = [...VIEWS.keys()].filter((view) => view !== "memory");
 
-const titled = (name) => name[0].toUpperCase() + name.slice(1);
+const capitalize = (name) => name[0].toUpperCase() + name.slice(1);
 
-let isAdmitted = false;
-let followed = null; // the brain whose changes are arriving
+let isAuthorized = false;
+let followedBrain = null; // the name of the brain whose changes are streamed
 
 async function start() {
   try {
     await readAccess();
-    isAdmitted = true;
+    isAuthorized = true;
     route();
   } catch (error) {
-    if (error.status !== 401) show("error", problem(error, start));
+    if (error.status !== 401) show("error", errorBox(error, start));
   }
 }
 
 function route() {
-  if (!isAdmitted) return;
-  if (!here().query.has("brain")) {
-    const query = Object.fromEntries(here().query);
-    note({ ...query, brain: followed ?? firstBrain() });
+  if (!isAuthorized) return;
+  if (!currentAddress().query.has("brain")) {
+    const query = Object.fromEntries(currentAddress().query);
+    replaceAddress({ ...query, brain: followedBrain ?? firstBrain() });
   }
-  const { view, query } = here();
-  const lost = () => empty("There is no such view", "Choose one from the menu.");
-  document.title = `${titled(view)} · ${brainName()} · Ecphora`;
+  const { view, query } = currentAddress();
+  const unknownView = () => emptyState("There is no such view", "Choose one from the menu.");
+  document.title = `${capitalize(view)} · ${brainName()} · Ecphora`;
   drawTabs(view);
-  show(view, (VIEWS.get(view) ?? lost)(query));
-  if (followed !== brainName()) followBrain();
+  show(view, (VIEWS.get(view) ?? unknownView)(query));
+  if (followedBrain !== brainName()) followBrain();
 }
 
+/** The server's default brain, unless it doesn't exist yet and others do. */
 function firstBrain() {
   const hasOnlyOthers = access.brains.length && !access.brains.includes(access.default);
   return hasOnlyOthers ? access.brains[0] : access.default;
@@ -81,16 +82,16 @@ function drawTabs(current) {
   const tab = (view) =>
     html(
       "a",
-      { href: to(view), "aria-current": view === current && "page" },
+      { href: addressOf(view), "aria-current": view === current && "page" },
       icon(view),
-      titled(view),
+      capitalize(view),
       view === "review" && conflicts,
     );
   byId("views").replaceChildren(...TABS.map(tab));
 }
 
 function followBrain() {
-  followed = brainName();
+  followedBrain = brainName();
   byId("size").textContent = byId("conflicts").textContent = "";
   drawBrains();
   follow(() => Promise.allSettled([reloadAll(), drawSize(), readAccess().then(drawBrains)]));
@@ -108,15 +109,15 @@ function drawBrains() {
 async function drawSize() {
   const health = await call("health");
   if (health.brain !== brainName()) return;
-  const size = memoriesCounted(health.memories - health.forgotten);
+  const size = memoriesText(health.memories - health.forgotten);
   byId("size").textContent = access.write ? size : `${size}, read only`;
   byId("conflicts").textContent = health.conflicts || "";
 }
 
 function askForToken() {
   if (byId("token") && !byId("token").value) return;
-  isAdmitted = false;
-  followed = null;
+  isAuthorized = false;
+  followedBrain = null;
   stopFollowing();
   const box = html("input", { id: "token", type: "password", autofocus: true, required: true });
   box.setAttribute("aria-label", "Token");
@@ -134,12 +135,14 @@ function askForToken() {
 // A browser allows a server only six connections, so a hidden tab gives up its stream.
 document.addEventListener("visibilitychange", () => {
   if (document.hidden) stopFollowing();
-  else if (isAdmitted) followBrain();
+  else if (isAuthorized) followBrain();
 });
 addEventListener("hashchange", () => (takeTokenFromAddress() ? start() : route()));
 addEventListener("locked", askForToken);
 byId("brains").addEventListener("change", ({ target }) => {
-  go(TABS.includes(here().view) ? here().view : "ask", { brain: target.value });
+  navigate(TABS.includes(currentAddress().view) ? currentAddress().view : "ask", {
+    brain: target.value,
+  });
 });
 byId("theme").append(icon("theme"));
 byId("theme").addEventListener("click", switchTheme);

@@ -1,6 +1,6 @@
 // Builds elements. A string only ever becomes a text node, so stored text can't become markup.
 
-const SVG = "http://www.w3.org/2000/svg";
+const SVG_NAMESPACE = "http://www.w3.org/2000/svg";
 
 /** `html("a.chip", {href, onclick}, "text", child)`. The attributes can be left out. */
 export function html(selector, ...contents) {
@@ -8,12 +8,12 @@ export function html(selector, ...contents) {
 }
 
 export function svg(selector, ...contents) {
-  return build((tag) => document.createElementNS(SVG, tag), selector, contents);
+  return build((tag) => document.createElementNS(SVG_NAMESPACE, tag), selector, contents);
 }
 
 export const byId = (id) => document.getElementById(id);
 
-/** Children as one list, without those that a condition left out. */
+/** Children as one flat list, without the falsy values that `condition && child` leaves. */
 export function flatten(...children) {
   return children.flat(Infinity).filter(Boolean);
 }
@@ -26,7 +26,7 @@ function build(create, selector, contents) {
     if (name.startsWith("on")) {
       element.addEventListener(name.slice(2), value);
     } else if (name === "style") {
-      // The policy forbids style attributes, but not properties.
+      // The Content-Security-Policy forbids style attributes, but allows setting properties.
       for (const pair of Object.entries(value)) element.style.setProperty(...pair);
     } else if (value !== false && value != null) {
       element.setAttribute(name, value === true ? "" : value);

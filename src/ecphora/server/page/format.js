@@ -1,29 +1,29 @@
-// Numbers and times as people read them. A time stays in the brain's zone, in which it came.
+// Formats numbers, times and links. Times stay in the brain's time zone, not the browser's.
 
 export const percent = (share) => `${Math.round(share * 100)}%`;
 
-export function counted(number, one, many = `${one}s`) {
-  return `${number.toLocaleString("en")} ${number === 1 ? one : many}`;
+export function countText(number, singular, plural = `${singular}s`) {
+  return `${number.toLocaleString("en")} ${number === 1 ? singular : plural}`;
 }
 
-export const memoriesCounted = (number) => counted(number, "memory", "memories");
+export const memoriesText = (number) => countText(number, "memory", "memories");
 
 /** The day of an ISO time, or the first day of "2026" or "2026-03", as midnight in UTC. */
 export const midnight = (iso) => new Date(`${`${iso}-01-01`.slice(0, 10)}T00:00Z`);
 
-export function dated(iso, parts) {
+export function formatDate(iso, parts) {
   return midnight(iso).toLocaleDateString("en-GB", { timeZone: "UTC", ...parts });
 }
 
-export const shortDay = (iso) => dated(iso, { day: "numeric", month: "short" });
-export const day = (iso) => dated(iso, { day: "numeric", month: "short", year: "numeric" });
+export const shortDay = (iso) => formatDate(iso, { day: "numeric", month: "short" });
+export const day = (iso) => formatDate(iso, { day: "numeric", month: "short", year: "numeric" });
 export const hour = (iso) => iso.slice(11, 16);
 export const moment = (iso) => `${day(iso)}, ${hour(iso)}`;
 
 /** "caused_by" as "caused by". */
-const spaced = (name) => name.replaceAll("_", " ");
+const withSpaces = (name) => name.replaceAll("_", " ");
 
-const BACKWARDS = {
+const REVERSED_LINK_WORDS = {
   after: "before",
   at_location: "place of",
   before: "after",
@@ -41,14 +41,16 @@ const BACKWARDS = {
   resolved_by: "resolves",
   supersedes: "superseded by",
 };
-const MUTUAL = ["co_occurs", "contradicts", "related_to", "same_as", "similar_to"];
+const SYMMETRIC_LINKS = ["co_occurs", "contradicts", "related_to", "same_as", "similar_to"];
 
-/** The words for a kind of link, read from its start or else from its end. */
+/** The words for a kind of link, or with `isReversed` for the same link read backwards. */
 export function linkWords(kind, isReversed = false) {
-  if (!isReversed || MUTUAL.includes(kind)) return spaced(kind);
-  return Object.hasOwn(BACKWARDS, kind) ? BACKWARDS[kind] : `← ${spaced(kind)}`;
+  if (!isReversed || SYMMETRIC_LINKS.includes(kind)) return withSpaces(kind);
+  return Object.hasOwn(REVERSED_LINK_WORDS, kind)
+    ? REVERSED_LINK_WORDS[kind]
+    : `← ${withSpaces(kind)}`;
 }
 
-export function clipped(text, longest) {
-  return text.length > longest ? `${text.slice(0, longest).trimEnd()}…` : text;
+export function truncate(text, maxLength) {
+  return text.length > maxLength ? `${text.slice(0, maxLength).trimEnd()}…` : text;
 }

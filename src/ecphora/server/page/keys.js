@@ -1,10 +1,10 @@
-// Keyboard shortcuts, and the theme that one of them switches.
+// Keyboard shortcuts, and the switch between the light and dark themes.
 
-import { go, here } from "./address.js";
+import { currentAddress, navigate } from "./address.js";
 import { byId, html } from "./dom.js";
-import { ask } from "./parts.js";
+import { showDialog } from "./parts.js";
 
-const THEME = "ecphora-theme";
+const THEME_KEY = "ecphora-theme";
 const SHORTCUTS = [
   ["/", "Ask"],
   ["1 – 5", "Go to a view"],
@@ -17,26 +17,34 @@ const SHORTCUTS = [
 ];
 
 export function restoreTheme() {
-  document.documentElement.dataset.theme = localStorage.getItem(THEME) ?? "";
+  document.documentElement.dataset.theme = localStorage.getItem(THEME_KEY) ?? "";
 }
 
 export function switchTheme() {
   const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
-  const wanted = (localStorage.getItem(THEME) ?? system) === "dark" ? "light" : "dark";
-  if (wanted === system) localStorage.removeItem(THEME);
-  else localStorage.setItem(THEME, wanted);
+  const wanted = (localStorage.getItem(THEME_KEY) ?? system) === "dark" ? "light" : "dark";
+  if (wanted === system) localStorage.removeItem(THEME_KEY);
+  else localStorage.setItem(THEME_KEY, wanted);
   restoreTheme();
 }
 
 export function showShortcuts() {
-  const rows = SHORTCUTS.map(([key, job]) => [html("dt", html("kbd", key)), html("dd", job)]);
-  ask("Keyboard shortcuts", html("dl.facts", rows), [["", "Close"]]);
+  const rows = SHORTCUTS.map(([key, meaning]) => [
+    html("dt", html("kbd", key)),
+    html("dd", meaning),
+  ]);
+  showDialog("Keyboard shortcuts", html("dl.facts", rows), [["", "Close"]]);
 }
 
 export function listenForKeys(views) {
-  const shortcuts = { "/": focusBox, j: () => move(1), k: () => move(-1), t: switchTheme };
+  const shortcuts = {
+    "/": focusSearchBox,
+    j: () => moveFocus(1),
+    k: () => moveFocus(-1),
+    t: switchTheme,
+  };
   shortcuts["?"] = showShortcuts;
-  views.forEach((view, place) => (shortcuts[place + 1] = () => go(view)));
+  views.forEach((view, index) => (shortcuts[index + 1] = () => navigate(view)));
   addEventListener("keydown", (event) => {
     const hasModifier = event.ctrlKey || event.metaKey || event.altKey;
     if (hasModifier || event.isComposing || document.querySelector("dialog")) return;
@@ -50,19 +58,20 @@ export function listenForKeys(views) {
 
 function actionFor({ key, target }, shortcuts) {
   if (key === "Escape") return () => byId("view").focus({ preventScroll: true });
-  if (key === "ArrowDown" && target.matches("[type=search], [data-item]")) return () => move(1);
-  if (key === "ArrowUp" && target.matches("[data-item]")) return () => move(-1);
+  if (key === "ArrowDown" && target.matches("[type=search], [data-item]"))
+    return () => moveFocus(1);
+  if (key === "ArrowUp" && target.matches("[data-item]")) return () => moveFocus(-1);
   return target.matches("input:not([type=checkbox]), textarea, select") ? null : shortcuts[key];
 }
 
-function focusBox() {
-  if (here().view === "ask") byId("cue")?.select();
-  else go("ask");
+function focusSearchBox() {
+  if (currentAddress().view === "ask") byId("cue")?.select();
+  else navigate("ask");
 }
 
-function move(steps) {
+function moveFocus(steps) {
   const all = [...byId("view").querySelectorAll("[data-item]")];
   const items = all.filter((item) => item.checkVisibility());
-  const place = items.indexOf(document.activeElement) + steps;
-  (place < 0 ? byId("view").querySelector("[type=search]") : items[place])?.focus();
+  const index = items.indexOf(document.activeElement) + steps;
+  (index < 0 ? byId("view").querySelector("[type=search]") : items[index])?.focus();
 }

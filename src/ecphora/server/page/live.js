@@ -3,44 +3,45 @@
 import { changes } from "./api.js";
 import { byId } from "./dom.js";
 
-const RETRY_AFTER = 2000; // milliseconds
-const REST = 700; // between reloads, so that a flood of writes can't swamp the server
+const RETRY_MS = 2000;
+const MIN_RELOAD_GAP_MS = 700; // so that a flood of writes can't swamp the server
 
 export const pause = (time) => new Promise((resolve) => setTimeout(resolve, time));
 
-let following = null;
+let following = null; // the AbortController of the open stream
 
 export function stopFollowing() {
   following?.abort();
-  show("");
+  showStatus("");
 }
 
-/** Call `reload` after each change to the present brain, until another brain is followed. */
+/** Call `reload` after each change to the current brain, until another brain is followed. */
 export async function follow(reload) {
   stopFollowing();
   following = new AbortController();
   const { signal } = following;
-  const reloadSoon = oneAtATime(reload);
+  const reloadSoon = throttle(reload);
   while (!signal.aborted) {
     try {
       for await (const _ of changes(signal)) {
-        show("Live");
-        reloadSoon(); // on "ready" too, since nothing is replayed after a break
+        showStatus("Live");
+        reloadSoon(); // on "ready" too, since changes made while offline are not sent again
       }
     } catch {
-      // The views say what is wrong. Here it is enough to try again.
+      // The views show their own errors, so just reconnect.
     }
-    if (!signal.aborted) show("Offline");
-    await pause(RETRY_AFTER);
+    if (!signal.aborted) showStatus("Offline");
+    await pause(RETRY_MS);
   }
 }
 
-function show(state) {
+function showStatus(state) {
   byId("live").textContent = state;
   byId("live").className = state.toLowerCase();
 }
 
-function oneAtATime(task) {
+/** Wrap a task so that runs never overlap. Calls made during a run cause just one more run. */
+function throttle(task) {
   let isWanted = false;
   let isRunning = false;
   return async () => {
@@ -50,7 +51,7 @@ function oneAtATime(task) {
     while (isWanted) {
       isWanted = false;
       await task();
-      await pause(REST);
+      await pause(MIN_RELOAD_GAP_MS);
     }
     isRunning = false;
   };

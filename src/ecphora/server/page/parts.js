@@ -1,10 +1,10 @@
-// The pieces that several views share.
+// The components that several views share.
 
-import { to } from "./address.js";
+import { addressOf } from "./address.js";
 import { html } from "./dom.js";
-import { clipped, day, linkWords, percent } from "./format.js";
+import { day, linkWords, percent, truncate } from "./format.js";
 
-const LONGEST_IN_A_LIST = 420; // characters
+const MAX_LIST_TEXT_CHARS = 420;
 
 export function button(label, onclick, style = "plain") {
   return html(`button.${style}`, { type: "button", onclick }, label);
@@ -19,17 +19,17 @@ export function section(title, remark, ...contents) {
   return html("section", { "aria-label": title }, top, contents);
 }
 
-/** A sentence of ours or the server's, with what is in backticks set as code. */
+/** A sentence, with each part in `backticks` turned into a <code> element. */
 export function withCode(sentence) {
-  return sentence.split("`").map((part, place) => (place % 2 ? html("code", part) : part));
+  return sentence.split("`").map((part, index) => (index % 2 ? html("code", part) : part));
 }
 
-export function empty(title, advice) {
+export function emptyState(title, advice) {
   return html("div.empty", html("strong", title), advice && html("p", withCode(advice)));
 }
 
-export function problem(error, retry) {
-  const box = empty(error.status === 404 ? "Not found" : "That didn’t work", error.message);
+export function errorBox(error, retry) {
+  const box = emptyState(error.status === 404 ? "Not found" : "That didn’t work", error.message);
   box.classList.add("problem");
   box.setAttribute("role", "alert");
   if (retry && error.status !== 404) box.append(button("Try again", retry));
@@ -50,21 +50,25 @@ function badges(memory) {
 }
 
 export function byline(memory, when = day(memory.at)) {
-  const place = memory.source?.split(/[/\\]/).findLast(Boolean);
-  const isFromFile = memory.voice === "document" && memory.who && place;
-  const speaker = isFromFile ? `${memory.who}, in ${place}` : (memory.who ?? place);
+  const sourceName = memory.source?.split(/[/\\]/).findLast(Boolean);
+  const isFromFile = memory.voice === "document" && memory.who && sourceName;
+  const speaker = isFromFile ? `${memory.who}, in ${sourceName}` : (memory.who ?? sourceName);
   return html(
     "div.byline",
-    speaker && html("bdi.who", { title: memory.source }, clipped(speaker, 60)),
+    speaker && html("bdi.who", { title: memory.source }, truncate(speaker, 60)),
     html("time", { datetime: memory.at }, when),
     badges(memory),
   );
 }
 
-/** A link to a memory's page. `mark` can turn its text into elements. */
+/** A link to a memory's page. `mark` can highlight words in its text. */
 export function memoryLink(memory, text = memory.text, mark = (plain) => plain) {
-  const attributes = { href: to("memory", { id: memory.id }), dir: "auto", "data-item": true };
-  return html("a.said", attributes, mark(clipped(text, LONGEST_IN_A_LIST)));
+  const attributes = {
+    href: addressOf("memory", { id: memory.id }),
+    dir: "auto",
+    "data-item": true,
+  };
+  return html("a.said", attributes, mark(truncate(text, MAX_LIST_TEXT_CHARS)));
 }
 
 export function memoryList(memories, when = day) {
@@ -84,7 +88,7 @@ export function trail(chain) {
     html(
       "li",
       link && html("span.kind", linkWords(link, reverse)),
-      memory ? memoryLink(memory, text) : html("span.said", clipped(text, LONGEST_IN_A_LIST)),
+      memory ? memoryLink(memory, text) : html("span.said", truncate(text, MAX_LIST_TEXT_CHARS)),
       memory && byline(memory),
       origin === "model" && badge("inferred by a model"),
     );
@@ -92,7 +96,7 @@ export function trail(chain) {
 }
 
 /** Shows a modal dialog, and resolves to the value of the button that closed it. */
-export function ask(title, contents, choices) {
+export function showDialog(title, contents, choices) {
   const choice = ([value, label, style]) => button(label, () => dialog.close(value), style);
   const buttons = html("div.actions", choices.map(choice));
   const dialog = html("dialog", { "aria-label": title }, html("h2", title), contents, buttons);

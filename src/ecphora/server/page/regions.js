@@ -1,7 +1,7 @@
 // A region is a part of the page that loads itself, and does so again when the brain changes.
 
 import { flatten, html } from "./dom.js";
-import { button, problem } from "./parts.js";
+import { button, errorBox } from "./parts.js";
 
 const FOCUSABLE = "a, button, input, summary";
 
@@ -13,12 +13,12 @@ export function region(draw, selector = "div") {
   element.reload = async () => {
     const run = ++runs;
     element.setAttribute("aria-busy", "true");
-    const contents = await draw().catch((error) => problem(error, element.reload));
+    const contents = await draw().catch((error) => errorBox(error, element.reload));
     if (run !== runs) return;
-    const fresh = html("div", flatten(contents));
-    if (!fresh.isEqualNode(drawn)) {
-      drawn = fresh.cloneNode(true);
-      replaceKeepingFocus(element, [...fresh.childNodes]);
+    const latest = html("div", flatten(contents));
+    if (!latest.isEqualNode(drawn)) {
+      drawn = latest.cloneNode(true);
+      replaceKeepingFocus(element, [...latest.childNodes]);
     }
     element.removeAttribute("aria-busy");
   };
@@ -27,11 +27,11 @@ export function region(draw, selector = "div") {
 }
 
 export function reloadAll() {
-  return Promise.all([...document.querySelectorAll(".region")].map((each) => each.reload()));
+  return Promise.all([...document.querySelectorAll(".region")].map((element) => element.reload()));
 }
 
 /** A region with one page of a list, and buttons that lead to the others. */
-export function paged({ size, load, draw, labels = ["Newer", "Older"] }) {
+export function pagedRegion({ size, load, draw, labels = ["Newer", "Older"] }) {
   let offset = 0;
   const turn = (pages) => async () => {
     offset += pages * size;
@@ -39,7 +39,7 @@ export function paged({ size, load, draw, labels = ["Newer", "Older"] }) {
     if (element.getBoundingClientRect().top < 0) element.scrollIntoView();
   };
   const element = region(async function page() {
-    const items = await load({ offset, limit: size + 1 });
+    const items = await load({ offset, limit: size + 1 }); // one extra shows if more follow
     if (offset && !items.length) {
       offset -= size;
       return page();
@@ -54,10 +54,10 @@ export function paged({ size, load, draw, labels = ["Newer", "Older"] }) {
 }
 
 /** Make a change, say how it went, and show the result. `undo` is offered for a while. */
-export async function change(action, { done, undo } = {}) {
+export async function applyChange(action, { done, undo } = {}) {
   try {
     await action();
-    if (done) notify(done, undo && button("Undo", () => change(undo, { done: "Undone." })));
+    if (done) notify(done, undo && button("Undo", () => applyChange(undo, { done: "Undone." })));
     return true;
   } catch (error) {
     notify(error.message).classList.add("failed");
@@ -67,22 +67,23 @@ export async function change(action, { done, undo } = {}) {
   }
 }
 
-function notify(message, offer) {
-  const notice = html("div.notice", html("span", message), offer);
+function notify(message, undoButton) {
+  const notice = html("div.notice", html("span", message), undoButton);
   document.getElementById("notices").replaceChildren(notice);
   setTimeout(() => notice.remove(), 10_000);
   return notice;
 }
 
+/** Replace the children, and move the focus to the control with the same label or position. */
 function replaceKeepingFocus(element, children) {
   const focusable = () => [...element.querySelectorAll(FOCUSABLE)];
   const focused = document.activeElement;
   const name = focused.ariaLabel ?? focused.textContent;
-  const place = focusable().indexOf(focused);
+  const index = focusable().indexOf(focused);
   element.replaceChildren(...children);
-  if (place < 0) return;
-  const isSame = (each) => (each.ariaLabel ?? each.textContent) === name;
-  const inPlace = focusable()[place];
-  const heir = inPlace && isSame(inPlace) ? inPlace : focusable().find(isSame);
-  (heir ?? inPlace)?.focus({ preventScroll: true });
+  if (index < 0) return;
+  const isSame = (candidate) => (candidate.ariaLabel ?? candidate.textContent) === name;
+  const atSameIndex = focusable()[index];
+  const sameControl = atSameIndex && isSame(atSameIndex) ? atSameIndex : focusable().find(isSame);
+  (sameControl ?? atSameIndex)?.focus({ preventScroll: true });
 }

@@ -2,14 +2,14 @@
 
 import { access, call } from "../api.js";
 import { html } from "../dom.js";
-import { clipped, counted, moment, percent, shortDay } from "../format.js";
+import { countText, moment, percent, shortDay, truncate } from "../format.js";
 import { pause } from "../live.js";
-import { badge, button, empty, heading, problem, section } from "../parts.js";
+import { badge, button, emptyState, errorBox, heading, section } from "../parts.js";
 import { region, reloadAll } from "../regions.js";
 
-const MOST_ROWS = 20;
-const ATTEMPTS = 40;
-const LOOK_EVERY = 3000; // milliseconds
+const MAX_ROWS = 20;
+const MAX_ATTEMPTS = 40;
+const POLL_MS = 3000;
 const SLEEP_COUNTS = {
   reviewed: "reviewed",
   replayed: "replayed",
@@ -25,7 +25,7 @@ const SLEEP_COUNTS = {
 export function learningView() {
   const rates = "Rates of success, with 95% intervals.";
   const title = heading("Learning", "What works, what doesn’t, and how surely.");
-  followOutcomes(title);
+  pollOutcomes(title);
   return [
     title,
     html(
@@ -45,37 +45,37 @@ export function learningView() {
   ];
 }
 
-/** Attempts and skills are not in the stream of changes, so they are looked at now and then. */
-async function followOutcomes(anchor) {
+/** Attempts and skills are not in the stream of changes, so poll while `anchor` is shown. */
+async function pollOutcomes(anchor) {
   let seen = null;
-  await pause(LOOK_EVERY);
+  await pause(POLL_MS);
   while (anchor.isConnected) {
     if (!document.hidden) {
-      const looks = [call("attempts", { limit: 1 }), call("skills_list")];
-      const latest = JSON.stringify(await Promise.allSettled(looks));
+      const requests = [call("attempts", { limit: 1 }), call("skills_list")];
+      const latest = JSON.stringify(await Promise.allSettled(requests));
       if (latest !== seen) await reloadAll();
       seen = latest;
     }
-    await pause(LOOK_EVERY);
+    await pause(POLL_MS);
   }
 }
 
 async function habits() {
   const row = ({ action, situation, kind, attempts, success_rate }) =>
-    rated(action, {
-      note: `${counted(attempts, "attempt")}, as in “${clipped(situation, 140)}”`,
+    rateRow(action, {
+      note: `${countText(attempts, "attempt")}, as in “${truncate(situation, 140)}”`,
       label: kind === "routine" && badge("routine"),
       rate: success_rate,
       interval: wilson(success_rate, attempts),
     });
   const advice = "An action becomes one when it keeps working: see `ecphora attempt`.";
-  return rows(await call("habits"), row, empty("No habits yet", advice));
+  return rows(await call("habits"), row, emptyState("No habits yet", advice));
 }
 
 async function warnings() {
   const row = ({ situation, suggestion: { action, warning, forecast } }) =>
-    rated(action, {
-      note: `In “${clipped(situation, 140)}”. ${warning}`,
+    rateRow(action, {
+      note: `In “${truncate(situation, 140)}”. ${warning}`,
       rate: forecast.success,
       interval: forecast.interval,
       tone: "bad",
@@ -85,9 +85,9 @@ async function warnings() {
 
 async function skills() {
   const row = ({ name, mastery, practices, successes, success_rate, missing }) =>
-    rated(name, {
+    rateRow(name, {
       note:
-        `${successes} of ${counted(practices, "practice")} went well.` +
+        `${successes} of ${countText(practices, "practice")} went well.` +
         (missing.length ? ` Still needs: ${missing.join(", ")}.` : ""),
       label: badge(mastery),
       rate: success_rate,
@@ -96,18 +96,17 @@ async function skills() {
   return rows(await call("skills_list"), row, html("p.remark", "No skills have been practised."));
 }
 
-function rows(items, row, otherwise) {
-  if (!items.length) return otherwise;
-  const more =
-    items.length > MOST_ROWS && html("p.remark", `And ${items.length - MOST_ROWS} more.`);
-  return [html("ul.rows", items.slice(0, MOST_ROWS).map(row)), more];
+function rows(items, row, ifEmpty) {
+  if (!items.length) return ifEmpty;
+  const more = items.length > MAX_ROWS && html("p.remark", `And ${items.length - MAX_ROWS} more.`);
+  return [html("ul.rows", items.slice(0, MAX_ROWS).map(row)), more];
 }
 
-function rated(name, { note, label, rate, interval: [low, high], tone = "good" }) {
+function rateRow(name, { note, label, rate, interval: [low, high], tone = "good" }) {
   const range = html("i", { style: { left: percent(low), width: percent(high - low) } });
   return html(
     `li.rated.${tone}`,
-    html("div", html("bdi.said", clipped(name, 200)), label, html("p.remark", note)),
+    html("div", html("bdi.said", truncate(name, 200)), label, html("p.remark", note)),
     html(
       "div.rate",
       html("strong", percent(rate)),
@@ -120,20 +119,23 @@ function rated(name, { note, label, rate, interval: [low, high], tone = "good" }
 /** The 95% score interval of a rate (Wilson, 1927). */
 function wilson(p, n, z = 1.96) {
   const centre = (p + z ** 2 / (2 * n)) / (1 + z ** 2 / n);
-  const reach = (z * Math.sqrt((p * (1 - p)) / n + z ** 2 / (4 * n ** 2))) / (1 + z ** 2 / n);
-  return [Math.max(centre - reach, 0), Math.min(centre + reach, 1)];
+  const halfWidth = (z * Math.sqrt((p * (1 - p)) / n + z ** 2 / (4 * n ** 2))) / (1 + z ** 2 / n);
+  return [Math.max(centre - halfWidth, 0), Math.min(centre + halfWidth, 1)];
 }
 
 async function forecasts() {
-  const latest = await call("attempts", { limit: ATTEMPTS });
+  const latest = await call("attempts", { limit: MAX_ATTEMPTS });
   const attempts = latest.filter((attempt) => attempt.reward !== null).toReversed();
   if (!attempts.length) {
-    return empty("No finished attempts", "Each is forecast as it starts, and scored at its end.");
+    return emptyState(
+      "No finished attempts",
+      "Each is forecast as it starts, and scored at its end.",
+    );
   }
   const column = ({ action, forecast, reward }) => {
     const [low, high] = forecast.interval;
     const expected = `forecast ${percent(forecast.success)}, outcome ${percent(reward)}`;
-    const label = `${clipped(action, 100)}: ${expected}`;
+    const label = `${truncate(action, 100)}: ${expected}`;
     return html(
       "div.attempt",
       { role: "img", "aria-label": label, title: label },
@@ -143,14 +145,15 @@ async function forecasts() {
     );
   };
   const misses = attempts.map(({ forecast, reward }) => Math.abs(forecast.success - reward));
-  const miss = Math.round((100 * misses.reduce((sum, each) => sum + each)) / misses.length);
-  const ends = [attempts[0], attempts.at(-1)].map((each) =>
-    html("small", shortDay(each.started_at)),
+  const miss = Math.round((100 * misses.reduce((sum, value) => sum + value)) / misses.length);
+  const ends = [attempts[0], attempts.at(-1)].map((attempt) =>
+    html("small", shortDay(attempt.started_at)),
   );
   const keys = ["forecast", "worked", "failed"].map((name) =>
     html("span", html(`i.${name}`), name),
   );
-  const summary = `Over ${counted(attempts.length, "attempt")}, the mean miss was ${miss} points.`;
+  const count = countText(attempts.length, "attempt");
+  const summary = `Over ${count}, the mean miss was ${miss} points.`;
   return html(
     "figure.card.forecasts",
     html("div.plot", attempts.map(column)),
@@ -163,16 +166,19 @@ async function forecasts() {
 async function lastSleep() {
   const last = await call("last_sleep");
   if (last) return report(`Last slept on ${moment(last.at)}`, last);
-  return empty("This brain has not slept yet", "`ecphora sleep` merges, links and finds patterns.");
+  return emptyState(
+    "This brain has not slept yet",
+    "`ecphora sleep` merges, links and finds patterns.",
+  );
 }
 
-/** It is no region, since a dry run is too much work to repeat at every change. */
+/** Not a `region`, which reloads at every change: a dry run is too much work for that. */
 function dryRun() {
   const result = html("div");
   const run = async ({ target }) => {
     target.disabled = true;
-    const draw = (found) => report("A sleep now would do this. Nothing was changed.", found);
-    result.replaceChildren(await call("sleep", { dry_run: true }).then(draw, problem));
+    const draw = (sleep) => report("A sleep now would do this. Nothing was changed.", sleep);
+    result.replaceChildren(await call("sleep", { dry_run: true }).then(draw, errorBox));
     target.disabled = false;
   };
   return html("div.dry-run", button("Try a dry run", run), result);
@@ -187,6 +193,6 @@ function report(title, sleep) {
     "div.card.report",
     html("p.remark", title),
     counts.length ? html("div.counts", counts) : html("p", "There is nothing new to consolidate."),
-    html("ul.rows", sleep.patterns.slice(0, MOST_ROWS).map(pattern)),
+    html("ul.rows", sleep.patterns.slice(0, MAX_ROWS).map(pattern)),
   );
 }

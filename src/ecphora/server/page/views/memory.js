@@ -1,15 +1,15 @@
 // A memory's page: all that is known about it, and the ways to correct it.
 
-import { go, to } from "../address.js";
+import { addressOf, navigate } from "../address.js";
 import { access, call } from "../api.js";
 import { html } from "../dom.js";
-import { clipped, day, linkWords, moment, percent } from "../format.js";
-import { ask, button, byline, memoryLink, meter, section } from "../parts.js";
-import { change, region } from "../regions.js";
+import { day, linkWords, moment, percent, truncate } from "../format.js";
+import { button, byline, memoryLink, meter, section, showDialog } from "../parts.js";
+import { applyChange, region } from "../regions.js";
 import { curve } from "./curve.js";
 
-const SOURCE = "inspector"; // of confirmations and doubts
-const LONG = 240; // characters from which a text is set smaller
+const FEEDBACK_SOURCE = "inspector"; // who a confirmation or doubt is recorded as coming from
+const MAX_LARGE_FONT_CHARS = 240; // a longer text gets a smaller font
 
 export function memoryView(query) {
   const id = query.get("id") ?? "";
@@ -19,13 +19,13 @@ export function memoryView(query) {
       call("history", { id }),
       call("graph", { cue: id, depth: 1 }),
     ]);
-    const size = memory.text.length > LONG && "long";
+    const size = memory.text.length > MAX_LARGE_FONT_CHARS && "long";
     const main = [
       section("Forgetting curve", "", curve(memory, history)),
       history.versions.length > 1 && section("Versions", "", versions(memory, history)),
       links(memory, graph),
     ];
-    const side = [section("Standing", "", standing(memory)), section("Source", "", facts(memory))];
+    const side = [section("Standing", "", gauges(memory)), section("Source", "", facts(memory))];
     return [
       byline(memory, moment(memory.at)),
       html("h1.text", { dir: "auto", class: size }, memory.text),
@@ -39,22 +39,24 @@ function actions(memory, graph) {
   const { id, pinned, status } = memory;
   const run = (operation, done, values = {}, opposite = null) => {
     const undo = opposite && (() => call(opposite, { id }));
-    return () => change(() => call(operation, { id, ...values }), { done, undo });
+    return () => applyChange(() => call(operation, { id, ...values }), { done, undo });
   };
-  const judge = (signal, done) => run("feedback", done, { signal, source: SOURCE });
-  const heir = graph.links.find((link) => link.kind === "supersedes" && link.end === id);
+  const giveFeedback = (signal, done) => run("feedback", done, { signal, source: FEEDBACK_SOURCE });
+  const supersededBy = graph.links.find((link) => link.kind === "supersedes" && link.end === id);
   const reinstate = () =>
-    change(() => call("settle", { first: heir.start, second: id }), { done: "Both now hold." });
+    applyChange(() => call("settle", { first: supersededBy.start, second: id }), {
+      done: "Both now hold.",
+    });
   return html(
     "div.actions",
     status === "current" && [
       button("Correct…", () => correct(memory), "primary"),
-      button("Confirm", judge("confirmed", "Confirmed.")),
-      button("Doubt", judge("wrong", "Marked as doubtful.")),
+      button("Confirm", giveFeedback("confirmed", "Confirmed.")),
+      button("Doubt", giveFeedback("wrong", "Marked as doubtful.")),
       pinned && button("Unpin", run("unpin", "It will fade again.")),
       !pinned && button("Pin", run("pin", "It will not fade.")),
     ],
-    status === "superseded" && heir && button("This still holds", reinstate),
+    status === "superseded" && supersededBy && button("This still holds", reinstate),
     status === "forgotten" && button("Restore", run("restore", "Restored."), "primary"),
     status !== "forgotten" && button("Forget", run("forget", "Forgotten.", {}, "restore")),
     access.erase && button("Erase…", () => erase(memory), "danger"),
@@ -68,25 +70,28 @@ async function correct(memory, draft = memory.text) {
     ["", "Cancel"],
     ["save", "Save", "primary"],
   ];
-  const choice = await ask("Correct this memory", [box, remark], choices);
+  const choice = await showDialog("Correct this memory", [box, remark], choices);
   if (choice !== "save" || box.value === memory.text) return;
   const save = async () => {
-    go("memory", { id: (await call("correct", { id: memory.id, text: box.value })).id });
+    navigate("memory", { id: (await call("correct", { id: memory.id, text: box.value })).id });
   };
-  if (!(await change(save, { done: "Corrected." }))) correct(memory, box.value);
+  if (!(await applyChange(save, { done: "Corrected." }))) correct(memory, box.value);
 }
 
 async function erase({ id, text }) {
   const warning = [
-    html("p.said", clipped(text, 200)),
-    html("p.remark", "This destroys it for good, with its earlier wordings and all that came of it."),
+    html("p.said", truncate(text, 200)),
+    html(
+      "p.remark",
+      "This destroys it for good, with its earlier wordings and all that came of it.",
+    ),
   ];
   const choices = [
     ["", "Cancel"],
     ["erase", "Erase for good", "danger"],
   ];
-  if ((await ask("Erase this memory?", warning, choices)) !== "erase") return;
-  change(() => call("erase", { ids: [id] }).then(() => go("ask")), { done: "Erased." });
+  if ((await showDialog("Erase this memory?", warning, choices)) !== "erase") return;
+  applyChange(() => call("erase", { ids: [id] }).then(() => navigate("ask")), { done: "Erased." });
 }
 
 function versions(memory, history) {
@@ -104,28 +109,30 @@ function links({ id }, graph) {
   const nodes = new Map(graph.nodes.map((node) => [node.id, node]));
   const chip = (end) => {
     const { kind, text } = nodes.get(end);
-    const href = kind === "memory" ? to("memory", { id: end }) : to("graph", { q: end });
-    return html(`a.chip.${kind}`, { href, dir: "auto" }, clipped(text, 90));
+    const href =
+      kind === "memory" ? addressOf("memory", { id: end }) : addressOf("graph", { q: end });
+    return html(`a.chip.${kind}`, { href, dir: "auto" }, truncate(text, 90));
   };
-  const isOwn = (link) => link.start === id || link.end === id;
-  const groups = Map.groupBy(graph.links.filter(isOwn), (link) =>
+  const touchesMemory = (link) => link.start === id || link.end === id;
+  const groups = Map.groupBy(graph.links.filter(touchesMemory), (link) =>
     linkWords(link.kind, link.end === id),
   );
-  const own = [...groups].map(([words, group]) => [
+  const direct = [...groups].map(([words, group]) => [
     words,
     group.map((link) => chip(link.start === id ? link.end : link.start)),
   ]);
+  // Links between other things, which this memory's text states: "outage caused by deploy".
   const stated = graph.links
-    .filter((link) => !isOwn(link))
+    .filter((link) => !touchesMemory(link))
     .map((link) => [
       "says",
       [chip(link.start), html("span.kind", linkWords(link.kind)), chip(link.end)],
     ]);
-  const more = html("a", { href: to("graph", { q: id }) }, "Show in the graph");
-  return section("Links", more, pairs([...stated, ...own], "links"));
+  const more = html("a", { href: addressOf("graph", { q: id }) }, "Show in the graph");
+  return section("Links", more, pairs([...stated, ...direct], "links"));
 }
 
-function standing(memory) {
+function gauges(memory) {
   const gauge = (name, share, remark) =>
     html(
       "div.gauge",
@@ -134,14 +141,14 @@ function standing(memory) {
       meter(share),
       remark && html("p.remark", remark),
     );
-  const voices = [
+  const verdicts = [
     memory.confirmed_by.length && `Confirmed by ${memory.confirmed_by.join(", ")}.`,
     memory.doubted_by.length && `Doubted by ${memory.doubted_by.join(", ")}.`,
   ].filter(Boolean);
   const parts = Object.entries(memory.salience_parts).filter(([, share]) => share);
   return [
     gauge("Strength", memory.strength),
-    gauge("Confidence", memory.confidence, voices.join(" ") || "Nobody has confirmed it yet."),
+    gauge("Confidence", memory.confidence, verdicts.join(" ") || "Nobody has confirmed it yet."),
     gauge(
       "Salience",
       memory.salience,
@@ -152,7 +159,7 @@ function standing(memory) {
 
 function facts(memory) {
   const { episode, at, data } = memory;
-  const onTimeline = to("timeline", { period: at.slice(0, 10), episode });
+  const onTimeline = addressOf("timeline", { period: at.slice(0, 10), episode });
   return pairs([
     ["Speaker", memory.who],
     ["Source", memory.source],
@@ -168,7 +175,7 @@ function facts(memory) {
         .map((pair) => pair.join("="))
         .join(", "),
     ],
-    ["Data", data !== null && html("code", clipped(JSON.stringify(data), 2000))],
+    ["Data", data !== null && html("code", truncate(JSON.stringify(data), 2000))],
     ["Id", html("code", memory.id)],
   ]);
 }
