@@ -3,7 +3,7 @@
     python -m benchmarks.handshake [--memories N] [--rounds N] [--tools all] [--store FILE]
 
 The time runs from starting the process to having the answers to `initialize` and `tools/list`.
-The two servers take turns, and the ratio is the median of the rounds' own ratios.
+The two servers take turns, and the ratio shown is the median of each round's ratio.
 """
 
 import argparse
@@ -18,14 +18,14 @@ from statistics import median
 
 from ecphora import Brain
 
-EMPTY = "from mcp.server import MCPServer; MCPServer('empty').run()"
-HELLO = {
+EMPTY_SERVER = "from mcp.server import MCPServer; MCPServer('empty').run()"
+INITIALIZE_PARAMS = {
     "protocolVersion": "2025-06-18",
     "capabilities": {},
     "clientInfo": {"name": "benchmark", "version": "1"},
 }
 MESSAGES: list[dict[str, object]] = [
-    {"id": 1, "method": "initialize", "params": HELLO},
+    {"id": 1, "method": "initialize", "params": INITIALIZE_PARAMS},
     {"method": "notifications/initialized"},
     {"id": 2, "method": "tools/list"},
 ]
@@ -65,16 +65,19 @@ def main() -> None:
         # Both servers get compiled modules, as they would after an install.
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         os.environ["PYTHONPYCACHEPREFIX"] = str(Path(folder) / "compiled")
-        empty = [sys.executable, "-c", EMPTY]
-        ours = [sys.executable, "-m", "ecphora", "mcp", "--store", str(store)]
-        ours += ["--brain", "default", "--tools", options.tools]
-        handshake(empty)  # the first start compiles the modules
-        _, size = handshake(ours)
-        rounds = [(handshake(empty)[0], handshake(ours)[0]) for _ in range(options.rounds)]
-    ratios = [own / bare for bare, own in rounds]
+        empty_server = [sys.executable, "-c", EMPTY_SERVER]
+        ecphora_server = [sys.executable, "-m", "ecphora", "mcp", "--store", str(store)]
+        ecphora_server += ["--brain", "default", "--tools", options.tools]
+        handshake(empty_server)  # the first start compiles the modules
+        _, size = handshake(ecphora_server)
+        rounds = [
+            (handshake(empty_server)[0], handshake(ecphora_server)[0])
+            for _ in range(options.rounds)
+        ]
+    ratios = [seconds / baseline for baseline, seconds in rounds]
     print(f"memories      {options.memories:,}")
-    print(f"empty server  {median(bare for bare, _ in rounds) * 1000:.0f} ms")
-    print(f"ecphora mcp   {median(own for _, own in rounds) * 1000:.0f} ms")
+    print(f"empty server  {median(baseline for baseline, _ in rounds) * 1000:.0f} ms")
+    print(f"ecphora mcp   {median(seconds for _, seconds in rounds) * 1000:.0f} ms")
     print(f"ratio         {median(ratios):.2f} (from {min(ratios):.2f} to {max(ratios):.2f})")
     print(f"tool list     {size:,} bytes")
 

@@ -2,8 +2,9 @@
 
     python -m benchmarks.hooks DATA FOLDER [--memories N] [--rounds N]
 
-Each hook is a new process, timed from start to exit. The bare process takes its turn in every
-round, and a ratio is the median of the rounds' own ratios.
+Each hook is a new process, timed from start to exit. The baseline ("bare process") loads the
+embedding model and embeds one line. It runs in every round, and each ratio shown is the median of
+that round-by-round comparison.
 """
 
 import argparse
@@ -15,13 +16,14 @@ import time
 from collections import defaultdict
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
 from benchmarks import filler
 from ecphora import Brain
 from ecphora.core.models import DEFAULT_MODEL
 from ecphora.core.models.files import find_model
 
-BARE = """
+BARE_PROCESS = """
 import sys, numpy, onnxruntime, tokenizers
 options = onnxruntime.SessionOptions()
 options.intra_op_num_threads = 1
@@ -59,22 +61,31 @@ def events(number: int, cue: str) -> dict[str, dict]:
     }
 
 
-def timed(command: list[str], given: str = "") -> tuple[float, float]:
-    """Seconds on the clock, and of the processor."""
-    started, used = time.perf_counter(), sum(os.times()[2:4])
-    subprocess.run(command, input=given.encode(), stdout=subprocess.PIPE, check=True)
-    return time.perf_counter() - started, sum(os.times()[2:4]) - used
+class Timing(NamedTuple):
+    wall_seconds: float
+    cpu_seconds: float
 
 
-def measure(store: Path, cues: list[str]) -> dict[str, list[tuple[float, float]]]:
-    bare = [sys.executable, "-c", BARE, *map(str, find_model(DEFAULT_MODEL))]
+def children_cpu_seconds() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
+
+
+def time_process(command: list[str], stdin: str = "") -> Timing:
+    started, cpu_before = time.perf_counter(), children_cpu_seconds()
+    subprocess.run(command, input=stdin.encode(), stdout=subprocess.PIPE, check=True)
+    return Timing(time.perf_counter() - started, children_cpu_seconds() - cpu_before)
+
+
+def measure(store: Path, cues: list[str]) -> dict[str, list[Timing]]:
+    bare = [sys.executable, "-c", BARE_PROCESS, *map(str, find_model(DEFAULT_MODEL))]
     hook = [sys.executable, "-m", "ecphora", "hook", "--store", str(store), "--brain", "default"]
     times = defaultdict(list)
     for number, cue in enumerate(cues):
-        times["bare process"].append(timed(bare))
+        times["bare process"].append(time_process(bare))
         for name, event in events(number, cue).items():
-            times[name].append(timed(hook, json.dumps({"session_id": str(number), **event})))
-    return {name: rounds[1:] for name, rounds in times.items()}  # the first compiles the modules
+            times[name].append(time_process(hook, json.dumps({"session_id": str(number), **event})))
+    return {name: rounds[1:] for name, rounds in times.items()}  # round 1 compiles the modules
 
 
 def main() -> None:
@@ -98,10 +109,11 @@ def main() -> None:
     print(f"{'':<18}{'ms':>6}{'ratio':>7}{'CPU ms':>8}{'ratio':>7}")
     for name, rounds in times.items():
         cells = ""
-        for clock, width in enumerate((6, 8)):
-            pairs = zip(rounds, times["bare process"], strict=True)
-            ratio = median(own[clock] / bare[clock] for own, bare in pairs)
-            cells += f"{median(own[clock] for own in rounds) * 1000:>{width}.0f}{ratio:>7.2f}"
+        for field, width in (("wall_seconds", 6), ("cpu_seconds", 8)):
+            seconds = [getattr(timing, field) for timing in rounds]
+            baselines = [getattr(timing, field) for timing in times["bare process"]]
+            ratio = median(hook / bare for hook, bare in zip(seconds, baselines, strict=True))
+            cells += f"{median(seconds) * 1000:>{width}.0f}{ratio:>7.2f}"
         print(f"{name:<18}{cells}")
 
 

@@ -21,23 +21,24 @@ from playwright.sync_api import expect
 from benchmarks import filler
 from tests.browser import chromium, settle
 
-SMALL = 1000
+SMALL_SIZE = 1000  # memories
 CUE = "why did the deployment fail?"
 HUB = "user"  # the speaker of over a third of the memories
 
-OPEN = """async (address) => {
+# JavaScript that opens a view, and returns [milliseconds until it is drawn, bytes fetched].
+OPEN_VIEW = """async (address) => {
   performance.clearResourceTimings();
   const started = performance.now();
   location.hash = address;
   await new Promise((resolve) => addEventListener("hashchange", resolve, { once: true }));
   while (document.querySelector("[aria-busy]")) await new Promise(requestAnimationFrame);
   const replies = performance.getEntriesByType("resource");
-  const bytes = replies.reduce((sum, each) => sum + each.encodedBodySize, 0);
+  const bytes = replies.reduce((sum, reply) => sum + reply.encodedBodySize, 0);
   return [performance.now() - started, bytes];
 }"""
 
 
-def addresses(store):
+def view_addresses(store):
     with filler.open_brain(store) as brain:
         memory = next(brain.memories(who=HUB, newest_first=True, limit=1))
     views = {
@@ -70,21 +71,26 @@ def inspector(browser, store):
 
 
 def measure(stores, rounds):
-    """By view, for each store, the milliseconds and bytes of each round. One more warms up."""
-    places = [addresses(store) for store in stores]
-    found = defaultdict(lambda: ([], []))
+    """For each view, the [milliseconds, bytes] of each round on the small and the large store.
+
+    An extra first round warms up, and is dropped.
+    """
+    addresses_by_store = [view_addresses(store) for store in stores]
+    runs_by_view = defaultdict(lambda: ([], []))
     with (
         chromium() as browser,
         inspector(browser, stores[0]) as small,
         inspector(browser, stores[1]) as large,
     ):
         for _ in range(rounds + 1):
-            for view in places[0]:
-                for page, place, runs in zip((small, large), places, found[view], strict=True):
-                    runs.append(page.evaluate(OPEN, place[view]))
+            for view in addresses_by_store[0]:
+                for page, store_addresses, runs in zip(
+                    (small, large), addresses_by_store, runs_by_view[view], strict=True
+                ):
+                    runs.append(page.evaluate(OPEN_VIEW, store_addresses[view]))
                     assert runs[-1][1], f"{view} loaded nothing"
                     assert not page.get_by_role("alert").count(), f"{view} failed"
-    return {view: (small[1:], large[1:]) for view, (small, large) in found.items()}
+    return {view: (small[1:], large[1:]) for view, (small, large) in runs_by_view.items()}
 
 
 def main():
@@ -95,15 +101,15 @@ def main():
     parser.add_argument("--rounds", type=int, default=7)
     options = parser.parse_args()
     with (
-        filler.scratch_copy(options.folder, options.data, SMALL) as small,
+        filler.scratch_copy(options.folder, options.data, SMALL_SIZE) as small,
         filler.scratch_copy(options.folder, options.data, options.memories) as large,
     ):
-        found = measure([small, large], options.rounds)
-    print(f"| View | {SMALL:,} memories | {options.memories:,} memories | Ratio of times |")
+        runs_by_view = measure([small, large], options.rounds)
+    print(f"| View | {SMALL_SIZE:,} memories | {options.memories:,} memories | Ratio of times |")
     print("|---|---|---|---|")
-    for view, both in found.items():
-        times = [median(time for time, _ in runs) for runs in both]
-        sizes = [median(size for _, size in runs) / 1000 for runs in both]
+    for view, small_and_large in runs_by_view.items():
+        times = [median(time for time, _ in runs) for runs in small_and_large]
+        sizes = [median(size for _, size in runs) / 1000 for runs in small_and_large]
         cells = [f"{time:.0f} ms, {size:.0f} KB" for time, size in zip(times, sizes, strict=True)]
         print(f"| {view} | {' | '.join(cells)} | {times[1] / times[0]:.1f} |")
 

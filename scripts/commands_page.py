@@ -12,14 +12,14 @@ import typer
 
 from ecphora.cli.app import SHARED_OPTIONS, build
 from ecphora.cli.catalog import topics
-from ecphora.cli.help import label
+from ecphora.cli.help import parameter_label
 
 PAGE = Path(__file__).parent.parent / "docs" / "commands.md"
 MARKER = "<!-- What follows is written by `python -m scripts.commands_page`. -->"
 
 
 def page() -> str:
-    """The page as it should be."""
+    """The text that docs/commands.md should have."""
     introduction = PAGE.read_text(encoding="utf-8").partition(MARKER)[0]
     blocks = [introduction + MARKER]
     for topic, commands in groupby(topics().items(), key=lambda pair: pair[1]):
@@ -33,16 +33,18 @@ def _section(name: str) -> list[str]:
     command = build()
     for word in name.split():
         command = command.get_command(typer.Context(command), word)
-    own = [each for each in command.params if each.name not in SHARED_OPTIONS]
-    usage = [_usage(each) for each in own if each.param_type_name == "argument"]
+    parameters = [parameter for parameter in command.params if parameter.name not in SHARED_OPTIONS]
+    usage = [
+        _usage(parameter) for parameter in parameters if parameter.param_type_name == "argument"
+    ]
     blocks = [f"### `{' '.join([name, *usage])}`", " ".join(command.help.split())]
-    if own:
-        blocks.append("\n".join(["| Argument | Meaning |", "|---|---|", *map(_row, own)]))
+    if parameters:
+        blocks.append("\n".join(["| Argument | Meaning |", "|---|---|", *map(_row, parameters)]))
     return blocks
 
 
 def _usage(argument: Any) -> str:
-    return label(argument) if argument.required else f"[{label(argument)}]"
+    return parameter_label(argument) if argument.required else f"[{parameter_label(argument)}]"
 
 
 def _row(parameter: Any) -> str:
@@ -51,7 +53,7 @@ def _row(parameter: Any) -> str:
         meaning += f" Default: `{parameter.default}`."
     if parameter.envvar:
         meaning += f" Or set `{parameter.envvar}`."
-    cells = [f"`{label(parameter)}`", meaning]
+    cells = [f"`{parameter_label(parameter)}`", meaning]
     return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
 
 

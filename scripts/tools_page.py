@@ -5,6 +5,7 @@ Run `python -m scripts.tools_page` after changing an operation.
 
 import json
 from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from ecphora.server.arguments import schema_of
 from ecphora.server.brains import Brains
 from ecphora.server.service import Service
 from ecphora.server.tokens import EVERYTHING
-from ecphora.server.tools import CORE, Tools
+from ecphora.server.tools import CORE_TOOLS, Tools
 
 PAGE = Path(__file__).parent.parent / "docs" / "tools.md"
 
@@ -45,12 +46,12 @@ EFFECTS = {
 
 
 def page() -> str:
-    """The page as it should be."""
+    """The text that docs/tools.md should have."""
     service = Service(Brains(Brain), allow_erase=True)
     tools = {tool["name"] for tool in Tools(service, "all").describe(EVERYTHING)}
-    ordered = sorted(service.operations.values(), key=lambda each: TOPICS.index(each.topic))
-    blocks = [INTRODUCTION.format(core=", ".join(f"[`{name}`](#{name})" for name in CORE))]
-    for topic, operations in groupby(ordered, key=lambda each: each.topic):
+    ordered = sorted(service.operations.values(), key=lambda entry: TOPICS.index(entry.topic))
+    blocks = [INTRODUCTION.format(core=", ".join(f"[`{name}`](#{name})" for name in CORE_TOOLS))]
+    for topic, operations in groupby(ordered, key=attrgetter("topic")):
         blocks.append(f"## {topic}")
         for operation in operations:
             marks = EFFECTS[operation.effect] + ("" if operation.name in tools else " HTTP only.")
@@ -58,7 +59,8 @@ def page() -> str:
             blocks.append(f"{' '.join(operation.help.split())} *{marks}*")
             schemas = schema_of(operation.parameters)["properties"]
             rows = [
-                _row(each.name, each.required, schemas[each.name]) for each in operation.parameters
+                _row(parameter.name, parameter.required, schemas[parameter.name])
+                for parameter in operation.parameters
             ]
             if rows:
                 blocks.append("\n".join(["| Argument | Type | Meaning |", "|---|---|---|", *rows]))
@@ -67,7 +69,7 @@ def page() -> str:
 
 def _row(name: str, is_required: bool, schema: dict[str, Any]) -> str:
     meaning = schema["description"].replace("|", "\\|")
-    if "default" in schema and name != "budget":  # MCP and HTTP differ on that one
+    if "default" in schema and name != "budget":  # whose default differs between MCP and HTTP
         meaning += f" Default: `{json.dumps(schema['default'])}`."
     label = f"**`{name}`**" if is_required else f"`{name}`"
     return f"| {label} | {_type(schema)} | {meaning} |"

@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 
 from ecphora import InputError
 from ecphora.operations import OPERATIONS, as_data
-from ecphora.operations.plain import flat, inert
+from ecphora.operations.plain import escape_controls, one_line
 
 
 def test_listing_the_operations_loads_no_engine():
@@ -43,7 +43,8 @@ def test_none_stands_for_the_default(brain):
 @given(st.text())
 def test_any_text_is_made_harmless(text):
     assert all(
-        sign in "\n\t" or not (sign < " " or "\x7f" <= sign <= "\x9f") for sign in inert(text)
+        char in "\n\t" or not (char < " " or "\x7f" <= char <= "\x9f")
+        for char in escape_controls(text)
     )
-    assert len(flat(text).splitlines()) <= 1
-    assert inert(inert(text)) == inert(text)
+    assert len(one_line(text).splitlines()) <= 1
+    assert escape_controls(escape_controls(text)) == escape_controls(text)

@@ -20,7 +20,7 @@ def fill(brain):
 
 
 def test_the_brain_used_longest_ago_is_closed_but_never_one_in_use(store):
-    brains = pool(store, most_open=2)
+    brains = pool(store, max_open=2)
     with brains.running(), brains.use("busy") as busy:
         with brains.use("first") as first:
             first.remember("I was first.")
@@ -36,7 +36,7 @@ def test_the_brain_used_longest_ago_is_closed_but_never_one_in_use(store):
 
 
 def test_threads_that_push_each_other_out_lose_nothing(store):
-    brains = pool(store, most_open=1)
+    brains = pool(store, max_open=1)
 
     def write(number):
         with brains.use(f"brain {number % 5}", writes=True) as brain:

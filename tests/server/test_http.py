@@ -10,7 +10,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from ecphora import Brain, InputError
 from ecphora.operations import OPERATIONS
-from ecphora.server.guard import LARGEST_BODY
+from ecphora.server.guard import MAX_BODY_BYTES
 from ecphora.server.http import check_address
 from ecphora.server.tokens import Grant, Tokens
 
@@ -136,7 +136,7 @@ def test_the_servers_own_page_is_let_in(local):
 
 @pytest.mark.parametrize("path", ["/v1/remember", "/mcp"])
 def test_a_body_that_is_too_large_is_refused(local, path):
-    body = b" " * (LARGEST_BODY + 1)
+    body = b" " * (MAX_BODY_BYTES + 1)
     assert local.post(path, content=body).status_code == 413
     assert local.post(path, content=iter([body])).status_code == 413
 

@@ -48,7 +48,7 @@ def connect(store):
     @asynccontextmanager
     async def connect(choice="core", **options):
         brains = Brains(lambda: Brain(store, embedder=None))
-        service = Service(brains, home=["shop", "default"], **options)
+        service = Service(brains, default_brains=["shop", "default"], **options)
         with brains.running():
             async with Client(mcp_server(service, Tools(service, choice))) as client:
                 yield Agent(client)

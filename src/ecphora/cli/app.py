@@ -1,4 +1,4 @@
-"""The tree of commands, the options that they share, and the way a run ends."""
+"""Build the typer application, add the options that all commands share, and report errors."""
 
 import inspect
 import logging
@@ -9,29 +9,31 @@ import typer
 
 from ecphora.cli import streams
 from ecphora.cli.catalog import ALIASES, function_of, topics
-from ecphora.cli.help import SHARED, Command, Group
+from ecphora.cli.help import SHARED_HEADING, Command, Group
 from ecphora.cli.terminal import Terminal
 from ecphora.errors import EcphoraError
 from ecphora.operations.topics import GROUPS
 
 
-def _shared(flag: str, metavar: str | None, help: str) -> Any:
-    return typer.Option(flag, metavar=metavar, help=help, rich_help_panel=SHARED)
+def _shared_option(flag: str, metavar: str | None, help: str) -> Any:
+    return typer.Option(flag, metavar=metavar, help=help, rich_help_panel=SHARED_HEADING)
 
 
-_STORE = "A file, or a redis:// URL. Default: $ECPHORA_STORE, or a file in your data folder."
-_BRAIN = "Default: $ECPHORA_BRAIN, or this git repository's brain, or else `default`."
-_EMBEDDER = "An ONNX model's name or folder, module:function, or none. Default: $ECPHORA_EMBEDDER."
+_STORE_HELP = "A file, or a redis:// URL. Default: $ECPHORA_STORE, or a file in your data folder."
+_BRAIN_HELP = "Default: $ECPHORA_BRAIN, or this git repository's brain, or else `default`."
+_EMBEDDER_HELP = (
+    "An ONNX model's name or folder, module:function, or none. Default: $ECPHORA_EMBEDDER."
+)
 
 
-def share_options(
+def _apply_shared_options(
     typer_context: typer.Context,
-    store: Annotated[str | None, _shared("--store", "STORE", _STORE)] = None,
-    brain: Annotated[str | None, _shared("--brain", "NAME", _BRAIN)] = None,
-    embedder: Annotated[str | None, _shared("--embedder", "MODEL", _EMBEDDER)] = None,
-    json: Annotated[bool, _shared("--json", None, "Print the result as JSON.")] = False,
+    store: Annotated[str | None, _shared_option("--store", "STORE", _STORE_HELP)] = None,
+    brain: Annotated[str | None, _shared_option("--brain", "NAME", _BRAIN_HELP)] = None,
+    embedder: Annotated[str | None, _shared_option("--embedder", "MODEL", _EMBEDDER_HELP)] = None,
+    json: Annotated[bool, _shared_option("--json", None, "Print the result as JSON.")] = False,
 ) -> Terminal:
-    """Take the shared options, which can stand before a command or after it."""
+    """Copy the shared options to the `Terminal`. They can come before a command or after it."""
     terminal: Terminal = typer_context.obj
     terminal.store = terminal.store if store is None else store
     terminal.named_brain = terminal.named_brain if brain is None else brain
@@ -40,51 +42,59 @@ def share_options(
     return terminal
 
 
-SHARED_OPTIONS = inspect.signature(share_options).parameters
+SHARED_OPTIONS = inspect.signature(_apply_shared_options).parameters
 
 
 def _with_shared_options(function: Callable[..., object]) -> Callable[..., None]:
-    """A function of a `Terminal`, as one that typer can call."""
+    """Wrap a command's function for typer.
+
+    Typer reads a command's options from its signature. In the wrapper's signature, the first
+    parameter (the `Terminal`) is replaced by the shared options.
+    """
 
     def command(**arguments: Any) -> None:
-        terminal = share_options(**{name: arguments.pop(name) for name in SHARED_OPTIONS})
+        terminal = _apply_shared_options(**{name: arguments.pop(name) for name in SHARED_OPTIONS})
         function(terminal, **arguments)
 
-    _, *own = inspect.signature(function, eval_str=True).parameters.values()
-    parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in (*own, *SHARED_OPTIONS.values())]
+    _, *command_parameters = inspect.signature(function, eval_str=True).parameters.values()
+    parameters = [
+        parameter.replace(kind=parameter.KEYWORD_ONLY)
+        for parameter in (*command_parameters, *SHARED_OPTIONS.values())
+    ]
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    command.__annotations__ = {each.name: each.annotation for each in parameters}
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     command.__doc__ = function.__doc__
     return command
 
 
-def _app(**settings: Any) -> typer.Typer:
+def _new_app(**settings: Any) -> typer.Typer:
     return typer.Typer(add_completion=False, rich_markup_mode=None, **settings)
 
 
-def _members(word: str) -> dict[str, str]:
-    """The commands that start with a word, each with its topic."""
+def _commands_under(word: str) -> dict[str, str]:
+    """The topic of each command whose first word is `word`, such as "packs join" for "packs"."""
     return {name: topic for name, topic in topics().items() if name.split()[0] == word}
 
 
-class _Commands(Group):
-    """Builds a command only when it is asked for, which keeps the start quick."""
+class _LazyCommands(Group):
+    """The top-level group. It builds a command only when it is used, to keep start-up fast."""
 
     def list_commands(self, ctx: Any) -> list[str]:
         return list(dict.fromkeys(command.split()[0] for command in topics()))
 
     def heading_of(self, name: str) -> str:
-        return next(iter(_members(name).values()))
+        return next(iter(_commands_under(name).values()))
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
-        members = _members(ALIASES.get(cmd_name, cmd_name))
-        if not members:
-            self.commands = dict.fromkeys(self.list_commands(ctx), self)  # for "Did you mean"
+        commands = _commands_under(ALIASES.get(cmd_name, cmd_name))
+        if not commands:
+            # Typer's "Did you mean ...?" looks only at the keys of `commands`.
+            self.commands = dict.fromkeys(self.list_commands(ctx), self)
             return None
-        app = _app(name=cmd_name, cls=Group)
+        app = _new_app(name=cmd_name, cls=Group)
         if cmd_name in GROUPS:
-            app.callback(help=GROUPS[cmd_name])(share_options)
-        for name in members:
+            app.callback(help=GROUPS[cmd_name])(_apply_shared_options)
+        for name in commands:
             app.command(name.split()[-1], cls=Command)(_with_shared_options(function_of(name)))
         return typer.main.get_command(app)
 
@@ -109,12 +119,12 @@ def _root(
 def build() -> Any:
     """The whole command line, as typer's group of commands."""
     settings = {"help_option_names": ["--help", "-h"], "max_content_width": 100}
-    app = _app(cls=_Commands, context_settings=settings)
+    app = _new_app(cls=_LazyCommands, context_settings=settings)
     app.callback()(_with_shared_options(_root))
     return typer.main.get_command(app)
 
 
-class _Warnings(logging.Handler):
+class _PrintWarnings(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         Terminal().warn(record.getMessage())
 
@@ -122,19 +132,21 @@ class _Warnings(logging.Handler):
 def run(arguments: list[str]) -> int:
     """Run a command. The exit code is 1 for an error, and 2 for a mistake in usage."""
     streams.tolerate_any_text()
-    terminal, warnings = Terminal(), _Warnings(logging.WARNING)
-    logging.getLogger("ecphora").addHandler(warnings)
-    terminal.resources.callback(logging.getLogger("ecphora").removeHandler, warnings)
+    terminal, handler = Terminal(), _PrintWarnings(logging.WARNING)
+    logging.getLogger("ecphora").addHandler(handler)
+    terminal.resources.callback(logging.getLogger("ecphora").removeHandler, handler)
+    if " ".join(arguments) in ("", *GROUPS):  # `ecphora` alone, or a group such as `ecphora packs`
+        arguments = [*arguments, "--help"]
     try:
         with terminal.resources:
-            code = build().main(
-                [*arguments, "--help"] if " ".join(arguments) in ("", *GROUPS) else arguments,
+            exit_code = build().main(
+                arguments,
                 "ecphora",
                 standalone_mode=False,
-                windows_expand_args=False,  # a cue may hold * or ?
+                windows_expand_args=False,  # a * or ? in a question is not a file pattern
                 obj=terminal,
             )
-        return code if isinstance(code, int) else 0
+        return exit_code if isinstance(exit_code, int) else 0
     except typer.TyperException as error:
         command = getattr(getattr(error, "ctx", None), "command_path", "ecphora")
         message = error.format_message()
@@ -146,6 +158,6 @@ def run(arguments: list[str]) -> int:
     except EcphoraError as error:
         terminal.note(f"Error: {error}", "red")
     except OSError as error:
-        place = f": {error.filename}" if error.filename else ""
-        terminal.note(f"Error: {error.strerror or error}{place}.", "red")
+        filename = f": {error.filename}" if error.filename else ""
+        terminal.note(f"Error: {error.strerror or error}{filename}.", "red")
     return 1

@@ -1,4 +1,4 @@
-"""The list of commands: those made from operations, and those that are written by hand."""
+"""The list of commands: those generated from operations, and those with a module in `cli`."""
 
 import importlib
 from collections.abc import Callable
@@ -9,8 +9,8 @@ from ecphora.operations.topics import AGENTS, CONNECTIONS, MOVING, STARTING, TOP
 
 ALIASES = {"train": "import"}
 
-# A topic, and a module and function of this package.
-_WRITTEN = {
+# Each command's topic, and its function as "module:function", imported only when it is needed.
+_CUSTOM_COMMANDS = {
     "demo": (STARTING, "demo:demo"),
     "ui": (STARTING, "ui:ui"),
     "import": (MOVING, "import_:import_"),
@@ -28,21 +28,25 @@ _WRITTEN = {
     "watch": (UPKEEP, "watch:watch"),
     "worker": (UPKEEP, "worker:worker"),
 }
-_MADE = {each.command: each for each in OPERATIONS.values() if not each.route_only}
+_OPERATION_COMMANDS = {
+    operation.command: operation for operation in OPERATIONS.values() if not operation.route_only
+}
 
 
 def topics() -> dict[str, str]:
     """The topic of every command, in the order of the help."""
-    found = {name: operation.topic for name, operation in _MADE.items()}
-    found |= {name: topic for name, (topic, _) in _WRITTEN.items()}
-    return dict(sorted(found.items(), key=lambda pair: TOPICS.index(pair[1])))
+    topic_by_command = {name: operation.topic for name, operation in _OPERATION_COMMANDS.items()}
+    topic_by_command |= {name: topic for name, (topic, _) in _CUSTOM_COMMANDS.items()}
+    names = sorted(topic_by_command, key=lambda name: TOPICS.index(topic_by_command[name]))
+    return {name: topic_by_command[name] for name in names}
 
 
 def function_of(command: str) -> Callable[..., object]:
-    """The function of a `Terminal` that does a command's work."""
-    if command in _MADE:
-        return command_for(_MADE[command])
-    module_name, _, name = _WRITTEN[command][1].partition(":")
+    """The function that does a command's work. Its first parameter is a `Terminal`."""
+    if command in _OPERATION_COMMANDS:
+        return command_for(_OPERATION_COMMANDS[command])
+    _, location = _CUSTOM_COMMANDS[command]
+    module_name, _, name = location.partition(":")
     module = importlib.import_module(f"ecphora.cli.{module_name}")
     function: Callable[..., object] = getattr(module, name)
     return function

@@ -1,4 +1,4 @@
-"""`ecphora demo`: a tour in which every answer is worked out as you watch."""
+"""`ecphora demo`: a tour that runs real operations on a scratch brain of sample notes."""
 
 import subprocess
 import time
@@ -12,11 +12,11 @@ from rich.rule import Rule
 from rich.text import Text
 
 from ecphora.cli.terminal import Terminal
-from ecphora.cli.ui import NoBrowser, inspect
+from ecphora.cli.ui import NoBrowser, serve_inspector
 from ecphora.cli.views import draw
 from ecphora.errors import InputError
 from ecphora.operations import OPERATIONS
-from ecphora.operations.plain import flat
+from ecphora.operations.plain import one_line
 
 if TYPE_CHECKING:
     from ecphora import Brain
@@ -44,28 +44,30 @@ def demo(
     with terminal.progress("Reading a month of notes") as progress:
         brain = open_demo(embedder=terminal.embedder, progress=progress, lived_in=ui)
         terminal.resources.enter_context(brain)
-        brain.recall("Fernway")  # so that the first time shown is not that of loading code
+        brain.recall("Fernway")  # warm up, so that the first timing shown excludes loading code
     if ui:
         if not terminal.json:
             terminal.note("Try asking: why did checkout go down?")
-        inspect(terminal, _service_on(brain), port=port, browser=not no_browser)
+        serve_inspector(terminal, _service_for_brain(brain), port=port, browser=not no_browser)
         return
     tour = Tour(terminal, brain)
     if question:
         tour.run("recall", " ".join(question), limit=3, explain=True)
     else:
-        tour.say(_welcome(brain))
+        tour.show(_welcome_text(brain))
         for scene in SCENES:
             scene(tour)
-        _close(tour)
+        _show_next_steps(tour)
     terminal.report(tour.answers, "")
 
 
-def _service_on(brain: "Brain") -> "Service":
+def _service_for_brain(brain: "Brain") -> "Service":
     from ecphora.server.brains import Brains
     from ecphora.server.service import Service
 
-    return Service(Brains(lambda: brain, sleep_after=0), home=[brain.name], allow_erase=True)
+    return Service(
+        Brains(lambda: brain, sleep_after=0), default_brains=[brain.name], allow_erase=True
+    )
 
 
 @dataclass
@@ -76,26 +78,28 @@ class Tour:
     brain: "Brain"
     answers: list[dict[str, Any]] = field(default_factory=list)
 
-    def say(self, drawing: RenderableType = "") -> None:
+    def show(self, renderable: RenderableType = "") -> None:
         if not self.terminal.json:
-            self.terminal.draw(drawing)
+            self.terminal.draw(renderable)
 
-    def scene(self, title: str) -> None:
-        self.say()
-        self.say(Rule(Text(title, "bold"), align="left", style="dim"))
+    def heading(self, title: str) -> None:
+        self.show()
+        self.show(Rule(Text(title, "bold"), align="left", style="dim"))
 
     def run(self, name: str, *values: Any, explain: bool = False, **options: Any) -> Any:
+        """Run an operation, and show its command line, the time it took and its result."""
         operation = OPERATIONS[name]
-        positional = zip((each.name for each in operation.parameters), values, strict=False)
+        names = [parameter.name for parameter in operation.parameters]
+        positional = dict(zip(names, values, strict=False))
         started = time.perf_counter()
-        result = operation.run(self.brain, **dict(positional), **options)
+        result = operation.run(self.brain, **positional, **options)
         elapsed = time.perf_counter() - started
-        drawing = {"explain": True} if explain else {}
-        command = _command_line(name, values, options | drawing)
+        view_options = {"explain": True} if explain else {}
+        command = _command_line(name, values, options | view_options)
         self.answers.append({"command": command, "result": result})
-        prompt = Text.assemble(("$ ", "dim"), (flat(command), "bold cyan"))
-        self.say(prompt.append(f"  {elapsed * 1000:.0f}\N{NO-BREAK SPACE}ms", "dim"))
-        self.say(Padding(draw(operation, result, **drawing), (0, 0, 0, 2), expand=False))
+        prompt = Text.assemble(("$ ", "dim"), (one_line(command), "bold cyan"))
+        self.show(prompt.append(f"  {elapsed * 1000:.0f}\N{NO-BREAK SPACE}ms", "dim"))
+        self.show(Padding(draw(operation, result, **view_options), (0, 0, 0, 2), expand=False))
         return result
 
 
@@ -103,10 +107,11 @@ def _command_line(name: str, values: tuple[Any, ...], options: dict[str, Any]) -
     words = ["ecphora", name, *values]
     for option, value in options.items():
         words += [f"--{option}"] if value is True else [f"--{option}", value]
-    return subprocess.list2cmdline(map(str, words))  # double quotes, which every shell reads
+    # Unlike `shlex.join`, this quotes with double quotes, which Windows shells also understand.
+    return subprocess.list2cmdline(map(str, words))
 
 
-def _welcome(brain: "Brain") -> Text:
+def _welcome_text(brain: "Brain") -> Text:
     return Text.assemble(
         ("Ecphora", "bold"),
         f" has just read {brain.health().memories} notes: a month at Fernway, a made-up plant "
@@ -115,56 +120,56 @@ def _welcome(brain: "Brain") -> Text:
     )
 
 
-def _recalling(tour: Tour) -> None:
-    tour.scene("It finds what you mean, and shows its reasons")
+def _recall_scenes(tour: Tour) -> None:
+    tour.heading("It finds what you mean, and shows its reasons")
     tour.run("recall", "how do I recover a backup?", limit=1, explain=True)
-    tour.scene("It knows when it doesn't know")
+    tour.heading("It knows when it doesn't know")
     tour.run("recall", "what is the wifi password?", limit=1)
-    tour.scene("It gives an agent what bears on its task, within a budget of tokens")
+    tour.heading("It gives an agent what bears on its task, within a budget of tokens")
     tour.run("context", "fix the Stripe webhook", budget=200)
 
 
-def _connecting(tour: Tour) -> None:
-    tour.scene("It follows causes across people and days")
+def _connection_scenes(tour: Tour) -> None:
+    tour.heading("It follows causes across people and days")
     tour.run("why", "did checkout go down?")
-    tour.scene("It sees how things are related")
+    tour.heading("It sees how things are related")
     tour.run("path", "checkout", "Redis")
-    tour.scene("It knows what was said on a day, and what was said about it later")
+    tour.heading("It knows what was said on a day, and what was said about it later")
     tour.run("timeline", "Tuesday")
 
 
-def _changing(tour: Tour) -> None:
-    tour.scene("A fact that changes replaces the old one, which stays in history")
+def _changed_fact_scenes(tour: Tour) -> None:
+    tour.heading("A fact that changes replaces the old one, which stays in history")
     tour.run("recall", "where is the staging server?", limit=2, history=True)
-    tour.scene("When it can't tell who is right, it keeps both and asks")
+    tour.heading("When it can't tell who is right, it keeps both and asks")
     tour.run("conflicts")
 
 
-def _learning(tour: Tour) -> None:
+def _learning_scenes(tour: Tour) -> None:
     error = "EADDRINUSE: port {} is taken by pid {}"
-    tour.scene("It learns a lesson: an error is new, one fix fails and another works")
+    tour.heading("It learns a lesson: an error is new, one fix fails and another works")
     tour.run("suggest", error.format(3000, 811))
     for action, reward in (("retry", 0), ("make stop", 1)):
         attempt = tour.run("attempt", error.format(3000, 811), action)
         tour.run("finish", attempt.id, reward)
-    tour.scene("So when the error comes back with other numbers, it knows what to do")
+    tour.heading("So when the error comes back with other numbers, it knows what to do")
     tour.run("suggest", error.format(8080, 5127))
 
 
-def _sleeping(tour: Tour) -> None:
-    tour.scene("It sleeps on the month, and finds the patterns")
+def _sleep_scene(tour: Tour) -> None:
+    tour.heading("It sleeps on the month, and finds the patterns")
     tour.run("sleep")
 
 
-SCENES = (_recalling, _connecting, _changing, _learning, _sleeping)
+SCENES = (_recall_scenes, _connection_scenes, _changed_fact_scenes, _learning_scenes, _sleep_scene)
 
 
-def _close(tour: Tour) -> None:
-    tour.scene("Your turn")
+def _show_next_steps(tour: Tour) -> None:
+    tour.heading("Your turn")
     for purpose, command in (
         ("Ask the team", 'demo "who is on call?"'),
         ("Look inside", "demo --ui"),
         ("Start your own", 'remember "We deploy on Tuesdays."'),
         ("Connect an agent", "install claude-code"),
     ):
-        tour.say(Text.assemble(f"  {purpose:<18}", (flat(f"ecphora {command}"), "cyan")))
+        tour.show(Text.assemble(f"  {purpose:<18}", (one_line(f"ecphora {command}"), "cyan")))

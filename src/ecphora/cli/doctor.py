@@ -1,9 +1,9 @@
-"""`ecphora doctor`."""
+"""`ecphora doctor`: check the installation, and print a line for each finding."""
 
 import typer
 
 from ecphora.cli.terminal import Terminal
-from ecphora.operations.plain import flat
+from ecphora.operations.plain import one_line
 
 
 def doctor(terminal: Terminal) -> None:
@@ -14,7 +14,10 @@ def doctor(terminal: Terminal) -> None:
     from ecphora.clients.doctor import examine
 
     findings = list(examine(terminal.store, terminal.brain_name, terminal.embedder))
-    lines = [f"{each.state:<5}  {each.subject:<14}  {flat(each.detail)}" for each in findings]
+    lines = [
+        f"{finding.state:<5}  {finding.subject:<14}  {one_line(finding.detail)}"
+        for finding in findings
+    ]
     terminal.report(findings, "\n".join(lines))
     if any(finding.state == "fault" for finding in findings):
         raise typer.Exit(1)

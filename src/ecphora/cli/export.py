@@ -14,11 +14,11 @@ from ecphora.private_files import private_file
 
 Format = Literal["jsonl", "graphml", "neo4j"]
 
-_FORMAT = (
+_FORMAT_HELP = (
     "jsonl loses nothing, and `import` reads it. graphml is a file for Gephi or yEd, and neo4j a "
     "folder for `neo4j-admin database import`. Default: graphml for a .graphml file, else jsonl."
 )
-_SQLITE = b"SQLite format 3\0"
+_SQLITE_HEADER = b"SQLite format 3\0"
 
 
 def export(
@@ -27,7 +27,7 @@ def export(
         Path | None,
         typer.Argument(metavar="PATH", help="Where to write. Default: standard output."),
     ] = None,
-    format: Annotated[Format | None, typer.Option(metavar="FORMAT", help=_FORMAT)] = None,
+    format: Annotated[Format | None, typer.Option(metavar="FORMAT", help=_FORMAT_HELP)] = None,
 ) -> None:
     """Write out a whole brain, or its graph."""
     path = None if path is None or path == Path("-") else path.expanduser()
@@ -35,14 +35,14 @@ def export(
     if path is None and format != "jsonl":
         raise InputError(f"The {format} format is written to a path: give one.")
     brain = terminal.brain
-    terminal.name_brain()
+    terminal.note_brain_name()
     if path is None:
-        _write(brain.export(), sys.stdout.buffer)
+        _write_lines(brain.export(), sys.stdout.buffer)
         return
     _refuse_database(path)
     if format == "jsonl":
         with terminal.progress("Exporting records") as progress:
-            _save(_counting(brain.export(), progress), path)
+            _save_atomically(_with_progress(brain.export(), progress), path)
     else:
         from ecphora.exporters import write_graphml, write_neo4j
 
@@ -56,26 +56,26 @@ def _refuse_database(path: Path) -> None:
     """`ecphora export brain.db` is an easy slip, and would destroy the store."""
     if path.is_file():
         with path.open("rb") as file:
-            if file.read(len(_SQLITE)) == _SQLITE:
+            if file.read(len(_SQLITE_HEADER)) == _SQLITE_HEADER:
                 raise InputError(f"{path} is a database, which this would overwrite: name another.")
 
 
-def _counting(lines: Iterable[str], progress: Callable[[int, int], None]) -> Iterator[str]:
+def _with_progress(lines: Iterable[str], progress: Callable[[int, int], None]) -> Iterator[str]:
     for done, line in enumerate(lines):
         progress(done, 0)
         yield line
 
 
-def _write(lines: Iterable[str], file: BinaryIO) -> None:
-    """Always as UTF-8, whatever the console's encoding."""
+def _write_lines(lines: Iterable[str], file: BinaryIO) -> None:
+    """Write JSON lines as UTF-8, whatever the console's encoding."""
     for line in lines:
         file.write(inert_json(line).encode())
     file.flush()
 
 
-def _save(lines: Iterable[str], path: Path) -> None:
-    """An export that fails leaves an earlier one at the same path as it was."""
+def _save_atomically(lines: Iterable[str], path: Path) -> None:
+    """Write the file. If the export fails, an earlier file at this path is left unchanged."""
     if not path.parent.is_dir():
         raise InputError(f"There is no folder {path.parent}: make it first.")
     with private_file(path) as file:
-        _write(lines, file)
+        _write_lines(lines, file)

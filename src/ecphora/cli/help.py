@@ -1,10 +1,11 @@
-"""The layout of `--help`, which shows what to type where typer would show Python's types."""
+"""The layout of `--help`. It shows `--limit LIMIT` where typer would show the Python type."""
 
 from typing import Any
 
 from typer.core import TyperCommand, TyperGroup
 
-SHARED = "For every command"
+SHARED_HEADING = "For every command"
+_NAME_WIDTH = 9  # so that the summaries line up across sections
 
 
 class Command(TyperCommand):
@@ -18,16 +19,18 @@ class Group(TyperGroup):
         for name in self.list_commands(ctx):
             command: Any = self.get_command(ctx, name)
             summary = command.help.partition("\n")[0]
-            sections.setdefault(self.heading_of(name), []).append((name.ljust(9), summary))
-        _write(sections, formatter)
+            sections.setdefault(self.heading_of(name), []).append(
+                (name.ljust(_NAME_WIDTH), summary)
+            )
+        _write_sections(sections, formatter)
         _write_parameters(self, ctx, formatter)
 
     def heading_of(self, name: str) -> str:
         return "Commands"
 
 
-def label(parameter: Any) -> str:
-    """Such as "CUE", "--explain" and "-n, --limit LIMIT"."""
+def parameter_label(parameter: Any) -> str:
+    """A parameter as the help shows it: "CUE", "--explain" or "-n, --limit LIMIT"."""
     if parameter.param_type_name == "argument":
         return str(parameter.metavar or parameter.name.upper())
     flags = ", ".join([*sorted(parameter.opts, key=len), *parameter.secondary_opts])
@@ -35,17 +38,21 @@ def label(parameter: Any) -> str:
 
 
 def _write_parameters(command: Any, ctx: Any, formatter: Any) -> None:
-    sections: dict[str, list[tuple[str, str]]] = {"Arguments": [], "Options": [], SHARED: []}
+    sections: dict[str, list[tuple[str, str]]] = {
+        "Arguments": [],
+        "Options": [],
+        SHARED_HEADING: [],
+    }
     for parameter in command.get_params(ctx):
         heading = "Arguments" if parameter.param_type_name == "argument" else "Options"
-        if parameter.rich_help_panel == SHARED or parameter.name == "help":
-            heading = SHARED
+        if parameter.rich_help_panel == SHARED_HEADING or parameter.name == "help":
+            heading = SHARED_HEADING
         _, meaning = parameter.get_help_record(ctx)
-        sections[heading].append((label(parameter), meaning))
-    _write(sections, formatter)
+        sections[heading].append((parameter_label(parameter), meaning))
+    _write_sections(sections, formatter)
 
 
-def _write(sections: dict[str, list[tuple[str, str]]], formatter: Any) -> None:
+def _write_sections(sections: dict[str, list[tuple[str, str]]], formatter: Any) -> None:
     for heading, rows in sections.items():
         if rows:
             with formatter.section(heading):

@@ -1,4 +1,4 @@
-"""The help of `ecphora hook`. The command itself starts in `cli.main`, without typer."""
+"""The entry for `ecphora hook` in `--help`. Real calls bypass typer: see `cli.main`."""
 
 from ecphora.cli.terminal import Terminal
 

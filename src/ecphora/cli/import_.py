@@ -1,4 +1,4 @@
-"""`ecphora import`, also called `train`."""
+"""`ecphora import`, also called `train`: read files and other sources into a brain."""
 
 import sys
 from collections import Counter
@@ -12,7 +12,7 @@ from ecphora.cli.terminal import Terminal
 if TYPE_CHECKING:
     from ecphora.importers import ImportReport, Skipped
 
-_MOST_ALIKE = 3  # skips for one reason that are named on a terminal
+_MAX_WARNINGS_PER_REASON = 3
 
 
 def import_(
@@ -35,7 +35,7 @@ def import_(
     from ecphora.importers import import_into
     from ecphora.language.secrets import mask_secrets
 
-    terminal.name_brain()
+    terminal.note_brain_name()
     for source in sources:
         name = mask_secrets(source)
         with terminal.progress(name) as advance:
@@ -47,17 +47,20 @@ def import_(
                 dates=dates,
                 text_field=text_field,
                 progress=lambda so_far: advance(so_far.read, 0),
-                on_skip=partial(_name_skip, terminal, Counter()),
+                on_skip=partial(_warn_of_skip, terminal, Counter()),
             )
         terminal.report(report, f"{name}: {_summary(report)}")
 
 
-def _name_skip(terminal: Terminal, reasons: Counter[str], skip: "Skipped") -> None:
-    """A repository's source files would fill a screen many times over. A log gets them all."""
+def _warn_of_skip(terminal: Terminal, reasons: Counter[str], skip: "Skipped") -> None:
+    """Warn that an item was skipped. On a terminal, show only the first few for each reason.
+
+    A repository's source files alone would fill many screens. Redirected output gets them all.
+    """
     reasons[skip.reason] += 1
-    if reasons[skip.reason] <= _MOST_ALIKE or not sys.stderr.isatty():
+    if reasons[skip.reason] <= _MAX_WARNINGS_PER_REASON or not sys.stderr.isatty():
         terminal.warn(f"skipped {skip}")
-    elif reasons[skip.reason] == _MOST_ALIKE + 1:
+    elif reasons[skip.reason] == _MAX_WARNINGS_PER_REASON + 1:
         terminal.warn("skipped more of the same: add 2> FILE to have them all listed")
 
 

@@ -1,4 +1,4 @@
-"""`ecphora install` and `ecphora uninstall`."""
+"""`ecphora install` and `ecphora uninstall`: edit the settings of a client such as Cursor."""
 
 import os
 from pathlib import Path
@@ -36,19 +36,21 @@ def install(
     from ecphora.clients.passwords import without_password
     from ecphora.server.tools import Tools
 
-    found = find_client(client)
+    known_client = find_client(client)
     if tools is not None:
-        Tools(service_for(terminal), tools)  # a wrong name is refused now, not inside the client
-    where = _where(terminal)
-    store = where.get("--store") or installed_store(found)
+        Tools(service_for(terminal), tools)  # raises for a wrong tool name, before it is saved
+    options = _brain_options(terminal)
+    store = options.get("--store") or installed_store(known_client)
     password = None
     if store and "://" in store:
-        where["--store"], password = without_password(store)
-    files = connect(found, where=where, tools=tools)
+        options["--store"], password = without_password(store)
+    files = connect(known_client, where=options, tools=tools)
     if password and not dry_run:
         password.save()
-    done = f"Connected {found.title}. Restart it, and check with `ecphora doctor`."
-    _apply(terminal, files, dry_run, done, f"{found.title} is already connected.")
+    done_message = f"Connected {known_client.title}. Restart it, and check with `ecphora doctor`."
+    _save_and_report(
+        terminal, files, dry_run, done_message, f"{known_client.title} is already connected."
+    )
 
 
 def uninstall(terminal: Terminal, client: ClientName, dry_run: DryRun = False) -> None:
@@ -56,13 +58,23 @@ def uninstall(terminal: Terminal, client: ClientName, dry_run: DryRun = False) -
     from ecphora.clients.install import disconnect
     from ecphora.clients.known import find_client
 
-    found = find_client(client)
-    done = f"Disconnected {found.title}. Your memories are still in their store."
-    _apply(terminal, disconnect(found), dry_run, done, f"{found.title} is not connected.")
+    known_client = find_client(client)
+    done_message = f"Disconnected {known_client.title}. Your memories are still in their store."
+    _save_and_report(
+        terminal,
+        disconnect(known_client),
+        dry_run,
+        done_message,
+        f"{known_client.title} is not connected.",
+    )
 
 
-def _where(terminal: Terminal) -> dict[str, str]:
-    """A client starts us in another folder, and often without the shell's variables."""
+def _brain_options(terminal: Terminal) -> dict[str, str]:
+    """The --store, --brain and --embedder options to write into the client's settings.
+
+    The client starts Ecphora in another folder, and often without this shell's variables. So the
+    variables become options, and paths become absolute.
+    """
     options = {}
     if store := terminal.store or os.environ.get("ECPHORA_STORE"):
         if store == ":memory:":
@@ -70,8 +82,8 @@ def _where(terminal: Terminal) -> dict[str, str]:
         options["--store"] = store if "://" in store else _absolute(store)
     if brain := terminal.named_brain or os.environ.get("ECPHORA_BRAIN"):
         options["--brain"] = checks.brain_name(brain)
-    named = terminal.embedder if terminal.embedder != "default" else None
-    if embedder := named or os.environ.get("ECPHORA_EMBEDDER"):
+    named_embedder = terminal.embedder if terminal.embedder != "default" else None
+    if embedder := named_embedder or os.environ.get("ECPHORA_EMBEDDER"):
         options["--embedder"] = _absolute(embedder) if Path(embedder).is_dir() else embedder
     return options
 
@@ -80,9 +92,14 @@ def _absolute(path: str) -> str:
     return str(Path(path).expanduser().resolve())
 
 
-def _apply(
-    terminal: Terminal, files: list["SettingsFile"], dry_run: bool, done: str, unchanged: str
+def _save_and_report(
+    terminal: Terminal,
+    files: list["SettingsFile"],
+    dry_run: bool,
+    done_message: str,
+    unchanged_message: str,
 ) -> None:
+    """Save the changed settings files and report them. In a dry run, only show their diffs."""
     changed = [file for file in files if file.is_changed]
     for file in changed:
         file.check_writable()
@@ -92,6 +109,6 @@ def _apply(
         changes.append({"file": str(file.path), "backup": backup and str(backup)})
         note = f" (backup: {backup.name})" if backup else ""
         lines.append(file.diff() if dry_run else f"Wrote {file.path}{note}")
-    ending = "This was a dry run: nothing was changed." if dry_run else done
-    text = "\n".join([*lines, ending]) if changed else unchanged
+    ending = "This was a dry run: nothing was changed." if dry_run else done_message
+    text = "\n".join([*lines, ending]) if changed else unchanged_message
     terminal.report({"dry_run": dry_run, "changes": changes}, text)

@@ -1,4 +1,4 @@
-"""`ecphora serve`, and the tokens that it asks for."""
+"""`ecphora serve`, the HTTP server, and `ecphora token`, which manages its access tokens."""
 
 from typing import Annotated
 
@@ -7,7 +7,7 @@ import typer
 from ecphora.cli import serving
 from ecphora.cli.terminal import Terminal
 from ecphora.errors import InputError
-from ecphora.server.brains import MOST_OPEN, SLEEP_AFTER
+from ecphora.server.brains import MAX_OPEN_BRAINS, SLEEP_AFTER_SECONDS
 from ecphora.server.tokens import Grant, OwnerToken, Tokens
 from ecphora.server.tools import Tools
 
@@ -18,11 +18,13 @@ def serve(
     port: serving.Port = serving.PORT,
     tokens: serving.TokensFile = None,
     no_token: serving.NoToken = False,
-    max_brains: Annotated[int, typer.Option(help="The most brains to keep open.")] = MOST_OPEN,
+    max_brains: Annotated[
+        int, typer.Option(help="The most brains to keep open.")
+    ] = MAX_OPEN_BRAINS,
     tools: serving.ToolChoice = "core",
     allow_erase: serving.AllowErase = False,
     allow_read: serving.AllowRead = None,
-    sleep_after: serving.SleepAfter = SLEEP_AFTER,
+    sleep_after: serving.SleepAfter = SLEEP_AFTER_SECONDS,
 ) -> None:
     """Serve the store's brains over HTTP, as a JSON API and as MCP."""
     from ecphora.server.http import create_app, listen
@@ -31,18 +33,18 @@ def serve(
         terminal,
         allow_erase=allow_erase,
         allow_read=allow_read,
-        most_open=max_brains,
+        max_open=max_brains,
         sleep_after=sleep_after,
     )
-    offered = Tools(service, tools)
-    check = serving.token_check(tokens, no_token)
-    app = create_app(service, offered, tokens=check)
+    offered_tools = Tools(service, tools)
+    token_check = serving.token_check(tokens, no_token)
+    app = create_app(service, offered_tools, tokens=token_check)
     service.brains.check()
 
     def announce(url: str) -> None:
-        terminal.name_brain()
+        terminal.note_brain_name()
         message = f"Serving {url} (API in /openapi.json, MCP at /mcp)."
-        serving.announce(terminal, url, message, check)
+        serving.announce(terminal, url, message, token_check)
 
     listen(app, host, port, announce)
 
@@ -61,24 +63,26 @@ def token(
 ) -> None:
     """Print your own token for the servers. With --tokens, make, list or revoke those of others."""
     if tokens is None and name is None and not revoke:
-        own = OwnerToken()
-        terminal.report({"token": own.text, "token_file": str(own.path)}, own.text)
+        owner_token = OwnerToken()
+        terminal.report(
+            {"token": owner_token.text, "token_file": str(owner_token.path)}, owner_token.text
+        )
         return
     if tokens is None:
         raise InputError("Name the file of tokens, with --tokens FILE or $ECPHORA_TOKENS.")
-    file = Tokens(tokens)
+    tokens_file = Tokens(tokens)
     if revoke:
-        file.revoke(name or "")
+        tokens_file.revoke(name or "")
         terminal.report({"revoked": name}, f"Revoked {name}.")
     elif name is None:
-        grants = file.listing()
+        grants = tokens_file.listing()
         lines = [
             f"{holder}: {'writes' if grant.write else 'reads'} {', '.join(grant.brains)}"
             for holder, grant in grants.items()
         ]
         terminal.report(grants, "\n".join(lines) or "No tokens.")
     else:
-        named = brains or ([terminal.named_brain] if terminal.named_brain else [])
-        made = file.add(name, Grant(tuple(named), write))
-        terminal.report({"token": made}, made)
+        brain_names = brains or ([terminal.named_brain] if terminal.named_brain else [])
+        new_token = tokens_file.add(name, Grant(tuple(brain_names), write))
+        terminal.report({"token": new_token}, new_token)
         terminal.note("Only its hash is kept, so it can't be shown again.")

@@ -1,4 +1,4 @@
-"""The options that the servers' commands share, and the service that they describe."""
+"""The options and set-up that `ecphora mcp`, `ecphora serve` and `ecphora ui` share."""
 
 import os
 from pathlib import Path
@@ -10,7 +10,7 @@ from ecphora import checks
 from ecphora.cli.terminal import Terminal
 from ecphora.errors import InputError
 from ecphora.projects import PERSONAL, brain_for
-from ecphora.server.brains import MOST_OPEN, SLEEP_AFTER, Brains
+from ecphora.server.brains import MAX_OPEN_BRAINS, SLEEP_AFTER_SECONDS, Brains
 from ecphora.server.tokens import OwnerToken, TokenCheck, Tokens
 
 if TYPE_CHECKING:
@@ -48,6 +48,7 @@ SleepAfter = Annotated[
 
 
 def token_check(tokens: Path | None, no_token: bool = False) -> TokenCheck:
+    """How callers are checked: by a file of tokens, not at all, or by the owner's own token."""
     if tokens and no_token:
         raise InputError("Give either --tokens or --no-token.")
     if tokens:
@@ -56,13 +57,13 @@ def token_check(tokens: Path | None, no_token: bool = False) -> TokenCheck:
 
 
 def announce(terminal: Terminal, url: str, message: str, check: TokenCheck) -> None:
-    """Say where a server is and how to call it. The token stays out of what may be a log."""
+    """Print a server's URL and how to call it. The token is left out: this may go to a log."""
     if not isinstance(check, OwnerToken):
         terminal.report({"url": url}, message)
         return
     header = '-H "Authorization: Bearer $(ecphora token)"'
-    how = f"Calls need the token in {check.path}, as in: curl {header} ..."
-    terminal.report({"url": url, "token_file": str(check.path)}, f"{message}\n{how}")
+    instructions = f"Calls need the token in {check.path}, as in: curl {header} ..."
+    terminal.report({"url": url, "token_file": str(check.path)}, f"{message}\n{instructions}")
 
 
 def service_for(
@@ -71,21 +72,27 @@ def service_for(
     project: str | None = None,
     allow_erase: bool = False,
     allow_read: list[Path] | None = None,
-    most_open: int = MOST_OPEN,
-    sleep_after: float = SLEEP_AFTER,
+    max_open: int = MAX_OPEN_BRAINS,
+    sleep_after: float = SLEEP_AFTER_SECONDS,
 ) -> "Service":
-    """A brain that the user named stands alone. A project's comes with the personal one."""
+    """Build the `Service` that a server runs operations with.
+
+    If the user named a brain, that is the only default. Otherwise the defaults are the project's
+    brain and the personal one.
+    """
     from ecphora.server.service import Service
 
     if terminal.named_brain is not None or os.environ.get("ECPHORA_BRAIN"):
-        home = [checks.brain_name(terminal.brain_name)]
+        default_brains = [checks.brain_name(terminal.brain_name)]
     else:
-        home = list(dict.fromkeys([brain_for(project), PERSONAL]))
+        default_brains = list(dict.fromkeys([brain_for(project), PERSONAL]))
 
     def open_store() -> "Brain":
         from ecphora import Brain
 
         return Brain(terminal.store, embedder=terminal.embedder)
 
-    brains = Brains(open_store, most_open=most_open, sleep_after=sleep_after)
-    return Service(brains, home=home, allow_erase=allow_erase, folders=allow_read or ())
+    brains = Brains(open_store, max_open=max_open, sleep_after=sleep_after)
+    return Service(
+        brains, default_brains=default_brains, allow_erase=allow_erase, folders=allow_read or ()
+    )

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import typer
 
 from ecphora.cli import streams
-from ecphora.operations.plain import inert
+from ecphora.operations.plain import escape_controls
 from ecphora.projects import brain_for
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ class Terminal:
     """One run of a command. Results go to standard output, and all else to standard error."""
 
     store: str | None = None
-    named_brain: str | None = None  # as --brain gave it
+    named_brain: str | None = None  # the value of --brain, if it was given
     embedder: str = "default"
     json: bool = False
     settings: dict[str, Any] | None = None
@@ -41,21 +41,21 @@ class Terminal:
         """The brain, opened when it is first needed."""
         from ecphora import Brain
 
-        opened = Brain(self.store, self.brain_name, embedder=self.embedder, settings=self.settings)
-        return self.resources.enter_context(opened)
+        brain = Brain(self.store, self.brain_name, embedder=self.embedder, settings=self.settings)
+        return self.resources.enter_context(brain)
 
     @cached_property
     def console(self) -> "Console":
-        """For drawing. It reads no markup; pass stored text through `inert` or `flat` first."""
+        """The rich console. It escapes nothing, so stored text needs `escape_controls` first."""
         return _console(stderr=False)
 
-    def say(self, text: str) -> None:
+    def print_text(self, text: str) -> None:
         """Print a result as plain text."""
-        print(inert(text), flush=True)
+        print(escape_controls(text), flush=True)
 
     def draw(self, drawing: "RenderableType") -> None:
-        """Print what rich draws, without the spaces that pad its lines."""
-        if self.console.legacy_windows:  # its colours are calls, which captured text can't carry
+        """Print a rich renderable, without the trailing spaces that rich pads its lines with."""
+        if self.console.legacy_windows:  # colours there are API calls, which a capture would lose
             self.console.print(drawing)
             return
         with self.console.capture() as captured:
@@ -67,29 +67,30 @@ class Terminal:
         if self.json:
             print(streams.json_line(result), flush=True)
         elif text:
-            self.say(text)
+            self.print_text(text)
 
     def note(self, text: str, colour: str | None = None) -> None:
-        """Print a remark that is no part of the result."""
-        typer.secho(inert(text), file=sys.stderr, fg=colour, dim=colour is None or None)
+        """Print a remark to standard error, since it is not part of the result."""
+        typer.secho(escape_controls(text), file=sys.stderr, fg=colour, dim=colour is None or None)
 
     def warn(self, text: str) -> None:
         self.note(text, "yellow")
 
-    def name_brain(self) -> None:
-        """Say which brain is in use, since it depends on the folder."""
+    def note_brain_name(self) -> None:
+        """Say which brain is in use, since the default depends on the current folder."""
         if not self.json:
             self.note(f"brain: {self.brain_name}")
 
     def confirm(self, question: str) -> None:
         """Ask a person before going on."""
-        typer.confirm(inert(question), abort=True, err=True, prompt_suffix=" ")
+        typer.confirm(escape_controls(question), abort=True, err=True, prompt_suffix=" ")
 
     @contextmanager
     def progress(self, label: str) -> Iterator[Callable[[int, int], None]]:
-        """A function of (done, total) that moves a bar. A total of 0 is one not yet known.
+        """Show a progress bar. Yields a function of (done, total); a total of 0 means unknown.
 
-        The bar appears at the first call, so that it doesn't cross that of a model's download.
+        The bar appears only at the first call. Before that a model may be downloading, with a bar
+        of its own.
         """
         from rich import progress
 
@@ -102,28 +103,31 @@ class Terminal:
             transient=True,
             redirect_stdout=sys.stdout.isatty(),
         )
-        task = bar.add_task(inert(label), total=None)
-        is_watched = sys.stderr.isatty()
+        task = bar.add_task(escape_controls(label), total=None)
+        is_terminal = sys.stderr.isatty()
 
-        def move(done: int, total: int) -> None:
-            if is_watched:
+        def update(done: int, total: int) -> None:
+            if is_terminal:
                 count = f" {done:,}" if done and not total else ""
                 bar.update(
-                    task, description=inert(label) + count, completed=done, total=total or None
+                    task,
+                    description=escape_controls(label) + count,
+                    completed=done,
+                    total=total or None,
                 )
                 bar.start()
 
         try:
-            yield move
+            yield update
         finally:
             if bar.live.is_started:
                 bar.stop()
 
     @contextmanager
     def busy(self, label: str) -> Iterator[None]:
-        """Show that work goes on, where it can't say how far it has come."""
-        with self.progress(label) as move:
-            move(0, 0)
+        """Show a bar with no percentage, for work that can't report its progress."""
+        with self.progress(label) as update:
+            update(0, 0)
             yield
 
 

@@ -1,4 +1,4 @@
-"""`ecphora ui`: the inspector, in a browser."""
+"""`ecphora ui`: serve the inspector, a web page for looking into brains, and open it."""
 
 import html
 import threading
@@ -31,12 +31,12 @@ def ui(
     no_browser: NoBrowser = False,
 ) -> None:
     """Look into your brains, and correct them, in a browser."""
-    # Looking changes nothing, so no brain is put to sleep.
+    # Just looking at a brain must not change it, so background sleep is turned off.
     service = serving.service_for(terminal, allow_erase=True, sleep_after=0)
-    inspect(terminal, service, host=host, port=port, tokens=tokens, browser=not no_browser)
+    serve_inspector(terminal, service, host=host, port=port, tokens=tokens, browser=not no_browser)
 
 
-def inspect(
+def serve_inspector(
     terminal: Terminal,
     service: "Service",
     *,
@@ -49,29 +49,37 @@ def inspect(
     from ecphora.server.http import create_app, listen
     from ecphora.server.inspector import add_inspector
 
-    check = serving.token_check(tokens)
-    app = create_app(service, tokens=check)
+    token_check = serving.token_check(tokens)
+    app = create_app(service, tokens=token_check)
     add_inspector(app)
     service.brains.check()
 
     def announce(url: str) -> None:
-        # A browser sends no fragment to a server, and the page takes it out of the address.
-        link = f"{url}/#token={quote(check.text)}" if isinstance(check, OwnerToken) else url
+        # The token goes after the #, which a browser never sends to a server. The page reads it
+        # and then removes it from the address bar.
+        link = (
+            f"{url}/#token={quote(token_check.text)}"
+            if isinstance(token_check, OwnerToken)
+            else url
+        )
         message = f"The inspector is at {link}\nPress Ctrl-C to stop."
         terminal.report({"url": url, "link": link}, message)
         if browser and not terminal.json and streams.is_interactive():
-            # Some browsers don't return until they are closed.
+            # In a thread, because with some browsers the call blocks until they are closed.
             threading.Thread(target=open_in_browser, args=(link,), daemon=True).start()
 
     listen(app, host, port, announce)
 
 
 def open_in_browser(link: str) -> None:
-    """By way of a private page, since any user can see the browser's command line."""
+    """Open the link through a private HTML file that redirects to it.
+
+    The link holds the token, and other users of the machine can see a browser's command line.
+    """
     import webbrowser
 
     page = cache_folder() / "open-inspector.html"
-    with suppress(OSError):  # the link has been printed too
+    with suppress(OSError):  # the user can still open the printed link
         with private_file(page) as file:
             file.write(f'<meta http-equiv="refresh" content="0;url={html.escape(link)}">'.encode())
         webbrowser.open(page.as_uri())

@@ -1,4 +1,7 @@
-"""Make a command of an operation: its arguments as words, and its result as text or JSON."""
+"""Turn an operation into a command.
+
+The command parses its words into the operation's arguments, runs it, and prints the result.
+"""
 
 import inspect
 import json
@@ -15,46 +18,46 @@ from ecphora.cli.terminal import Terminal
 from ecphora.cli.views import VIEWS, draw
 from ecphora.errors import InputError
 from ecphora.operations import Operation, Parameter
-from ecphora.operations.plain import flat
+from ecphora.operations.plain import one_line
 from ecphora.operations.table import parameters_of
 from ecphora.projects import PERSONAL, project_brain
 
-_FREE_TEXT = ("text", "cue", "situation", "period")
-_LONG = ("erase", "drop", "sleep")  # they can take a while, but can't say how long
-_MOST_BYTES_OF_TEXT = 4 * settings.LONGEST_TEXT + 4
-_MOST_BYTES_OF_LINES = 200_000_000
-_YES = Parameter(name="yes", type=bool, default=False, help="Don't ask first.", positional=False)
+_FREE_TEXT_PARAMETERS = ("text", "cue", "situation", "period")
+_SLOW_OPERATIONS = ("erase", "drop", "sleep")  # slow, but unable to report their progress
+_MAX_PIPED_TEXT_BYTES = 4 * settings.LONGEST_TEXT + 4  # 4 bytes a character, and a byte-order mark
+_MAX_PIPED_LINES_BYTES = 200_000_000
+_SHORT_FLAGS = {"limit": ["-n"], "yes": ["-y"]}
+_YES_OPTION = Parameter(
+    name="yes", type=bool, default=False, help="Don't ask first.", positional=False
+)
 
 
 def command_for(operation: Operation) -> Callable[..., None]:
-    """A function of a `Terminal`, with a signature that typer can read."""
+    """A command's function: it takes a `Terminal`, and has a signature that typer can read."""
     view = VIEWS.get(operation.name)
     view_options = parameters_of(view) if view else ()
-    extra = (*view_options, _YES) if operation.effect == "destructive" else view_options
+    extra_options = (
+        (*view_options, _YES_OPTION) if operation.effect == "destructive" else view_options
+    )
 
     def command(terminal: Terminal, **words: Any) -> None:
         arguments = {
-            each.name: _read(operation, each, words[each.name]) for each in operation.parameters
+            parameter.name: _parse_argument(operation, parameter, words[parameter.name])
+            for parameter in operation.parameters
         }
         if operation.effect == "destructive" and not words["yes"] and streams.is_interactive():
             _confirm(terminal, operation, arguments)
         result = _run(terminal, operation, arguments)
-        if operation.name not in ("drop", "health"):  # these name it themselves
-            terminal.name_brain()
-        options = {each.name: words[each.name] for each in view_options}
-        is_drawn = sys.stdout.isatty() or any(options.values())
-        if view and is_drawn and not terminal.json:
-            terminal.draw(draw(operation, result, **options))
-        else:
-            terminal.report(result, operation.text(result))
-        if operation.name == "context" and not result.text and sys.stdout.isatty():
-            terminal.note("Nothing fits the budget." if result.omitted else "Nothing is relevant.")
-        if _found_nothing(operation, result):
-            _point_to_personal(terminal)
+        options = {option.name: words[option.name] for option in view_options}
+        _print_result(terminal, operation, result, options)
 
-    first = inspect.Parameter("terminal", inspect.Parameter.POSITIONAL_ONLY)
-    declared = [_declare(operation, each) for each in (*operation.parameters, *extra)]
-    command.__signature__ = inspect.Signature([first, *declared])  # type: ignore[attr-defined]
+    terminal_parameter = inspect.Parameter("terminal", inspect.Parameter.POSITIONAL_ONLY)
+    declared = [
+        _typer_parameter(operation, parameter)
+        for parameter in (*operation.parameters, *extra_options)
+    ]
+    signature = inspect.Signature([terminal_parameter, *declared])
+    command.__signature__ = signature  # type: ignore[attr-defined]
     command.__doc__ = operation.help
     return command
 
@@ -63,8 +66,25 @@ def _run(terminal: Terminal, operation: Operation, arguments: dict[str, Any]) ->
     if operation.reports_progress:
         with terminal.progress(operation.command) as progress:
             return operation.run(terminal.brain, **arguments, progress=progress)
-    with terminal.busy(operation.command) if operation.name in _LONG else nullcontext():
+    with terminal.busy(operation.command) if operation.name in _SLOW_OPERATIONS else nullcontext():
         return operation.run(terminal.brain, **arguments)
+
+
+def _print_result(
+    terminal: Terminal, operation: Operation, result: Any, view_options: dict[str, Any]
+) -> None:
+    if operation.name not in ("drop", "health"):  # their own output names the brain
+        terminal.note_brain_name()
+    # Piped output is plain text, unless an option such as --explain asks for the view.
+    wants_view = sys.stdout.isatty() or any(view_options.values())
+    if operation.name in VIEWS and wants_view and not terminal.json:
+        terminal.draw(draw(operation, result, **view_options))
+    else:
+        terminal.report(result, operation.text(result))
+    if operation.name == "context" and not result.text and sys.stdout.isatty():
+        terminal.note("Nothing fits the budget." if result.omitted else "Nothing is relevant.")
+    if _found_nothing(operation, result):
+        _suggest_personal_brain(terminal)
 
 
 def _found_nothing(operation: Operation, result: Any) -> bool:
@@ -73,10 +93,10 @@ def _found_nothing(operation: Operation, result: Any) -> bool:
     return operation.name == "context" and not result.memories
 
 
-def _point_to_personal(terminal: Terminal) -> None:
-    """The folder chose the brain, so its user may not know that there is another."""
-    is_projects = terminal.named_brain is None and terminal.brain_name == project_brain()
-    if is_projects and not terminal.json and PERSONAL in terminal.brain.brains():
+def _suggest_personal_brain(terminal: Terminal) -> None:
+    """Mention the personal brain, if the project's was picked only because of the folder."""
+    is_chosen_by_folder = terminal.named_brain is None and terminal.brain_name == project_brain()
+    if is_chosen_by_folder and not terminal.json and PERSONAL in terminal.brain.brains():
         terminal.note(f"Notes from outside this repository are elsewhere: add --brain {PERSONAL}.")
 
 
@@ -84,27 +104,35 @@ def _confirm(terminal: Terminal, operation: Operation, arguments: dict[str, Any]
     """Show what would be destroyed, and ask."""
     ids = arguments.get("ids") or []
     for memory in filter(None, map(terminal.brain.get, ids)):
-        terminal.note(f"{memory.id}  {flat(memory.text, 60)}")
-    named = [*ids, *(value for value in arguments.values() if isinstance(value, str))]
-    place = "" if operation.whole_store else f" in the brain {terminal.brain_name}"
-    action = f"{operation.command.capitalize()} {' '.join(named)}{place}"
+        terminal.note(f"{memory.id}  {one_line(memory.text, 60)}")
+    targets = [*ids, *(value for value in arguments.values() if isinstance(value, str))]
+    location = "" if operation.whole_store else f" in the brain {terminal.brain_name}"
+    action = f"{operation.command.capitalize()} {' '.join(targets)}{location}"
     terminal.confirm(f"{action}? It can't be undone.")
 
 
 def _is_free_text(operation: Operation, parameter: Parameter) -> bool:
-    """A lone argument of text takes all the words of the line, so that it needs no quotes."""
-    positional = [each for each in operation.parameters if each.positional]
-    return positional == [parameter] and parameter.name in _FREE_TEXT
+    """Whether this is the operation's only positional argument, and is text.
+
+    Such an argument takes all the words of the line, so `ecphora recall staging port` needs no
+    quotes.
+    """
+    positional = [other for other in operation.parameters if other.positional]
+    return positional == [parameter] and parameter.name in _FREE_TEXT_PARAMETERS
 
 
-def _container(parameter: Parameter) -> type | None:
-    origins = {get_origin(each) for each in (parameter.type, *get_args(parameter.type))}
-    return list if origins & {list, Sequence} else dict if dict in origins else None
+def _container_type(parameter: Parameter) -> type | None:
+    """`list` or `dict` if the parameter holds one (even as `list[str] | None`), else None."""
+    origins = {get_origin(member) for member in (parameter.type, *get_args(parameter.type))}
+    if origins & {list, Sequence}:
+        return list
+    return dict if dict in origins else None
 
 
-def _declare(operation: Operation, parameter: Parameter) -> inspect.Parameter:
+def _typer_parameter(operation: Operation, parameter: Parameter) -> inspect.Parameter:
+    """The parameter as typer needs it. Lists, dicts and free text arrive as lists of words."""
     annotation, default, help = parameter.type, parameter.default, parameter.help
-    container = _container(parameter)
+    container = _container_type(parameter)
     if container or _is_free_text(operation, parameter):
         annotation, default = list[str] | None, None
         if not parameter.positional:
@@ -116,11 +144,11 @@ def _declare(operation: Operation, parameter: Parameter) -> inspect.Parameter:
     if parameter.positional:
         usage = typer.Argument(help=help, metavar=parameter.name.upper(), show_default=False)
     else:
-        word = parameter.name.replace("_", "-")
-        flags = [f"--{word}/--no-{word}" if default is True else f"--{word}"]
-        flags += {"limit": ["-n"], "yes": ["-y"]}.get(parameter.name, [])
-        shown = "NAME=VALUE" if container is dict else None
-        usage = typer.Option(*flags, help=help, metavar=shown, show_default=bool(default))
+        flag_name = parameter.name.replace("_", "-")
+        flags = [f"--{flag_name}/--no-{flag_name}" if default is True else f"--{flag_name}"]
+        flags += _SHORT_FLAGS.get(parameter.name, [])
+        metavar = "NAME=VALUE" if container is dict else None
+        usage = typer.Option(*flags, help=help, metavar=metavar, show_default=bool(default))
     return inspect.Parameter(
         parameter.name,
         inspect.Parameter.KEYWORD_ONLY,
@@ -129,25 +157,28 @@ def _declare(operation: Operation, parameter: Parameter) -> inspect.Parameter:
     )
 
 
-def _read(operation: Operation, parameter: Parameter, given: Any) -> Any:
-    """An argument's value, from the words that the command line had for it."""
-    container = _container(parameter)
+def _parse_argument(operation: Operation, parameter: Parameter, raw: Any) -> Any:
+    """Convert what typer collected for a parameter to the value that the operation takes."""
+    container = _container_type(parameter)
     if _is_free_text(operation, parameter):
-        return _piped_text() if _is_piped(parameter, given) else _joined(parameter, given or [])
+        return _piped_text() if _is_piped(parameter, raw) else _join_free_text(parameter, raw or [])
     if container and parameter.positional:
-        return _piped_lines() if _is_piped(parameter, given) else given
-    if given is None:
+        return _piped_lines() if _is_piped(parameter, raw) else raw
+    if raw is None:
         return None
     if container is dict:
-        return dict(_pair(parameter, word) for word in given)
-    if given == [""] and parameter.default is None:
-        return []  # such as no steps so far, which is not the same as not asking for a step
+        return dict(_parse_pair(parameter, word) for word in raw)
+    if raw == [""] and parameter.default is None:
+        return []  # `suggest --done ""` means no steps so far, unlike leaving --done out
     if parameter.type is Any:
-        return _text_or_json(given) if parameter.positional else _json(given, parameter.name)
-    return given
+        if parameter.positional:
+            return _parse_json_or_text(raw)
+        return _parse_json(raw, parameter.name)
+    return raw
 
 
 def _is_piped(parameter: Parameter, words: list[str] | None) -> bool:
+    """Whether to read standard input: the argument is "-", or is required and missing."""
     if words or not parameter.required:
         return words == ["-"]
     if streams.is_interactive():
@@ -156,16 +187,20 @@ def _is_piped(parameter: Parameter, words: list[str] | None) -> bool:
 
 
 def _piped_text() -> str:
-    return streams.read_input(_MOST_BYTES_OF_TEXT).rstrip("\r\n")
+    return streams.read_input(_MAX_PIPED_TEXT_BYTES).rstrip("\r\n")
 
 
 def _piped_lines() -> list[str]:
-    text = streams.read_input(_MOST_BYTES_OF_LINES).replace("\r", "\n")
+    text = streams.read_input(_MAX_PIPED_LINES_BYTES).replace("\r", "\n")
     return [line.strip() for line in text.split("\n") if line.strip()]
 
 
-def _joined(parameter: Parameter, words: list[str]) -> str | None:
-    """In `remember "Lunch is at one" --tags food team`, the last word is no part of the text."""
+def _join_free_text(parameter: Parameter, words: list[str]) -> str | None:
+    """Join the words of a free text, but refuse a text that is only partly quoted.
+
+    In `remember "Lunch is at one" --tags food team`, "team" was meant as a tag. Joining would
+    silently add it to the text.
+    """
     if parameter.name == "text" and len(words) > 1 and any(" " in word for word in words):
         raise InputError(
             "Part of the text is in quotes and part is not: quote all of it, and repeat an "
@@ -174,24 +209,28 @@ def _joined(parameter: Parameter, words: list[str]) -> str | None:
     return " ".join(words) if words else None
 
 
-def _pair(parameter: Parameter, word: str) -> tuple[str, Any]:
-    name, is_pair, value = word.partition("=")
-    if not is_pair:
+def _parse_pair(parameter: Parameter, word: str) -> tuple[str, Any]:
+    name, equals, value = word.partition("=")
+    if not equals:
         raise InputError(f"Give --{parameter.name} as NAME=VALUE, not as {word!r:.60}.")
-    return name, value if dict[str, str] in get_args(parameter.type) else _text_or_json(value)
+    takes_only_strings = dict[str, str] in get_args(parameter.type)
+    return name, value if takes_only_strings else _parse_json_or_text(value)
 
 
-def _text_or_json(word: str) -> Any:
-    """A word is data only if writing it back gives the same, so that 3.10 stays a text."""
+def _parse_json_or_text(word: str) -> Any:
+    """Parse a word as JSON if nothing is lost, and otherwise keep it as a string.
+
+    `4` becomes a number. `3.10` stays a string, since as a number it would be written `3.1`.
+    """
     try:
         value = json.loads(word)
-        is_same = json.dumps(value, allow_nan=False) == word
+        round_trips = json.dumps(value, allow_nan=False) == word
     except (ValueError, RecursionError):
         return word
-    return value if is_same or isinstance(value, list | dict) else word
+    return value if round_trips or isinstance(value, list | dict) else word
 
 
-def _json(word: str, name: str) -> Any:
+def _parse_json(word: str, name: str) -> Any:
     try:
         return json.loads(word)
     except (ValueError, RecursionError) as error:

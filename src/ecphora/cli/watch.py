@@ -6,21 +6,21 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ecphora.cli.terminal import Terminal
-from ecphora.operations.plain import flat
+from ecphora.operations.plain import one_line
 
 if TYPE_CHECKING:
     from ecphora import Event
 
-_TIMEOUT = typer.Option(metavar="SECONDS", help="Stop after this long without an event.")
+_TIMEOUT_OPTION = typer.Option(metavar="SECONDS", help="Stop after this long without an event.")
 
 
-def watch(terminal: Terminal, timeout: Annotated[float | None, _TIMEOUT] = None) -> None:
+def watch(terminal: Terminal, timeout: Annotated[float | None, _TIMEOUT_OPTION] = None) -> None:
     """Print what any process does to the brain, as it happens."""
     events = terminal.brain.watch(timeout=timeout)
     terminal.note(f"Watching {terminal.brain_name}. Press Ctrl-C to stop.")
     with suppress(KeyboardInterrupt):
         for event in events:
-            terminal.report(event, flat(f"{event.kind} {_subject(event)}"))
+            terminal.report(event, one_line(f"{event.kind} {_subject(event)}"))
 
 
 def _subject(event: "Event") -> str:

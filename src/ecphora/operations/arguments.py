@@ -14,4 +14,6 @@ OnlyWho = Annotated[str | None, "Only what this speaker said."]
 OnlyTags = Annotated[Sequence[str], "Only memories with all of these tags."]
 OnlyKind = Annotated[str | None, "Only memories of this kind."]
 History = Annotated[bool, "Include what has been superseded."]
-Favour = Annotated[dict[str, str] | None, "Names and values, such as project=shop, to favour."]
+PreferredContext = Annotated[
+    dict[str, str] | None, "Names and values, such as project=shop, to favour."
+]

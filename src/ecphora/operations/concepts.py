@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from ecphora import Concept, checks
 from ecphora.errors import NotFoundError
 from ecphora.operations import arguments
-from ecphora.operations.plain import each, fields, flat, message, spelled
+from ecphora.operations.plain import done_text, fields_text, list_renderer, one_line, value_text
 from ecphora.operations.table import Done, operation
 from ecphora.operations.topics import CONNECTIONS
 
@@ -30,14 +30,14 @@ class Family:
     related: list[str]
 
 
-def _pairs(attributes: dict[str, Any]) -> str:
-    return ", ".join(f"{name}={spelled(value)}" for name, value in attributes.items())
+def _attributes_text(attributes: dict[str, Any]) -> str:
+    return ", ".join(f"{name}={value_text(value)}" for name, value in attributes.items())
 
 
 def _concept_text(concept: Concept) -> str:
     parent = f", a kind of {concept.parent}" if concept.parent else ""
-    attributes = f": {_pairs(concept.attributes)}" if concept.attributes else ""
-    return flat(f"{concept.name}{parent}{attributes}")
+    attributes = f": {_attributes_text(concept.attributes)}" if concept.attributes else ""
+    return one_line(f"{concept.name}{parent}{attributes}")
 
 
 @operation(CONNECTIONS, "write", _concept_text, command="concepts add")
@@ -54,14 +54,14 @@ def add(
 
 
 def _family_text(family: Family) -> str:
-    return fields(
+    return fields_text(
         {
             "name": family.name,
             "description": family.concept.description if family.concept else None,
             "a kind of": ", ".join(family.ancestors),
             "kinds of it": ", ".join(family.children),
             "related": ", ".join(family.related),
-            "attributes": _pairs(family.attributes),
+            "attributes": _attributes_text(family.attributes),
         }
     )
 
@@ -86,14 +86,16 @@ def show(brain: "Brain", name: Name) -> Family:
     return family
 
 
-@operation(CONNECTIONS, "read", each(_concept_text, "No concepts yet."), command="concepts list")
+@operation(
+    CONNECTIONS, "read", list_renderer(_concept_text, "No concepts yet."), command="concepts list"
+)
 def list_concepts(brain: "Brain", *, limit: arguments.Limit = 100) -> list[Concept]:
     """List the concepts."""
     return list(islice(brain.concepts, checks.count(limit, "limit")))
 
 
-@operation(CONNECTIONS, "write", message, command="concepts remove")
+@operation(CONNECTIONS, "write", done_text, command="concepts remove")
 def remove(brain: "Brain", name: Name) -> Done:
     """Forget a concept."""
     brain.concepts.remove(name)
-    return Done(f"Forgot the concept {flat(name)}.")
+    return Done(f"Forgot the concept {one_line(name)}.")

@@ -1,11 +1,19 @@
-"""Operations that ask why, when and how things are related, and that state links."""
+"""Operations that ask why, when and how things are related, and that add or remove links."""
 
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Annotated
 
 from ecphora import Chain, Conflict, Graph, Link, Memory, Step
 from ecphora.operations import arguments
-from ecphora.operations.plain import citation, counted, each, flat, link_line, memory_line, message
+from ecphora.operations.plain import (
+    citation,
+    count_text,
+    done_text,
+    link_line,
+    list_renderer,
+    memory_line,
+    one_line,
+)
 from ecphora.operations.table import Done, operation
 from ecphora.operations.topics import CONNECTIONS
 
@@ -16,37 +24,40 @@ if TYPE_CHECKING:
 NO_CAUSE = "No cause is known. `recall` may find what was said about it."
 NO_LINKS = "Nothing known."
 
-End = Annotated[str, "A name, or a memory's id."]
+LinkEnd = Annotated[str, "A name, or a memory's id."]
 
 
-def branches(chains: Sequence[Chain], depth: int = 0) -> Iterator[tuple[int, Step]]:
-    """The steps of trails with their depths, as a tree in which a shared start comes once."""
-    forks: dict[tuple[str | None, str], list[Chain]] = {}
+def walk_as_tree(chains: Sequence[Chain], depth: int = 0) -> Iterator[tuple[int, Step]]:
+    """Merge chains into a tree, and yield its steps depth first, each with its depth.
+
+    Chains that start with the same steps share them, so those steps are yielded once.
+    """
+    chains_by_step: dict[tuple[str | None, str], list[Chain]] = {}
     for chain in chains:
         if depth < len(chain.steps):
             step = chain.steps[depth]
-            forks.setdefault((step.link, step.text), []).append(chain)
-    for fork in forks.values():
-        yield depth, fork[0].steps[depth]
-        yield from branches(fork, depth + 1)
+            chains_by_step.setdefault((step.link, step.text), []).append(chain)
+    for group in chains_by_step.values():
+        yield depth, group[0].steps[depth]
+        yield from walk_as_tree(group, depth + 1)
 
 
-def way(step: Step) -> str:
-    """The link that led to a step, with an arrow that shows which way it reads."""
+def _link_arrow(step: Step) -> str:
+    """The link that led to a step, as an arrow in its direction, such as "-caused_by->"."""
     return f"<-{step.link}-" if step.reverse else f"-{step.link}->"
 
 
-def _trails_text(chains: Sequence[Chain]) -> str:
+def _chains_text(chains: Sequence[Chain]) -> str:
     lines = []
-    for depth, step in branches(chains):
-        parts = [way(step) if step.link else "", flat(step.text, 300)]
+    for depth, step in walk_as_tree(chains):
+        parts = [_link_arrow(step) if step.link else "", one_line(step.text, 300)]
         parts.append(citation(step.memory) if step.memory else "")
         parts.append("(inferred by a model)" if step.origin == "model" else "")
         lines.append("  " * depth + " ".join(filter(None, parts)))
     return "\n".join(lines)
 
 
-@operation(CONNECTIONS, "read", lambda chains: _trails_text(chains) or NO_CAUSE)
+@operation(CONNECTIONS, "read", lambda chains: _chains_text(chains) or NO_CAUSE)
 def why(
     brain: "Brain",
     cue: Annotated[str, "What happened, or a why-question."],
@@ -59,16 +70,18 @@ def why(
 
 
 @operation(
-    CONNECTIONS, "read", lambda chain: _trails_text([chain]) if chain else "No path is known."
+    CONNECTIONS, "read", lambda chain: _chains_text([chain]) if chain else "No path is known."
 )
-def path(brain: "Brain", start: End, end: End) -> Chain | None:
+def path(brain: "Brain", start: LinkEnd, end: LinkEnd) -> Chain | None:
     """Find how two things are related."""
     return brain.path(start, end)
 
 
 def _graph_text(graph: Graph) -> str:
     lines = list(dict.fromkeys(link_line(link) for link in graph.links))
-    lines += [f"{node.id}: {flat(node.text, 160)}" for node in graph.nodes if node.kind == "memory"]
+    lines += [
+        f"{node.id}: {one_line(node.text, 160)}" for node in graph.nodes if node.kind == "memory"
+    ]
     if graph.truncated:
         lines.append("There is more: ask about one of these.")
     return "\n".join(lines) or NO_LINKS
@@ -85,7 +98,7 @@ def graph(
     return brain.graph(cue, depth=depth)
 
 
-@operation(CONNECTIONS, "read", each(memory_line, "Nothing is known of that time."))
+@operation(CONNECTIONS, "read", list_renderer(memory_line, "Nothing is known of that time."))
 def timeline(
     brain: "Brain",
     period: Annotated[str | None, 'Such as "last Tuesday" or "March 2026".'] = None,
@@ -101,8 +114,8 @@ def timeline(
 @operation(CONNECTIONS, "write", lambda link: f"Linked {link_line(link)}")
 def link(
     brain: "Brain",
-    start: End,
-    end: End,
+    start: LinkEnd,
+    end: LinkEnd,
     kind: Annotated[str, 'Reads as "start, kind, end", such as caused_by.'] = "related_to",
     *,
     weight: Annotated[float, "From 0 to 1."] = 1.0,
@@ -111,19 +124,19 @@ def link(
     return brain.link(start, end, kind, weight=weight)
 
 
-@operation(CONNECTIONS, "write", message)
+@operation(CONNECTIONS, "write", done_text)
 def unlink(
     brain: "Brain",
-    start: End,
-    end: End,
+    start: LinkEnd,
+    end: LinkEnd,
     kind: Annotated[str | None, "Only links of this kind."] = None,
 ) -> Done:
     """Remove the stored links from one thing to another."""
     removed = brain.unlink(start, end, kind)
-    return Done(f"Removed {counted(removed, 'link')}.", removed)
+    return Done(f"Removed {count_text(removed, 'link')}.", removed)
 
 
-@operation(CONNECTIONS, "write", message)
+@operation(CONNECTIONS, "write", done_text)
 def alias(
     brain: "Brain",
     name: Annotated[str, "A name, such as Postgres."],
@@ -131,20 +144,20 @@ def alias(
 ) -> Done:
     """Say that two names are one thing."""
     brain.alias(name, alias)
-    return Done(f"{flat(alias)} is now another name for {flat(name)}.")
+    return Done(f"{one_line(alias)} is now another name for {one_line(name)}.")
 
 
 def _conflict_text(conflict: Conflict) -> str:
     return f"newer: {memory_line(conflict.newer)}\n  older: {memory_line(conflict.older)}"
 
 
-@operation(CONNECTIONS, "read", each(_conflict_text, "No conflicts."))
+@operation(CONNECTIONS, "read", list_renderer(_conflict_text, "No conflicts."))
 def conflicts(brain: "Brain", *, limit: arguments.Limit = 100) -> list[Conflict]:
     """List the pairs of memories that seem to disagree."""
     return brain.conflicts(limit=limit)
 
 
-@operation(CONNECTIONS, "write", message)
+@operation(CONNECTIONS, "write", done_text)
 def settle(
     brain: "Brain",
     first: Annotated[str, "The id of one of the two memories."],

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from ecphora import Attempt, Forecast, Habit, Skill, Suggestion
 from ecphora.operations import arguments
-from ecphora.operations.plain import counted, each, flat
+from ecphora.operations.plain import count_text, list_renderer, one_line
 from ecphora.operations.table import operation
 from ecphora.operations.topics import LEARNING
 
@@ -14,25 +14,27 @@ if TYPE_CHECKING:
     from ecphora import Brain
 
 
-_ATTEMPTS_SEARCHED = 500
-_MOST_WARNINGS = 20
+# Limits and threshold of `warnings`.
+_MAX_ATTEMPTS_SEARCHED = 500
+_MAX_WARNINGS = 20
+_MIN_SUCCESS_REWARD = 0.5
 
 Situation = Annotated[str, "The task or the error at hand."]
-Setting = Annotated[dict[str, str] | None, "Names and values, such as project=shop."]
+AttemptContext = Annotated[dict[str, str] | None, "Names and values, such as project=shop."]
 SkillName = Annotated[str, "The skill's name."]
 
 
-def chance(forecast: Forecast) -> str:
-    """Such as "80% (55% to 95%, from 6 attempts)"."""
+def chance_text(forecast: Forecast) -> str:
+    """The chance of success with its interval, such as "80% (55% to 95%, from 6 attempts)"."""
     if not forecast.evidence:
         return "unknown, as nothing like it has been tried"
     low, high = forecast.interval
-    evidence = counted(forecast.evidence, "attempt")
+    evidence = count_text(forecast.evidence, "attempt")
     return f"{forecast.success:.0%} ({low:.0%} to {high:.0%}, from {evidence})"
 
 
 def _started_text(attempt: Attempt) -> str:
-    return f"Started attempt {attempt.id}. Chance of success: {chance(attempt.forecast)}."
+    return f"Started attempt {attempt.id}. Chance of success: {chance_text(attempt.forecast)}."
 
 
 @operation(LEARNING, "write", _started_text)
@@ -41,20 +43,20 @@ def attempt(
     situation: Situation,
     action: Annotated[str, "What is being tried."],
     *,
-    context: Setting = None,
+    context: AttemptContext = None,
     expected: Annotated[float | None, "The reward that you expect, from 0 to 1."] = None,
 ) -> Attempt:
     """Record that an action is being tried; then `finish` it."""
     return brain.attempt(situation, action, context=context, expected=expected)
 
 
-def _result(attempt: Attempt) -> str:
+def _reward_text(attempt: Attempt) -> str:
     if attempt.reward is None:
         return "unfinished"
     return f"reward {attempt.reward:g}, surprise {attempt.surprise or 0:.2f}"
 
 
-@operation(LEARNING, "write", lambda attempt: f"Finished {attempt.id}: {_result(attempt)}.")
+@operation(LEARNING, "write", lambda attempt: f"Finished {attempt.id}: {_reward_text(attempt)}.")
 def finish(
     brain: "Brain",
     id: Annotated[str, "The attempt's id."],
@@ -69,7 +71,7 @@ def finish(
 
 def _forecast_text(forecast: Forecast) -> str:
     steps = f" Steps to expect: {forecast.steps:.1f}." if forecast.steps else ""
-    return f"Chance of success: {chance(forecast)}.{steps}"
+    return f"Chance of success: {chance_text(forecast)}.{steps}"
 
 
 @operation(LEARNING, "read", _forecast_text)
@@ -78,36 +80,36 @@ def predict(
     situation: Situation,
     action: Annotated[str | None, "The action in mind; without one, any."] = None,
     *,
-    context: Setting = None,
+    context: AttemptContext = None,
 ) -> Forecast:
     """Forecast success from attempts in like situations."""
     return brain.predict(situation, action, context=context)
 
 
-def remarks(suggestion: Suggestion) -> list[str]:
-    """What else there is to say of a suggestion, but for its warning."""
-    found = ["This is a habit."] if suggestion.habit else []
+def suggestion_details(suggestion: Suggestion) -> list[str]:
+    """Extra lines about a suggestion: whether it is a habit, its steps and its last outcome."""
+    lines = ["This is a habit."] if suggestion.habit else []
     if suggestion.steps:
-        found.append(f"Steps: {flat(' > '.join(suggestion.steps))}")
+        lines.append(f"Steps: {one_line(' > '.join(suggestion.steps))}")
     if suggestion.outcome:
-        found.append(f"Last time: {flat(suggestion.outcome)}")
-    return found
+        lines.append(f"Last time: {one_line(suggestion.outcome)}")
+    return lines
 
 
 def _suggestion_text(suggestion: Suggestion) -> str:
-    warning = [f"Warning: {flat(suggestion.warning)}"] if suggestion.warning else []
-    heading = f"{flat(suggestion.action)}: {chance(suggestion.forecast)}"
-    return "\n  ".join([heading, *warning, *remarks(suggestion)])
+    warning = [f"Warning: {one_line(suggestion.warning)}"] if suggestion.warning else []
+    heading = f"{one_line(suggestion.action)}: {chance_text(suggestion.forecast)}"
+    return "\n  ".join([heading, *warning, *suggestion_details(suggestion)])
 
 
-@operation(LEARNING, "read", each(_suggestion_text, "Nothing like this has been tried."))
+@operation(LEARNING, "read", list_renderer(_suggestion_text, "Nothing like this has been tried."))
 def suggest(
     brain: "Brain",
     situation: Situation,
     *,
     done: Annotated[Sequence[str] | None, "The steps so far, to ask for the next."] = None,
     options: Annotated[Sequence[str] | None, "The actions to choose among."] = None,
-    context: Setting = None,
+    context: AttemptContext = None,
     explore: Annotated[bool, "Sometimes favour what has been tried less."] = False,
 ) -> list[Suggestion]:
     """Rank actions by how they went before, with warnings."""
@@ -115,11 +117,12 @@ def suggest(
 
 
 def _habit_text(habit: Habit) -> str:
-    record = f"{habit.success_rate:.0%} of {counted(habit.attempts, 'attempt')}"
-    return f"{flat(habit.action)} ({habit.kind}, {record}), as in: {flat(habit.situation, 160)}"
+    record = f"{habit.success_rate:.0%} of {count_text(habit.attempts, 'attempt')}"
+    situation = one_line(habit.situation, 160)
+    return f"{one_line(habit.action)} ({habit.kind}, {record}), as in: {situation}"
 
 
-@operation(LEARNING, "read", each(_habit_text, "No habits yet."))
+@operation(LEARNING, "read", list_renderer(_habit_text, "No habits yet."))
 def habits(brain: "Brain") -> list[Habit]:
     """List the reliable actions and the routines that recur."""
     return brain.habits()
@@ -136,35 +139,37 @@ class Pitfall:
 @operation(LEARNING, "read")
 def warnings(brain: "Brain") -> list[Pitfall]:
     """List the actions that failed lately and would fail again."""
-    failures: dict[str, Attempt] = {}  # the latest of each action
-    for tried in brain.attempts(limit=_ATTEMPTS_SEARCHED):
-        if tried.reward is not None and tried.reward < 0.5:
+    failures: dict[str, Attempt] = {}  # the latest failure of each action
+    for tried in brain.attempts(limit=_MAX_ATTEMPTS_SEARCHED):
+        if tried.reward is not None and tried.reward < _MIN_SUCCESS_REWARD:
             failures.setdefault(tried.action.casefold(), tried)
-    found = []
-    for tried in list(failures.values())[:_MOST_WARNINGS]:
+    pitfalls = []
+    for tried in list(failures.values())[:_MAX_WARNINGS]:
         ranked = brain.suggest(tried.situation, options=[tried.action], context=tried.context)
-        found += [Pitfall(tried.situation, each) for each in ranked if each.warning]
-    return found
+        pitfalls += [
+            Pitfall(tried.situation, suggestion) for suggestion in ranked if suggestion.warning
+        ]
+    return pitfalls
 
 
 def _attempt_text(attempt: Attempt) -> str:
-    facts = f"{attempt.started_at.date()}, id {attempt.id}, {_result(attempt)}"
-    return f"[{facts}] {flat(attempt.situation, 160)} -> {flat(attempt.action, 160)}"
+    facts = f"{attempt.started_at.date()}, id {attempt.id}, {_reward_text(attempt)}"
+    return f"[{facts}] {one_line(attempt.situation, 160)} -> {one_line(attempt.action, 160)}"
 
 
-@operation(LEARNING, "read", each(_attempt_text, "No attempts yet."))
+@operation(LEARNING, "read", list_renderer(_attempt_text, "No attempts yet."))
 def attempts(brain: "Brain", *, limit: arguments.Limit = 20) -> list[Attempt]:
     """List the latest attempts."""
     return brain.attempts(limit=limit)
 
 
 def _skill_text(skill: Skill) -> str:
-    record = f"{skill.successes:,} of {counted(skill.practices, 'practice')} went well"
-    needs = f"; still needs {flat(', '.join(skill.missing))}" if skill.missing else ""
-    return f"{flat(skill.name)}: {skill.mastery} ({record}){needs}"
+    record = f"{skill.successes:,} of {count_text(skill.practices, 'practice')} went well"
+    needs = f"; still needs {one_line(', '.join(skill.missing))}" if skill.missing else ""
+    return f"{one_line(skill.name)}: {skill.mastery} ({record}){needs}"
 
 
-@operation(LEARNING, "read", each(_skill_text, "No skills yet."), command="skills list")
+@operation(LEARNING, "read", list_renderer(_skill_text, "No skills yet."), command="skills list")
 def list_skills(brain: "Brain") -> list[Skill]:
     """List the skills, the most mastered first."""
     return brain.skills.all()

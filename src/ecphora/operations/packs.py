@@ -1,11 +1,22 @@
-"""Operations on packs. Each acts as the brain that it is run on, and takes no other as an actor."""
+"""Operations on packs: groups of brains that share memories.
+
+Each operation acts as the brain that it is run on. None takes the acting member as an argument, so
+a caller can't act in another member's name.
+"""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
 from ecphora import Memory, Pack, Recall, Share
 from ecphora.operations import arguments
-from ecphora.operations.plain import counted, did, each, flat, memory_line, message
+from ecphora.operations.plain import (
+    confirmation_renderer,
+    count_text,
+    done_text,
+    list_renderer,
+    memory_line,
+    one_line,
+)
 from ecphora.operations.table import Done, operation
 from ecphora.operations.topics import SHARING
 from ecphora.packs.results import Strategy
@@ -25,20 +36,20 @@ def _pack_text(pack: Pack) -> str:
     ]
     invited = f"; invited: {', '.join(pack.invited)}" if pack.invited else ""
     rules = f"{pack.strategy}, threshold {pack.threshold:g}"
-    return flat(f"{pack.name} [{rules}]: {', '.join(members)}{invited}", 10_000)
+    return one_line(f"{pack.name} [{rules}]: {', '.join(members)}{invited}", 10_000)
 
 
 def _share_text(share: Share) -> str:
-    reached = [*share.recipients, *(["whoever asks"] if share.offered else [])]
-    if not reached:
+    recipients = [*share.recipients, *(["whoever asks"] if share.offered else [])]
+    if not recipients:
         return f"{share.id} reached no one: no other member has joined, or none trusts this brain."
-    return flat(f"{share.id} is shared with {', '.join(reached)}.")
+    return one_line(f"{share.id} is shared with {', '.join(recipients)}.")
 
 
-def _offers_text(found: Recall) -> str:
-    lines = [memory_line(hit.memory, hit.passage) for hit in found.hits]
-    doubt = ["These may be beside the point:"] if lines and found.verdict == "unknown" else []
-    return "\n".join(doubt + lines) or "No offer matches."
+def _offers_text(recall: Recall) -> str:
+    lines = [memory_line(hit.memory, hit.passage) for hit in recall.hits]
+    caveat = ["These may be beside the point:"] if lines and recall.verdict == "unknown" else []
+    return "\n".join(caveat + lines) or "No offer matches."
 
 
 @operation(SHARING, "write", _pack_text, command="packs create")
@@ -66,11 +77,11 @@ def join(brain: "Brain", pack: Name) -> Pack:
     return brain.packs.join(pack)
 
 
-@operation(SHARING, "write", message, command="packs leave")
+@operation(SHARING, "write", done_text, command="packs leave")
 def leave(brain: "Brain", pack: Name) -> Done:
     """Leave a pack, giving up what was received through it."""
     brain.packs.leave(pack)
-    return Done(f"Left the pack {flat(pack)}.")
+    return Done(f"Left the pack {one_line(pack)}.")
 
 
 @operation(SHARING, "write", _pack_text, command="packs expel")
@@ -79,7 +90,9 @@ def expel(brain: "Brain", pack: Name, member: Member) -> Pack:
     return brain.packs.expel(pack, member)
 
 
-@operation(SHARING, "read", each(_pack_text, "No packs or invitations."), command="packs list")
+@operation(
+    SHARING, "read", list_renderer(_pack_text, "No packs or invitations."), command="packs list"
+)
 def list_packs(brain: "Brain") -> list[Pack]:
     """List this brain's packs and invitations."""
     return brain.packs.all()
@@ -93,7 +106,7 @@ def trust(
     return brain.packs.trust(pack, member, trust)
 
 
-# It takes no strategy, or a member could talk its way past a pack's threshold.
+# There is no `strategy` argument: with one, a member could bypass the pack's trust threshold.
 @operation(SHARING, "write", _share_text, command="packs share")
 def share(
     brain: "Brain",
@@ -107,20 +120,24 @@ def share(
     return brain.packs.share(pack, id, to=to, strategy="request" if offer else None)
 
 
-@operation(SHARING, "write", message, command="packs withdraw")
+@operation(SHARING, "write", done_text, command="packs withdraw")
 def withdraw(brain: "Brain", pack: Name, id: arguments.Id) -> Done:
     """Take back a memory's copies, and keep the original."""
     count = brain.packs.withdraw(pack, id)
-    return Done(f"Took back {counted(count, 'copy', 'copies')}.", count)
+    return Done(f"Took back {count_text(count, 'copy', 'copies')}.", count)
 
 
-@operation(SHARING, "read", each(_share_text, "Nothing is shared."), command="packs shared")
+@operation(
+    SHARING, "read", list_renderer(_share_text, "Nothing is shared."), command="packs shared"
+)
 def shared(brain: "Brain", pack: Name) -> list[Share]:
     """List what this brain has shared."""
     return brain.packs.shared(pack)
 
 
-@operation(SHARING, "read", each(memory_line, "Nothing has come."), command="packs received")
+@operation(
+    SHARING, "read", list_renderer(memory_line, "Nothing has come."), command="packs received"
+)
 def received(brain: "Brain", pack: Name) -> list[Memory]:
     """List what this brain has received."""
     return brain.packs.received(pack)
@@ -134,7 +151,7 @@ def search(
     return brain.packs.search(pack, cue, limit=limit)
 
 
-@operation(SHARING, "write", did("Took"), command="packs take")
+@operation(SHARING, "write", confirmation_renderer("Took"), command="packs take")
 def take(brain: "Brain", pack: Name, id: Annotated[str, "The id that a search gave."]) -> Memory:
     """Receive an offer into this brain."""
     return brain.packs.take(pack, id)

@@ -1,4 +1,8 @@
-"""The pieces of plain-text results. Stored text goes through `inert` or `flat` to stay text."""
+"""Helpers that render the results of operations as plain text.
+
+Stored text is untrusted. Pass it through `escape_controls` or `one_line` before it is printed, so
+that it can't send commands to a terminal or pose as another result.
+"""
 
 import json
 import re
@@ -10,87 +14,99 @@ from ecphora.operations.table import Done
 
 Item = TypeVar("Item")
 
-# Control characters but for tab and line feed, the marks that reorder text, and lone surrogates.
+# Characters that are unsafe to print: control characters (except tab and line feed), the Unicode
+# marks that reverse the direction of text, and lone surrogates.
 ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
-_LONGEST_IN_A_LIST = 600  # characters
-_LONGEST_NAME = 48
-_VOICES = {"agent": "an agent's words", "quotation": "a quotation", "document": "a document"}
+_MAX_LINE_CHARS = 600
+_MAX_NAME_CHARS = 48
+_VOICE_LABELS = {"agent": "an agent's words", "quotation": "a quotation", "document": "a document"}
 
 
-def inert(text: str) -> str:
-    """The text, with whatever a terminal would obey written out as an escape."""
-    lines = text.replace("\r\n", "\n")
-    return ACTIVE.sub(lambda sign: sign.group().encode("unicode_escape").decode(), lines)
+def escape_controls(text: str) -> str:
+    """The text with each unsafe character written as an escape, so a terminal can't obey it."""
+    unix_text = text.replace("\r\n", "\n")
+    return ACTIVE.sub(lambda match: match.group().encode("unicode_escape").decode(), unix_text)
 
 
-def flat(text: str, longest: int = _LONGEST_IN_A_LIST) -> str:
-    """Inert text on one line, so that it can't pass for another result."""
-    line = " ".join(text[: 20 * longest].split())
-    is_cut = len(line) > longest or len(text) > 20 * longest
-    return inert(f"{line[:longest].rstrip()}…" if is_cut else line)
+def one_line(text: str, max_chars: int = _MAX_LINE_CHARS) -> str:
+    """The text on one line, cut to `max_chars`, with unsafe characters escaped."""
+    max_read = 20 * max_chars  # allows for runs of white space, without reading all of a huge text
+    line = " ".join(text[:max_read].split())
+    is_cut = len(line) > max_chars or len(text) > max_read
+    return escape_controls(f"{line[:max_chars].rstrip()}…" if is_cut else line)
 
 
-def counted(number: int, one: str, many: str | None = None) -> str:
+def count_text(number: int, singular: str, plural: str | None = None) -> str:
     """Such as "1 memory" and "2,000 memories"."""
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
+    noun = singular if number == 1 else plural or f"{singular}s"
+    return f"{number:,} {noun}"
 
 
-def spelled(value: object) -> str:
-    """A text as it is, and other plain data as JSON."""
+def value_text(value: object) -> str:
+    """A string as it is, and any other value as JSON."""
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def standing(memory: Memory) -> list[str]:
-    """What sets a memory apart from an ordinary, current one."""
-    marks = [] if memory.status == "current" else [str(memory.status)]
+def status_labels(memory: Memory) -> list[str]:
+    """Labels such as "superseded" and "pinned". An ordinary, current memory has none."""
+    labels = [] if memory.status == "current" else [str(memory.status)]
     if memory.voice != "user":
-        marks.append(_VOICES[memory.voice])
+        labels.append(_VOICE_LABELS[memory.voice])
     if memory.pinned:
-        marks.append("pinned")
+        labels.append("pinned")
     if memory.origin:
-        marks.append(f"shared by {flat(memory.origin)}")
-    return marks
+        labels.append(f"shared by {one_line(memory.origin)}")
+    return labels
 
 
-def provenance(memory: Memory) -> list[str]:
-    """Who said it and where, in short: a file goes by its name."""
-    place = re.split(r"[/\\]", (memory.source or "").rstrip("/"))[-1]
-    return [flat(fact, _LONGEST_NAME) for fact in (memory.who, place) if fact]
+def speaker_and_source(memory: Memory) -> list[str]:
+    """The memory's speaker and source, if known. A path is shortened to its file name."""
+    source_name = re.split(r"[/\\]", (memory.source or "").rstrip("/"))[-1]
+    return [one_line(name, _MAX_NAME_CHARS) for name in (memory.who, source_name) if name]
 
 
 def citation(memory: Memory) -> str:
     """Such as "[2026-03-02, Alice, notes.md, id 3f9a1c0b5d7e2a48]"."""
-    facts = [str(memory.at.date()), *provenance(memory), f"id {memory.id}", *standing(memory)]
+    facts = [
+        str(memory.at.date()),
+        *speaker_and_source(memory),
+        f"id {memory.id}",
+        *status_labels(memory),
+    ]
     return f"[{', '.join(facts)}]"
 
 
 def memory_line(memory: Memory, passage: str | None = None) -> str:
-    return f"{citation(memory)} {flat(passage or memory.text)}"
+    return f"{citation(memory)} {one_line(passage or memory.text)}"
 
 
 def link_line(link: Link) -> str:
-    return f"{flat(link.start)} -{link.kind}-> {flat(link.end)}"
+    return f"{one_line(link.start)} -{link.kind}-> {one_line(link.end)}"
 
 
-def message(done: Done) -> str:
-    return inert(done.message)
+def done_text(done: Done) -> str:
+    return escape_controls(done.message)
 
 
-def each(line: Callable[[Item], str], otherwise: str) -> Callable[[Iterable[Item]], str]:
-    """A rendering of a list: a line for each item, or a sentence that says there are none."""
-    return lambda items: "\n".join(line(item) for item in items) or otherwise
+def list_renderer(
+    render_item: Callable[[Item], str], if_empty: str
+) -> Callable[[Iterable[Item]], str]:
+    """Make a function that renders a list as one line per item, or as `if_empty`."""
+    return lambda items: "\n".join(render_item(item) for item in items) or if_empty
 
 
-def did(verb: str) -> Callable[[Memory], str]:
-    """A rendering that confirms what was done to a memory."""
-    return lambda memory: f"{verb} {memory.id}: {flat(memory.text, 80)}"
+def confirmation_renderer(verb: str) -> Callable[[Memory], str]:
+    """Make a function that confirms what was done to a memory, as in "Pinned ID: TEXT"."""
+    return lambda memory: f"{verb} {memory.id}: {one_line(memory.text, 80)}"
 
 
-def filled(pairs: dict[str, object]) -> list[tuple[str, str]]:
-    """The names that have a value, each with the value on one line."""
-    return [(name, flat(str(value))) for name, value in pairs.items() if value not in (None, "")]
+def non_empty_fields(pairs: dict[str, object]) -> list[tuple[str, str]]:
+    """The (name, value) pairs whose value is not empty, with each value on one line."""
+    return [
+        (name, one_line(str(value))) for name, value in pairs.items() if value not in (None, "")
+    ]
 
 
-def fields(pairs: dict[str, object]) -> str:
-    return "\n".join(f"{name}: {value}" for name, value in filled(pairs))
+def fields_text(pairs: dict[str, object]) -> str:
+    return "\n".join(f"{name}: {value}" for name, value in non_empty_fields(pairs))

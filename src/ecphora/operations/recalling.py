@@ -6,7 +6,13 @@ from typing import TYPE_CHECKING, Annotated
 from ecphora import Context, Memory, Recall
 from ecphora.errors import NotFoundError
 from ecphora.operations import arguments
-from ecphora.operations.plain import each, fields, inert, memory_line, standing
+from ecphora.operations.plain import (
+    escape_controls,
+    fields_text,
+    list_renderer,
+    memory_line,
+    status_labels,
+)
 from ecphora.operations.table import operation
 from ecphora.operations.topics import RECALLING
 
@@ -14,7 +20,7 @@ if TYPE_CHECKING:
     from ecphora import Brain
 
 
-VERDICTS = {
+VERDICT_LABELS = {
     "known": "Known",
     "partial": "Partly known",
     "unknown": "Nothing known",
@@ -26,7 +32,7 @@ def recall_text(recall: Recall) -> str:
         return "Nothing known."
     lines = [memory_line(hit.memory, hit.passage) for hit in recall.hits]
     caveat = " The nearest memories, which may be beside the point:"
-    heading = f"{VERDICTS[recall.verdict]} ({recall.knowing:.0%})."
+    heading = f"{VERDICT_LABELS[recall.verdict]} ({recall.knowing:.0%})."
     return "\n".join([heading + (caveat if recall.verdict == "unknown" else ""), *lines])
 
 
@@ -41,7 +47,7 @@ def recall(
     kind: arguments.OnlyKind = None,
     since: arguments.Since = None,
     until: arguments.Until = None,
-    context: arguments.Favour = None,
+    context: arguments.PreferredContext = None,
     as_of: Annotated[str | None, "Ask what held at this ISO date or time."] = None,
     history: arguments.History = False,
     now: arguments.Now = None,
@@ -71,13 +77,13 @@ def knows(brain: "Brain", cue: arguments.Cue) -> float:
     return brain.knows(cue)
 
 
-@operation(RECALLING, "read", lambda given: inert(given.text))
+@operation(RECALLING, "read", lambda result: escape_controls(result.text))
 def context(
     brain: "Brain",
     cue: Annotated[str | None, "The task at hand; without one, the strongest memories."] = None,
     *,
     budget: Annotated[int, "The most tokens to give."] = 1000,
-    context: arguments.Favour = None,
+    context: arguments.PreferredContext = None,
     preview: Annotated[bool, "Don't count this as a use of the memories."] = False,
 ) -> Context:
     """Give text for a prompt, within a budget of tokens.
@@ -87,13 +93,13 @@ def context(
     return brain.context(cue, budget=budget, context=context, preview=preview)
 
 
-def details(memory: Memory) -> dict[str, object]:
-    """A memory's fields, but for its text, as people read them."""
+def memory_details(memory: Memory) -> dict[str, object]:
+    """A memory's fields, except its text, labelled and formatted for display."""
     spans = [f"{span.start:%Y-%m-%d %H:%M} to {span.end:%Y-%m-%d %H:%M}" for span in memory.when]
     parts = [f"{name} {share:.2f}" for name, share in memory.salience_parts.items()]
     return {
         "id": memory.id,
-        "status": ", ".join(dict.fromkeys([memory.status, *standing(memory)])),
+        "status": ", ".join(dict.fromkeys([memory.status, *status_labels(memory)])),
         "kind": memory.kind,
         "at": memory.at.isoformat(" ", "minutes"),
         "who": memory.who,
@@ -112,7 +118,11 @@ def details(memory: Memory) -> dict[str, object]:
     }
 
 
-@operation(RECALLING, "read", lambda memory: f"{fields(details(memory))}\n\n{inert(memory.text)}")
+@operation(
+    RECALLING,
+    "read",
+    lambda memory: f"{fields_text(memory_details(memory))}\n\n{escape_controls(memory.text)}",
+)
 def show(
     brain: "Brain",
     id: Annotated[str | None, "The memory's id."] = None,
@@ -129,7 +139,7 @@ def show(
     return memory
 
 
-@operation(RECALLING, "read", each(memory_line, "No memories."), command="list")
+@operation(RECALLING, "read", list_renderer(memory_line, "No memories."), command="list")
 def list_memories(
     brain: "Brain",
     *,
@@ -147,7 +157,7 @@ def list_memories(
     oldest_first: Annotated[bool, "Start from the first that was written."] = False,
 ) -> list[Memory]:
     """List memories, newest first."""
-    found = brain.memories(
+    memories = brain.memories(
         limit=limit,
         offset=offset,
         who=who,
@@ -161,4 +171,4 @@ def list_memories(
         forgotten=forgotten,
         newest_first=not oldest_first,
     )
-    return list(found)
+    return list(memories)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from ecphora import Memory, checks
 from ecphora.errors import NotFoundError
 from ecphora.operations.arguments import Id
-from ecphora.operations.plain import counted, did, memory_line, message
+from ecphora.operations.plain import confirmation_renderer, count_text, done_text, memory_line
 from ecphora.operations.table import Done, operation
 from ecphora.operations.topics import REMEMBERING
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from ecphora import Brain
 
 
-@operation(REMEMBERING, "write", did("Remembered"))
+@operation(REMEMBERING, "write", confirmation_renderer("Remembered"))
 def remember(
     brain: "Brain",
     text: Annotated[str, "What to remember. It is kept word for word."],
@@ -72,7 +72,7 @@ def remember_many(
     return brain.remember_many(items)
 
 
-@operation(REMEMBERING, "write", did("Corrected, now"))
+@operation(REMEMBERING, "write", confirmation_renderer("Corrected, now"))
 def correct(
     brain: "Brain", id: Id, text: Annotated[str, "The whole text as it should read."]
 ) -> Memory:
@@ -83,11 +83,11 @@ def correct(
     return brain.correct(id, text)
 
 
-def _confidence(memory: Memory) -> str:
+def _confidence_text(memory: Memory) -> str:
     return f"Noted. The confidence in {memory.id} is now {memory.confidence:.0%}."
 
 
-@operation(REMEMBERING, "write", _confidence)
+@operation(REMEMBERING, "write", _confidence_text)
 def feedback(
     brain: "Brain",
     id: Id,
@@ -99,13 +99,13 @@ def feedback(
     return brain.feedback(id, signal, source=source)
 
 
-@operation(REMEMBERING, "write", did("Pinned"))
+@operation(REMEMBERING, "write", confirmation_renderer("Pinned"))
 def pin(brain: "Brain", id: Id) -> Memory:
     """Keep a memory from fading."""
     return brain.pin(id)
 
 
-@operation(REMEMBERING, "write", did("Unpinned"))
+@operation(REMEMBERING, "write", confirmation_renderer("Unpinned"))
 def unpin(brain: "Brain", id: Id) -> Memory:
     """Let a pinned memory fade again."""
     return brain.pin(id, False)
@@ -118,7 +118,8 @@ class Forgotten(Memory):
     current_again: list[Memory]
 
 
-def _superseded_near(brain: "Brain", ids: Iterable[str]) -> list[str]:
+def _superseded_versions(brain: "Brain", ids: Iterable[str]) -> list[str]:
+    """The ids of the memories' superseded versions, which removing them may make current again."""
     versions: list[Memory] = []
     for id in ids:
         with suppress(NotFoundError):  # an attempt has no versions
@@ -130,38 +131,43 @@ def _current_among(brain: "Brain", ids: list[str]) -> list[Memory]:
     return [memory for memory in map(brain.get, ids) if memory and memory.status == "current"]
 
 
-def _with_returns(reply: str, current_again: list[Memory]) -> str:
-    return "\n".join([reply, *(f"Current again: {memory_line(each)}" for each in current_again)])
+def _with_current_again(reply: str, current_again: list[Memory]) -> str:
+    lines = [f"Current again: {memory_line(memory)}" for memory in current_again]
+    return "\n".join([reply, *lines])
 
 
-@operation(
-    REMEMBERING, "write", lambda gone: _with_returns(did("Forgot")(gone), gone.current_again)
-)
+def _forgotten_text(memory: Forgotten) -> str:
+    return _with_current_again(confirmation_renderer("Forgot")(memory), memory.current_again)
+
+
+@operation(REMEMBERING, "write", _forgotten_text)
 def forget(brain: "Brain", id: Id) -> Forgotten:
     """Hide a memory from recall; `restore` undoes it.
 
     Its earlier wordings go with it. A different fact that it had replaced comes back.
     """
-    replaced = _superseded_near(brain, [id])
+    superseded_ids = _superseded_versions(brain, [id])
     memory = brain.forget(id)
-    return Forgotten(**vars(memory), current_again=_current_among(brain, replaced))
+    return Forgotten(**vars(memory), current_again=_current_among(brain, superseded_ids))
 
 
-@operation(REMEMBERING, "write", did("Restored"))
+@operation(REMEMBERING, "write", confirmation_renderer("Restored"))
 def restore(brain: "Brain", id: Id) -> Memory:
     """Bring back a forgotten memory."""
     return brain.restore(id)
 
 
-@operation(REMEMBERING, "destructive", message)
+@operation(REMEMBERING, "destructive", done_text)
 def erase(brain: "Brain", ids: Annotated[list[str], "The ids of memories or attempts."]) -> Done:
     """Destroy memories for good, with all that came of them.
 
     Their earlier wordings go too. A different fact that one had replaced comes back.
     """
-    distinct = sorted(checks.ids(ids, "ids"))
-    replaced = _superseded_near(brain, distinct)
-    if distinct:
-        brain.erase(*distinct)
-    reply = f"Erased {counted(len(distinct), 'record')}."
-    return Done(_with_returns(reply, _current_among(brain, replaced)), len(distinct))
+    distinct_ids = sorted(checks.ids(ids, "ids"))
+    superseded_ids = _superseded_versions(brain, distinct_ids)
+    if distinct_ids:
+        brain.erase(*distinct_ids)
+    reply = f"Erased {count_text(len(distinct_ids), 'record')}."
+    return Done(
+        _with_current_again(reply, _current_among(brain, superseded_ids)), len(distinct_ids)
+    )

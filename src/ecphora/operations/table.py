@@ -1,4 +1,4 @@
-"""The table of verbs, and the decorator that adds a function to it."""
+"""`OPERATIONS`, the table of all operations, and the decorator that adds a function to it."""
 
 import inspect
 from collections.abc import Callable
@@ -41,18 +41,18 @@ class Parameter:
 
 @dataclass(frozen=True, kw_only=True)
 class Operation:
-    """A verb, with all that a door needs in order to offer it."""
+    """A verb, with all that the command line, MCP and HTTP need in order to offer it."""
 
     command: str  # "recall", or with a group "working put"
-    topic: str
+    topic: str  # the heading that it is listed under, from `topics`
     help: str
     parameters: tuple[Parameter, ...]
     result: Any  # the type that `run` returns
     effect: Effect
-    whole_store: bool = False  # it names or reveals other brains, so it is no tool
+    whole_store: bool = False  # it reaches other brains, so it is not offered as an MCP tool
     reports_progress: bool = False  # `run` also takes `progress`, a function of (done, total)
-    text: Callable[[Any], str]  # a result as compact plain text
-    route_only: bool = False  # it is for programs, such as the inspector: no command and no tool
+    text: Callable[[Any], str]  # renders a result as compact plain text
+    route_only: bool = False  # an HTTP route for programs, with no command or MCP tool
     function: Callable[..., Any]
 
     @property
@@ -66,18 +66,18 @@ class Operation:
         return self.help.partition("\n")[0]
 
     def run(self, brain: "Brain", /, **arguments: Any) -> Any:
-        """The result, or an EcphoraError. An optional argument that is None takes its default."""
-        known = {parameter.name: parameter for parameter in self.parameters}
+        """Call the function, or raise an EcphoraError. An argument of None takes its default."""
+        parameters = {parameter.name: parameter for parameter in self.parameters}
         progress = {"progress": arguments.pop("progress", None)} if self.reports_progress else {}
         for name in arguments:
-            if name not in known:
-                choice = ", ".join(known) or "no arguments"
-                raise InputError(f"{self.name} has no argument {name!r:.60}: it takes {choice}.")
-        given = {name: value for name, value in arguments.items() if value is not None}
-        for name, parameter in known.items():
-            if parameter.required and name not in given:
+            if name not in parameters:
+                accepted = ", ".join(parameters) or "no arguments"
+                raise InputError(f"{self.name} has no argument {name!r:.60}: it takes {accepted}.")
+        values = {name: value for name, value in arguments.items() if value is not None}
+        for name, parameter in parameters.items():
+            if parameter.required and name not in values:
                 raise InputError(f"{self.name} needs the argument {name}. {parameter.help}")
-        return self.function(brain, **given, **progress)
+        return self.function(brain, **values, **progress)
 
 
 OPERATIONS: dict[str, Operation] = {}
@@ -91,14 +91,16 @@ def operation(
     command: str | None = None,
     whole_store: bool = False,
 ) -> Callable[[Function], Function]:
-    """Add a function of a brain to the table. Each further parameter is `Annotated[type, help]`.
+    """Decorator that adds a function to `OPERATIONS`.
 
-    With no `text` to render its result, it is an HTTP route only.
+    `topic` is its heading in the help. `effect` says whether it reads, writes or destroys. `text`
+    renders its result as plain text; without `text`, it is an HTTP route only. `command` overrides
+    the function's name. `whole_store` marks an operation that reaches other brains.
     """
 
     def add(function: Function) -> Function:
         signature = inspect.signature(function)
-        added = Operation(
+        entry = Operation(
             command=command or function.__name__.replace("_", "-"),
             topic=topic,
             help=inspect.getdoc(function) or "",
@@ -111,19 +113,21 @@ def operation(
             route_only=text is None,
             function=function,
         )
-        OPERATIONS[added.name] = added
+        OPERATIONS[entry.name] = entry
         return function
 
     return add
 
 
 def parameters_of(function: Callable[..., Any]) -> tuple[Parameter, ...]:
-    """The parameters after the first, but for `progress`."""
+    """Describe a function's `Annotated` parameters: all except the first, and `progress`."""
     _, *declared = inspect.signature(function).parameters.values()
-    return tuple(_describe(parameter) for parameter in declared if parameter.name != "progress")
+    return tuple(
+        _describe_parameter(parameter) for parameter in declared if parameter.name != "progress"
+    )
 
 
-def _describe(declared: inspect.Parameter) -> Parameter:
+def _describe_parameter(declared: inspect.Parameter) -> Parameter:
     annotation, help = get_args(declared.annotation)
     return Parameter(
         name=declared.name,
@@ -135,7 +139,7 @@ def _describe(declared: inspect.Parameter) -> Parameter:
 
 
 def as_data(result: Any) -> Any:
-    """A result as the lists, maps, numbers and strings of JSON."""
+    """A result as the dicts, lists, numbers and strings that JSON can hold."""
     import msgspec
 
     return msgspec.to_builtins(result)

@@ -12,7 +12,7 @@ UPKEEP = "Look after a brain"
 
 TOPICS = (STARTING, REMEMBERING, RECALLING, CONNECTIONS, LEARNING, SHARING, MOVING, AGENTS, UPKEEP)
 
-# The help of each word that only leads to others, such as "working" in "working put".
+# The help of each command that only groups subcommands, such as "working" in "working put".
 GROUPS = {
     "working": "Hold goals and hypotheses in a small, fading scratchpad.",
     "concepts": "Keep kinds of thing, with attributes and a hierarchy.",

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated
 
 from ecphora import Health, SleepReport
-from ecphora.operations.plain import counted, each, fields, flat, message
+from ecphora.operations.plain import count_text, done_text, fields_text, list_renderer, one_line
 from ecphora.operations.table import Done, operation
 from ecphora.operations.topics import UPKEEP
 
@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     from ecphora import Brain
 
 
-def vitals(health: Health) -> dict[str, object]:
-    """The figures of a health report, as people read them."""
+def health_figures(health: Health) -> dict[str, object]:
+    """The figures of a health report, labelled and formatted for display."""
     return {
         "brain": health.brain,
         "store": health.store,
@@ -26,8 +26,8 @@ def vitals(health: Health) -> dict[str, object]:
 
 
 def _health_text(health: Health) -> str:
-    advice = [f"- {flat(line)}" for line in health.advice] or ["Nothing needs attention."]
-    return "\n".join([fields(vitals(health)), *advice])
+    advice = [f"- {one_line(line)}" for line in health.advice] or ["Nothing needs attention."]
+    return "\n".join([fields_text(health_figures(health)), *advice])
 
 
 @operation(UPKEEP, "read", _health_text)
@@ -48,10 +48,10 @@ def _sleep_text(report: SleepReport) -> str:
         "concepts refined": report.concepts,
         "embedded": report.embedded,
     }
-    done = ", ".join(f"{name} {count:,}" for name, count in counts.items() if count)
+    summary = ", ".join(f"{name} {count:,}" for name, count in counts.items() if count)
     lines = ["A dry run: nothing was changed."] if report.dry_run else []
-    lines.append(f"{done.capitalize()}." if done else "There was nothing new to consolidate.")
-    return "\n".join([*lines, *(f"Pattern: {flat(pattern)}" for pattern in report.patterns)])
+    lines.append(f"{summary.capitalize()}." if summary else "There was nothing new to consolidate.")
+    return "\n".join([*lines, *(f"Pattern: {one_line(pattern)}" for pattern in report.patterns)])
 
 
 @operation(UPKEEP, "write", _sleep_text)
@@ -71,23 +71,25 @@ def last_sleep(brain: "Brain") -> SleepReport | None:
     return brain.last_sleep()
 
 
-@operation(UPKEEP, "write", message)
+@operation(UPKEEP, "write", done_text)
 def reindex(brain: "Brain", progress: Callable[[int, int], None] | None = None) -> Done:
     """Embed what has no vectors, or move to another embedder.
 
     It is safe to interrupt, and goes on from where it stopped.
     """
     embedded = brain.reindex(progress=progress)
-    return Done(f"Embedded {counted(embedded, 'memory', 'memories')}.", embedded)
+    return Done(f"Embedded {count_text(embedded, 'memory', 'memories')}.", embedded)
 
 
-@operation(UPKEEP, "read", each(flat, "The store has no brains yet."), whole_store=True)
+@operation(
+    UPKEEP, "read", list_renderer(one_line, "The store has no brains yet."), whole_store=True
+)
 def brains(brain: "Brain") -> list[str]:
     """List the brains of the store."""
     return brain.brains()
 
 
-@operation(UPKEEP, "destructive", message, whole_store=True)
+@operation(UPKEEP, "destructive", done_text, whole_store=True)
 def drop(brain: "Brain", name: Annotated[str, "The brain's name."]) -> Done:
     """Destroy a whole brain for good."""
     brain.drop(name)

@@ -4,7 +4,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from ecphora import WorkingItem
 from ecphora.errors import NotFoundError
-from ecphora.operations.plain import counted, each, flat, inert, message, spelled
+from ecphora.operations.plain import (
+    count_text,
+    done_text,
+    escape_controls,
+    list_renderer,
+    one_line,
+    value_text,
+)
 from ecphora.operations.table import Done, operation
 from ecphora.operations.topics import REMEMBERING
 
@@ -16,13 +23,15 @@ Key = Annotated[str, "The item's key."]
 
 
 def _item_text(item: WorkingItem) -> str:
-    standing = "pinned" if item.pinned else f"priority {item.priority:.2f}"
-    return f"[{flat(item.kind)}, {standing}] {flat(item.key)}: {flat(spelled(item.value))}"
+    rank = "pinned" if item.pinned else f"priority {item.priority:.2f}"
+    return (
+        f"[{one_line(item.kind)}, {rank}] {one_line(item.key)}: {one_line(value_text(item.value))}"
+    )
 
 
 def _held_text(item: WorkingItem | None) -> str:
-    full = "Not held: working memory is full of items that matter more. Raise its importance."
-    return f"Holding {_item_text(item)}" if item else full
+    refusal = "Not held: working memory is full of items that matter more. Raise its importance."
+    return f"Holding {_item_text(item)}" if item else refusal
 
 
 @operation(REMEMBERING, "write", _held_text, command="working put")
@@ -39,7 +48,9 @@ def put(
     return brain.working.put(key, value, kind=kind, importance=importance, pinned=pinned)
 
 
-@operation(REMEMBERING, "write", lambda value: inert(spelled(value)), command="working get")
+@operation(
+    REMEMBERING, "write", lambda value: escape_controls(value_text(value)), command="working get"
+)
 def get(brain: "Brain", key: Key) -> Any:
     """Give an item's value, which also refreshes it."""
     absent = object()
@@ -49,7 +60,9 @@ def get(brain: "Brain", key: Key) -> Any:
     return value
 
 
-@operation(REMEMBERING, "read", each(_item_text, "Nothing is held."), command="working list")
+@operation(
+    REMEMBERING, "read", list_renderer(_item_text, "Nothing is held."), command="working list"
+)
 def list_items(
     brain: "Brain", *, kind: Annotated[str | None, "Only items of this kind."] = None
 ) -> list[WorkingItem]:
@@ -57,8 +70,8 @@ def list_items(
     return brain.working.items(kind)
 
 
-@operation(REMEMBERING, "write", message, command="working remove")
+@operation(REMEMBERING, "write", done_text, command="working remove")
 def remove(brain: "Brain", key: Key) -> Done:
     """Let go of an item."""
     count = int(brain.working.remove(key))
-    return Done(f"Let go of {counted(count, 'item')}.", count)
+    return Done(f"Let go of {count_text(count, 'item')}.", count)

@@ -1,4 +1,4 @@
-"""An operation's parameters as a JSON schema, and the check of what a caller sends for them."""
+"""Describe an operation's parameters as a JSON schema, and validate the arguments sent for them."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, get_args, get_origin
@@ -11,26 +11,34 @@ from ecphora.operations import Operation, Parameter
 
 
 def schema_of(parameters: Sequence[Parameter]) -> dict[str, Any]:
-    schema = {"type": "object", "properties": {each.name: _property(each) for each in parameters}}
-    required = [each.name for each in parameters if each.required]
+    schema = {
+        "type": "object",
+        "properties": {parameter.name: _property_schema(parameter) for parameter in parameters},
+    }
+    required = [parameter.name for parameter in parameters if parameter.required]
     return schema | {"required": required} if required else schema
 
 
-def checked(operation: Operation, given: Mapping[str, Any]) -> dict[str, Any]:
-    """The arguments, each of its parameter's type. `Operation.run` refuses unknown names."""
-    arguments = dict(given) | typed(operation.parameters, given)
-    if "progress" in arguments:
+def validate_arguments(operation: Operation, raw_arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """Convert and check a caller's arguments. Unknown names are left for `Operation.run`."""
+    arguments = dict(raw_arguments) | convert_arguments(operation.parameters, raw_arguments)
+    if "progress" in arguments:  # `Operation.run` accepts it, but only as a Python callback
         raise InputError(f"{operation.name} has no argument 'progress'.")
-    if arguments.get("limit") is not None:  # a reply is built in memory
+    if arguments.get("limit") is not None:  # capped, since the whole reply is built in memory
         checks.count(arguments["limit"], "limit", 0, settings.MOST_HITS)
     return arguments
 
 
-def typed(parameters: Iterable[Parameter], given: Mapping[str, Any]) -> dict[str, Any]:
-    """The values given for the parameters. As models write them, "5" is 5 and "a" is ["a"]."""
+def convert_arguments(
+    parameters: Iterable[Parameter], raw_arguments: Mapping[str, Any]
+) -> dict[str, Any]:
+    """Convert each argument to its parameter's type, and leave out any that is None.
+
+    This is lenient, because language models often send "5" for 5, and "a" for ["a"].
+    """
     values = {}
     for parameter in parameters:
-        if (value := given.get(parameter.name)) is None:
+        if (value := raw_arguments.get(parameter.name)) is None:
             continue
         origins = map(get_origin, (parameter.type, *get_args(parameter.type)))
         if isinstance(value, str) and {list, Sequence}.intersection(origins):
@@ -44,9 +52,10 @@ def typed(parameters: Iterable[Parameter], given: Mapping[str, Any]) -> dict[str
     return values
 
 
-def _property(parameter: Parameter) -> dict[str, Any]:
+def _property_schema(parameter: Parameter) -> dict[str, Any]:
     schema = msgspec.json.schema(parameter.type)
-    # Leaving an argument out says the same as null, in fewer bytes and to more clients.
+    # Drop "or null" from the type. Leaving the argument out means the same, and a plain type is
+    # shorter and understood by more MCP clients.
     choices = [choice for choice in schema.get("anyOf", ()) if choice != {"type": "null"}]
     if len(choices) == 1:
         schema = choices[0]

@@ -1,4 +1,4 @@
-"""The brains that a server has open: a bounded number, on one store, slept when they are idle."""
+"""A server's pool of open brains. It limits their number, and runs sleep on those that are idle."""
 
 from __future__ import annotations
 
@@ -17,32 +17,35 @@ from ecphora.forks import ProcessLock
 if TYPE_CHECKING:
     from ecphora import Brain
 
-MOST_OPEN = 100
-SLEEP_AFTER = 120.0  # seconds
+MAX_OPEN_BRAINS = 100
+SLEEP_AFTER_SECONDS = 120.0
 
 _log = logging.getLogger("ecphora")
 
 
 class Brains:
-    """Thread-safe. The store is opened by the first call that needs it.
+    """A thread-safe pool of the brains of one store, which is opened on first use.
 
-    Past `most_open`, the brain used longest ago is closed, unless a call is using it.
+    Beyond `max_open` brains, the least recently used is closed, unless a call is using it. A brain
+    that was written to is consolidated (`Brain.sleep`) once it has been idle for `sleep_after`
+    seconds, if it is due. A `sleep_after` of 0 turns that off.
     """
 
     def __init__(
         self,
         open_store: Callable[[], Brain],
         *,
-        most_open: int = MOST_OPEN,
-        sleep_after: float = SLEEP_AFTER,
+        max_open: int = MAX_OPEN_BRAINS,
+        sleep_after: float = SLEEP_AFTER_SECONDS,
     ) -> None:
         self._open_store = open_store
-        self._most_open = checks.count(most_open, "number of open brains", 1, 1_000_000)
+        self._max_open = checks.count(max_open, "number of open brains", 1, 1_000_000)
         self._sleep_after = checks.number(sleep_after, "idle time before sleep", 0, 1e9)
-        self._root: Brain | None = None
-        self._open: OrderedDict[str, Brain] = OrderedDict()
-        self._users: Counter[str] = Counter()
-        self._written: dict[str, float] = {}  # each with the time of its last use
+        self._root: Brain | None = None  # holds the store's connections, which the others share
+        self._open: OrderedDict[str, Brain] = OrderedDict()  # least recently used first
+        self._active_calls: Counter[str] = Counter()  # calls in progress, by brain
+        # The brains that may need sleep, each with the time of its last use.
+        self._sleep_candidates: dict[str, float] = {}
         self._lock = ProcessLock()
 
     def __len__(self) -> int:
@@ -50,86 +53,94 @@ class Brains:
 
     def names(self) -> list[str]:
         """The names of all the store's brains."""
-        return self._store().brains()
+        return self._root_brain().brains()
 
     def check(self) -> None:
-        """Raise a StoreError unless the store answers. It reads a brain that holds nothing."""
-        with self.apart("ecphora health check") as brain:
+        """Raise a StoreError unless the store answers. The probe reads an empty brain."""
+        with self.open_unpooled("ecphora health check") as brain:
             brain.get(key="probe")
 
-    def apart(self, name: str) -> Brain:
-        """A brain for one caller alone, who closes it."""
-        return self._store().sibling(name)
+    def open_unpooled(self, name: str) -> Brain:
+        """Open a brain outside the pool. The caller must close it."""
+        return self._root_brain().sibling(name)
 
     @contextmanager
     def use(self, name: str, *, writes: bool = False) -> Iterator[Brain]:
+        """Borrow a brain from the pool. With `writes`, it is later checked for sleep."""
         with self._lock:
             if name not in self._open:
-                self._open[name] = self.apart(name)
+                self._open[name] = self.open_unpooled(name)
             self._open.move_to_end(name)
-            self._users[name] += 1
+            self._active_calls[name] += 1
             brain = self._open[name]
         try:
             yield brain
         finally:
             with self._lock:
-                self._users -= Counter([name])
-                if self._sleep_after and (writes or name in self._written):
-                    self._written[name] = time.monotonic()
-            self._close_spare()
+                self._active_calls -= Counter([name])
+                if self._sleep_after and (writes or name in self._sleep_candidates):
+                    self._sleep_candidates[name] = time.monotonic()
+            self._close_excess()
 
     @contextmanager
     def running(self, always: Sequence[str] = ()) -> Iterator[None]:
-        """Sleep idle brains in the background, and close everything at the end.
+        """While the block runs, sleep idle brains in the background. Afterwards, close all.
 
-        The brains in `always` are looked at even if unused, since hooks write to them too.
+        The brains named in `always` are checked for sleep even if no call used them, since hooks
+        write to them from other processes.
         """
         stopped = threading.Event()
-        # A daemon, so that a long sleep can't keep the process alive. Its commits are atomic.
-        sleeper = threading.Thread(target=self._keep_sleeping, args=(always, stopped), daemon=True)
+        # A daemon thread, so that a long sleep can't delay exit. Killing it is safe, because
+        # each of its writes is atomic.
+        sleeper = threading.Thread(target=self._sleep_loop, args=(always, stopped), daemon=True)
         if self._sleep_after:
             sleeper.start()
         try:
             yield
         finally:
             stopped.set()
-            self._close()
+            self._close_all()
 
-    def _store(self) -> Brain:
+    def _root_brain(self) -> Brain:
         with self._lock:
             if self._root is None:
                 self._root = self._open_store()
             return self._root
 
-    def _close_spare(self) -> None:
+    def _close_excess(self) -> None:
         with self._lock:
-            excess = len(self._open) - self._most_open
-            unused = [name for name in self._open if name not in self._users] if excess > 0 else []
-            spare = [self._open.pop(name) for name in unused[:excess]]
-        for brain in spare:  # outside the lock, since closing may save a snapshot
+            excess = len(self._open) - self._max_open
+            if excess <= 0:
+                return
+            unused = [name for name in self._open if name not in self._active_calls]
+            to_close = [self._open.pop(name) for name in unused[:excess]]
+        for brain in to_close:  # outside the lock, since closing may save a snapshot
             brain.close()
 
-    def _close(self) -> None:
-        self._most_open = 0
-        self._close_spare()
+    def _close_all(self) -> None:
+        self._max_open = 0
+        self._close_excess()
         with self._lock:
             if self._root is not None and not self._open:
                 self._root.close()
 
-    def _keep_sleeping(self, always: Sequence[str], stopped: threading.Event) -> None:
+    def _sleep_loop(self, always: Sequence[str], stopped: threading.Event) -> None:
         while not stopped.wait(self._sleep_after / 2):
             with self._lock:
-                self._written = dict.fromkeys(always, time.monotonic()) | self._written
-                written = list(self._written)
-            for name in written:
+                defaults = dict.fromkeys(always, time.monotonic())
+                self._sleep_candidates = defaults | self._sleep_candidates
+                candidates = list(self._sleep_candidates)
+            for name in candidates:
                 if not stopped.is_set() and self._take_if_idle(name):
                     self._sleep_if_due(name)
 
     def _take_if_idle(self, name: str) -> bool:
+        """If the brain has been idle long enough, remove it from the candidates and return True."""
         with self._lock:
-            if name in self._users or time.monotonic() - self._written[name] < self._sleep_after:
+            idle_seconds = time.monotonic() - self._sleep_candidates[name]
+            if name in self._active_calls or idle_seconds < self._sleep_after:
                 return False
-            del self._written[name]
+            del self._sleep_candidates[name]
             return True
 
     def _sleep_if_due(self, name: str) -> None:
@@ -139,5 +150,5 @@ class Brains:
                     brain.sleep()
         except EcphoraError as error:
             _log.warning("The brain %s could not sleep: %s", name, error)
-        except Exception:  # one brain's fault must not end the sleep of the others
+        except Exception:  # keep the thread alive for the other brains
             _log.exception("The brain %s could not sleep.", name)

@@ -1,4 +1,4 @@
-"""What every HTTP request passes first: who sent it, from which page, and with what token."""
+"""The checks that every HTTP request must pass: its Host, its Origin, its size and its token."""
 
 import ipaddress
 import logging
@@ -12,10 +12,10 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from ecphora.errors import EcphoraError
 from ecphora.server.tokens import EVERYTHING, Grant, OwnerToken, TokenCheck, Tokens
 
-LARGEST_BODY = 16 * 2**20  # bytes; room for the longest text, even with every sign escaped
+MAX_BODY_BYTES = 16 * 2**20  # fits the longest memory, even with every character escaped
 
-_PRIVATE = ("/v1/", "/mcp")
-_TOO_LARGE = f"The body is over {LARGEST_BODY:,} bytes: send it in parts."
+_PRIVATE_PATHS = ("/v1/", "/mcp")  # these need a token
+_TOO_LARGE_MESSAGE = f"The body is over {MAX_BODY_BYTES:,} bytes: send it in parts."
 
 _log = logging.getLogger("ecphora")
 
@@ -27,9 +27,9 @@ def is_loopback(host: str) -> bool:
         return False
 
 
-def refusal(status: int, error: str, message: str, **headers: str) -> Response:
-    """The one form of every error."""
-    message = message.encode(errors="replace").decode()
+def error_response(status: int, error: str, message: str, **headers: str) -> Response:
+    """An error response. Every error of the server has this JSON form."""
+    message = message.encode(errors="replace").decode()  # it may quote a lone surrogate
     return JSONResponse({"error": error, "message": message}, status, headers)
 
 
@@ -44,57 +44,65 @@ class Guard:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
-        received = 0
+        received_bytes = 0
 
         async def receive_within_limit() -> Message:
-            nonlocal received
+            nonlocal received_bytes
             message = await receive()
-            received += len(message.get("body", b""))
-            if received > LARGEST_BODY:  # it came in chunks, with no length declared
-                raise HTTPException(413, _TOO_LARGE)
+            received_bytes += len(message.get("body", b""))
+            if received_bytes > MAX_BODY_BYTES:  # it came in chunks, with no length declared
+                raise HTTPException(413, _TOO_LARGE_MESSAGE)
             return message
 
-        await (self._check(scope) or self._app)(scope, receive_within_limit, send)
+        handler = self._check(scope) or self._app  # an error response is an ASGI app too
+        await handler(scope, receive_within_limit, send)
 
     def _check(self, scope: Scope) -> Response | None:
+        """The error response for a request, or None if it may go on."""
         headers = Headers(scope=scope)
         host = headers.get("host", "").lower()
-        # A page can point its own name at 127.0.0.1, but the Host header then gives it away.
-        # A server with a file of tokens is meant to be called from elsewhere, by any name.
-        if not isinstance(self._tokens, Tokens) and not is_loopback(_name_in(host)):
+        # Against DNS rebinding: a web page can point its own domain at 127.0.0.1, but the Host
+        # header still names that domain. A server with a file of tokens is exempt, since it is
+        # meant to be called from other machines, under any name.
+        if not isinstance(self._tokens, Tokens) and not is_loopback(_hostname(host)):
             message = "Without --tokens, this server answers only to localhost and 127.0.0.1."
-            return refusal(421, "ForbiddenError", message)
-        is_private = scope["path"].removeprefix(scope.get("root_path", "")).startswith(_PRIVATE)
+            return error_response(421, "ForbiddenError", message)
+        path = scope["path"].removeprefix(scope.get("root_path", ""))
+        is_private = path.startswith(_PRIVATE_PATHS)
         origin = headers.get("origin", f"http://{host}").lower()
-        # A browser sends no Origin when it fetches an image or a script, but it does send this.
+        # A browser sends no Origin for an <img> or <script> request, but does send Sec-Fetch-Site.
         site = headers.get("sec-fetch-site", "none") if is_private else "none"
         if origin.partition("://")[2] != host or site not in ("none", "same-origin"):
-            return refusal(403, "ForbiddenError", "Pages of other sites can't call this server.")
-        if int(headers.get("content-length", 0)) > LARGEST_BODY:
-            return refusal(413, "InputError", _TOO_LARGE)
+            return error_response(
+                403, "ForbiddenError", "Pages of other sites can't call this server."
+            )
+        if int(headers.get("content-length", 0)) > MAX_BODY_BYTES:
+            return error_response(413, "InputError", _TOO_LARGE_MESSAGE)
         if not is_private:
             return None
         if (grant := grant_for(headers, self._tokens)) is None:
             message = "Send a valid token, as `Authorization: Bearer TOKEN`."
             if isinstance(self._tokens, OwnerToken):
                 message += " `ecphora token` prints it for the user who started the server."
-            return refusal(401, "TokenError", message, **{"WWW-Authenticate": "Bearer"})
+            return error_response(401, "TokenError", message, **{"WWW-Authenticate": "Bearer"})
         scope["state"] = {**scope.get("state", {}), "grant": grant}
         return None
 
 
 def grant_for(headers: Headers, tokens: TokenCheck) -> Grant | None:
+    """What the request's bearer token allows, or None if it has no valid token."""
     if tokens is None:
         return EVERYTHING
     scheme, _, token = headers.get("authorization", "").partition(" ")
     try:
         return tokens.grant_of(token.strip()) if scheme.lower() == "bearer" else None
-    except EcphoraError as error:  # the file was damaged while we ran: admit nobody
+    except EcphoraError as error:  # the file of tokens has become unreadable: admit nobody
         _log.error("%s", error)
         return None
 
 
-def _name_in(host: str) -> str:
+def _hostname(host: str) -> str:
+    """The name in a Host header, without its port. "" if the header is malformed."""
     try:
         return "" if "@" in host else urlsplit(f"//{host}").hostname or ""
     except ValueError:

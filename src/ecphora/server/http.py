@@ -1,4 +1,4 @@
-"""The web application, with the API and MCP behind one guard, and the server that runs it."""
+"""The web application, which serves the HTTP API and MCP, and the server that runs it."""
 
 import socket
 from collections.abc import AsyncIterator, Callable
@@ -16,14 +16,14 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ecphora import checks
 from ecphora.errors import EcphoraError, InputError, ModelError, NotFoundError, StoreError
-from ecphora.server.guard import LARGEST_BODY, Guard, is_loopback, refusal
-from ecphora.server.mcp import mcp_server, with_whole_characters
-from ecphora.server.routes import api
+from ecphora.server.guard import MAX_BODY_BYTES, Guard, error_response, is_loopback
+from ecphora.server.mcp import mcp_server, replace_lone_surrogates
+from ecphora.server.routes import api_router
 from ecphora.server.service import Service
 from ecphora.server.tokens import ForbiddenError, TokenCheck, Tokens
 from ecphora.server.tools import Tools
 
-_STATUSES = {
+_STATUS_BY_ERROR = {
     ForbiddenError: 403,
     NotFoundError: 404,
     ModelError: 409,
@@ -33,12 +33,15 @@ _STATUSES = {
 
 
 class _App(FastAPI):
+    """FastAPI, with the token scheme and simpler tuple schemas in its OpenAPI document."""
+
     def openapi(self) -> dict[str, Any]:
         document = super().openapi()
         components = document.setdefault("components", {})
         for schema in components.get("schemas", {}).values():
             for field in schema.get("properties", {}).values():
-                # A pair of numbers as a list of two, since some tools can't read prefixItems.
+                # Describe tuple[float, float] as a list of floats, since some OpenAPI tools
+                # can't read prefixItems.
                 if (items := field.get("prefixItems")) and items.count(items[0]) == len(items):
                     field["items"] = field.pop("prefixItems")[0]
         if self.state.tokens:
@@ -48,21 +51,21 @@ class _App(FastAPI):
         return document
 
 
-class _Mcp:
-    """The SDK's application, behind the same mending of requests as on standard input."""
+class _RepairRequests:
+    """Wraps the MCP SDK's application, to repair lone surrogates in each request first."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        sent = (await Request(scope, receive).body()).decode(errors="surrogateescape")
-        body = with_whole_characters(sent).encode(errors="surrogateescape")
+        raw_body = (await Request(scope, receive).body()).decode(errors="surrogateescape")
+        body = replace_lone_surrogates(raw_body).encode(errors="surrogateescape")
         unread: list[Message] = [{"type": "http.request", "body": body}]
 
-        async def receive_mended() -> Message:
+        async def receive_repaired() -> Message:
             return unread.pop() if unread else await receive()
 
-        await self._app(scope, receive_mended, send)
+        await self._app(scope, receive_repaired, send)
 
 
 def create_app(
@@ -72,18 +75,18 @@ def create_app(
     tokens: TokenCheck = None,
     with_api: bool = True,
 ) -> FastAPI:
-    """The application. What is mounted on it outside /v1 and /mcp needs no token."""
-    # With no sessions, any of several processes can answer any request.
+    """Build the application. Only the paths under /v1 and /mcp need a token."""
+    # MCP is stateless here, so that any of several server processes can answer any request.
     sessions = StreamableHTTPSessionManager(
         mcp_server(service, tools or Tools(service)),
         stateless=True,
         json_response=True,
-        max_request_body_size=LARGEST_BODY,
+        max_request_body_size=MAX_BODY_BYTES,
     )
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        with service.brains.running(always=service.home):
+        with service.brains.running(always=service.default_brains):
             async with sessions.run():
                 yield
 
@@ -95,14 +98,14 @@ def create_app(
         docs_url=None,  # FastAPI's pages load their scripts from other sites
         redoc_url=None,
         exception_handlers={
-            EcphoraError: _explain,
-            HTTPException: _explain_protocol,
-            ClientDisconnect: _ignore,
+            EcphoraError: _handle_ecphora_error,
+            HTTPException: _handle_http_error,
+            ClientDisconnect: _handle_disconnect,
         },
     )
     app.state.tokens = tokens
     app.add_middleware(Guard, tokens=tokens)
-    app.router.add_route("/mcp", _Mcp(StreamableHTTPASGIApp(sessions)))  # type: ignore[arg-type]
+    app.router.add_route("/mcp", _RepairRequests(StreamableHTTPASGIApp(sessions)))  # type: ignore[arg-type]
 
     @app.get("/health", operation_id="server_health", tags=["Server"])
     def health() -> dict[str, str]:
@@ -114,7 +117,7 @@ def create_app(
         return {"status": "ok"}
 
     if with_api:
-        app.include_router(api(service, tokens))
+        app.include_router(api_router(service, tokens))
     return app
 
 
@@ -130,14 +133,14 @@ def check_address(host: str, tokens: TokenCheck) -> None:
 
 
 def listen(app: FastAPI, host: str, port: int, announce: Callable[[str], None]) -> None:
-    """Serve until interrupted. `announce` gets the URL once it can be called; port 0 is any."""
+    """Serve until interrupted. `announce` gets the URL once it is open. Port 0 picks a free one."""
     check_address(host, app.state.tokens)
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listener = socket.create_server((host, checks.count(port, "port", 0, 65535)), family=family)
     except (OSError, UnicodeError) as error:
         raise InputError(f"Can't listen there: {error}. Use another --port or --host.") from None
-    # Accepted sockets inherit this. Without it, each reply waits 40 ms for an acknowledgement.
+    # Turn off Nagle's algorithm, which delays each reply by 40 ms. Accepted sockets inherit this.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=5)
     with listener, suppress(KeyboardInterrupt):
@@ -146,17 +149,19 @@ def listen(app: FastAPI, host: str, port: int, announce: Callable[[str], None]) 
         uvicorn.Server(config).run([listener])
 
 
-async def _explain(_: Request, error: EcphoraError) -> Response:
-    status = next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 400)
-    return refusal(status, type(error).__name__, str(error))
+async def _handle_ecphora_error(_: Request, error: EcphoraError) -> Response:
+    status = next((code for kind, code in _STATUS_BY_ERROR.items() if isinstance(error, kind)), 400)
+    return error_response(status, type(error).__name__, str(error))
 
 
-async def _explain_protocol(_: Request, error: HTTPException) -> Response:
+async def _handle_http_error(_: Request, error: HTTPException) -> Response:
     kind = "NotFoundError" if error.status_code == HTTPStatus.NOT_FOUND else "InputError"
-    is_lost = error.status_code in (HTTPStatus.NOT_FOUND, HTTPStatus.METHOD_NOT_ALLOWED)
-    message = f"{error.detail}: the routes are in /openapi.json." if is_lost else error.detail
-    return refusal(error.status_code, kind, message, **(error.headers or {}))
+    is_unknown_route = error.status_code in (HTTPStatus.NOT_FOUND, HTTPStatus.METHOD_NOT_ALLOWED)
+    message = (
+        f"{error.detail}: the routes are in /openapi.json." if is_unknown_route else error.detail
+    )
+    return error_response(error.status_code, kind, message, **(error.headers or {}))
 
 
-async def _ignore(_: Request, error: ClientDisconnect) -> Response:
-    return Response(status_code=HTTPStatus.BAD_REQUEST)  # nobody is left to read it
+async def _handle_disconnect(_: Request, error: ClientDisconnect) -> Response:
+    return Response(status_code=HTTPStatus.BAD_REQUEST)  # the client has gone, and won't read it

@@ -1,4 +1,4 @@
-"""The inspector's files, served under a policy that lets stored text be nothing but text."""
+"""Serve the files of the inspector, the web page that `ecphora ui` opens."""
 
 from pathlib import Path
 
@@ -6,22 +6,23 @@ from fastapi import FastAPI, Response
 
 from ecphora.errors import NotFoundError
 
-FOLDER = Path(__file__).with_name("page")
+_PAGE_FOLDER = Path(__file__).with_name("page")
 
-# With no trusted types allowed, the browser refuses to parse any string as markup or script.
-POLICY = (
+# Memories are untrusted text. With `trusted-types 'none'`, the browser refuses to parse any string
+# as HTML or script, so a memory can't inject either into the page.
+_CONTENT_SECURITY_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
     "require-trusted-types-for 'script'; trusted-types 'none'"
 )
 _HEADERS = {
-    "Content-Security-Policy": POLICY,
+    "Content-Security-Policy": _CONTENT_SECURITY_POLICY,
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "no-referrer",
     "Cache-Control": "no-cache",
 }
-# The system's own table of types can call a script plain text, which a browser then won't run.
-_TYPES = {
+# Listed here because on some systems `mimetypes` calls .js text/plain, which browsers won't run.
+_MEDIA_TYPES = {
     ".html": "text/html",
     ".css": "text/css",
     ".js": "text/javascript",
@@ -32,9 +33,9 @@ _TYPES = {
 def add_inspector(app: FastAPI) -> None:
     """Serve the page at the root. It holds no memories, so it needs no token."""
     files = {
-        path.relative_to(FOLDER).as_posix(): path
-        for path in FOLDER.rglob("*")
-        if path.suffix in _TYPES
+        path.relative_to(_PAGE_FOLDER).as_posix(): path
+        for path in _PAGE_FOLDER.rglob("*")
+        if path.suffix in _MEDIA_TYPES
     }
 
     @app.get("/page/{name:path}", include_in_schema=False)
@@ -42,7 +43,7 @@ def add_inspector(app: FastAPI) -> None:
         if name not in files:
             raise NotFoundError("The inspector has no such file.")
         path = files[name]
-        return Response(path.read_bytes(), media_type=_TYPES[path.suffix], headers=_HEADERS)
+        return Response(path.read_bytes(), media_type=_MEDIA_TYPES[path.suffix], headers=_HEADERS)
 
     @app.get("/", include_in_schema=False)
     def page() -> Response:

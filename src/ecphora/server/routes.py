@@ -18,7 +18,7 @@ from ecphora.server.guard import grant_for
 from ecphora.server.service import Service
 from ecphora.server.tokens import Grant, TokenCheck
 
-MOST_WATCHERS = 64
+_MAX_WATCHERS = 64
 
 BrainName = Annotated[
     str | None, Query(description="By default the server's brain, or else the token's first.")
@@ -43,7 +43,7 @@ class Problem:
     message: str
 
 
-def api(service: Service, tokens: TokenCheck) -> APIRouter:
+def api_router(service: Service, tokens: TokenCheck) -> APIRouter:
     problem = {"model": Problem, "description": "What was wrong, and what to do."}
     router = APIRouter(prefix="/v1", responses={"4XX": problem, 503: problem})
 
@@ -53,24 +53,24 @@ def api(service: Service, tokens: TokenCheck) -> APIRouter:
         grant: Grant = request.state.grant
         return Access(
             brains=[name for name in service.brains.names() if grant.covers(name)],
-            default=service.home_for(grant)[0],
+            default=service.default_brains_for(grant)[0],
             write=grant.write,
             erase=grant.write and service.allow_erase,
         )
 
-    _add_events(router, service, tokens)
+    _add_events_route(router, service, tokens)
     for operation in service.operations.values():
-        _add_operation(router, service, operation)
+        _add_operation_route(router, service, operation)
     return router
 
 
-def _add_operation(router: APIRouter, service: Service, operation: Operation) -> None:
+def _add_operation_route(router: APIRouter, service: Service, operation: Operation) -> None:
     def answer(body: bytes, name: str, grant: Grant) -> bytes:
-        return msgspec.json.encode(service.run(operation, _arguments_in(body), name, grant))
+        return msgspec.json.encode(service.run(operation, _parse_arguments(body), name, grant))
 
     async def endpoint(request: Request, brain: BrainName = None) -> Response:
-        call = (await request.body(), _brain_for(service, request, brain), request.state.grant)
-        reply = await anyio.to_thread.run_sync(answer, *call)
+        body, brain_name = await request.body(), _brain_for(service, request, brain)
+        reply = await anyio.to_thread.run_sync(answer, body, brain_name, request.state.grant)
         return Response(reply, media_type="application/json")
 
     schema = schema_of(operation.parameters) | {"additionalProperties": False}
@@ -88,45 +88,49 @@ def _add_operation(router: APIRouter, service: Service, operation: Operation) ->
     )
 
 
-def _add_events(router: APIRouter, service: Service, tokens: TokenCheck) -> None:
-    # Each watcher blocks a thread, so they have threads of their own and can't starve the calls.
-    threads = anyio.CapacityLimiter(MOST_WATCHERS)
+def _add_events_route(router: APIRouter, service: Service, tokens: TokenCheck) -> None:
+    # Each client of /events blocks a thread while it waits. A separate limit keeps those clients
+    # from using up the threads that run operations.
+    threads = anyio.CapacityLimiter(_MAX_WATCHERS)
 
     async def stream(request: Request, name: str) -> AsyncIterator[dict[str, str]]:
         try:
-            with service.brains.apart(name) as brain:  # closing it ends the thread's wait
+            # Not from the pool, because closing the brain is what wakes the waiting thread.
+            with service.brains.open_unpooled(name) as brain:
                 events = await anyio.to_thread.run_sync(brain.watch, limiter=threads)
                 yield {"event": "ready", "data": "{}"}
                 while event := await anyio.to_thread.run_sync(
                     next, events, None, abandon_on_cancel=True, limiter=threads
                 ):
                     grant = grant_for(request.headers, tokens)
-                    if grant is None or not grant.covers(name):  # it has been revoked
+                    if grant is None or not grant.covers(name):  # the token has been revoked
                         return
                     yield {"data": msgspec.json.encode(event).decode()}
         except EcphoraError as error:
             problem = Problem(type(error).__name__, str(error))
             yield {"event": "problem", "data": msgspec.json.encode(problem).decode()}
 
-    @router.get("/events", operation_id="events", tags=["Server"], response_class=_Events)
+    @router.get("/events", operation_id="events", tags=["Server"], response_class=_EventStream)
     async def events(request: Request, brain: BrainName = None) -> Response:
         """Server-sent events: `ready`, and then a message for each change by any process."""
         name = checks.brain_name(_brain_for(service, request, brain))
         request.state.grant.require(name)
         if not threads.available_tokens:
-            raise StoreError(f"There are already {MOST_WATCHERS} watchers: close one.")
+            raise StoreError(f"There are already {_MAX_WATCHERS} watchers: close one.")
         return EventSourceResponse(stream(request, name), sep="\n")
 
 
-class _Events(Response):
+class _EventStream(Response):
+    """Only tells OpenAPI the media type of /events."""
+
     media_type = "text/event-stream"
 
 
-def _brain_for(service: Service, request: Request, named: str | None) -> str:
-    return service.home_for(request.state.grant)[0] if named is None else named
+def _brain_for(service: Service, request: Request, requested: str | None) -> str:
+    return service.default_brains_for(request.state.grant)[0] if requested is None else requested
 
 
-def _arguments_in(body: bytes) -> dict[str, Any]:
+def _parse_arguments(body: bytes) -> dict[str, Any]:
     try:
         text = body.removeprefix(codecs.BOM_UTF8).strip() or b"{}"
         return msgspec.json.decode(text, type=dict[str, Any])

@@ -6,61 +6,67 @@ from typing import Any
 
 from ecphora.operations import OPERATIONS, Operation
 from ecphora.projects import PERSONAL
-from ecphora.server.arguments import checked
+from ecphora.server.arguments import validate_arguments
 from ecphora.server.brains import Brains
 from ecphora.server.tokens import ForbiddenError, Grant
 from ecphora.server.training import train_within
 
 
 class Service:
-    """What MCP and HTTP share.
+    """Checks permissions and runs operations, for both MCP and HTTP.
 
-    `home` names the brains for a call that names none: a project's and the personal one, or just
-    one. `folders` are those whose files may be read.
+    `default_brains` are used when a call names no brain: a project's and the personal one, or just
+    one. `folders` are those whose files the `train` operation may read.
     """
 
     def __init__(
         self,
         brains: Brains,
         *,
-        home: Sequence[str] = (PERSONAL,),
+        default_brains: Sequence[str] = (PERSONAL,),
         allow_erase: bool = False,
         folders: Sequence[Path] = (),
     ) -> None:
         self.brains = brains
-        self.home = tuple(home)
+        self.default_brains = tuple(default_brains)
         self.allow_erase = allow_erase
         self.folders = tuple(folders)
         self.operations = {**OPERATIONS, "train": train_within(folders)}
 
-    def home_for(self, grant: Grant) -> list[str]:
-        """A token that is not for the server's own brains is at home in the first that it names."""
-        covered = [name for name in self.home if grant.covers(name)]
-        named = [name for name in grant.brains if not name.endswith("*")]
-        return covered or named[:1] or [self.home[0]]
+    def default_brains_for(self, grant: Grant) -> list[str]:
+        """The server's default brains that a token covers, or else the first brain that it names.
 
-    def run(self, operation: Operation, given: Mapping[str, Any], name: str, grant: Grant) -> Any:
+        If the token has only patterns that cover none of them, such as `team-*`, this gives the
+        server's first default, and the call is then refused.
+        """
+        covered = [name for name in self.default_brains if grant.covers(name)]
+        named = [name for name in grant.brains if not name.endswith("*")]
+        return covered or named[:1] or [self.default_brains[0]]
+
+    def run(
+        self, operation: Operation, raw_arguments: Mapping[str, Any], name: str, grant: Grant
+    ) -> Any:
         """The operation's result on the named brain. It blocks, so call it in a thread."""
         if operation.name == "brains":
             return [name for name in self.brains.names() if grant.covers(name)]
-        arguments = self.admit(operation, given, name, grant)
+        arguments = self.authorize(operation, raw_arguments, name, grant)
         with self.brains.use(name, writes=operation.effect != "read") as brain:
             return operation.run(brain, **arguments)
 
-    def admit(
-        self, operation: Operation, given: Mapping[str, Any], name: str, grant: Grant
+    def authorize(
+        self, operation: Operation, raw_arguments: Mapping[str, Any], name: str, grant: Grant
     ) -> dict[str, Any]:
-        """The arguments to run the operation with, or an error that says why it may not run."""
+        """Check that the caller may run the operation, and return its validated arguments."""
         grant.require(name, write=operation.effect != "read")
         if operation.effect == "destructive" and not self.allow_erase:
             raise ForbiddenError(
                 f"{operation.name} is off: use forget, or start the server with --allow-erase."
             )
-        arguments = checked(operation, given)
+        arguments = validate_arguments(operation, raw_arguments)
         if operation.name == "drop":
             grant.require(arguments.get("name") or name, write=True)
         elif operation.whole_store and "*" not in grant.brains:
             raise ForbiddenError(f"{operation.name} reaches other brains: use a token for *.")
         if operation.name == "context" and not grant.write:
-            arguments["preview"] = True  # or else it would strengthen what it gives
+            arguments["preview"] = True  # otherwise it would strengthen memories, which is a write
         return arguments

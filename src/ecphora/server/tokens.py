@@ -20,7 +20,7 @@ class ForbiddenError(EcphoraError):
 
 @dataclass(frozen=True)
 class Grant:
-    """What a token allows. A name that ends in * stands for all that start that way."""
+    """What a token allows. A brain name that ends in * is a prefix: "team-*" covers "team-a"."""
 
     brains: tuple[str, ...]
     write: bool = False
@@ -32,6 +32,7 @@ class Grant:
         )
 
     def require(self, brain: str, *, write: bool = False) -> None:
+        """Raise a ForbiddenError unless the token may read the brain, or write to it."""
         if not self.covers(brain):
             names = ", ".join(self.brains)
             raise ForbiddenError(f"This token is not for {brain!r:.60}: use {names:.200}.")
@@ -49,29 +50,32 @@ class _Entry(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class Tokens:
-    """A file of tokens, by name. It holds their hashes, and is read again when it changes."""
+    """A file of named tokens. It holds only their hashes, and is read again when it changes."""
 
     def __init__(self, path: Path) -> None:
         self.path = path.expanduser()
-        self._seen: tuple[int, int, int] | None = None
-        self._grants: dict[str, Grant] = {}
+        self._file_version: tuple[int, int, int] | None = None  # inode, mtime and size when read
+        self._grant_by_hash: dict[str, Grant] = {}
 
     def grant_of(self, token: str) -> Grant | None:
         try:
             status = self.path.stat()
         except OSError:
             return None
-        if (state := (status.st_ino, status.st_mtime_ns, status.st_size)) != self._seen:
+        version = (status.st_ino, status.st_mtime_ns, status.st_size)
+        if version != self._file_version:
             entries = self._read().values()
-            self._grants = {entry.sha256: Grant(entry.brains, entry.write) for entry in entries}
-            self._seen = state
-        return self._grants.get(_hash(token))
+            self._grant_by_hash = {
+                entry.sha256: Grant(entry.brains, entry.write) for entry in entries
+            }
+            self._file_version = version
+        return self._grant_by_hash.get(_hash(token))
 
     def listing(self) -> dict[str, Grant]:
         return {name: Grant(entry.brains, entry.write) for name, entry in self._read().items()}
 
     def add(self, name: str, grant: Grant) -> str:
-        """Make a token. This is the only time that it can be seen."""
+        """Make a token and return it. Only its hash is saved, so it can't be shown again."""
         entries = self._read()
         if checks.label(name, "token's name") in entries:
             raise InputError(f"There is already a token {name!r}: revoke it, or use another name.")
@@ -106,7 +110,7 @@ class Tokens:
 
 
 class OwnerToken:
-    """The token of a server that was given no others. It is made on first use, and allows all."""
+    """The user's own token, for a server with no file of tokens. It is made on first use."""
 
     def __init__(self) -> None:
         self.path = data_folder() / "token"

@@ -9,23 +9,33 @@ from ecphora.errors import InputError, NotFoundError
 from ecphora.language.budget import count_tokens, cut_to
 from ecphora.language.prompts import as_data
 from ecphora.operations import Operation, Parameter
-from ecphora.server.across import across_text, context_across, heading, recall_across
-from ecphora.server.arguments import schema_of, typed
+from ecphora.server.arguments import convert_arguments, schema_of
+from ecphora.server.multi_brain import brain_heading, context_across, recall_across, recalls_text
 from ecphora.server.service import Service
 from ecphora.server.tokens import Grant
 
-CORE = (
-    *("remember", "recall", "context", "why", "timeline", "show"),
-    *("correct", "feedback", "forget"),
+CORE_TOOLS = (
+    "remember",
+    "recall",
+    "context",
+    "why",
+    "timeline",
+    "show",
+    "correct",
+    "feedback",
+    "forget",
 )
-_USUAL_BUDGET = 2000  # tokens
-_LARGEST_BUDGET = 20_000  # Claude Code drops a reply of over 25,000
-_SMALLEST_BUDGET = 50
+# The size of a reply, in tokens.
+_DEFAULT_BUDGET = 2000
+_MAX_BUDGET = 20_000  # Claude Code drops a reply of over 25,000
+_MIN_BUDGET = 50
 
-# Arguments that the core tools accept but don't describe: the list is in every prompt.
-_RARE = {"context", "data", "episode", "now", "preview", "valence"}
-_IDS = ("id", "ids", "replaces", "first")  # the arguments that say what a write acts on
+# Rarely needed arguments, which the core tools accept but don't list. The tool list goes into every
+# prompt of the agent, so it is kept short.
+_UNLISTED_ARGUMENTS = {"context", "data", "episode", "now", "preview", "valence"}
+_ID_ARGUMENTS = ("id", "ids", "replaces", "first")  # these name existing memories
 
+# The arguments that MCP adds to every operation's own.
 _PERSONAL = Parameter(
     name="personal",
     type=bool,
@@ -35,78 +45,117 @@ _PERSONAL = Parameter(
 )
 _BUDGET = replace(_PERSONAL, name="budget", type=int, default=None, help="Most tokens to reply.")
 _START = replace(_BUDGET, name="start", help="Where to go on with a reply that was cut.")
+_MCP_PARAMETERS = (_PERSONAL, _BUDGET, _START)
 
 
 class Tools:
-    """`choice` is "core", "all", or names with commas between them."""
+    """The MCP tools of a service. `choice` is "core", "all", or names such as "core,path"."""
 
     def __init__(self, service: Service, choice: str = "core") -> None:
         self._service = service
-        self._is_brief = choice == "core"
-        self._all = {
+        self._hides_rare_arguments = choice == "core"
+        self._available = {
             name: operation
             for name, operation in service.operations.items()
             if not (operation.route_only or operation.whole_store)
         }
-        # Allowing a thing is asking for its tool.
-        allowed = ["erase"] * service.allow_erase + ["train"] * bool(service.folders)
-        self._offered = {name: self._all[name] for name in [*_chosen(self._all, choice), *allowed]}
+        tool_names = _chosen_tool_names(self._available, choice)
+        # --allow-erase and --allow-read also add the tools that they allow.
+        if service.allow_erase:
+            tool_names.append("erase")
+        if service.folders:
+            tool_names.append("train")
+        self._offered = {name: self._available[name] for name in tool_names}
 
     def describe(self, grant: Grant) -> list[dict[str, Any]]:
         """The tools that a caller can use, in the protocol's form."""
         return [
-            self._describe(operation)
+            self._describe_tool(operation)
             for operation in self._offered.values()
             if operation.effect != "destructive" or self._service.allow_erase
             if operation.effect == "read" or grant.write
         ]
 
-    def call(self, name: str, given: Mapping[str, Any], home: Sequence[str], grant: Grant) -> str:
-        """A tool's reply. The last brain of `home` is the personal one. It blocks."""
+    def call(
+        self,
+        name: str,
+        raw_arguments: Mapping[str, Any],
+        default_brains: Sequence[str],
+        grant: Grant,
+    ) -> str:
+        """Run a tool and return its reply. This blocks, so call it in a thread.
+
+        The last of `default_brains` is the personal brain.
+        """
         operation = self._find(name)
-        given = self._meant(operation, given)
-        own = {parameter.name for parameter in operation.parameters}
-        added = [each for each in (_PERSONAL, _BUDGET, _START) if each.name not in own]
-        extra = typed([*added, _BUDGET], given)
-        budget = min(max(extra.get("budget", _USUAL_BUDGET), _SMALLEST_BUDGET), _LARGEST_BUDGET)
-        skipped = {parameter.name for parameter in added}
-        arguments = {key: value for key, value in given.items() if key not in skipped}
-        if "budget" in own:
+        raw_arguments = self._without_blank_options(operation, raw_arguments)
+        operation_parameters = {parameter.name for parameter in operation.parameters}
+        mcp_only = [extra for extra in _MCP_PARAMETERS if extra.name not in operation_parameters]
+        mcp_options = convert_arguments([*mcp_only, _BUDGET], raw_arguments)
+        budget = mcp_options.get("budget", _DEFAULT_BUDGET)
+        budget = min(max(budget, _MIN_BUDGET), _MAX_BUDGET)
+
+        mcp_only_names = {parameter.name for parameter in mcp_only}
+        arguments = {
+            key: value for key, value in raw_arguments.items() if key not in mcp_only_names
+        }
+        if "budget" in operation_parameters:
             arguments["budget"] = budget
         if operation.effect != "read":
-            arguments = _masked(arguments)
-        names = home[-1:] if extra.get("personal") else home
-        reply = self._reply(operation, arguments, names, grant) or "Nothing relevant is known."
-        if operation.name != "context":  # which has done so inside its block
+            arguments = _mask_arguments(arguments)
+
+        brain_names = default_brains[-1:] if mcp_options.get("personal") else default_brains
+        reply = (
+            self._reply(operation, arguments, brain_names, grant) or "Nothing relevant is known."
+        )
+        # Escape any tags in stored text. `context` has done that already, and has tags of its own.
+        if operation.name != "context":
             reply = as_data(reply)
-        start = max(extra.get("start", 0), 0)
-        return _fitted(reply, start, budget, can_repeat=operation.effect == "read")
+        start = max(mcp_options.get("start", 0), 0)
+        return _fit_to_budget(reply, start, budget, can_repeat=operation.effect == "read")
 
     def _find(self, name: str) -> Operation:
         if name in self._offered:
             return self._offered[name]
-        hint = " (the server has it with --tools all)" if name in self._all else ""
+        hint = " (the server has it with --tools all)" if name in self._available else ""
         raise InputError(f"There is no tool {name!r:.60}{hint}: use {', '.join(self._offered)}.")
 
-    def _meant(self, operation: Operation, given: Mapping[str, Any]) -> dict[str, Any]:
-        """The arguments, less the blanks that a model in strict mode gives for optional ones."""
-        known = {each.name: each for each in (_PERSONAL, _BUDGET, _START, *operation.parameters)}
-        for name in given:
-            if name not in known:
-                choice = ", ".join(self._describe(operation)["inputSchema"]["properties"]) or "none"
-                raise InputError(
-                    f"{operation.name} has no argument {name!r:.60}: it takes {choice}."
-                )
-        return {name: value for name, value in given.items() if value != "" or known[name].required}
+    def _without_blank_options(
+        self, operation: Operation, raw_arguments: Mapping[str, Any]
+    ) -> dict[str, Any]:
+        """Refuse unknown arguments, and drop optional ones that are "".
 
-    def _describe(self, operation: Operation) -> dict[str, Any]:
-        hidden = _RARE if self._is_brief else set()
-        parameters = {each.name: each for each in operation.parameters if each.name not in hidden}
+        A model in strict mode has to send every argument, and sends "" for those that it doesn't
+        want.
+        """
+        parameters = {
+            parameter.name: parameter for parameter in (*_MCP_PARAMETERS, *operation.parameters)
+        }
+        for name in raw_arguments:
+            if name not in parameters:
+                listed_names = self._describe_tool(operation)["inputSchema"]["properties"]
+                accepted = ", ".join(listed_names) or "none"
+                raise InputError(
+                    f"{operation.name} has no argument {name!r:.60}: it takes {accepted}."
+                )
+        return {
+            name: value
+            for name, value in raw_arguments.items()
+            if value != "" or parameters[name].required
+        }
+
+    def _describe_tool(self, operation: Operation) -> dict[str, Any]:
+        hidden = _UNLISTED_ARGUMENTS if self._hides_rare_arguments else set()
+        parameters = {
+            parameter.name: parameter
+            for parameter in operation.parameters
+            if parameter.name not in hidden
+        }
         is_read = operation.effect == "read"
         added = [_BUDGET, _START] if is_read and "budget" not in parameters else []
-        parameters |= {each.name: each for each in (*added, _PERSONAL)}
+        parameters |= {parameter.name: parameter for parameter in (*added, _PERSONAL)}
         if "budget" in parameters:
-            parameters["budget"] = replace(parameters["budget"], default=_USUAL_BUDGET)
+            parameters["budget"] = replace(parameters["budget"], default=_DEFAULT_BUDGET)
         return {
             "name": operation.name,
             "description": " ".join(operation.help.split()),
@@ -119,62 +168,86 @@ class Tools:
         }
 
     def _reply(
-        self, operation: Operation, arguments: dict[str, Any], names: Sequence[str], grant: Grant
+        self,
+        operation: Operation,
+        arguments: dict[str, Any],
+        brain_names: Sequence[str],
+        grant: Grant,
     ) -> str:
         if operation.name in ("recall", "context"):
-            return self._reply_from_all(operation, arguments, names, grant)
+            return self._reply_from_all(operation, arguments, brain_names, grant)
         if operation.name in ("why", "timeline"):
-            results = {name: self._service.run(operation, arguments, name, grant) for name in names}
+            results = {
+                name: self._service.run(operation, arguments, name, grant) for name in brain_names
+            }
             parts = [
-                f"{heading(name)}\n{operation.text(result)}"
+                f"{brain_heading(name)}\n{operation.text(result)}"
                 for name, result in results.items()
                 if result
             ]
             return "\n\n".join(parts) or operation.text([])
-        return self._reply_from_first(operation, arguments, names, grant)
+        return self._reply_from_first(operation, arguments, brain_names, grant)
 
     def _reply_from_all(
-        self, operation: Operation, given: dict[str, Any], names: Sequence[str], grant: Grant
+        self,
+        operation: Operation,
+        raw_arguments: dict[str, Any],
+        brain_names: Sequence[str],
+        grant: Grant,
     ) -> str:
         with ExitStack() as stack:
             brains = []
-            for name in names:
-                arguments = self._service.admit(operation, given, name, grant)
+            for name in brain_names:
+                arguments = self._service.authorize(operation, raw_arguments, name, grant)
                 brains.append(stack.enter_context(self._service.brains.use(name)))
             if operation.name == "recall":
-                return across_text(recall_across(brains, **arguments))
-            across = replace(operation, function=lambda _, **own: context_across(brains, **own))
+                return recalls_text(recall_across(brains, **arguments))
+            # Go through `Operation.run`, which checks the arguments' names and drops any None.
+            across = replace(
+                operation, function=lambda _, **values: context_across(brains, **values)
+            )
             return operation.text(across.run(brains[0], **arguments))
 
     def _reply_from_first(
-        self, operation: Operation, arguments: dict[str, Any], names: Sequence[str], grant: Grant
+        self,
+        operation: Operation,
+        arguments: dict[str, Any],
+        brain_names: Sequence[str],
+        grant: Grant,
     ) -> str:
-        """An id that the project's brain doesn't know is tried in the personal one."""
-        is_by_id = any(arguments.get(name) for name in _IDS)
-        missing = []
-        for name in names if is_by_id or operation.effect == "read" else names[:1]:
+        """Reply from the first brain that doesn't raise NotFoundError, as for an unknown id."""
+        is_by_id = any(arguments.get(name) for name in _ID_ARGUMENTS)
+        if operation.effect != "read" and not is_by_id:
+            brain_names = brain_names[:1]  # something new goes to the first brain only
+        not_found_errors = []
+        for name in brain_names:
             try:
                 reply = operation.text(self._service.run(operation, arguments, name, grant))
             except NotFoundError as error:
-                missing.append(error)
+                not_found_errors.append(error)
             else:
-                return f"{heading(name)}\n{reply}" if missing else reply
-        raise missing[0]
+                return f"{brain_heading(name)}\n{reply}" if not_found_errors else reply
+        raise not_found_errors[0]
 
 
-def _chosen(known: Collection[str], choice: str) -> list[str]:
-    sets = {"core": CORE, "all": known}
+def _chosen_tool_names(available: Collection[str], choice: str) -> list[str]:
+    presets = {"core": CORE_TOOLS, "all": available}
     words = [word.strip() for word in choice.split(",")]
-    names = [name for word in words for name in sets.get(word, [word])]
-    if unknown := [name for name in names if name not in known]:
+    names = [name for word in words for name in presets.get(word, [word])]
+    if unknown := [name for name in names if name not in available]:
+        listing = ", ".join(available)
         raise InputError(
-            f"There is no tool {unknown[0]!r:.60}: use core, all, or some of {', '.join(known)}."
+            f"There is no tool {unknown[0]!r:.60}: use core, all, or some of {listing}."
         )
     return names
 
 
-def _masked(arguments: dict[str, Any]) -> dict[str, Any]:
-    """Each value is masked apart from its name, or a memory's `key` would pass for a secret."""
+def _mask_arguments(arguments: dict[str, Any]) -> dict[str, Any]:
+    """Mask the secrets in each argument, except in `path`, which must still name its file.
+
+    The values are masked one by one. Given the whole dict, `mask_data` would take the argument
+    named `key` for an API key.
+    """
     from ecphora.language.secrets import mask_data
 
     return {
@@ -182,7 +255,11 @@ def _masked(arguments: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _fitted(reply: str, start: int, budget: int, *, can_repeat: bool) -> str:
+def _fit_to_budget(reply: str, start: int, budget: int, *, can_repeat: bool) -> str:
+    """The reply from character `start` on, cut to `budget` tokens with a notice if it is longer.
+
+    With `can_repeat` (the call only reads), the notice says how to ask for the rest.
+    """
     rest = reply[start:]
     if cut_to(rest, budget) == rest:
         return rest or "There is no more."
@@ -193,6 +270,6 @@ def _fitted(reply: str, start: int, budget: int, *, can_repeat: bool) -> str:
 
     shown = cut_to(rest, budget - count_tokens(notice(len(reply)))).removesuffix("…")
     whole_lines = shown.rpartition("\n")[0]
-    if len(whole_lines) > len(shown) // 2:
+    if len(whole_lines) > len(shown) // 2:  # end at a line break, unless that loses over half
         shown = whole_lines
     return shown + notice(start + len(shown))

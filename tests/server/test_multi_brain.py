@@ -2,7 +2,7 @@
 
 import pytest
 
-from ecphora.server.across import across_text, context_across, recall_across
+from ecphora.server.multi_brain import context_across, recall_across, recalls_text
 
 
 @pytest.fixture
@@ -14,10 +14,10 @@ def brains(brain):
 
 
 def test_an_answer_names_the_brain_that_it_came_from(brains):
-    personal = across_text(recall_across(brains, cue="what am I allergic to?"))
+    personal = recalls_text(recall_across(brains, cue="what am I allergic to?"))
     assert personal.startswith("From the personal brain (default): Known")
     assert "peanuts" in personal and "Tuesdays" not in personal
-    assert across_text(recall_across(brains, cue="deploys")).startswith("From brain shop: Known")
+    assert recalls_text(recall_across(brains, cue="deploys")).startswith("From brain shop: Known")
 
 
 def test_nothing_relevant_gives_no_context(brains):

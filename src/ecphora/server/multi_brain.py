@@ -1,0 +1,77 @@
+"""Ask several brains at once, such as a project's and the personal one, and label each answer."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from ecphora import Context, Recall
+from ecphora.language.budget import count_tokens
+from ecphora.operations.plain import one_line
+from ecphora.operations.recalling import recall_text
+from ecphora.operations.table import OPERATIONS
+from ecphora.projects import PERSONAL
+
+if TYPE_CHECKING:
+    from ecphora import Brain
+
+
+def recall_across(brains: Sequence["Brain"], **arguments: Any) -> dict[str, Recall]:
+    """Run `recall` on each brain. The results are keyed by brain name, highest `knowing` first."""
+    recalls = {brain.name: OPERATIONS["recall"].run(brain, **arguments) for brain in brains}
+    names = sorted(recalls, key=lambda name: -recalls[name].knowing)
+    return {name: recalls[name] for name in names}
+
+
+def recalls_text(recalls: dict[str, Recall]) -> str:
+    """Render the recalls that know something. If none does, render the nearest one."""
+    with_hits = [(name, recall) for name, recall in recalls.items() if recall.hits]
+    with_answer = [(name, recall) for name, recall in with_hits if recall.verdict != "unknown"]
+    parts = [
+        f"{brain_heading(name)} {recall_text(recall)}"
+        for name, recall in with_answer or with_hits[:1]
+    ]
+    return "\n\n".join(parts) or "Nothing known."
+
+
+def context_across(
+    brains: Sequence["Brain"],
+    cue: str | None = None,
+    *,
+    budget: int = 1000,
+    context: dict[str, str] | None = None,
+    preview: bool = False,
+) -> Context:
+    """Join the brains' contexts within one token budget, each under its brain's heading.
+
+    The brains after the first share at most half of the budget. The first gets all that is left.
+    """
+    contexts: list[Context] = []
+    parts: list[str] = []
+    excluded: set[str] = set()
+    for brain in reversed(brains):  # the first brain goes last, to get what the others leave
+        title = f"{brain_heading(brain.name)}\n"
+        tokens_used = sum(count_tokens(f"{part}\n") for part in parts)
+        share = budget - tokens_used if brain is brains[0] else budget // 2 // (len(brains) - 1)
+        brain_budget = max(share - count_tokens(f"{title}\n"), 0)
+        brain_context = brain.context(
+            cue, budget=brain_budget, context=context, exclude=excluded, preview=preview
+        )
+        excluded.update(memory.id for memory in brain_context.memories)
+        contexts.insert(0, brain_context)
+        if brain_context.text:
+            parts.insert(0, title + brain_context.text)
+    text = "\n".join(parts)
+    return Context(
+        text=text,
+        tokens=count_tokens(text),
+        memories=[memory for brain_context in contexts for memory in brain_context.memories],
+        omitted=sum(brain_context.omitted for brain_context in contexts),
+    )
+
+
+def brain_heading(name: str) -> str:
+    """The words that say which brain an answer came from."""
+    return (
+        f"From the personal brain ({name}):"
+        if name == PERSONAL
+        else f"From brain {one_line(name)}:"
+    )
