@@ -1,14 +1,15 @@
-"""What the claim reader knows about English words, and about which things are alternatives."""
+"""English word lists for reading claims, and groups of things that are alternatives."""
 
 from ecphora.language.grammar import word_set
 from ecphora.language.words import stem
 
 
-def stems(listed: str) -> frozenset[str]:
-    return frozenset(stem(word) for word in listed.split())
+def stems(words: str) -> frozenset[str]:
+    """The stems of words that are separated by spaces."""
+    return frozenset(stem(word) for word in words.split())
 
 
-# A sentence with one of these is a wish, a guess, a plan or hearsay.
+# A sentence with one of these words is a wish, a guess, a plan or hearsay, and makes no claim.
 HEDGES = word_set(
     """
     if unless whether maybe perhaps probably possibly might could would should will won't shall
@@ -18,8 +19,9 @@ HEDGES = word_set(
     dreamt dreamed joking kidding tried trying todo
     """
 )
-ADDITIONS = word_set("also too another additionally additional alongside both plus")
-CHANGE_MARKS = word_set("now nowadays anymore actually instead correction update henceforth")
+ADDITION_WORDS = word_set("also too another additionally additional alongside both plus")
+CHANGE_WORDS = word_set("now nowadays anymore actually instead correction update henceforth")
+# Words that can be dropped from a statement without changing the fact that it states.
 FILLERS = word_set(
     """
     ok okay so well oh hey hi yes yeah yep no nope fyi btw note reminder remember sorry thanks
@@ -39,30 +41,32 @@ CHANGE_VERBS = stems(
     bring upped
     """
 )
-# Verbs whose tool or place is something in use: "we deploy with Jenkins".
+# Verbs that can name a tool in use: "we deploy with Jenkins" means that we use Jenkins.
 TOOL_VERBS = stems(
     """
     use run deploy build test host store keep track write manage lint format log monitor serve send
     ship cache develop code communicate authenticate bank commute pay rely depend power pin
     """
 )
+# Verbs that can say when something takes place: "backups run at 2:00".
 SCHEDULE_VERBS = stems("run happen occur meet hold schedule set plan fall")
-# One amount at a time: a plan has one price.
+# Verbs that take one amount at a time: "the plan costs 9 euros" rules out another price.
 AMOUNT_VERBS = stems(
     """
     cost weigh earn expire start begin end open close last take charge pay hold allow default time
     listen retain limit cap require need employ have own contain include rotate make
     """
 )
-# One at a time as a rule, so that a word such as "now" shows a change.
+# Verbs that usually take one object at a time: "I now drive a Volvo" implies a change of car.
 HABIT_VERBS = stems("use prefer drive ride study attend")
-OTHER_VERBS = stems(
+_OTHER_VERBS = stems(
     """
     live reside work like love enjoy hate dislike report lead maintain head speak eat drink play
     teach smoke support accept belong go sit wake point replace handle target
     """
 )
-VERBS = CHANGE_VERBS | TOOL_VERBS | SCHEDULE_VERBS | AMOUNT_VERBS | HABIT_VERBS | OTHER_VERBS
+VERBS = CHANGE_VERBS | TOOL_VERBS | SCHEDULE_VERBS | AMOUNT_VERBS | HABIT_VERBS | _OTHER_VERBS
+# The base form of each irregular past tense or past participle.
 IRREGULAR_PAST = {
     "left": "leave", "quit": "quit", "sold": "sell", "got": "get", "took": "take",
     "taken": "take", "became": "become", "gave": "give", "given": "give", "went": "go",
@@ -75,7 +79,7 @@ IRREGULAR_PAST = {
     "wrote": "write", "drove": "drive", "found": "find", "lost": "lose", "came": "come",
 }  # fmt: skip
 
-# A thing has only one of each of these.
+# Attributes that have one value at a time: a service has one port, and a person has one manager.
 ATTRIBUTES = stems(
     """
     name address email phone number port host hostname url endpoint domain path directory folder
@@ -88,11 +92,12 @@ ATTRIBUTES = stems(
     favourite favorite default primary main preferred
     """
 )
-FAVOURITES = stems("favourite favorite preferred")
-# One belongs to one of these at a time, as a rule.
-POSTS = stems("team department plan tier floor shift")
-# Each mention of one of these is about a different one.
-PASSING = stems(
+FAVOURITE_WORDS = stems("favourite favorite preferred")
+# A person usually belongs to one team, plan or shift at a time.
+MEMBERSHIP_NOUNS = stems("team department plan tier floor shift")
+# Nouns that mean a different thing at each mention: "the answer is 4" doesn't supersede yesterday's
+# "the answer is 7".
+TRANSIENT_NOUNS = stems(
     """
     answer result problem issue error bug thing point question reason idea goal trick truth fact
     total sum score output input value ticket order invoice step example rest part one other way
@@ -102,16 +107,18 @@ PASSING = stems(
     """
 )
 
-# Members of a group are alternatives. A thing is in one state of a group at a time.
-STATES = {
+# The members of a group are alternatives to each other. A group's name becomes the `kind` of each
+# member's item, and the names in `TOOL_GROUPS` are part of stored index keys.
+# A thing is in exactly one state of a state group: a feature is either enabled or disabled.
+STATE_GROUPS = {
     "switch": "enabled disabled on off",
     "access": "public private",
     "duty": "required optional mandatory",
     "leave": "allowed forbidden banned",
     "marriage": "single engaged married divorced widowed",
 }
-_GROUPS = {
-    **STATES,
+_NON_TOOL_GROUPS = {
+    **STATE_GROUPS,
     "health": "up down",
     "door": "open closed",
     "shade": "dark light",
@@ -127,7 +134,7 @@ _GROUPS = {
     "finland poland austria switzerland belgium greece turkey egypt nigeria kenya europe asia "
     "africa california texas florida",
 }
-TOOLS = {
+TOOL_GROUPS = {
     "database": "postgres postgresql mysql mariadb sqlite mongodb mongo dynamodb cockroachdb",
     "cache": "redis valkey memcached",
     "queue": "kafka rabbitmq sqs nats pulsar",
@@ -153,12 +160,15 @@ TOOLS = {
     "chat": "slack discord mattermost zulip",
     "api": "graphql grpc soap",
 }
-# Each of these takes tools of several kinds at once.
-MANY_TOOLS = stems("test production staging development dev project app backend frontend work")
+# Purposes that need several kinds of tool at once: "Redis for tests" and "Postgres for tests".
+BROAD_PURPOSES = stems("test production staging development dev project app backend frontend work")
+# The name of each member's group: "redis" gives "cache".
 GROUP_OF = {
-    member: group for group, members in (_GROUPS | TOOLS).items() for member in members.split()
+    member: group
+    for group, members in (_NON_TOOL_GROUPS | TOOL_GROUPS).items()
+    for member in members.split()
 }
-SPELLINGS = {
+STANDARD_SPELLINGS = {
     "postgresql": "postgres",
     "mongo": "mongodb",
     "favourite": "favorite",
@@ -169,8 +179,8 @@ SPELLINGS = {
     "stand-up": "standup",
 }
 
-# Words that describe a thing rather than say which it is.
-QUALITIES = word_set(
+# Adjectives, which describe a value without identifying it: "the port is busy" names no port.
+QUALITY_WORDS = word_set(
     """
     good great bad nice fine kind slow fast quick big huge small large tiny short long tall high low
     hard easy cheap hot cold busy free full empty ready broken wrong right sick ill late early happy
@@ -179,17 +189,17 @@ QUALITIES = word_set(
     """
 )
 QUALITY_ENDINGS = ("ive", "able", "ible", "ous", "ful", "less", "ed")
-STREETS = word_set("street st road rd avenue ave lane drive boulevard way square")
+STREET_WORDS = word_set("street st road rd avenue ave lane drive boulevard way square")
 
-# In a text of several sentences, only those with a digit or one of these words are read.
-SIGNALS = (
-    CHANGE_MARKS
+# In a text of several sentences, only a sentence with a digit or one of these words is parsed.
+FACT_CLUES = (
+    CHANGE_WORDS
     | (ATTRIBUTES - stems("time head lead partner key path room level main role"))
     | stems("live based work use using prefer replace change move switch migrate upgrade relocate")
     | stems("longer stop quit left join rename reschedule postpone married deploy run host")
 )
 
-UNITS = {
+KIND_OF_UNIT = {
     unit: kind
     for kind, units in {
         "duration": "ms s sec secs second seconds min mins minute minutes h hr hrs hour hours day "
@@ -202,7 +212,7 @@ UNITS = {
     }.items()
     for unit in units.split()
 }
-NUMBERS = {
+NUMBER_WORDS = {
     "zero": "0", "one": "1", "two": "2", "three": "3", "four": "4", "five": "5", "six": "6",
     "seven": "7", "eight": "8", "nine": "9", "ten": "10", "eleven": "11", "twelve": "12",
     "fifteen": "15", "twenty": "20", "thirty": "30", "forty": "40", "fifty": "50", "sixty": "60",
@@ -214,5 +224,7 @@ MONTHS = word_set(
     jan feb mar apr jun jul aug sep sept oct nov dec
     """
 )
-# These limit a home or a job to some of the time.
-PART_TIME = stems("summer winter spring autumn weekend weekday part-time night evening holiday")
+# Words that limit a home or a job to part of the time: "Ines lives in Porto in summer".
+PART_TIME_WORDS = stems(
+    "summer winter spring autumn weekend weekday part-time night evening holiday"
+)
