@@ -2,8 +2,9 @@
 
     python -m benchmarks.dates FOLDER [--misses]
 
-FOLDER holds the JSON files of `Specs/DateTime/English`. A case counts if it has one date or range
-with a real first day; either its past or its future resolution is right.
+FOLDER holds the JSON files of `Specs/DateTime/English`. A case is used if it has exactly one date
+or range. It passes if the first day that Ecphora finds matches the case's past or future reading
+("Friday" has both).
 """
 
 import argparse
@@ -15,14 +16,15 @@ from typing import NamedTuple
 
 from ecphora import Brain
 
-_NO_SUCH_DAY = "0001-01-01"
-_ANY_TIME = "2016-11-07T00:00:00"
+_INVALID_DAY = "0001-01-01"  # how the cases write a date that doesn't exist
+_DEFAULT_REFERENCE_TIME = "2016-11-07T00:00:00"  # for a case that gives no time of its own
 
 
 class Case(NamedTuple):
     text: str
     at: datetime
-    days: set[str]
+    """When the text is taken to have been written."""
+    accepted_days: set[str]
 
 
 def read_cases(path: Path) -> Iterator[Case]:
@@ -36,14 +38,14 @@ def read_cases(path: Path) -> Iterator[Case]:
             for name, day in value.get(reading, {}).items()
             if name in ("date", "startDate", "startDateTime")
         }
-        at = case.get("Context", {}).get("ReferenceDateTime", _ANY_TIME)
-        if days := days - {_NO_SUCH_DAY}:
+        at = case.get("Context", {}).get("ReferenceDateTime", _DEFAULT_REFERENCE_TIME)
+        if days := days - {_INVALID_DAY}:
             yield Case(case["Input"], datetime.fromisoformat(at[:19]).replace(tzinfo=UTC), days)
 
 
 def first_day(brain: Brain, case: Case) -> str | None:
-    when = brain.remember(case.text, at=case.at).when
-    return when[0].start.date().isoformat() if when else None
+    periods = brain.remember(case.text, at=case.at).when
+    return periods[0].start.date().isoformat() if periods else None
 
 
 def main() -> None:
@@ -54,13 +56,14 @@ def main() -> None:
     for path in sorted(arguments.folder.glob("*.json")):
         cases = list(read_cases(path))
         with Brain(":memory:", timezone="UTC", embedder=None) as brain:
-            misses = [
-                (case, day) for case in cases if (day := first_day(brain, case)) not in case.days
-            ]
+            results = [(case, first_day(brain, case)) for case in cases]
+        misses = [(case, day) for case, day in results if day not in case.accepted_days]
         right = len(cases) - len(misses)
         print(f"{path.stem}: {right} of {len(cases)} ({right / max(1, len(cases)):.1%})")
-        for case, day in misses if arguments.misses else []:
-            print(f"  {case.text!r} on {case.at:%F}: {day}, expected {sorted(case.days)}")
+        if arguments.misses:
+            for case, day in misses:
+                expected = sorted(case.accepted_days)
+                print(f"  {case.text!r} on {case.at:%F}: {day}, expected {expected}")
 
 
 if __name__ == "__main__":

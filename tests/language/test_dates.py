@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ecphora.language.dates import find_dates
-from ecphora.language.dates.vocabulary import WORDS
+from ecphora.language.dates.vocabulary import DATE_WORDS
 
 THURSDAY = datetime(2026, 3, 12, 15, 30, tzinfo=UTC)
 
@@ -150,7 +150,9 @@ def test_a_day_on_which_the_clocks_change_has_its_real_length():
 
 
 NUMBERS = ["0", "1", "29", "31", "99", "2024", "1000", "9" * 30, "0th", "31st", "'99", "1970s"]
-PIECES = st.sampled_from([*WORDS, *NUMBERS, "2:30", "2026-03-29", "was", "will", ".", "²", "İ"])
+PIECES = st.sampled_from(
+    [*DATE_WORDS, *NUMBERS, "2:30", "2026-03-29", "was", "will", ".", "²", "İ"]
+)
 ZONES = st.sampled_from([UTC, ZoneInfo("America/Santiago"), ZoneInfo("Pacific/Apia")])
 
 

@@ -1,60 +1,71 @@
-"""Find the dates that an English text speaks of, each at its true precision."""
+"""Find the dates in an English text, each as a period: "March 2024" is the whole month.
+
+`lexer` finds runs of date words. The rules in `grammar`, applied by `rewriting`, merge each run's
+tokens into periods, by calling the functions in `named` and `relative`.
+"""
 
 from datetime import UTC, datetime
 from typing import NamedTuple
 
 from ecphora.language.dates.grammar import GRAMMAR
-from ecphora.language.dates.lexer import Token, may_hold_date, runs
-from ecphora.language.dates.periods import Period, around, shift
+from ecphora.language.dates.lexer import Token, may_hold_date, token_runs
+from ecphora.language.dates.periods import Period, period_containing, shift
 
 __all__ = ["DateMention", "find_dates"]
 
+# People misremember clock times, so a time in a question is widened by this much on each side.
+_QUESTION_MARGIN_MINUTES = 30
+
 
 class DateMention(NamedTuple):
-    """`text[first:last]` speaks of the time from `start` up to, but not including, `end`."""
+    """`text[first:last]` refers to the time from `start` up to, but not including, `end`."""
 
     first: int
     last: int
     start: datetime
     end: datetime
     precision: str
-    """The unit that the ends are exact to: second, minute, hour, day, weekend, week, month,
-    season, quarter, year, decade or century. A range spans several."""
+    """The unit that `start` and `end` are exact to: second, minute, hour, day, weekend, week,
+    month, season, quarter, year, decade or century. "4 to 9 June" has the precision "day"."""
 
 
 def find_dates(text: str, anchor: datetime, *, asking: bool = False) -> list[DateMention]:
-    """The dates in a text, in order, resolved against an aware `anchor` and in its time zone.
+    """The dates in a text, in the order that they are written.
 
-    With `asking`, the text is a cue: it leans to the past unless its tense is future, and
-    "since March" runs up to today.
+    `anchor` is when the text was written, which "yesterday" counts from. It must have a time zone,
+    and the results are in that zone.
+
+    Set `asking` if the text is a question or a search cue. Then "Friday" means the past Friday
+    unless the tense is future, "since March" runs up to today, and clock times are widened.
     """
     if not may_hold_date(text):
         return []
     mentions = []
-    for run in runs(text):
-        for token in GRAMMAR.fold(run, text, anchor, asking):
-            if isinstance(token.value, Period) and (mention := _mention(token, anchor, asking)):
+    for run in token_runs(text):
+        for token in GRAMMAR.rewrite(run, text, anchor, asking):
+            if isinstance(token.value, Period) and (mention := _as_mention(token, anchor, asking)):
                 mentions.append(mention)
     return mentions
 
 
-def _mention(token: Token, anchor: datetime, asking: bool) -> DateMention | None:
-    start, end, precision, _, needs = token.value
-    if needs and token.before not in needs:
+def _as_mention(token: Token, anchor: datetime, asking: bool) -> DateMention | None:
+    period: Period = token.value
+    if period.only_after and token.word_before not in period.only_after:
         return None
+    start, end = period.start, period.end
     try:
-        if asking and token.before == "since":
-            end = max(end, around(anchor, "day").end)
-        elif asking and precision in ("second", "minute", "hour"):
-            # Nobody who asks remembers the time that well.
-            start, end = shift(start, -30, "minute"), shift(end, 30, "minute")
-        # Going through UTC mends a time that the clocks skipped.
+        if asking and token.word_before == "since":
+            end = max(end, period_containing(anchor, "day").end)
+        elif asking and period.precision in ("second", "minute", "hour"):
+            start = shift(start, -_QUESTION_MARGIN_MINUTES, "minute")
+            end = shift(end, _QUESTION_MARGIN_MINUTES, "minute")
+        # Converting to UTC and back turns a time that daylight saving skipped into a real time.
         start, end = start.astimezone(UTC), end.astimezone(UTC)
         if start >= end:
             return None
         zone = anchor.tzinfo
         return DateMention(
-            token.first, token.last, start.astimezone(zone), end.astimezone(zone), precision
+            token.start, token.end, start.astimezone(zone), end.astimezone(zone), period.precision
         )
-    except (ValueError, OverflowError):
+    except (ValueError, OverflowError):  # outside the years that `datetime` can hold
         return None

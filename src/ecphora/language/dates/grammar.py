@@ -1,217 +1,309 @@
-"""The grammar of English dates. Rules apply in order, so small pieces come first.
+"""The rules that merge tokens into dates. They apply in order, so the smallest pieces come first.
 
-CAPITALS and lower-case words are kinds of token from the lexer; Capitalised kinds are made here.
+`rewriting` explains the pattern syntax. A term in a pattern is one of:
+
+- a kind of token from `vocabulary` or `lexer`: MONTH, NUMBER, or a literal word such as `the`;
+- a kind that an earlier rule makes: RELATIVE_YEAR, Duration, Day, Week, Month, Year or Period;
+- a name from `_KIND_GROUPS`, which matches any of several kinds.
+
+The comment above each rule is an example of what it matches.
 """
 
-from ecphora.language.dates import named, relative
-from ecphora.language.dates.periods import Period
-from ecphora.language.dates.rewriting import Grammar, Rule, Scene
+from functools import partial
 
-_CLASSES = {
-    "month_name": "MONTH PLAIN_MONTH",
-    "day_number": "NUMBER NTH",
-    "count": "NUMBER YEAR",
-    "unit": "UNIT day week month quarter year century",
+from ecphora.language.dates import named, numbers, relative
+from ecphora.language.dates.rewriting import Grammar, Rule
+
+_KIND_GROUPS = {
+    "month_name": "MONTH UNAMBIGUOUS_MONTH",
+    "day_number": "NUMBER ORDINAL",
+    "any_number": "NUMBER YEAR",
+    "any_unit": "UNIT day week month quarter year century",
     "calendar_unit": "day week month quarter year",
-    "which": "last past this next coming",
-    "either_way": "last past next coming",
-    "place": "NTH last",
-    "side": "earlier later rest",
-    "way": "from after before",
-    "hour": "NUMBER CLOCK",
-    "weekdays": "WEEKDAY WEEKDAYS",
-    "any_year": "YEAR NAMED_YEAR",
-    "mark": "dash slash",
-    "until": "to dash",
-    "long": "Week Month Year Period",
-    "date": "Day Week Month Year Period",
+    "last_this_next": "last past this next coming",
+    "last_or_next": "last past next coming",
+    "ordinal_or_last": "ORDINAL last",
+    "earlier_or_later": "earlier later rest",
+    "before_or_after": "from after before",
+    "number_or_clock": "NUMBER CLOCK",
+    "any_weekday": "WEEKDAY PLURAL_WEEKDAY",
+    "any_year": "YEAR RELATIVE_YEAR",
+    "separator": "dash slash",
+    "to_or_dash": "to dash",
+    "long_period": "Week Month Year Period",
+    "any_period": "Day Week Month Year Period",
 }
 
+_YEAR = "((comma|of|separator|in)? year=any_year)"  # ", 2019" or "of last year"
+_LEADING_WEEKDAY = "(WEEKDAY comma? the?)?"  # the "Monday, the" of "Monday, the 3rd of March"
+_DAY_RANGE = "first=day_number (to_or_dash|and) the? last=day_number"  # "4 to 22"
 
-def _compound(scene: Scene, tens: int, ones: int) -> int | None:
-    is_spelt = scene.text[scene.opening.first].isalpha()
-    return tens + ones if is_spelt and tens in range(20, 100, 10) and 1 <= ones <= 9 else None
-
-
-def _spoken_year(scene: Scene, century: int, rest: int, last: int | None = None) -> int | None:
-    """ "Nineteen seventy", "nineteen zero one"."""
-    if not scene.text[scene.opening.first].isalpha() or not 17 <= century <= 20:
-        return None
-    if last is not None:
-        return century * 100 + last if rest == 0 and last < 10 else None
-    return century * 100 + rest if 10 <= rest < 100 else None
-
-
-def _thousands(scene: Scene, thousands: int, hundreds: int = 0, rest: int = 0) -> int | None:
-    year = thousands * 1000 + hundreds * 100 + rest
-    return year if 1000 <= year < 2200 else None
-
-
-def _days(
-    scene: Scene, first: int, last: int, month: int | Period, year: int | None = None
-) -> Period | None:
-    """ "4 to 22 January"."""
-    if not 1 <= first < last <= 31:
-        return None
-    if isinstance(month, Period):
-        year = month.start.year
-        month = month.start.month
-    end = named.date(scene, month, last, year)
-    return end and Period(end.start.replace(day=first), end.end, "day")
-
-
-def _weekend_after_next(scene: Scene, which: int) -> Period:
-    return named.weekend(scene, 2 * which)
-
-
-def _year_number(scene: Scene, which: int) -> int:
-    return scene.anchor.year + which
-
-
-def _bare_year(scene: Scene, number: int) -> Period:
-    is_named = scene.closing.kind == "NAMED_YEAR"
-    found = named.year(scene, number)
-    return found._replace(needs=None) if is_named else found
-
-
-_YEAR = "((comma|of|mark|in)? year=any_year)"
-_WEEKDAY = "(WEEKDAY comma? the?)?"
-_DAYS = "first=day_number (until|and) the? last=day_number"
-
-_NUMBERS = [
-    Rule("tens=NUMBER dash? ones=NUMBER", _compound, "NUMBER"),
-    Rule("tens=NUMBER dash? ones=NTH", _compound, "NTH"),
+_NUMBER_RULES = [
+    # twenty-one
+    Rule("tens=NUMBER dash? ones=NUMBER", numbers.tens_and_ones, "NUMBER"),
+    # twenty-first
+    Rule("tens=NUMBER dash? ones=ORDINAL", numbers.tens_and_ones, "ORDINAL"),
+    # two thousand and nine
     Rule(
         "thousands=NUMBER thousand (hundreds=NUMBER hundred)? (and? rest=NUMBER)?",
-        _thousands,
+        numbers.year_in_thousands,
         "YEAR",
     ),
-    Rule("century=NUMBER rest=NUMBER last=NUMBER", _spoken_year, "YEAR"),
-    Rule("century=NUMBER rest=NUMBER", _spoken_year, "YEAR"),
-    Rule("time=hour meridiem=MERIDIEM", relative.clock, "CLOCK"),
+    # nineteen zero one
+    Rule("century=NUMBER rest=NUMBER last_digit=NUMBER", numbers.spoken_year, "YEAR"),
+    # nineteen seventy
+    Rule("century=NUMBER rest=NUMBER", numbers.spoken_year, "YEAR"),
+    # 3:30 pm
+    Rule("time=number_or_clock am_or_pm=AM_OR_PM", numbers.twelve_hour_time, "CLOCK"),
 ]
 
-_LENGTHS = [
-    Rule("a? few unit=unit (ago|back)", relative.a_few_ago),
+_DURATION_RULES = [
+    # a few weeks ago
+    Rule("a? few unit=any_unit (ago|back)", relative.a_few_ago),
+    # the other day
     Rule("the other day", relative.a_few_ago),
-    Rule("count=NUMBER working day", relative.workdays, "Length"),
-    Rule("count=count unit=unit", lambda scene, count, unit: ((count, unit),), "Length"),
-    Rule("a? couple of? unit=unit", lambda scene, unit: ((2, unit),), "Length"),
-    Rule("a? few unit=unit", relative.few, "Length"),
-    Rule("half a unit=UNIT", lambda scene, unit: ((30, "minute"),), "Length"),
-    Rule("a unit=unit", lambda scene, unit: ((1, unit),), "Length"),
-    # Each pass joins pairs, so two of them join up to four parts.
-    *[Rule("one=Length (comma|and)? two=Length", lambda scene, one, two: one + two, "Length")] * 2,
+    # 5 working days
+    Rule("count=NUMBER working day", numbers.working_days, "Duration"),
+    # 3 weeks
+    Rule("count=any_number unit=any_unit", numbers.duration, "Duration"),
+    # a couple of days
+    Rule("a? couple of? unit=any_unit", partial(numbers.duration, count=2), "Duration"),
+    # a few days
+    Rule("a? few unit=any_unit", partial(numbers.duration, count=3), "Duration"),
+    # half an hour
+    Rule("half a UNIT", partial(numbers.duration, count=30, unit="minute"), "Duration"),
+    # a week
+    Rule("a unit=any_unit", partial(numbers.duration, count=1), "Duration"),
+    # 2 years and 1 month
+    Rule("first=Duration (comma|and)? second=Duration", numbers.joined_durations, "Duration"),
+    # 1 year, 2 months and 3 days (the rule above joins pairs, so a second pass joins the pairs)
+    Rule("first=Duration (comma|and)? second=Duration", numbers.joined_durations, "Duration"),
 ]
 
-_NAMED = [
-    Rule("moment=STAMP", named.stamp),
-    Rule(f"{_WEEKDAY} numbers=FIGURES", named.figures),
-    Rule("the? side=side (of|in)? (the|this|my)? unit=calendar_unit", relative.part_of_unit),
-    Rule("(?<! the) which=which year (?! of)", _year_number, "NAMED_YEAR"),
-    Rule("year=YEAR mark month=month_name mark day=NUMBER", named.date),
-    Rule(f"(from|between)? the? {_DAYS} of? month=month_name {_YEAR}?", _days),
+_NAMED_DATE_RULES = [
+    # 2026-03-02T09:30Z
+    Rule("moment=TIMESTAMP", named.timestamp),
+    # Monday, 2026-03-02
+    Rule(f"{_LEADING_WEEKDAY} parts=NUMERIC_DATE", named.numeric_date),
+    # earlier this year (before the next rule can take "this year")
     Rule(
-        f"(from|between)? month=month_name (from|between)? {_DAYS} (?! month_name) {_YEAR}?", _days
+        "the? side=earlier_or_later (of|in)? (the|this|my)? unit=calendar_unit",
+        relative.earlier_or_later_in_unit,
     ),
-    Rule(f"from first=day_number to month=month_name last=day_number {_YEAR}?", _days),
-    Rule("day=NUMBER mark month=month_name mark year=NUMBER", named.date),
+    # last year
+    Rule("(?<! the) offset=last_this_next year (?! of)", numbers.relative_year, "RELATIVE_YEAR"),
+    # 2026-Mar-02
+    Rule("year=YEAR separator month=month_name separator day=NUMBER", named.date),
+    # from 4 to 22 January
+    Rule(f"(from|between)? the? {_DAY_RANGE} of? month=month_name {_YEAR}?", named.days_of_month),
+    # January 4 to 22
     Rule(
-        f"{_WEEKDAY} the? day=day_number (of|mark)? month=month_name (?! day_number) {_YEAR}?",
+        f"(from|between)? month=month_name (from|between)? {_DAY_RANGE} (?! month_name) {_YEAR}?",
+        named.days_of_month,
+    ),
+    # from 4 to January 22
+    Rule(
+        f"from first=day_number to month=month_name last=day_number {_YEAR}?", named.days_of_month
+    ),
+    # 02-Mar-26
+    Rule("day=NUMBER separator month=month_name separator year=NUMBER", named.date),
+    # Monday, the 2nd of March 2026
+    Rule(
+        f"{_LEADING_WEEKDAY} the? day=day_number (of|separator)? month=month_name "
+        f"(?! day_number) {_YEAR}?",
         named.date,
     ),
-    Rule(f"{_WEEKDAY} month=month_name (the|mark)? day=day_number {_YEAR}?", named.date),
-    Rule(f"{_WEEKDAY} month=NUMBER slash day=NUMBER (comma year=YEAR)?", named.slashed),
-    Rule("month=NUMBER dash day=NUMBER", named.dashed),
-    Rule("year=YEAR mark number=NUMBER", named.month_in_figures),
-    Rule("number=NUMBER mark year=YEAR", named.month_in_figures),
-    Rule(f"month=month_name {_YEAR}", named.month),
-    Rule("year=YEAR comma? month=month_name", named.month),
-    Rule("this? which=which month=month_name", named.month),
-    Rule("month=PLAIN_MONTH", named.month),
-    Rule("number=MONTH", named.doubtful_month),
-    Rule("this? which=which first=SEASON", named.season),
-    Rule(f"the? first=SEASON {_YEAR}?", named.season),
+    # March 2, 2026
+    Rule(
+        f"{_LEADING_WEEKDAY} month=month_name (the|separator)? day=day_number {_YEAR}?", named.date
+    ),
+    # on 4/22
+    Rule(
+        f"{_LEADING_WEEKDAY} month=NUMBER slash day=NUMBER (comma year=YEAR)?",
+        named.date_with_slash,
+    ),
+    # on 4-22
+    Rule("month=NUMBER dash day=NUMBER", named.date_with_dash),
+    # 2026-03
+    Rule("year=YEAR separator month=NUMBER", named.numeric_month),
+    # 03/2026
+    Rule("month=NUMBER separator year=YEAR", named.numeric_month),
+    # March 2026
+    Rule(f"month=month_name {_YEAR}", named.whole_month),
+    # 2026, March
+    Rule("year=YEAR comma? month=month_name", named.whole_month),
+    # last March
+    Rule("this? offset=last_this_next month=month_name", named.whole_month),
+    # January
+    Rule("month=UNAMBIGUOUS_MONTH", named.whole_month),
+    # in June
+    Rule("month=MONTH", named.ambiguous_month),
+    # last summer
+    Rule("this? offset=last_this_next first_month=SEASON", named.season),
+    # the summer of 2019
+    Rule(f"the? first_month=SEASON {_YEAR}?", named.season),
+    # 2025-Q3
     Rule("year=YEAR dash? number=QUARTER", named.quarter),
+    # Q3 2025
     Rule(f"number=QUARTER {_YEAR}?", named.quarter),
-    Rule(f"the? number=NTH quarter {_YEAR}", named.quarter),
-    Rule("year=YEAR dash? number=HALF", named.half),
-    Rule(f"number=HALF {_YEAR}", named.half),
-    Rule(f"the? number=NTH half {_YEAR}", named.half),
-    Rule("the? century=NUMBER? number=DECADE", named.decade),
-    Rule("the? number=NTH century", named.century),
-    Rule(f"week number=NUMBER {_YEAR}?", named.week_number),
-    Rule("number=any_year", _bare_year),
+    # the third quarter of 2025
+    Rule(f"the? number=ORDINAL quarter {_YEAR}", named.quarter),
+    # 2025 H1
+    Rule("year=YEAR dash? number=HALF", named.half_year),
+    # H1 2025
+    Rule(f"number=HALF {_YEAR}", named.half_year),
+    # the first half of 2025
+    Rule(f"the? number=ORDINAL half {_YEAR}", named.half_year),
+    # the nineteen seventies
+    Rule("the? century=NUMBER? first_year=DECADE", named.decade),
+    # the 19th century
+    Rule("the? number=ORDINAL century", named.century),
+    # week 23 of 2025
+    Rule(f"week number=NUMBER {_YEAR}?", named.numbered_week),
+    # in 2019
+    Rule("year=any_year", named.whole_year),
 ]
 
-_RELATIVE = [
-    Rule("length=Length (ago|back)", relative.ago),
-    Rule("the? day before offset=TODAY", lambda scene, offset: relative.today(scene, offset - 1)),
-    Rule("the? day after offset=TODAY", lambda scene, offset: relative.today(scene, offset + 1)),
-    Rule("offset=TODAY", relative.today),
+_RELATIVE_DATE_RULES = [
+    # 3 days ago
+    Rule("duration=Duration (ago|back)", relative.ago),
+    # the day before yesterday
+    Rule("the? day before offset=RELATIVE_DAY", relative.day_before),
+    # the day after tomorrow
+    Rule("the? day after offset=RELATIVE_DAY", relative.day_after),
+    # yesterday
+    Rule("offset=RELATIVE_DAY", relative.day_from_today),
+    # the week after next
     Rule(
-        "the? unit=calendar_unit (after|before) the? which=either_way (?! unit|WEEKDAY)",
-        relative.after_next,
+        "the? unit=calendar_unit (after|before) the? offset=last_or_next (?! any_unit|WEEKDAY)",
+        relative.two_units_away,
     ),
-    Rule("the? nth=place week (of|in)? whole=long", relative.nth_week),
-    Rule("the? nth=place weekend (of|in) whole=long", relative.nth_weekend),
-    Rule("within the? (next|coming) length=Length", relative.within),
-    Rule("(the|this)? which=either_way length=Length", relative.stretch),
-    Rule("(the|this) which=past unit=unit", relative.stretch_of_one),
-    Rule("the which=last unit=unit", relative.stretch_of_one),
-    Rule("the which=next unit=unit", relative.stretch_of_one),
-    Rule("(?<! the) (the (?= coming|this))? this? which=which unit=unit", relative.calendar_unit),
-    Rule("the? weekend (after|before) the? which=either_way", _weekend_after_next),
-    Rule("count=NUMBER weekend ago", lambda scene, count: named.weekend(scene, -count)),
-    Rule("this? which=which weekend", named.weekend),
+    # the last week of March
+    Rule("the? nth=ordinal_or_last week (of|in)? period=long_period", relative.nth_week),
+    # the first weekend in March
+    Rule("the? nth=ordinal_or_last weekend (of|in) period=long_period", relative.nth_weekend),
+    # we will ship within the next 5 days
+    Rule("within the? (next|coming) duration=Duration", relative.within),
+    # the past 3 weeks
+    Rule("(the|this)? direction=last_or_next duration=Duration", relative.rolling_window),
+    # the past week
+    Rule("(the|this) direction=past unit=any_unit", relative.rolling_window_of_one_unit),
+    # in the last month
+    Rule("the direction=last unit=any_unit", relative.rolling_window_of_one_unit),
+    # over the next month
+    Rule("the direction=next unit=any_unit", relative.rolling_window_of_one_unit),
+    # last week
+    Rule(
+        "(?<! the) (the (?= coming|this))? this? offset=last_this_next unit=any_unit",
+        relative.calendar_unit,
+    ),
+    # the weekend after next
+    Rule("the? weekend (after|before) the? offset=last_or_next", named.two_weekends_away),
+    # 3 weekends ago
+    Rule("count=NUMBER weekend ago", named.weekends_ago),
+    # last weekend
+    Rule("this? offset=last_this_next weekend", named.weekend),
+    # over the weekend
     Rule("(the|on) weekend", named.weekend),
 ]
 
-_PARTS = [
-    # Again, as "next month" has only now become a month.
-    Rule("the? nth=place week (of|in) whole=long", relative.nth_week),
-    Rule("the? nth=place weekday=WEEKDAY (of|in) month=Month", relative.nth_weekday),
-    Rule(f"(from|between)? the? {_DAYS} (of|in)? month=Month", _days),
-    Rule("the? day=place day? of month=Month", relative.nth_day),
-    Rule("week=Week (from|between) weekday=WEEKDAY (until|and) last=WEEKDAY", relative.weekday_of),
-    Rule("weekday=WEEKDAY (of|comma)? week=Week", relative.weekday_of),
-    Rule("week=Week (on|comma)? weekday=WEEKDAY", relative.weekday_of),
+_PART_OF_PERIOD_RULES = [
+    # the first week of next month (repeats a rule above, which ran before "next month" was read)
+    Rule("the? nth=ordinal_or_last week (of|in) period=long_period", relative.nth_week),
+    # the last Friday of March
+    Rule("the? nth=ordinal_or_last weekday=WEEKDAY (of|in) period=Month", relative.nth_weekday),
+    # from the 4th to the 9th of next month
+    Rule(f"(from|between)? the? {_DAY_RANGE} (of|in)? month=Month", named.days_of_month),
+    # the last day of next month
+    Rule("the? nth=ordinal_or_last day? of month=Month", relative.nth_day),
+    # next week from Monday to Wednesday
+    Rule(
+        "week=Week (from|between) weekday=WEEKDAY (to_or_dash|and) last_weekday=WEEKDAY",
+        relative.days_of_week,
+    ),
+    # Tuesday last week
+    Rule("weekday=WEEKDAY (of|comma)? week=Week", relative.days_of_week),
+    # last week on Tuesday
+    Rule("week=Week (on|comma)? weekday=WEEKDAY", relative.days_of_week),
+    # Friday the 13th
     Rule("weekday=WEEKDAY comma? the day=day_number", named.day_of_month),
-    Rule("weekday=WEEKDAY day=NTH", named.day_of_month),
-    Rule("the? nth=NTH weekday=WEEKDAY", named.nth_weekday),
+    # Friday 13th
+    Rule("weekday=WEEKDAY day=ORDINAL", named.day_of_month),
+    # the second Tuesday
+    Rule("the? nth=ORDINAL weekday=WEEKDAY", named.nth_weekday_of_this_month),
+    # on the 15th
     Rule("the day=day_number", named.day_of_month),
-    Rule("count=NUMBER number=weekdays (ago|later|from now)", named.counted_weekday),
-    Rule("this? coming number=WEEKDAY", named.coming_weekday),
-    Rule("this? which=which number=WEEKDAY", named.weekday),
-    Rule("number=WEEKDAY", named.weekday),
-    Rule("the? unit=calendar_unit (of|starting|EDGE) on? day=Day", relative.unit_of),
-    Rule("the? side=EDGE (of|in|dash)? whole=long", relative.edge),
-    Rule("the? side=EDGE of the? unit=calendar_unit", relative.edge_of_unit),
+    # two Fridays ago
+    Rule("count=NUMBER weekday=any_weekday (ago|later|from now)", named.counted_weekday),
+    # this coming Friday
+    Rule("this? coming weekday=WEEKDAY", named.coming_weekday),
+    # last Friday
+    Rule("this? offset=last_this_next weekday=WEEKDAY", named.nearby_weekday),
+    # Friday
+    Rule("weekday=WEEKDAY", named.nearby_weekday),
+    # the week of 9 March
+    Rule(
+        "the? unit=calendar_unit (of|starting|EARLY_MID_LATE) on? day=Day",
+        relative.unit_containing_day,
+    ),
+    # late 2019
+    Rule("the? part=EARLY_MID_LATE (of|in|dash)? period=long_period", relative.part_of_period),
+    # the end of the month
+    Rule("the? part=EARLY_MID_LATE of the? unit=calendar_unit", relative.part_of_current_unit),
 ]
 
-_COUNTED = [
-    Rule("for length=Length comma? (starting (from|on)?|from) origin=Day", relative.lasting),
-    Rule("within length=Length (from (now|Day))?", relative.within),
-    Rule("less than length=Length (from|after) (now|origin=Day)", relative.less_than),
-    Rule("length=Length way=way (now|origin=Day)", relative.from_date),
-    Rule("in length=Length", relative.ahead),
-    Rule("length=Length (later|hence|in the future)", relative.ahead),
+_COUNTED_DATE_RULES = [
+    # for 3 days starting on Monday
+    Rule(
+        "for duration=Duration comma? (starting (from|on)?|from) origin=Day",
+        relative.period_starting,
+    ),
+    # we will ship within 5 days
+    Rule("within duration=Duration (from (now|Day))?", relative.within),
+    # less than 2 weeks from now
+    Rule("less than duration=Duration (from|after) (now|origin=Day)", relative.period_starting),
+    # 2 days before 9 March
+    Rule(
+        "duration=Duration preposition=before_or_after (now|origin=Day)", relative.counted_from_day
+    ),
+    # in 3 days
+    Rule("in duration=Duration", relative.ahead),
+    # 3 days later
+    Rule("duration=Duration (later|hence|in the future)", relative.ahead),
 ]
 
-_TIMES = [
-    Rule("tonight", lambda scene: relative.day_part(scene, "night")),
-    Rule("day=Day comma? (in the|at)? EDGE? dash? part=DAYPART", relative.day_part),
-    Rule("part=DAYPART (of|on|comma)? day=Day", relative.day_part),
-    Rule("(?<! the) which=which part=DAYPART", relative.day_part),
-    Rule("day=Day comma? at? time=CLOCK (?! until|and)", relative.at_time),
-    Rule("(?<! until|and) time=CLOCK (on|comma)? day=Day", relative.at_time),
+_TIME_OF_DAY_RULES = [
+    # tonight
+    Rule("tonight", partial(relative.part_of_day, part="night")),
+    # Monday in the morning
+    Rule("day=Day comma? (in the|at)? EARLY_MID_LATE? dash? part=DAY_PART", relative.part_of_day),
+    # morning of 9 March
+    Rule("part=DAY_PART (of|on|comma)? day=Day", relative.part_of_day),
+    # last night
+    Rule("(?<! the) offset=last_this_next part=DAY_PART", relative.part_of_day),
+    # tomorrow at 3pm
+    Rule("day=Day comma? at? time=CLOCK (?! to_or_dash|and)", relative.time_on_day),
+    # 09:15 on Monday
+    Rule("(?<! to_or_dash|and) time=CLOCK (on|comma)? day=Day", relative.time_on_day),
 ]
 
-_RANGES = [
-    Rule("between (now|left=date) (and|until) (now|right=date)", relative.between),
-    Rule("from? (now|left=date) until (now|right=date)", relative.between),
+_RANGE_RULES = [
+    # between March and June 2019
+    Rule("between (now|first=any_period) (and|to_or_dash) (now|last=any_period)", relative.between),
+    # from Monday to Wednesday
+    Rule("from? (now|first=any_period) to_or_dash (now|last=any_period)", relative.between),
 ]
 
 GRAMMAR = Grammar(
-    _CLASSES, [*_NUMBERS, *_LENGTHS, *_NAMED, *_RELATIVE, *_PARTS, *_COUNTED, *_TIMES, *_RANGES]
+    _KIND_GROUPS,
+    [
+        *_NUMBER_RULES,
+        *_DURATION_RULES,
+        *_NAMED_DATE_RULES,
+        *_RELATIVE_DATE_RULES,
+        *_PART_OF_PERIOD_RULES,
+        *_COUNTED_DATE_RULES,
+        *_TIME_OF_DAY_RULES,
+        *_RANGE_RULES,
+    ],
 )

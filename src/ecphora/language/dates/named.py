@@ -1,237 +1,335 @@
-"""Resolve dates that are named: "3 March", "Friday", "summer 2019", "the 1970s"."""
+"""The functions of the grammar rules for named dates: "3 March", "Friday", "the 1970s".
+
+Each takes the values of the tokens that its rule matched. It returns None to reject the match, or
+raises ValueError for a date that doesn't exist. An `offset` is -1 for "last", 0 for "this", 1 for
+"next", or None if the text has no such word. A `weekday` counts from 0 for Monday.
+"""
 
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
 
 from ecphora.language.dates import relative
-from ecphora.language.dates.lexer import is_content
-from ecphora.language.dates.periods import Period, around, days_of, moved, shift
-from ecphora.language.dates.rewriting import Scene
-from ecphora.language.dates.tense import FUTURE, PAST
+from ecphora.language.dates.lexer import may_be_noun
+from ecphora.language.dates.periods import (
+    SATURDAY,
+    Period,
+    days_from_start,
+    period_containing,
+    shift,
+    shift_period,
+)
+from ecphora.language.dates.rewriting import RuleContext
+from ecphora.language.dates.tense import Tense
+from ecphora.language.dates.vocabulary import YearMonthDay
+from ecphora.language.grammar import word_set
 
-_IN = frozenset({"in", "since", "during", "until", "till", "throughout", "circa"})
-_NEAR = _IN | {"by", "from", "before", "after", "around", "of", "for", "through"}
-_ON = frozenset({"on", "by", "until", "till", "since", "due", "dated"})
-_RECENT_YEAR = _NEAR | {"the", "a", "my", "our", "his", "her", "their", "year", "("}
-_ALSO_NAMES = frozenset({1, 4, 5, 6})
-_LEAP_CYCLE = 4
-_LONGEST_LONE_YEAR = 40  # characters, with the space around it
-_YEARS_AHEAD = 15  # how far ahead a number is readily taken for a year
+# Values for `Period.only_after`. A phrase that is seldom a date may follow fewer words.
+_STRICT_PREPOSITIONS = word_set("in since during until till throughout circa")
+_LOOSE_PREPOSITIONS = _STRICT_PREPOSITIONS | word_set("by from before after around of for through")
+_WORDS_BEFORE_DAY = word_set("on by until till since due dated")
+_WORDS_BEFORE_MODERN_YEAR = _LOOSE_PREPOSITIONS | word_set("the a my our his her their year (")
 
-
-def _midnight(scene: Scene, year: int, month: int = 1, day: int = 1) -> datetime:
-    return datetime(year, month, day, tzinfo=scene.anchor.tzinfo)
-
-
-def _full_year(scene: Scene, year: int) -> int:
-    if year >= 100:
-        return year
-    latest = scene.anchor.year + _YEARS_AHEAD
-    return latest - (latest - year) % 100
-
-
-def _choose(scene: Scene, options: list[Period], which: int | None = None) -> Period:
-    """One of several occurrences, in order: by "last", "this" or "next", or else by tense."""
-    now = scene.anchor
-    if which == -1:
-        options = [option for option in options if option.end <= now][-1:]
-    elif which == 1:
-        options = [option for option in options if option.start > now][:1]
-    elif (lean := scene.lean) == PAST:
-        options = [option for option in options if option.start <= now][-1:] or options
-    elif lean == FUTURE:
-        options = [option for option in options if option.end > now][:1] or options
-    return min(options, key=lambda option: max(option.start - now, now - option.end))
+_MONTHS_THAT_ARE_GIVEN_NAMES = frozenset({1, 4, 5, 6})  # Jan, April, May and June
+_MAX_YEARS_AHEAD = 15  # a number that is further in the future is less likely to be a year
+_MAX_YEAR_ONLY_TEXT_CHARS = 40  # saves stripping a long text to see whether it is only a year
 
 
-def _yearly(
-    scene: Scene, build: Callable[[int], Period], year: int | None, which: int | None = None
-) -> Period:
-    if year is not None:
-        return build(_full_year(scene, year))
-    for reach in (2, _LEAP_CYCLE):
-        options: list[Period] = []
-        for candidate in range(scene.anchor.year - reach, scene.anchor.year + reach + 1):
-            with suppress(ValueError):
-                options.append(build(candidate))
-        if len(options) > 2:
-            break
-    if which == 0:
-        this_year = [option for option in options if option.start.year == scene.anchor.year]
-        if this_year and this_year[0].end.year == scene.anchor.year:
-            return this_year[0]
-    chosen = _choose(scene, options, which)
-    return chosen._replace(repeats="year") if which is None else chosen
-
-
-def _months(scene: Scene, year: int, first: int, count: int, precision: str) -> Period:
-    start = _midnight(scene, year, first)
-    return Period(start, shift(start, count, "month"), precision)
-
-
-def stamp(scene: Scene, moment: datetime) -> Period:
-    zone = scene.anchor.tzinfo
+def timestamp(context: RuleContext, moment: datetime) -> Period:
+    zone = context.anchor.tzinfo
     local = moment.astimezone(zone) if moment.tzinfo else moment.replace(tzinfo=zone)
-    return around(local, "minute")
+    return period_containing(local, "minute")
 
 
-def figures(scene: Scene, numbers: tuple[int, int, int]) -> Period | None:
-    year, month, day = numbers
-    return date(scene, month, day, year)
+def numeric_date(context: RuleContext, parts: YearMonthDay) -> Period | None:
+    return date(context, parts.month, parts.day, parts.year)
 
 
-def date(scene: Scene, month: int, day: int, year: int | None = None) -> Period | None:
+def date(context: RuleContext, month: int, day: int, year: int | None = None) -> Period | None:
     if day > 31 and year is None:
         return None
-    return _yearly(scene, lambda year: around(_midnight(scene, year, month, day), "day"), year)
+
+    def in_year(year: int) -> Period:
+        return period_containing(_midnight(context, year, month, day), "day")
+
+    return _resolve_year(context, in_year, year)
 
 
-def slashed(scene: Scene, month: int, day: int, year: int | None = None) -> Period | None:
-    """ "4/22" is as likely to be a score or a fraction, unless it is written "04/22"."""
+def days_of_month(
+    context: RuleContext, first: int, last: int, month: int | Period, year: int | None = None
+) -> Period | None:
+    """Read "4 to 22 January". `month` is a period in "4 to 22 next month"."""
+    if not 1 <= first < last <= 31:
+        return None
+    if isinstance(month, Period):
+        year = month.start.year
+        month = month.start.month
+    last_day = date(context, month, last, year)
+    return Period(last_day.start.replace(day=first), last_day.end, "day") if last_day else None
+
+
+def date_with_slash(
+    context: RuleContext, month: int, day: int, year: int | None = None
+) -> Period | None:
+    """Read "4/22", which could be a score or a fraction, so something else must show a date."""
     if month > 12:
         month, day = day, month
-    written = scene.text[scene.opening.first : scene.closing.last]
+    written = context.text[context.first_token.start : context.last_token.end]
     if not (1 <= month <= 12 and 1 <= day <= 31) or written == "24/7":
         return None
-    found = date(scene, month, day, year)
-    if found is None or year or written.startswith("0") or "/0" in written:
-        return found
-    if written == scene.text or (day > 12 and scene.lean == FUTURE):
-        return found
-    if is_content(scene.closing.after) and day <= 12:
+    period = date(context, month, day, year)
+    has_leading_zero = written.startswith("0") or "/0" in written
+    if period is None or year or has_leading_zero or written == context.text:
+        return period
+    if day > 12 and context.tense == Tense.FUTURE:  # "we will ship 4/22"
+        return period
+    if day <= 12 and may_be_noun(context.word_after):  # "3/4 of the tests"
         return None
-    return found._replace(needs=_ON)
+    return period._replace(only_after=_WORDS_BEFORE_DAY)
 
 
-def dashed(scene: Scene, month: int, day: int) -> Period | None:
-    """ "On 4-22", but not "on 2-3 servers"."""
-    if not 1 <= month <= 12 < day or is_content(scene.closing.after):
+def date_with_dash(context: RuleContext, month: int, day: int) -> Period | None:
+    """Read "on 4-22", but not "on 2-3 servers"."""
+    if not 1 <= month <= 12 < day or may_be_noun(context.word_after):
         return None
-    found = date(scene, month, day)
-    return found and found._replace(needs=frozenset({"on"}))
+    period = date(context, month, day)
+    return period._replace(only_after=frozenset({"on"})) if period else None
 
 
-def month(
-    scene: Scene, month: int, year: int | None = None, which: int | None = None
+def whole_month(
+    context: RuleContext, month: int, year: int | None = None, offset: int | None = None
 ) -> Period | None:
     if not 1 <= month <= 12:
         return None
-    return _yearly(scene, lambda year: _months(scene, year, month, 1, "month"), year, which)
+    return _resolve_year(
+        context, lambda year: _run_of_months(context, year, month, 1, "month"), year, offset
+    )
 
 
-def month_in_figures(scene: Scene, number: int, year: int) -> Period | None:
-    """ "2011-12" may be two years, and "1080/2" is a sum."""
-    is_plausible = 1900 <= year <= scene.anchor.year + _YEARS_AHEAD and year % 100 + 1 != number
-    return month(scene, number, year) if is_plausible else None
+def numeric_month(context: RuleContext, month: int, year: int) -> Period | None:
+    """Read "2026-03", but not "2011-12", which may be two years, or "1080/2", a division."""
+    may_be_next_year = month == year % 100 + 1
+    if not _is_modern_year(context, year) or may_be_next_year:
+        return None
+    return whole_month(context, month, year)
 
 
-def doubtful_month(scene: Scene, number: int) -> Period | None:
-    """April, May and June are people too: "a gift for June", but "planned for June"."""
-    found = month(scene, number)
-    is_name = number in _ALSO_NAMES and scene.lean != FUTURE and not scene.asking
-    return found and found._replace(needs=_NEAR - {"from", "for", "by"} if is_name else _NEAR)
+def ambiguous_month(context: RuleContext, month: int) -> Period | None:
+    """Read a lone month that has another meaning too: "planned for June", not "a gift for June"."""
+    period = whole_month(context, month)
+    if period is None:
+        return None
+    may_be_person = month in _MONTHS_THAT_ARE_GIVEN_NAMES and not context.asking
+    if may_be_person and context.tense != Tense.FUTURE:
+        return period._replace(only_after=_LOOSE_PREPOSITIONS - {"from", "for", "by"})
+    return period._replace(only_after=_LOOSE_PREPOSITIONS)
 
 
-def season(scene: Scene, first: int, year: int | None = None, which: int | None = None) -> Period:
-    """Meteorological seasons of the northern hemisphere."""
-    found = _yearly(scene, lambda year: _months(scene, year, first, 3, "season"), year, which)
-    return found._replace(needs=_IN | {"over"}) if year is None and which is None else found
+def season(
+    context: RuleContext, first_month: int, year: int | None = None, offset: int | None = None
+) -> Period:
+    """Seasons are the northern hemisphere's meteorological ones: summer is June to August."""
+    period = _resolve_year(
+        context, lambda year: _run_of_months(context, year, first_month, 3, "season"), year, offset
+    )
+    if year is None and offset is None:
+        return period._replace(only_after=_STRICT_PREPOSITIONS | {"over"})
+    return period
 
 
-def quarter(scene: Scene, number: int, year: int | None = None) -> Period | None:
+def quarter(context: RuleContext, number: int, year: int | None = None) -> Period | None:
     if not 1 <= number <= 4:
         return None
-    found = _yearly(scene, lambda year: _months(scene, year, number * 3 - 2, 3, "quarter"), year)
-    return found._replace(needs=_NEAR) if year is None else found
+    first_month = (number - 1) * 3 + 1
+    period = _resolve_year(
+        context, lambda year: _run_of_months(context, year, first_month, 3, "quarter"), year
+    )
+    return period._replace(only_after=_LOOSE_PREPOSITIONS) if year is None else period
 
 
-def half(scene: Scene, number: int, year: int) -> Period | None:
-    return _months(scene, year, number * 6 - 5, 6, "quarter") if number in (1, 2) else None
+def half_year(context: RuleContext, number: int, year: int) -> Period | None:
+    if number not in (1, 2):
+        return None
+    return _run_of_months(context, year, 1 if number == 1 else 7, 6, "quarter")
 
 
-def year(scene: Scene, number: int) -> Period:
-    number = _full_year(scene, number)
-    is_recent = 1900 <= number <= scene.anchor.year + _YEARS_AHEAD
-    found = around(_midnight(scene, number), "year")
-    if len(scene.text) < _LONGEST_LONE_YEAR and scene.text.strip(" .?") == str(number):
-        return found
-    return found._replace(needs=_RECENT_YEAR if is_recent else _IN | {"year"})
+def whole_year(context: RuleContext, year: int) -> Period:
+    """Read "in 2019" or "last year", but not "the port is 2019"."""
+    year = _expand_short_year(context, year)
+    period = period_containing(_midnight(context, year), "year")
+    text = context.text
+    is_whole_text = len(text) < _MAX_YEAR_ONLY_TEXT_CHARS and text.strip(" .?") == str(year)
+    if is_whole_text or context.last_token.kind == "RELATIVE_YEAR":
+        return period
+    if _is_modern_year(context, year):
+        return period._replace(only_after=_WORDS_BEFORE_MODERN_YEAR)
+    return period._replace(only_after=_STRICT_PREPOSITIONS | {"year"})
 
 
-def decade(scene: Scene, number: int, century: int | None = None) -> Period | None:
-    """Without "the" or its century, "30s" is a timeout and "her 30s" an age."""
+def decade(context: RuleContext, first_year: int, century: int | None = None) -> Period | None:
+    """Read "the 1930s" or "the 30s". Without "the", "30s" is a timeout and "her 30s" an age."""
     if century is not None:
-        number += century * 100
-    elif number < 100:
-        if scene.opening.kind != "the" or scene.closing.after in ("timeout", "limit", "delay"):
+        first_year += century * 100
+    elif first_year < 100:
+        if context.first_token.kind != "the" or context.word_after in ("timeout", "limit", "delay"):
             return None
-        number = scene.anchor.year - (scene.anchor.year - number) % 100
-    found = around(_midnight(scene, number), "decade")
-    return found._replace(needs=_NEAR | {"early", "mid", "late"})
+        first_year = _latest_year_ending_in(first_year, context.anchor.year)
+    period = period_containing(_midnight(context, first_year), "decade")
+    return period._replace(only_after=_LOOSE_PREPOSITIONS | {"early", "mid", "late"})
 
 
-def century(scene: Scene, number: int) -> Period:
-    return around(_midnight(scene, (number - 1) * 100), "century")
+def century(context: RuleContext, number: int) -> Period:
+    return period_containing(_midnight(context, (number - 1) * 100), "century")
 
 
-def week_number(scene: Scene, number: int, year: int | None = None) -> Period | None:
-    """Without a year, "week 2" is more often the second week of a course or a plan."""
+def numbered_week(context: RuleContext, number: int, year: int | None = None) -> Period | None:
+    """Read an ISO week. Without a year, "week 2" is more often part of a course or a plan."""
     if not 1 <= number <= 53 or (year is None and number < 10):
         return None
-    monday = datetime.fromisocalendar(year or scene.anchor.year, number, 1)
-    return around(monday.replace(tzinfo=scene.anchor.tzinfo), "week")
+    monday = datetime.fromisocalendar(year or context.anchor.year, number, 1)
+    return period_containing(monday.replace(tzinfo=context.anchor.tzinfo), "week")
 
 
-def day_of_month(scene: Scene, day: int, weekday: int | None = None) -> Period | None:
-    if not 1 <= day <= 31 or (weekday is None and is_content(scene.closing.after)):
+def day_of_month(context: RuleContext, day: int, weekday: int | None = None) -> Period | None:
+    """Read "the 15th" or "Friday the 13th", as a day within two months of the anchor."""
+    if not 1 <= day <= 31 or (weekday is None and may_be_noun(context.word_after)):
         return None
-    options = []
-    for count in range(-2, 3):
-        with suppress(ValueError):
-            first = shift(around(scene.anchor, "month").start, count, "month")
-            options.append(around(first.replace(day=day), "day"))
+    candidates = []
+    for months_away in range(-2, 3):
+        with suppress(ValueError):  # the month is too short
+            this_month = period_containing(context.anchor, "month")
+            month_start = shift(this_month.start, months_away, "month")
+            candidates.append(period_containing(month_start.replace(day=day), "day"))
     if weekday is not None:
-        matching = [option for option in options if option.start.weekday() == weekday]
-        return _choose(scene, matching or options)
-    needs = _ON if day <= 3 else _ON | {"for", "before", "after"}
-    return _choose(scene, options)._replace(repeats="month", needs=needs)
+        matching = [period for period in candidates if period.start.weekday() == weekday]
+        return _choose_occurrence(context, matching or candidates)
+    # "For the first" and "after the second" are seldom dates, unlike "for the 15th".
+    only_after = _WORDS_BEFORE_DAY if day <= 3 else _WORDS_BEFORE_DAY | {"for", "before", "after"}
+    period = _choose_occurrence(context, candidates)
+    return period._replace(recurs_every="month", only_after=only_after)
 
 
-def nth_weekday(scene: Scene, nth: int, weekday: int) -> Period:
-    """With no month named, it is this month's, unless it is "my first Monday at work"."""
-    if scene.opening.before in ("my", "our", "his", "her", "their", "your"):
+def nth_weekday_of_this_month(context: RuleContext, nth: int, weekday: int) -> Period:
+    """Read "the second Tuesday", but not "my first Monday at work"."""
+    if context.word_before in ("my", "our", "his", "her", "their", "your"):
+        # Returning None would let a later rule read the weekday as a date by itself.
         raise ValueError("not counted from the start of a month")
-    return relative.nth_weekday(scene, nth, weekday, around(scene.anchor, "month"))
+    return relative.nth_weekday(context, nth, weekday, period_containing(context.anchor, "month"))
 
 
-def counted_weekday(scene: Scene, count: int, number: int) -> Period:
-    """ "Two Sundays from now", "three Fridays ago"."""
-    if scene.closing.kind == "ago":
-        return moved(weekday(scene, number, -1), 1 - count, "week")
-    return moved(coming_weekday(scene, number), count - 1, "week")
+def counted_weekday(context: RuleContext, count: int, weekday: int) -> Period:
+    """Read "two Sundays from now" or "three Fridays ago"."""
+    if context.last_token.kind == "ago":
+        return shift_period(nearby_weekday(context, weekday, offset=-1), 1 - count, "week")
+    return shift_period(coming_weekday(context, weekday), count - 1, "week")
 
 
-def weekday(scene: Scene, number: int, which: int | None = None) -> Period:
-    """ "Last Friday" is the latest one; "next Friday" is the one in next week."""
-    today = around(scene.anchor, "day")
-    ahead = number - scene.anchor.weekday()
-    if which == 1:
-        return days_of(today, ahead + 7)
-    lean = PAST if which == -1 else scene.lean
-    if which == 0 and (ahead == 0 or not lean):
-        return days_of(today, ahead % 7)
-    found = days_of(today, ahead % 7 - 7 if lean == PAST else ahead % 7)
-    return found._replace(repeats="week") if which is None else found
+def nearby_weekday(context: RuleContext, weekday: int, offset: int | None = None) -> Period:
+    """Read "Friday", which is past or coming according to the tense.
+
+    "Last Friday" is the latest Friday before today, and "next Friday" is the Friday of next week.
+    """
+    today = period_containing(context.anchor, "day")
+    days_within_week = weekday - context.anchor.weekday()
+    if offset == 1:
+        return days_from_start(today, days_within_week + 7)
+    days_ahead = days_within_week % 7
+    if offset == 0 and days_ahead == 0:  # "this Friday", written on a Friday
+        return today
+    is_past = offset == -1 or context.tense == Tense.PAST
+    period = days_from_start(today, days_ahead - 7 if is_past else days_ahead)
+    return period._replace(recurs_every="week") if offset is None else period
 
 
-def coming_weekday(scene: Scene, number: int) -> Period:
-    return days_of(around(scene.anchor, "day"), (number - scene.anchor.weekday()) % 7 or 7)
+def coming_weekday(context: RuleContext, weekday: int) -> Period:
+    """The first such weekday after today."""
+    days_ahead = (weekday - context.anchor.weekday()) % 7 or 7
+    return relative.day_from_today(context, days_ahead)
 
 
-def weekend(scene: Scene, which: int | None = None) -> Period:
-    current = days_of(around(scene.anchor, "week"), 5, 2)._replace(precision="weekend")
-    if which:
-        return moved(current, which, "week")
-    is_over = scene.lean == PAST and scene.anchor < current.start
-    return moved(current, -1, "week") if is_over else current
+def weekend(context: RuleContext, offset: int | None = None) -> Period:
+    """The weekend `offset` weeks from this week's. In the past tense, the latest that has begun."""
+    this_week = period_containing(context.anchor, "week")
+    this_weekend = days_from_start(this_week, SATURDAY, 2)._replace(precision="weekend")
+    if offset:
+        return shift_period(this_weekend, offset, "week")
+    if context.tense == Tense.PAST and context.anchor < this_weekend.start:
+        return shift_period(this_weekend, -1, "week")
+    return this_weekend
+
+
+def two_weekends_away(context: RuleContext, offset: int) -> Period:
+    """Read "the weekend after next" or "the weekend before last"."""
+    return weekend(context, 2 * offset)
+
+
+def weekends_ago(context: RuleContext, count: int) -> Period:
+    return weekend(context, -count)
+
+
+def _midnight(context: RuleContext, year: int, month: int = 1, day: int = 1) -> datetime:
+    return datetime(year, month, day, tzinfo=context.anchor.tzinfo)
+
+
+def _run_of_months(
+    context: RuleContext, year: int, first_month: int, count: int, precision: str
+) -> Period:
+    start = _midnight(context, year, first_month)
+    return Period(start, shift(start, count, "month"), precision)
+
+
+def _is_modern_year(context: RuleContext, year: int) -> bool:
+    return 1900 <= year <= context.anchor.year + _MAX_YEARS_AHEAD
+
+
+def _expand_short_year(context: RuleContext, year: int) -> int:
+    """Turn 19 into 2019, and 89 into 1989."""
+    if year >= 100:
+        return year
+    return _latest_year_ending_in(year, context.anchor.year + _MAX_YEARS_AHEAD)
+
+
+def _latest_year_ending_in(last_two_digits: int, max_year: int) -> int:
+    return max_year - (max_year - last_two_digits) % 100
+
+
+def _resolve_year(
+    context: RuleContext,
+    in_year: Callable[[int], Period],
+    year: int | None,
+    offset: int | None = None,
+) -> Period:
+    """The period that `in_year` builds for `year`, or for the likeliest year if none is written."""
+    if year is not None:
+        return in_year(_expand_short_year(context, year))
+    this_year = context.anchor.year
+    for years_each_way in (2, 4):  # only 29 February needs the wider search
+        candidates: list[Period] = []
+        for candidate_year in range(this_year - years_each_way, this_year + years_each_way + 1):
+            with suppress(ValueError):
+                candidates.append(in_year(candidate_year))
+        if len(candidates) > 2:
+            break
+    if offset == 0:
+        # "This March" is in the current year. "This winter" spans two, so the tense decides.
+        for period in candidates:
+            if period.start.year == period.end.year == this_year:
+                return period
+    chosen = _choose_occurrence(context, candidates, offset)
+    return chosen._replace(recurs_every="year") if offset is None else chosen
+
+
+def _choose_occurrence(
+    context: RuleContext, candidates: list[Period], offset: int | None = None
+) -> Period:
+    """Pick from candidates in time order: by "last" or "next", else by tense, else the nearest."""
+    now = context.anchor
+    if offset == -1:
+        candidates = [period for period in candidates if period.end <= now][-1:]
+    elif offset == 1:
+        candidates = [period for period in candidates if period.start > now][:1]
+    elif (tense := context.tense) == Tense.PAST:
+        candidates = [period for period in candidates if period.start <= now][-1:] or candidates
+    elif tense == Tense.FUTURE:
+        candidates = [period for period in candidates if period.end > now][:1] or candidates
+    return min(candidates, key=lambda period: max(period.start - now, now - period.end))

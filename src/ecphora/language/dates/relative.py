@@ -1,234 +1,290 @@
-"""Resolve dates that count from now or from another date, and parts and ranges of dates."""
+"""The functions of the grammar rules for relative dates, parts of periods, and ranges.
+
+Each takes the values of the tokens that its rule matched. It returns None to reject the match, or
+raises ValueError for a date that doesn't exist. An `offset` or a `direction` is -1 for "last", 0
+for "this" and 1 for "next". An `nth` counts from 1, and is -1 for "the last". A `weekday` counts
+from 0 for Monday. "Today" is the day of the anchor, the moment when the text was written.
+"""
 
 from datetime import datetime, timedelta
 
 from ecphora.language.dates.periods import (
-    SECONDS,
-    Length,
+    SATURDAY,
+    SECONDS_PER_UNIT,
+    THURSDAY,
+    Duration,
     Period,
-    around,
-    days_of,
-    moved,
+    UnitCount,
+    days_from_start,
+    period_containing,
     shift,
-    shift_by,
+    shift_by_duration,
+    shift_period,
 )
-from ecphora.language.dates.rewriting import Scene
-from ecphora.language.dates.tense import FUTURE, PAST
+from ecphora.language.dates.rewriting import RuleContext
+from ecphora.language.dates.tense import Tense
+from ecphora.language.dates.vocabulary import ClockTime
 
-Clock = tuple[int, int | None]
+# The start and end, in hours after midnight. The night ends at 05:00 on the next day.
+_DAY_PART_HOURS = {
+    "morning": (5, 12),
+    "afternoon": (12, 18),
+    "evening": (17, 24),
+    "night": (18, 29),
+}
+_MIN_FEW, _MAX_FEW = 2, 5  # "a few days ago" covers the time from 5 days ago to 2 days ago
+_AVERAGE_DAYS_PER_UNIT = {"week": 7, "month": 30.44, "year": 365.25}
+_RESCHEDULING_VERBS = ("moved", "pushed", "changed", "resched", "postponed")  # found as substrings
+_RESCHEDULING_LOOKBACK_CHARS = 40
 
-_HOURS = {"morning": (5, 12), "afternoon": (12, 18), "evening": (17, 24), "night": (18, 29)}
-_FEW = 3
-_LONGEST_COUNT_OF_WORKDAYS = 400
+
+def day_from_today(context: RuleContext, offset: int = 0) -> Period:
+    return days_from_start(period_containing(context.anchor, "day"), offset)
 
 
-def today(scene: Scene, offset: int = 0) -> Period:
-    return days_of(around(scene.anchor, "day"), offset)
+def day_before(context: RuleContext, offset: int) -> Period:
+    """Read "the day before yesterday", where `offset` is the value of "yesterday"."""
+    return day_from_today(context, offset - 1)
 
 
-def calendar_unit(scene: Scene, which: int, unit: str) -> Period | None:
-    """ "Last week". But "my last day" and "a last minute change" are no dates."""
-    if unit == "day" and (which == 0 or (which == 1 and scene.lean == FUTURE)):
-        return today(scene, which)
-    if unit in ("second", "minute", "day") or scene.opening.before in ("my", "his", "her", "our"):
+def day_after(context: RuleContext, offset: int) -> Period:
+    """Read "the day after tomorrow", where `offset` is the value of "tomorrow"."""
+    return day_from_today(context, offset + 1)
+
+
+def calendar_unit(context: RuleContext, offset: int, unit: str) -> Period | None:
+    """Read "last week" or "next month", but not "my last day" or "a last minute change"."""
+    if unit == "day" and (offset == 0 or (offset == 1 and context.tense == Tense.FUTURE)):
+        return day_from_today(context, offset)
+    if unit in ("second", "minute", "day") or context.word_before in ("my", "his", "her", "our"):
         return None
-    return around(shift(scene.anchor, which, unit), unit)
+    return _unit_from_anchor(context, offset, unit)
 
 
-def after_next(scene: Scene, unit: str, which: int) -> Period:
-    return around(shift(scene.anchor, 2 * which, unit), unit)
+def two_units_away(context: RuleContext, unit: str, offset: int) -> Period:
+    """Read "the week after next" or "the year before last"."""
+    return _unit_from_anchor(context, 2 * offset, unit)
 
 
-def ago(scene: Scene, length: Length) -> Period:
-    return _counted(scene.anchor, length, -1)
+def ago(context: RuleContext, duration: Duration) -> Period:
+    return _counted_from_anchor(context, duration, direction=-1)
 
 
-def ahead(scene: Scene, length: Length) -> Period | None:
-    """In a story, "two days later" counts from the story; "built in 3 days" is a duration."""
-    lean = scene.lean
-    is_brief = length[-1][1] in SECONDS
-    if lean == PAST or (is_brief and lean != FUTURE):
+def ahead(context: RuleContext, duration: Duration) -> Period | None:
+    """Read "in 3 days" or "3 days later".
+
+    Neither counts from today in the past tense: "built in 3 days", "two days later she left".
+    Hours and minutes need the future tense, because "it runs in 5 minutes" may be a duration.
+    """
+    tense = context.tense
+    is_short = duration[-1].unit in SECONDS_PER_UNIT
+    if tense == Tense.PAST or (is_short and tense != Tense.FUTURE):
         return None
-    return _counted(scene.anchor, length, 1)
+    return _counted_from_anchor(context, duration, direction=1)
 
 
-def _counted(origin: datetime, length: Length, direction: int) -> Period:
-    """As precise as the last unit named: "two years ago" is a year, not a day."""
-    return around(shift_by(origin, length, direction), length[-1][1])
+def a_few_ago(context: RuleContext, unit: str = "day") -> Period:
+    earliest = _unit_from_anchor(context, -_MAX_FEW, unit)
+    latest = _unit_from_anchor(context, -_MIN_FEW, unit)
+    return earliest._replace(end=latest.end)
 
 
-def a_few_ago(scene: Scene, unit: str = "day") -> Period:
-    earliest = around(shift(scene.anchor, -_FEW - 2, unit), unit)
-    return earliest._replace(end=around(shift(scene.anchor, -2, unit), unit).end)
+def counted_from_day(
+    context: RuleContext, duration: Duration, preposition: str, origin: Period | None = None
+) -> Period:
+    """Read "2 days before 9 March" or, with no `origin`, "3 weeks from now"."""
+    direction = -1 if preposition == "before" else 1
+    if origin is None and duration[-1].unit not in ("day", "week", "fortnight"):
+        return _counted_from_anchor(context, duration, direction)
+    start = origin.start if origin else context.anchor
+    return period_containing(shift_by_duration(start, duration, direction), "day")
 
 
-def few(scene: Scene, unit: str) -> Length:
-    return ((_FEW, unit),)
+def period_starting(
+    context: RuleContext, duration: Duration, origin: Period | None = None
+) -> Period:
+    """The period that lasts for `duration` from the start of `origin`, or of today."""
+    start = (origin or day_from_today(context)).start
+    return Period(start, shift_by_duration(start, duration, 1), "day")
 
 
-def workdays(scene: Scene, count: int) -> Length | None:
-    if count > _LONGEST_COUNT_OF_WORKDAYS:
+def rolling_window(context: RuleContext, direction: int, duration: Duration) -> Period:
+    """Read "the past 3 weeks", which includes today, or "the next 3 days", from tomorrow."""
+    far_end = shift_by_duration(context.anchor, duration, direction)
+    if duration[-1].unit in SECONDS_PER_UNIT:
+        return Period(min(context.anchor, far_end), max(context.anchor, far_end), "minute")
+    far_day, today = period_containing(far_end, "day"), day_from_today(context)
+    if direction < 0:
+        return Period(far_day.start, today.end, "day")
+    return Period(today.end, far_day.end, "day")
+
+
+def rolling_window_of_one_unit(context: RuleContext, direction: int, unit: str) -> Period | None:
+    """Read "in the last week", but not "the last week of term" or "the next day" of a story."""
+    if context.word_after == "of" or unit in ("second", "minute"):
         return None
-    days = 0
-    while count:
-        days += 1
-        count -= (scene.anchor.weekday() + days) % 7 < 5
-    return ((days, "day"),)
-
-
-def from_date(scene: Scene, length: Length, way: str, origin: Period | None = None) -> Period:
-    direction = -1 if way == "before" else 1
-    if origin is None and length[-1][1] not in ("day", "week", "fortnight"):
-        return _counted(scene.anchor, length, direction)
-    return around(shift_by(origin.start if origin else scene.anchor, length, direction), "day")
-
-
-def lasting(scene: Scene, length: Length, origin: Period) -> Period:
-    return Period(origin.start, shift_by(origin.start, length, 1), "day")
-
-
-def stretch(scene: Scene, which: int, length: Length) -> Period:
-    """ "The past 3 weeks" runs up to today, and "the next 3 days" from tomorrow."""
-    other = shift_by(scene.anchor, length, which)
-    if length[-1][1] in SECONDS:
-        return Period(min(scene.anchor, other), max(scene.anchor, other), "minute")
-    if which < 0:
-        return Period(around(other, "day").start, today(scene).end, "day")
-    return Period(today(scene).end, around(other, "day").end, "day")
-
-
-def stretch_of_one(scene: Scene, which: int, unit: str) -> Period | None:
-    """ "In the last week". But "the next day" of a story and "the last week of term" are not."""
-    if scene.closing.after == "of" or unit in ("second", "minute"):
+    if unit == "day" and direction == 1:
+        return day_from_today(context, 1) if context.tense == Tense.FUTURE else None
+    if unit == "day" and context.word_before not in ("in", "over", "within", "during"):
         return None
-    if unit == "day" and which == 1:
-        return today(scene, 1) if scene.lean == FUTURE else None
-    if unit == "day" and scene.opening.before not in ("in", "over", "within", "during"):
+    return rolling_window(context, direction, (UnitCount(1, unit),))
+
+
+def within(context: RuleContext, duration: Duration) -> Period | None:
+    """Read "within 5 days", including today. Without the future tense it is a rule, not a date."""
+    if context.tense != Tense.FUTURE:
         return None
-    return stretch(scene, which, ((1, unit),))
+    window = rolling_window(context, 1, duration)
+    present = period_containing(context.anchor, window.precision)
+    return window._replace(start=min(window.start, present.start))
 
 
-def within(scene: Scene, length: Length) -> Period | None:
-    """Without a future tense, "within 5 days" is a rule rather than a date."""
-    if scene.lean != FUTURE:
-        return None
-    found = stretch(scene, 1, length)
-    return found._replace(start=min(found.start, around(scene.anchor, found.precision).start))
-
-
-def less_than(scene: Scene, length: Length, origin: Period | None = None) -> Period:
-    return lasting(scene, length, origin or today(scene))
-
-
-def part_of_unit(scene: Scene, side: str, unit: str) -> Period:
-    """ "Earlier this week", "the rest of the year"."""
-    whole = around(scene.anchor, unit)
-    now = around(scene.anchor, "hour" if unit == "day" else "day")
+def earlier_or_later_in_unit(context: RuleContext, side: str, unit: str) -> Period:
+    """Read "earlier this week", "later this week" or "the rest of the year"."""
+    whole = period_containing(context.anchor, unit)
+    present = period_containing(context.anchor, "hour" if unit == "day" else "day")
     if side == "earlier":
-        return Period(whole.start, now.end, now.precision)
-    return Period(now.start, whole.end, now.precision)
+        return Period(whole.start, present.end, present.precision)
+    return Period(present.start, whole.end, present.precision)
 
 
-def edge(scene: Scene, side: str, whole: Period) -> Period:
-    """ "Early" and "late" are halves of a week or a month, and thirds of anything longer."""
-    if whole.precision in ("week", "month"):
-        size = (whole.end - whole.start).days
-        halves = {"early": (0, size // 2), "mid": (size // 4, size - size // 4)}
-        first, last = halves.get(side, (size // 2, size))
-        return days_of(whole, first, last - first)._replace(repeats=whole.repeats)
-    months = (whole.end.year - whole.start.year) * 12 + whole.end.month - whole.start.month
+def part_of_period(context: RuleContext, part: str, period: Period) -> Period:
+    """Read "early", "mid" or "late" as half of a week or a month, or a third of anything longer."""
+    if period.precision in ("week", "month"):
+        days = (period.end - period.start).days
+        first_day, end_day = {
+            "early": (0, days // 2),
+            "mid": (days // 4, days - days // 4),
+            "late": (days // 2, days),
+        }[part]
+        half = days_from_start(period, first_day, end_day - first_day)
+        return half._replace(recurs_every=period.recurs_every)
+    months = (period.end.year - period.start.year) * 12 + period.end.month - period.start.month
     if months < 3:
-        return whole
-    start = shift(whole.start, ("early", "mid", "late").index(side) * months // 3, "month")
-    return Period(start, shift(start, months // 3, "month"), "month", whole.repeats)
+        return period
+    thirds_before = ("early", "mid", "late").index(part)
+    start = shift(period.start, thirds_before * months // 3, "month")
+    return Period(start, shift(start, months // 3, "month"), "month", period.recurs_every)
 
 
-def edge_of_unit(scene: Scene, side: str, unit: str) -> Period | None:
-    return None if unit == "day" else edge(scene, side, around(scene.anchor, unit))
+def part_of_current_unit(context: RuleContext, part: str, unit: str) -> Period | None:
+    """Read "the end of the month", but not the idiom "at the end of the day"."""
+    if unit == "day":
+        return None
+    return part_of_period(context, part, period_containing(context.anchor, unit))
 
 
-def nth_day(scene: Scene, day: int, month: Period) -> Period:
-    start = month.end - timedelta(days=1) if day == -1 else month.start.replace(day=day)
-    return around(start, "day")
+def nth_day(context: RuleContext, nth: int, month: Period) -> Period:
+    start = month.end - timedelta(days=1) if nth == -1 else month.start.replace(day=nth)
+    return period_containing(start, "day")
 
 
-def nth_weekday(scene: Scene, nth: int, weekday: int, month: Period) -> Period:
-    first = (weekday - month.start.weekday()) % 7
-    days = range(first, (month.end - month.start).days, 7)
-    if not (nth == -1 or 1 <= nth <= len(days)):
+def nth_weekday(context: RuleContext, nth: int, weekday: int, period: Period) -> Period:
+    first_offset = (weekday - period.start.weekday()) % 7
+    day_offsets = range(first_offset, (period.end - period.start).days, 7)
+    if not (nth == -1 or 1 <= nth <= len(day_offsets)):
         raise ValueError("the month has no such day")
-    return days_of(month, days[-1 if nth == -1 else nth - 1])
+    return days_from_start(period, day_offsets[-1 if nth == -1 else nth - 1])
 
 
-def nth_week(scene: Scene, nth: int, whole: Period) -> Period:
+def nth_week(context: RuleContext, nth: int, period: Period) -> Period:
     """A week belongs to the month or year that holds its Thursday, as in ISO 8601."""
-    return around(nth_weekday(scene, nth, 3, whole).start, "week")
+    return period_containing(nth_weekday(context, nth, THURSDAY, period).start, "week")
 
 
-def nth_weekend(scene: Scene, nth: int, whole: Period) -> Period:
-    return days_of(nth_weekday(scene, nth, 5, whole), 0, 2)._replace(precision="weekend")
+def nth_weekend(context: RuleContext, nth: int, period: Period) -> Period:
+    saturday = nth_weekday(context, nth, SATURDAY, period)
+    return days_from_start(saturday, 0, 2)._replace(precision="weekend")
 
 
-def unit_of(scene: Scene, unit: str, day: Period) -> Period:
-    return around(day.start, unit)
+def unit_containing_day(context: RuleContext, unit: str, day: Period) -> Period:
+    return period_containing(day.start, unit)
 
 
-def weekday_of(scene: Scene, weekday: int, week: Period, last: int | None = None) -> Period:
-    return days_of(week, weekday, 1 if last is None else (last - weekday) % 7 + 1)
+def days_of_week(
+    context: RuleContext, weekday: int, week: Period, last_weekday: int | None = None
+) -> Period:
+    """One day of a week, or the days from `weekday` through `last_weekday`."""
+    count = 1 if last_weekday is None else (last_weekday - weekday) % 7 + 1
+    return days_from_start(week, weekday, count)
 
 
-def day_part(scene: Scene, part: str, day: Period | None = None, which: int = 0) -> Period:
-    day = day or today(scene, which)
-    if day.end - day.start > timedelta(days=1):
+def part_of_day(
+    context: RuleContext, part: str, day: Period | None = None, offset: int = 0
+) -> Period:
+    """Read "Monday morning" or, with an `offset` instead of a `day`, "last night"."""
+    day = day or day_from_today(context, offset)
+    if day.end - day.start > timedelta(days=1):  # "4 to 9 June in the morning"
         return day
-    first, last = _HOURS[part]
-    return Period(day.start + timedelta(hours=first), day.start + timedelta(hours=last), "hour")
+    start_hour, end_hour = _DAY_PART_HOURS[part]
+    return Period(
+        day.start + timedelta(hours=start_hour), day.start + timedelta(hours=end_hour), "hour"
+    )
 
 
-def clock(scene: Scene, time: int | Clock, meridiem: str) -> Clock | None:
-    hour, minute = (time, None) if isinstance(time, int) else time
-    return (hour % 12 + (12 if meridiem == "pm" else 0), minute) if 1 <= hour <= 12 else None
+def time_on_day(context: RuleContext, day: Period, time: ClockTime) -> Period:
+    moment = day.start.replace(hour=time.hour, minute=time.minute or 0)
+    return period_containing(moment, "hour" if time.minute is None else "minute")
 
 
-def at_time(scene: Scene, day: Period, time: Clock) -> Period:
-    hour, minute = time
-    moment = day.start.replace(hour=hour, minute=minute or 0)
-    return around(moment, "hour" if minute is None else "minute")
+def between(
+    context: RuleContext, first: Period | None = None, last: Period | None = None
+) -> Period | None:
+    """The range from the start of `first` to the end of `last`. A missing period is "now".
 
-
-def between(scene: Scene, left: Period | None = None, right: Period | None = None) -> Period | None:
-    """A range takes in both its ends. An end with no year, month or week borrows the other's."""
-    if left is None and right is None:
+    If a period was a guess, it is moved next to the other: in "from June to August 2019", June is
+    in 2019 too.
+    """
+    if first is None and last is None:
         return None
-    left, right = left or today(scene), right or today(scene)
-    if scene.opening.kind not in ("from", "between") and _is_a_move(scene):
+    first, last = first or day_from_today(context), last or day_from_today(context)
+    if context.first_token.kind not in ("from", "between") and _is_rescheduling(context):
         return None
-    if left.precision == right.precision == "year" and left.needs and _are_amounts(left, right):
+    if _are_amounts_not_years(first, last):
         return None
-    if left.repeats and not right.repeats:
-        left = _latest_before(left, right.end, left.repeats)
-    elif right.repeats:
-        right = moved(_latest_before(right, left.start, right.repeats), 1, right.repeats)
-    if right.start < left.start or (scene.opening.kind == "from" and _is_a_move(scene)):
+    if first.recurs_every and not last.recurs_every:
+        first = _latest_occurrence_before(first, last.end, first.recurs_every)
+    elif last.recurs_every:
+        too_early = _latest_occurrence_before(last, first.start, last.recurs_every)
+        last = shift_period(too_early, 1, last.recurs_every)
+    if last.start < first.start:
         return None
-    finer = min(left, right, key=lambda period: period.end - period.start)
-    return Period(left.start, right.end, finer.precision)
+    if context.first_token.kind == "from" and _is_rescheduling(context):
+        return None
+    shorter = min(first, last, key=lambda period: period.end - period.start)
+    return Period(first.start, last.end, shorter.precision)
 
 
-def _is_a_move(scene: Scene) -> bool:
-    """ "Moved from Monday to Friday" names two days, and nothing between them."""
-    lead_in = scene.text[max(0, scene.opening.first - 40) : scene.opening.first].lower()
-    return any(verb in lead_in for verb in ("moved", "pushed", "changed", "resched", "postponed"))
+def _unit_from_anchor(context: RuleContext, count: int, unit: str) -> Period:
+    """The calendar week, month or other unit that is `count` units after the anchor's."""
+    return period_containing(shift(context.anchor, count, unit), unit)
 
 
-def _are_amounts(left: Period, right: Period) -> bool:
-    years = (left.start.year, right.start.year)
-    return all(year % 100 == 0 for year in years) or not {1024, 2048}.isdisjoint(years)
+def _counted_from_anchor(context: RuleContext, duration: Duration, direction: int) -> Period:
+    """The result is as precise as the last unit named: "two years ago" is a year, not a day."""
+    moment = shift_by_duration(context.anchor, duration, direction)
+    return period_containing(moment, duration[-1].unit)
 
 
-def _latest_before(period: Period, limit: datetime, unit: str) -> Period:
-    days = {"week": 7, "month": 30.44, "year": 365.25}[unit]
-    count = int((limit - period.start).days // days) + 2
-    while (found := moved(period, count, unit)).start >= limit:
+def _is_rescheduling(context: RuleContext) -> bool:
+    """Whether the text is like "moved from Monday to Friday", which is two days and no range."""
+    start = context.first_token.start
+    preceding = context.text[max(0, start - _RESCHEDULING_LOOKBACK_CHARS) : start].lower()
+    return any(verb in preceding for verb in _RESCHEDULING_VERBS)
+
+
+def _are_amounts_not_years(first: Period, last: Period) -> bool:
+    """Whether the range is like "from 1000 to 2000" or "from 1024 to 2048"."""
+    if not (first.precision == last.precision == "year" and first.only_after):
+        return False
+    years = (first.start.year, last.start.year)
+    return all(year % 100 == 0 for year in years) or 1024 in years or 2048 in years
+
+
+def _latest_occurrence_before(period: Period, limit: datetime, unit: str) -> Period:
+    """Shift a period by whole units, to the latest position that starts before `limit`."""
+    # Months and years vary in length, so overestimate the count and then step back.
+    count = int((limit - period.start).days // _AVERAGE_DAYS_PER_UNIT[unit]) + 2
+    while (occurrence := shift_period(period, count, unit)).start >= limit:
         count -= 1
-    return found
+    return occurrence

@@ -1,7 +1,11 @@
-"""A small rewriting engine: rules fold runs of tokens into larger ones, in order.
+"""Apply grammar rules to a run of tokens. Each match is replaced by one larger token.
 
-A pattern is a regular expression over kinds of token. `name=KIND` passes a token's value to the
-rule's function. Each kind stands as one character, so patterns are tiny and quick to compile.
+A rule's pattern is a regular expression whose terms are kinds of token, separated by spaces. For
+example, `the? day=NUMBER of month=MONTH` matches the tokens of "the 3 of March". `day=NUMBER`
+passes that token's value to the rule's function, as the argument `day`.
+
+To use Python's `re`, each kind of token is given a character, its symbol. A run of tokens is then
+a short string of symbols, and a pattern is a small regular expression over symbols.
 """
 
 import re
@@ -13,116 +17,141 @@ from typing import Any, NamedTuple
 
 from ecphora.language.dates.lexer import Token
 from ecphora.language.dates.periods import Period
-from ecphora.language.dates.tense import PAST, tense
+from ecphora.language.dates.tense import Tense, tense_around
 from ecphora.language.grammar import pattern
 
-_TERM = r"(?:(\w+)=)?([A-Za-z_]+)"
+_TERM = r"(?:(\w+)=)?([A-Za-z_]+)"  # "MONTH" or "month=MONTH"
+_INNERMOST_BRACKETS = r"\([^()]*\)"
 _KIND_OF_PRECISION = {"day": "Day", "week": "Week", "month": "Month", "year": "Year"}
 
-_symbols: dict[str, str] = {}
-_unused_codes = count(128)
+_symbol_of_kind: dict[str, str] = {}
+_unused_code_points = count(128)  # beyond ASCII, no character is special in a regular expression
 
 
-class Scene(NamedTuple):
-    """What a rule knows beyond its own tokens."""
+class RuleContext(NamedTuple):
+    """The first argument of every rule's function: the match, and the arguments of `find_dates`."""
 
     text: str
     anchor: datetime
+    """When the text was written."""
     asking: bool
-    opening: Token
-    closing: Token
+    """Whether the text is a question or a search cue."""
+    first_token: Token
+    last_token: Token
 
     @property
-    def lean(self) -> int:
-        found = tense(self.text, self.opening.first, self.closing.last)
-        return found or (PAST if self.asking else found)
+    def word_before(self) -> str:
+        return self.first_token.word_before
+
+    @property
+    def word_after(self) -> str:
+        return self.last_token.word_after
+
+    @property
+    def tense(self) -> Tense | None:
+        """The tense around the match. A question that shows no tense is about the past."""
+        tense = tense_around(self.text, self.first_token.start, self.last_token.end)
+        return Tense.PAST if tense is None and self.asking else tense
 
 
 class Rule(NamedTuple):
     pattern: str
-    """Its alternatives must be in brackets."""
+    """Any `|` must be inside brackets, because terms outside brackets are taken to be required."""
     resolve: Callable[..., Any]
-    """Gives a value; None to leave the tokens alone; or ValueError if they name no real date."""
+    """Returns the new token's value, or None to leave the matched tokens as they are. Raises
+    ValueError if the tokens name no real date ("31 February"), so that no other rule reads them."""
     kind: str | None = None
-    """The kind of the result. A period's kind follows from its precision."""
+    """The new token's kind. For a `Period` it is left out, and follows from the precision."""
 
 
 class Grammar:
-    def __init__(self, classes: Mapping[str, str], rules: Sequence[Rule]) -> None:
-        self._classes = classes
+    def __init__(self, kind_groups: Mapping[str, str], rules: Sequence[Rule]) -> None:
+        """`kind_groups` defines terms that match any of several kinds, separated by spaces."""
+        self._kind_groups = kind_groups
         self._rules = rules
-        # Few shapes are common, and few rules fit any one of them.
-        self._next_rule = lru_cache(maxsize=4096)(self._find_rule)
+        # Most runs are one of a few sequences of kinds, so this cache saves trying every rule.
+        self._next_matching_rule = lru_cache(maxsize=4096)(self._find_next_matching_rule)
 
-    def fold(self, run: list[Token], text: str, anchor: datetime, asking: bool) -> list[Token]:
-        """Apply every rule, from left to right."""
-        shape = "".join([_symbol(token.kind) for token in run])
-        number = -1
-        while (number := self._next_rule(shape, number)) >= 0:
+    def rewrite(self, run: list[Token], text: str, anchor: datetime, asking: bool) -> list[Token]:
+        """Apply each rule in turn to all its matches, left to right. Changes `run` in place."""
+        symbols = "".join([_symbol(token.kind) for token in run])
+        rule_index = self._next_matching_rule(symbols, 0)
+        while rule_index is not None:
+            rule, regex = self._rules[rule_index], pattern(self._regexes[rule_index])
             position = 0
-            while found := pattern(self._sources[number]).search(shape, position):
-                start, end = found.span()
-                scene = Scene(text, anchor, asking, run[start], run[end - 1])
-                slots = {
-                    name: run[found.start(name)].value
-                    for name, symbol in found.groupdict().items()
+            while match := regex.search(symbols, position):
+                start, end = match.span()
+                context = RuleContext(text, anchor, asking, run[start], run[end - 1])
+                arguments = {
+                    name: run[match.start(name)].value
+                    for name, symbol in match.groupdict().items()
                     if symbol
                 }
-                if token := _apply(self._rules[number], scene, slots):
+                if token := _apply(rule, context, arguments):
                     run[start:end] = [token]
-                    shape = shape[:start] + _symbol(token.kind) + shape[end:]
+                    symbols = symbols[:start] + _symbol(token.kind) + symbols[end:]
                 position = start + 1
+            rule_index = self._next_matching_rule(symbols, rule_index + 1)
         return run
 
-    def _find_rule(self, shape: str, after: int) -> int:
-        """The number of the next rule that fits, or -1. One that can't fit is not compiled."""
-        lacks = frozenset(shape).isdisjoint
-        for number in range(after + 1, len(self._rules)):
-            may_fit = not any(map(lacks, self._needs[number]))
-            if may_fit and pattern(self._sources[number]).search(shape):
-                return number
-        return -1
+    def _find_next_matching_rule(self, symbols: str, first_index: int) -> int | None:
+        """The index of the first rule, from `first_index` on, that matches the symbols.
+
+        Required terms are checked first, so that most rules' patterns are never compiled.
+        """
+        is_absent = frozenset(symbols).isdisjoint
+        for index in range(first_index, len(self._rules)):
+            may_match = not any(map(is_absent, self._required_terms[index]))
+            if may_match and pattern(self._regexes[index]).search(symbols):
+                return index
+        return None
 
     @cached_property
-    def _sources(self) -> list[str]:
+    def _regexes(self) -> list[str]:
+        """Each rule's pattern, as a regular expression over symbols."""
+
         def translate(term: re.Match[str]) -> str:
-            name, choices = term[1], self._choices(term[2])
-            return f"(?P<{name}>[{choices}])" if name else f"[{choices}]"
+            argument, symbols = term[1], self._symbols_of_term(term[2])
+            return f"(?P<{argument}>[{symbols}])" if argument else f"[{symbols}]"
 
         return [
             pattern(_TERM).sub(translate, rule.pattern).replace(" ", "") for rule in self._rules
         ]
 
     @cached_property
-    def _needs(self) -> list[list[str]]:
-        """For each rule, the choices of each term that is neither optional nor in brackets."""
-        needs = []
+    def _required_terms(self) -> list[list[str]]:
+        """For each rule, the symbols of each term that is neither optional nor in brackets."""
+        required = []
         for rule in self._rules:
-            outside = rule.pattern
-            while "(" in outside:
-                outside = pattern(r"\([^()]*\)").sub("?", outside)
-            terms = [term.rpartition("=")[2] for term in outside.split() if "?" not in term]
-            needs.append([self._choices(term) for term in terms])
-        return needs
+            flattened = rule.pattern
+            while "(" in flattened:
+                flattened = pattern(_INNERMOST_BRACKETS).sub("?", flattened)
+            terms = [term.rpartition("=")[2] for term in flattened.split() if "?" not in term]
+            required.append([self._symbols_of_term(term) for term in terms])
+        return required
 
-    def _choices(self, term: str) -> str:
-        return "".join(map(_symbol, self._classes.get(term, term).split()))
+    def _symbols_of_term(self, term: str) -> str:
+        return "".join(map(_symbol, self._kind_groups.get(term, term).split()))
 
 
 def _symbol(kind: str) -> str:
-    """The character that stands for a kind of token."""
-    return _symbols.get(kind) or _symbols.setdefault(kind, chr(next(_unused_codes)))
+    """The character that stands for a kind of token, which is assigned at first use."""
+    if symbol := _symbol_of_kind.get(kind):
+        return symbol
+    # With `setdefault`, two threads that get here together agree on the symbol.
+    return _symbol_of_kind.setdefault(kind, chr(next(_unused_code_points)))
 
 
-def _apply(rule: Rule, scene: Scene, slots: dict[str, Any]) -> Token | None:
+def _apply(rule: Rule, context: RuleContext, arguments: dict[str, Any]) -> Token | None:
+    """The token that replaces a rule's match, or None if the rule's function rejects the match."""
     try:
-        value, kind = rule.resolve(scene, **slots), rule.kind
+        value, kind = rule.resolve(context, **arguments), rule.kind
         if value is None:
             return None
     except (ValueError, OverflowError):
-        value, kind = None, "Impossible"
+        value, kind = None, "Impossible"  # no rule matches this kind
     if kind is None:
         assert isinstance(value, Period)
         kind = _KIND_OF_PRECISION.get(value.precision, "Period")
-    opening, closing = scene.opening, scene.closing
-    return Token(kind, value, opening.first, closing.last, opening.before, closing.after)
+    first, last = context.first_token, context.last_token
+    return Token(kind, value, first.start, last.end, first.word_before, last.word_after)

@@ -1,12 +1,15 @@
 """Tell whether the words around a date speak of the past or of the future."""
 
+from collections.abc import Iterable
+from enum import Enum
+
 from ecphora.language.grammar import pattern, word_set
 
-PAST, UNKNOWN, FUTURE = -1, 0, 1
-_REACH = 120  # characters either side, which keeps the work linear in an endless sentence
+# How far to look on each side of a date. Without a limit, a huge sentence takes quadratic time.
+_CONTEXT_CHARS = 120
 
-_WORD = r"[a-z]+(?:'[a-z]+)?|[.!?;](?=\s)|\n"
-_BREAKS = frozenset(".!?;\n")
+_WORD_OR_SENTENCE_END = r"[a-z]+(?:'[a-z]+)?|[.!?;](?=\s)|\n"
+_SENTENCE_ENDS = frozenset(".!?;\n")
 _PAST_WORDS = word_set(
     """
     was were wasn't weren't did didn't had hadn't been ago since yesterday went came saw met got
@@ -22,42 +25,55 @@ _FUTURE_WORDS = word_set(
     expected expects expires
     """
 )
-_PUT_OFF = frozenset({"moved", "pushed", "delayed", "booked", "set", "shifted", "extended"})
-_PASSIVE = frozenset({"be", "is", "are", "am", "i'm", "we're", "it's", "get", "gets", "being"})
+# These verbs are in the past tense, but their date is ahead: "the review was moved to Monday".
+_SCHEDULING_VERBS = word_set("moved pushed delayed booked set shifted extended")
+# After these, an "-ed" word is a passive ("is released") and not a past tense.
+_PRESENT_AUXILIARIES = word_set("be is are am i'm we're it's get gets being")
 
 
-def tense(text: str, first: int, last: int) -> int:
-    """The nearest sign before the date in its sentence decides, or else the first one after."""
-    before = _words(text[max(0, first - _REACH) : first])
-    if before[-1:] in (["to"], ["for"], ["until"]) and not _PUT_OFF.isdisjoint(before[-5:]):
-        return FUTURE
-    for place in reversed(range(len(before))):
-        if before[place] in _BREAKS:
-            break
-        if lean := _lean(before, place):
-            return lean
-    after = _words(text[last : last + _REACH])
-    for place, word in enumerate(after):
-        if word in _BREAKS:
-            break
-        if lean := _lean(after, place):
-            return lean
-    return UNKNOWN
+class Tense(Enum):
+    PAST = "past"
+    FUTURE = "future"
+
+
+def tense_around(text: str, start: int, end: int) -> Tense | None:
+    """The tense of the sentence around `text[start:end]`, or None if no word shows a tense.
+
+    The nearest clue before the date decides, or else the first clue after the date.
+    """
+    before = _words(text[max(0, start - _CONTEXT_CHARS) : start])
+    follows_preposition = bool(before) and before[-1] in ("to", "for", "until")
+    if follows_preposition and not _SCHEDULING_VERBS.isdisjoint(before[-5:]):
+        return Tense.FUTURE
+    if tense := _first_tense(before, reversed(range(len(before)))):
+        return tense
+    after = _words(text[end : end + _CONTEXT_CHARS])
+    return _first_tense(after, range(len(after)))
 
 
 def _words(text: str) -> list[str]:
-    return pattern(_WORD).findall(text.lower().replace("’", "'"))
+    return pattern(_WORD_OR_SENTENCE_END).findall(text.lower().replace("’", "'"))
 
 
-def _lean(words: list[str], place: int) -> int:
-    word = words[place]
-    previous = words[place - 1] if place else ""
+def _first_tense(words: list[str], indexes: Iterable[int]) -> Tense | None:
+    """The first tense shown by the words at `indexes`, stopping where the sentence ends."""
+    for index in indexes:
+        if words[index] in _SENTENCE_ENDS:
+            break
+        if tense := _tense_of_word(words, index):
+            return tense
+    return None
+
+
+def _tense_of_word(words: list[str], index: int) -> Tense | None:
+    word = words[index]
+    previous = words[index - 1] if index else ""
     if word in _FUTURE_WORDS or word.endswith("'ll"):
-        # In "what did we plan on Friday", the verb takes its tense from "did".
-        return PAST if "did" in words[max(0, place - 3) : place] else FUTURE
-    if word == "going" and previous in _PASSIVE:
-        return FUTURE
-    is_regular = len(word) > 4 and word.endswith("ed") and not word.endswith("eed")
-    if word in _PAST_WORDS or is_regular or word in ("died", "used"):
-        return UNKNOWN if previous in _PASSIVE else PAST
-    return UNKNOWN
+        # In "what did we plan on Friday", "plan" takes its tense from "did".
+        return Tense.PAST if "did" in words[max(0, index - 3) : index] else Tense.FUTURE
+    if word == "going" and previous in _PRESENT_AUXILIARIES:
+        return Tense.FUTURE
+    is_regular_past = len(word) > 4 and word.endswith("ed") and not word.endswith("eed")
+    if word in _PAST_WORDS or is_regular_past or word in ("died", "used"):
+        return None if previous in _PRESENT_AUXILIARIES else Tense.PAST
+    return None
