@@ -1,12 +1,16 @@
-"""Mask passwords, keys and tokens, so that captured and imported text never stores one."""
+"""Mask passwords, keys and tokens, so that captured and imported text never stores a secret.
+
+Each module finds secrets by a different clue: `commands` by the syntax around them, `settings` and
+`tables` by their names, `prose` by the sentence that they are in, and `tokens` by their own format.
+"""
 
 from typing import Any
 
-from ecphora.language.secrets.names import mask_named
-from ecphora.language.secrets.places import mask_by_place
+from ecphora.language.secrets.commands import mask_in_commands
 from ecphora.language.secrets.prose import mask_in_prose
-from ecphora.language.secrets.shapes import mask_private_keys, mask_tokens
+from ecphora.language.secrets.settings import mask_settings
 from ecphora.language.secrets.tables import is_secret_field, mask_tables
+from ecphora.language.secrets.tokens import mask_private_keys, mask_vendor_tokens
 from ecphora.language.secrets.values import MASK
 
 __all__ = ["MASK", "mask_data", "mask_secrets"]
@@ -14,16 +18,17 @@ __all__ = ["MASK", "mask_data", "mask_secrets"]
 
 def mask_secrets(text: str) -> str:
     """The text with each secret replaced by `[secret]`, and nothing else changed."""
-    lowered = text.lower()  # each step looks here first for a word that it needs
+    # Each step first looks for clue words in `lowered`, which is quicker than its patterns.
+    lowered = text.lower()
     if "private key" in lowered:
         text = mask_private_keys(text)
-    for mask in (mask_by_place, mask_named, mask_in_prose, mask_tables):
+    for mask in (mask_in_commands, mask_settings, mask_in_prose, mask_tables):
         text = mask(text, lowered)
-    return mask_tokens(text)
+    return mask_vendor_tokens(text)
 
 
 def mask_data(value: Any) -> Any:
-    """Plain data with the secrets of every string masked. A field's name counts as a clue."""
+    """Mask every string in nested lists and dicts. A key such as "password" masks its value."""
     if isinstance(value, str):
         return mask_secrets(value)
     if isinstance(value, list | tuple):
@@ -34,6 +39,6 @@ def mask_data(value: Any) -> Any:
 
 
 def _mask_field(name: object, value: object) -> Any:
-    return (
-        MASK if isinstance(value, str) and is_secret_field(str(name), value) else mask_data(value)
-    )
+    if isinstance(value, str) and is_secret_field(str(name), value):
+        return MASK
+    return mask_data(value)

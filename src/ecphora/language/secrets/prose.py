@@ -1,72 +1,98 @@
-"""Passwords that a sentence gives away: "the password for prod is ...", "... is my password"."""
+"""Mask passwords in sentences: "the password for prod is ...", "... is my password"."""
 
 import re
 
 from ecphora.language.grammar import pattern
-from ecphora.language.secrets.values import is_stand_in, looks_like_password, masked
+from ecphora.language.secrets.values import (
+    is_placeholder_or_variable,
+    looks_like_password,
+    mask_value_group,
+)
 
+# For speed, the patterns are tried only on a text that has one of these strings.
 _CLUES = ("pass", "pw", "pin", "login", "log in", "sign in", "cred", "secret", "token", "api key")
-_PASSWORD = r"(?:pass(?:word|wd|phrase|code)|pwd?|pin(?: code| number)?)"
-_WORDS = r"(?: [\w'’./@-]++){1,6}?"
+_PASSWORD_NOUN = r"(?:pass(?:word|wd|phrase|code)|pwd?|pin(?: code| number)?)"
+_A_FEW_WORDS = r"(?: [\w'’./@-]++){1,6}?"
+# One word, without the quotation marks around it or the punctuation after it.
 _VALUE = r"[\"'`“‘]?(?P<value>[^\s\"'`“”‘’]{4,200}?)(?=[\"'`”’]|[.,;)]*(?:\s|$))"
-_VALUE_FOLLOWS = (
-    rf"(?i)\b(?P<name>{_PASSWORD})(?: \([^()\n]{{1,40}}\))?(?: (?:for|of|on|to|at|in){_WORDS})?"
+# "the password for prod is now VALUE", "my PIN was reset to VALUE"
+_NOUN_THEN_VALUE = (
+    rf"(?i)\b(?P<name>{_PASSWORD_NOUN})(?: \([^()\n]{{1,40}}\))?"
+    rf"(?: (?:for|of|on|to|at|in){_A_FEW_WORDS})?"
     r"(?:(?:'s| is| was| will be|(?: (?:has been|was|got))? (?:changed|set|reset) to| to)"
     rf"(?: (?:now|still|just))?:?| ?[:=]) {_VALUE}"
 )
-_VALUE_LEADS = (
+# "VALUE is my wifi password", but not "VALUE is the password manager"
+_VALUE_THEN_NOUN = (
     r"(?i)(?<![^\s\"'`])(?P<value>[^\s\"'`]{4,200}+)[\"'`]? (?:is|was|as|for) "
-    rf"(?:the|my|our|his|her|their|your|a)(?: [\w-]++){{0,2}}? (?P<name>{_PASSWORD})\b"
+    rf"(?:the|my|our|his|her|their|your|a)(?: [\w-]++){{0,2}}? (?P<name>{_PASSWORD_NOUN})\b"
     r"(?! (?:hash|polic|reset|manager))"
 )
-_PAIR = rf"(?i)\b(?P<name>log ?in|sign in|creds|credentials)\b[^\n/]{{0,60}}[\w.@-] / {_VALUE}"
-_BOTH = rf"(?i)\b(?P<name>creds|credentials) are [\w.@-]++ and {_VALUE}"
-# What is said of a password, rather than being one: "required", "incorrect", "somewhere".
-_DESCRIPTION = (
+# "log in as admin / VALUE"
+_USER_SLASH_VALUE = (
+    rf"(?i)\b(?P<name>log ?in|sign in|creds|credentials)\b[^\n/]{{0,60}}[\w.@-] / {_VALUE}"
+)
+# "the credentials are admin and VALUE"
+_USER_AND_VALUE = rf"(?i)\b(?P<name>creds|credentials) are [\w.@-]++ and {_VALUE}"
+# A word that probably describes the password in "the password is ...": a short word, or a word
+# that starts or ends like "incorrect", "required" or "somewhere".
+_DESCRIPTIVE_WORD = (
     r"(?i).{0,6}$|(?:un|in|non|mis)\w*$|correct$|default$|\w+[-_]\w+"
     r"|\w*(?:ed|en(?<!ein)|ing|ive|ble|al|ory|ary|[ae]nt|less|ous|ful|ic|ly|er|est|where|one|te)$"
 )
-_ENDS_CLAUSE = r"[\"'`”’]?(?:[.,;!)]|[ \t]*(?:\n|$))"
-_SPEAKS_OF_ONE = r"(?i)(?:pass(?:word|wd|phrase)|\bpass is|secret|token|api key)s?(?![a-z])"
-# Letters of both cases with a run of digits or a sign, as password rules demand; or a random key.
-_MADE_UP = (
+_CLAUSE_END = r"[\"'`”’]?(?:[.,;!)]|[ \t]*(?:\n|$))"
+_MENTION_OF_SECRET = r"(?i)(?:pass(?:word|wd|phrase)|\bpass is|secret|token|api key)s?(?![a-z])"
+# A word with both cases and a digit, and also either two digits together ("Sk1pper2207"), a symbol
+# ("Autumn!Fox9"), or letters and digits that alternate ("Tr0ub4dor9x").
+_PASSWORD_LIKE_WORD = (
     r"(?<![^\s\"'`(])(?=[^\s\d]{0,60}\d)(?=[^\sa-z]{0,60}[a-z])(?=[^\sA-Z]{0,60}[A-Z])"
     r"(?=\S{0,60}?(?:\d\d\b|[!#$%&*?@]\w)|\d\d|(?:[A-Za-z]{1,9}+\d{1,9}+){3})"
     r"(?P<value>[A-Za-z\d!#$%&*?@]{8,60}+)(?=[\"'`.,;)]*+(?:\s|$))"
 )
-_MAY_BE_A_PRODUCT = r"[A-Z][a-z]+\d{1,4}"  # "Ubuntu22"
-_INTRODUCES = r"(?i)(?:\b(?:is|was|to|try|use|pass\w*)|[:=\"'`])$"
-_NEAR = 80  # characters
+_PRODUCT_NAME = r"[A-Z][a-z]+\d{1,4}"  # "Ubuntu22"
+# After "is", "try" or a colon, even a word that looks like a product's name is taken for a value.
+_WORD_BEFORE_VALUE = r"(?i)(?:\b(?:is|was|to|try|use|pass\w*)|[:=\"'`])$"
+_STATING_VERB = r"\b(?:is|was)\b|(?:set|changed) to"
+_CONTEXT_CHARS = 80  # how far to look on each side of a word for a mention of a secret
 _SENTENCE_BREAK = re.compile(r"[.?] |\n")
 
 
 def mask_in_prose(text: str, lowered: str) -> str:
     if any(clue in lowered for clue in _CLUES):
-        for source in (_VALUE_FOLLOWS, _VALUE_LEADS, _PAIR, _BOTH):
-            text = pattern(source).sub(_mask, text)
-        text = pattern(_MADE_UP).sub(_mask_if_spoken_of, text)
+        for regex in (_NOUN_THEN_VALUE, _VALUE_THEN_NOUN, _USER_SLASH_VALUE, _USER_AND_VALUE):
+            text = pattern(regex).sub(_mask_stated_value, text)
+        text = pattern(_PASSWORD_LIKE_WORD).sub(_mask_if_sentence_mentions_secret, text)
     return text
 
 
-def _mask_if_spoken_of(found: re.Match[str]) -> str:
-    """However a sentence is built, a word like that is the password that the sentence speaks of."""
-    start = max(found.start() - _NEAR, 0)
-    before = found.string[start : found.start()].rstrip()  # a label may be on the line above
-    after = found.string[found.end() : found.end() + _NEAR]
+def _mask_stated_value(match: re.Match[str]) -> str:
+    value, noun = match["value"], match["name"].lower()
+    if noun.startswith(("pin", "passcode")) and value.isdigit():
+        return mask_value_group(match)
+    if noun.startswith("pin") or is_placeholder_or_variable(value):
+        return match[0]
+    if _is_dictionary_password(match) or looks_like_password(value):
+        return mask_value_group(match)
+    return match[0]
+
+
+def _is_dictionary_password(match: re.Match[str]) -> bool:
+    """Whether an ordinary word is given as the password: "the password is swordfish."."""
+    value = match["value"]
+    if not value.isalnum() or pattern(_DESCRIPTIVE_WORD).match(value):
+        return False
+    value_is_last = match.end() == match.end("value")
+    ends_clause = pattern(_CLAUSE_END).match(match.string, match.end()) is not None
+    return value_is_last and ends_clause and pattern(_STATING_VERB).search(match[0]) is not None
+
+
+def _mask_if_sentence_mentions_secret(word: re.Match[str]) -> str:
+    """Mask a password-like word in any sentence about a password, however it is phrased."""
+    start = max(word.start() - _CONTEXT_CHARS, 0)
+    # Stripping the line break keeps a label on the line above in the same sentence.
+    before = word.string[start : word.start()].rstrip()
+    after = word.string[word.end() : word.end() + _CONTEXT_CHARS]
+    if pattern(_PRODUCT_NAME).fullmatch(word[0]) and not pattern(_WORD_BEFORE_VALUE).search(before):
+        return word[0]
     sentence = f"{_SENTENCE_BREAK.split(before)[-1]} {_SENTENCE_BREAK.split(after)[0]}"
-    if pattern(_MAY_BE_A_PRODUCT).fullmatch(found[0]) and not pattern(_INTRODUCES).search(before):
-        return found[0]
-    return masked(found) if pattern(_SPEAKS_OF_ONE).search(sentence) else found[0]
-
-
-def _mask(found: re.Match[str]) -> str:
-    value, name = found["value"], found["name"].lower()
-    if name.startswith(("pin", "passcode")) and value.isdigit():
-        return masked(found)
-    if name.startswith("pin") or is_stand_in(value):
-        return found[0]
-    is_stated = re.search(r"\b(?:is|was)\b|(?:set|changed) to", found[0]) is not None
-    is_last = pattern(_ENDS_CLAUSE).match(found.string, found.end()) is not None
-    is_word = value.isalnum() and not pattern(_DESCRIPTION).match(value)
-    is_plain = is_stated and is_last and is_word and found.end() == found.end("value")
-    return masked(found) if is_plain or looks_like_password(value) else found[0]
+    return mask_value_group(word) if pattern(_MENTION_OF_SECRET).search(sentence) else word[0]

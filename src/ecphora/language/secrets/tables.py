@@ -1,104 +1,124 @@
-"""Secrets that are known by the name of their field, or of their column in a table."""
+"""Mask secrets by the name of their field, or of their column in CSV, SQL or a Markdown table."""
 
 import re
 
 from ecphora.language.grammar import pattern
-from ecphora.language.secrets.names import mask_named
-from ecphora.language.secrets.values import MASK, PLACEHOLDER, masked
+from ecphora.language.secrets.settings import mask_settings
+from ecphora.language.secrets.values import MASK, PLACEHOLDER, mask_value_group
 
-# "Password (prod)", "password for staging" and "Password 2" are all passwords.
-_QUALIFIER = (
+# The part of a name to ignore: "Password (prod)", "password for staging" and "Password 2".
+_NAME_QUALIFIER = (
     r"(?i)\([^()]*\)|\[[^\][]*\]|[\W_](?:for|of|on|-|–)[\W_].*"
     r"|[\W_]*(?:\d+|prod|production|staging|dev|test|old|new)?[\W_]*$"
 )
-_A_PASSWORD = r"(?i)(?:.*[\W_])?(?:\w*pass(?:word|wd|phrase|code)s?|pwd?|pass|pin)"
-_RULE = r"[ \t]*+\|?(?>(?:[ \t]*+:?-++:?[ \t]*+\|)+)(?:[ \t]*+:?-++:?)?\s*+"
+# "password", "db_pwd", "Admin PIN"
+_PASSWORD_NAME = r"(?i)(?:.*[\W_])?(?:\w*pass(?:word|wd|phrase|code)s?|pwd?|pass|pin)"
+# The line under a table's headings: "|---|:--:|".
+_MARKDOWN_DIVIDER = r"[ \t]*+\|?(?>(?:[ \t]*+:?-++:?[ \t]*+\|)+)(?:[ \t]*+:?-++:?)?\s*+"
+# For speed, CSV and SQL are looked for only in a text that has one of these strings.
 _CLUES = ("pass", "pw", "secret", "token", "key")
-_CELL_BREAK = r"(?<!\\)\|"
-# Pasted CSV or a sheet's cells: a line of short names, and the lines after it.
-_SHEET = (
-    r"(?m)^(?P<names>[\w ()\"-]{1,40}+(?P<mark>[,;\t])[\w ()\",;\t-]{1,500}+)\r?\n"
-    r"(?P<rows>(?>(?:(?=.*?(?P=mark)).*+\n?)+))"
+_UNESCAPED_BAR = r"(?<!\\)\|"
+# A line of short names between commas, semicolons or tabs, and the lines with the same delimiter.
+_CSV_TABLE = (
+    r"(?m)^(?P<names>[\w ()\"-]{1,40}+(?P<delimiter>[,;\t])[\w ()\",;\t-]{1,500}+)\r?\n"
+    r"(?P<rows>(?>(?:(?=.*?(?P=delimiter)).*+\n?)+))"
 )
-_INSERT = r"(?i)\((?P<names>[\w\s\"`,]{1,1000}+)\)\s*+values\s*+(?P<rows>\([^;]*+)"
+# "(id, password) VALUES (1, 'x'), (2, 'y')"
+_SQL_INSERT = r"(?i)\((?P<names>[\w\s\"`,]{1,1000}+)\)\s*+values\s*+(?P<rows>\([^;]*+)"
+# "(1, 'x', now())"
 _SQL_ROW = r"\((?>(?:'[^']*+'|\([^()]*+\)|[^'()])*)\)"
+# One cell of a row. Only a quoted string has the group "value".
 _SQL_CELL = r"\s*+'(?P<value>(?>(?:[^']|'')*))'\s*+|(?>(?:'[^']*+'|\([^()]*+\)|[^'(),])+)"
-_LONGEST_NAME = 100  # characters
+_MAX_NAME_CHARS = 100
+_MIN_AMBIGUOUS_VALUE_CHARS = 4
 
 
 def is_secret_field(name: str, value: str) -> bool:
-    name, value = pattern(_QUALIFIER).sub("", name[:_LONGEST_NAME]).strip(" *`"), value.strip()
+    """Whether a value is a secret, given the name of its field or column."""
+    name = pattern(_NAME_QUALIFIER).sub("", name[:_MAX_NAME_CHARS]).strip(" *`")
+    value = value.strip()
     if not value or pattern(PLACEHOLDER).match(value):
         return False
-    if pattern(_A_PASSWORD).fullmatch(name):
-        is_doubtful = name.lower().endswith(("pass", "pin", "pwd"))  # a result, a leg, a folder
-        return not is_doubtful or (len(value) >= 4 and not re.fullmatch(r"[A-Za-z ]+|/.*", value))
+    if pattern(_PASSWORD_NAME).fullmatch(name):
+        if not name.lower().endswith(("pass", "pin", "pwd")):
+            return True
+        # "Pass" may head a test's result, "pin" a chip's pin number, and "pwd" a directory.
+        is_words_or_path = re.fullmatch(r"[A-Za-z ]+|/.*", value)
+        return len(value) >= _MIN_AMBIGUOUS_VALUE_CHARS and not is_words_or_path
     setting = f'{name}="{value}"'
-    return mask_named(setting, setting.lower()) == f'{name}="{MASK}"'
+    return mask_settings(setting, setting.lower()) == f'{name}="{MASK}"'
 
 
 def mask_tables(text: str, lowered: str) -> str:
     if any(clue in lowered for clue in _CLUES):
-        text = pattern(_INSERT).sub(_masked_insert, pattern(_SHEET).sub(_masked_sheet, text))
-    return _masked_markdown(text)
+        text = pattern(_CSV_TABLE).sub(_mask_csv, text)
+        text = pattern(_SQL_INSERT).sub(_mask_sql_insert, text)
+    return _mask_markdown_tables(text)
 
 
-def _masked_sheet(table: re.Match[str]) -> str:
-    mark = table["mark"]
-    names = table["names"].split(mark)
-    cell = rf'(?<![^{mark}])(")?(?P<value>(?(1)[^"]*+|[^{mark}\r]*+))"?'
-    rows = [_masked_cells(row, cell, names) for row in table["rows"].split("\n")]
+def _mask_csv(table: re.Match[str]) -> str:
+    delimiter = table["delimiter"]
+    names = table["names"].split(delimiter)
+    # A cell in double quotes, which may hold the delimiter, or else everything up to a delimiter.
+    cell_regex = rf'(?<![^{delimiter}])(")?(?P<value>(?(1)[^"]*+|[^{delimiter}\r]*+))"?'
+    rows = [_mask_cells(row, cell_regex, names) for row in table["rows"].split("\n")]
     return table[0].removesuffix(table["rows"]) + "\n".join(rows)
 
 
-def _masked_insert(statement: re.Match[str]) -> str:
+def _mask_sql_insert(statement: re.Match[str]) -> str:
     names = statement["names"].split(",")
-    rows = pattern(_SQL_ROW).sub(
-        lambda row: f"({_masked_cells(row[0][1:-1], _SQL_CELL, names)})", statement["rows"]
-    )
+
+    def mask_row(row: re.Match[str]) -> str:
+        inside_brackets = row[0][1:-1]
+        return f"({_mask_cells(inside_brackets, _SQL_CELL, names)})"
+
+    rows = pattern(_SQL_ROW).sub(mask_row, statement["rows"])
     return statement[0].removesuffix(statement["rows"]) + rows
 
 
-def _masked_cells(row: str, cell: str, names: list[str]) -> str:
-    """A row with as many cells as there are names, or else it is no row of that table."""
-    cells = list(pattern(cell).finditer(row))
+def _mask_cells(row: str, cell_regex: str, names: list[str]) -> str:
+    """Mask the secret cells of a row. A line with the wrong number of cells is left alone."""
+    cells = list(pattern(cell_regex).finditer(row))
     if len(cells) != len(names):
         return row
-    for name, found in reversed(list(zip(names, cells, strict=True))):
-        if is_secret_field(name.strip(' \n"`'), found["value"] or ""):
-            row = row[: found.start()] + masked(found) + row[found.end() :]
+    # From the right, so that masking a cell doesn't move the cells that are still to do.
+    for name, cell in reversed(list(zip(names, cells, strict=True))):
+        if is_secret_field(name.strip(' \n"`'), cell["value"] or ""):
+            row = row[: cell.start()] + mask_value_group(cell) + row[cell.end() :]
     return row
 
 
-def _masked_markdown(text: str) -> str:
-    """A cell is named by its column's heading, and in a table of two columns by its neighbour."""
+def _mask_markdown_tables(text: str) -> str:
     if "|" not in text or "-" not in text:
         return text
     lines = text.split("\n")
-    names: list[str] = []
-    for number, line in enumerate(lines):
+    headings: list[str] = []
+    for index, line in enumerate(lines):
         if "|" not in line:
-            names = []
-        elif pattern(_RULE).fullmatch(line):
-            names = [cell.strip() for cell in _cells(lines[number - 1])[1]] if number else []
-        elif names:
-            lines[number] = _masked_row(line, names)
+            headings = []
+        elif pattern(_MARKDOWN_DIVIDER).fullmatch(line):
+            _, heading_cells = _split_markdown_row(lines[index - 1]) if index else ("", [])
+            headings = [cell.strip() for cell in heading_cells]
+        elif headings:
+            lines[index] = _mask_markdown_row(line, headings)
     return "\n".join(lines)
 
 
-def _masked_row(line: str, names: list[str]) -> str:
-    opening, cells = _cells(line)
-    is_pair = len([name for name in cells if name.strip()]) == 2
-    for column, (name, cell) in enumerate(zip(names, list(cells), strict=False)):
+def _mask_markdown_row(line: str, headings: list[str]) -> str:
+    """A cell is named by its heading, or by the first of two cells: "| Password | hunter2 |"."""
+    leading_bar, cells = _split_markdown_row(line)
+    has_two_cells = sum(bool(cell.strip()) for cell in cells) == 2
+    for column, (heading, cell) in enumerate(zip(headings, list(cells), strict=False)):
         value = cell.strip().strip("`")
-        if is_secret_field(name, value) or (
-            is_pair and column and is_secret_field(cells[0], value)
+        is_named_by_row = has_two_cells and column > 0
+        if is_secret_field(heading, value) or (
+            is_named_by_row and is_secret_field(cells[0], value)
         ):
             cells[column] = cell.replace(value, MASK)
-    return opening + "|".join(cells)
+    return leading_bar + "|".join(cells)
 
 
-def _cells(line: str) -> tuple[str, list[str]]:
-    """A row's opening bar, if it has one, and the cells after it."""
-    opening = line[: line.index("|") + 1] if line.lstrip().startswith("|") else ""
-    return opening, pattern(_CELL_BREAK).split(line[len(opening) :])
+def _split_markdown_row(line: str) -> tuple[str, list[str]]:
+    """A row's leading bar with its indent, if it has one, and the cells after it."""
+    leading_bar = line[: line.index("|") + 1] if line.lstrip().startswith("|") else ""
+    return leading_bar, pattern(_UNESCAPED_BAR).split(line[len(leading_bar) :])
