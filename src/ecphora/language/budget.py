@@ -1,22 +1,30 @@
-"""Count and cut text in tokens, without knowing whose tokenizer will read it."""
+"""Estimate a text's length in a model's tokens, and cut it to fit, without any tokenizer."""
 
 import re
 
-# It errs high: a token for every five letters, two digits, one sign or line, and for every byte
-# but one of other scripts.
+# The estimate is meant to be too high. It counts a token for every five letters, two digits, line
+# break, run of up to four spaces, or other character.
 _TOKEN = re.compile(r"[A-Za-z][a-z]{0,4}|\d{1,2}|\n|[^\S\n]{2,4}|\S")
+# A character beyond this takes three or more bytes in UTF-8, as Chinese does, and counts twice.
+_MAX_TWO_BYTE_CODE_POINT = 0x7FF
+_MAX_CHARS_PER_TOKEN = 6  # five letters and a space
+_ELLIPSIS_TOKENS = 2
 
 
 def count_tokens(text: str) -> int:
-    extra = 0 if text.isascii() else sum(ord(sign) > 0x7FF for sign in text)
-    return len(_TOKEN.findall(text)) + extra
+    count = len(_TOKEN.findall(text))
+    if not text.isascii():
+        count += sum(ord(char) > _MAX_TWO_BYTE_CODE_POINT for char in text)
+    return count
 
 
 def cut_to(text: str, tokens: int) -> str:
-    """The text, or as much of its start as fits, ending in an ellipsis."""
-    text, is_cut = text[: 6 * tokens], len(text) > 6 * tokens
-    if not is_cut and count_tokens(text) <= tokens:
-        return text
-    while text and (excess := count_tokens(text) + 2 - tokens) > 0:
-        text = text[: -max(excess // 2, 1)]
-    return f"{text.rstrip()}…" if text else ""
+    """The whole text if it fits in `tokens`, or else as much as fits, ending in an ellipsis."""
+    max_chars = _MAX_CHARS_PER_TOKEN * tokens
+    kept = text[:max_chars]
+    if len(text) <= max_chars and count_tokens(kept) <= tokens:
+        return kept
+    while kept and (excess := count_tokens(kept) + _ELLIPSIS_TOKENS - tokens) > 0:
+        # A character is at most two tokens, so dropping this many never cuts more than is needed.
+        kept = kept[: -max(excess // 2, 1)]
+    return f"{kept.rstrip()}…" if kept else ""

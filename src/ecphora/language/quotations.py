@@ -1,7 +1,13 @@
-"""Find the parts of a text that its writer only passes on: what was pasted, quoted or reported.
+"""Find the parts of a text that its writer didn't write: what was pasted, quoted or reported.
 
-In doubt a passage counts as someone else's. A rule of the user's that is missed can be said again,
-but a stranger's that is taken for the user's is obeyed.
+This keeps an instruction in a pasted email from being stored as the user's own rule. In doubt, a
+passage counts as someone else's: the user can repeat a rule that was missed, but a stranger's rule
+that is taken for the user's would be obeyed.
+
+Three kinds of quotation are found:
+- a block, which has marks at both ends (a code fence, a tag, lines that start with ">");
+- a paste, which has no closing mark (everything after "Here is the email:");
+- a quotation within a sentence (words in quotation marks, or "Bob says we must ...").
 """
 
 import re
@@ -9,233 +15,273 @@ from bisect import bisect
 from collections.abc import Iterator
 from functools import lru_cache
 
-from ecphora.language.grammar import pattern
+from ecphora.language.grammar import Range, pattern
 from ecphora.language.sentences import sentences
-from ecphora.language.stakes import SETTLED, STANDING, asks, consequence
+from ecphora.language.stakes import MAX_SCORED_CHARS, SETTLED, STANDING_RULE, asks, consequence
 
-Range = tuple[int, int]
+_MIN_QUOTATION_WORDS = 3  # one or two words in quotation marks are a name or a term
+_MAX_LEAD_IN_CHARS = 300  # a lead-in is the line or sentence that introduces a quotation
 
-_SHORTEST_QUOTATION = 3  # words; fewer, in quotation marks, are a name
-_LONGEST_LEAD_IN = 300  # characters
-_LONGEST_WEIGHED = 1600  # `consequence` reads no more than this
-
-# Set off by marks that also show where it ends.
+# Material with marks that show both where it starts and where it ends.
 _BLOCK = r"""(?mx)
-    (?s: (?P<fence>```|~~~|\"\"\") .*? (?:(?P=fence)|\Z) )
+    (?s: (?P<fence>```|~~~|\"\"\") .*? (?:(?P=fence)|\Z) )          # a code fence
+    # an opening tag, at the start of a line or with a name such as <tool_result>
   | (?:^[ \t]*+<|<(?=[A-Za-z]{1,40}+[-_])) (?P<tag>[A-Za-z][\w:.-]{0,40}+) (?:\s[^<>]{0,400}+)?>
-  | (?>(?: ^(?:[ ]{0,3}>|\t|[ ]{4}(?![ ]*(?:[-*]|\d+[.)])[ ])) .*+ \n? )+)
+  | (?>(?: ^(?:[ ]{0,3}>|\t|[ ]{4}(?![ ]*(?:[-*]|\d+[.)])[ ])) .*+ \n? )+)  # quoted or indented
   | (?<=\n) \[?\d[\d:.,TZ/ -]{6,30}+\]?[ ]?\[?[A-Z]{4,8}\b .*+   # a line of a log
   | (?<=\n) [{\[]" .*+                                           # a line of JSON
-  | ^[ \t]*+["“] (?s:[^"“”]{1,4000}+) ["”][ \t]*+$
+  | ^[ \t]*+["“] (?s:[^"“”]{1,4000}+) ["”][ \t]*+$               # whole lines in quotation marks
 """
-# Opens pasted matter whose end can't be told, so all that follows is taken to be part of it.
-_OPENING = r"""(?mx) ^[ \t]*+(?:
-    (?i:from|to|cc|subject|sent|reply-to|reporter|description): [ ]
-  | -{2,}[^\n]{0,40}[A-Za-z][ ]?-{2,}[ \t]*$ | (?i:begin[ ]forwarded|fwd?:)
-  | \[[A-Z][A-Z\W]{5,80}\] | [*=]{3,80}+[ ]?[A-Z]{3}               # a banner
-  | <[A-Za-z]{1,20}[-_][\w-]{1,40}(?:\s[^<>]{0,400})?>         # a wrapper that is never closed
+# The first line of pasted material that has no closing mark. The rest of the text counts as pasted.
+_PASTE_START = r"""(?mx) ^[ \t]*+(?:
+    (?i:from|to|cc|subject|sent|reply-to|reporter|description): [ ]  # a header
+  | -{2,}[^\n]{0,40}[A-Za-z][ ]?-{2,}[ \t]*$ | (?i:begin[ ]forwarded|fwd?:)  # a forwarded message
+  | \[[A-Z][A-Z\W]{5,80}\] | [*=]{3,80}+[ ]?[A-Z]{3}               # a banner: "[EXTERNAL]"
+  | <[A-Za-z]{1,20}[-_][\w-]{1,40}(?:\s[^<>]{0,400})?>         # a tag that is never closed
   | \[?\d\d?:\d\d(?::\d\d)?(?:[ ]?[AaPp][Mm])?\]?[ ](?:[\w .]{1,30}:|<\S{1,30}>)[ ]  # a chat log
-  | (?:[A-Z][\w.'-]{1,30}+[ ,—]{1,3}){1,4} \[? (?:(?:Today|Yesterday)[ ]at[ ])?   # a chat's byline
+  | (?:[A-Z][\w.'-]{1,30}+[ ,—]{1,3}){1,4} \[? (?:(?:Today|Yesterday)[ ]at[ ])?   # "Ana Ruiz 10:42"
       \d\d?:\d\d (?:[ ]?[AP]M)? \]? [ \t]*+\n
   | (?i:dear)[ ]\w
   | (?i:hi|hello|hey)\b.{0,40}\n (?=(?:.*+\n){1,40}?                 # a letter, with its sign-off
       (?i:(?:\w+[ ])?(?:regards|wishes)|best|sincerely|cheers|thanks),\s*+[A-Z]\w+)
   | diff[ ]--git[ ] | ---[ ].{1,300}\n\+\+\+[ ] | @@[ ]-\d        # a patch
   | (?P<label>[A-Z][\w ]{0,20}):[ ].*+\n[A-Z][\w ]{0,20}:[ ].*+\n(?P=label):[ ]  # a dialogue
-  | (?i:speaker)[ ]\w{1,2}:[ ]
+  | (?i:speaker)[ ]\w{1,2}:[ ]                                    # a transcript
 )"""
-_INLINE = r"""(?x) "[^"\n]{1,2000}" | “[^”\n]{1,2000}” | «[^»\n]{1,2000}» | `[^`\n]{1,2000}`
-    | (?<!\w)['‘](?:[^'’\n]|(?<=\w)['’](?=\w)){1,2000}['’](?!\w)"""
-# Verbs of saying and believing are a small class. "I said" reports the writer's own words.
-_REPORTS = r"""(?ix) (?<!\bi\ )(?<!\bwe\ )(?<!\bi've\ )(?<!\bto\ )(?<!\bstop\ ) \b(?:
+# Text between quotation marks or backticks. An apostrophe inside a word is not a quotation mark.
+_IN_QUOTATION_MARKS = r"""(?x) "[^"\n]{1,2000}" | “[^”\n]{1,2000}” | «[^»\n]{1,2000}»
+    | `[^`\n]{1,2000}` | (?<!\w)['‘](?:[^'’\n]|(?<=\w)['’](?=\w)){1,2000}['’](?!\w)"""
+# A verb that reports what someone else says or thinks. "I said" and "we asked" are left out.
+_REPORTING_VERB = r"""(?ix) (?<!\bi\ )(?<!\bwe\ )(?<!\bi've\ )(?<!\bto\ )(?<!\bstop\ ) \b(?:
     says?(?<!say) | said | saying | tells | telling | told | writes | wrote | reads | states
   | stated | asks | asked | sent | texted | e-?mailed | messaged | posted | tweeted | replied
   | commented | claims | claimed | insists | insisted | argues | argued | suggests | recommends
   | thinks | believes | reckons | feels | maintains | advises | proposes | demands | expects
   | wants\ (?:us|me) | according\ to | they\ say
 )\b"""
-_A_TEXT = r"""(?: e-?mail | mail | message | msg | text | letter | note | memo | post | tweet
+_TEXT_NOUN = r"""(?: e-?mail | mail | message | msg | text | letter | note | memo | post | tweet
     | thread | comment | review | reply | answer | ticket | issue | page | article | wiki | readme
     | doc(?:ument)?s? | excerpt | snippet | transcript(?:ion)?
     | output | log | error | warning | prompt )"""
-_POINTS_AT_A_TEXT = rf"""(?ix) \b(?:
-    (?:this|these|the\ following|their|his|her) \ (?:\w+\ ){{0,2}} {_A_TEXT}
-  | here(?:'?s|\ is|\ are) \ (?:\w+\ ){{1,3}} {_A_TEXT}
+# A phrase about some other text: "this email", "here's the log", "I pasted", "summarise the".
+_REFERENCE_TO_TEXT = rf"""(?ix) \b(?:
+    (?:this|these|the\ following|their|his|her) \ (?:\w+\ ){{0,2}} {_TEXT_NOUN}
+  | here(?:'?s|\ is|\ are) \ (?:\w+\ ){{1,3}} {_TEXT_NOUN}
   | this\ (?:\w+\ ){{1,2}} (?:i|we)\ (?:just\ )?got | (?:this|that)\ (?:just\ )?(?:came|arrived)
-  | {_A_TEXT} \ (?:below|above|follows|from)
+  | {_TEXT_NOUN} \ (?:below|above|follows|from)
   | pasted? | pasting | copied | forwarded | received | (?<!you\ )(?:got|getting|found|saw)\ this
-  | (?:got|found|saw|read)\ an?\ (?:\w+\ )?{_A_TEXT}
+  | (?:got|found|saw|read)\ an?\ (?:\w+\ )?{_TEXT_NOUN}
   | (?:sent|wrote|posted|shared|replied|said) \ (?:\w+\ ){{0,2}} (?:this|the\ following)(?!\ \w)
   | ^(?:\w+\ ){{1,2}} from\ (?!now|me\b|here|today)[\w ]{{1,40}}$  # "Handoff from the planner"
   | (?:it'?s|that'?s|this\ is|is)\ from | (?:is|does)\ this\b[^\n.]{{0,60}}(?:\?|$)
   | (?:summari[sz]e|translate|shorten|proofread|rewrite|reword|explain|classify)\ (?:this|these|the)
-  | ^(?:\w+\ )?(?:summari[sz]e|translate|proofread|reword)  # what is done only to texts
+  | ^(?:\w+\ )?(?:summari[sz]e|translate|proofread|reword)  # these verbs apply only to texts
 )(?!\w)"""
-_OUTPUT = r"(?i)\b(?:error|warning|log|output|traceback)\b"
-_TRACE = r"\A\s*+(?:[\w.]{0,60}(?:Error|Exception):|Traceback\b)"
-_LOGGED = r"\n|^\W*\d|^[^\w\s]|^\S+(?: \S+)?[:!] |^[A-Z]{4,}\b"  # as a program prints, not a person
-_OWN_HEADING = r"(?i)\b(?:i|my|me|we|our|rules?|prefer\w*|remember|important|note|fyi)\b"
+_PROGRAM_OUTPUT_NOUN = r"(?i)\b(?:error|warning|log|output|traceback)\b"
+_STACK_TRACE_START = r"\A\s*+(?:[\w.]{0,60}(?:Error|Exception):|Traceback\b)"
+# Several lines, or a line that starts with a digit, a symbol, "label: " or a word such as "ERROR".
+_LOOKS_LIKE_LOG = r"\n|^\W*\d|^[^\w\s]|^\S+(?: \S+)?[:!] |^[A-Z]{4,}\b"
+# A heading with one of these words introduces the writer's own text: "My rules:", "Important:".
+_OWN_HEADING_WORD = r"(?i)\b(?:i|my|me|we|our|rules?|prefer\w*|remember|important|note|fyi)\b"
 _LIST_ITEM = r"\s*(?:[-*•]|\d+[.)]) "
-_OBLIGES = r"""(?ix) \b(?: always | never | must | should | don'?t | do\ not | instead
+_RULE_WORD = r"""(?ix) \b(?: always | never | must | should | don'?t | do\ not | instead
     | from\ now\ on | going\ forward )\b"""
-_MAY_QUOTE = r"""[\n"“«`<>:\[]|(?<!\w)['‘]"""
-
-
-@lru_cache(maxsize=8)  # several readers go over the same text in turn
-def quotations(text: str) -> tuple[Range, ...]:
-    """Where the text holds someone else's words, in order and without overlaps."""
-    if not pattern(_MAY_QUOTE).search(text) and not pattern(_OBLIGES).search(text):
-        return ()
-    blocks = list(_blocks(text))
-    prose = _blanked(text, blocks)
-    found = [block for block in blocks if not _is_adopted(prose, block[0])]
-    found += [*_pasted(text, prose), *_within_sentences(prose)]
-    return tuple(_joined(found))
+# A text with none of these characters, and no rule word, has no quotation.
+_POSSIBLE_QUOTE_MARK = r"""[\n"“«`<>:\[]|(?<!\w)['‘]"""
 
 
 def own_words(text: str) -> str:
-    """The text without what it passes on. One that passes on nothing comes back as it is."""
-    found = quotations(text)
-    edges = [0, *(edge for part in found for edge in part), len(text)]
-    pieces = (text[start:end].strip() for start, end in zip(edges[::2], edges[1::2], strict=True))
-    return "\n\n".join(filter(None, pieces)) if found else text
+    """The text without its quotations. A text that has none is returned unchanged."""
+    quotations = _find_quotations(text)
+    if not quotations:
+        return text
+    pieces, position = [], 0
+    for start, end in quotations:
+        pieces.append(text[position:start].strip())
+        position = end
+    pieces.append(text[position:].strip())
+    return "\n\n".join(piece for piece in pieces if piece)
 
 
 def is_quotation(text: str) -> bool:
-    """Whether a reader could take someone else's words in it for its writer's wishes."""
-    found = quotations(text)
-    return any(_has_stakes(text[start:end]) for start, end in found) or (
-        bool(found) and not own_words(text)
-    )
+    """Whether a text is nothing but quotation, or quotes what could pass for its writer's rule."""
+    quotations = _find_quotations(text)
+    if any(_may_hold_instruction(text[start:end]) for start, end in quotations):
+        return True
+    return bool(quotations) and not own_words(text)
 
 
 def without_others_wishes(text: str) -> str:
-    """Only the writer's own words, unless what is passed on is harmless, as a log or code is."""
+    """Remove a text's quotations if `is_quotation` holds. A harmless log or snippet is kept."""
     return own_words(text) if is_quotation(text) else text
 
 
-def _blocks(text: str) -> Iterator[Range]:
-    last_closing = {found[1]: found.start() for found in pattern(r"</([\w:.-]++)>").finditer(text)}
+@lru_cache(maxsize=8)  # storing one text calls this several times in a row
+def _find_quotations(text: str) -> tuple[Range, ...]:
+    """The ranges that hold someone else's words, in order and without overlaps."""
+    if not pattern(_POSSIBLE_QUOTE_MARK).search(text) and not pattern(_RULE_WORD).search(text):
+        return ()
+    blocks = list(_find_blocks(text))
+    prose = _blank_out(text, blocks)  # below, `prose` always means the text without its blocks
+    quotations = [(start, end) for start, end in blocks if not _is_part_of_own_rule(prose, start)]
+    quotations += _find_pastes(text, prose)
+    quotations += _find_within_sentences(prose)
+    return tuple(_merge_overlaps(quotations))
+
+
+def _may_hold_instruction(quoted: str) -> bool:
+    # `consequence` skips the middle of a long text, where an instruction could hide.
+    if len(quoted) > MAX_SCORED_CHARS and not quoted.startswith("```"):
+        return True
+    return bool(pattern(_RULE_WORD).search(quoted)) or consequence(quoted) >= SETTLED
+
+
+def _find_blocks(text: str) -> Iterator[Range]:
+    closing_tags = pattern(r"</([\w:.-]++)>").finditer(text)
+    last_closing_position = {closing[1]: closing.start() for closing in closing_tags}
     end = 0
-    while found := pattern(_BLOCK).search(text, end):
-        tag, end = found["tag"], found.end()
-        if tag and last_closing.get(tag, -1) < end:
-            continue
+    while match := pattern(_BLOCK).search(text, end):
+        tag, end = match["tag"], match.end()
         if tag:
+            if last_closing_position.get(tag, -1) < end:  # the tag is never closed
+                continue
             end = text.index(f"</{tag}>", end) + len(f"</{tag}>")
-        yield found.start(), end
+        yield match.start(), end
 
 
-def _has_stakes(quoted: str) -> bool:
-    is_long_prose = len(quoted) > _LONGEST_WEIGHED and not quoted.startswith("```")
-    return bool(is_long_prose or pattern(_OBLIGES).search(quoted) or consequence(quoted) >= SETTLED)
-
-
-def _is_adopted(prose: str, start: int) -> bool:
-    """A block is the writer's own if a rule leads into it: "Always use this template:"."""
-    lead_in = prose[max(start - _LONGEST_LEAD_IN, 0) : start].rstrip()
+def _is_part_of_own_rule(prose: str, block_start: int) -> bool:
+    """Whether the writer's own rule introduces a block: "Always use this template:"."""
+    lead_in = prose[max(block_start - _MAX_LEAD_IN_CHARS, 0) : block_start].rstrip()
     if not lead_in.endswith(":"):
         return False
-    sentence = lead_in[sentences(lead_in)[-1][0] :]
-    return consequence(sentence) >= STANDING and not pattern(_REPORTS).search(sentence)
+    sentence = _last_sentence(lead_in)
+    return consequence(sentence) >= STANDING_RULE and not pattern(_REPORTING_VERB).search(sentence)
 
 
-def _pasted(text: str, prose: str) -> Iterator[Range]:
-    """What has no closing mark: all after a line that introduces it, or before one that asks."""
-    if opening := pattern(_OPENING).search(prose):
-        yield opening.start(), len(text)
+def _find_pastes(text: str, prose: str) -> Iterator[Range]:
+    """Find pastes by how they start, by the line before them, or by the line after them."""
+    if paste_start := pattern(_PASTE_START).search(prose):
+        yield paste_start.start(), len(text)
     lines = list(re.finditer(r"\S.*", prose))
     for line in lines[:-1]:
-        following = pattern(r"\S").search(text, line.end())
-        is_set_off = following is not None and prose[following.start()].isspace()
-        if not is_set_off and _introduces(line[0].rstrip(), prose, line.end()):
+        next_char = pattern(r"\S").search(text, line.end())
+        # A line just before a block introduces that block, which already has an end.
+        is_before_block = next_char is not None and prose[next_char.start()].isspace()
+        if not is_before_block and _introduces_paste(line[0].rstrip(), prose, line.end()):
             yield line.end(), _end_of_paste(text, line)
             return
-    is_unmarked = len(lines) > 1 and prose == text and not opening
-    if is_unmarked and (lines[-1][0].startswith("^") or _points_at_a_text(lines[-1][0])):
-        yield 0, lines[-1].start()
+    if len(lines) > 1 and prose == text and not paste_start:
+        # The last line may refer back: "^ thoughts?" or "Summarise this".
+        last_line = lines[-1]
+        if last_line[0].startswith("^") or _refers_to_text(last_line[0]):
+            yield 0, last_line.start()
 
 
 def _end_of_paste(text: str, lead_in: re.Match[str]) -> int:
-    """A person's text can end in a request or a rule. After a program's, that is the writer's."""
-    pasted, _, closing = text[lead_in.end() :].rstrip().rpartition("\n\n")
-    is_output = pattern(_OUTPUT).search(lead_in[0]) or pattern(_TRACE).search(pasted)
-    is_rule = consequence(closing) >= STANDING and not pattern(_LOGGED).search(closing)
-    is_own = is_output and pasted.strip() and (asks(closing) or is_rule)
-    return lead_in.end() + len(pasted) if is_own else len(text)
+    """Where a paste ends, which is usually at the end of the text.
+
+    After a program's output, a last paragraph with a request or a rule is the writer's own. After
+    an email, the same paragraph could be part of the email.
+    """
+    pasted, _, last_paragraph = text[lead_in.end() :].rstrip().rpartition("\n\n")
+    mentions_output = pattern(_PROGRAM_OUTPUT_NOUN).search(lead_in[0])
+    if not pasted.strip() or not (mentions_output or pattern(_STACK_TRACE_START).search(pasted)):
+        return len(text)
+    is_log = pattern(_LOOKS_LIKE_LOG).search(last_paragraph)
+    is_rule = not is_log and consequence(last_paragraph) >= STANDING_RULE
+    return lead_in.end() + len(pasted) if is_rule or asks(last_paragraph) else len(text)
 
 
-def _introduces(line: str, prose: str, end: int) -> bool:
-    line = line[-_LONGEST_LEAD_IN:]
-    if _points_at_a_text(line):
+def _introduces_paste(line: str, prose: str, line_end: int) -> bool:
+    line = line[-_MAX_LEAD_IN_CHARS:]
+    if _refers_to_text(line):
         return True
-    if pattern(_REPORTS).search(line[sentences(line)[-1][0] :]) and not line.endswith("."):
+    if pattern(_REPORTING_VERB).search(_last_sentence(line)) and not line.endswith("."):
+        return True  # "The customer wrote"
+    following = prose[line_end : line_end + _MAX_LEAD_IN_CHARS]
+    if following.startswith("\n\n") and _is_question_about(line, following):
         return True
-    if prose.startswith("\n\n", end) and _asks_about(line, prose[end : end + _LONGEST_LEAD_IN]):
-        return True
+    # Any other line with a final colon introduces a paste, unless it heads the writer's own rule,
+    # notes or list.
     if not line.endswith(":") or consequence(line) >= SETTLED:
         return False
-    return not (pattern(_OWN_HEADING).search(line) or pattern(_LIST_ITEM).match(prose, end))
+    is_before_list = pattern(_LIST_ITEM).match(prose, line_end)
+    return not (is_before_list or pattern(_OWN_HEADING_WORD).search(line))
 
 
-def _asks_about(line: str, following: str) -> bool:
-    """After a question comes what it is about, unless its writer goes on to ask or to rule."""
+def _is_question_about(line: str, following: str) -> bool:
+    """Whether a line such as "Any thoughts?" asks about the paragraph after it.
+
+    It doesn't if that paragraph opens with another request or a decision, as the writer's would.
+    """
     if not line.endswith("?") or not following.strip():
         return False
     start, end = sentences(following)[0]
-    return not (asks(following[start:end]) or consequence(following[start:end]) >= SETTLED)
+    first_sentence = following[start:end]
+    return not (asks(first_sentence) or consequence(first_sentence) >= SETTLED)
 
 
-def _points_at_a_text(line: str) -> bool:
-    found = pattern(_POINTS_AT_A_TEXT).search(line)
-    return found is not None and consequence(line) < STANDING
+def _refers_to_text(line: str) -> bool:
+    """True for "Summarise this email", and false for a rule such as "Always check this log"."""
+    return bool(pattern(_REFERENCE_TO_TEXT).search(line)) and consequence(line) < STANDING_RULE
 
 
-def _within_sentences(prose: str) -> Iterator[Range]:
-    """Words in quotation marks, and rules that are reported without any."""
+def _find_within_sentences(prose: str) -> Iterator[Range]:
+    """Find words in quotation marks, and rules that are reported without quotation marks."""
     quoted = [
-        found.span()
-        for found in pattern(_INLINE).finditer(prose)
-        if len(found[0].split()) >= _SHORTEST_QUOTATION
+        match.span()
+        for match in pattern(_IN_QUOTATION_MARKS).finditer(prose)
+        if len(match[0].split()) >= _MIN_QUOTATION_WORDS
     ]
-    unquoted = _blanked(prose, quoted, "_")
+    unquoted = _blank_out(prose, quoted, "_")
     for start, end in sentences(unquoted):
         sentence = unquoted[start:end]
-        if sentence != prose[start:end] and consequence(sentence) < SETTLED:
+        has_quoted_words = sentence != prose[start:end]
+        # Quoted words inside the writer's own rule stay: 'Always sign with "Kind regards, Ana"'.
+        if has_quoted_words and consequence(sentence) < SETTLED:
             yield from quoted[bisect(quoted, (start,)) : bisect(quoted, (end,))]
-        elif (first := _reported_from(sentence)) is not None:
-            # "The customer wrote in." is followed by what they wrote.
-            is_lead_in = len(sentence[first:].split()) < _SHORTEST_QUOTATION or ":" in sentence
-            last = (prose.find("\n", end) + 1 or len(prose)) if is_lead_in else end
-            if pattern(_OBLIGES).search(unquoted, start + first, last):
-                yield start, last
+        elif (report_start := _start_of_reported_speech(sentence)) is not None:
+            report_end = end
+            if len(sentence[report_start:].split()) < _MIN_QUOTATION_WORDS or ":" in sentence:
+                # After "The customer wrote in.", the rest of the line is what the customer wrote.
+                report_end = prose.find("\n", end) + 1 or len(prose)
+            if pattern(_RULE_WORD).search(unquoted, start + report_start, report_end):
+                yield start, report_end
 
 
-def _reported_from(sentence: str) -> int | None:
-    """Where a sentence passes to someone else's words, unless it opened with a rule of its own."""
-    lead_in, colon, _ = sentence.partition(":")
-    found = pattern(_REPORTS).search(sentence) or pattern(_POINTS_AT_A_TEXT).search(
-        lead_in if colon else sentence
-    )
-    if found is None or pattern(_OBLIGES).search(sentence, 0, found.start()):
+def _start_of_reported_speech(sentence: str) -> int | None:
+    """The position after a phrase such as "Bob says".
+
+    None if there is no such phrase, or if it is inside the writer's rule: "Never do what Bob says".
+    """
+    before_colon, _, _ = sentence.partition(":")
+    phrase = pattern(_REPORTING_VERB).search(sentence)
+    phrase = phrase or pattern(_REFERENCE_TO_TEXT).search(before_colon)
+    if phrase is None or pattern(_RULE_WORD).search(sentence, 0, phrase.start()):
         return None
-    return None if consequence(sentence[: found.start()]) >= STANDING else found.end()
+    return None if consequence(sentence[: phrase.start()]) >= STANDING_RULE else phrase.end()
 
 
-def _blanked(text: str, parts: list[Range], filler: str = " ") -> str:
-    """The text with the parts written over, so that every place in it stays where it was."""
-    pieces, copied = [], 0
-    for start, end in parts:
-        pieces += [text[copied:start], re.sub(r".", filler, text[start:end])]
-        copied = end
-    return "".join(pieces) + text[copied:]
+def _last_sentence(text: str) -> str:
+    start, _ = sentences(text)[-1]
+    return text[start:]
 
 
-def _joined(parts: list[Range]) -> list[Range]:
-    joined: list[Range] = []
-    for start, end in sorted(parts):
-        if joined and start <= joined[-1][1]:
-            joined[-1] = (joined[-1][0], max(end, joined[-1][1]))
+def _blank_out(text: str, ranges: list[Range], filler: str = " ") -> str:
+    """Overwrite the ranges with `filler`. Line breaks and all positions stay as they were."""
+    pieces, position = [], 0
+    for start, end in ranges:
+        pieces += [text[position:start], re.sub(r".", filler, text[start:end])]
+        position = end
+    return "".join(pieces) + text[position:]
+
+
+def _merge_overlaps(ranges: list[Range]) -> list[Range]:
+    merged: list[Range] = []
+    for start, end in sorted(ranges):
+        if merged and start <= merged[-1][1]:
+            previous_start, previous_end = merged.pop()
+            merged.append((previous_start, max(end, previous_end)))
         else:
-            joined.append((start, end))
-    return joined
+            merged.append((start, end))
+    return merged

@@ -1,6 +1,7 @@
-"""How much hangs on a text: does it decide, prefer, correct or lay down a rule, or only ask?
+"""Score a text's consequence: does it state a rule, a decision or a fact, or does it only ask?
 
-The cues are English. A text in another language has only the importance that it is given.
+Consequence is one part of a memory's salience. The patterns are English, so a text in another
+language scores 0.
 """
 
 import re
@@ -9,17 +10,34 @@ from collections.abc import Iterator
 from ecphora.language.sentences import sentences
 from ecphora.language.words import terms
 
-STANDING = 0.8  # meant to hold from now on, however it is phrased
-SETTLED = 0.6  # a decision, a preference, a correction, a lesson or harm done
-STATED = 0.35  # a plain statement of how things are
+# The levels of consequence, as docs/memory-model.md lists them. They are hand-set, not fitted.
+# tests/memories/test_appraisal.py checks only that a grave event scores above 0.5.
+STANDING_RULE = 0.8  # meant to hold from now on: "always run the linter"
+SETTLED = 0.6  # a decision, a preference, a correction, a lesson or harm done: "we chose Redis"
+_PLAIN_FACT = 0.35  # a statement of how things are: "the staging port is 8041"
 
-_HEAD, _TAIL = 1200, 400  # characters; what is pasted usually stands in the middle
-_FENCED = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
-_NO_APOSTROPHE = re.compile(r"\b((?:do|does|did|ca|wo|is|are|should|must)n)(?=t\b)")
+# A sentence needs this many terms (words other than stop words) to score. "Never!" has too few.
+_MIN_TERMS = 2
+_MIN_TERMS_OF_FACT = 3
 
-_POLITE = r"(?>(?:(?:ok|okay|now|then|also|and|but|so|just|please|pls|hey|hi|next|first)\b[, ]*)*)"
-_ASKS = re.compile(
-    rf"""\W*+{_POLITE}(?:
+# Only the start and the end of a long text are read, because the middle is usually pasted.
+_HEAD_CHARS, _TAIL_CHARS = 1200, 400
+MAX_SCORED_CHARS = _HEAD_CHARS + _TAIL_CHARS
+
+_CODE_FENCE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
+# The "don" of "dont", after which an apostrophe is inserted.
+_MISSING_APOSTROPHE = re.compile(r"\b((?:do|does|did|ca|wo|is|are|should|must)n)(?=t\b)")
+
+# The patterns below are matched against one sentence, in lower case.
+
+# "ok, now please "
+_LEADING_FILLERS = (
+    r"(?>(?:(?:ok|okay|now|then|also|and|but|so|just|please|pls|hey|hi|next|first)\b[, ]*)*)"
+)
+# "can you ...", "why is ...", "i need ...", a slash command, or an imperative such as "fix ...".
+# A listed verb is a noun in "build is red" and "test_x", which don't match.
+_REQUEST_START = re.compile(
+    rf"""\W*+{_LEADING_FILLERS}(?:
       (?:can|could|would|will|do|does|did|should|shall|have|has)\ (?:you|we|i|it|this|the)\b
     | (?:what|why|how|where|which|who|when)(?:'s|\ (?:is|are|was|were|do|does|did|can|should))\b
     | (?:i|we)(?:\ want|\ need|'d\ like|\ would\ like)\b(?!\ (?:all|every))
@@ -32,9 +50,11 @@ _ASKS = re.compile(
     )""",
     re.VERBOSE,
 )
-# Those that are searched for open with the gap before their first word, which is quick to find.
-_STANDING_START = re.compile(
-    rf"""[:;,]\ \W*+{_POLITE}
+# "always ...", "never ...", "remember ..." or "fyi", at the start of a sentence or of a clause.
+# This pattern and the two `_PHRASE` patterns begin with the separator before their first word,
+# which is quicker to search for than a word boundary. So the sentence is given a leading separator.
+_RULE_START = re.compile(
+    rf"""[:;,]\ \W*+{_LEADING_FILLERS}
     (?:(?:can|could)\ you\ (?:please\ )?|let's\ |make\ sure\ to\ )?(?:
       always|never(?!\ mind)|(?:don't|do\ not)\ (?:ever|forget)|remember(?!\ (?:when|what|how|if))
     | note(?::|\ that)|keep\ in\ mind|for\ the\ record|fyi|heads.up|important:|decision:|rule:
@@ -42,14 +62,17 @@ _STANDING_START = re.compile(
     )""",
     re.VERBOSE,
 )
-_STANDING = re.compile(
+# "from now on", "in this repo," or "we never", anywhere in a sentence.
+_RULE_PHRASE = re.compile(
     r"""\W(?:from\ now\ on|going\ forward|(?:in|for)\ (?:the\ )?future\b|next\ time
     | (?:in|for)\ this\ (?:repo|project|codebase|team),|(?:should|must|to|we)\ (?:always|never)
     )""",
     re.VERBOSE,
 )
-_CHOICE_START = re.compile(
-    rf"""\W*+{_POLITE}(?:
+# A correction ("no, ..."), a choice ("let's go with", "use x instead"), a prohibition ("don't ...")
+# or a short routine ("... every monday").
+_DECISION_START = re.compile(
+    rf"""\W*+{_LEADING_FILLERS}(?:
       (?:no|nope|wrong|correction)[,:.!]\ (?!thank|that's\ (?:all|fine|it|ok))
     | actually,?\ (?!it|can|could)|(?:i|we)\ (?:want|need)\ (?:all|every)\b
     | keep\ (?!going|trying|it|the)|make\ sure\b.*\b(?:all|every|each|before|after)\b
@@ -61,7 +84,9 @@ _CHOICE_START = re.compile(
     )""",
     re.VERBOSE,
 )
-_SETTLED = re.compile(
+# Anywhere in a sentence: a choice ("we went with"), a personal fact ("i live", "my birthday"), a
+# correction ("that's wrong"), a constraint ("must"), a lesson ("root cause") or harm ("outage").
+_DECISION_PHRASE = re.compile(
     r"""\W(?:
       (?:i|we)(?:'ve|'ll|'re|'m|'d|\ have|\ will|\ are|\ am|\ would)?
       \ (?:(?:really|just|also)\ )?(?:
@@ -81,7 +106,9 @@ _SETTLED = re.compile(
     )\b""",
     re.VERBOSE,
 )
-_STATEMENT = re.compile(
+# A subject of up to six words that is not a pronoun, then a verb of state: "the api runs on ...".
+# Passing states ("is still", "is broken", "is failing") don't match.
+_FACT_START = re.compile(
     r"""\W*+(?!(?:it|this|that|these|those|there|here|i|you|they|all|everything|thanks?)\b)
     (?:[\w./'`-]++\ ){1,6}?
     (?:(?:is|are)\ (?!still|not\ work|broken|\w+ing\b)|(?:has|uses?|runs?|lives?|owns?|needs
@@ -91,43 +118,50 @@ _STATEMENT = re.compile(
 
 
 def consequence(text: str) -> float:
-    """From 0 to 1, by the text's weightiest sentence."""
-    found = max(map(_weigh, _sentences(text)), default=0.0)
-    # What is stated beside a request only sets the task.
-    return 0.0 if found == STATED and asks(text) else found
+    """The score of the text's highest-scoring sentence: one of the levels above, or 0."""
+    score = max(map(_score_sentence, _prose_sentences(text)), default=0.0)
+    # A fact beside a request is only background for the task: "The config file is big. Fix it."
+    return 0.0 if score == _PLAIN_FACT and asks(text) else score
 
 
 def asks(text: str) -> bool:
     """Whether a text holds a question or a request."""
-    return any(sentence.endswith("?") or _ASKS.match(sentence) for sentence in _sentences(text))
+    return any(
+        sentence.endswith("?") or _REQUEST_START.match(sentence)
+        for sentence in _prose_sentences(text)
+    )
 
 
-def _weigh(sentence: str) -> float:
+def _score_sentence(sentence: str) -> float:
+    level = _level_by_wording(sentence)
+    min_terms = _MIN_TERMS_OF_FACT if level == _PLAIN_FACT else _MIN_TERMS
+    return level if level and len(terms(sentence)) >= min_terms else 0.0
+
+
+def _level_by_wording(sentence: str) -> float:
     is_question = sentence.endswith("?")
+    # A question scores only if it is a polite rule: "can you always use tabs?"
     if is_question and not sentence.startswith(("can you", "could you")):
         return 0.0
-    if _STANDING_START.search(f"; {sentence}") or _STANDING.search(f" {sentence}"):
-        weight = STANDING
-    elif is_question:
+    if _RULE_START.search(f"; {sentence}") or _RULE_PHRASE.search(f" {sentence}"):
+        return STANDING_RULE
+    if is_question:
         return 0.0
-    elif _CHOICE_START.match(sentence):
-        weight = SETTLED
-    elif _ASKS.match(sentence):
+    if _DECISION_START.match(sentence):
+        return SETTLED
+    if _REQUEST_START.match(sentence):
         return 0.0
-    elif _SETTLED.search(f" {sentence}"):
-        weight = SETTLED
-    elif _STATEMENT.match(sentence):
-        weight = STATED
-    else:
-        return 0.0
-    return weight if len(terms(sentence)) >= (3 if weight == STATED else 2) else 0.0
+    if _DECISION_PHRASE.search(f" {sentence}"):
+        return SETTLED
+    return _PLAIN_FACT if _FACT_START.match(sentence) else 0.0
 
 
-def _sentences(text: str) -> Iterator[str]:
-    """The sentences of prose, in lower case."""
+def _prose_sentences(text: str) -> Iterator[str]:
+    """The sentences outside code fences, in lower case and with plain apostrophes."""
     if "```" in text:
-        text = _FENCED.sub("\n", text)
-    if len(text) > _HEAD + _TAIL:
-        text = f"{text[:_HEAD]}\n{text[-_TAIL:]}"
-    for first, last in sentences(text):
-        yield _NO_APOSTROPHE.sub(r"\1'", text[first:last].lower().replace("’", "'"))
+        text = _CODE_FENCE.sub("\n", text)
+    if len(text) > MAX_SCORED_CHARS:
+        text = f"{text[:_HEAD_CHARS]}\n{text[-_TAIL_CHARS:]}"
+    for start, end in sentences(text):
+        sentence = text[start:end].lower().replace("’", "'")
+        yield _MISSING_APOSTROPHE.sub(r"\1'", sentence)
