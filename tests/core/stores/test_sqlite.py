@@ -94,7 +94,7 @@ def test_a_path_that_cannot_be_used_is_refused(path, tmp_path, monkeypatch):
 @pytest.mark.parametrize("platform", ["linux", "darwin", "win32"])
 def test_writes_are_flushed_in_full_and_windows_maps_nothing(store, monkeypatch, platform):
     monkeypatch.setattr(sqlite_file, "sys", SimpleNamespace(platform=platform))
-    with closing(sqlite_file.connect(store, patience=1)) as connection:
+    with closing(sqlite_file.connect(store, lock_timeout=1)) as connection:
         assert connection.pragma("fullfsync")
         assert (connection.pragma("mmap_size") == 0) == (platform == "win32")
 

@@ -1,4 +1,8 @@
-"""Persistence. A store keeps records and a feed of changes; it never searches."""
+"""Open a store: a SQLite file, a Valkey or Redis server, or ":memory:".
+
+A store keeps records by key and lists their changes in order (see base.py). It never searches.
+Each kind of store is imported only when it is opened, to keep start-up fast.
+"""
 
 import os
 from collections.abc import Iterator
@@ -10,12 +14,15 @@ from ecphora.settings import default_store
 
 Location = str | os.PathLike[str] | None
 
-_SERVERS = ("redis", "rediss", "valkey", "valkeys")
+_SERVER_SCHEMES = ("redis", "rediss", "valkey", "valkeys")
 
 
-def open_store(location: Location, patience: float = 60.0) -> Store:
-    """The store at a path, at a server's URL, or in ":memory:"."""
-    location = _checked(location)
+def open_store(location: Location, lock_timeout: float = 60.0) -> Store:
+    """The store at a path, at a server's URL, or in ":memory:". None opens the default store.
+
+    `lock_timeout` is how many seconds to wait while another process locks a SQLite file.
+    """
+    location = _check_location(location)
     if location == ":memory:":
         from ecphora.core.stores.memory import MemoryStore
 
@@ -23,27 +30,27 @@ def open_store(location: Location, patience: float = 60.0) -> Store:
     if "://" not in location:
         from ecphora.core.stores.sqlite import SqliteStore
 
-        return SqliteStore(location, patience)
-    with _needing_redis():
+        return SqliteStore(location, lock_timeout)
+    with _explain_missing_redis():
         from ecphora.core.stores.redis import RedisStore
     return RedisStore(location)
 
 
 def location_of(location: Location) -> str:
-    """The `Store.location` that a store has, without opening it."""
-    location = _checked(location)
+    """What `Store.location` would be for this location, without opening the store."""
+    location = _check_location(location)
     if location == ":memory:":
         return location
     if "://" not in location:
-        from ecphora.core.stores.sqlite_file import locate
+        from ecphora.core.stores.sqlite_file import resolve_path
 
-        return str(locate(location))
-    with _needing_redis():
+        return str(resolve_path(location))
+    with _explain_missing_redis():
         from ecphora.core.stores.redis.url import parse_url
     return parse_url(location).location
 
 
-def _checked(location: Location) -> str:
+def _check_location(location: Location) -> str:
     if location is None:
         location = default_store()
     if isinstance(location, os.PathLike):
@@ -51,13 +58,13 @@ def _checked(location: Location) -> str:
     if not isinstance(location, str) or not location.strip() or "\0" in location:
         raise InputError("The store must be a file's path, a server's URL or \":memory:\".")
     scheme, is_url, _ = location.partition("://")
-    if is_url and scheme.lower() not in _SERVERS:
+    if is_url and scheme.lower() not in _SERVER_SCHEMES:
         raise InputError("A store's URL must start with redis://, rediss:// or valkey://.")
     return location
 
 
 @contextmanager
-def _needing_redis() -> Iterator[None]:
+def _explain_missing_redis() -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:

@@ -1,55 +1,65 @@
-"""The contract that every store keeps. tests/core/stores/test_contract.py holds each one to it."""
+"""The interface that every store implements. tests/core/stores/test_contract.py checks each one.
+
+A store holds named brains, and a brain is a set of records (bytes) by key. Each write of a record
+gets the brain's next revision number. The brain's change feed, or feed, lists the latest version
+of every key in order of revision. By reading on from a `Cursor`, a process learns what changed.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
-FORMAT = 2
+FORMAT = 2  # the version of the storage format; a store with a higher one is refused
 
 
 class StaleError(Exception):
-    """A record that a batch relied on has changed. The commit routine plans the write again."""
+    """A record in `Batch.expects` has changed. `Engine.commit` catches this and tries again."""
 
 
 class Cursor(NamedTuple):
-    """A place in a brain's feed.
+    """A position in a brain's feed.
 
     The number alone is not enough: after a failover or a restore from backup, the same numbers
-    are given to other writes. The token is random, and tells one history from another.
+    are given to other writes. The token lets the store notice that this has happened.
     """
 
-    number: int = 0
-    token: str = ""
+    number: int = 0  # the last revision that has been read
+    token: str = ""  # a random string that the store issued with a commit
 
 
-START = Cursor()
+START = Cursor()  # before the first change
 
 
 class Record(NamedTuple):
     """The current version of a key. Keys are ASCII and hold no text of the user's."""
 
     key: str
-    revision: int  # its number in the feed: unique within the brain, and rising
-    body: bytes | None  # None once deleted, which only the feed reports
+    revision: int  # its position in the feed: unique within the brain, and higher for later writes
+    body: bytes | None  # None for a deleted record, which `changes` returns but `get` does not
 
 
 @dataclass
 class Batch:
     """Changes that are made durable together or not at all. They enter the feed in order."""
 
-    puts: dict[str, bytes | None] = field(default_factory=dict)  # None deletes
-    expects: dict[str, int] = field(default_factory=dict)  # revisions relied on; 0 is "absent"
-    expires: dict[str, float] = field(default_factory=dict)  # seconds until it may be dropped
-    patient: bool = True  # if not, a store that is locked may fail soon instead of waiting
+    puts: dict[str, bytes | None] = field(default_factory=dict)  # bodies by key; None deletes
+    # The revision that each of these keys must still have, or 0 if the key must not exist.
+    # Otherwise the write raises `StaleError`.
+    expects: dict[str, int] = field(default_factory=dict)
+    # For keys in `puts` that are temporary: the seconds after which the store may drop the record.
+    expires: dict[str, float] = field(default_factory=dict)
+    patient: bool = True  # wait if the store is locked; if false, the write may fail quickly
 
 
 class Changes(NamedTuple):
-    """A page of the feed. A reader that pages on until `more` is false has seen whole batches."""
+    """A page of the feed. It may end in mid-batch, so read on until `more` is false."""
 
     records: list[Record]
-    cursor: Cursor
-    more: bool = False
-    reset: bool = False  # the given cursor is not of this history: this page starts from nothing
+    cursor: Cursor  # where to read on from
+    more: bool = False  # there are more changes after this page
+    # The given cursor was no longer valid, as after a restore from backup. This page starts from
+    # the beginning of the feed, and the reader must discard what it had read before.
+    reset: bool = False
 
 
 class Store(Protocol):
@@ -60,7 +70,7 @@ class Store(Protocol):
 
     @property
     def location(self) -> str:
-        """Where the store is, fit to show to a user."""
+        """The store's path or URL, without any password."""
 
     def get(self, brain: str, keys: Sequence[str]) -> dict[str, Record]:
         """The records that exist among `keys`."""
@@ -73,23 +83,24 @@ class Store(Protocol):
     ) -> Changes:
         """The current version of each record changed since `after`, by rising revision.
 
-        Keys that start with `skip` are passed over unread, so a page may be short or empty.
+        Keys that start with `skip` are left out, so a page may be short or empty though `more` is
+        true.
         """
 
     def wait(self, brain: str, after: Cursor, timeout: float) -> None:
-        """Block until the feed may have moved on from `after`, or for `timeout` seconds."""
+        """Block until there may be changes after the cursor, or for `timeout` seconds."""
 
     def brains(self) -> list[str]:
         """The names of the brains that have been written to and not dropped, sorted."""
 
     def drop(self, brain: str) -> None:
-        """Delete a brain whole. Cursors into it are reset."""
+        """Delete a whole brain. A reader with a cursor into it then gets `Changes.reset`."""
 
     def purge(self, brain: str) -> None:
-        """Wipe what was deleted from the brain out of the store's files."""
+        """Rewrite the store's files, so that no trace of the brain's deleted records is left."""
 
     def advice(self) -> list[str]:
-        """Settings of the store that put memories at risk, a sentence each."""
+        """A warning, in one sentence, for each setting of the store that could lose memories."""
 
     def close(self) -> None:
         """Release connections."""

@@ -12,7 +12,7 @@ import redis
 
 from ecphora.core.stores.base import START, Batch
 from ecphora.core.stores.redis import RedisStore
-from ecphora.core.stores.redis.node import Line
+from ecphora.core.stores.redis.node import Connection
 from ecphora.errors import FormatError, StoreError
 from tests.servers import HOST, Server, find_program, free_port, until
 
@@ -113,14 +113,14 @@ def test_a_newer_format_is_left_alone(server):
 def test_a_commit_whose_answer_is_lost_is_applied_once(valkey_url, monkeypatch):
     store = RedisStore(valkey_url)
     store.write("ada", Batch({"one": b"1"}))
-    run = Line.run
+    run = Connection.run_script
 
     def lose_the_answer(*arguments):
         monkeypatch.undo()
         run(*arguments)
         raise redis.ConnectionError
 
-    monkeypatch.setattr(Line, "run", lose_the_answer)
+    monkeypatch.setattr(Connection, "run_script", lose_the_answer)
     store.write("ada", Batch({"two": b"2"}, expects={"two": 0}))
     assert store.get("ada", ["two"])["two"].revision == 2
 

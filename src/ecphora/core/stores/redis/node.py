@@ -1,4 +1,4 @@
-"""One server: its connections, and the commands and scripts sent over them."""
+"""One Valkey or Redis server: its pool of connections, and sending commands and Lua scripts."""
 
 import hashlib
 from collections.abc import Iterator, Sequence
@@ -7,7 +7,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from redis import Connection, ConnectionPool, SSLConnection
+import redis
 from redis.exceptions import NoScriptError, ResponseError
 
 from ecphora.core.stores.base import FORMAT
@@ -16,66 +16,77 @@ from ecphora.forks import no_fork
 
 Argument = str | bytes | int
 
-_MOST_CONNECTIONS = 10_000  # one for each thread that is inside a call
+_MAX_CONNECTIONS = 10_000  # in effect no limit: each thread uses one for the length of a call
 
 
 class Script:
-    """A file of lua/, behind the lines that all of them share."""
+    """A Lua script: the file lua/NAME.lua, with lua/shared.lua put in front of it."""
 
     def __init__(self, name: str, flags: str = "") -> None:
         shebang = f"#!lua flags={flags}" if flags else "#!lua"
-        self.source = "\n".join([shebang, f"local FORMAT = {FORMAT}", _lua("shared"), _lua(name)])
-        self.digest = hashlib.sha1(self.source.encode(), usedforsecurity=False).hexdigest()
+        self.source = "\n".join(
+            [shebang, f"local FORMAT = {FORMAT}", _read_lua("shared"), _read_lua(name)]
+        )
+        self.sha1 = hashlib.sha1(self.source.encode(), usedforsecurity=False).hexdigest()
 
 
 @cache
-def _lua(name: str) -> str:
+def _read_lua(name: str) -> str:
     return (files(__package__) / "lua" / f"{name}.lua").read_text(encoding="utf-8")
 
 
-class Line:
-    """A connection held for several commands: WAIT speaks only of its own connection's writes."""
+class Connection:
+    """One connection, borrowed from the pool for several commands.
 
-    def __init__(self, connection: Any, address: Address) -> None:
+    A write and its WAIT (for replicas to confirm) must share one, because WAIT covers only the
+    writes that were sent on its own connection.
+    """
+
+    def __init__(self, raw: Any, address: Address) -> None:
         self.address = address
-        self._connection = connection
+        self._raw = raw  # a connection of redis-py
 
     def call(self, *command: Argument) -> Any:
         try:
-            self._connection.send_command(*command)
-            return self._connection.read_response()
+            self._raw.send_command(*command)
+            return self._raw.read_response()
         except ResponseError:
             raise
-        except BaseException:  # even Ctrl-C: the next caller must not be given this answer
-            self._connection.disconnect()
+        except BaseException:
+            # Disconnect even on Ctrl-C: the reply may still arrive, and the next command on this
+            # connection would take it for its own.
+            self._raw.disconnect()
             raise
 
-    def run(self, script: Script, keys: Sequence[Argument], *arguments: Argument) -> Any:
+    def run_script(self, script: Script, keys: Sequence[Argument], *arguments: Argument) -> Any:
+        """Run a script by its hash, and send its source only if the server has not cached it."""
         try:
-            return self.call("EVALSHA", script.digest, len(keys), *keys, *arguments)
+            return self.call("EVALSHA", script.sha1, len(keys), *keys, *arguments)
         except NoScriptError:
             return self.call("EVAL", script.source, len(keys), *keys, *arguments)
 
     def info(self, *sections: str) -> dict[str, str]:
-        """The fields of INFO; none where this user may not see them."""
+        """The fields of the INFO command; empty if this user may not run it."""
         with suppress(ResponseError):
             lines = self.call("INFO", *sections).decode(errors="replace").splitlines()
             return dict(line.split(":", 1) for line in lines if ":" in line)
         return {}
 
     def setting(self, name: str) -> str | None:
-        """A setting of the server; None where CONFIG is withheld, as hosted services do."""
+        """A setting of the server; None if CONFIG is not allowed, as on many hosted services."""
         with suppress(ResponseError, IndexError):
             return str(self.call("CONFIG", "GET", name)[1].decode())
         return None
 
 
 class Node:
+    """One server, with a pool of connections to it."""
+
     def __init__(self, url: Url, address: Address) -> None:
         self.address = address
-        self._pool = ConnectionPool(
-            connection_class=SSLConnection if url.tls else Connection,
-            max_connections=_MOST_CONNECTIONS,
+        self._pool = redis.ConnectionPool(
+            connection_class=redis.SSLConnection if url.tls else redis.Connection,
+            max_connections=_MAX_CONNECTIONS,
             host=address.host,
             port=address.port,
             db=url.database,
@@ -88,15 +99,17 @@ class Node:
         )
 
     @contextmanager
-    def line(self) -> Iterator[Line]:
-        with no_fork:  # the pool starts afresh in a child, but must not be locked at the time
-            connection = self._pool.get_connection()
+    def connection(self) -> Iterator[Connection]:
+        # redis-py resets its pool in a forked child, but would hang if the pool was locked.
+        with no_fork:
+            raw = self._pool.get_connection()
         try:
-            yield Line(connection, self.address)
+            yield Connection(raw, self.address)
         finally:
             with no_fork:
-                self._pool.release(connection)
+                self._pool.release(raw)
 
-    def hang_up(self) -> None:
+    def close(self) -> None:
+        """Close the idle connections. The node can still be used, and then reconnects."""
         with no_fork:
             self._pool.disconnect(inuse_connections=False)

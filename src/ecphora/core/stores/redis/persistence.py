@@ -1,91 +1,111 @@
-"""A server's own files: rewriting them after an erasure, and the settings that put them at risk."""
+"""A Valkey or Redis server's files: rewrite them after an erasure, and check their settings.
+
+The server keeps an append-only file (AOF, a log of writes), a dump (RDB), or both. Deleted text
+stays in either until the server rewrites that file.
+"""
 
 import re
 import time
+from typing import NamedTuple
 
 from redis.exceptions import NoPermissionError, ResponseError
 
-from ecphora.core.stores.redis.node import Line
+from ecphora.core.stores.redis.node import Connection
 from ecphora.core.stores.redis.url import Address, Url
 from ecphora.errors import StoreError
 
-_POLL = 0.02
-_REPLICA = re.compile(r"ip=(?P<host>[^,]+),port=(?P<port>\d+),state=online")
-_UNDER_WAY = ("aof_rewrite_in_progress", "aof_rewrite_scheduled", "rdb_bgsave_in_progress")
-_OUTCOME = {"BGREWRITEAOF": "aof_last_bgrewrite_status", "BGSAVE": "rdb_last_bgsave_status"}
-_LEFT_ON_DISK = (
+_POLL_SECONDS = 0.02
+# A replica as INFO lists it: "ip=10.0.0.2,port=6379,state=online,offset=42,lag=0".
+_ONLINE_REPLICA = re.compile(r"ip=(?P<host>[^,]+),port=(?P<port>\d+),state=online")
+# The fields of INFO that are "1" while the server is writing one of its files, or is about to.
+_SAVING_FIELDS = ("aof_rewrite_in_progress", "aof_rewrite_scheduled", "rdb_bgsave_in_progress")
+_STATUS_FIELD_BY_COMMAND = {
+    "BGREWRITEAOF": "aof_last_bgrewrite_status",
+    "BGSAVE": "rdb_last_bgsave_status",
+}
+_LEFT_ON_DISK_MESSAGE = (
     "The records are deleted, but the server {problem}, so their text may be on its disk until "
     "its next {command}."
 )
 
 
-def rewrite_files(line: Line, timeout: float) -> None:
-    """Have the server write its log and its dump afresh, from what it holds now."""
-    info = line.info()
-    logs = info.get("aof_enabled") == "1"
-    if logs:
-        _rewrite(line, "BGREWRITEAOF", timeout)
+class Replication(NamedTuple):
+    offset: int  # how far the server has got in the stream of writes, in bytes
+    replicas: list[Address]  # the server's replicas that are online
+
+
+def rewrite_files(connection: Connection, timeout: float) -> None:
+    """Have the server rewrite whichever of the two files it keeps, from its present data."""
+    info = connection.info()
+    has_aof = info.get("aof_enabled") == "1"
+    if has_aof:
+        _rewrite(connection, "BGREWRITEAOF", timeout)
     has_saved = info.get("rdb_saves", "0") != "0"
-    began_from_dump = not logs and info.get("rdb_last_load_keys_loaded", "0") != "0"
-    if has_saved or began_from_dump or line.setting("save"):
-        _rewrite(line, "BGSAVE", timeout)
+    began_from_dump = not has_aof and info.get("rdb_last_load_keys_loaded", "0") != "0"
+    if has_saved or began_from_dump or connection.setting("save"):
+        _rewrite(connection, "BGSAVE", timeout)
 
 
-def replication(line: Line) -> tuple[int, list[Address]]:
-    """How far a primary's history has got, and where its replicas are."""
-    info = line.info("replication")
-    listed = (_REPLICA.match(value) for value in info.values())
-    addresses = [Address(found["host"], int(found["port"])) for found in listed if found]
-    return int(info.get("master_repl_offset", 0)), addresses
+def read_replication(connection: Connection) -> Replication:
+    info = connection.info("replication")
+    matches = (_ONLINE_REPLICA.match(value) for value in info.values())
+    replicas = [Address(match["host"], int(match["port"])) for match in matches if match]
+    return Replication(int(info.get("master_repl_offset", 0)), replicas)
 
 
-def await_offset(line: Line, offset: int, timeout: float) -> None:
-    """Give a replica time to catch up, or its new files would still hold what was deleted."""
+def wait_for_offset(connection: Connection, offset: int, timeout: float) -> None:
+    """Wait for a replica to reach its primary's offset, so that it has received the deletion."""
     deadline = time.monotonic() + timeout
-    while replication(line)[0] < offset and time.monotonic() < deadline:
-        time.sleep(_POLL)
+    while read_replication(connection).offset < offset and time.monotonic() < deadline:
+        time.sleep(_POLL_SECONDS)
 
 
-def _rewrite(line: Line, command: str, timeout: float) -> None:
+def _rewrite(connection: Connection, command: str, timeout: float) -> None:
     deadline = time.monotonic() + timeout
     while True:
-        # A rewrite that is under way began before the deletion, and still holds the text.
-        if not _await_quiet(line, deadline):
-            raise StoreError(_LEFT_ON_DISK.format(problem="is busy saving", command=command))
+        # A rewrite that is already running may have begun before the deletion, so it won't do.
+        if not _wait_until_not_saving(connection, deadline):
+            raise StoreError(
+                _LEFT_ON_DISK_MESSAGE.format(problem="is busy saving", command=command)
+            )
         try:
-            line.call(command)
+            connection.call(command)
             break
         except ResponseError as error:
             if isinstance(error, NoPermissionError) or "unknown command" in str(error):
-                return  # a hosted service keeps its files to itself; `risks` says so
+                return  # hosted services forbid these commands; `describe_risks` warns of that
             if "progress" not in str(error) and "child process" not in str(error):
-                raise
-    # A large server takes longer than the caller has, and finishes on its own.
-    if _await_quiet(line, deadline) and line.info().get(_OUTCOME[command]) != "ok":
-        raise StoreError(_LEFT_ON_DISK.format(problem="can't write to its disk", command=command))
+                raise  # any error but "another save has just begun", which is retried
+    # Running out of time here is no error: a large server finishes the rewrite on its own.
+    has_finished = _wait_until_not_saving(connection, deadline)
+    if has_finished and connection.info().get(_STATUS_FIELD_BY_COMMAND[command]) != "ok":
+        raise StoreError(
+            _LEFT_ON_DISK_MESSAGE.format(problem="can't write to its disk", command=command)
+        )
 
 
-def _await_quiet(line: Line, deadline: float) -> bool:
+def _wait_until_not_saving(connection: Connection, deadline: float) -> bool:
+    """Returns false if the server is still writing one of its files at the deadline."""
     while time.monotonic() < deadline:
-        info = line.info()
-        if all(info.get(flag, "0") == "0" for flag in _UNDER_WAY):
+        info = connection.info()
+        if all(info.get(flag, "0") == "0" for flag in _SAVING_FIELDS):
             return True
-        time.sleep(_POLL)
+        time.sleep(_POLL_SECONDS)
     return False
 
 
-def risks(line: Line, url: Url) -> list[str]:
-    """What could lose a memory on this server, or keep an erased one, a sentence each."""
-    info = line.info()
-    sync = line.setting("appendfsync")
-    found = []
+def describe_risks(connection: Connection, url: Url) -> list[str]:
+    """A sentence for each setting of this server that could lose a memory or keep erased text."""
+    info = connection.info()
+    fsync_policy = connection.setting("appendfsync")
+    risks = []
     if info.get("aof_enabled") == "0":
-        found.append("has no append-only file, so a crash loses memories: set appendonly yes")
-    elif sync not in (None, "always"):
-        found.append("can lose its last writes in a power cut: set appendfsync always")
-    asked = url.replicas if url.durable else url.replicas or 0
-    if asked is not None and asked < int(info.get("connected_slaves", 0)):
-        found.append("can lose writes in a failover: take replicas and durable off the URL")
-    if sync is None or not info:
-        found.append("hides its settings: ask its operator how long its files keep erased text")
-    return [f"The server at {line.address} {risk}." for risk in found]
+        risks.append("has no append-only file, so a crash loses memories: set appendonly yes")
+    elif fsync_policy not in (None, "always"):
+        risks.append("can lose its last writes in a power cut: set appendfsync always")
+    awaited_replicas = url.replicas if url.durable else url.replicas or 0  # None means all
+    if awaited_replicas is not None and awaited_replicas < int(info.get("connected_slaves", 0)):
+        risks.append("can lose writes in a failover: take replicas and durable off the URL")
+    if fsync_policy is None or not info:
+        risks.append("hides its settings: ask its operator how long its files keep erased text")
+    return [f"The server at {connection.address} {risk}." for risk in risks]

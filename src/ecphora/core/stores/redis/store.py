@@ -1,4 +1,8 @@
-"""The store contract, on Valkey or Redis. lua/shared.lua describes the keys of a brain."""
+"""The `Store` interface (see ../base.py) on Valkey or Redis.
+
+Each operation is a Lua script in lua/, so that it is atomic. lua/shared.lua describes the keys that
+hold a brain. One more key, a set, lists the names of all the brains.
+"""
 
 import hashlib
 import math
@@ -13,23 +17,33 @@ from redis import exceptions
 
 from ecphora.core.stores.base import START, Batch, Changes, Cursor, Record, StaleError
 from ecphora.core.stores.redis.durability import Durability
-from ecphora.core.stores.redis.node import Argument, Line, Script
-from ecphora.core.stores.redis.persistence import await_offset, replication, rewrite_files, risks
+from ecphora.core.stores.redis.node import Argument, Connection, Script
+from ecphora.core.stores.redis.persistence import (
+    Replication,
+    describe_risks,
+    read_replication,
+    rewrite_files,
+    wait_for_offset,
+)
 from ecphora.core.stores.redis.router import Router
-from ecphora.core.stores.redis.url import Address, parse_url
+from ecphora.core.stores.redis.url import parse_url
 from ecphora.errors import StoreError
 
 Result = TypeVar("Result")
 
-# A cluster moves one key at a time and serves nobody meanwhile, so no hash may grow huge.
-_RECORD_HASHES = 64
-_PARTS = ("head", "events", "feed", "commits", "scratch", "gate")
-_LONGEST_BLOCK = 1.0  # seconds; a dropped brain wakes nobody, so `wait` looks again this often
+# A brain's records are spread over this many Redis hashes. A cluster blocks while it moves a key to
+# another server, so no single hash may grow huge.
+_RECORD_HASH_COUNT = 64
+# A brain's other keys, in the order that lua/shared.lua expects them.
+_KEY_SUFFIXES = ("head", "events", "feed", "commits", "scratch", "gate")
+# Dropping a brain sends no event, so `wait` stops blocking this often to check for itself.
+_MAX_BLOCK_SECONDS = 1.0
 
 _GET = Script("get", flags="no-writes")
 _CHANGES = Script("changes", flags="no-writes")
 _COMMIT = Script("commit")
-_COMMIT_DELETING = Script("commit", flags="allow-oom")  # a full server must let people make room
+# "allow-oom" lets a script run on a server that is out of memory, so that users can free some.
+_COMMIT_DELETING = Script("commit", flags="allow-oom")
 _DROP = Script("drop", flags="allow-oom")
 
 
@@ -38,7 +52,7 @@ class RedisStore:
         self._url = parse_url(url)
         self._router = Router(self._url)
         self._durability = Durability(self._url)
-        self._names = f"{self._url.prefix}:brains".encode()
+        self._brain_list_key = f"{self._url.prefix}:brains".encode()
 
     @property
     def location(self) -> str:
@@ -47,22 +61,24 @@ class RedisStore:
     def get(self, brain: str, keys: Sequence[str]) -> dict[str, Record]:
         if not keys:
             return {}
-        found = self._run(brain, _GET, *keys)
+        reply = self._run_script(brain, _GET, *keys)
+        revisions, bodies = reply[::2], reply[1::2]
         return {
             key: Record(key, revision, body)
-            for key, revision, body in zip(keys, found[::2], found[1::2], strict=True)
+            for key, revision, body in zip(keys, revisions, bodies, strict=True)
             if body is not None
         }
 
     def write(self, brain: str, batch: Batch) -> None:
         commit = _Commit(self._keys(brain), batch)
-        outcome = self._apply(commit, listed=False)
+        outcome = self._send_commit(commit, listed=False)
         if outcome == b"unlisted":
-            # The list of brains is on another shard, outside the commit. It is written first, so
-            # that a crash can't hide a brain, and again after, in case a drop came between.
-            self._list(brain)
-            outcome = self._apply(commit, listed=True)
-            self._list(brain)
+            # This is the brain's first write. The list of brains may be on another server, so the
+            # commit can't update it. The name is added before the commit, so that a crash can't
+            # leave a brain unlisted, and again after, in case a `drop` removed it in between.
+            self._add_to_brain_list(brain)
+            outcome = self._send_commit(commit, listed=True)
+            self._add_to_brain_list(brain)
         if outcome == b"stale":
             raise StaleError
 
@@ -71,7 +87,8 @@ class RedisStore:
     ) -> Changes:
         if self._head(brain) == after:
             return Changes([], after)
-        number, token, more, reset, page = self._run(brain, _CHANGES, *after, limit, skip or "")
+        reply = self._run_script(brain, _CHANGES, after.number, after.token, limit, skip or "")
+        number, token, more, reset, page = reply
         records = [
             Record(key.decode(), revision, body)
             for key, revision, body in zip(page[::3], page[1::3], page[2::3], strict=True)
@@ -79,113 +96,138 @@ class RedisStore:
         return Changes(records, Cursor(number, token.decode()), bool(more), bool(reset))
 
     def wait(self, brain: str, after: Cursor, timeout: float) -> None:
-        events = self._keys(brain)[1]
+        events = self._key(brain, "events")
         deadline = time.monotonic() + timeout
-        while self._head(brain) == after and (left := deadline - time.monotonic()) > 0:
-            block = _milliseconds(min(left, _LONGEST_BLOCK, self._url.timeout / 2))
-            self._call(events, "XREAD", "COUNT", 1, "BLOCK", block, "STREAMS", events, after.number)
+        while self._head(brain) == after and (seconds_left := deadline - time.monotonic()) > 0:
+            block_ms = _milliseconds(min(seconds_left, _MAX_BLOCK_SECONDS, self._url.timeout / 2))
+            self._call(
+                events, "XREAD", "COUNT", 1, "BLOCK", block_ms, "STREAMS", events, after.number
+            )
 
     def brains(self) -> list[str]:
-        def scan(line: Line) -> set[bytes]:
-            names, place = set(), b"0"
+        def scan(connection: Connection) -> set[bytes]:
+            names, scan_cursor = set(), b"0"
             while True:
-                place, page = line.call("SSCAN", self._names, place, "COUNT", 5000)
+                scan_cursor, page = connection.call(
+                    "SSCAN", self._brain_list_key, scan_cursor, "COUNT", 5000
+                )
                 names.update(page)
-                if place == b"0":
+                if scan_cursor == b"0":
                     return names
 
-        return sorted(name.decode() for name in self._router.send(self._names, scan))
+        return sorted(name.decode() for name in self._router.send(self._brain_list_key, scan))
 
     def drop(self, brain: str) -> None:
         keys = self._keys(brain)
-        self._change(keys[0], lambda line: line.run(_DROP, keys))
-        self._change(self._names, lambda line: line.call("SREM", self._names, brain))
-        if self._head(brain) != START:  # somebody has begun it afresh
-            self._list(brain)
+        self._write_confirmed(keys[0], lambda connection: connection.run_script(_DROP, keys))
+        self._update_brain_list("SREM", brain)
+        if self._head(brain) != START:  # another writer has created the brain again meanwhile
+            self._add_to_brain_list(brain)
 
     def purge(self, brain: str) -> None:
-        head = self._keys(brain)[0]
+        head = self._key(brain, "head")
 
-        def rewrite(line: Line) -> tuple[int, list[Address]]:
-            line.call("EXISTS", head)  # redirects us if the brain has moved
-            progress = replication(line)
-            rewrite_files(line, self._url.timeout)
-            return progress
+        def rewrite(connection: Connection) -> Replication:
+            connection.call("EXISTS", head)  # raises, for a retry, if the brain has moved servers
+            replication = read_replication(connection)
+            rewrite_files(connection, self._url.timeout)
+            return replication
 
-        offset, replicas = self._router.send(head, rewrite)
-        for address in replicas:
-            # A hosted service lets nobody reach its replicas, and they rewrite on its schedule.
-            with suppress(exceptions.RedisError), self._router.line(address) as line:
-                await_offset(line, offset, self._url.timeout)
-                rewrite_files(line, self._url.timeout)
+        primary = self._router.send(head, rewrite)
+        for address in primary.replicas:
+            # Errors are ignored because a hosted service allows no connections to its replicas.
+            # They rewrite their files on the service's own schedule.
+            with suppress(exceptions.RedisError), self._router.connection(address) as connection:
+                wait_for_offset(connection, primary.offset, self._url.timeout)
+                rewrite_files(connection, self._url.timeout)
 
     def advice(self) -> list[str]:
-        found = []
+        warnings = []
         for address in self._router.primaries():
             try:
-                with self._router.line(address) as line:
-                    found += risks(line, self._url)
+                with self._router.connection(address) as connection:
+                    warnings += describe_risks(connection, self._url)
             except exceptions.RedisError:
-                found.append(f"The server at {address} is not answering.")
-        return found
+                warnings.append(f"The server at {address} is not answering.")
+        return warnings
 
     def close(self) -> None:
         self._router.close()
 
     def _keys(self, brain: str) -> tuple[bytes, ...]:
+        """All the Redis keys of a brain. They are all on one server."""
         return _keys_of(self._url.prefix, brain)
 
-    def _call(self, key: bytes, *command: Argument) -> Any:
-        return self._router.send(key, lambda line: line.call(*command))
+    def _key(self, brain: str, suffix: str) -> bytes:
+        return self._keys(brain)[_KEY_SUFFIXES.index(suffix)]
 
-    def _run(self, brain: str, script: Script, *arguments: Argument) -> Any:
+    def _call(self, key: bytes, *command: Argument) -> Any:
+        return self._router.send(key, lambda connection: connection.call(*command))
+
+    def _run_script(self, brain: str, script: Script, *arguments: Argument) -> Any:
         keys = self._keys(brain)
-        return self._router.send(keys[0], lambda line: line.run(script, keys, *arguments))
+        return self._router.send(
+            keys[0], lambda connection: connection.run_script(script, keys, *arguments)
+        )
 
     def _head(self, brain: str) -> Cursor:
-        head = self._keys(brain)[0]
+        """The cursor at the end of the brain's change feed."""
+        head = self._key(brain, "head")
         number, token = self._call(head, "HMGET", head, "number", "token")
         return Cursor(int(number), token.decode()) if number else START
 
-    def _list(self, brain: str) -> None:
-        self._change(self._names, lambda line: line.call("SADD", self._names, brain))
+    def _add_to_brain_list(self, brain: str) -> None:
+        self._update_brain_list("SADD", brain)
 
-    def _apply(self, commit: "_Commit", *, listed: bool) -> bytes:
+    def _update_brain_list(self, command: str, brain: str) -> None:
+        key = self._brain_list_key
+        self._write_confirmed(key, lambda connection: connection.call(command, key, brain))
+
+    def _send_commit(self, commit: "_Commit", *, listed: bool) -> bytes:
         try:
-            return self._change(commit.keys[0], lambda line: commit.send(line, listed=listed))
+            return self._write_confirmed(
+                commit.keys[0], lambda connection: commit.send(connection, listed=listed)
+            )
         except StoreError as error:
-            if not commit.in_doubt:
+            if not commit.may_be_applied:
                 raise
             raise StoreError(
                 f"{error} The write was sent but not confirmed: it was made whole or not at all."
             ) from None
 
-    def _change(self, key: bytes, action: Callable[[Line], Result]) -> Result:
+    def _write_confirmed(self, key: bytes, action: Callable[[Connection], Result]) -> Result:
         """Run an action that writes, and wait for the replicas to confirm it."""
 
-        def confirmed(line: Line) -> Result:
-            wanted = self._durability.replicas_to_await(line)
-            self._await_replicas(line, wanted)  # if they are plainly missing, refuse before writing
-            result = action(line)
-            self._await_replicas(line, wanted)
+        def write_and_wait(connection: Connection) -> Result:
+            required = self._durability.replicas_to_await(connection)
+            # Wait before the write too, so that it is not made if replicas are already missing.
+            self._await_replicas(connection, required)
+            result = action(connection)
+            self._await_replicas(connection, required)
             return result
 
-        return self._router.send(key, confirmed)
+        return self._router.send(key, write_and_wait)
 
-    def _await_replicas(self, line: Line, wanted: int) -> None:
-        if not wanted:
+    def _await_replicas(self, connection: Connection, required: int) -> None:
+        if not required:
             return
-        confirming = line.call("WAIT", wanted, _milliseconds(self._url.timeout / 4))
-        if confirming < wanted:
-            raise exceptions.ResponseError(f"NOREPLICAS {confirming} of {wanted} replicas answered")
+        confirmations = connection.call("WAIT", required, _milliseconds(self._url.timeout / 4))
+        if confirmations < required:
+            # Worded like the server's own NOREPLICAS error, which the router retries.
+            raise exceptions.ResponseError(
+                f"NOREPLICAS {confirmations} of {required} replicas answered"
+            )
 
 
 class _Commit:
-    """A batch on its way to commit.lua. Its id lets the server know it if it comes twice."""
+    """A batch, encoded as the arguments of commit.lua.
+
+    It has a random token, by which the server recognises a retry and applies the batch only once.
+    """
 
     def __init__(self, keys: Sequence[bytes], batch: Batch) -> None:
         self.keys = keys
-        self.in_doubt = False  # whether the server may have applied it
+        self.may_be_applied = False  # true once it is sent, unless the server refuses it
         self._script = _COMMIT_DELETING if None in batch.puts.values() else _COMMIT
         self._arguments: list[Argument] = [secrets.token_hex(12), len(batch.expects)]
         for key, revision in batch.expects.items():
@@ -198,24 +240,30 @@ class _Commit:
             else:
                 self._arguments += key, "keep", body
 
-    def send(self, line: Line, *, listed: bool) -> bytes:
-        was_in_doubt, self.in_doubt = self.in_doubt, True
+    def send(self, connection: Connection, *, listed: bool) -> bytes:
+        """Run commit.lua. `listed` says that the brain's name is in the list of brains."""
+        before_this_attempt = self.may_be_applied
+        self.may_be_applied = True
         try:
-            outcome: bytes = line.run(self._script, self.keys, int(listed), *self._arguments)
+            outcome: bytes = connection.run_script(
+                self._script, self.keys, int(listed), *self._arguments
+            )
         except exceptions.ResponseError:
-            self.in_doubt = was_in_doubt  # a refusal is an answer
+            self.may_be_applied = before_this_attempt  # an error reply: this attempt failed
             raise
-        self.in_doubt = outcome == b"done"
+        self.may_be_applied = outcome == b"done"
         return outcome
 
 
 @lru_cache(maxsize=256)
 def _keys_of(prefix: str, brain: str) -> tuple[bytes, ...]:
-    # The braces keep a brain in one slot. A digest goes between them, as a name may hold braces.
+    # A cluster puts keys with the same text in braces in the same slot, which a script needs. The
+    # text is a hash of the brain's name, because the name itself may contain braces.
     tag = hashlib.sha256(brain.encode()).hexdigest()[:32]
-    parts = [*_PARTS, *(f"records:{number}" for number in range(_RECORD_HASHES))]
-    return tuple(f"{prefix}:{{{tag}}}:{part}".encode() for part in parts)
+    suffixes = [*_KEY_SUFFIXES, *(f"records:{number}" for number in range(_RECORD_HASH_COUNT))]
+    return tuple(f"{prefix}:{{{tag}}}:{suffix}".encode() for suffix in suffixes)
 
 
 def _milliseconds(seconds: float) -> int:
+    """At least 1, because 0 means "for ever" to WAIT and XREAD, and never too large for Redis."""
     return max(1, math.ceil(min(seconds, 1e9) * 1000))

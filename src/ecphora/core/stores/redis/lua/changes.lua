@@ -1,12 +1,15 @@
--- A page of the feed. ARGV: the cursor's number and token, a limit, and a prefix to skip.
--- Returns the new cursor's number and token, more, reset, and each record's key, revision and body.
+-- Reads a page of the change feed, for `Store.changes`. shared.lua defines the keys and helpers.
+-- ARGV: the cursor's number and token, the most records to return, and a key prefix to skip.
+-- Returns the new cursor's number and token, the flags `more` and `reset` (see `Changes`), and a
+-- flat list of each record's key, revision and body.
 
-local PAGE_BYTES = 8 * 1024 * 1024
+local MAX_PAGE_BYTES = 8 * 1024 * 1024
 
 local number, token, limit, skip = tonumber(ARGV[1]), ARGV[2], ARGV[3], ARGV[4]
 
--- A page leaves out versions that later commits replaced, so even a cursor in mid-feed depends on
--- the latest commit, and carries its token. A failover that lost that commit resets the reader.
+-- Every cursor carries the token of the latest commit at the time, even a cursor in mid-feed. That
+-- is because a page leaves out record versions that later commits overwrote. If a failover loses
+-- those commits, the reader has missed versions that are current again, and must start over.
 local reset = number > 0 and (number > head_number or not redis.call('ZSCORE', commits, token))
 if reset then
   number = 0
@@ -23,7 +26,7 @@ for index = 1, #entries, 2 do
     page[length + 1], page[length + 2], page[length + 3] = key, number, body
     length = length + 3
     bytes = bytes + #(body or '')
-    if bytes > PAGE_BYTES then
+    if bytes > MAX_PAGE_BYTES then
       break
     end
   end
