@@ -1,4 +1,4 @@
-"""What all records share: an id, labels to be found by, and the memories they came from."""
+"""The base classes of all stored records, and how records are encoded and given ids."""
 
 import importlib
 import re
@@ -15,12 +15,13 @@ from ecphora.errors import StoreError
 class Stored(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """A record. It is kept under the key `prefix/id`, as MessagePack."""
 
-    prefix: ClassVar[str]
-    exported: ClassVar[bool] = True  # false for what an import makes again
+    prefix: ClassVar[str]  # names the type of record, such as "memory" or "link"
+    exported: ClassVar[bool] = True  # false for records that an import can compute again
 
     id: str  # ASCII, at most 40 characters, and never a user's text: see `make_id`
-    labels: tuple[str, ...] = ()  # `View.find` looks records up by these
-    sources: tuple[str, ...] = ()  # ids: erasing any of them erases this record too
+    labels: tuple[str, ...] = ()  # strings to look the record up by, such as "kind:supersedes"
+    # The ids of the records that this one was derived from. Erasing any of them erases this too.
+    sources: tuple[str, ...] = ()
 
     @classmethod
     def key_of(cls, id: str) -> str:
@@ -28,15 +29,18 @@ class Stored(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 class Embedded(Stored, frozen=True, kw_only=True):
-    """A record that `View.nearest` can find by the meaning of its gist."""
+    """A record, other than a memory, that `View.nearest` can find by meaning."""
 
-    gist: str = ""
-    vector: bytes = b""  # int8; empty until a model has seen the gist
-    model: str = ""  # the `Model.tag` of the vector
+    gist: str = ""  # the text that is embedded
+    vector: bytes = b""  # the embedding of `gist`, as int8 values; empty until it is computed
+    model: str = ""  # the `Model.tag` of the model that computed `vector`
 
 
 class Guard(Stored, frozen=True, kw_only=True):
-    """An empty record that writers rewrite, so that two who race on one thing take turns."""
+    """An empty record that serves as an optimistic lock: see `Draft.guard`.
+
+    When two writers both read and rewrite the same guard, the second commit fails and is retried.
+    """
 
     prefix = "guard"
     exported = False
@@ -63,23 +67,26 @@ def _decoder(kind: type[Stored]) -> msgspec.msgpack.Decoder[Any]:
 
 
 def make_id(*parts: object) -> str:
-    """Sixteen hex digits that stand for the given plain values."""
+    """A hash of the given values, as 16 hex digits. Equal values always give the same id."""
     return blake2b(encode(parts), digest_size=8).hexdigest()
 
 
 def is_id(text: str) -> bool:
-    """Whether a text looks like one that `make_id` gives."""
+    """Whether a text has the form of an id from `make_id`."""
     return re.fullmatch("[0-9a-f]{16}", text) is not None
 
 
 @cache
 def record_types() -> dict[str, type[Stored]]:
-    """Every kind of record, by prefix: those of this package, and of each feature's records.py."""
+    """Every record class, by prefix: from this package, and from each feature's records.py.
+
+    The modules are found by their file names, because `core` may not name the features above it.
+    """
     root = Path(__file__).parents[2]
-    found = {}
+    by_prefix = {}
     for file in [*root.glob("core/records/[a-z]*.py"), *root.glob("*/records.py")]:
         module = ".".join(file.relative_to(root.parent).with_suffix("").parts)
         for value in vars(importlib.import_module(module)).values():
             if isinstance(value, type) and issubclass(value, Stored) and hasattr(value, "prefix"):
-                found[value.prefix] = value
-    return found
+                by_prefix[value.prefix] = value
+    return by_prefix

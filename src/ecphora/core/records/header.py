@@ -1,17 +1,19 @@
-"""What a brain keeps about itself."""
+"""The header: the one record that describes a brain as a whole."""
 
 from ecphora.core.records.base import Stored
 
-# It rises when guesses that earlier versions stored are to be judged again.
+# The version of the rules that infer from two texts that one supersedes or contradicts the other.
+# Raise it when those rules change enough that their stored links should be checked again:
+# admin/upgrade.py does that on opening a brain whose `Header.reader` is lower.
 READER = 2
 
 
 class Header(Stored, frozen=True, kw_only=True):
-    """Written with a brain's first commit. A brain of format 1 has none."""
+    """Written with a brain's first commit. A brain in storage format 1 has no header."""
 
     prefix = "header"
     exported = False
 
     id: str = "brain"
-    zone: str | None = None  # the time zone that it was last written to with, if one was given
-    reader: int = 1  # the `READER` that all its guesses have been judged by
+    zone: str | None = None  # the last time zone that a writer named, such as "Europe/Lisbon"
+    reader: int = 1  # the version of the rules (`READER`) that has checked all inferred links

@@ -1,31 +1,44 @@
-"""A link that is stored on its own, rather than read from one memory's text."""
+"""A link that is stored as a record of its own.
+
+Links that a memory's own text states ("X because Y") are kept in that memory: see structure.py.
+"""
 
 from datetime import datetime
 
 from ecphora.core.records.base import Stored, make_id
 from ecphora.core.records.header import READER
 
-NAME = "name:"  # an end of a link is a memory's id, or this followed by a name
+# An end of a link is either a memory's id, or this prefix followed by a name, as in "name:Alice".
+NAME = "name:"
 
-# The origins of a "supersedes" link whose two ends are one memory.
-MERGE, CORRECTION = "merge", "correction"
+# Two origins of a "supersedes" link that mean that both ends are the same memory to the user.
+MERGE = "merge"  # sleep merged two copies of one text
+CORRECTION = "correction"  # the newer memory is the older one with its wording corrected
 
 
 class StoredLink(Stored, frozen=True, kw_only=True):
-    """Reads as "start, kind, end": the new fact supersedes the old one."""
+    """A directed link, read as "start, kind, end": (newer id) "supersedes" (older id)."""
 
     prefix = "link"
 
-    start: str
-    end: str
-    kind: str
-    weight: float = 1.0
-    origin: str  # what made it: stated, key, rule, correction, use, merge, sleep, dream or model
-    at: datetime
-    until: datetime | None = None  # when it ceased to hold
-    evidence: str | None = None  # a memory's id
-    quote: str | None = None
-    reader: int = 1  # of a rule's guess: the `READER` that made it
+    start: str  # a memory's id, or a name with the prefix `NAME`
+    end: str  # a memory's id, or a name with the prefix `NAME`
+    kind: str  # the relation, such as "supersedes", "caused_by" or "co_occurs"
+    weight: float = 1.0  # how strong the link is, from 0 to 1
+    # What made the link:
+    #   "stated"          the caller asked for it
+    #   "key"             two memories have the same key
+    #   "rule"            Ecphora's rules inferred it by comparing two texts
+    #   "use"             two memories were used together
+    #   "sleep", "dream"  a step of sleep
+    #   "model"           a language model, during enrichment
+    #   `MERGE` and `CORRECTION`, as described above
+    origin: str
+    at: datetime  # when the link began to hold
+    until: datetime | None = None  # when the link ceased to hold; None while it holds
+    evidence: str | None = None  # the id of the memory that supports the link
+    quote: str | None = None  # the words in that memory that support the link
+    reader: int = 1  # for the origin "rule": the version of the rules (`READER`) that made it
 
 
 def new_link(
@@ -39,12 +52,15 @@ def new_link(
     evidence: str | None = None,
     quote: str | None = None,
 ) -> StoredLink:
-    """A link that goes when any memory it touches is erased. Its labels are kind and origin."""
-    memories = [id for id in (start, end, evidence) if id and not id.startswith(NAME)]
+    """A link that is erased along with any memory that is its start, end or evidence.
+
+    Its id comes from start, kind and end alone, so storing the same link again overwrites it.
+    """
+    memory_ids = [id for id in (start, end, evidence) if id and not id.startswith(NAME)]
     return StoredLink(
         id=make_id(start.casefold(), kind, end.casefold()),
         labels=(f"kind:{kind}", f"origin:{origin}"),
-        sources=tuple(dict.fromkeys(memories)),
+        sources=tuple(dict.fromkeys(memory_ids)),
         start=start,
         end=end,
         kind=kind,

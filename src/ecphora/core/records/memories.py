@@ -1,132 +1,160 @@
-"""A memory as it is stored: an entry that never changes, its state, and its vectors."""
+"""A memory as it is stored: an `Entry` that never changes, a `State` that does, and `Vectors`.
+
+Times are in UTC. A "code" is the 64-bit hash of a string: see language/codes.py.
+"""
 
 from datetime import datetime
-from typing import Literal
 
 import msgspec
 
 from ecphora.core.records.base import Stored, make_id
 from ecphora.core.records.structure import Structure
+from ecphora.core.results import Voice as Voice
 
-CAPTURED = "captured"  # the tag of what nobody asked to keep
-
-Voice = Literal["user", "agent", "quotation", "document"]
+CAPTURED = "captured"  # the tag of a memory that `capture` chose to keep, without being asked to
 
 
 class Passage(msgspec.Struct, frozen=True, array_like=True):
-    """A stretch of the text that is searched on its own."""
+    """A part of a memory's text, `text[first:last]`, that is indexed and embedded on its own."""
 
-    first: int
-    last: int
-    terms: bytes  # the int64 code of each term, in order
+    first: int  # the position of the passage's first character
+    last: int  # the position just after its last character
+    terms: bytes  # the int64 code of each search term (stemmed word), in order
 
 
 class Analysis(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """What was read from the text when it was written."""
+    """What was extracted from a memory's text, once, when it was stored (memories/analysis.py)."""
 
     passages: tuple[Passage, ...] = ()
-    names: tuple[str, ...] = ()
-    subjects: tuple[str, ...] = ()  # what the memory is about
+    names: tuple[str, ...] = ()  # the names that the text mentions, such as "Alice" or "Redis"
+    subjects: tuple[str, ...] = ()  # the text's heading, or else the subject of its first sentence
+    # The start and end of each period that the text mentions, such as "last Tuesday".
     when: tuple[tuple[datetime, datetime], ...] = ()
-    structure: Structure | None = None
-    claims: tuple[str, ...] = ()  # the topics that it makes claims on
-    labels: bytes = b""  # int64 codes by which `Index.labelled` finds the memory
-    asks: bool = False
-    first_person: bool = False
+    structure: Structure | None = None  # the causes and relations that the text states
+    # A key for each topic that the text makes a claim about. Memories that share a key are
+    # compared, to see whether one supersedes or contradicts the other.
+    claims: tuple[str, ...] = ()
+    labels: bytes = b""  # the int64 codes of the labels that index `structure` and `claims`
+    asks: bool = False  # the text has a question mark near its end
+    first_person: bool = False  # the text is in the first person
 
 
 class State(Stored, frozen=True, kw_only=True):
-    """All that can change about a memory. Until it does, it stands inside the entry."""
+    """The fields of a memory that can change. Its id is the memory's id.
+
+    The first state is kept in `Entry.state`. A separate record is written at the first change,
+    and overrides that one. `View.state` gives whichever applies.
+    """
 
     prefix = "state"
 
-    kind: str
+    kind: str  # "fact", "event", or any kind that the caller gave
     tags: tuple[str, ...] = ()
-    context: dict[str, str] = {}
-    data: str | None = None  # JSON
-    importance: float | None = None
-    pinned: bool = False
-    forgotten: bool = False
+    context: dict[str, str] = {}  # where the memory applies, such as {"project": "shop"}
+    data: str | None = None  # the caller's own data, as JSON
+    importance: float | None = None  # 0 to 1, if the caller gave it
+    pinned: bool = False  # a pinned memory never fades
+    forgotten: bool = False  # hidden by `forget`, until it is restored
 
-    salience: float = 0.0
-    surprise: float = 0.0
-    consequence: float = 0.0
-    novelty: float = 0.0
-    valence: float = 0.0
+    salience: float = 0.0  # 0 to 1: how much the memory matters. It combines the next four.
+    surprise: float = 0.0  # 0 to 1: how unexpected the outcome was that the memory reports
+    consequence: float = 0.0  # 0 to 1: `importance` if given, or else estimated from the text
+    novelty: float = 0.0  # 0 to 1: how rare the text's words were in the brain when it was stored
+    valence: float = 0.0  # -1 (bad) to 1 (good)
 
-    stability: float = 1.0  # days
-    used_at: datetime  # when the forgetting curve last started again
-    uses: tuple[tuple[datetime, float], ...] = ()  # the latest few, each with the stability it left
-    rehearsed: tuple[datetime, ...] = ()  # the other days on which it was said
+    stability: float = 1.0  # days; the higher, the slower the memory fades (core/strength.py)
+    used_at: datetime  # the time that fading is measured from; each use moves it forward
+    uses: tuple[tuple[datetime, float], ...] = ()  # the latest few uses: (time, stability after it)
+    # When the same text was said again: one time for each day other than the day of `Entry.at`.
+    rehearsed: tuple[datetime, ...] = ()
 
-    confirmed_by: tuple[str, ...] = ()
-    doubted_by: tuple[str, ...] = ()
-    origin: str | None = None  # the brain that shared it
-    trust: float = 1.0
-    answered: str | None = None  # the id of the question before it, once that has been erased
+    confirmed_by: tuple[str, ...] = ()  # who has confirmed the memory
+    doubted_by: tuple[str, ...] = ()  # who has reported the memory as wrong
+    origin: str | None = None  # for a copy shared through a pack: the brain that shared it
+    trust: float = 1.0  # 0 to 1: for such a copy, how far this brain trusts the one that shared it
+    # For an answer whose question was erased: the question's id. It keeps the answer from being
+    # paired with the unrelated turn that then comes before it.
+    answered: str | None = None
 
 
 class Entry(Stored, frozen=True, kw_only=True):
-    """A memory's text and provenance. It is written once, so the feed keeps entries in order."""
+    """A memory's text and provenance.
+
+    An entry is never rewritten, so the store's change feed lists entries in the order written.
+    """
 
     prefix = "memory"
 
     text: str
-    at: datetime
-    recorded_at: datetime
-    zone: str  # in which the days of its text were read
-    offset: int | None = None  # seconds from UTC on the speaker's clock, if `at` was given
-    who: str | None = None
-    voice: Voice | None = None  # format 1 has none: see `voice_of`
-    episode: str | None = None
-    source: str | None = None
-    key: str | None = None
-    replaces: str | None = None
-    corrects: bool = False  # it is a new wording of the memory that it replaces
-    precedes: tuple[str, ...] = ()  # in its episode it stands before the first of these that exists
-    state: State
+    at: datetime  # when the text was said
+    recorded_at: datetime  # when the text was stored
+    zone: str  # the brain's time zone when dates in the text, such as "yesterday", were resolved
+    # The UTC offset, in seconds, of `at` as the caller gave it. None if the caller gave no `at`.
+    offset: int | None = None
+    who: str | None = None  # the speaker or author
+    voice: Voice | None = None  # None in storage format 1, so read it with `voice_of`
+    episode: str | None = None  # the conversation or task that the memory belongs to
+    source: str | None = None  # where the text came from, such as a file's path
+    key: str | None = None  # names one value: a newer memory with the same key supersedes this one
+    replaces: str | None = None  # the id of a memory that the caller said this one supersedes
+    corrects: bool = False  # this is the memory in `replaces`, with its wording corrected
+    # For a memory inserted in mid-episode: the ids of memories that come after it. It is placed
+    # just before the first of them that has not been erased.
+    precedes: tuple[str, ...] = ()
+    state: State  # the first state only: use `View.state` for the present one
     analysis: Analysis = Analysis()
 
     @property
     def is_turn(self) -> bool:
-        """Whether it is part of a conversation, where its place gives it its sense."""
+        """Whether this is a turn of a conversation, to be read along with the turns around it.
+
+        A keyed, derived or captured memory stands alone, even if it has an episode.
+        """
         return bool(self.episode) and not (self.key or self.sources or CAPTURED in self.state.tags)
 
 
-def repeat_id(saying: str, repeat: int) -> str:
-    """The id of a turn that repeats, for the nth time, the turn whose id is `saying`."""
-    return make_id(saying, repeat) if repeat else saying
+def repeat_id(first_id: str, repeat: int) -> str:
+    """The id of a turn whose words have been said `repeat` times before in its episode.
+
+    `first_id` is the id of the first turn with those words. So the second "yes" gets its own id.
+    """
+    return make_id(first_id, repeat) if repeat else first_id
 
 
-def repeats_label(saying: str) -> str:
-    return f"repeats:{saying}"
+def repeats_label(first_id: str) -> str:
+    """The label of every turn that repeats the words of the turn with the id `first_id`."""
+    return f"repeats:{first_id}"
 
 
 class Vectors(Stored, frozen=True, kw_only=True):
-    """An int8 vector for each passage of the memory with the same id."""
+    """The embeddings of the memory that has the same id."""
 
     prefix = "vectors"
     exported = False
 
-    model: str
-    values: bytes
+    model: str  # the `Model.tag` of the model that computed them
+    values: bytes  # one int8 vector for each passage, concatenated
 
 
 class Model(Stored, frozen=True, kw_only=True):
-    """The embedder that the brain's vectors come from. Vectors with another tag are ignored."""
+    """The embedding model that a brain's vectors come from. A brain has at most one."""
 
     prefix = "model"
     exported = False
 
     id: str = "current"
     name: str
-    loadable: bool  # the name is a model or a folder, not a user's function
-    probe: bytes  # its int8 vector for a fixed text, by which it is recognised
-    tag: str
+    loadable: bool  # `name` is enough to load the model; false for a user's function
+    probe: bytes  # the model's int8 vector for a fixed text, by which the model is recognised
+    tag: str  # a random id that is stored with each vector; vectors with another tag are ignored
 
 
 class Purge(Stored, frozen=True, kw_only=True):
-    """Stands from an erasure until the store's files have been wiped of it."""
+    """A marker that erased text may still be in the store's files.
+
+    An erasure writes it, and it is deleted once the files are wiped. So a wipe that was
+    interrupted is done later.
+    """
 
     prefix = "purge"
     exported = False
@@ -134,9 +162,11 @@ class Purge(Stored, frozen=True, kw_only=True):
     id: str = "due"
 
 
-# The sign bits of a passage's tokens are bare bytes, read for the best candidates only.
+# The key prefix for the token vectors of a passage (`Embedding.tokens`). They are stored as raw
+# bytes and are not indexed, because recall reads them only for its best few candidates.
 TOKENS = "tokens/"
 
 
 def tokens_key(id: str, passage: int) -> str:
+    """The key of the token vectors of a memory's nth passage, counting from 0."""
     return f"{TOKENS}{id}/{passage}"

@@ -1,29 +1,38 @@
-"""Whose words a memory holds: the user's own, an agent's, a quotation or a document's."""
+"""A memory's voice: whether its words are the user's, an agent's, a quotation or a document's."""
 
 import re
 
-from ecphora.core.records.memories import Entry, Voice
+from ecphora.core.records.memories import Entry
+from ecphora.core.results import Voice
 
-_AGENTS = frozenset(
+_AGENT_SPEAKERS = frozenset(
     {"assistant", "agent", "subagent", "bot", "model", "system", "tool", "function"}
 )
-# The sources that format 1's importers gave: a path, a stream, a commit, a database or a server.
-_IMPORTED = re.compile(r"/|[A-Za-z]:\\|\\\\|stream:|git:|[\w+]*sql[\w+]*://|mcp-memory$")
+# How an `Entry.source` starts if an importer wrote it in storage format 1, which had no voices.
+_IMPORTER_SOURCE = re.compile(
+    r"/|[A-Za-z]:\\|\\\\"  # an absolute path: /notes/a.md, C:\a.md or \\host\a.md
+    r"|stream:|git:"  # a stream, or a commit
+    r"|[\w+]*sql[\w+]*://"  # a database: postgresql://host/shop
+    r"|mcp-memory$"  # the file of the MCP memory server
+)
 
 
 def voice_for(text: str, who: str | None, *, is_relayed: bool) -> Voice:
-    """For a text that came with no voice. It `is_relayed` if a pack or Ecphora itself wrote it."""
+    """Infer the voice of a text for which the caller gave none.
+
+    `is_relayed` says that the text was shared by another brain, or derived by Ecphora itself.
+    """
     from ecphora.language.quotations import is_quotation
 
-    if is_relayed or (who or "").casefold() in _AGENTS:
+    if is_relayed or (who or "").casefold() in _AGENT_SPEAKERS:
         return "agent"
     return "quotation" if is_quotation(text) else "user"
 
 
 def voice_of(entry: Entry) -> Voice:
-    """The voice that was stored, or the one that a memory of format 1 would have been given."""
+    """The stored voice. An entry in storage format 1 has none, so its voice is inferred."""
     if entry.voice:
         return entry.voice
-    if entry.source and _IMPORTED.match(entry.source):
+    if entry.source and _IMPORTER_SOURCE.match(entry.source):
         return "document"
     return voice_for(entry.text, entry.who, is_relayed=bool(entry.sources or entry.state.origin))
