@@ -1,4 +1,8 @@
-"""Check the arguments that users give, once, for every door."""
+"""Validate users' arguments, in the same way for the library, the command line and the servers.
+
+Each check returns the value in its normal form, or raises an `InputError`. Its `name` argument is
+what the error message calls the value.
+"""
 
 import contextlib
 import json
@@ -12,19 +16,21 @@ from typing import Any
 from ecphora import settings
 from ecphora.errors import InputError
 
-ANY_NUMBER = 2**40  # the upper bound of a count that has no limit
+ANY_NUMBER = 2**40  # pass it as `highest` to `count` when there is no real upper limit
+
+_MAX_DATA_DEPTH = 100  # levels of nested lists and dicts
 
 
-def text(value: object, name: str = "text", longest: int = settings.LONGEST_TEXT) -> str:
+def text(value: object, name: str = "text", max_chars: int = settings.LONGEST_TEXT) -> str:
     """Text that is not blank and can be stored exactly as it is."""
-    string = _string(value, name, longest)
+    string = _string(value, name, max_chars)
     if not string.strip():
         raise InputError(f"The {name} is empty: give some words.")
     return _encodable(string, name)
 
 
 def cue(value: object, name: str = "cue") -> str:
-    """Text to search by. It is never stored, so what can't be encoded is just left out."""
+    """Text to search by. It is never stored, so invalid Unicode becomes "?" and is no error."""
     string = _string(value, name, settings.LONGEST_CUE)
     if not string.strip():
         raise InputError(f"The {name} is empty: give some words.")
@@ -32,10 +38,10 @@ def cue(value: object, name: str = "cue") -> str:
 
 
 def label(value: object, name: str) -> str:
-    """A short text, such as a speaker or a tag. Whole numbers are taken as their digits."""
+    """A short text, such as a speaker or a tag. An integer is accepted: 42 becomes "42"."""
     if isinstance(value, numbers.Integral) and not isinstance(value, bool):
         value = str(value)
-    return text(value, name, settings.LONGEST_LABEL)
+    return text(value, name, settings.MAX_LABEL_CHARS)
 
 
 def optional_label(value: object, name: str) -> str | None:
@@ -43,20 +49,21 @@ def optional_label(value: object, name: str) -> str | None:
 
 
 def labels(value: object, name: str) -> tuple[str, ...]:
-    """Distinct labels, in order. A single string is one label, not its letters."""
+    """A list of labels, in order and without duplicates. A single string counts as one label."""
     if value is None:
         return ()
     if isinstance(value, str):
         value = [value]
     if not isinstance(value, Iterable) or isinstance(value, bytes | Mapping):
         raise InputError(f"The {name} must be a list of strings, not {type(value).__name__}.")
-    found = tuple(dict.fromkeys(label(item, f"item in {name}") for item in value))
-    if len(found) > settings.MOST_LABELS:
-        raise InputError(f"There are {len(found)} {name}; the limit is {settings.MOST_LABELS}.")
-    return found
+    distinct = tuple(dict.fromkeys(label(item, f"item in {name}") for item in value))
+    if len(distinct) > settings.MAX_LABELS:
+        raise InputError(f"There are {len(distinct)} {name}; the limit is {settings.MAX_LABELS}.")
+    return distinct
 
 
 def ids(value: object, name: str) -> frozenset[str]:
+    """A set of ids. A single string counts as one id."""
     if isinstance(value, str):
         value = [value]
     if not isinstance(value, Iterable):
@@ -70,8 +77,8 @@ def context(value: object) -> dict[str, str]:
         return {}
     if not isinstance(value, Mapping):
         raise InputError(f"The context must be a map of strings, not {type(value).__name__}.")
-    if len(value) > settings.MOST_LABELS:
-        raise InputError(f"The context has more than {settings.MOST_LABELS} names.")
+    if len(value) > settings.MAX_LABELS:
+        raise InputError(f"The context has more than {settings.MAX_LABELS} names.")
     return {
         label(name, "name in context"): label(item, f"value of {name!r} in context")
         for name, item in value.items()
@@ -79,7 +86,8 @@ def context(value: object) -> dict[str, str]:
 
 
 def brain_name(value: object) -> str:
-    name = text(value, "brain's name", settings.LONGEST_BRAIN_NAME)
+    """A brain's name. Names that start with a dot are reserved for Ecphora's internal brains."""
+    name = text(value, "brain's name", settings.MAX_BRAIN_NAME_CHARS)
     if name.startswith(".") or not name.isprintable():
         raise InputError(f"A brain's name must be printable and not start with a dot: {name!r}.")
     return name
@@ -87,41 +95,41 @@ def brain_name(value: object) -> str:
 
 def number(value: object, name: str, lowest: float = 0.0, highest: float = 1.0) -> float:
     """A finite number within bounds."""
-    given: Any = value
+    untyped: Any = value  # mypy can't compare a `numbers.Real`
     is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
-    with contextlib.suppress(OverflowError):
-        if is_number and lowest <= given <= highest and math.isfinite(given):
-            return float(given)
+    with contextlib.suppress(OverflowError):  # from an int that is too large for a float
+        if is_number and lowest <= untyped <= highest and math.isfinite(untyped):
+            return float(untyped)
     raise InputError(
-        f"The {name} must be a number from {lowest:g} to {highest:g}: {_brief(value)}."
+        f"The {name} must be a number from {lowest:g} to {highest:g}: {_short_repr(value)}."
     )
 
 
 def count(value: object, name: str, lowest: int = 1, highest: int = settings.MOST_HITS) -> int:
     """A whole number within bounds."""
-    given: Any = value
+    untyped: Any = value  # mypy can't compare a `numbers.Integral`
     is_whole = isinstance(value, numbers.Integral) and not isinstance(value, bool)
-    if is_whole and lowest <= given <= highest:
-        return int(given)
+    if is_whole and lowest <= untyped <= highest:
+        return int(untyped)
     raise InputError(
-        f"The {name} must be a whole number from {lowest} to {highest:,}: {_brief(value)}."
+        f"The {name} must be a whole number from {lowest} to {highest:,}: {_short_repr(value)}."
     )
 
 
 def flag(value: object, name: str) -> bool:
     if not isinstance(value, bool):
-        raise InputError(f"The {name} argument must be true or false: {_brief(value)}.")
+        raise InputError(f"The {name} argument must be true or false: {_short_repr(value)}.")
     return value
 
 
 def moment(value: object, name: str, zone: tzinfo) -> datetime:
-    """A time in UTC, from a datetime, a date or ISO text. A naive one is read in `zone`."""
+    """A time in UTC, from a datetime, a date or ISO text. One with no zone is read in `zone`."""
     return local_moment(value, name, zone)[0]
 
 
 def local_moment(value: object, name: str, zone: tzinfo) -> tuple[datetime, int]:
-    """As `moment`, with the seconds by which the time that was given is ahead of UTC."""
-    given = value
+    """What `moment` gives, and the UTC offset in seconds that the value had: 3600 for +01:00."""
+    original = value
     try:
         if isinstance(value, str):
             value = datetime.fromisoformat(value.strip())
@@ -129,15 +137,15 @@ def local_moment(value: object, name: str, zone: tzinfo) -> tuple[datetime, int]
             value = datetime.combine(value, time())
         if isinstance(value, datetime):
             aware = value if value.utcoffset() is not None else value.replace(tzinfo=zone)
-            universal = aware.astimezone(UTC)
-            if 2 <= universal.year <= 9998:  # leaves room to show it in any zone
-                # Built afresh, since subclasses such as pandas' Timestamp can't be stored.
+            in_utc = aware.astimezone(UTC)
+            if 2 <= in_utc.year <= 9998:  # year 1 or 9999 could overflow in another zone
                 offset = int((aware.utcoffset() or timedelta()).total_seconds())
-                return datetime.combine(universal.date(), universal.timetz()), offset
+                # A new datetime, since subclasses such as pandas' Timestamp can't be stored.
+                return datetime.combine(in_utc.date(), in_utc.timetz()), offset
     except (ValueError, OverflowError):
         pass
     raise InputError(
-        f"The time given as {name} can't be read: {_brief(given)}. "
+        f"The time given as {name} can't be read: {_short_repr(original)}. "
         "Use a datetime, or ISO text such as 2026-03-02 or 2026-03-02T14:30+01:00."
     )
 
@@ -147,48 +155,52 @@ def optional_moment(value: object, name: str, zone: tzinfo) -> datetime | None:
 
 
 def unix_time(seconds: float) -> datetime:
-    """In UTC. On Windows, `datetime.fromtimestamp` takes only the years from 1970 to 3000."""
+    """The UTC datetime of a Unix time.
+
+    `datetime.fromtimestamp` won't do: on Windows it takes only the years from 1970 to 3000.
+    """
     return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=seconds)
 
 
 def plain_data(value: Any, name: str = "data") -> str | None:
-    """Plain data as JSON text. What JSON would silently alter is refused."""
+    """The value as JSON text. NaN is refused, and so is {1: "a"}, which would become {"1": "a"}."""
     if value is None:
         return None
     try:
-        _refuse_other_keys(value)
+        _check_keys_and_depth(value)
         encoded = json.dumps(value, allow_nan=False, ensure_ascii=False, separators=(",", ":"))
     except (TypeError, ValueError, RecursionError) as error:
         raise InputError(f"The {name} must be plain JSON data: {error}.") from None
     return text(encoded, name)
 
 
-def _refuse_other_keys(value: Any, depth: int = 0) -> None:
-    if depth > 100:
-        raise ValueError("it is nested more than 100 deep")
+def _check_keys_and_depth(value: Any, depth: int = 0) -> None:
+    if depth > _MAX_DATA_DEPTH:
+        raise ValueError(f"it is nested more than {_MAX_DATA_DEPTH} deep")
     if isinstance(value, dict):
         if not all(isinstance(key, str) for key in value):
             raise TypeError("its keys must be strings")
         value = list(value.values())
     if isinstance(value, list | tuple):
         for item in value:
-            _refuse_other_keys(item, depth + 1)
+            _check_keys_and_depth(item, depth + 1)
 
 
-def _brief(value: object) -> str:
-    """A wrong value, for a message. A container may be of any size or depth."""
+def _short_repr(value: object) -> str:
+    """A repr that is short enough for an error message, even for a huge or deeply nested list."""
     return reprlib.repr(value) if isinstance(value, list | tuple | dict) else f"{value!r:.60}"
 
 
-def _string(value: object, name: str, longest: int) -> str:
+def _string(value: object, name: str, max_chars: int) -> str:
     if not isinstance(value, str):
         raise InputError(f"The {name} must be a string, not {type(value).__name__}.")
-    if len(value) > longest:
+    if len(value) > max_chars:
         raise InputError(
-            f"The {name} has {len(value):,} characters and the limit is {longest:,}: "
+            f"The {name} has {len(value):,} characters and the limit is {max_chars:,}: "
             "split or shorten it."
         )
-    return value if type(value) is str else "".join(value)  # a subclass, such as numpy's
+    # Copy a subclass of str, such as numpy's, into a plain str.
+    return value if type(value) is str else "".join(value)
 
 
 def _encodable(value: str, name: str) -> str:

@@ -18,8 +18,8 @@ class StoreError(EcphoraError):
 
 
 class FormatError(StoreError):
-    """A file is not Ecphora's, or comes from a newer version."""
+    """A file is not an Ecphora file, or was written by a newer version of Ecphora."""
 
 
 class ModelError(EcphoraError):
-    """The embedder can't be loaded, or gave something other than vectors."""
+    """The embedder or the enrichment model can't be loaded or reached, or gave a bad answer."""

@@ -1,10 +1,13 @@
-"""Let a process fork at any moment, and leave a child in which Ecphora works.
+"""Make `os.fork` safe at any moment, so that Ecphora still works in the child process.
 
-A child gets a copy of the parent's memory but only one of its threads. So a fork first waits until
-no other thread is half-way through a change (`no_fork`) or through one of Ecphora's imports.
+A child gets a copy of the parent's memory but only the thread that forked. Any lock that another
+thread held stays locked, and any change that it was making stays half done. So a fork first waits
+until no other thread is inside a `with no_fork:` block, or inside an import that Ecphora began.
 """
 
-# These two take locks of their own before a fork. Loaded first, they take them after our wait.
+# These two modules register handlers that take their own locks before a fork. Such handlers run in
+# reverse order of registration, so importing the modules here makes them lock after our wait is
+# over. Otherwise a thread that we wait for could be stuck on one of those locks.
 import concurrent.futures.thread  # noqa: F401
 import logging  # noqa: F401
 import os
@@ -16,68 +19,78 @@ from collections.abc import Callable
 from types import FrameType
 from weakref import WeakSet
 
-_LONGEST_IMPORT = 10.0  # seconds
+_MAX_IMPORT_WAIT = 10.0  # seconds
 
 
-class _Gate:
-    """A fork waits for the threads that are inside, and holds back those that want to enter."""
+class _ForkBarrier:
+    """A context manager. A fork waits until the other threads have left their `with` blocks.
+
+    While a fork is pending, threads that want to enter a block wait for the fork to finish.
+    """
 
     def __init__(self) -> None:
         self._changed = threading.Condition(threading.Lock())
-        self._depths: dict[int, int] = {}  # by thread: how many times it has entered
-        self._forking: set[int] = set()  # threads
+        self._depth_by_thread: dict[int, int] = {}  # how many `with` blocks each thread is in
+        self._forking_threads: set[int] = set()
 
     def __enter__(self) -> None:
         thread = threading.get_ident()
         with self._changed:
-            while self._forking and thread not in self._depths:
+            while self._forking_threads and thread not in self._depth_by_thread:
                 self._changed.wait()
-            self._depths[thread] = self._depths.get(thread, 0) + 1
+            self._depth_by_thread[thread] = self._depth_by_thread.get(thread, 0) + 1
 
     def __exit__(self, *_: object) -> None:
         thread = threading.get_ident()
         with self._changed:
-            self._depths[thread] -= 1
-            if not self._depths[thread]:
-                del self._depths[thread]
-                if self._forking:
+            self._depth_by_thread[thread] -= 1
+            if not self._depth_by_thread[thread]:
+                del self._depth_by_thread[thread]
+                if self._forking_threads:
                     self._changed.notify_all()
 
-    def close(self) -> None:
+    def begin_fork(self) -> None:
         thread = threading.get_ident()
         with self._changed:
-            # A thread that forks from inside may hold a lock that the others are waiting for.
-            is_inside = thread in self._depths
-            self._changed.wait_for(lambda: is_inside or not self._forking)
-            self._forking.add(thread)
-            self._changed.wait_for(lambda: is_inside or not self._depths)
+            # A thread that forks from inside a `with` block must not wait: it may hold a lock that
+            # the other threads need before they can leave their blocks.
+            is_inside = thread in self._depth_by_thread
+            self._changed.wait_for(lambda: is_inside or not self._forking_threads)
+            self._forking_threads.add(thread)
+            self._changed.wait_for(lambda: is_inside or not self._depth_by_thread)
 
-    def open(self) -> None:
+    def end_fork(self) -> None:
         with self._changed:
-            self._forking.discard(threading.get_ident())
+            self._forking_threads.discard(threading.get_ident())
             self._changed.notify_all()
 
-    def open_in_child(self) -> None:
+    def reset_in_child(self) -> None:
         thread = threading.get_ident()
         self._changed = threading.Condition(threading.Lock())
-        self._depths = {thread: self._depths[thread]} if thread in self._depths else {}
-        self._forking = set()
+        depth = self._depth_by_thread.get(thread)
+        self._depth_by_thread = {thread: depth} if depth else {}
+        self._forking_threads = set()
 
 
-no_fork = _Gate()
-"""`with no_fork:` marks work that a child must not inherit half done. It can be nested.
+no_fork = _ForkBarrier()
+"""`with no_fork:` marks work that a child must not inherit half done. Blocks can be nested.
 
-Don't call a user's function inside it, or wait there for a thread that needs to enter.
+Inside a block, don't call a user's function, and don't wait for another thread that may need to
+enter a block. A pending fork would hold that thread back while it waits for you: a deadlock.
 """
 
 
 class ProcessLock:
-    """A re-entrant lock that a child gets released. Unlike `no_fork`, it delays no fork."""
+    """A re-entrant lock that is always unlocked in a new child process.
+
+    Unlike `no_fork`, holding it does not delay a fork.
+    """
 
     def __init__(self) -> None:
         self._lock = threading.RLock()
+        # `__exit__` releases the lock that it acquired, even if a fork has replaced `_lock` since.
         self._held: list[threading.RLock] = []
-        _locks.add(self)
+        _process_locks.add(self)
 
     def __enter__(self) -> None:
         lock = self._lock
@@ -87,31 +100,31 @@ class ProcessLock:
     def __exit__(self, *_: object) -> None:
         self._held.pop().release()
 
-    def renew(self) -> None:
+    def reset_in_child(self) -> None:
         self._lock = threading.RLock()
 
 
-_locks: WeakSet[ProcessLock] = WeakSet()
-_before: list[Callable[[], None]] = []
-_in_child: list[Callable[[], None]] = []
+_process_locks: WeakSet[ProcessLock] = WeakSet()
+_before_fork_actions: list[Callable[[], None]] = []
+_in_child_actions: list[Callable[[], None]] = []
 
 
 def before_fork(action: Callable[[], None]) -> None:
     """Run `action` before each fork, once no other thread is inside `no_fork`."""
-    _before.append(action)
+    _before_fork_actions.append(action)
 
 
 def in_child(action: Callable[[], None]) -> None:
     """Run `action` in each new child."""
-    _in_child.append(action)
+    _in_child_actions.append(action)
 
 
-def _prepare() -> None:
-    no_fork.close()
-    for action in _before:
+def _prepare_for_fork() -> None:
+    no_fork.begin_fork()
+    for action in _before_fork_actions:
         action()
     # A module that another thread is importing would stay locked in the child for ever.
-    deadline = time.monotonic() + _LONGEST_IMPORT
+    deadline = time.monotonic() + _MAX_IMPORT_WAIT
     while _is_another_thread_importing() and time.monotonic() < deadline:
         time.sleep(0.002)
 
@@ -133,12 +146,14 @@ def _is_importing(innermost: FrameType) -> bool:
 
 
 def _start_child() -> None:
-    no_fork.open_in_child()
-    for lock in _locks:
-        lock.renew()
-    for action in _in_child:
+    no_fork.reset_in_child()
+    for lock in _process_locks:
+        lock.reset_in_child()
+    for action in _in_child_actions:
         action()
 
 
 if hasattr(os, "register_at_fork"):  # Windows has no fork
-    os.register_at_fork(before=_prepare, after_in_parent=no_fork.open, after_in_child=_start_child)
+    os.register_at_fork(
+        before=_prepare_for_fork, after_in_parent=no_fork.end_fork, after_in_child=_start_child
+    )

@@ -1,4 +1,4 @@
-"""Write a file that only its owner can read, whole or not at all."""
+"""Write a file atomically, with permissions that let only its owner read it."""
 
 import os
 from collections.abc import Iterator
@@ -9,31 +9,35 @@ from typing import BinaryIO
 
 @contextmanager
 def private_file(path: Path, *, overwrite: bool = True) -> Iterator[BinaryIO]:
-    """The file appears when the block ends. Without `overwrite`, one that exists by then stays."""
+    """Open a temporary file, which is moved to `path` if the block ends without an error.
+
+    If `overwrite` is false and `path` exists by then, the existing file is kept.
+    """
     if path.exists() and not path.is_file():  # a pipe or a device, which can't be replaced
         with path.open("wb") as device:
             yield device
         return
     path = path.resolve()
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    draft = path.with_name(f".ecphora-{os.urandom(8).hex()}")
+    temporary = path.with_name(f".ecphora-{os.urandom(8).hex()}")
     try:
-        draft.touch(mode=0o600, exist_ok=False)
-        with draft.open("wb") as file:
+        temporary.touch(mode=0o600, exist_ok=False)
+        with temporary.open("wb") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
         if overwrite:
-            draft.replace(path)
+            temporary.replace(path)
         else:
-            _link_unless_taken(draft, path)
+            _create_unless_exists(temporary, path)
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)
 
 
-def _link_unless_taken(draft: Path, path: Path) -> None:
+def _create_unless_exists(temporary: Path, path: Path) -> None:
+    """A hard link is used because it fails if `path` exists, where a rename would overwrite it."""
     try:
-        path.hardlink_to(draft)
-    except OSError:  # it is taken, or the file system has no links
+        path.hardlink_to(temporary)
+    except OSError:  # `path` exists, or the file system has no hard links
         if not path.exists():
-            draft.replace(path)
+            temporary.replace(path)

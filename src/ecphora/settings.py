@@ -9,25 +9,28 @@ from pathlib import Path
 
 from ecphora.errors import InputError
 
-LONGEST_TEXT = 2_000_000  # characters; also the limit on `data`, as JSON
-LONGEST_CUE = 100_000
-LONGEST_LABEL = 2_000  # who, episode, source, key, kind, a tag, a name or value in a context
-LONGEST_BRAIN_NAME = 200
-MOST_LABELS = 256  # tags, and names in a context
-MOST_HITS = 10_000
+# Upper limits on input, which checks.py enforces.
+LONGEST_TEXT = 2_000_000  # characters in a memory's text, and in its `data` as JSON
+LONGEST_CUE = 100_000  # characters in a text to search by
+# Characters in a label: a speaker, episode, source, key, kind, tag, or a context's name or value.
+MAX_LABEL_CHARS = 2_000
+MAX_BRAIN_NAME_CHARS = 200
+MAX_LABELS = 256  # tags on one memory, and names in one context
+MOST_HITS = 10_000  # results that one call can ask for
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     """The few things worth tuning. Pass one, or a mapping of its fields, to `Brain`."""
 
-    working_capacity: int = 20
-    working_half_life: float = 1800.0  # seconds
-    capture_threshold: float = 0.4  # the salience that `capture` asks of a text
-    practice_threshold: int = 10  # practices from one level of a skill to the next
-    lock_patience: float = 60.0  # seconds to wait while another process writes to a file
-    seed: int | None = None  # fixes exploration and dreams
-    # An OpenAI-compatible endpoint and its model. No language model is called without them.
+    working_capacity: int = 20  # how many items working memory holds
+    working_half_life: float = 1800.0  # seconds in which an untouched item's priority halves
+    capture_threshold: float = 0.4  # the minimum salience, from 0 to 1, for `capture` to keep text
+    practice_threshold: int = 10  # how often a skill must be practised to reach its next level
+    lock_patience: float = 60.0  # seconds to wait while another process locks the SQLite file
+    seed: int | None = None  # makes the random choices of `suggest` and `sleep` repeatable
+    # An OpenAI-compatible endpoint and a model on it, which enrichment asks for links between
+    # memories. No language model is called unless both are set.
     enrich_url: str | None = field(default_factory=lambda: os.getenv("ECPHORA_ENRICH_URL"))
     enrich_model: str | None = field(default_factory=lambda: os.getenv("ECPHORA_ENRICH_MODEL"))
 
@@ -60,24 +63,24 @@ def data_folder() -> Path:
 
 
 def cache_folder() -> Path:
-    """The user's folder for what can be made again."""
+    """The user's folder for files that can be rebuilt if they are deleted."""
     import platformdirs
 
     return platformdirs.user_cache_path("ecphora", appauthor=False)
 
 
 def digest(*texts: str) -> str:
-    """A short name, fit for a file, that stands for the texts and doesn't give them away."""
+    """A short hash of the texts, which is safe as a file name and does not reveal them."""
     return hashlib.sha256(json.dumps(texts).encode()).hexdigest()[:20]
 
 
 def journal_folder(brain: str) -> Path:
-    """Where the hooks of a brain pass notes to each other. An erasure empties it."""
+    """The folder where one hook process leaves state for the next. Erasing a memory empties it."""
     return cache_folder() / "conversations" / hashlib.sha256(brain.encode()).hexdigest()[:20]
 
 
 def fault_log() -> Path:
-    """Where hooks log what went wrong, for `doctor` to read."""
+    """The file where hooks log their errors, for `ecphora doctor` to read."""
     return data_folder() / "hook-faults.jsonl"
 
 

@@ -44,4 +44,4 @@ def test_stability_moves_the_right_way_and_stays_bounded(salience, history):
         before = stability
         stability = after_losing(before) if elapsed is None else after_use(before, elapsed)
         assert stability <= before if elapsed is None else stability >= before
-        assert strength.LEAST_STABILITY <= stability <= strength.MOST_STABILITY
+        assert strength.MIN_STABILITY <= stability <= strength.MOST_STABILITY

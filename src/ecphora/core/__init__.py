@@ -1,7 +1,9 @@
-"""What every feature stands on: an `Engine`, with a `View` to read and a `Draft` to write.
+"""The base of every feature: an `Engine` (one open brain), a `View` to read, a `Draft` to write.
 
-`stores` keep records, `indexes` follow a store's feed of changes, `models` embed text, and
-`records` defines the records that the indexes read.
+- `stores` keep records by key, and list each brain's changes in order: the change feed.
+- `indexes` are in-memory arrays for searching, built from the change feed.
+- `records` defines the types of record that the indexes read.
+- `models` turn text into vectors.
 """
 
 import lazy_loader

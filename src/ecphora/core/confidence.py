@@ -1,6 +1,7 @@
 """How far to believe a memory, given who has confirmed it and who has contradicted it."""
 
-# Being told something is evidence for it: a memory that nobody has checked stands at 0.75.
+# Hand-set pseudo-counts. Being told something is evidence for it, so a memory that nobody has
+# confirmed or contradicted has a confidence of 1.5 / (1.5 + 0.5) = 0.75.
 _PRIOR_FOR = 1.5
 _PRIOR_AGAINST = 0.5
 

@@ -1,4 +1,9 @@
-"""A view that also collects changes, to be committed together."""
+"""A `Draft` is a `View` that also collects changes, which `Engine.commit` writes all at once.
+
+Concurrency is optimistic. The draft notes the revision of every record that it reads. If another
+writer changes one of those before the commit, the store raises `StaleError`, and the engine
+runs the caller's function again on a new draft.
+"""
 
 import math
 from functools import cached_property
@@ -16,11 +21,15 @@ from ecphora.core.stores.base import Batch, Record, StaleError
 from ecphora.core.view import View
 from ecphora.language.codes import code, unpack
 
-_DERIVING = Guard(id=make_id("deriving"))  # rewritten along with any record that has sources
+# Rewritten whenever a record with `sources` is written: see `rely_on_derivations`.
+_DERIVATION_GUARD = Guard(id=make_id("deriving"))
+
+_Side = Literal["start", "end"]  # of a link
+_OrderedIds = dict[str, None]  # a set of ids that keeps the order in which they were added
 
 
 class Draft(View):
-    """The commit fails, and is planned again, if any record that the draft read has changed.
+    """The changes of one commit, on top of the brain as it was read.
 
     `get`, `state`, `status`, `labelled`, `links`, `supersedes` and `superseded_by` see the draft's
     own changes. The index, and so `find` and `nearest`, see them only after the commit.
@@ -32,54 +41,64 @@ class Draft(View):
 
     @cached_property
     def _new_entries(self) -> dict[int, list[Entry]]:
-        return {}  # by the code of a label
+        """The entries that this draft adds, by the `code` (hash) of each of their labels."""
+        return {}
 
     @cached_property
-    def _new_places(self) -> dict[str, int]:
-        return {}  # by id: how many of its episode's new entries came before it
+    def _new_episode_positions(self) -> dict[str, int]:
+        """For each new entry's id, how many entries this draft added to its episode before it."""
+        return {}
 
     @cached_property
-    def _new_links(self) -> dict[str, dict[str, None]]:
-        return {}  # ids, by either end
+    def _new_links(self) -> dict[str, _OrderedIds]:
+        """The links that this draft writes, each listed under both its start and its end."""
+        return {}
 
     @cached_property
-    def _new_supersedes(self) -> dict[tuple[str, str], dict[str, None]]:
-        return {}  # the ids of those that hold, by side and memory
+    def _new_supersedes_links(self) -> dict[tuple[_Side, str], _OrderedIds]:
+        """This draft's "supersedes" links that still hold, by (side of the link, memory's id).
+
+        A key with no links still shows that the draft has changed that memory's links.
+        """
+        return {}
 
     @cached_property
     def _key_holders(self) -> dict[str, list[str]]:
+        """For each `Entry.key` taken in this draft, the id of the memory that took it last."""
         return {}
 
     def put(self, record: Stored, *, expires: float | None = None) -> None:
+        """Add or overwrite a record. The store may drop it after `expires` seconds, if given."""
         key = record.key_of(record.id)
         self._records[key] = record
         self.put_bytes(key, encode(record))
         if expires is not None:
             self.batch.expires[key] = expires
         if record.sources:
-            self.put_bytes(Guard.key_of(_DERIVING.id), encode(_DERIVING))  # without relying on it
+            # Written without being read, so two writers of derived records don't conflict.
+            self.put_bytes(Guard.key_of(_DERIVATION_GUARD.id), encode(_DERIVATION_GUARD))
         if isinstance(record, Entry):
-            labels = [*record.labels, f"episode:{record.episode}"]
-            self._new_places[record.id] = len(self._new_entries.get(code(labels[-1]), ()))
-            for label in {*map(code, labels), *unpack(record.analysis.labels).tolist()}:
-                self._new_entries.setdefault(label, []).append(record)
+            self._track_new_entry(record)
         elif isinstance(record, StoredLink):
-            self._note_link(record)
+            self._track_new_link(record)
 
     def put_bytes(self, key: str, body: bytes | None) -> None:
-        self.batch.puts.pop(key, None)  # the feed takes it at its latest place
+        """Write raw bytes under a key, or delete the key if `body` is None."""
+        # Move the key to the end, so that the change feed lists keys in the order last written.
+        self.batch.puts.pop(key, None)
         self.batch.puts[key] = body
 
     def delete(self, kind: type[Stored], id: str) -> None:
-        known = self._records.get(kind.key_of(id))
-        if isinstance(known, StoredLink) and known.kind == "supersedes":
-            self._new_supersedes.setdefault(("end", known.end), {})  # its status may change
+        record = self._records.get(kind.key_of(id))
+        if isinstance(record, StoredLink) and record.kind == "supersedes":
+            # The older memory may become current again, so `status` must not rely on the index.
+            self._new_supersedes_links.setdefault(("end", record.end), {})
         self._records[kind.key_of(id)] = None
         self.put_bytes(kind.key_of(id), None)
 
     def change(self, id: str, **changes: Any) -> State:
         """Change fields of a memory's state."""
-        self.entry(id)  # the change relies on the memory not being erased meanwhile
+        self.entry(id)  # read, so that the commit is retried if the memory is erased meanwhile
         before = self.state(id)
         after = msgspec.structs.replace(before, **changes)
         if after != before:
@@ -87,30 +106,38 @@ class Draft(View):
         return after
 
     def model_tag(self) -> str | None:
-        """The tag of the brain's model, which the commit then relies on."""
+        """The tag of the brain's embedding model. The commit is retried if the model changes."""
         model = self.get(Model, "current")
         return model.tag if model else None
 
     def guard(self, label: str) -> None:
-        """Make writers that guard the same label take turns, each seeing the other's work."""
+        """Serialise all writers that guard the same label.
+
+        If two race, the second to commit is retried, and then sees what the first one wrote.
+        """
         self.get(Guard, make_id(label))
         self.put(Guard(id=make_id(label)))
 
     def guard_version(self, id: str) -> None:
-        """Make writers that would each supersede a memory take turns."""
+        """Serialise all writers that might supersede the memory with this id."""
         self.guard(f"version:{id}")
 
     def rely_on_derivations(self) -> None:
-        """Plan again if another writer derives a record, which this draft's index would miss."""
-        self.get(Guard, _DERIVING.id)
+        """Have the commit retried if another writer meanwhile stores a record with `sources`.
+
+        An erasure needs this. It must also erase every record derived from the memory, and this
+        draft's index would not list the new one.
+        """
+        self.get(Guard, _DERIVATION_GUARD.id)
 
     def take_key(self, key: str, id: str) -> list[str]:
-        """Note that a memory now holds a key. Returns those that may have held it until now."""
+        """Make memory `id` the holder of an `Entry.key`. Returns the ids of the earlier holders."""
         self.guard(f"key:{key}")
         memories = self.index.memories
         rows = memories.labelled(f"key:{key}")
         statuses = memories.status.values[rows]
-        # With none current, the last holder may have been replaced by a memory without the key.
+        # Skip superseded holders only if there is a current one. If there is none, the last holder
+        # may have been superseded by a memory without the key, and must still be returned.
         if CURRENT in statuses:
             rows = rows[statuses != SUPERSEDED]
         holders = self._key_holders.get(key) or memories.ids_of(rows)
@@ -118,62 +145,80 @@ class Draft(View):
         return holders
 
     def labelled(self, label: str, limit: int) -> list[Entry]:
-        new = self._new_entries.get(code(label), [])[: -limit - 1 : -1]
-        return new + (super().labelled(label, limit - len(new)) if len(new) < limit else [])
+        newest_first = self._new_entries.get(code(label), [])[: -limit - 1 : -1]
+        if len(newest_first) >= limit:
+            return newest_first
+        return newest_first + super().labelled(label, limit - len(newest_first))
 
     def written_before(self, new: Entry) -> Entry | None:
-        """The entry that came before one of this draft's own in its episode."""
+        """For an entry that this draft adds: the one written just before it in its episode."""
         label = f"episode:{new.episode}"
-        if place := self._new_places[new.id]:
-            return self._new_entries[code(label)][place - 1]
+        if position := self._new_episode_positions[new.id]:
+            return self._new_entries[code(label)][position - 1]
         return next(iter(super().labelled(label, 1)), None)
 
     def links(self, end: str, limit: int | None = None) -> list[StoredLink]:
         new = self.get_many(StoredLink, self._new_links.get(end, ()))
-        return [*new.values(), *(link for link in super().links(end, limit) if link.id not in new)]
+        committed = [link for link in super().links(end, limit) if link.id not in new]
+        return [*new.values(), *committed]
 
     def superseded_by(self, id: str) -> list[StoredLink]:
-        """The links by which newer memories supersede this one. Each starts at a newer one."""
+        """The links by which newer memories supersede this one. `link.start` is the newer id."""
         return self._supersedes_links(id, "end")
 
     def supersedes(self, id: str) -> list[StoredLink]:
-        """The links by which this memory supersedes older ones. Each ends at an older one."""
+        """The links by which this memory supersedes older ones. `link.end` is the older id."""
         return self._supersedes_links(id, "start")
 
-    def _supersedes_links(self, id: str, side: Literal["start", "end"]) -> list[StoredLink]:
-        """Only those in force are read: a value that keeps changing back leaves many that ended."""
+    def _supersedes_links(self, id: str, side: _Side) -> list[StoredLink]:
+        """The "supersedes" links that still hold, and that have this memory on the given side.
+
+        Ended links are filtered out in the index, before any read of the store. A value that
+        keeps changing back and forth leaves many of them.
+        """
         node = node_code(id)
         rows = self.index.links.touching(node)
         holds = (rows["kind"] == SUPERSEDES) & (rows[side] == node) & (rows["until"] == math.inf)
-        ids = [*self._new_supersedes.get((side, id), ()), *rows["id"][holds].astype(str).tolist()]
-        return [link for link in self.get_many(StoredLink, ids).values() if link.until is None]
+        committed_ids = rows["id"][holds].astype(str).tolist()
+        new_ids = self._new_supersedes_links.get((side, id), ())
+        links = self.get_many(StoredLink, [*new_ids, *committed_ids])
+        return [link for link in links.values() if link.until is None]
 
     def status(self, id: str) -> Status:
         state = self._records.get(State.key_of(id))
         if isinstance(state, State) and state.forgotten:
             return "forgotten"
-        stored = super().status(id)
-        is_restored = stored == "forgotten" and state is not None
-        if stored == "forgotten" and not is_restored:
-            return stored
-        if is_restored or ("end", id) in self._new_supersedes:
+        indexed_status = super().status(id)
+        is_restored = indexed_status == "forgotten" and state is not None
+        if indexed_status == "forgotten" and not is_restored:
+            return indexed_status
+        if is_restored or ("end", id) in self._new_supersedes_links:
             return "superseded" if self.superseded_by(id) else "current"
-        return stored
+        return indexed_status
 
-    def _note_link(self, link: StoredLink) -> None:
-        for side, id in (("start", link.start), ("end", link.end)):
+    def _track_new_entry(self, entry: Entry) -> None:
+        episode_code = code(f"episode:{entry.episode}")
+        self._new_episode_positions[entry.id] = len(self._new_entries.get(episode_code, ()))
+        analysis_codes = unpack(entry.analysis.labels).tolist()
+        for label_code in {*map(code, entry.labels), episode_code, *analysis_codes}:
+            self._new_entries.setdefault(label_code, []).append(entry)
+
+    def _track_new_link(self, link: StoredLink) -> None:
+        ends: dict[_Side, str] = {"start": link.start, "end": link.end}
+        for side, id in ends.items():
             self._new_links.setdefault(id, {})[link.id] = None
             if link.kind == "supersedes":
-                holding = self._new_supersedes.setdefault((side, id), {})
-                holding[link.id] = None
+                link_ids = self._new_supersedes_links.setdefault((side, id), {})
                 if link.until:
-                    del holding[link.id]
+                    link_ids.pop(link.id, None)
+                else:
+                    link_ids[link.id] = None
 
     def _read(self, keys: list[str]) -> dict[str, Record]:
-        found = super()._read(keys)
+        records = super()._read(keys)
         for key in keys:
-            revision = found[key].revision if key in found else 0
-            if revision > self.index.cursor.number:  # newer than the index that it is read with
-                raise StaleError
+            revision = records[key].revision if key in records else 0
+            if revision > self.index.cursor.number:
+                raise StaleError  # the record is newer than the index, so the two may disagree
             self.batch.expects.setdefault(key, revision)
-        return found
+        return records

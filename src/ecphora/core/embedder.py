@@ -1,9 +1,14 @@
-"""Choose a brain's embedder, and make sure that vectors from two models never mix."""
+"""Choose a brain's embedder, and make sure that vectors from two models never mix.
+
+A brain's `Model` record says which model its stored vectors came from. An embedder is used only
+if it is that same model.
+"""
 
 import logging
 import os
 import time
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,15 +20,28 @@ from ecphora.forks import ProcessLock
 
 EmbedderChoice = str | os.PathLike[str] | EmbeddingFunction | None
 
-_PROBE = "The quick inventory of 27 blue kettles was moved to the old warehouse on Friday."
-_SAME_MODEL = 0.995  # the cosine between two probes of one model, on different machines
-_RETRY_AFTER = 300.0  # seconds
+# A model is recognised by its vector for this text. That vector is stored, so never edit the text.
+_PROBE_TEXT = "The quick inventory of 27 blue kettles was moved to the old warehouse on Friday."
+# Hand-set. It is below 1 because one model gives slightly different vectors on different machines.
+_MIN_PROBE_COSINE = 0.995
+_RETRY_SECONDS = 300.0  # how long to wait before trying again to load a model that failed
 
 _log = logging.getLogger("ecphora")
 
 
+class _Failure(NamedTuple):
+    """A failed attempt to load an embedder that matches the brain's model."""
+
+    model_tag: str | None  # None if the brain had no model
+    retry_at: float  # by `time.monotonic`
+
+
 class BrainEmbedder:
-    """The embedder of one open brain. When it can't serve, the brain works by words and says so."""
+    """The embedder of one open brain.
+
+    If the embedder fails or is the wrong model, a warning is logged and no embeddings are given.
+    The brain then stores and searches by words alone.
+    """
 
     def __init__(self, choice: EmbedderChoice) -> None:
         if choice == "default":
@@ -36,21 +54,25 @@ class BrainEmbedder:
                 "or a function from a list of texts to their vectors."
             )
         self.choice = None if choice == "none" else choice
-        self.trouble: str | None = None
+        self.trouble: str | None = None  # why embedding is not working, as a message for the user
         self._embedder: Embedder | None = None
-        self._fits: str | None = None  # the tag of the model that the embedder was found to be
-        self._failed: tuple[str | None, float] | None = None
+        self._verified_tag: str | None = None  # the `Model.tag` that `_embedder` matches
+        self._failure: _Failure | None = None
         self._lock = ProcessLock()
 
     def matching(self, model: Model | None) -> Embedder | None:
-        """The embedder, if there is one and it is the brain's model, or the brain has none yet."""
+        """The embedder, or None if there is none, it can't be loaded, or it is not `model`.
+
+        A `model` of None means that the brain has no model yet, so any embedder matches.
+        """
         tag = model.tag if model else None
         with self._lock:
             if self.choice is None:
                 return None
-            if self._embedder and self._fits == tag:
+            if self._embedder and self._verified_tag == tag:
                 return self._embedder
-            if self._failed and self._failed[0] == tag and time.monotonic() < self._failed[1]:
+            failure = self._failure
+            if failure and failure.model_tag == tag and time.monotonic() < failure.retry_at:
                 return None
             try:
                 embedder = self.load(model)
@@ -60,14 +82,14 @@ class BrainEmbedder:
                         f"{embedder.name}: open it with the first, or run `ecphora reindex`."
                     )
             except ModelError as error:
-                self._failed = (tag, time.monotonic() + _RETRY_AFTER)
-                self._complain(error)
+                self._failure = _Failure(tag, time.monotonic() + _RETRY_SECONDS)
+                self._report(error)
                 return None
-            self._embedder, self._fits, self.trouble = embedder, tag, None
+            self._embedder, self._verified_tag, self.trouble = embedder, tag, None
             return embedder
 
     def load(self, model: Model | None) -> Embedder:
-        """The chosen embedder. The default is the brain's own model, or else MiniLM."""
+        """Load the chosen embedder. "default" means the brain's own model, or else MiniLM."""
         if self.choice is None:
             raise ModelError("This brain was opened with no embedder: name one to embed with.")
         if self.choice != "default":
@@ -75,27 +97,29 @@ class BrainEmbedder:
         return load_model(model.name if model and model.loadable else DEFAULT_MODEL)
 
     def embed(self, texts: Sequence[str], model: Model | None) -> list[Embedding] | None:
-        """Embeddings that are comparable with the brain's, or None if there can be none."""
+        """Embed texts with the brain's `model`. None if that model is unavailable or fails."""
         if (embedder := self.matching(model)) is None:
             return None
         try:
             return embedder.embed(texts) if texts else []
         except ModelError as error:
-            self._complain(error)
+            self._report(error)
             return None
 
     def new_model(self) -> Model | None:
-        """A record of the embedder, for a brain that has no model yet."""
+        """A `Model` record for the embedder, to store in a brain that has none yet."""
         try:
-            return describe(embedder) if (embedder := self.matching(None)) else None
+            embedder = self.matching(None)
+            return describe(embedder) if embedder else None
         except ModelError as error:
-            self._complain(error)
+            self._report(error)
             return None
 
     def try_again(self) -> None:
-        self._failed = self.trouble = None
+        """Forget the last failure, so that the next call tries to load the model at once."""
+        self._failure = self.trouble = None
 
-    def _complain(self, error: ModelError) -> None:
+    def _report(self, error: ModelError) -> None:
         trouble = f"{error} For now, memories are kept and found by their words alone."
         if self.trouble is None:
             _log.warning(trouble)
@@ -103,16 +127,23 @@ class BrainEmbedder:
 
 
 def describe(embedder: Embedder) -> Model:
-    probe = embedder.embed([_PROBE])[0].vector.tobytes()
+    """A new `Model` record for an embedder, with a new random tag."""
+    probe = embedder.embed([_PROBE_TEXT])[0].vector.tobytes()
     tag = os.urandom(4).hex()
     return Model(name=embedder.name, loadable=embedder.loadable, probe=probe, tag=tag)
 
 
 def is_model(embedder: Embedder, model: Model) -> bool:
-    """Names can't tell two functions apart, nor a folder from its copy, so compare a vector."""
+    """Whether the embedder is the model in the record, judged by its vector for a fixed text.
+
+    Names are not enough: two functions can share a name, and a model's folder can be moved.
+    """
     if embedder.name == model.name == DEFAULT_MODEL:
         return True
-    probe, known = embedder.embed([_PROBE])[0].vector, np.frombuffer(model.probe, np.int8)
-    if len(probe) != len(known):
+    probe = embedder.embed([_PROBE_TEXT])[0].vector
+    stored_probe = np.frombuffer(model.probe, np.int8)
+    if len(probe) != len(stored_probe):
         return False
-    return bool((probe == known).all() or unit(probe) @ unit(known) >= _SAME_MODEL)
+    return bool(
+        (probe == stored_probe).all() or unit(probe) @ unit(stored_probe) >= _MIN_PROBE_COSINE
+    )

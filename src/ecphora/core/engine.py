@@ -1,4 +1,7 @@
-"""One open brain: its store, index, clock and embedder, and the one routine that commits."""
+"""The `Engine` is one open brain: its store, index, clock and embedder.
+
+Features read inside `with engine.view() as view`, and write with `engine.commit(plan)`.
+"""
 
 import contextlib
 import random
@@ -30,31 +33,39 @@ from ecphora.settings import Settings
 T = TypeVar("T")
 V = TypeVar("V", bound=View)
 
-_PATIENCE = 60.0  # seconds of being overtaken by other writers
+_MAX_RETRY_SECONDS = 60.0  # how long a commit is retried when it conflicts with other writers
+_FIRST_RETRY_PAUSE = 0.001  # seconds; it doubles at each retry
+_MAX_RETRY_PAUSE = 0.05  # seconds
 
 
 class Embeddings(NamedTuple):
-    model: str  # the tag of the model that made them
+    model: str  # the `Model.tag` of the model that made the embeddings
     embeddings: list[Embedding]  # one for each text
 
 
 class Listeners(NamedTuple):
-    """What `memories` calls so that the features above it can react, since it can't import them.
+    """Callbacks by which the `memories` package notifies features that it may not import.
 
-    `admin/opening.py` connects them.
+    `admin/opening.py` supplies them.
     """
 
     after_remember: Callable[["Engine"], None]
-    # Takes the id of a copy that another brain shared, and "confirmed" or "wrong".
+    # Runs after feedback on a memory that another brain shared through a pack. Its arguments are
+    # the memory's id and the verdict, "confirmed" or "wrong".
     after_feedback_on_copy: Callable[["Engine", str, str], None]
-    # Takes the ids that are about to be erased. Gives the records that must survive them.
+    # Takes the ids that are about to be erased. Returns records that are derived from them, but
+    # must be written back after the erasure.
     before_erase: Callable[[Draft, Collection[str]], Sequence[Stored]]
     # Runs once an erasure is committed, before the store's files are wiped.
     before_purge: Callable[["Engine"], None]
 
 
 class Engine:
-    """Thread-safe. Embed before taking a view or a draft, so that no thread waits on a model."""
+    """One open brain. It is thread-safe.
+
+    A view or a commit holds the engine's lock, so embed texts before either: a slow model must not
+    make other threads wait.
+    """
 
     def __init__(
         self,
@@ -92,7 +103,7 @@ class Engine:
 
     @property
     def zone(self) -> ZoneInfo:
-        """The brain's time zone. It needs no index, but reads the store unless one was given."""
+        """The brain's time zone. Unless the caller gave one, it is read from the store."""
         return self.zones.given or self.zones.choose(self.header())
 
     def header(self) -> Header | None:
@@ -106,57 +117,64 @@ class Engine:
 
     @contextlib.contextmanager
     def view(self) -> Iterator[View]:
-        """The brain with all that any process has written up to now. Don't nest views."""
+        """A view of everything that any process has written so far. Don't nest views."""
         with no_fork, self._lock:
             yield self._open(View)
 
     def commit(self, plan: Callable[[Draft], T]) -> T:
-        """Run `plan` and make its changes durable. It runs again if another writer got in first."""
-        deadline = time.monotonic() + _PATIENCE
-        pause = 0.001
+        """Call `plan` with a draft, write the draft's changes durably, and return `plan`'s result.
+
+        If another writer changes a record that `plan` read, `plan` is called again with a new
+        draft. So it must be safe to repeat.
+        """
+        deadline = time.monotonic() + _MAX_RETRY_SECONDS
+        pause = _FIRST_RETRY_PAUSE
         while True:
             with no_fork, self._lock, contextlib.suppress(StaleError):
                 draft = self._open(Draft)
                 result = plan(draft)
                 if draft.batch.puts:
-                    self._keep_header(draft)
+                    self._update_header(draft)
                     self.store.write(self.name, draft.batch)
-                    # The write is durable, so the call must not fail. The next one catches up.
+                    # The write has succeeded, so a failure to update the index must not be
+                    # reported as a failed commit. The next view or commit will update it.
                     with contextlib.suppress(StoreError):
                         self._follower.catch_up()
-                        self._follower.save(patient=True)
+                        self._follower.save_if_due(is_writing=True)
                 return result
             if time.monotonic() > deadline:
                 raise StoreError("Other writers keep changing the same records: try again later.")
             time.sleep(random.uniform(0, pause))
-            pause = min(2 * pause, 0.05)
+            pause = min(2 * pause, _MAX_RETRY_PAUSE)
 
     def model(self) -> Model | None:
+        """The record of the brain's embedding model, as of the last update of the index."""
         with no_fork, self._lock:
             return (self._follower.index or self._open(View).index).model
 
     def embed(self, texts: Sequence[str]) -> Embeddings | None:
-        """For reading: the tag of the brain's model and the texts' embeddings, if it has one."""
+        """Embed texts to search by. None if the brain has no model, or the model is unavailable."""
         model = self.model()
         if model is None and self.embedder.choice is not None:
+            # Another process may have set the model since the index was last updated.
             with self.view() as view:
                 model = view.index.model
         embeddings = self.embedder.embed(texts, model) if model else None
         return Embeddings(model.tag, embeddings) if model and embeddings is not None else None
 
     def embed_to_store(self, texts: Sequence[str]) -> Embeddings | None:
-        """For writing: as `embed`, but a brain that has no model yet takes on the embedder."""
+        """Embed texts to be stored. A brain that has no model yet adopts the embedder's."""
         if self.model() is None and (model := self.embedder.new_model()):
-            self.commit(partial(_adopt, model))
+            self.commit(partial(_set_model_if_none, model))
         return self.embed(texts)
 
     def save(self) -> None:
-        """Leave a snapshot for the next process, if much has changed."""
+        """Save a snapshot of the index if much has changed, so the next process starts faster."""
         with no_fork, self._lock, contextlib.suppress(StoreError):
-            self._follower.save(patient=False)
+            self._follower.save_if_due(is_writing=False)
 
     def close(self) -> None:
-        """Let go of the index. The store is closed by whoever opened it."""
+        """Free the index. The store may be shared, so whoever opened the store must close it."""
         with no_fork, self._lock:
             self.save()
             self._follower.release()
@@ -170,18 +188,23 @@ class Engine:
         return kind(self.store, self.name, index, self._read_clock(zone), zone, self.settings)
 
     def _read_clock(self, zone: ZoneInfo) -> datetime:
-        time = self._clock() if self._clock else datetime.now(UTC)
-        return checks.moment(time, "the clock's time", zone)
+        now = self._clock() if self._clock else datetime.now(UTC)
+        return checks.moment(now, "the clock's time", zone)
 
-    def _keep_header(self, draft: Draft) -> None:
-        """A new brain has no guesses to judge again, and any brain keeps the zone it is given."""
-        is_new, known = draft.index.cursor == START, draft.index.header
-        zone = self.zones.to_keep(known)
-        if not self.name.startswith(".") and (is_new or zone != (known and known.zone)):
-            header = draft.get(Header, Header().id) or Header(reader=READER if is_new else 1)
+    def _update_header(self, draft: Draft) -> None:
+        """Add the header to a brain's first commit, and to one that changes its time zone."""
+        if self.name.startswith("."):  # an internal brain, such as ".packs", needs no header
+            return
+        is_new_brain = draft.index.cursor == START
+        stored_zone = draft.index.header.zone if draft.index.header else None
+        zone = self.zones.name_to_store(draft.index.header)
+        if is_new_brain or zone != stored_zone:
+            # An existing brain with no header is in storage format 1, so version 1 of the rules
+            # inferred its links. A new brain has none, and starts at the present version.
+            header = draft.get(Header, Header().id) or Header(reader=READER if is_new_brain else 1)
             draft.put(replace(header, zone=zone))
 
 
-def _adopt(model: Model, draft: Draft) -> None:
+def _set_model_if_none(model: Model, draft: Draft) -> None:
     if draft.get(Model, model.id) is None:  # another writer may have been first
         draft.put(model)

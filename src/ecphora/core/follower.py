@@ -1,4 +1,7 @@
-"""Keep an index up with a brain's feed, starting from a snapshot where there is one."""
+"""Keep a brain's in-memory index up to date, by applying the store's feed of changed records.
+
+A process starts from a snapshot (a saved index) if there is one, and applies only later changes.
+"""
 
 from pathlib import Path
 
@@ -9,11 +12,11 @@ from ecphora.core.records.memories import TOKENS
 from ecphora.core.stores.base import Store
 from ecphora.settings import cache_folder
 
-_LEAST_WORTH_SAVING = 400  # changes
+_MIN_CHANGES_TO_SAVE = 400  # hand-set; with fewer, the next process just applies them again
 
 
 class Follower:
-    """Not thread-safe: the engine holds a lock around it."""
+    """Owns one brain's index. Not thread-safe: the engine holds a lock around every call."""
 
     def __init__(self, store: Store, brain: str) -> None:
         self._store = store
@@ -25,31 +28,35 @@ class Follower:
         """The index, with every change up to now in it."""
         is_opening = self.index is None
         index = self.index or (self.snapshots and self.snapshots.load()) or Index()
-        index = self._follow(index)
+        index = self._apply_changes(index)
         if is_opening:
-            self.save(patient=False)
+            self.save_if_due(is_writing=False)
         return self.index or index
 
-    def save(self, *, patient: bool) -> None:
-        """Save a snapshot if enough has changed to spare the next process some work.
+    def save_if_due(self, *, is_writing: bool) -> None:
+        """Save a snapshot if enough has changed since the last one.
 
-        A patient caller is in the middle of work, and waits for a share of the brain to change.
+        Saving writes the whole index, so a larger brain waits for more changes. A caller that
+        `is_writing` waits for far more, so that a long import is not slowed by repeated saves.
         """
         index = self.index
         if index is None or self.snapshots is None:
             return
-        due = _LEAST_WORTH_SAVING + len(index.memories) // 500
-        if index.unsaved >= (10 * due + len(index.memories) // 10 if patient else due):
-            # An erasure may have come while the file was written, so look once more.
-            self._follow(self.snapshots.save(index))
+        min_changes = _MIN_CHANGES_TO_SAVE + len(index.memories) // 500
+        if is_writing:
+            min_changes = 10 * min_changes + len(index.memories) // 10
+        if index.unsaved_changes >= min_changes:
+            # Read the feed again: if a memory was erased during the save, this snapshot must go.
+            self._apply_changes(self.snapshots.save(index))
 
     def release(self) -> None:
+        """Free the index's memory."""
         self.index = None
 
-    def _follow(self, index: Index) -> Index:
+    def _apply_changes(self, index: Index) -> Index:
         while True:
             page = self._store.changes(self._brain, index.cursor, skip=TOKENS)
-            self.index = None  # an interruption must not leave half a page applied
+            self.index = None  # so that Ctrl-C here can't leave a half-updated index in use
             if page.reset:
                 index = Index()
                 if self.snapshots:
@@ -59,14 +66,16 @@ class Follower:
             if not page.more:
                 break
         if index.saw_erasure and self.snapshots:
+            # Earlier snapshots hold traces of the erased memory. Without them, the next process
+            # would have to index every memory again, so count every memory as unsaved.
             self.snapshots.clear(before=index.cursor.number)
-            index.unsaved += len(index.memories)
+            index.unsaved_changes += len(index.memories)
         index.saw_erasure = False
         return index
 
 
 def snapshots_of(store: Store, brain: str) -> Snapshots | None:
-    """Beside a store that is a file; in the user's cache for one on a server."""
+    """A brain's snapshots: beside a SQLite file, or in the user's cache folder for a server."""
     if store.location == ":memory:":
         return None
     if "://" in store.location:

@@ -1,4 +1,8 @@
-"""A brain as it stands at one moment: its index, and its records on demand."""
+"""Read a brain at one moment: search its in-memory index, and fetch records from its store.
+
+A memory is stored as an `Entry` (its text, which never changes) and a `State` (what can change).
+A "row" is a memory's position in the index.
+"""
 
 import json
 from collections.abc import Iterable
@@ -21,12 +25,14 @@ from ecphora.errors import InputError, NotFoundError
 from ecphora.language.codes import code
 from ecphora.settings import Settings
 
-DAY = 86_400.0
+DAY = 86_400.0  # seconds
 
-_STATUSES: tuple[Status, ...] = ("current", "superseded", "forgotten")
+# In the order of the numbers CURRENT, SUPERSEDED and FORGOTTEN in indexes/memories.py.
+_STATUS_NAMES: tuple[Status, ...] = ("current", "superseded", "forgotten")
 
 
 def present_link(link: StoredLink) -> Link:
+    """Convert a stored link to the public `Link`."""
     return Link(
         start=link.start.removeprefix(NAME),
         end=link.end.removeprefix(NAME),
@@ -39,7 +45,7 @@ def present_link(link: StoredLink) -> Link:
 
 
 class View:
-    """Valid only inside `Engine.view`. A record is read from the store once, and then kept."""
+    """Valid only inside `with engine.view()`. Each record is read from the store at most once."""
 
     def __init__(
         self,
@@ -56,7 +62,7 @@ class View:
         self.now = now
         self.zone = zone
         self.settings = settings
-        self._records: dict[str, Stored | None] = {}
+        self._records: dict[str, Stored | None] = {}  # a cache, by key; None if there is none
 
     def get(self, kind: type[R], id: str) -> R | None:
         return self.get_many(kind, [id]).get(id)
@@ -68,22 +74,25 @@ class View:
         return {id: cast(R, record) for id, key in keys.items() if (record := self._records[key])}
 
     def find(self, kind: type[R], label: str = "", limit: int | None = None) -> list[R]:
-        """The records of a kind that bear a label, or all of them; the newest first."""
+        """The records of a type that have a label, or all of that type; the newest first.
+
+        For memories, use `labelled`.
+        """
         ids = self.index.catalog.ids(kind.prefix, label, limit)
         return list(self.get_many(kind, ids).values())
 
     def nearest(self, kind: type[R], vector: Vector, limit: int) -> list[tuple[R, float]]:
-        """The `Embedded` records of a kind that are closest in meaning, with their cosines."""
+        """The `Embedded` records of a type that are closest to a vector, each with its cosine."""
         cosines = self.index.catalog.nearest(kind.prefix, vector, limit)
         return [(record, cosines[id]) for id, record in self.get_many(kind, cosines).items()]
 
     def links(self, end: str, limit: int | None = None) -> list[StoredLink]:
-        """The stored links that start or end at a memory's id or a "name:..."."""
+        """The stored links that start or end at `end`: a memory's id, or a name as "name:Alice"."""
         ids = self.index.links.touching(node_code(end), limit)["id"].tolist()
         return list(self.get_many(StoredLink, (id.decode() for id in ids)).values())
 
     def entry(self, id: str) -> Entry:
-        """The entry with an id that a user gave."""
+        """The entry with this id. A bad or unknown id raises an error that is fit for the user."""
         if not isinstance(id, str):
             raise InputError(f"A memory's id must be a string, not {type(id).__name__}.")
         if entry := (self.get(Entry, id) if id.isascii() else None):
@@ -91,43 +100,47 @@ class View:
         raise NotFoundError(f"There is no memory with the id {id!r:.40} in the brain {self.name}.")
 
     def entries(self, rows: Iterable[int]) -> list[Entry]:
-        """The entries at rows of the index, less any that another process has just erased."""
+        """The entries at rows of the index, except any that another process has just erased."""
         return list(self.get_many(Entry, self.index.memories.ids_of(list(rows))).values())
 
     def labelled(self, label: str, limit: int) -> list[Entry]:
-        """The newest entries that bear a label, whatever their status."""
+        """The newest entries that have a label, such as "tag:work", whatever their status."""
         return self.entries(self.index.memories.labels.latest(code(label), limit))
 
     def state(self, id: str) -> State:
+        """A memory's present state: its `State` record, or else the first state in its entry."""
         return self.get(State, id) or self.entry(id).state
 
     def status(self, id: str) -> Status:
         row = self.index.memories.row(id)
-        return "current" if row is None else _STATUSES[self.index.memories.status.values[row]]
+        if row is None:  # not indexed yet, as for a memory that a draft has just added
+            return "current"
+        return _STATUS_NAMES[int(self.index.memories.status.values[row])]
 
     def memory(self, id: str) -> Memory:
-        return self._present(self.entry(id))
+        return self._to_memory(self.entry(id))
 
     def memories(self, ids: Iterable[str]) -> list[Memory]:
         """The memories that exist among `ids`, in order."""
         ids = list(ids)
         self._load({kind.key_of(id): kind for id in ids for kind in (Entry, State)})
         entries = self.get_many(Entry, ids)
-        return [self._present(entries[id]) for id in ids if id in entries]
+        return [self._to_memory(entries[id]) for id in ids if id in entries]
 
-    def _load(self, kinds: dict[str, type[Stored]] | dict[str, type[R]]) -> None:
-        if keys := [key for key in kinds if key not in self._records]:
-            found = self._read(keys)
+    def _load(self, type_by_key: dict[str, type[Stored]] | dict[str, type[R]]) -> None:
+        """Fill the cache with the records that it lacks, in one read of the store."""
+        if keys := [key for key in type_by_key if key not in self._records]:
+            stored = self._read(keys)
             for key in keys:
-                body = found[key].body if key in found else None
-                self._records[key] = decode(kinds[key], body) if body else None
+                body = stored[key].body if key in stored else None
+                self._records[key] = decode(type_by_key[key], body) if body else None
 
     def _read(self, keys: list[str]) -> dict[str, Record]:
         return self.store.get(self.name, keys)
 
-    def _present(self, entry: Entry) -> Memory:
+    def _to_memory(self, entry: Entry) -> Memory:
         state, zone = self.state(entry.id), self.zone
-        elapsed = (self.now - state.used_at).total_seconds() / DAY
+        elapsed_days = (self.now - state.used_at).total_seconds() / DAY
         return Memory(
             id=entry.id,
             text=entry.text,
@@ -158,7 +171,7 @@ class View:
                 "novelty": state.novelty,
                 "valence": state.valence,
             },
-            strength=1.0 if state.pinned else retention(state.stability, elapsed),
+            strength=1.0 if state.pinned else retention(state.stability, elapsed_days),
             confidence=confidence(len(state.confirmed_by), len(state.doubted_by)),
             confirmed_by=state.confirmed_by,
             doubted_by=state.doubted_by,

@@ -1,4 +1,4 @@
-"""Which time zone gives a brain's days their bounds."""
+"""Choose a brain's time zone, which decides when "today" and "last Tuesday" start and end."""
 
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
@@ -7,17 +7,21 @@ from ecphora.core.records.header import Header
 
 
 class Zones(NamedTuple):
-    """The zone that it was opened with comes first, then the one that it keeps, then the rest."""
+    """The candidates for a brain's time zone.
 
-    fallback: ZoneInfo  # the host's
-    given: ZoneInfo | None = None
-    inherited: ZoneInfo | None = None  # the zone given to the brain whose sibling it is
+    The order of precedence is `given`, the zone in the brain's header, `inherited`, `fallback`.
+    """
+
+    fallback: ZoneInfo  # usually the machine's zone; it is never stored
+    given: ZoneInfo | None = None  # the zone that the caller opened this brain with
+    inherited: ZoneInfo | None = None  # after `brain.sibling(name)`: the zone given to `brain`
 
     def choose(self, header: Header | None) -> ZoneInfo:
-        name = self.to_keep(header)
+        name = self.name_to_store(header)
         return ZoneInfo(name) if name else self.fallback
 
-    def to_keep(self, header: Header | None) -> str | None:
+    def name_to_store(self, header: Header | None) -> str | None:
+        """The zone that belongs in the brain's header, or None if only the fallback applies."""
         if self.given:
             return self.given.key
         if header and header.zone:
@@ -25,4 +29,5 @@ class Zones(NamedTuple):
         return self.inherited.key if self.inherited else None
 
     def for_sibling(self) -> "Zones":
+        """The candidates for another brain in the same store, whose own stored zone should win."""
         return Zones(self.fallback, inherited=self.given or self.inherited)

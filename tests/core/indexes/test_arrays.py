@@ -23,7 +23,7 @@ def test_postings_act_like_a_dict_of_lists(steps):
             postings.add(code, value)
             model[code].append(value)
         elif step == "fold":
-            postings.fold()
+            postings.merge_tail()
         else:
             postings.remove(value, value + 1)
             model = {code: [kept for kept in model[code] if kept != value] for code in CODES}

@@ -1,4 +1,8 @@
-"""The two structures that every index is made of. Both take a write without being copied."""
+"""The building blocks of every index: a growing array, a map from keys to lists, and top-k search.
+
+`Column` and `Postings` can both be mapped from a snapshot (the index saved to a file), and can
+then be appended to without copying what was mapped.
+"""
 
 from array import array
 from collections.abc import Iterable, Iterator, Mapping
@@ -8,25 +12,30 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 Array = NDArray[Any]
-Arrays = Mapping[str, tuple[Array, int]]  # by name: the array with its spare room, and its length
-Runs = Iterator[tuple[str, Iterable[Array]]]  # each array's name, and its pieces in order
+# Arrays read from a snapshot, by name: (the array with its spare capacity, the length in use).
+LoadedArrays = Mapping[str, tuple[Array, int]]
+# Arrays to write to a snapshot: (the array's name, chunks that make up the array when joined).
+ArraysToSave = Iterator[tuple[str, Iterable[Array]]]
+
+# A sample takes every 31st value. A prime does not line up with patterns in the data, such as two
+# speakers who alternate.
+SAMPLE_STRIDE = 31
 
 _NO_VALUES = np.zeros(0, dtype=np.uint32)
-_SAMPLED = 31
-
-
-def spare_room(length: int) -> int:
-    return length // 8 + 16
 
 
 class Part:
-    """A piece of the index. A snapshot holds the arrays of all its parts, found by attribute."""
+    """A component of the index that is saved in snapshots.
 
-    def arrays(self, path: str = "") -> Runs:
+    Every attribute that is itself a `Part` is saved under its path of attribute names, such as
+    "/memories/status". So renaming such an attribute invalidates existing snapshots.
+    """
+
+    def arrays(self, path: str = "") -> ArraysToSave:
         for name, part in self._parts():
             yield from part.arrays(f"{path}/{name}")
 
-    def restore(self, arrays: Arrays, path: str = "") -> None:
+    def restore(self, arrays: LoadedArrays, path: str = "") -> None:
         for name, part in self._parts():
             part.restore(arrays, f"{path}/{name}")
 
@@ -35,16 +44,21 @@ class Part:
 
 
 class Column(Part):
-    """An array that grows. From a snapshot it is mapped copy-on-write, with room to spare."""
+    """A numpy array that can be appended to. Read and write it through `values`.
+
+    `values` is the part in use of a larger buffer. It is replaced when the column grows, so don't
+    keep a reference to it across an append.
+    """
 
     def __init__(self, dtype: DTypeLike, shape: tuple[int, ...] = (), length: int = 0) -> None:
-        self._room: Array = np.zeros((length, *shape), dtype=dtype)
-        self.values: Array = self._room
+        self._buffer: Array = np.zeros((length, *shape), dtype=dtype)
+        self.values: Array = self._buffer
 
     def __len__(self) -> int:
         return len(self.values)
 
     def append(self, value: Any) -> int:
+        """Add a value at the end, and return its position."""
         position = len(self.values)
         self.grow_to(position + 1)
         self.values[position] = value
@@ -52,24 +66,29 @@ class Column(Part):
 
     def grow_to(self, length: int) -> None:
         """Add zeros up to `length`."""
-        if length > len(self._room):
-            self._room = np.zeros((length * 3 // 2, *self._room.shape[1:]), self._room.dtype)
-            self._room[: len(self.values)] = self.values
+        if length > len(self._buffer):
+            self._buffer = np.zeros((length * 3 // 2, *self._buffer.shape[1:]), self._buffer.dtype)
+            self._buffer[: len(self.values)] = self.values
         if length > len(self.values):
-            self.values = self._room[:length]
+            self.values = self._buffer[:length]
 
-    def arrays(self, path: str = "") -> Runs:
+    def arrays(self, path: str = "") -> ArraysToSave:
         yield path, [self.values]
 
-    def restore(self, arrays: Arrays, path: str = "") -> None:
-        self._room, length = arrays[path]
-        self.values = self._room[:length]
+    def restore(self, arrays: LoadedArrays, path: str = "") -> None:
+        self._buffer, length = arrays[path]
+        self.values = self._buffer[:length]
 
 
 class Postings(Part):
-    """Lists of uint32 values by int64 code, oldest first: a sorted base, and a small tail."""
+    """A map from an int64 key (a code, such as a word's hash) to a list of uint32, oldest first.
+
+    Most of the data is in the base: three flat arrays, sorted by code, that a snapshot can hold.
+    Values that are added later go in the tail, a dict, until it is merged into the base.
+    """
 
     def __init__(self) -> None:
+        # The base: the values of `_codes[i]` are `_values[_bounds[i]:_bounds[i + 1]]`.
         self._codes: Array = np.zeros(0, dtype=np.int64)
         self._bounds: Array = np.zeros(1, dtype=np.int64)
         self._values: Array = _NO_VALUES
@@ -79,7 +98,7 @@ class Postings(Part):
         return bool(self._tail) or len(self._codes) > 0
 
     def add(self, code: int, value: int) -> bool:
-        """Append a value. Says whether the code is new since the last fold."""
+        """Append a value to a code's list. Returns whether it is the code's first in the tail."""
         if (values := self._tail.get(code)) is not None:
             values.append(value)
             return False
@@ -87,16 +106,16 @@ class Postings(Part):
         return True
 
     def get(self, code: int) -> Array:
-        base, tail = self._base(code), self._tail.get(code)
+        base, tail = self._get_from_base(code), self._tail.get(code)
         if tail is None:
             return base
         return np.concatenate((base, tail)) if len(base) else np.array(tail, dtype=np.uint32)
 
     def latest(self, code: int, limit: int) -> list[int]:
-        """The last values added, newest first, at a cost that does not grow with the list."""
+        """A code's last `limit` values, newest first. It is fast however long the list is."""
         values = self._tail[code][-limit:].tolist() if code in self._tail else []
         if len(values) < limit and len(self._codes):
-            values = self._base(code)[len(values) - limit :].tolist() + values
+            values = self._get_from_base(code)[len(values) - limit :].tolist() + values
         return values[::-1]
 
     def last(self, code: int) -> int | None:
@@ -107,96 +126,110 @@ class Postings(Part):
         """How many values each code has."""
         counts = np.zeros(len(codes), dtype=np.int64)
         if len(self._codes):
-            places = np.minimum(self._codes.searchsorted(codes), len(self._codes) - 1)
-            counts = (self._bounds[places + 1] - self._bounds[places]) * (
-                self._codes[places] == codes
-            )
+            positions = np.minimum(self._codes.searchsorted(codes), len(self._codes) - 1)
+            is_in_base = self._codes[positions] == codes
+            counts = (self._bounds[positions + 1] - self._bounds[positions]) * is_in_base
         if self._tail and len(codes):
             counts += [len(self._tail.get(code, ())) for code in codes.tolist()]
         return counts
 
-    def fold(self) -> None:
-        """Merge the tail into the base."""
+    def merge_tail(self) -> None:
+        """Move the values of the tail into the base."""
         if self._tail:
-            codes, counts, runs = self._merged()
-            self._set(codes, counts, np.concatenate(list(runs)))
+            codes, counts, chunks = self._merged()
+            self._set_base(codes, counts, np.concatenate(list(chunks)))
 
-    def remove(self, lowest: int, highest: int) -> None:
-        """Take out every value from `lowest` up to `highest`, and the codes left with none."""
-        self.fold()
-        removed = np.flatnonzero((self._values >= lowest) & (self._values < highest))
+    def remove(self, start: int, stop: int) -> None:
+        """Remove every value in `range(start, stop)`, and any code that is left with no values."""
+        self.merge_tail()
+        removed = np.flatnonzero((self._values >= start) & (self._values < stop))
         if len(removed):
+            # Each bound moves down by the number of values that are removed before it.
             counts = np.diff(self._bounds - removed.searchsorted(self._bounds))
-            self._set(self._codes[counts > 0], counts[counts > 0], np.delete(self._values, removed))
+            self._set_base(
+                self._codes[counts > 0], counts[counts > 0], np.delete(self._values, removed)
+            )
 
-    def arrays(self, path: str = "") -> Runs:
-        codes, counts, runs = self._merged()
+    def arrays(self, path: str = "") -> ArraysToSave:
+        codes, counts, chunks = self._merged()
         yield f"{path}/codes", [codes]
         yield f"{path}/bounds", [_bounds(counts)]
-        yield f"{path}/values", runs
+        yield f"{path}/values", chunks
 
-    def restore(self, arrays: Arrays, path: str = "") -> None:
-        found = (arrays[f"{path}/{name}"] for name in ("codes", "bounds", "values"))
-        self._codes, self._bounds, self._values = (room[:length] for room, length in found)
+    def restore(self, arrays: LoadedArrays, path: str = "") -> None:
+        def load(name: str) -> Array:
+            buffer, length = arrays[f"{path}/{name}"]
+            return buffer[:length]
+
+        self._codes, self._bounds, self._values = load("codes"), load("bounds"), load("values")
         self._tail = {}
 
-    def _base(self, code: int) -> Array:
-        place = self._codes.searchsorted(code)
-        if place == len(self._codes) or self._codes[place] != code:
+    def _get_from_base(self, code: int) -> Array:
+        position = self._codes.searchsorted(code)
+        if position == len(self._codes) or self._codes[position] != code:
             return _NO_VALUES
-        return self._values[self._bounds[place] : self._bounds[place + 1]]
+        return self._values[self._bounds[position] : self._bounds[position + 1]]
 
     def _merged(self) -> tuple[Array, Array, Iterator[Array]]:
-        """The codes of base and tail together, their counts, and their values in runs."""
-        added = np.array(sorted(self._tail), dtype=np.int64)
-        codes = np.union1d(self._codes, added)
+        """Base and tail together: the sorted codes, each code's count, and the values in chunks."""
+        tail_codes = np.array(sorted(self._tail), dtype=np.int64)
+        codes = np.union1d(self._codes, tail_codes)
         counts = np.zeros(len(codes), dtype=np.int64)
         counts[codes.searchsorted(self._codes)] = np.diff(self._bounds)
-        counts[codes.searchsorted(added)] = self.counts(added)
-        return codes, counts, self._runs(added)
+        counts[codes.searchsorted(tail_codes)] = self.counts(tail_codes)
+        return codes, counts, self._merged_chunks(tail_codes)
 
-    def _runs(self, added: Array) -> Iterator[Array]:
-        """The base, with the tail's lists put in their places. The base is never copied."""
-        places = self._bounds[self._codes.searchsorted(added, side="right")].tolist()
-        given = 0
-        for code, place in zip(added.tolist(), places, strict=True):
-            yield self._values[given:place]
+    def _merged_chunks(self, tail_codes: Array) -> Iterator[Array]:
+        """Slices of the base's values, with each list of the tail after the base's for that code.
+
+        Yielding slices lets a snapshot be written without a copy of the base in memory.
+        """
+        positions = self._bounds[self._codes.searchsorted(tail_codes, side="right")].tolist()
+        start = 0
+        for code, position in zip(tail_codes.tolist(), positions, strict=True):
+            yield self._values[start:position]
             yield np.array(self._tail[code], dtype=np.uint32)
-            given = place
-        yield self._values[given:]
+            start = position
+        yield self._values[start:]
 
-    def _set(self, codes: Array, counts: Array, values: Array) -> None:
-        self._codes, self._bounds, self._values, self._tail = codes, _bounds(counts), values, {}
+    def _set_base(self, codes: Array, counts: Array, values: Array) -> None:
+        self._codes, self._bounds, self._values = codes, _bounds(counts), values
+        self._tail = {}
 
 
 def _bounds(counts: Array) -> Array:
+    """The offsets of lists with these lengths, laid end to end: [2, 3] gives [0, 2, 5]."""
     return np.concatenate(([0], counts.cumsum())).astype(np.int64)
 
 
-def among(ordered: Array, values: Array) -> Array:
-    """Which of the values are in an array that is in rising order."""
-    if not len(ordered):
+def among(sorted_values: Array, values: Array) -> Array:
+    """For each of `values`, whether it is in `sorted_values`: `np.isin`, by binary search."""
+    if not len(sorted_values):
         return np.zeros(len(values), dtype=np.bool_)
-    values = values.astype(ordered.dtype, copy=False)
-    return np.asarray(ordered.take(ordered.searchsorted(values), mode="clip") == values)
+    values = values.astype(sorted_values.dtype, copy=False)
+    positions = sorted_values.searchsorted(values)
+    return np.asarray(sorted_values.take(positions, mode="clip") == values)
 
 
 def best(scores: Array, count: int) -> Array:
-    """The positions of the `count` highest scores, highest first; the later one wins a tie."""
+    """The positions of the `count` highest scores, highest first; the later position wins a tie."""
     if len(scores) <= 4 * count or not count:
         return scores.argsort(kind="stable")[: -count - 1 : -1]
-    # The best of a sample are no better than the best of all, so they give a floor to skip below.
-    # Not `np.partition`, which is ten times slower where most scores are equal.
-    floor = np.sort(scores[:: _SAMPLED if len(scores) > _SAMPLED * count else 1])[-count]
-    kept = np.flatnonzero(scores > floor)
-    if len(kept) < count:
-        kept = np.concatenate((np.flatnonzero(scores == floor)[len(kept) - count :], kept))
-    return np.asarray(kept[best(scores[kept], count)])
+    # To avoid sorting everything, take the `count`th highest score of a sample as a floor. At least
+    # `count` scores reach that floor, so every score below it can be dropped. `np.partition` would
+    # be simpler, but it is ten times slower when most scores are equal.
+    stride = SAMPLE_STRIDE if len(scores) > SAMPLE_STRIDE * count else 1
+    floor = np.sort(scores[::stride])[-count]
+    candidates = np.flatnonzero(scores > floor)
+    if len(candidates) < count:
+        missing = count - len(candidates)
+        candidates = np.concatenate((np.flatnonzero(scores == floor)[-missing:], candidates))
+    return np.asarray(candidates[best(scores[candidates], count)])
 
 
 def top(scores: Array, count: int) -> Array:
-    """As `best`, among the scores above zero."""
-    if np.count_nonzero(scores[::_SAMPLED] > 0) >= count:
-        return best(scores, count)
-    found = np.flatnonzero(scores > 0)
-    return np.asarray(found[best(scores[found], count)])
+    """Like `best`, but only for scores above zero, so there may be fewer than `count`."""
+    if np.count_nonzero(scores[::SAMPLE_STRIDE] > 0) >= count:
+        return best(scores, count)  # the sample alone has enough positive scores
+    positive = np.flatnonzero(scores > 0)
+    return np.asarray(positive[best(scores[positive], count)])

@@ -1,43 +1,60 @@
-"""The order of an episode: each row names the row before it and the row after it."""
+"""The order of the memories in an episode (a conversation or a task), as a doubly linked list.
+
+`table` is the index's table of memories, with a row for each. Its fields "before" and "after" hold
+the rows of a memory's neighbours in its episode.
+"""
+
+from typing import NamedTuple
 
 from ecphora.core.indexes.arrays import Array
 
-NO_ROW = -1
+NO_ROW = -1  # in "before" or "after": there is no neighbour on that side
 
-_LONGEST_WALK = 1000  # rows; a turn that belongs further from the last one written stops there
-
-Neighbours = tuple[int, int]
+_MAX_STEPS = 1000  # along the list; a turn that belongs further away is put where the walk stops
 
 
-def at_the_end(table: Array, member: int) -> Neighbours:
+class Neighbours(NamedTuple):
+    """The two rows between which a new memory is inserted. Either may be `NO_ROW`."""
+
+    before: int
+    after: int
+
+
+def place_at_end(table: Array, start_row: int) -> Neighbours:
+    """The place after the last memory of the episode that `start_row` is in."""
     after = table["after"]
-    while after[member] != NO_ROW:
-        member = int(after[member])
-    return member, NO_ROW
+    row = start_row
+    while after[row] != NO_ROW:
+        row = int(after[row])
+    return Neighbours(row, NO_ROW)
 
 
-def just_before(table: Array, row: int) -> Neighbours:
-    return int(table["before"][row]), row
+def place_before(table: Array, row: int) -> Neighbours:
+    return Neighbours(int(table["before"][row]), row)
 
 
-def by_time(table: Array, times: Array, member: int, at: float) -> Neighbours:
-    """After all that was said by `at`. It walks from `member`, so newest first is quick too."""
-    before, after = table["before"], table["after"]
-    place = (member, int(after[member]))
-    for _ in range(_LONGEST_WALK):
-        if place[0] != NO_ROW and times[place[0]] > at:
-            place = (int(before[place[0]]), place[0])
-        elif place[1] != NO_ROW and times[place[1]] <= at:
-            place = (place[1], int(after[place[1]]))
+def place_by_time(table: Array, times: Array, start_row: int, at: float) -> Neighbours:
+    """The place after every memory of the episode that was said at or before the Unix time `at`.
+
+    `times` has the time of each row. The search walks either way from `start_row`, the row written
+    last, so it is short whether turns are imported oldest first or newest first.
+    """
+    row_before, row_after = table["before"], table["after"]
+    before, after = start_row, int(row_after[start_row])
+    for _ in range(_MAX_STEPS):
+        if before != NO_ROW and times[before] > at:
+            before, after = int(row_before[before]), before
+        elif after != NO_ROW and times[after] <= at:
+            before, after = after, int(row_after[after])
         else:
             break
-    return place
+    return Neighbours(before, after)
 
 
 def in_order(table: Array, rows: Array) -> list[int]:
-    """All the rows of one episode, from its first to its last."""
-    following = dict(zip(rows.tolist(), table["after"][rows].tolist(), strict=True))
+    """Sort `rows`, which must be all the rows of one episode, from its first memory to its last."""
+    next_row = dict(zip(rows.tolist(), table["after"][rows].tolist(), strict=True))
     ordered: list[int] = rows[table["before"][rows] == NO_ROW][:1].tolist()
-    while ordered and following[ordered[-1]] != NO_ROW:
-        ordered.append(following[ordered[-1]])
+    while ordered and next_row[ordered[-1]] != NO_ROW:
+        ordered.append(next_row[ordered[-1]])
     return ordered

@@ -1,4 +1,12 @@
-"""All that is known about one brain without reading its store. Only the feed changes it."""
+"""The whole in-memory index of one brain, and how each changed record updates it.
+
+Only the store's change feed updates the index, even for this process's own writes. So every
+process that has read the feed up to the same point has the same index.
+
+A row is a memory's position in `Index.memories`. A node is its id as a number, as links hold it.
+"""
+
+from collections.abc import Callable
 
 import numpy as np
 
@@ -15,84 +23,89 @@ from ecphora.core.stores.base import START, Record
 
 
 class _AnyRecord(Embedded, frozen=True, kw_only=True):
-    """The fields that the catalog needs, of a record of any kind."""
+    """Decodes a record of any type, keeping only the fields that the catalog needs."""
 
-    id: str = ""  # a record that is the only one of its kind leaves it out
+    id: str = ""  # absent from the stored form of a record whose class has a default id
 
 
 class Index(Part):
     def __init__(self) -> None:
-        self.cursor = START
-        self.model: records.Model | None = None
+        self.cursor = START  # how far the change feed has been applied
+        self.model: records.Model | None = None  # the brain's embedding model
         self.header: Header | None = None
         self.memories = Memories()
-        self.vectors = Vectors()  # by passage
+        self.vectors = Vectors()  # the memories' embeddings; a slot is a passage's number
         self.links = Links()
-        self.catalog = Catalog()
-        self.unsaved = 0  # changes since the snapshot
-        self.saw_erasure = False  # snapshots up to here may hold traces of an erased memory
+        self.catalog = Catalog()  # the records that are not memories
+        self.unsaved_changes = 0  # how many changes were applied since the last snapshot
+        self.saw_erasure = False  # an erasure was applied, so earlier snapshots must be deleted
 
     def apply(self, changes: list[Record]) -> None:
-        """Take in a page of the feed."""
-        self.unsaved += len(changes)
-        arrived: dict[int, bytes] = {}  # vectors by row, to be placed together
+        """Apply one page of the change feed."""
+        self.unsaved_changes += len(changes)
+        vectors_by_row: dict[int, bytes] = {}  # collected, since one large `put` is faster
         for key, revision, body in changes:
             prefix, _, id = key.partition("/")
             if prefix == records.Entry.prefix:
                 self._apply_entry(id, revision, body)
             elif prefix == records.Vectors.prefix:
-                arrived |= self._read_vectors(id, body)
+                vectors_by_row |= self._read_vectors(id, body)
             elif prefix == records.State.prefix:
                 self._apply_state(id, body)
             elif prefix == records.Model.prefix and body:
-                arrived.clear()  # they are the last model's
+                vectors_by_row.clear()  # these came from the previous model
                 self._apply_model(decode(records.Model, body))
             elif prefix == Header.prefix and body:
                 self.header = decode(Header, body)
             elif prefix != Guard.prefix:
                 self._apply_other(key, body)
         self.vectors.grow_to(len(self.memories.owner))
-        if arrived:
-            slots = np.concatenate([self.memories.passages_of(row) for row in arrived])
-            values = np.frombuffer(b"".join(arrived.values()), dtype=np.int8)
+        if vectors_by_row:
+            slots = np.concatenate([self.memories.passages_of(row) for row in vectors_by_row])
+            values = np.frombuffer(b"".join(vectors_by_row.values()), dtype=np.int8)
             self.vectors.put(slots, values.reshape(len(slots), -1))
 
     def unembedded(self) -> Array:
         """The rows of the memories that have no vectors from the brain's model."""
-        if self.vectors.count == self.memories.words.totals.values[0]:
+        passage_count = self.memories.words.totals.values[0]
+        if self.vectors.count == passage_count:
             return np.zeros(0, dtype=np.intp)
         has_vectors = self.vectors.filled.values[self.memories.rows.values["first"]]
         return np.flatnonzero(~has_vectors & (self.memories.status.values <= FORGOTTEN))
 
     def holding_at(self, moment: float) -> Array:
-        """For each row, whether it had been said by then and not yet superseded."""
+        """For each row, whether the memory was current at a Unix time.
+
+        That is, it had been said and not yet superseded. One that is forgotten today never counts.
+        """
         memories, links = self.memories, self.links.table.values
-        holding: Array = (memories.status.values < FORGOTTEN) & (memories.at.values <= moment)
-        in_force = (
+        was_current: Array = (memories.status.values < FORGOTTEN) & (memories.at.values <= moment)
+        held_then = (
             (links["kind"] == SUPERSEDES) & (links["at"] <= moment) & (links["until"] > moment)
         )
-        successors: dict[int, list[int]] = {}
-        for newer, older in links[["start", "end"]][in_force].tolist():
-            successors.setdefault(older, []).append(newer)
-        for older, newer in successors.items():
-            if (row := memories.ids.last(older)) is not None and self._any_stands(
-                newer, successors
-            ):
-                holding[row] = False
-        return holding
+        superseded_by: dict[int, list[int]] = {}
+        for newer, older in links[["start", "end"]][held_then].tolist():
+            superseded_by.setdefault(older, []).append(newer)
+        for older in superseded_by:
+            row = memories.ids.last(older)
+            if row is not None and self._has_newer_version(older, superseded_by.get):
+                was_current[row] = False
+        return was_current
 
     def _apply_entry(self, id: str, revision: int, body: bytes | None) -> None:
-        # An entry is written once. To meet its id again means that it was erased in between.
+        # An entry is never rewritten. So if its id is already indexed, the memory has been erased,
+        # and if there is a body, the same memory has also been stored again since.
         if (row := self.memories.row(id)) is not None:
             self.vectors.grow_to(len(self.memories.owner))
             self.vectors.clear(self.memories.passages_of(row))
             self.memories.erase(row)
             self.saw_erasure = True
-            self._settle(node_code(id))
+            self._update_status(node_code(id))
         if body:
             self.memories.add(decode(records.Entry, body), revision)
 
     def _read_vectors(self, id: str, body: bytes | None) -> dict[int, bytes]:
+        """{row: the memory's vectors}, or {} if they are deleted or come from another model."""
         row = self.memories.row(id)
         if row is None or body is None or self.model is None:
             return {}
@@ -101,15 +114,17 @@ class Index(Part):
 
     def _apply_state(self, id: str, body: bytes | None) -> None:
         if body and (row := self.memories.row(id)) is not None:
-            status = self.memories.status.values[row]
+            old_status = self.memories.status.values[row]
             self.memories.set_state(row, decode(records.State, body))
-            if status != self.memories.status.values[row]:
-                self._settle(node_code(id))
+            if old_status != self.memories.status.values[row]:
+                self._update_status(node_code(id))
 
     def _apply_model(self, model: records.Model) -> None:
+        """Switch to a new embedding model, and drop all vectors of the previous one."""
         self.model = model
-        self.vectors = Vectors(len(model.probe))
-        self.catalog.vectors = Vectors(len(model.probe))
+        dimensions = len(model.probe)
+        self.vectors = Vectors(dimensions)
+        self.catalog.vectors = Vectors(dimensions)
         self.catalog.vectors.grow_to(len(self.catalog.slots))
 
     def _apply_other(self, key: str, body: bytes | None) -> None:
@@ -117,41 +132,51 @@ class Index(Part):
         if body is None:
             self.catalog.remove(key)
             if prefix == StoredLink.prefix and (end := self.links.remove(id)):
-                self._settle(end)
+                self._update_status(end)
             return
         self.catalog.put(key, decode(_AnyRecord, body), self.model.tag if self.model else None)
         if prefix == StoredLink.prefix:
             link = decode(StoredLink, body)
             self.links.put(link)
             if link.kind == "supersedes":
-                self._settle(node_code(link.end))
+                self._update_status(node_code(link.end))
 
-    def _settle(self, node: int) -> None:
-        """Work out whether a memory is superseded, and then the older ones that depend on it."""
-        waiting, seen = [node], set()
-        while waiting:
-            seen.add(current := waiting.pop())
-            row = self.memories.ids.last(current)
-            pairs = self.links.successions(current)
-            is_shown = row is not None and self.memories.status.values[row] < FORGOTTEN
-            if row is not None and is_shown:
-                newer = [start for start, end in pairs if end == current]
-                is_over = self.links.is_merged(current) or self._any_stands(newer)
-                self.memories.set_status(row, SUPERSEDED if is_over else CURRENT)
-            if current == node or not is_shown:
-                waiting += [end for start, end in pairs if start == current and end not in seen]
+    def _update_status(self, changed_node: int) -> None:
+        """Recompute whether a memory is superseded, and the same for older ones that it affects.
 
-    def _any_stands(self, nodes: list[int], successors: dict[int, list[int]] | None = None) -> bool:
-        """Whether any of these memories is unforgotten, or in turn superseded by one that is."""
-        waiting, seen = list(nodes), set()
-        while waiting:
-            seen.add(node := waiting.pop())
-            row = self.memories.ids.last(node)
-            if row is not None and self.memories.status.values[row] < FORGOTTEN:
+        Forgetting a memory can make the one that it superseded current again. The effect passes
+        through older memories that are forgotten or erased, and stops at the first that is not.
+        """
+        pending, seen = [changed_node], set()
+        while pending:
+            node = pending.pop()
+            seen.add(node)
+            row = self._row_unless_forgotten(node)
+            if row is not None:
+                # A merged copy stays superseded even if the copy that was kept is forgotten.
+                is_merged = self.links.is_merged(node)
+                is_superseded = is_merged or self._has_newer_version(node, self.links.superseded_by)
+                self.memories.set_status(row, SUPERSEDED if is_superseded else CURRENT)
+            if node == changed_node or row is None:
+                pending += [older for older in self.links.supersedes(node) if older not in seen]
+
+    def _has_newer_version(
+        self, node: int, superseded_by: Callable[[int], list[int] | None]
+    ) -> bool:
+        """Whether a memory that is not forgotten supersedes this one, directly or through others.
+
+        `superseded_by` gives the nodes that directly supersede a node.
+        """
+        pending, seen = list(superseded_by(node) or ()), set()
+        while pending:
+            newer = pending.pop()
+            seen.add(newer)
+            if self._row_unless_forgotten(newer) is not None:
                 return True
-            if successors is None:
-                newer = [start for start, end in self.links.successions(node) if end == node]
-            else:
-                newer = successors.get(node, [])
-            waiting += [start for start in newer if start not in seen]
+            pending += [other for other in superseded_by(newer) or () if other not in seen]
         return False
+
+    def _row_unless_forgotten(self, node: int) -> int | None:
+        """A memory's row, or None if the memory is forgotten, erased or unknown."""
+        row = self.memories.ids.last(node)
+        return row if row is not None and self.memories.status.values[row] < FORGOTTEN else None

@@ -1,4 +1,7 @@
-"""The stored links, as columns that can be walked without reading the store."""
+"""The index of stored links, so that the graph can be walked without reading the store.
+
+A node is one end of a link, as a number (`node_code`). A slot is a link's position in the table.
+"""
 
 import math
 
@@ -8,23 +11,23 @@ from ecphora.core.indexes.arrays import Array, Column, Part, Postings
 from ecphora.core.records.links import MERGE, NAME, StoredLink
 from ecphora.language.codes import code, phrase_code
 
-SUPERSEDES = code("supersedes")
+SUPERSEDES = code("supersedes")  # the "kind" of a link from a newer memory to an older one
 
 _LINK = np.dtype(
     [
-        ("id", "S16"),
-        ("start", "i8"),
-        ("end", "i8"),
-        ("kind", "i8"),  # the code of its name; 0 once the link is deleted
-        ("weight", "f4"),
-        ("at", "f8"),
-        ("until", "f8"),
+        ("id", "S16"),  # the id of the `StoredLink` record
+        ("start", "i8"),  # the node that the link starts at
+        ("end", "i8"),  # the node that the link ends at
+        ("kind", "i8"),  # the code (hash) of the link's kind; 0 once the link is deleted
+        ("weight", "f4"),  # 0 to 1
+        ("at", "f8"),  # the Unix time at which the link began to hold
+        ("until", "f8"),  # the Unix time at which it ceased to hold; infinity while it holds
     ]
 )
 
 
 def node_code(end: str) -> int:
-    """The number for an end of a link: a memory's id, or a name."""
+    """The int64 for an end of a link: a memory's id read as hex, or the hash of a "name:..."."""
     if end.startswith(NAME):
         return phrase_code(end.removeprefix(NAME))
     return int.from_bytes(bytes.fromhex(end), signed=True)
@@ -32,10 +35,11 @@ def node_code(end: str) -> int:
 
 class Links(Part):
     def __init__(self) -> None:
-        self.table = Column(_LINK)
-        self.merges = Column(np.bool_)  # by slot: the link joins two copies of one text
-        self.by_id = Postings()
-        self.by_node = Postings()
+        self.table = Column(_LINK)  # by slot
+        # By slot: the link still holds, and says that sleep merged its end into its start.
+        self.merges = Column(np.bool_)
+        self.by_id = Postings()  # the code of a link's id -> its slots; the last one is in use
+        self.by_node = Postings()  # a node -> the slots of the links that start or end at it
 
     def put(self, link: StoredLink) -> None:
         start, end = node_code(link.start), node_code(link.end)
@@ -53,7 +57,7 @@ class Links(Part):
         self.merges.values[slot] = link.origin == MERGE and link.until is None
 
     def remove(self, id: str) -> int | None:
-        """Delete a link. Returns the node that it led to."""
+        """Delete a link. Returns the node that it ended at, or None if the id is unknown."""
         slot = self.by_id.last(code(id))
         if slot is None:
             return None
@@ -62,18 +66,29 @@ class Links(Part):
         return end
 
     def touching(self, node: int, limit: int | None = None) -> Array:
-        """The rows of the links that start or end at a node; with a limit, the newest."""
+        """The table's rows for the links that start or end at a node; with `limit`, the newest."""
         slots = self.by_node.get(node) if limit is None else self.by_node.latest(node, limit)
         links = self.table.values[slots]
         return np.asarray(links[links["kind"] != 0])
 
     def is_merged(self, node: int) -> bool:
-        """Whether a memory was merged into a copy. Forgetting that copy does not bring it back."""
+        """Whether sleep has merged this memory into another copy of the same text."""
         slots = self.by_node.get(node)
         return bool((self.merges.values[slots] & (self.table.values["end"][slots] == node)).any())
 
-    def successions(self, node: int) -> list[tuple[int, int]]:
-        """The (newer, older) pairs that a node is part of now."""
+    def superseded_by(self, node: int) -> list[int]:
+        """The nodes of the newer memories that directly supersede this one."""
+        links = self._supersedes_links(node)
+        newer: list[int] = links["start"][links["end"] == node].tolist()
+        return newer
+
+    def supersedes(self, node: int) -> list[int]:
+        """The nodes of the older memories that this one directly supersedes."""
+        links = self._supersedes_links(node)
+        older: list[int] = links["end"][links["start"] == node].tolist()
+        return older
+
+    def _supersedes_links(self, node: int) -> Array:
+        """The "supersedes" links that start or end at a node, and still hold."""
         links = self.touching(node)
-        holding = links[(links["kind"] == SUPERSEDES) & (links["until"] == math.inf)]
-        return list(zip(holding["start"].tolist(), holding["end"].tolist(), strict=True))
+        return np.asarray(links[(links["kind"] == SUPERSEDES) & (links["until"] == math.inf)])

@@ -1,13 +1,22 @@
-"""A row for each memory and for each passage, with the labels and times they are found by."""
+"""The index of memories: a table with a row for each, and look-ups by label, name, word and time.
+
+- A memory's row is its number in the order of recording. Erasing a memory never renumbers rows.
+- A memory's text is split into one or more passages, which are numbered across the whole brain.
+- A code is the 64-bit hash of a string: see language/codes.py.
+- Times are Unix times, in seconds.
+
+Snapshots save the names of these fields and attributes, so renaming one invalidates them all.
+"""
 
 from datetime import datetime
+from typing import NamedTuple
 
 import numpy as np
 
 from ecphora.core.confidence import confidence
 from ecphora.core.indexes import episodes
 from ecphora.core.indexes.arrays import Array, Column, Part, Postings
-from ecphora.core.indexes.episodes import NO_ROW
+from ecphora.core.indexes.episodes import NO_ROW, Neighbours
 from ecphora.core.indexes.links import node_code
 from ecphora.core.indexes.words import Words
 from ecphora.core.records.memories import Entry, State
@@ -15,41 +24,78 @@ from ecphora.core.records.voices import voice_of
 from ecphora.language.codes import code, phrase_code, unpack
 from ecphora.language.words import fold
 
+# The values of `Memories.status`. Their order is relied on: `status < FORGOTTEN` means current or
+# superseded, and `status < ERASED` means that the memory still exists.
 CURRENT, SUPERSEDED, FORGOTTEN, ERASED = range(4)
 
 _ROW = np.dtype(
     [
-        ("id", "i8"),
-        ("revision", "i8"),
-        ("who", "i8"),
-        ("kind", "i8"),
-        ("first", "i4"),  # its first passage
-        ("passages", "i4"),
-        ("terms", "i4"),
-        ("fresh", "i4"),  # terms that were new to the brain
-        ("before", "i4"),  # its neighbours in the episode
-        ("after", "i4"),
-        ("used_at", "f8"),
-        ("stability", "f4"),
-        ("salience", "f4"),
-        ("confidence", "f4"),
-        ("trust", "f4"),
-        ("pinned", "?"),
-        ("in_episode", "?"),
-        ("asks", "?"),
-        ("first_person", "?"),
-        ("dated", "?"),
-        ("is_turn", "?"),  # of a conversation, in the words that were first stored
-        ("is_users", "?"),  # the user's own words
-        ("first_stability", "f4"),
+        ("id", "i8"),  # the memory's id as a number (`node_code`); `ids_of` converts it back
+        ("revision", "i8"),  # the entry's position in the store's change feed; it rises by row
+        ("who", "i8"),  # the code of the speaker's `who_label`, or 0 if there is no speaker
+        ("kind", "i8"),  # the code of the memory's kind, such as "fact" or "event"
+        ("first", "i4"),  # the number of the memory's first passage
+        ("passages", "i4"),  # how many passages it has; their numbers are consecutive
+        ("terms", "i4"),  # how many search terms its text has, counting repeats
+        ("fresh", "i4"),  # how many of its distinct terms were in no earlier memory
+        ("before", "i4"),  # the row of the previous memory in its episode, or `NO_ROW`
+        ("after", "i4"),  # the row of the next memory in its episode, or `NO_ROW`
+        ("used_at", "f8"),  # the time that its fading is measured from
+        ("stability", "f4"),  # days; the higher, the slower it fades (core/strength.py)
+        ("salience", "f4"),  # 0 to 1: how much it matters
+        ("confidence", "f4"),  # 0 to 1: the chance that it is true (core/confidence.py)
+        ("trust", "f4"),  # 0 to 1: trust in the brain that shared it; 1 if it was not shared
+        ("pinned", "?"),  # it never fades
+        ("in_episode", "?"),  # it has an episode
+        ("asks", "?"),  # its text has a question mark near the end
+        ("first_person", "?"),  # its text is in the first person
+        ("dated", "?"),  # its text mentions a time, such as "last Tuesday"
+        ("is_turn", "?"),  # it is a turn of a conversation (`Entry.is_turn`), and no correction
+        ("is_users", "?"),  # its voice is "user": not an agent's words, a quotation or a document
+        ("first_stability", "f4"),  # days: its stability when it was stored, before any use
     ],
     align=True,
 )
+# A period that a memory's text mentions. If `start` equals `end`, it is instead a time at which
+# the memory was said again (`State.rehearsed`). Both are NaN once the memory is erased.
 _SPAN = np.dtype([("row", "i4"), ("start", "f8"), ("end", "f8")])
-_STATE = ["kind", "used_at", "stability", "salience", "confidence", "trust", "pinned"]
+
+
+class _StateFields(NamedTuple):
+    """The fields of `_ROW` that come from a memory's `State`, and so can change."""
+
+    kind: int
+    used_at: float
+    stability: float
+    salience: float
+    confidence: float
+    trust: float
+    pinned: bool
+
+
+class _EntryFields(NamedTuple):
+    """The other fields of `_ROW`, which are set when a memory is added."""
+
+    id: int
+    revision: int
+    who: int
+    first: int
+    passages: int
+    terms: int
+    fresh: int
+    before: int
+    after: int
+    in_episode: bool
+    asks: bool
+    first_person: bool
+    dated: bool
+    is_turn: bool
+    is_users: bool
+    first_stability: float
 
 
 def who_label(who: str) -> str:
+    """The label of the memories by one speaker, whatever the case or accents of the name."""
     return f"who:{fold(who)}"
 
 
@@ -58,41 +104,55 @@ def context_label(name: str, value: str) -> str:
 
 
 class Memories(Part):
-    """Rows are numbered in the order of recording. What is scanned whole has its own column."""
-
     def __init__(self) -> None:
         self.rows = Column(_ROW)
-        self.status = Column(np.uint8)
-        self.at = Column(np.float64)
-        self.owner = Column(np.int32)  # by passage: its memory's row
-        self.episode = Column(np.int32)  # by passage: the first row of its episode
-        self.hidden = Column(np.bool_)  # by passage: its memory is not current
-        self.spans = Column(_SPAN)  # the times that texts speak of, and their rehearsals
-        self.ids = Postings()
-        self.labels = Postings()
-        self.names = Postings()
-        self.subjects = Postings()
-        self.speakers = Postings()  # by the code of a name, or of one word of it
-        self.words = Words()
+        # These two are by row too. They are not in `rows`, so that scanning them whole is fast.
+        self.status = Column(np.uint8)  # CURRENT, SUPERSEDED, FORGOTTEN or ERASED
+        self.at = Column(np.float64)  # when the memory was said; NaN once it is erased
+
+        # By passage.
+        self.owner = Column(np.int32)  # the row of the passage's memory
+        # A number for the passage's episode: the row that was first written to that episode. For
+        # a memory with no episode, it is the memory's own row.
+        self.episode = Column(np.int32)
+        self.hidden = Column(np.bool_)  # the passage's memory is superseded, forgotten or erased
+
+        self.spans = Column(_SPAN)
+
+        # Each of these maps a code to rows.
+        self.ids = Postings()  # by the `node_code` of the memory's id
+        self.labels = Postings()  # by the `code` of a label: see `labelled`
+        self.names = Postings()  # by the `phrase_code` of a name that the text mentions
+        self.subjects = Postings()  # by the `phrase_code` of what the text is about
+        self.speakers = Postings()  # by the `phrase_code` of the speaker's name, or a word of it
+
+        self.words = Words()  # the passages that contain each term
 
     def __len__(self) -> int:
+        """The number of rows, including those of erased memories."""
         return len(self.rows)
 
     def row(self, id: str) -> int | None:
+        """The row of the memory with this id. None for any other string."""
         try:
             return self.ids.last(node_code(id)) if len(id) == 16 and id.isalnum() else None
-        except ValueError:
+        except ValueError:  # not hexadecimal
             return None
 
     def ids_of(self, rows: Array | list[int]) -> list[str]:
         return [f"{id % 2**64:016x}" for id in self.rows.values["id"][rows].tolist()]
 
     def labelled(self, label: str) -> Array:
-        """The rows that bear a label, such as "tag:work", whatever their status."""
+        """The rows that have a label, including superseded and forgotten ones.
+
+        Labels look like "tag:work", "episode:chat-1", "source:a.md", "key:port", "who:alice",
+        "context:project=shop" and "from:ID" (derived from the record ID). Those in `Entry.labels`
+        and `Analysis.labels` are found too.
+        """
         return self.labels.get(code(label))
 
     def in_episode(self, episode: str) -> Array:
-        """The rows of an episode in the order said, whatever their status."""
+        """The rows of an episode in the order said, including superseded and forgotten ones."""
         ordered = episodes.in_order(self.rows.values, self.labelled(f"episode:{episode}"))
         return np.array(ordered, dtype=np.intp)
 
@@ -101,48 +161,59 @@ class Memories(Part):
         return np.arange(first, first + count)
 
     def add(self, entry: Entry, revision: int) -> None:
-        row, first, analysis = len(self), len(self.owner), entry.analysis
-        member = self.labels.last(code(f"episode:{entry.episode}")) if entry.episode else None
-        episode, neighbours = row, (NO_ROW, NO_ROW)
-        if member is not None:
-            episode = self.episode.values[self.rows.values["first"][member]]
-            neighbours = self._place_in_episode(entry, member)
-            for neighbour, side in zip(neighbours, ("after", "before"), strict=True):
-                if neighbour != NO_ROW:
-                    self.rows.values[side][neighbour] = row
-        terms = fresh = 0
+        row, first_passage, analysis = len(self), len(self.owner), entry.analysis
+        episode, neighbours = self._join_episode(row, entry)
+        term_count = new_term_count = 0
         for passage in analysis.passages:
-            codes = unpack(passage.terms)
-            fresh += self.words.add(self.owner.append(row), codes)
-            terms += len(codes)
+            terms = unpack(passage.terms)
+            new_term_count += self.words.add(self.owner.append(row), terms)
+            term_count += len(terms)
             self.episode.append(episode)
             self.hidden.append(False)
-        who = code(who_label(entry.who)) if entry.who else 0
-        place = (first, len(analysis.passages), terms, fresh)
-        flags = (bool(entry.episode), analysis.asks, analysis.first_person, bool(analysis.when))
-        speech = (entry.is_turn and not entry.corrects, voice_of(entry) == "user")
-        identity = (node_code(entry.id), revision, who, 0)
-        state = (0, 0, 0, 0, 0, False)  # `set_state` fills these in
-        self.rows.append(
-            (*identity, *place, *neighbours, *state, *flags, *speech, entry.state.stability)
+        fields = _EntryFields(
+            id=node_code(entry.id),
+            revision=revision,
+            who=code(who_label(entry.who)) if entry.who else 0,
+            first=first_passage,
+            passages=len(analysis.passages),
+            terms=term_count,
+            fresh=new_term_count,
+            before=neighbours.before,
+            after=neighbours.after,
+            in_episode=bool(entry.episode),
+            asks=analysis.asks,
+            first_person=analysis.first_person,
+            dated=bool(analysis.when),
+            is_turn=entry.is_turn and not entry.corrects,
+            is_users=voice_of(entry) == "user",
+            first_stability=entry.state.stability,
         )
+        self.rows.grow_to(row + 1)
+        self._set_fields(row, fields)
         self.status.append(CURRENT)
         self.at.append(entry.at.timestamp())
-        self._post(row, entry)
+        self._add_to_lookups(row, entry)
         self.set_state(row, entry.state, is_new=True)
 
     def set_state(self, row: int, state: State, *, is_new: bool = False) -> None:
-        believed = confidence(len(state.confirmed_by), len(state.doubted_by))
-        strength = (state.used_at.timestamp(), state.stability, state.salience)
-        values = (code(state.kind), *strength, believed, state.trust, state.pinned)
-        self.rows.values[_STATE][row] = values
-        tags = [f"tag:{tag}" for tag in state.tags]
-        for label in (*tags, *(context_label(*pair) for pair in state.context.items())):
+        fields = _StateFields(
+            kind=code(state.kind),
+            used_at=state.used_at.timestamp(),
+            stability=state.stability,
+            salience=state.salience,
+            confidence=confidence(len(state.confirmed_by), len(state.doubted_by)),
+            trust=state.trust,
+            pinned=state.pinned,
+        )
+        self._set_fields(row, fields)
+        labels = [f"tag:{tag}" for tag in state.tags]
+        labels += [context_label(name, value) for name, value in state.context.items()]
+        for label in labels:
             if is_new or row not in self.labelled(label):
                 self.labels.add(code(label), row)
         if state.rehearsed:
-            known = self.spans.values["start"][self.spans.values["row"] == row]
-            for time in np.setdiff1d([at.timestamp() for at in state.rehearsed], known):
+            indexed_times = self.spans.values["start"][self.spans.values["row"] == row]
+            for time in np.setdiff1d([at.timestamp() for at in state.rehearsed], indexed_times):
                 self.spans.append((row, time, time))
         if state.forgotten != (self.status.values[row] == FORGOTTEN):
             self.set_status(row, FORGOTTEN if state.forgotten else CURRENT)
@@ -152,12 +223,12 @@ class Memories(Part):
         self.hidden.values[self.passages_of(row)] = status != CURRENT
 
     def erase(self, row: int) -> None:
-        """Leave an empty row, with nothing of the memory in any array."""
+        """Remove the memory's id, words, names, labels and times. Its row stays, marked ERASED."""
         table = self.rows.values
         fields = ["first", "passages", "terms", "before", "after"]
-        first, passages, terms, before, after = table[fields][row].item()
+        first_passage, passage_count, term_count, before, after = table[fields][row].item()
         self.set_status(row, ERASED)
-        self.words.remove(first, passages, terms)
+        self.words.remove(first_passage, passage_count, term_count)
         for postings in (self.ids, self.labels, self.names, self.subjects, self.speakers):
             postings.remove(row, row + 1)
         if before != NO_ROW:
@@ -169,45 +240,64 @@ class Memories(Part):
         table[["id", "who", "kind", "before", "after"]][row] = (0, 0, 0, NO_ROW, NO_ROW)
 
     def said_within(self, start: datetime, end: datetime) -> Array:
-        """The rows said, or said again, from `start` up to `end`."""
+        """The rows of the memories that were said, or said again, from `start` up to `end`."""
         first, last = start.timestamp(), end.timestamp()
         at, spans = self.at.values, self.spans.values
-        again = (spans["start"] == spans["end"]) & (spans["start"] >= first) & (spans["end"] < last)
+        is_repeat = spans["start"] == spans["end"]
+        repeated = is_repeat & (spans["start"] >= first) & (spans["end"] < last)
         rows = np.flatnonzero((at >= first) & (at < last))
-        return np.union1d(rows, spans["row"][again]) if again.any() else rows
+        return np.union1d(rows, spans["row"][repeated]) if repeated.any() else rows
 
     def speaking_of(self, start: datetime, end: datetime) -> Array:
-        """The spans in texts that overlap a period: a table of row, start and end."""
+        """The periods mentioned in texts that overlap the given period, as rows of `_SPAN`."""
         spans = self.spans.values
         overlaps = (spans["start"] < end.timestamp()) & (spans["end"] > start.timestamp())
         return np.asarray(spans[overlaps & (spans["start"] < spans["end"])])
 
-    def _place_in_episode(self, entry: Entry, member: int) -> episodes.Neighbours:
-        """`member` is the row of the episode that was written last."""
+    def _set_fields(self, row: int, fields: _EntryFields | _StateFields) -> None:
+        self.rows.values[list(fields._fields)][row] = fields
+
+    def _join_episode(self, row: int, entry: Entry) -> tuple[int, Neighbours]:
+        """Point a new row's neighbours at it. Returns its episode's number and those neighbours."""
+        latest_row = self.labels.last(code(f"episode:{entry.episode}")) if entry.episode else None
+        if latest_row is None:
+            return row, Neighbours(NO_ROW, NO_ROW)
+        table = self.rows.values
+        neighbours = self._place_in_episode(entry, latest_row)
+        if neighbours.before != NO_ROW:
+            table["after"][neighbours.before] = row
+        if neighbours.after != NO_ROW:
+            table["before"][neighbours.after] = row
+        return self.episode.values[table["first"][latest_row]], neighbours
+
+    def _place_in_episode(self, entry: Entry, latest_row: int) -> Neighbours:
+        """Where a new memory goes. `latest_row` is the one that was last written to its episode."""
         table = self.rows.values
         for id in entry.precedes:
             row = self.row(id)
             if row is not None and row in self.labelled(f"episode:{entry.episode}"):
-                return episodes.just_before(table, row)
-        if entry.is_turn and entry.offset is not None:
-            return episodes.by_time(table, self.at.values, member, entry.at.timestamp())
-        return episodes.at_the_end(table, member)
+                return episodes.place_before(table, row)
+        caller_gave_time = entry.offset is not None
+        if entry.is_turn and caller_gave_time:
+            return episodes.place_by_time(table, self.at.values, latest_row, entry.at.timestamp())
+        return episodes.place_at_end(table, latest_row)
 
-    def _post(self, row: int, entry: Entry) -> None:
+    def _add_to_lookups(self, row: int, entry: Entry) -> None:
         analysis = entry.analysis
         self.ids.add(node_code(entry.id), row)
         provenance = {"episode": entry.episode, "source": entry.source, "key": entry.key}
         labels = [f"{name}:{value}" for name, value in provenance.items() if value]
         labels += [f"from:{source}" for source in entry.sources]
+        labels += entry.labels
         if entry.who:
             labels.append(who_label(entry.who))
-            for name in {*map(phrase_code, (entry.who, *entry.who.split()))}:
-                self.speakers.add(name, row)
-        for label in {*map(code, (*labels, *entry.labels)), *unpack(analysis.labels).tolist()}:
-            self.labels.add(label, row)
-        for name in {*map(phrase_code, analysis.names)}:
-            self.names.add(name, row)
-        for subject in {*map(phrase_code, analysis.subjects)}:
-            self.subjects.add(subject, row)
+            for name_code in set(map(phrase_code, [entry.who, *entry.who.split()])):
+                self.speakers.add(name_code, row)
+        for label_code in {*map(code, labels), *unpack(analysis.labels).tolist()}:
+            self.labels.add(label_code, row)
+        for name_code in set(map(phrase_code, analysis.names)):
+            self.names.add(name_code, row)
+        for subject_code in set(map(phrase_code, analysis.subjects)):
+            self.subjects.add(subject_code, row)
         for start, end in analysis.when:
             self.spans.append((row, start.timestamp(), end.timestamp()))

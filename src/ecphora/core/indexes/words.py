@@ -1,69 +1,106 @@
-"""The word index: which passages hold each term, and what that is worth under BM25."""
+"""The inverted index: which passages contain each term, and the term's BM25 weight in each.
+
+A term is a stemmed word, given here as its 64-bit code (hash). A passage is a part of a memory's
+text, given as its number in the brain. BM25 is as in Robertson and Zaragoza (2009).
+"""
 
 import math
 from collections import Counter
+from typing import NamedTuple
 
 import numpy as np
 
 from ecphora.core.indexes.arrays import Array, Column, Part, Postings
 from ecphora.language.codes import Codes
 
-# A posting is a passage's number, then 2 bits of term count and 5 of the passage's length, so
-# scoring needs one small table and no other lookup.
-_SHIFT = 7
-_MOST_COUNTED = 4
-_LENGTH_STEP = 1.22
+# A posting is a uint32 that says that a passage contains a term. From the highest bit down:
+#   25 bits  the passage's number
+#    2 bits  how often the term occurs in the passage, minus 1; more than 4 times counts as 4
+#    5 bits  the passage's length in terms, as a rounded logarithm to the base `_LENGTH_BASE`
+# The low 7 bits are all that BM25 needs to know of the passage, so a table of 128 weights serves.
+_LENGTH_BITS = 5
+_COUNT_BITS = 2
+_PASSAGE_SHIFT = _COUNT_BITS + _LENGTH_BITS
+_COUNT_AND_LENGTH_MASK = (1 << _PASSAGE_SHIFT) - 1
+_MAX_TERM_COUNT = 1 << _COUNT_BITS
+_LENGTH_CLASSES = 1 << _LENGTH_BITS
+_LENGTH_BASE = 1.22  # the longest class is 1.22**31, about 475 terms
 
-_K1, _B = 1.2, 0.6
-_COUNTS = np.arange(1, _MOST_COUNTED + 1).repeat(32)
-_LENGTHS = np.tile(_LENGTH_STEP ** np.arange(32), _MOST_COUNTED)
+# The term count and the passage length that each value of the low 7 bits stands for.
+_COUNT_TABLE = np.arange(1, _MAX_TERM_COUNT + 1).repeat(_LENGTH_CLASSES)
+_LENGTH_TABLE = np.tile(_LENGTH_BASE ** np.arange(_LENGTH_CLASSES), _MAX_TERM_COUNT)
+
+# These four are hand-set. benchmarks/recall.py measures the ranking that they feed into.
+_K1 = 1.2  # BM25's k1: how slowly a term's weight levels off as the term is repeated
+_B = 0.6  # BM25's b: how much a long passage is penalised
+_PRIOR_PASSAGES = 50  # added to the number of passages when computing a term's rarity
+_PRIOR_LENGTH = 15  # terms in one imaginary passage, so that an empty brain has a mean length
+
+
+class TermMatches(NamedTuple):
+    passages: Array  # the passages that contain a term
+    weights: Array  # the term's BM25 weight in each passage, not yet multiplied by its rarity
 
 
 class Words(Part):
     def __init__(self) -> None:
-        self.postings = Postings()
-        self.totals = Column(np.int64, length=2)  # passages, terms
+        self.postings = Postings()  # a term's code -> a posting for each passage that contains it
+        self.totals = Column(np.int64, length=2)  # the number of passages, and of terms in them
 
     def add(self, passage: int, terms: Codes) -> int:
-        """Index a passage. Returns how many of its terms the brain had never met."""
-        length = min(round(math.log(max(len(terms), 1), _LENGTH_STEP)), 31)
-        posting = passage << _SHIFT | length
-        add = self.postings.add
-        fresh = [
-            term
-            for term, count in Counter(terms.tolist()).items()
-            if add(term, posting | (min(count, _MOST_COUNTED) - 1) << 5)
-        ]
+        """Index a passage. Returns how many of its distinct terms are in no other passage."""
+        log_length = math.log(max(len(terms), 1), _LENGTH_BASE)
+        length_class = min(round(log_length), _LENGTH_CLASSES - 1)
+        passage_and_length = (passage << _PASSAGE_SHIFT) | length_class
+        maybe_new = []
+        for term, count in Counter(terms.tolist()).items():
+            count_bits = (min(count, _MAX_TERM_COUNT) - 1) << _LENGTH_BITS
+            is_first_in_tail = self.postings.add(term, passage_and_length | count_bits)
+            if is_first_in_tail:
+                maybe_new.append(term)
         self.totals.values += (1, len(terms))
-        return int((self.counts(np.array(fresh)) == 1).sum()) if fresh else 0
+        return int((self.counts(np.array(maybe_new)) == 1).sum()) if maybe_new else 0
 
-    def remove(self, first: int, passages: int, terms: int) -> None:
-        self.postings.remove(first << _SHIFT, first + passages << _SHIFT)
-        self.totals.values -= (passages, terms)
+    def remove(self, first_passage: int, passage_count: int, term_count: int) -> None:
+        """Remove the passages of one memory, which have `term_count` terms between them."""
+        end_passage = first_passage + passage_count
+        self.postings.remove(first_passage << _PASSAGE_SHIFT, end_passage << _PASSAGE_SHIFT)
+        self.totals.values -= (passage_count, term_count)
 
     def counts(self, terms: Codes) -> Array:
-        """How many passages hold each term."""
+        """How many passages contain each term."""
         return self.postings.counts(terms)
 
     def rarity(self, counts: Array) -> Array:
-        """Inverse document frequency. A small brain is taken to be part of a larger one."""
-        size = self.totals.values[0] + 50
-        rarity: Array = np.log1p((size - counts + 0.5) / (counts + 0.5))
+        """The inverse document frequency of terms that are each in `counts` passages.
+
+        Without the prior, a term in the only passage of a new brain would count as very common.
+        """
+        passage_count = self.totals.values[0] + _PRIOR_PASSAGES
+        rarity: Array = np.log1p((passage_count - counts + 0.5) / (counts + 0.5))
         return rarity
 
     def passages(self, term: int) -> Array:
-        """The passages that hold a term, in order."""
-        return self.postings.get(term) >> _SHIFT
+        """The passages that contain a term, in rising order."""
+        return self.postings.get(term) >> _PASSAGE_SHIFT
 
-    def matches(self, terms: Codes, aliases: dict[int, list[int]]) -> list[tuple[Array, Array]]:
-        """For each term: its passages, and its weight in each (Robertson and Zaragoza, 2009)."""
-        passages, length = self.totals.values.tolist()
-        damping = _K1 * (1 - _B + _B * _LENGTHS / ((length + 15) / (passages + 1)))
-        table = (_COUNTS * (_K1 + 1) / (_COUNTS + damping)).astype(np.float32)
-        found = []
+    def matches(self, terms: Codes, aliases: dict[int, list[int]]) -> list[TermMatches]:
+        """The matches of each term. `aliases` gives other terms that count as the same term."""
+        weight_table = self._weight_table()
+        matches = []
         for term in terms.tolist():
             postings = self.postings.get(term)
             for alias in aliases.get(term, ()):
                 postings = np.union1d(postings, self.postings.get(alias))
-            found.append(((postings >> _SHIFT).astype(np.intp), table.take(postings & 127)))
-        return found
+            passages = (postings >> _PASSAGE_SHIFT).astype(np.intp)
+            weights = weight_table.take(postings & _COUNT_AND_LENGTH_MASK)
+            matches.append(TermMatches(passages, weights))
+        return matches
+
+    def _weight_table(self) -> Array:
+        """The BM25 weight for each value of a posting's low 7 bits."""
+        passage_count, term_count = self.totals.values.tolist()
+        mean_length = (term_count + _PRIOR_LENGTH) / (passage_count + 1)
+        damping = _K1 * (1 - _B + _B * _LENGTH_TABLE / mean_length)
+        weights: Array = _COUNT_TABLE * (_K1 + 1) / (_COUNT_TABLE + damping)
+        return weights.astype(np.float32)

@@ -1,4 +1,4 @@
-"""Embedders: the default model, another ONNX model, or a user's function."""
+"""Load an embedder, which turns texts into vectors: an ONNX model, or a user's function."""
 
 import importlib
 import re
@@ -11,10 +11,10 @@ from ecphora.forks import ProcessLock
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 
-_FUNCTION_NAME = re.compile(r"[A-Za-z_][\w.]+:[A-Za-z_]\w*")
-_LAST_LATIN = "\u024f"
-_loaded: dict[str, Embedder] = {}
-_loading = ProcessLock()
+_FUNCTION_NAME = re.compile(r"[A-Za-z_][\w.]+:[A-Za-z_]\w*")  # such as "my_app.search:embed"
+_LAST_LATIN_CHAR = "\u024f"  # the end of the Unicode block Latin Extended-B
+_loaded_models: dict[str, Embedder] = {}
+_loading_lock = ProcessLock()
 
 
 def load_embedder(choice: str | EmbeddingFunction) -> Embedder:
@@ -33,18 +33,23 @@ def load_embedder(choice: str | EmbeddingFunction) -> Embedder:
 
 
 def can_read(model: str, text: str) -> bool:
-    """The default model knows English. To it, all texts in another script look much alike."""
+    """Whether the model's vector for this text is meaningful.
+
+    The default model knows only English, and gives similar vectors to all texts in a non-Latin
+    script. Any other model is assumed to handle any text.
+    """
     if model != DEFAULT_MODEL or text.isascii():
         return True
-    letters = [sign for sign in text if sign.isalpha()]
-    return sum(sign > _LAST_LATIN for sign in letters) <= len(letters) / 2
+    letters = [char for char in text if char.isalpha()]
+    non_latin_count = sum(char > _LAST_LATIN_CHAR for char in letters)
+    return non_latin_count <= len(letters) / 2
 
 
 def load_model(name: str) -> Embedder:
-    """An ONNX model. One copy serves all brains in the process."""
-    with _loading:
-        if name not in _loaded:
+    """Load an ONNX model by its name or folder. All brains in the process share one copy."""
+    with _loading_lock:
+        if name not in _loaded_models:
             from ecphora.core.models.onnx import OnnxEmbedder
 
-            _loaded[name] = OnnxEmbedder(name)
-        return _loaded[name]
+            _loaded_models[name] = OnnxEmbedder(name)
+        return _loaded_models[name]

@@ -1,4 +1,4 @@
-"""What every embedder gives, and the arithmetic on it."""
+"""The interface of an embedder, and arithmetic on the vectors that it gives."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Protocol
@@ -7,30 +7,34 @@ import numpy as np
 from numpy.typing import NDArray
 
 Vector = NDArray[np.int8]
-EmbeddingFunction = Callable[[list[str]], Any]  # texts -> one row of numbers for each
+EmbeddingFunction = Callable[[list[str]], Any]  # takes texts, and returns a vector for each
 
 
 class Embedding(NamedTuple):
-    vector: Vector
-    tokens: bytes = b""  # the sign bits of each token that carries meaning
-    words: tuple[str, ...] = ()  # the word that each of those tokens is part of
+    """One text's embedding. Only an ONNX model gives `tokens` and `words`."""
+
+    vector: Vector  # for the text as a whole
+    # The `sign_bits` of each token's own vector, concatenated, for matching word by word. Tokens
+    # of stop words and punctuation are left out.
+    tokens: bytes = b""
+    words: tuple[str, ...] = ()  # for each token in `tokens`, the word that it is part of
 
 
 class Embedder(Protocol):
-    """Turns texts into embeddings. No text's embedding depends on the others in its call."""
+    """Turns texts into embeddings. A text's embedding never depends on the other texts given."""
 
     @property
     def name(self) -> str: ...
 
     @property
     def loadable(self) -> bool:
-        """Whether the name is enough to load it again."""
+        """Whether `name` is enough to load the embedder again. False for a user's function."""
 
     def embed(self, texts: Sequence[str]) -> list[Embedding]: ...
 
 
 def quantize(values: NDArray[np.floating]) -> Vector:
-    """A vector's direction in one byte a dimension."""
+    """Scale a vector to int8, with its largest value at ±127. Only its direction is kept."""
     largest = float(np.abs(values).max()) or 1.0
     quantized: Vector = np.rint(values * (127 / largest)).astype(np.int8)
     return quantized
@@ -45,7 +49,10 @@ def unit(vectors: NDArray[Any]) -> NDArray[np.float32]:
 
 
 def sign_bits(vectors: NDArray[Any]) -> NDArray[np.uint64]:
-    """One bit a dimension, in 64-bit words. Differing bits estimate the angle (Charikar, 2002)."""
+    """One bit per dimension, set if the value is positive, packed into 64-bit words.
+
+    The number of bits that differ between two vectors estimates their angle (Charikar, 2002).
+    """
     packed = np.packbits(vectors > 0, axis=-1)
     if padding := -packed.shape[-1] % 8:
         packed = np.pad(packed, [(0, 0)] * (packed.ndim - 1) + [(0, padding)])

@@ -1,4 +1,4 @@
-"""Ask an OpenAI-compatible chat endpoint for JSON. Only enrichment uses this."""
+"""Ask an OpenAI-compatible chat endpoint for JSON. Only graph/enrichment.py uses this."""
 
 import http.client
 import json
@@ -11,32 +11,35 @@ from urllib.parse import urlsplit
 from ecphora.errors import InputError, ModelError
 
 TIMEOUT = 60.0  # seconds
-_LONGEST_REPLY = 1_000_000  # bytes
-_LONGEST_REASON = 200  # characters of the endpoint's own account of an error
-_BAD_REQUEST = (400, 413, 422)
-# A reasoning model thinks aloud first. Some servers leave out the opening tag.
-_THOUGHTS = re.compile(r".*</(?:think|thinking|reasoning)>|\s*<think.*", re.DOTALL)
+_MAX_REPLY_BYTES = 1_000_000
+_MAX_ERROR_CHARS = 200  # how much of the endpoint's error message is quoted
+_BAD_REQUEST_STATUSES = (400, 413, 422)  # the endpoint works, but refused this request
+# The reasoning that some models write before their answer: "<think>Let me see.</think>". Some
+# servers leave out the opening tag. If there is no closing tag, the whole text is reasoning.
+_REASONING = re.compile(r".*</(?:think|thinking|reasoning)>|\s*<think.*", re.DOTALL)
 
 
 class UnusableAnswerError(ModelError):
-    """The endpoint answered, but not with JSON. The cause may be the text, or the set-up."""
+    """The endpoint refused the request or gave no JSON. Another text may still succeed."""
 
 
 def ask(url: str, model: str, instructions: str, text: str) -> object:
-    """The JSON in the model's answer. It is a `ModelError` if there is none."""
+    """Send `text` to the model, and return the JSON in its answer. Raises `ModelError` if none."""
     messages = [{"role": "system", "content": instructions}, {"role": "user", "content": text}]
     status, reply = _post(url, json.dumps({"model": model, "messages": messages}).encode())
     if status != 200:
-        kind = UnusableAnswerError if status in _BAD_REQUEST else ModelError
-        raise kind(
-            f"The enrichment endpoint answered with status {status}{_reason(reply)}: check "
+        error_type = UnusableAnswerError if status in _BAD_REQUEST_STATUSES else ModelError
+        raise error_type(
+            f"The enrichment endpoint answered with status {status}{_error_detail(reply)}: check "
             "enrich_url, enrich_model and $ECPHORA_ENRICH_KEY."
         )
     content = _content(reply)
-    if thoughts := _THOUGHTS.match(content):
-        content = content[thoughts.end() :]
-    try:  # models like to wrap their JSON in a fence or a sentence
-        start = min(place for mark in "{[" if (place := content.find(mark)) >= 0)
+    if reasoning := _REASONING.match(content):
+        content = content[reasoning.end() :]
+    # Models often put their JSON in a code fence or a sentence, so start at the first bracket.
+    bracket_positions = [content.index(bracket) for bracket in "{[" if bracket in content]
+    try:
+        start = min(bracket_positions)
         return json.JSONDecoder().raw_decode(content, start)[0]
     except (ValueError, RecursionError):
         raise UnusableAnswerError(
@@ -57,20 +60,23 @@ def _content(reply: bytes) -> str:
         ) from None
 
 
-def _reason(reply: bytes) -> str:
-    """What the endpoint says is wrong, in brackets, without the key that it may repeat."""
-    said = " ".join(reply.decode(errors="replace").split())
-    if key := _key():
-        said = said.replace(key, "***")
-    return f" ({said[:_LONGEST_REASON]})" if said else ""
+def _error_detail(reply: bytes) -> str:
+    """The endpoint's error message in brackets, with the API key masked in case it is echoed."""
+    message = " ".join(reply.decode(errors="replace").split())
+    if key := _api_key():
+        message = message.replace(key, "***")
+    return f" ({message[:_MAX_ERROR_CHARS]})" if message else ""
 
 
-def _key() -> str:
+def _api_key() -> str:
     return os.environ.get("ECPHORA_ENRICH_KEY", "").strip()
 
 
 def _post(url: str, body: bytes) -> tuple[int, bytes]:
-    """No redirect is followed, so the text and the key go only where the user said."""
+    """POST to the chat endpoint, and return the status and the body of the reply.
+
+    Redirects are not followed, so the text and the API key go only to the host that the user set.
+    """
     try:
         parts = urlsplit(url)
         host, port = parts.hostname, parts.port
@@ -80,18 +86,19 @@ def _post(url: str, body: bytes) -> tuple[int, bytes]:
         raise InputError("The setting enrich_url must be a URL such as http://localhost:11434/v1.")
     path = parts.path.rstrip("/").removesuffix("/chat/completions") + "/chat/completions"
     headers = {"Content-Type": "application/json"}
-    if key := _key():
+    if key := _api_key():
         headers["Authorization"] = f"Bearer {key}"
-    kind = http.client.HTTPSConnection if parts.scheme == "https" else http.client.HTTPConnection
+    is_https = parts.scheme == "https"
+    connection_type = http.client.HTTPSConnection if is_https else http.client.HTTPConnection
     deadline = time.monotonic() + TIMEOUT
     try:
-        with closing(kind(host, port, timeout=TIMEOUT)) as connection:
+        with closing(connection_type(host, port, timeout=TIMEOUT)) as connection:
             connection.request("POST", f"{path}?{parts.query}".rstrip("?"), body, headers)
             response, reply = connection.getresponse(), b""
-            while len(reply) < _LONGEST_REPLY and (piece := response.read1(65536)):
+            while len(reply) < _MAX_REPLY_BYTES and (chunk := response.read1(65536)):
                 if time.monotonic() > deadline:
                     raise TimeoutError
-                reply += piece
+                reply += chunk
             return response.status, reply
     except (OSError, ValueError, http.client.HTTPException) as error:
         raise ModelError(

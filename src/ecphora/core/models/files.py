@@ -7,24 +7,28 @@ from typing import NamedTuple
 
 from ecphora.errors import ModelError
 
-_GRAPHS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
-_TOKENIZER = "tokenizer.json"
-_HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
+# Where a model's ONNX file may be within its folder, in order of preference.
+_ONNX_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
+_TOKENIZER_FILE = "tokenizer.json"
+_HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")  # such as "Xenova/all-MiniLM-L6-v2"
 
 
 class ModelFiles(NamedTuple):
-    graph: Path
+    graph: Path  # the .onnx file, which holds the network and its weights
     tokenizer: Path
 
 
 def find_model(name: str) -> ModelFiles:
-    """The files of a folder, or of a model on the hub such as "Xenova/all-MiniLM-L6-v2"."""
+    """The files of a model. `name` is a folder, or a name on the Hugging Face Hub."""
     folder = Path(name)
     if folder.is_absolute() or not _HUB_NAME.fullmatch(name):
         if files := _files_in(folder):
             return files
-        raise ModelError(f"There is no folder {name} with a {_TOKENIZER} and a model.onnx in it.")
-    # Read the cache directly: the hub's client is slow to import, and a hook starts per prompt.
+        raise ModelError(
+            f"There is no folder {name} with a {_TOKENIZER_FILE} and a model.onnx in it."
+        )
+    # Search the cache without `huggingface_hub`. That package is slow to import, which matters
+    # because a hook starts a new process for every prompt.
     for snapshot in sorted(_hub_cache().glob(f"models--{name.replace('/', '--')}/snapshots/*")):
         if files := _files_in(snapshot):
             return files
@@ -34,9 +38,9 @@ def find_model(name: str) -> ModelFiles:
 
 
 def _files_in(folder: Path) -> ModelFiles | None:
-    for graph in _GRAPHS:
-        if (folder / graph).is_file() and (folder / _TOKENIZER).is_file():
-            return ModelFiles(folder / graph, folder / _TOKENIZER)
+    for graph in _ONNX_FILES:
+        if (folder / graph).is_file() and (folder / _TOKENIZER_FILE).is_file():
+            return ModelFiles(folder / graph, folder / _TOKENIZER_FILE)
     return None
 
 
@@ -52,10 +56,10 @@ def _download(name: str) -> ModelFiles:
     from huggingface_hub.errors import RemoteEntryNotFoundError
 
     try:
-        # One quick question first, since a download retries for half a minute when offline.
-        get_hf_file_metadata(hf_hub_url(name, _TOKENIZER), timeout=10)
-        tokenizer = hf_hub_download(name, _TOKENIZER, cache_dir=_hub_cache())
-        for graph in _GRAPHS:
+        # This request fails fast when offline, where a download would retry for half a minute.
+        get_hf_file_metadata(hf_hub_url(name, _TOKENIZER_FILE), timeout=10)
+        tokenizer = hf_hub_download(name, _TOKENIZER_FILE, cache_dir=_hub_cache())
+        for graph in _ONNX_FILES:
             try:
                 path = hf_hub_download(name, graph, cache_dir=_hub_cache())
             except RemoteEntryNotFoundError:

@@ -1,4 +1,4 @@
-"""A sentence-transformer in ONNX, giving a vector for the text and bits for each token."""
+"""Run a sentence-transformer with ONNX Runtime, to embed a text and each of its tokens."""
 
 import contextlib
 import os
@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from hashlib import blake2b
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,19 +20,29 @@ from ecphora.forks import no_fork
 from ecphora.language.words import terms
 from ecphora.settings import cache_folder
 
-# onnxruntime reports to its maker unless told not to. It reads the variable as it loads; the
-# call covers Windows' tracing, and a program that had loaded it already.
+# onnxruntime sends telemetry unless it is told not to. It reads this variable when it is imported.
+# The call below also turns off event tracing on Windows, and works if it was imported earlier.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import onnxruntime
 
 onnxruntime.disable_telemetry_events()
 
-_MOST_TOKENS = 500
-_SAMPLES = Path(__file__).with_name("samples.txt")
+_MAX_TOKENS = 500  # the rest of a longer text is ignored
+_SAMPLE_TEXTS = Path(__file__).with_name("samples.txt")  # varied sentences: see `_load_centres`
+
+
+class _ModelOutput(NamedTuple):
+    text_vector: NDArray[np.float32]
+    token_vectors: NDArray[np.float32]  # a row for each token, except stop words and punctuation
+    words: tuple[str, ...]  # for each row of `token_vectors`, the word that the token is part of
 
 
 class OnnxEmbedder:
-    """Runs each text alone: a quantized model scales by its batch, so batches change vectors."""
+    """An embedder that runs the model on one text at a time, never on a batch.
+
+    A quantized model takes its scale from the whole batch, so a text's vector would depend on the
+    other texts in it.
+    """
 
     loadable = True
 
@@ -40,19 +51,19 @@ class OnnxEmbedder:
         files = find_model(name)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # cores are better spent on several texts at once
-        options.log_severity_level = 3
-        self._pieces = lru_cache(maxsize=65536)(self._split_word)
+        options.log_severity_level = 3  # errors only
+        self._cached_split_word = lru_cache(maxsize=65536)(self._split_word)
         try:
             with no_fork:
                 self._session = onnxruntime.InferenceSession(
                     files.graph, options, providers=["CPUExecutionProvider"]
                 )
-                self._inputs = [given.name for given in self._session.get_inputs()]
+                self._input_names = [node.name for node in self._session.get_inputs()]
                 tokenizer = Tokenizer.from_file(files.tokenizer)
                 tokenizer.padding = tokenizer.truncation = None
                 self._tokenizer = tokenizer.compile()
-                self._frame = self._tokenizer.encode("").ids  # such as [CLS] and [SEP]
-                self._centres = self._load_centres(files.graph)
+                self._special_ids = self._tokenizer.encode("").ids  # such as [CLS] and [SEP]
+                self._text_centre, self._token_centre = self._load_centres(files.graph)
         except Exception as error:  # onnxruntime's errors share no base class
             raise ModelError(
                 f"The model {name} can't be loaded from {files.graph}: {error}"
@@ -63,29 +74,41 @@ class OnnxEmbedder:
 
     def _embed(self, text: str) -> Embedding:
         with no_fork:
-            vector, tokens, words = self._run(text)
-        bits = sign_bits(tokens - self._centres[1]).tobytes()
-        return Embedding(quantize(vector - self._centres[0]), bits, words)
+            output = self._run(text)
+        token_bits = sign_bits(output.token_vectors - self._token_centre).tobytes()
+        return Embedding(quantize(output.text_vector - self._text_centre), token_bits, output.words)
 
-    def _run(self, text: str) -> tuple[NDArray[np.float32], NDArray[np.float32], tuple[str, ...]]:
-        """The text's vector, and the vectors and words of its meaningful tokens."""
-        ids = self._frame[:-1]
-        meaningful: dict[int, str] = {}
+    def _run(self, text: str) -> _ModelOutput:
+        ids = self._special_ids[:-1]
+        word_by_position: dict[int, str] = {}  # only for the tokens that carry meaning
         for word in text.split():
-            for piece, has_meaning in self._pieces(word)[: _MOST_TOKENS - len(ids)]:
+            for token_id, has_meaning in self._cached_split_word(word)[: _MAX_TOKENS - len(ids)]:
                 if has_meaning:
-                    meaningful[len(ids)] = word
-                ids.append(piece)
-        row = np.array([ids + self._frame[-1:]], dtype=np.int64)
-        feed = {"input_ids": row, "attention_mask": np.ones_like(row), "token_type_ids": row * 0}
-        (states,) = self._session.run(None, {name: feed[name] for name in self._inputs})[0]
-        return unit(states.mean(axis=0)), states[list(meaningful)], tuple(meaningful.values())
+                    word_by_position[len(ids)] = word
+                ids.append(token_id)
+        input_ids = np.array([ids + self._special_ids[-1:]], dtype=np.int64)
+        inputs = {
+            "input_ids": input_ids,
+            "attention_mask": np.ones_like(input_ids),
+            "token_type_ids": np.zeros_like(input_ids),
+        }
+        outputs = self._session.run(None, {name: inputs[name] for name in self._input_names})
+        (token_vectors,) = outputs[0]
+        return _ModelOutput(
+            text_vector=unit(token_vectors.mean(axis=0)),
+            token_vectors=token_vectors[list(word_by_position)],
+            words=tuple(word_by_position.values()),
+        )
 
     def _split_word(self, word: str) -> tuple[tuple[int, bool], ...]:
-        """A word's tokens, each with whether it is more than punctuation or a stop word."""
+        """(token id, whether it carries meaning) for each token of a word.
+
+        Stop words, punctuation and unknown tokens carry none.
+        """
         ids = self._tokenizer.encode(f" {word}", add_special_tokens=False).ids
         if not terms(word):
             return tuple((id, False) for id in ids)
+        # "s" is what remains of a possessive, as in "Alice's".
         spellings = self._tokenizer.decode_tokens(ids)
         return tuple(
             (id, spelling not in ("s", "[UNK]", "<unk>") and any(map(str.isalnum, spelling)))
@@ -93,18 +116,20 @@ class OnnxEmbedder:
         )
 
     def _load_centres(self, graph: Path) -> NDArray[np.float32]:
-        """The model's mean text vector and mean token vector, measured once and cached.
+        """The model's mean text vector and mean token vector, measured on samples and cached.
 
-        All of a model's vectors lean one way. Without that lean, their signs say far more (Mu and
-        Viswanath, 2018).
+        All of a model's vectors share a common offset. Subtracting the mean removes it, which makes
+        their sign bits far more informative (Mu and Viswanath, 2018).
         """
-        samples = _SAMPLES.read_text(encoding="utf-8")
+        samples = _SAMPLE_TEXTS.read_text(encoding="utf-8")
         identity = f"{graph.resolve()} {graph.stat().st_mtime_ns} {samples}".encode()
         cached = cache_folder() / f"centres-{blake2b(identity, digest_size=8).hexdigest()}.npy"
         with contextlib.suppress(OSError, ValueError, EOFError):
             return np.asarray(np.load(cached), dtype=np.float32)
-        vectors, tokens, _ = zip(*map(self._run, samples.splitlines()), strict=True)
-        centres = np.stack([np.mean(vectors, axis=0), np.concatenate(tokens).mean(axis=0)])
+        outputs = [self._run(sample) for sample in samples.splitlines()]
+        text_centre = np.mean([output.text_vector for output in outputs], axis=0)
+        token_centre = np.concatenate([output.token_vectors for output in outputs]).mean(axis=0)
+        centres = np.stack([text_centre, token_centre])
         with contextlib.suppress(OSError):
             cached.parent.mkdir(parents=True, exist_ok=True)
             np.save(cached, centres)  # a half-written file fails to load, and is made again
