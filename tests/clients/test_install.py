@@ -72,9 +72,10 @@ def test_a_client_is_connected_once_and_disconnected(name):
         ("vscode", COMMENTED_JSON, b"", "utf-8"),
         ("vscode", COMMENTED_JSON, codecs.BOM_UTF8, "utf-8"),
         ("vscode", COMMENTED_JSON, codecs.BOM_UTF16_LE, "utf-16-le"),
+        ("vscode", COMMENTED_JSON, codecs.BOM_UTF16_BE, "utf-16-be"),
         ("codex", COMMENTED_TOML, b"", "utf-8"),
     ],
-    ids=["jsonc", "bom", "utf-16", "toml"],
+    ids=["jsonc", "bom", "utf-16", "utf-16-be", "toml"],
 )
 def test_comments_and_layout_survive(name, text, mark, encoding, newline):
     client = find_client(name)

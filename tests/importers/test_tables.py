@@ -47,6 +47,27 @@ def test_older_encodings_of_other_scripts_are_recognised(brain, write, said, enc
     assert said() == [(None, text)]
 
 
+def test_a_guessed_code_page_is_named_in_a_warning(brain, write, caplog):
+    import_into(brain, write("log.csv", CLEAN.encode("cp1252")))
+    assert "log.csv was read as cp1252" in caplog.text
+
+
+def test_a_windows_line_in_a_utf8_file_is_refused_rather_than_garbling_it(brain, write, said):
+    path = write("log.csv", CLEAN.encode() + "2025-03-26,Bo,Olé\n".encode("cp1252"))
+    with pytest.raises(InputError, match=r"mixes UTF-8 .* --encoding"):
+        import_into(brain, path)
+    import_into(brain, path, encoding="utf-8")
+    assert said() == [*ROWS, ("Bo", "Ol\ufffd")]
+
+
+def test_an_invalid_byte_far_into_a_file_is_reported(brain, write, said):
+    path = write("log.csv", ("text\nFirst" + "\n" * 600_000 + "Café\n").encode("cp1252"))
+    [skip] = import_into(brain, path).skips
+    assert "0xE9" in skip.reason and "--encoding" in skip.reason
+    import_into(brain, path, encoding="cp1252")
+    assert said() == [(None, "First"), (None, "Café")]
+
+
 def test_a_date_that_could_be_either_way_round_is_never_guessed(brain, write):
     path = write("log.csv", "date,time,text\n01/02/2024,2:30 PM,Kickoff")
     with pytest.raises(InputError, match=r"line 2: 01/02/2024 .* --dates dmy"):

@@ -1,67 +1,83 @@
-"""Standard input and output, in whatever encoding they come."""
+"""Read standard input and write standard output, whatever their encodings are."""
 
 import codecs
 import io
 import json
+import logging
 import os
 import sys
 from pathlib import Path
 from typing import Any
 
+from ecphora.decoding import detect_encoding
 from ecphora.errors import InputError
 from ecphora.operations import as_data
 from ecphora.operations.plain import ACTIVE
 
-_STAND_INS = dict(zip("█▓▒░▌━─│├└╭╮╰╯←→✓•·…", "#%=:#--|++++++<>+*-~", strict=True))
-_MARKS = {codecs.BOM_UTF32_LE: "utf-32", codecs.BOM_UTF32_BE: "utf-32"}
-_MARKS |= {codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
+_log = logging.getLogger("ecphora")
+
+# What to print for the characters of bars, boxes and arrows, on a console that lacks them.
+_ASCII_SUBSTITUTES = dict(zip("█▓▒░▌━─│├└╭╮╰╯←→✓•·…", "#%=:#--|++++++<>+*-~", strict=True))
 
 
 def tolerate_any_text() -> None:
-    """Let a console with a narrow encoding, such as cp1252, print something for every sign."""
-    codecs.register_error("ecphora", _stand_in)
+    """Set up the standard streams so that printing never fails.
+
+    A console whose encoding lacks a character, as cp1252 lacks "✓", gets a substitute for it. A
+    stream that was closed before the process started is replaced by the null device.
+    """
+    codecs.register_error("ecphora", _substitute_char)
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
-        if getattr(sys, name) is None:  # it was closed, as a service manager may leave it
+        if getattr(sys, name) is None:  # a service manager may start a process with no streams
             setattr(sys, name, Path(os.devnull).open(mode, encoding="utf-8"))  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="ecphora")
 
 
-def _stand_in(error: UnicodeError) -> tuple[str, int]:
+def _substitute_char(error: UnicodeError) -> tuple[str, int]:
+    """A codec error handler: the ASCII to print for a character, and where to go on encoding."""
     if not isinstance(error, UnicodeEncodeError):
         raise error
-    sign = error.object[error.start]
-    return _STAND_INS.get(sign) or sign.encode("unicode_escape").decode(), error.start + 1
+    char = error.object[error.start]
+    substitute = _ASCII_SUBSTITUTES.get(char) or char.encode("unicode_escape").decode()
+    return substitute, error.start + 1
 
 
 def is_interactive() -> bool:
-    """Whether standard input is a person at a terminal."""
+    """Whether standard input is a terminal, rather than a pipe or a file."""
     return sys.stdin.isatty()
 
 
-def read_input(most_bytes: int) -> str:
-    """All of standard input. It is UTF-8, unless it has a byte-order mark or can't be."""
-    raw = sys.stdin.buffer.read(most_bytes + 1)
-    if len(raw) > most_bytes:
+def read_input(max_bytes: int) -> str:
+    """All of standard input, as text."""
+    data = sys.stdin.buffer.read(max_bytes + 1)
+    if len(data) > max_bytes:
         raise InputError(
-            f"Standard input holds more than {most_bytes:,} bytes: use `ecphora import` for it."
+            f"Standard input holds more than {max_bytes:,} bytes: use `ecphora import` for it."
         )
-    marked = [encoding for mark, encoding in _MARKS.items() if raw.startswith(mark)]
-    for encoding in marked[:1] or ["utf-8-sig", sys.stdin.encoding, "cp1252"]:
-        try:
-            return raw.decode(encoding)
-        except UnicodeError:
-            continue
-    raise InputError("Standard input is not text in a known encoding: give it as UTF-8.")
+    encoding = detect_encoding(data)
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError:
+        raise InputError(
+            "Standard input is not text in a known encoding: give it as UTF-8."
+        ) from None
+    # A few Western characters can be mistaken for another script: "così è" for Cyrillic.
+    if not encoding.startswith(("utf", "cp1252")):
+        _log.warning("Standard input was read as %s. If that is wrong, give it as UTF-8.", encoding)
+    return text
 
 
 def json_line(result: Any) -> str:
-    """A result as one line of JSON that any console can carry without loss or harm."""
-    is_wide = codecs.lookup(sys.stdout.encoding or "ascii").name == "utf-8"
-    return inert_json(json.dumps(as_data(result), ensure_ascii=not is_wide))
+    """A result as one line of JSON. Non-ASCII characters are escaped unless output is UTF-8."""
+    is_utf8 = codecs.lookup(sys.stdout.encoding or "ascii").name == "utf-8"
+    return inert_json(json.dumps(as_data(result), ensure_ascii=not is_utf8))
 
 
 def inert_json(line: str) -> str:
-    """The same JSON, with escapes also for the control characters that JSON allows."""
-    return ACTIVE.sub(lambda sign: f"\\u{ord(sign.group()):04x}", line)
+    """Escape the characters that JSON allows but a terminal would obey, such as U+009B.
+
+    The JSON means the same afterwards.
+    """
+    return ACTIVE.sub(lambda match: f"\\u{ord(match.group()):04x}", line)

@@ -1,156 +1,172 @@
 """A client's settings file: read it, edit it in memory, and save it whole, with a backup."""
 
-import codecs
 import difflib
 import os
 import shutil
 import tempfile
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeVar
 
+from tomlkit.exceptions import TOMLKitError
+
 from ecphora.clients import jsonc, toml
+from ecphora.decoding import ROUND_TRIP_ENCODINGS, detect_encoding
 from ecphora.errors import InputError
 from ecphora.language.secrets import mask_secrets
 from ecphora.private_files import private_file
 
-T = TypeVar("T", dict[str, Any], list[Any])
+DictOrList = TypeVar("DictOrList", dict[str, Any], list[Any])
 
-_MARKS = {
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF16_LE: "utf-16-le",  # what Windows PowerShell writes
-    codecs.BOM_UTF16_BE: "utf-16-be",
-    b"": "utf-8",
-}
+_BYTE_ORDER_MARK = "\ufeff"
 
 
 class SettingsFile:
-    """JSON, with or without comments, or TOML. One that can't be parsed is refused."""
+    """A file of JSON, with or without comments, or of TOML. A missing file counts as empty.
+
+    A `path` argument is the keys and list positions that lead to a value, such as
+    `["hooks", "PreToolUse", 0]`. A file that can't be parsed raises `InputError`.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._format = toml if path.suffix == ".toml" else jsonc
-        self._bytes = self._read()
-        self._mark = next(mark for mark in _MARKS if self._bytes.startswith(mark))
+        self._editor = toml if path.suffix == ".toml" else jsonc
+        self._original_bytes = self._read_bytes()
+        self._encoding = detect_encoding(self._original_bytes, ROUND_TRIP_ENCODINGS)
         try:
-            self._original = self._bytes.removeprefix(self._mark).decode(_MARKS[self._mark])
-            self.text = self._original
+            text = self._original_bytes.decode(self._encoding)
+            # The parsers reject a byte-order mark, so it is set aside until the file is saved.
+            self._byte_order_mark = _BYTE_ORDER_MARK if text.startswith(_BYTE_ORDER_MARK) else ""
+            self.text = self._original_text = text.removeprefix(_BYTE_ORDER_MARK)
             self.table()
         except ValueError as error:
-            raise self._refusal(f"can't be parsed ({error})") from None
+            raise self._error(f"can't be parsed ({error})") from None
 
     @property
     def is_changed(self) -> bool:
-        return self.text != self._original
+        return self.text != self._original_text
 
     def table(self, *path: str | int) -> dict[str, Any]:
-        """The object at a path; an empty one if it is absent."""
-        return self._at(path, {})
+        """The JSON object or TOML table at a path; an empty one if it is absent."""
+        return self._get(path, {})
 
     def items(self, *path: str | int) -> list[Any]:
         """The list at a path; an empty one if it is absent."""
-        return self._at(path, [])
+        return self._get(path, [])
 
     def put(self, path: jsonc.Keys, value: Any) -> None:
-        """Set a value, making what leads to it. The position after a list's end appends."""
+        """Set a value, creating its missing parents. The position after a list's end appends."""
         expected = self.table()
         parent: Any = expected
-        for step, following in pairwise(path):
-            if isinstance(step, str):
-                parent.setdefault(step, [] if isinstance(following, int) else {})
-            parent = parent[step]
+        for key, next_key in pairwise(path):
+            if isinstance(key, str):
+                parent.setdefault(key, [] if isinstance(next_key, int) else {})
+            parent = parent[key]
         if isinstance(parent, list) and path[-1] == len(parent):
             parent.append(None)
         parent[path[-1]] = value
         if expected != self.table():
-            self._take(self._format.put(self._source(), path, value), expected)
+            self._apply_edit(lambda text: self._editor.put(text, path, value), expected)
 
     def remove(self, path: jsonc.Keys) -> None:
         expected = self.table()
         parent: Any = expected
-        for step in path[:-1]:
-            parent = parent[step]
+        for key in path[:-1]:
+            parent = parent[key]
         del parent[path[-1]]
-        self._take(self._format.remove(self._source(), path), expected)
+        self._apply_edit(lambda text: self._editor.remove(text, path), expected)
 
     def diff(self) -> str:
-        """The change, with any secret in it masked."""
-        before, after = self._original.splitlines(), self.text.splitlines()
+        """The unsaved change as a unified diff, with any secret in it masked."""
+        before, after = self._original_text.splitlines(), self.text.splitlines()
         name = str(self.path)
         return mask_secrets("\n".join(difflib.unified_diff(before, after, name, name, lineterm="")))
 
     def save(self) -> Path | None:
-        """Replace the file in one step. Returns the backup, if there was a file to back up."""
-        target = self.path.resolve()  # a link into a folder of dotfiles stays a link
+        """Replace the file atomically. Returns the backup, if there was a file to back up."""
+        target = self.path.resolve()  # so that a symbolic link stays a link
         try:
             target.parent.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=target.parent) as folder:
                 draft = Path(folder) / target.name
-                draft.touch(mode=0o600)
-                with draft.open("wb") as stream:
-                    stream.write(self._mark + self.text.encode(_MARKS[self._mark]))
-                    stream.flush()
-                    os.fsync(stream.fileno())
-                if self._read() != self._bytes:
+                self._write_to(draft)
+                if self._read_bytes() != self._original_bytes:
                     raise InputError(f"{self.path} has just been changed: try again.")
-                backup = self._back_up(draft) if target.exists() else None
+                backup = None
+                if target.exists():
+                    backup = self._back_up()
+                    shutil.copymode(self.path, draft)
                 draft.replace(target)
         except OSError as error:
-            raise self._refusal(f"can't be written ({error.strerror})") from None
+            raise self._error(f"can't be written ({error.strerror})") from None
         return backup
 
     def check_writable(self) -> None:
         if self.path.exists() and not os.access(self.path, os.W_OK):
-            raise self._refusal("is read-only")
+            raise self._error("is read-only")
 
-    def _back_up(self, draft: Path) -> Path:
+    def _write_to(self, draft: Path) -> None:
+        draft.touch(mode=0o600)
+        with draft.open("wb") as stream:
+            stream.write((self._byte_order_mark + self.text).encode(self._encoding))
+            stream.flush()
+            os.fsync(stream.fileno())
+
+    def _back_up(self) -> Path:
+        """Copy the original. If it holds a secret, only its owner can read the copy."""
         backup = Path(f"{self.path}.ecphora-{datetime.now():%Y%m%d-%H%M%S-%f}.bak")
         with private_file(backup) as file:
-            file.write(self._bytes)
-        if mask_secrets(self._original) == self._original:  # or else it stays private
+            file.write(self._original_bytes)
+        has_secret = mask_secrets(self._original_text) != self._original_text
+        if not has_secret:
             shutil.copymode(self.path, backup)
-        shutil.copymode(self.path, draft)
         return backup
 
-    def _read(self) -> bytes:
+    def _read_bytes(self) -> bytes:
         try:
             return self.path.read_bytes()
         except FileNotFoundError:
             return b""
         except OSError as error:
-            raise self._refusal(f"can't be read ({error.strerror})") from None
+            raise self._error(f"can't be read ({error.strerror})") from None
 
-    def _source(self) -> str:
-        return self.text if self.text.strip() or self._format is toml else "{}\n"
+    def _parsable_text(self) -> str:
+        """The text, except that a blank JSON file counts as an empty object."""
+        return self.text if self.text.strip() or self._editor is toml else "{}\n"
 
-    def _at(self, path: jsonc.Keys, empty: T) -> T:
-        value = self._format.loads(self._source())
-        for depth, step in enumerate(path):
-            if isinstance(step, str):
-                self._expect(value, dict, path[:depth])
-                if step not in value:
-                    return empty
-            value = value[step]
-        self._expect(value, type(empty), path)
-        found: T = value
-        return found
+    def _get(self, path: jsonc.Keys, default: DictOrList) -> DictOrList:
+        """The value at a path, which must have the same type as `default`."""
+        value = self._editor.loads(self._parsable_text())
+        for depth, key in enumerate(path):
+            if isinstance(key, str):
+                self._check_type(value, dict, path[:depth])
+                if key not in value:
+                    return default
+            value = value[key]
+        self._check_type(value, type(default), path)
+        checked_value: DictOrList = value
+        return checked_value
 
-    def _expect(self, value: object, kind: type, path: jsonc.Keys) -> None:
-        if not isinstance(value, kind):
+    def _check_type(self, value: object, expected_type: type, path: jsonc.Keys) -> None:
+        if not isinstance(value, expected_type):
             place = ".".join(map(str, path)) or "the top level"
-            raise self._refusal(f"needs {'a list' if kind is list else 'an object'} at {place}")
+            type_name = "a list" if expected_type is list else "an object"
+            raise self._error(f"needs {type_name} at {place}")
 
-    def _take(self, text: str, expected: dict[str, Any]) -> None:
-        """Accept an edit only if the file now says exactly what was meant."""
-        with suppress(ValueError):
-            # In TOML, a table that only held ours goes with it.
-            emptied = {name: value for name, value in expected.items() if value == {}}
-            if emptied | self._format.loads(text) == expected:
-                self.text = text
+    def _apply_edit(self, edit: Callable[[str], str], expected: dict[str, Any]) -> None:
+        """Edit the text, but only if the edited text parses to exactly the `expected` settings."""
+        with suppress(ValueError, TOMLKitError):
+            edited_text = edit(self._parsable_text())
+            # In TOML, removing [mcp_servers.ecphora] also removes `mcp_servers` if that held no
+            # other server. So a missing table is accepted where an empty one is expected.
+            empty_tables = {name: value for name, value in expected.items() if value == {}}
+            if empty_tables | self._editor.loads(edited_text) == expected:
+                self.text = edited_text
                 return
-        raise self._refusal("is laid out in a way that can't be edited safely")
+        raise self._error("is laid out in a way that can't be edited safely")
 
-    def _refusal(self, problem: str) -> InputError:
+    def _error(self, problem: str) -> InputError:
         return InputError(f"{self.path} {problem}, so it was left alone: mend it and try again.")

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from ecphora.errors import InputError
-from ecphora.importers.files import UNREADABLE, File
+from ecphora.importers.files import READ_ERRORS, File
 from ecphora.importers.items import Export, Item, Skipped
 from ecphora.importers.json_values import GAP, values
 
@@ -28,5 +28,5 @@ def _lines(file: File) -> Iterator[str]:
                 line = found.place.removeprefix(f"{file.name}, ")
                 raise InputError(f"The export has broken JSON at {line}: export it again.")
             yield json.dumps(found[1])
-    except UNREADABLE as error:
+    except READ_ERRORS as error:
         raise InputError(f"The export can't be read ({error}): export it again.") from None

@@ -1,8 +1,8 @@
-"""A file to import, on disk or in an archive, read as text whatever its encoding."""
+"""A file to import, on disk or in an archive, which can be read as text any number of times."""
 
-import codecs
 import csv
 import io
+import logging
 import zipfile
 import zlib
 from collections.abc import Callable
@@ -13,10 +13,14 @@ from functools import cached_property
 from pathlib import PurePath
 from typing import IO
 
+from ecphora.decoding import MAX_EXAMINED_BYTES, detect_encoding
+from ecphora.errors import InputError
 from ecphora.importers.items import Options
 
+_log = logging.getLogger("ecphora")
+
 # What reading a damaged file raises.
-UNREADABLE: tuple[type[Exception], ...] = (
+READ_ERRORS: tuple[type[Exception], ...] = (
     OSError,
     EOFError,
     zipfile.BadZipFile,
@@ -25,72 +29,69 @@ UNREADABLE: tuple[type[Exception], ...] = (
     NotImplementedError,  # a compression method that Python lacks
     UnicodeError,
 )
-with suppress(ImportError):  # Python can be built without it
+with suppress(ImportError):  # Python can be built without lzma
     from lzma import LZMAError
 
-    UNREADABLE += (LZMAError,)
+    READ_ERRORS += (LZMAError,)
 
-_HEAD_BYTES = 1 << 18
-_MARKS = [
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-]
+ENCODING_ADVICE = (
+    "import again with --encoding, such as cp1252; "
+    "--encoding utf-8 reads each byte that is not UTF-8 as U+FFFD"
+)
+_HEAD_CHARS = 1 << 18
 
 
 @dataclass
 class File:
-    name: str  # its full path, which memories keep as their source
-    open: Callable[[], IO[bytes]]
+    name: str  # the full path, which memories keep as their source
+    open: Callable[[], IO[bytes]]  # each call gives a new stream, from the first byte
     modified: datetime
     options: Options
 
     @property
     def suffix(self) -> str:
+        """The file's extension in lower case, ignoring ".gz": ".csv" for "Log.CSV.gz"."""
         return PurePath(self.name.removesuffix(".gz")).suffix.lower()
 
     @cached_property
     def first_bytes(self) -> bytes:
         with self.open() as stream:
-            return stream.read(_HEAD_BYTES)
+            return stream.read(MAX_EXAMINED_BYTES + 1)
 
     @cached_property
     def head(self) -> str:
-        """The start of the text, from which its format is told."""
-        with self.text() as stream:
-            return stream.read(_HEAD_BYTES)
+        """The start of the text, for detecting the format. Invalid bytes become U+FFFD."""
+        with io.TextIOWrapper(self.open(), self._encoding, "replace") as stream:
+            return stream.read(_HEAD_CHARS)
 
     def text(self) -> IO[str]:
-        """A new stream of the text, with every kind of line end as a newline."""
-        encoding = self.options.encoding or _encoding_of(self.first_bytes)
-        errors = "ecphora-windows" if encoding.startswith("utf-8") else "replace"
-        return io.TextIOWrapper(self.open(), encoding, errors)
+        """A new stream of the text, with every kind of line end as a newline.
+
+        An invalid byte raises `UnicodeDecodeError`, because the detected encoding may be wrong.
+        If the user named the encoding, the byte becomes U+FFFD instead.
+        """
+        errors = "replace" if self.options.encoding else "strict"
+        return io.TextIOWrapper(self.open(), self._encoding, errors)
+
+    @cached_property
+    def _encoding(self) -> str:
+        if self.options.encoding:
+            return self.options.encoding
+        encoding = detect_encoding(self.first_bytes)
+        if not encoding.startswith("utf"):  # a code page is a guess, which may garble the text
+            _refuse_damaged_utf8(self.first_bytes)
+            _log.warning(
+                "%s was read as %s. If that is wrong, use --encoding.", self.name, encoding
+            )
+        return encoding
 
 
-def _encoding_of(start: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if start.startswith(mark):
-            return encoding
-    for offset, encoding in enumerate(["utf-16-be", "utf-16-le"]):
-        if start[offset::2].count(0) > max(len(start) / 8, 10 * start[1 - offset :: 2].count(0)):
-            return encoding
-    as_utf8 = codecs.getincrementaldecoder("utf-8")("replace").decode(start)
-    # Western text has its accents one or two at a time. Other scripts come in runs, which is
-    # what a detector needs: on Western text it often picks a wrong neighbouring code page.
-    if "\ufffd" * 3 not in as_utf8:
-        return "utf-8-sig"
-    from charset_normalizer import from_bytes
+def _refuse_damaged_utf8(data: bytes) -> None:
+    """Raise if most of the non-ASCII characters in `data` are valid UTF-8.
 
-    guess = from_bytes(start[: start.rfind(b"\n") + 1] or start).best()
-    return guess.encoding if guess else "utf-8-sig"
-
-
-def _as_windows_text(error: UnicodeError) -> tuple[str, int]:
-    """Bytes that are not UTF-8 are Windows-1252, be it the whole file or one pasted line."""
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-codecs.register_error("ecphora-windows", _as_windows_text)
+    One line pasted from a Windows file is enough for a UTF-8 file to be detected as a code page,
+    and reading it so would garble every other accent in the file.
+    """
+    non_ascii = [char for char in data.decode("utf-8", "replace") if not char.isascii()]
+    if non_ascii.count("\ufffd") <= len(non_ascii) / 2:
+        raise InputError(f"it mixes UTF-8 with bytes that are not UTF-8; {ENCODING_ADVICE}")

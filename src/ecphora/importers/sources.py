@@ -20,7 +20,7 @@ from ecphora import checks
 from ecphora.errors import InputError
 from ecphora.importers import git
 from ecphora.importers.databases import read_database, read_sqlite
-from ecphora.importers.files import UNREADABLE, File
+from ecphora.importers.files import ENCODING_ADVICE, READ_ERRORS, File
 from ecphora.importers.formats import reader_for
 from ecphora.importers.items import Item, Options, Skipped
 from ecphora.importers.turns import with_repeats_numbered
@@ -43,7 +43,7 @@ _SAMPLE_FOLDERS = word_set(
 _EXPORT_SIDE_FILES = {"message_feedback.json", "model_comparisons.json"}
 _DEEPEST_ARCHIVE = 3
 _STREAM = "standard input"
-_FAULTS: tuple[type[Exception], ...] = (InputError, *UNREADABLE)
+_FAULTS: tuple[type[Exception], ...] = (InputError, *READ_ERRORS)
 
 
 def read(source: str | os.PathLike[str] | BinaryIO, options: Options) -> Iterator[Item]:
@@ -65,6 +65,9 @@ def _guarded(place: str, read_items: Callable[[], Iterator[Item]]) -> Iterator[I
     """One unreadable file is reported, and the others are still read."""
     try:
         yield from read_items()
+    except UnicodeDecodeError as error:
+        cause = f"byte 0x{error.object[error.start]:02X} is not valid in the detected encoding"
+        yield Skipped(place, f"{cause}, so the file was not read to its end; {ENCODING_ADVICE}")
     except _FAULTS as error:
         yield Skipped(place, getattr(error, "strerror", None) or str(error))
 
