@@ -1,80 +1,83 @@
-"""Edit TOML a statement at a time, leaving every other line as it was.
+"""Edit TOML with tomlkit, keeping the user's comments, layout and line ends.
 
-It can't reach into an inline table, so its caller checks what the result means.
+A path is the keys that lead to a value. The functions match those of `jsonc`. Adding a table
+inside an inline table gives invalid TOML, which `SettingsFile` notices and refuses.
 """
 
-import json
+import re
 import tomllib
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
+
+import tomlkit
+from tomlkit.container import Container
+from tomlkit.items import Comment, Item, Table, Whitespace
 
 Keys = Sequence[str | int]
 
+# Edits are checked with another parser than the one that made them.
 loads = tomllib.loads
 
-
-class _Statement(NamedTuple):
-    text: str
-    path: tuple[str | int, ...] = ()  # what it defines; nothing, for a comment or a blank line
+# A line that marks the place of a removed header in tomlkit's output. No valid TOML holds a NUL.
+_REMOVED_MARKER = "\0\n"
+_MARKER_AND_BLANK_LINE_ABOVE = re.compile(rf"(?:^[ \t]*\r?\n)?{_REMOVED_MARKER}", re.MULTILINE)
 
 
 def put(text: str, path: Keys, value: str | list[str]) -> str:
-    """Set a value in a table, which is added at the end if it is new."""
+    """Set a value in a table. A table that is new is added at the end of the text."""
     newline = "\r\n" if "\r\n" in text else "\n"
-    line = f"{path[-1]} = {json.dumps(value, ensure_ascii=False)}{newline}"
     if text and not text.endswith("\n"):
         text += newline
-    statements = list(_statements(text))
-    pieces, paths = [each.text for each in statements], [each.path for each in statements]
-    table = tuple(path[:-1])
-    if tuple(path) in paths:
-        pieces[paths.index(tuple(path))] = line
-    elif table in paths:
-        place = paths.index(table) + 1
-        while place < len(paths) and paths[place] and not _is_header(pieces[place]):
-            place += 1
-        pieces.insert(place, line)
-    else:
-        pieces += [newline if text else "", f"[{'.'.join(map(str, table))}]{newline}", line]
-    return "".join(pieces)
+    document = tomlkit.parse(text)
+    table: Any = document
+    for key in path[:-1]:
+        if key not in table:
+            # tomlkit would insert the table after its siblings, which can part the table that
+            # follows them from the comment above it.
+            blank_line = newline if text else ""
+            return text + blank_line + _new_table(path, value).replace("\n", newline)
+        table = table[key]
+    item = tomlkit.item(value)
+    item.trivia.trail = newline
+    table[path[-1]] = item
+    return document.as_string()
 
 
 def remove(text: str, path: Keys) -> str:
-    """Take out a table and all below it. Its comments stay: they may be about what follows."""
-    kept: list[str] = []
-    for statement in _statements(text):
-        if statement.path[: len(path)] != tuple(path):
-            kept.append(statement.text)
-        elif _is_header(statement.text) and kept and not kept[-1].strip():
-            kept.pop()
-    return "".join(kept)
+    """Remove a table, its subtables and the blank line above it.
+
+    Lines of comment are kept. tomlkit counts every line up to the next header as part of a table,
+    so a plain `del` would also delete the comment that describes the next table.
+    """
+    document = tomlkit.parse(text)
+    _replace_with_comments(document, path)
+    return _MARKER_AND_BLANK_LINE_ABOVE.sub("", document.as_string())
 
 
-def _statements(text: str) -> Iterator[_Statement]:
-    """A statement is the fewest lines that parse on their own."""
-    table: tuple[str, ...] = ()
-    lines = ""
-    *whole_lines, last = text.split("\n")
-    for line in [*(f"{line}\n" for line in whole_lines), last]:
-        lines += line
-        try:
-            keys = _keys(loads(lines))
-        except tomllib.TOMLDecodeError:
+def _new_table(path: Keys, value: Any) -> str:
+    """The TOML of a table that holds one value: "[a.b]" and "c = 1" for the path a, b, c."""
+    for key in reversed(path):
+        value = {key: value}
+    return tomlkit.dumps(value)
+
+
+def _replace_with_comments(container: Container, path: Keys) -> None:
+    # A key occurs several times in `body` if its subtables are spread over the file.
+    for index, (key, item) in enumerate(container.body):
+        if key is None or key.key != path[0]:
             continue
-        if _is_header(lines):
-            table = keys
-            yield _Statement(lines, table)
-        elif lines:
-            yield _Statement(lines, table + keys if keys else ())
-        lines = ""
+        if len(path) == 1:
+            # A Whitespace item is written out verbatim, whatever text it holds.
+            container.body[index] = (None, Whitespace(_comments_and_blank_lines(item)))
+        elif isinstance(item, Table):
+            _replace_with_comments(item.value, path[1:])
 
 
-def _keys(value: Any) -> tuple[str, ...]:
-    if not isinstance(value, dict) or len(value) != 1:
-        return ()
-    [(key, inner)] = value.items()
-    return (key, *_keys(inner))
-
-
-def _is_header(statement: str) -> bool:
-    return statement.lstrip().startswith("[")
+def _comments_and_blank_lines(item: Item) -> str:
+    """What is kept of a removed item, with a marker in place of each table's header."""
+    if isinstance(item, Comment | Whitespace):
+        return item.as_string()
+    if not isinstance(item, Table):
+        return ""
+    marker = "" if item.is_super_table() else _REMOVED_MARKER  # a super table has no header
+    return marker + "".join(_comments_and_blank_lines(child) for _, child in item.value.body)
