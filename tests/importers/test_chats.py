@@ -179,7 +179,7 @@ def test_a_note_that_opens_with_a_block_of_json_is_still_a_note(brain, write, sa
 def test_a_line_may_hold_any_number_of_values():
     content = ('{"text": "first"}\n' + json.dumps({"text": "bees " * 40}) * 100_000).encode()
     file = File("joined.jsonl", lambda: io.BytesIO(content), MARCH, Options())
-    assert sum(1 for _ in json_values.values(file)) == 100_001
+    assert sum(1 for _ in json_values.read_values(file)) == 100_001
 
 
 def test_the_mcp_memory_servers_file_becomes_concepts_facts_and_links(brain, write):
@@ -240,8 +240,8 @@ def test_streaming_gives_the_same_values_wherever_the_chunks_end(values, chunk):
     content = json.dumps(values, indent=1).encode()
     file = File("a.json", lambda: io.BytesIO(content), MARCH, Options())
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(json_values, "_CHUNK", chunk)
-        assert [value for _, value in json_values.values(file)] == values
+        patch.setattr(json_values, "_CHUNK_CHARS", chunk)
+        assert [value for _, value in json_values.read_values(file)] == values
 
 
 @given(st.lists(_objects, max_size=4))

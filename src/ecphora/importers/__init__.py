@@ -1,7 +1,10 @@
-"""Bring chats, notes, history and database schemas into a brain.
+"""Import chats, notes, git history and database schemas into a brain.
 
-`sources` finds what a path holds, a reader turns each file into plain `items`, and `feed` writes
-them. Every step streams.
+An import has three steps, each of which streams:
+
+1. `sources.py` finds the files in a path or an archive.
+2. A reader, chosen by `formats.py`, turns each file into the plain data defined in `items.py`.
+3. `writer.py` writes those items to the brain.
 """
 
 import codecs
@@ -12,10 +15,10 @@ from typing import BinaryIO
 
 from ecphora.brain import Brain
 from ecphora.errors import InputError
-from ecphora.importers.feed import Feed, ImportReport
 from ecphora.importers.formats import READERS
 from ecphora.importers.items import Options, Skipped
-from ecphora.importers.sources import read
+from ecphora.importers.sources import read_source
+from ecphora.importers.writer import ImportReport, Writer
 
 __all__ = ["ImportReport", "Skipped", "import_into"]
 
@@ -33,32 +36,42 @@ def import_into(
 ) -> ImportReport:
     """Import a file, an archive, a folder, a git repository, a database URL or a stream.
 
-    The format is found from the content, secrets are masked, and a second run adds nothing. What
-    can't be read is skipped and reported; if that is everything, it is an InputError.
+    Secrets are masked, and a second run adds nothing. What can't be read is skipped and reported;
+    if that is everything, it is an InputError.
+
+    - `brain`: the brain to write to.
+    - `source`: a path, a database URL or a binary stream.
+    - `format`: "json", "csv", "text", "sql" or "git"; by default it is found from the content.
+    - `encoding`: a codec's name, such as "cp1250"; by default it is detected.
+    - `dates`: "dmy" or "mdy", for a date such as 01/02/2026 that could be read either way.
+    - `text_field`: the name of the column or JSON field that holds the text.
+    - `progress`: called with the report so far, after each batch of memories.
+    - `on_skip`: called with each item that is skipped.
     """
     if not isinstance(source, str | os.PathLike | io.BufferedIOBase):
         raise InputError(f"Give a path, a URL or a binary stream, not {type(source).__name__}.")
     _check_choice("format", format, [*READERS, "git"])
     _check_choice("order of dates", dates, ["dmy", "mdy"])
-    options = Options(format, _checked_encoding(encoding), dates, text_field)
-    report = Feed(brain, progress, on_skip).run(read(source, options))
+    options = Options(format, _codec_name(encoding), dates, text_field)
+    report = Writer(brain, progress, on_skip).write_all(read_source(source, options))
     if report.skips and not (report.read or report.concepts):
         more = f" ({report.skipped - 1:,} more were skipped)" if report.skipped > 1 else ""
         raise InputError(f"Nothing could be imported. {report.skips[0]}{more}")
     return report
 
 
-def _check_choice(name: str, given: str | None, choices: list[str]) -> None:
-    if given is not None and given not in choices:
-        raise InputError(f"There is no {name} {given!r}: use one of {', '.join(choices)}.")
+def _check_choice(name: str, value: str | None, choices: list[str]) -> None:
+    if value is not None and value not in choices:
+        raise InputError(f"There is no {name} {value!r}: use one of {', '.join(choices)}.")
 
 
-def _checked_encoding(encoding: str | None) -> str | None:
+def _codec_name(encoding: str | None) -> str | None:
+    """Python's name for the encoding that the user gave. An unknown one is an InputError."""
     if encoding is None:
         return None
     try:
-        "".encode(encoding)  # refuses codecs that are not for text, too
+        "".encode(encoding)  # unlike `codecs.lookup`, this refuses codecs such as "base64"
     except LookupError:
         raise InputError(f"There is no encoding {encoding!r}: try cp1252 or shift_jis.") from None
     name = codecs.lookup(encoding).name
-    return "utf-8-sig" if name == "utf-8" else name
+    return "utf-8-sig" if name == "utf-8" else name  # "-sig" drops a byte-order mark, if any

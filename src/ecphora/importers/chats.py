@@ -1,7 +1,8 @@
-"""Conversations from ChatGPT, Claude.ai and Claude Code: what was said, by whom and when.
+"""Read conversations from ChatGPT, Claude.ai and Claude Code: what was said, by whom and when.
 
-Sources and episodes are made of the product's own ids, so that a later export of the same
-account adds only what is new. Tool traffic, reasoning and system text are not speech.
+A memory's source and episode are built from the product's own id for the conversation, so a later
+export of the same account adds only what is new. Only what the user and the assistant said to each
+other is kept: not tool calls and results, reasoning, or system prompts.
 """
 
 import re
@@ -9,10 +10,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from ecphora.errors import InputError
-from ecphora.importers.dates import Dates
+from ecphora.importers.dates import DateParser
 from ecphora.importers.items import Item, Note, Skipped
 
-_SPOKEN_BLOCKS = (
+# The types of content block that hold a message's own words. None is a block without a type.
+_TEXT_BLOCK_TYPES = (
     None,
     "text",
     "code",
@@ -21,34 +23,44 @@ _SPOKEN_BLOCKS = (
     "audio_transcription",
     "voice_note",
 )
-_UNSPOKEN_CONTENT = {"thoughts", "reasoning_recap", "user_editable_context"}
-_CITATION = re.compile("\ue200[^\ue200\ue201]*\ue201")  # ChatGPT's private-use link markers
-_CLIENT_TAG = re.compile(
+# ChatGPT's content types for the model's reasoning and the user's custom instructions.
+_HIDDEN_CONTENT_TYPES = {"thoughts", "reasoning_recap", "user_editable_context"}
+# ChatGPT puts a citation between two private-use characters.
+_CITATION = re.compile("\ue200[^\ue200\ue201]*\ue201")
+# Text that Claude Code adds to a message, such as "<system-reminder>...</system-reminder>". A tag
+# that is never closed runs to the end of the message.
+_INJECTED_TAG = re.compile(
     r"<(system-reminder|(?:local-)?command-[a-z]+|bash-[a-z]+|ide_\w+|task-notification"
     r"|[a-z-]+-hook)>.*?(?:</\1>|\Z)",
     re.DOTALL,
 )
-_BOOKKEEPING = ("summary", "file-history-snapshot", "queue-operation")
-_UNSPOKEN_FLAGS = ("isMeta", "isCompactSummary", "isSidechain", "isApiErrorMessage")
-# What reading a value of the wrong shape raises.
-MALFORMED = (InputError, AttributeError, KeyError, TypeError)
+# The types of line in a Claude Code transcript that hold the client's own records, not a message.
+_METADATA_LINE_TYPES = ("summary", "file-history-snapshot", "queue-operation")
+# A transcript line with one of these flags was written by the client or by a subagent.
+_GENERATED_LINE_FLAGS = ("isMeta", "isCompactSummary", "isSidechain", "isApiErrorMessage")
+# What the readers raise when a JSON value lacks a field or has the wrong type.
+SHAPE_ERRORS = (InputError, AttributeError, KeyError, TypeError)
 
 
-def spoken_text(content: object) -> str:
-    """The text of a message's content: a string, or blocks of which only some are speech."""
+def message_text(content: object) -> str:
+    """The text of a message's `content`, which is a string, a block or a list of blocks.
+
+    Blocks such as images and tool calls give no text.
+    """
     if isinstance(content, str):
         return content
     if isinstance(content, list):
-        return "\n\n".join(text for block in content if (text := spoken_text(block)).strip())
+        return "\n\n".join(text for block in content if (text := message_text(block)).strip())
     if not isinstance(content, dict):
         return ""
     if "parts" in content:
-        return spoken_text(content["parts"])
-    is_spoken = content.get("type", content.get("content_type")) in _SPOKEN_BLOCKS
-    return spoken_text(content.get("text", content.get("content"))) if is_spoken else ""
+        return message_text(content["parts"])
+    is_text = content.get("type", content.get("content_type")) in _TEXT_BLOCK_TYPES
+    return message_text(content.get("text", content.get("content"))) if is_text else ""
 
 
-def malformed(place: str, error: Exception) -> Skipped:
+def skip_malformed(place: str, error: Exception) -> Skipped:
+    """The report for a value whose reading raised one of `SHAPE_ERRORS`."""
     if isinstance(error, InputError):
         return Skipped(place, str(error))
     if isinstance(error, KeyError):
@@ -56,108 +68,124 @@ def malformed(place: str, error: Exception) -> Skipped:
     return Skipped(place, "malformed: a field holds the wrong kind of value")
 
 
-def read_chatgpt(conversation: dict[str, Any], place: str, dates: Dates) -> Iterator[Item]:
-    nodes = _last_branch(conversation)
-    identity = conversation.get("conversation_id") or conversation.get("id") or nodes[0][0]
-    episode = f"chatgpt:{identity}"
-    at = dates.read(conversation.get("create_time"))
-    for node_id, message in nodes:
+def read_chatgpt(conversation: dict[str, Any], place: str, dates: DateParser) -> Iterator[Item]:
+    """The messages of one conversation in a ChatGPT export. `place` names it in skip reports."""
+    messages = _current_branch(conversation)
+    first_node_id = next(iter(messages))
+    conversation_id = conversation.get("conversation_id") or conversation.get("id") or first_node_id
+    episode = f"chatgpt:{conversation_id}"
+    at = dates.parse(conversation.get("create_time"))
+    for node_id, message in messages.items():
         try:
-            if not message or not _is_shown(message):
+            if not message or not _is_shown_to_user(message):
                 continue
-            at = dates.read(message.get("create_time")) or at
-            if text := _CITATION.sub("", spoken_text(message["content"])).strip():
+            at = dates.parse(message.get("create_time")) or at
+            if text := _CITATION.sub("", message_text(message["content"])).strip():
                 note = Note(text=text, who=message["author"]["role"], at=at, source=episode)
-                yield _in_conversation(note, conversation.get("title"))
-        except MALFORMED as error:
-            yield malformed(f"{place}, message {node_id}", error)
+                yield _as_turn(note, conversation.get("title"))
+        except SHAPE_ERRORS as error:
+            yield skip_malformed(f"{place}, message {node_id}", error)
 
 
-def _last_branch(conversation: dict[str, Any]) -> list[tuple[str, Any]]:
-    """An edit forks a conversation. The branch that the user kept ends at `current_node`."""
-    mapping = conversation["mapping"]
-    if not isinstance(mapping, dict) or not mapping:
+def _current_branch(conversation: dict[str, Any]) -> dict[str, Any]:
+    """The messages on the branch that the user kept, by node id, oldest first.
+
+    ChatGPT stores a conversation as a tree, since editing a message starts a new branch. The kept
+    branch ends at `current_node`; without that field, the newest leaf is used.
+    """
+    nodes = conversation["mapping"]
+    if not isinstance(nodes, dict) or not nodes:
         raise InputError("malformed: its mapping holds no messages")
     node_id: Any = conversation.get("current_node")
-    if node_id not in mapping:
-        parents = {node.get("parent") for node in mapping.values()}
-        leaves = [name for name in reversed(mapping) if name not in parents] or [*mapping]
-        node_id = max(leaves, key=lambda name: _written_at(mapping[name]))
+    if node_id not in nodes:
+        parents = {node.get("parent") for node in nodes.values()}
+        leaves = [id for id in reversed(nodes) if id not in parents] or [*nodes]
+        node_id = max(leaves, key=lambda id: _creation_time(nodes[id]))
     branch: dict[str, Any] = {}
-    while node_id in mapping and node_id not in branch:
-        branch[node_id] = mapping[node_id].get("message")
-        node_id = mapping[node_id].get("parent")
-    return list(reversed(branch.items()))
+    while node_id in nodes and node_id not in branch:  # a damaged file can hold a cycle
+        branch[node_id] = nodes[node_id].get("message")
+        node_id = nodes[node_id].get("parent")
+    return dict(reversed(branch.items()))
 
 
-def _written_at(node: dict[str, Any]) -> Any:
+def _creation_time(node: dict[str, Any]) -> Any:
     return (node.get("message") or {}).get("create_time") or 0
 
 
-def _is_shown(message: dict[str, Any]) -> bool:
+def _is_shown_to_user(message: dict[str, Any]) -> bool:
     content = message["content"]
     return (
         message["author"]["role"] in ("user", "assistant")
-        and message.get("recipient") in (None, "all")
+        and message.get("recipient") in (None, "all")  # any other recipient is a tool
         and not (message.get("metadata") or {}).get("is_visually_hidden_from_conversation")
-        and not (isinstance(content, dict) and content.get("content_type") in _UNSPOKEN_CONTENT)
+        and not (isinstance(content, dict) and content.get("content_type") in _HIDDEN_CONTENT_TYPES)
     )
 
 
-def read_claude(conversation: dict[str, Any], place: str, dates: Dates) -> Iterator[Item]:
+def read_claude(conversation: dict[str, Any], place: str, dates: DateParser) -> Iterator[Item]:
+    """The messages and attached texts of one conversation in a Claude.ai export."""
     messages = conversation["chat_messages"]
     if not isinstance(messages, list):
         raise InputError("malformed: its chat_messages is not a list")
     episode = f"claude:{conversation.get('uuid') or conversation['created_at']}"
-    at = dates.read(conversation.get("created_at"))
+    at = dates.parse(conversation.get("created_at"))
     for number, message in enumerate(messages, start=1):
         try:
-            at = dates.read(message.get("created_at")) or at
+            at = dates.parse(message.get("created_at")) or at
             who = "user" if message["sender"] == "human" else message["sender"]
-            spoken = spoken_text(message.get("content")) or spoken_text(message.get("text"))
-            notes = [Note(text=spoken.strip(), who=who, at=at, source=episode)]
+            text = message_text(message.get("content")) or message_text(message.get("text"))
+            notes = [Note(text=text.strip(), who=who, at=at, source=episode)]
             for attachment in message.get("attachments") or ():
                 if content := attachment.get("extracted_content"):
-                    text = f"{attachment.get('file_name') or 'Attachment'}\n{content}".strip()
-                    notes.append({**notes[0], "text": text, "voice": "quotation"})
+                    quoted = f"{attachment.get('file_name') or 'Attachment'}\n{content}".strip()
+                    notes.append({**notes[0], "text": quoted, "voice": "quotation"})
             for note in notes:
                 if note["text"]:
-                    yield _in_conversation(note, conversation.get("name"))
-        except MALFORMED as error:
-            yield malformed(f"{place}, message {number}", error)
+                    yield _as_turn(note, conversation.get("name"))
+        except SHAPE_ERRORS as error:
+            yield skip_malformed(f"{place}, message {number}", error)
 
 
-def _in_conversation(note: Note, title: object) -> Note:
+def _as_turn(note: Note, conversation_title: object) -> Note:
+    """Make a note a turn of the conversation that its `source` names."""
     note["episode"] = note["source"]
-    note.setdefault("voice", None)
-    if title:
-        note["data"] = {"title": title}
+    note.setdefault("voice", None)  # None lets the brain infer the voice from the speaker
+    if conversation_title:
+        note["data"] = {"title": conversation_title}
     return note
 
 
 def is_transcript_line(line: dict[str, Any]) -> bool:
+    """Whether a JSON object is a line of a Claude Code transcript, with or without a message."""
     if line.get("type") in ("user", "assistant"):
         return isinstance(line.get("message"), dict)
-    has_id = bool(line.keys() & {"sessionId", "parentUuid", "leafUuid", "snapshot"})
-    is_bookkeeping = line.get("type") in _BOOKKEEPING or (has_id and "type" in line)
-    return is_bookkeeping and not line.keys() & {"text", "role"}
+    has_transcript_field = bool(line.keys() & {"sessionId", "parentUuid", "leafUuid", "snapshot"})
+    is_metadata = line.get("type") in _METADATA_LINE_TYPES or (
+        has_transcript_field and "type" in line
+    )
+    return is_metadata and not line.keys() & {"text", "role"}
 
 
-def read_transcript(line: dict[str, Any], place: str, dates: Dates) -> Iterator[Item]:
-    """Injected context and tool results are left out, or memory would feed on itself."""
-    if line.get("type") not in ("user", "assistant") or any(map(line.get, _UNSPOKEN_FLAGS)):
+def read_transcript(line: dict[str, Any], place: str, dates: DateParser) -> Iterator[Item]:
+    """The prompt or reply on one line of a Claude Code transcript, if it has one.
+
+    Injected context and tool results are left out. They include the memories that Ecphora gave to
+    the model, which would otherwise be stored a second time.
+    """
+    if line.get("type") not in ("user", "assistant") or any(map(line.get, _GENERATED_LINE_FLAGS)):
         return
-    text = _CLIENT_TAG.sub("", spoken_text(line["message"].get("content"))).strip()
+    text = _INJECTED_TAG.sub("", message_text(line["message"].get("content"))).strip()
     if not text or text.startswith("[Request interrupted"):
         return
-    if line["message"].get("model") == "<synthetic>":
+    if line["message"].get("model") == "<synthetic>":  # written by the client, not by a model
         return
-    episode = f"claude-code:{line.get('sessionId') or place.rpartition(', ')[0]}"
+    file_name = place.rpartition(", ")[0]  # `place` is like "log.jsonl, line 3"
+    episode = f"claude-code:{line.get('sessionId') or file_name}"
     yield Note(
         text=text,
         who=line["type"],
         voice=None,
-        at=dates.read(line.get("timestamp")),
+        at=dates.parse(line.get("timestamp")),
         source=episode,
         episode=episode,
         data={name: line[name] for name in ("cwd", "gitBranch") if line.get(name)},

@@ -16,8 +16,9 @@ _SYSTEM_SCHEMAS = {"information_schema", "sys", "mysql", "performance_schema"}
 def read_sqlite(path: Path) -> Iterator[Item]:
     import apsw
 
-    # Even a read-only connection leaves side files beside a WAL database; an immutable one doesn't.
-    is_in_use = any(Path(f"{path}-{side}").exists() for side in ("wal", "journal"))
+    # Even a read-only connection creates "-wal" and "-shm" files beside a database in WAL mode.
+    # "immutable" prevents that, but is safe only if no other program is writing to the database.
+    is_in_use = any(Path(f"{path}-{suffix}").exists() for suffix in ("wal", "journal"))
     address = path.as_uri() + ("" if is_in_use else "?immutable=1")
     tables = []
     try:
@@ -31,7 +32,7 @@ def read_sqlite(path: Path) -> Iterator[Item]:
                 try:
                     if not name.startswith("sqlite_"):
                         tables.append(_sqlite_table(connection, name))
-                except apsw.SQLError as error:  # a broken view, or a module that we lack
+                except apsw.SQLError as error:  # a broken view, or a missing SQLite extension
                     yield Skipped(f"{path}, table {name}", str(error))
     except apsw.Error as error:
         raise InputError(f"SQLite can't read it ({error})") from None
@@ -40,20 +41,22 @@ def read_sqlite(path: Path) -> Iterator[Item]:
 
 def _sqlite_table(connection: Any, name: str) -> Table:
     table = Table(name)
+    # "hidden = 1" marks the internal columns of a virtual table.
     query = 'SELECT name, type, "notnull", pk FROM pragma_table_xinfo(?) WHERE hidden != 1'
     for column, type_name, is_required, key_position in connection.execute(query, [name]):
         table.columns.append(Column(column, type_name, bool(is_required)))
         if key_position:
             table.primary_key.append(column)
-    keys: dict[int, ForeignKey] = {}
+    keys: dict[int, ForeignKey] = {}  # by id: a key of several columns has a row for each
     query = 'SELECT id, "table", "from" FROM pragma_foreign_key_list(?) ORDER BY id DESC, seq'
-    for number, target, column in connection.execute(query, [name]):
-        keys.setdefault(number, ForeignKey([], target)).columns.append(column)
+    for key_id, target, column in connection.execute(query, [name]):
+        keys.setdefault(key_id, ForeignKey([], target)).columns.append(column)
     table.foreign_keys.extend(keys.values())
     return table
 
 
 def read_database(address: str) -> Iterator[Item]:
+    """The schema of the database at a URL, such as postgresql://host/name."""
     try:
         import sqlalchemy
     except ImportError:
@@ -65,7 +68,7 @@ def read_database(address: str) -> Iterator[Item]:
     if url.get_backend_name() == "sqlite":  # connecting would create a file that is missing
         yield from read_sqlite(Path(url.database or "").resolve())
         return
-    # The source names the database, and nothing of who connected or how.
+    # Memories keep the URL as their source, so its user, password, driver and options are left out.
     source = str(
         sqlalchemy.URL.create(
             url.get_backend_name(), host=url.host, port=url.port, database=url.database
@@ -90,30 +93,34 @@ def read_database(address: str) -> Iterator[Item]:
 
 
 def _inspected_tables(inspector: Any) -> Iterator[Table]:
-    from sqlalchemy.types import NullType
-
-    schemas = [None]
-    if inspector.dialect.name in ("postgresql", "mssql"):  # elsewhere, a schema is a database
+    """The tables and views that an SQLAlchemy `Inspector` finds."""
+    schemas = [None]  # None is the default schema
+    # In other systems, such as MySQL, the other "schemas" are the server's other databases.
+    if inspector.dialect.name in ("postgresql", "mssql"):
         others = set(inspector.get_schema_names()) - {inspector.default_schema_name}
         schemas += sorted(name for name in others if name.lower() not in _SYSTEM_SCHEMAS)
     for schema in schemas:
         for name in sorted(inspector.get_table_names(schema) + inspector.get_view_names(schema)):
-            table = Table(_qualified(schema, name))
-            for found in inspector.get_columns(name, schema):
-                is_known = not isinstance(found["type"], NullType)
-                type_name = found["type"].compile(inspector.dialect) if is_known else ""
-                comment = found.get("comment") or ""
-                table.columns.append(
-                    Column(found["name"], type_name, not found["nullable"], comment)
-                )
-            table.primary_key = inspector.get_pk_constraint(name, schema)["constrained_columns"]
-            for key in inspector.get_foreign_keys(name, schema):
-                target = _qualified(key["referred_schema"], key["referred_table"])
-                table.foreign_keys.append(ForeignKey(key["constrained_columns"], target))
-            if inspector.dialect.supports_comments:
-                table.comment = inspector.get_table_comment(name, schema)["text"] or ""
-            yield table
+            yield _inspected_table(inspector, schema, name)
 
 
-def _qualified(schema: str | None, name: str) -> str:
+def _inspected_table(inspector: Any, schema: str | None, name: str) -> Table:
+    from sqlalchemy.types import NullType  # stands for a type that SQLAlchemy doesn't know
+
+    table = Table(_qualified_name(schema, name))
+    for column in inspector.get_columns(name, schema):
+        has_known_type = not isinstance(column["type"], NullType)
+        type_name = column["type"].compile(inspector.dialect) if has_known_type else ""
+        comment = column.get("comment") or ""
+        table.columns.append(Column(column["name"], type_name, not column["nullable"], comment))
+    table.primary_key = inspector.get_pk_constraint(name, schema)["constrained_columns"]
+    for key in inspector.get_foreign_keys(name, schema):
+        target = _qualified_name(key["referred_schema"], key["referred_table"])
+        table.foreign_keys.append(ForeignKey(key["constrained_columns"], target))
+    if inspector.dialect.supports_comments:
+        table.comment = inspector.get_table_comment(name, schema)["text"] or ""
+    return table
+
+
+def _qualified_name(schema: str | None, name: str) -> str:
     return f"{schema}.{name}" if schema else name

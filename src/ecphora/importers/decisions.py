@@ -1,4 +1,8 @@
-"""Find decision records by their headings, and link each decision to its reasons and results."""
+"""Find architecture decision records in a document by their headings, and link their parts.
+
+The text under "Decision" is linked `caused_by` the text under "Context", and `leads_to` the text
+under "Consequences". That lets `why` answer with the reasons for a decision.
+"""
 
 import re
 from collections import defaultdict
@@ -7,8 +11,9 @@ from itertools import product
 
 from ecphora.importers.items import Relation
 
-# The headings of Michael Nygard's decision records, of MADR, and of RFCs in the same mould.
-_PARTS = {
+# The headings for each part of a record, in Michael Nygard's template, in MADR (Markdown
+# Architectural Decision Records) and in RFCs with a similar structure.
+_HEADINGS_BY_PART = {
     "reason": re.compile(
         r"(?:context|background|motivation|problem|rationale|reasons?|reasoning|justification"
         r"|decision drivers|why)(?: and .*| statement)?"
@@ -16,25 +21,30 @@ _PARTS = {
     "decision": re.compile(r"(?:the )?decisions?(?: outcome)?|proposal|resolution|chosen \w+"),
     "result": re.compile(r"(?:positive |negative )?(?:consequences|implications)"),
 }
-_MOST_LINKED = 5  # passages of each part
+# Every passage of the decision is linked to every passage of the other parts, so this bounds the
+# number of links.
+_MAX_PASSAGES_PER_PART = 5
 
 
-class Decisions:
-    """The decision records in one file. A log holds several, each under its own heading."""
+class DecisionRecords:
+    """Collects the decision records of one file, which may have several under their own titles."""
 
     def __init__(self) -> None:
+        # The headings above a record -> "reason", "decision" or "result" -> its passages' keys.
         self._records: dict[tuple[str, ...], dict[str, list[str]]] = {}
 
-    def add(self, headings: tuple[str, ...], key: str) -> None:
-        found = [(depth, part) for depth, name in enumerate(headings) if (part := _part(name))]
-        if not found:
+    def add_passage(self, headings: tuple[str, ...], key: str) -> None:
+        """Note the passage with this `key`, if its `headings` (outermost first) name a part."""
+        parts = [_part_named_by(heading) for heading in headings]
+        named_parts = [(depth, part) for depth, part in enumerate(parts) if part]
+        if not named_parts:
             return
-        depth, part = found[-1]
-        # MADR puts the consequences under the decision; they are of the same record.
-        if len(found) > 1 and found[-2] == (depth - 1, "decision") and depth > 1:
+        depth, part = named_parts[-1]
+        # MADR nests "Consequences" under "Decision Outcome". Both belong to the same record.
+        if depth > 1 and parts[depth - 1] == "decision":
             depth -= 1
         keys = self._records.setdefault(headings[:depth], defaultdict(list))[part]
-        if len(keys) < _MOST_LINKED:
+        if len(keys) < _MAX_PASSAGES_PER_PART:
             keys.append(key)
 
     def links(self) -> Iterator[Relation]:
@@ -45,6 +55,10 @@ class Decisions:
                 yield Relation(decision, result, "leads_to", between="keys")
 
 
-def _part(heading: str) -> str | None:
+def _part_named_by(heading: str) -> str | None:
+    """The part that a heading names, ignoring numbers and emphasis: "reason" for "1. *Context*"."""
     words = heading.lower().strip("0123456789.:?*_ ")
-    return next((part for part, pattern in _PARTS.items() if pattern.fullmatch(words)), None)
+    for part, pattern in _HEADINGS_BY_PART.items():
+        if pattern.fullmatch(words):
+            return part
+    return None

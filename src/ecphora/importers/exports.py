@@ -1,4 +1,8 @@
-"""Ecphora's own export, which may have been indented, fenced or made into a list on its way."""
+"""Read a file written by `ecphora export`.
+
+An export is JSON Lines, but it is also accepted if someone has since indented it, put it in a
+Markdown code fence, or turned it into one JSON list.
+"""
 
 import json
 import re
@@ -7,9 +11,10 @@ from collections.abc import Iterator
 from ecphora.errors import InputError
 from ecphora.importers.files import READ_ERRORS, File
 from ecphora.importers.items import Export, Item, Skipped
-from ecphora.importers.json_values import GAP, values
+from ecphora.importers.json_values import GAP_PATTERN, read_values
 
-_HEADER = re.compile(rf'{GAP}\[?{GAP}\{{[^{{}}]{{0,300}}"ecphora"\s*:\s*"export"')
+# An export's first object holds "ecphora": "export". A "[" may come before that object.
+_HEADER = re.compile(rf'{GAP_PATTERN}\[?{GAP_PATTERN}\{{[^{{}}]{{0,300}}"ecphora"\s*:\s*"export"')
 
 
 def is_export(head: str) -> bool:
@@ -17,16 +22,16 @@ def is_export(head: str) -> bool:
 
 
 def read_export(file: File) -> Iterator[Item]:
-    yield Export(file.name, _lines(file))
+    yield Export(file.name, _json_lines(file))
 
 
-def _lines(file: File) -> Iterator[str]:
-    """One record a line. An export comes in whole or not at all, so any fault ends it."""
+def _json_lines(file: File) -> Iterator[str]:
+    """Each record as one line of JSON. Any damage raises, since no export is loaded in part."""
     try:
-        for found in values(file):
-            if isinstance(found, Skipped):
-                line = found.place.removeprefix(f"{file.name}, ")
+        for parsed in read_values(file):
+            if isinstance(parsed, Skipped):
+                line = parsed.place.removeprefix(f"{file.name}, ")
                 raise InputError(f"The export has broken JSON at {line}: export it again.")
-            yield json.dumps(found[1])
+            yield json.dumps(parsed.value)
     except READ_ERRORS as error:
         raise InputError(f"The export can't be read ({error}): export it again.") from None

@@ -1,81 +1,100 @@
-"""Tell which field of a message or row is its text, its speaker and its time, by their names."""
+"""Work out from their names which fields of a JSON message or CSV row hold its text, time, etc.
+
+What a field is used for is its "role". For example, a column named "Author" has the role "who".
+"""
 
 import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
-from ecphora.importers.dates import Dates
+from ecphora.importers.dates import DateParser
 from ecphora.importers.items import Note
 
-# For each role, the names that it goes by, best first.
-_NAMES = {
-    "text": "text content message body memory note notes fact msg comment utterance observation "
-    "parts messagetext description summary",
-    "who": "who speaker author sender from username user role authorname sendername createdby",
-    "at": "at timestamp datetime createdat createtime created sentat date time ts createdon "
-    "creationdate when day sent updatedat",
-    "episode": "episode conversationid sessionid threadid chatid conversation session thread "
-    "channel",
-    "source": "source url link",
-    "tags": "tags tag labels category categories",
-    "title": "title subject",
-    "clock": "time",
+# For each role, the normalized field names that have it. If a record has several, the first wins.
+_NAMES_BY_ROLE = {
+    role: names.split()
+    for role, names in {
+        "text": "text content message body memory note notes fact msg comment utterance "
+        "observation parts messagetext description summary",
+        "who": "who speaker author sender from username user role authorname sendername createdby",
+        "at": "at timestamp datetime createdat createtime created sentat date time ts createdon "
+        "creationdate when day sent updatedat",
+        "episode": "episode conversationid sessionid threadid chatid conversation session thread "
+        "channel",
+        "source": "source url link",
+        "tags": "tags tag labels category categories",
+        "title": "title subject",
+        "time_of_day": "time",  # for a table that has the date in another column
+    }.items()
 }
-_ROLE_NAMES = {role: names.split() for role, names in _NAMES.items()}
+# Where to look for a name in an object, such as the author {"id": 7, "login": "ana"}.
 _NAME_FIELDS = ("name", "username", "login", "role", "id")
-_UNIT = re.compile(r"\([^()]*\)|\[[^\][]*\]|\butc\b|[\W_]+")
-_CLOCK = re.compile(r"\d\d?:\d\d")
+# Bracketed text, the word "utc", spaces and punctuation.
+_IGNORED_IN_FIELD_NAME = re.compile(r"\([^()]*\)|\[[^\][]*\]|\butc\b|[\W_]+")
+_TIME_OF_DAY = re.compile(r"\d\d?:\d\d")
 
 
-def plain_name(name: str) -> str:
-    """The same for `Created At (UTC)` and `created_at`."""
-    return _UNIT.sub("", name.lower())
+def normalize_name(name: str) -> str:
+    """A field's name for comparing: both "Created At (UTC)" and "created_at" give "createdat"."""
+    return _IGNORED_IN_FIELD_NAME.sub("", name.lower())
 
 
 @lru_cache(maxsize=256)
-def roles_of(names: tuple[str, ...], text_field: str | None = None) -> dict[str, str]:
-    """Which of these fields plays each role."""
-    by_plain_name = {plain_name(name): name for name in reversed(names)}
+def fields_by_role(names: tuple[str, ...], text_field: str | None = None) -> dict[str, str]:
+    """The field, among `names`, for each role that has one: {"who": "Author", "text": "Body"}.
+
+    `text_field` is the user's choice of the field that holds the text.
+    """
+    # Reversed, so that the first of two names that normalize alike is the one kept.
+    by_normalized_name = {normalize_name(name): name for name in reversed(names)}
     roles = {}
-    for role, known in _ROLE_NAMES.items():
-        wanted = [plain_name(text_field)] if role == "text" and text_field else known
-        if found := next((by_plain_name[name] for name in wanted if name in by_plain_name), None):
-            roles[role] = found
-    if {"from", "value"} == set(names) and not text_field:  # ShareGPT's messages
+    for role, usual_names in _NAMES_BY_ROLE.items():
+        wanted = [normalize_name(text_field)] if role == "text" and text_field else usual_names
+        present = [by_normalized_name[name] for name in wanted if name in by_normalized_name]
+        if present and present[0]:
+            roles[role] = present[0]
+    if {"from", "value"} == set(names) and not text_field:  # a message in the ShareGPT format
         roles["text"] = "value"
     return roles
 
 
-def describe(record: Mapping[str, Any], roles: dict[str, str], base: Note, dates: Dates) -> Note:
-    """`base`, with the speaker, time, episode, source and tags that the record gives."""
-    note = base.copy()
-    given = {role: record.get(name) for role, name in roles.items()}
-    if who := label_of(given.get("who")):
+def with_metadata(
+    defaults: Note, record: Mapping[str, Any], roles: dict[str, str], dates: DateParser
+) -> Note:
+    """A copy of `defaults`, with the speaker, time, episode, source and tags that `record` has.
+
+    `roles` is what `fields_by_role` returned for the record.
+    """
+    note = defaults.copy()
+    values = {role: record.get(name) for role, name in roles.items()}
+    if who := as_name(values.get("who")):
         note["who"] = "user" if who == "human" else who
-    if source := label_of(given.get("source")):
+    if source := as_name(values.get("source")):
         note["source"] = source
-    if episode := label_of(given.get("episode")):
+    if episode := as_name(values.get("episode")):
         note["episode"] = episode
-    if tags := _tags(given.get("tags")):
+    if tags := _as_tags(values.get("tags")):
         note["tags"] = tags
-    moment = given.get("at")
-    if roles.get("clock") != roles.get("at") and _CLOCK.match(str(given.get("clock")).strip()):
-        moment = f"{moment} {given['clock']}"
-    if at := dates.read(moment):
+    timestamp, time_of_day = values.get("at"), values.get("time_of_day")
+    has_separate_time = roles.get("time_of_day") != roles.get("at")
+    if has_separate_time and _TIME_OF_DAY.match(str(time_of_day).strip()):
+        timestamp = f"{timestamp} {time_of_day}"
+    if at := dates.parse(timestamp):
         note["at"] = at
     return note
 
 
-def label_of(value: object) -> str:
-    """A name that is given as text, as a number, or as a field of an object."""
+def as_name(value: object) -> str:
+    """The name in a string, a number or an object such as {"name": "Ana"}; "" if there is none."""
     choices = [value.get(name) for name in _NAME_FIELDS] if isinstance(value, dict) else [value]
     names = (str(choice).strip() for choice in choices if isinstance(choice, str | int))
     return next(filter(None, names), "")
 
 
-def _tags(value: object) -> list[str]:
+def _as_tags(value: object) -> list[str]:
+    """The tags in a list, or in a string such as "ops; billing"."""
     parts: Iterable[object] = re.split(r"[,;|]", value) if isinstance(value, str) else ()
     if isinstance(value, list):
         parts = value
-    return list(filter(None, map(label_of, parts)))
+    return [tag for part in parts if (tag := as_name(part))]

@@ -1,4 +1,4 @@
-"""Read a git repository's history: one memory a commit, oldest first."""
+"""Read a git repository: its commits, the files that it doesn't ignore, and those files' dates."""
 
 import hashlib
 import re
@@ -13,15 +13,24 @@ from pathlib import Path
 from ecphora.errors import InputError
 from ecphora.importers.items import Item, Note, Skipped
 
-# A repository's own settings must not make git run a program or change what it prints.
-_GIT = ["git", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false"]
-_LOG = "log --reverse --no-show-signature --no-renames --name-only --encoding=UTF-8 --no-color"
-_FORMAT = "--format=%x00%H%n%aN%n%aI%n%B%x00"
-_BLOBS = "log --raw -c --no-abbrev --no-show-signature --no-renames --no-color --format=%aI"
-_MOST_FILES = 10
-_LARGEST_DATED = 1 << 24  # bytes
+# An imported repository's config is untrusted. These overrides, and the "--no-..." options below,
+# stop it from making git run a program or change its output format.
+_GIT_COMMAND = ["git", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false"]
+# Prints for each commit: NUL, the hash, author, date and message on their own lines, NUL, and then
+# the changed files, one on each line.
+_LOG_COMMITS = (
+    "log --reverse --no-show-signature --no-renames --name-only --encoding=UTF-8 --no-color "
+    "--format=%x00%H%n%aN%n%aI%n%B%x00"
+)
+# Prints for each commit, newest first: a line with its date, and for each changed file a line like
+# ":100644 100644 OLD_BLOB_ID NEW_BLOB_ID M<tab>PATH".
+_LOG_BLOBS = "log --raw -c --no-abbrev --no-show-signature --no-renames --no-color --format=%aI"
+_MAX_FILES_LISTED = 10  # in a commit's memory
+_MAX_HASHED_FILE_BYTES = 1 << 24  # a larger file gets no commit date
+_SHA1_HEX_DIGITS = 40
+# A line such as "Signed-off-by: Ana" or "Change-Id: I8f2".
 _TRAILER = re.compile(r"^(?:[A-Z][a-z]+(?:-[A-Za-z]+)*-[Bb]y|Change-Id): .*\n?", re.MULTILINE)
-_BARE_MERGE = re.compile(r"Merge (?:remote-tracking )?branch .*")
+_DEFAULT_MERGE_MESSAGE = re.compile(r"Merge (?:remote-tracking )?branch .*")
 
 
 def is_git_folder(folder: Path) -> bool:
@@ -30,86 +39,102 @@ def is_git_folder(folder: Path) -> bool:
 
 
 def unignored_files(folder: Path) -> list[Path]:
-    listing = "".join(_git(folder, "ls-files", "-z", "-co", "--exclude-standard"))
+    """The files that git tracks, and the untracked ones that it is not told to ignore."""
+    arguments = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]
+    listing = "".join(_run_git(folder, *arguments))
     paths = {folder / name for name in listing.split("\0") if name}
     return sorted(path for path in paths if path.exists())
 
 
 class CommitDates:
-    """When the files at or under a path were last committed. A clone dates them all today.
+    """When each file at or under a path was last committed.
 
-    A file is known by its content, so one with uncommitted edits has no such date. Asking git
-    which files are edited would let the repository's settings run a filter program.
+    A file's modification time is no substitute: in a fresh clone, it is the time of cloning.
+
+    A file is looked up by its blob id, git's hash of its content, so a file with uncommitted edits
+    has no date. `git status` could list those files too, but would run any filter program that the
+    repository's config names.
     """
 
     def __init__(self, path: Path) -> None:
         self._folder, self._name = (path, ".") if path.is_dir() else (path.parent, path.name)
 
-    def of(self, path: Path) -> datetime | None:
-        if not self._by_blob or path.stat().st_size > _LARGEST_DATED:
+    def last_commit_date(self, path: Path) -> datetime | None:
+        dates = self._dates_by_blob_id
+        if not dates or path.stat().st_size > _MAX_HASHED_FILE_BYTES:
             return None
         content = path.read_bytes()
-        algorithm = "sha1" if len(next(iter(self._by_blob))) == 40 else "sha256"
-        for stored in (content, content.replace(b"\r\n", b"\n")):  # Windows checks out CRLF
-            blob = hashlib.new(algorithm, b"blob %d\0%b" % (len(stored), stored)).hexdigest()
-            if blob in self._by_blob:
-                return self._by_blob[blob]
+        algorithm = "sha1" if len(next(iter(dates))) == _SHA1_HEX_DIGITS else "sha256"
+        # On Windows, git may check out with CRLF a file that it stores with LF.
+        for blob in (content, content.replace(b"\r\n", b"\n")):
+            blob_id = hashlib.new(algorithm, b"blob %d\0%b" % (len(blob), blob)).hexdigest()
+            if blob_id in dates:
+                return dates[blob_id]
         return None
 
     @cached_property
-    def _by_blob(self) -> dict[str, datetime]:
-        found: dict[str, datetime] = {}
-        date = ""
-        with suppress(InputError):  # it is in no repository
-            for line in _git(self._folder, *_BLOBS.split(), "--", f":(literal){self._name}"):
+    def _dates_by_blob_id(self) -> dict[str, datetime]:
+        dates: dict[str, datetime] = {}
+        commit_date = ""
+        pathspec = f":(literal){self._name}"  # "literal", since a file's name may hold a "*"
+        with suppress(InputError):  # the path is not in a repository
+            for line in _run_git(self._folder, *_LOG_BLOBS.split(), "--", pathspec):
                 if line.startswith(":"):
                     with suppress(ValueError):
-                        blob = line.partition("\t")[0].split()[-2]
-                        found.setdefault(blob, datetime.fromisoformat(date))
+                        new_blob_id = line.partition("\t")[0].split()[-2]
+                        dates.setdefault(new_blob_id, datetime.fromisoformat(commit_date))
                 else:
-                    date = line.strip() or date
-        return found
+                    commit_date = line.strip() or commit_date
+        return dates
 
 
 def read_history(folder: Path) -> Iterator[Item]:
-    if not list(_git(folder, "rev-list", "--all", "--max-count=1")):
+    """A memory for each commit of the current branch, oldest first."""
+    if not list(_run_git(folder, "rev-list", "--all", "--max-count=1")):
         yield Skipped(str(folder), "the repository has no commits yet")
         return
-    fields = _fields(_git(folder, *_LOG.split(), _FORMAT))
-    next(fields)
-    for commit, files in zip(fields, fields, strict=True):
-        name, author, date, message = commit.split("\n", 3)
+    fields = _split_at_nuls(_run_git(folder, *_LOG_COMMITS.split()))
+    next(fields)  # the empty text before the first NUL
+    for commit, changed_files in zip(fields, fields, strict=True):  # two fields at a time
+        commit_hash, author, date, message = commit.split("\n", 3)
         text = _TRAILER.sub("", message).strip()
-        if _BARE_MERGE.fullmatch(text):
+        if _DEFAULT_MERGE_MESSAGE.fullmatch(text):
             continue
-        if paths := files.strip().splitlines():
-            more = f" and {len(paths) - _MOST_FILES} more" if len(paths) > _MOST_FILES else ""
-            text += f"\n\nFiles: {', '.join(paths[:_MOST_FILES])}{more}"
+        if paths := changed_files.strip().splitlines():
+            text += f"\n\nFiles: {_list_paths(paths)}"
         try:
             at = datetime.fromisoformat(date)
         except ValueError:
-            yield Skipped(f"{folder}, commit {name}", f"{date!r} is not a date")
+            yield Skipped(f"{folder}, commit {commit_hash}", f"{date!r} is not a date")
             continue
-        yield Note(text=text, who=author or None, at=at, source=f"git:{name}", kind="event")
+        yield Note(text=text, who=author or None, at=at, source=f"git:{commit_hash}", kind="event")
 
 
-def _fields(lines: Iterator[str]) -> Iterator[str]:
-    """The text between NULs, which no commit message can hold."""
-    held: list[str] = []
+def _list_paths(paths: list[str]) -> str:
+    listed = ", ".join(paths[:_MAX_FILES_LISTED])
+    unlisted_count = len(paths) - _MAX_FILES_LISTED
+    return f"{listed} and {unlisted_count} more" if unlisted_count > 0 else listed
+
+
+def _split_at_nuls(lines: Iterator[str]) -> Iterator[str]:
+    """Like splitting the joined lines at each NUL, but streaming. No commit message holds a NUL."""
+    unfinished_field: list[str] = []
     for line in lines:
-        *ended, rest = line.split("\0")
-        for piece in ended:
-            yield "".join([*held, piece])
-            held.clear()
-        held.append(rest)
-    yield "".join(held)
+        *field_ends, rest = line.split("\0")
+        for field_end in field_ends:
+            yield "".join([*unfinished_field, field_end])
+            unfinished_field.clear()
+        unfinished_field.append(rest)
+    yield "".join(unfinished_field)
 
 
-def _git(folder: Path, *arguments: str) -> Iterator[str]:
+def _run_git(folder: Path, *arguments: str) -> Iterator[str]:
+    """The lines that git prints, as it prints them. If git fails, it is an InputError."""
+    # Errors go to a file: a second pipe could fill up and block git while its output is read.
     with tempfile.TemporaryFile() as errors:
         try:
             process = subprocess.Popen(
-                [*_GIT, "-C", str(folder), *arguments],
+                [*_GIT_COMMAND, "-C", str(folder), *arguments],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=errors,

@@ -1,4 +1,4 @@
-"""What readers yield. Items are plain data: no reader knows of a brain."""
+"""The items that readers yield and `writer.py` stores. They are plain data, with no brain."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -9,7 +9,7 @@ from ecphora.core.results import Voice
 
 
 class Note(TypedDict):
-    """An item for `Brain.remember_many`."""
+    """One memory to store, as the arguments that `Brain.remember_many` takes for it."""
 
     text: str
     source: str
@@ -21,12 +21,15 @@ class Note(TypedDict):
     tags: NotRequired[list[str]]
     data: NotRequired[dict[str, object]]
     replaces: NotRequired[str]
-    voice: NotRequired[Voice | None]  # by default a document's; None goes by the speaker
-    repeat: NotRequired[int]
+    # Whose words these are. Left out, it is "document". With None, the brain infers it from `who`.
+    voice: NotRequired[Voice | None]
+    repeat: NotRequired[int]  # how many identical turns came before this one; see repeats.py
 
 
 @dataclass(frozen=True)
 class Concept:
+    """A concept to add or update. An attribute whose value is None is removed."""
+
     name: str
     parent: str | None = None
     attributes: dict[str, str | None] = field(default_factory=dict)
@@ -34,30 +37,34 @@ class Concept:
 
 @dataclass(frozen=True)
 class Relation:
-    """A link between two names, or between the notes that have these keys."""
+    """A link to add or remove."""
 
     start: str
     end: str
     kind: str
+    # Whether `start` and `end` are names, such as a table's, or the keys of notes in this file.
     between: Literal["names", "keys"] = "names"
-    holds: bool = True  # False takes back what an earlier import stated
+    is_removal: bool = False  # True removes a link that an earlier import added
 
 
 @dataclass(frozen=True)
-class Edition:
-    """The keyed notes up to the matching `EditionEnd` are all that `source` now holds."""
+class SectionsStart:
+    """The notes from here to `SectionsEnd` are all the sections or tables that `source` has.
+
+    Each has a key. A key that an earlier import stored and that is missing here has been deleted.
+    """
 
     source: str
 
 
 @dataclass(frozen=True)
-class EditionEnd:
-    pass
+class SectionsEnd:
+    """Ends the list of notes that `SectionsStart` began."""
 
 
 @dataclass(frozen=True)
 class Export:
-    """Ecphora's own export, which the brain reads itself."""
+    """A file written by `ecphora export`. Its lines are passed to `Brain.load` as they are."""
 
     source: str
     lines: Iterable[str]
@@ -76,7 +83,7 @@ class Skipped:
 
 @dataclass(frozen=True)
 class Options:
-    """What the user can say where the content leaves doubt."""
+    """The user's options, as `import_into` describes them. None means "detect it"."""
 
     format: str | None = None
     encoding: str | None = None
@@ -84,4 +91,4 @@ class Options:
     text_field: str | None = None
 
 
-Item = Note | Concept | Relation | Edition | EditionEnd | Export | Skipped
+Item = Note | Concept | Relation | SectionsStart | SectionsEnd | Export | Skipped

@@ -1,48 +1,65 @@
-"""Stream the values of a JSON array or of JSON Lines, holding one value at a time."""
+"""Stream the elements of a JSON list, or the lines of JSON Lines, with one value in memory."""
 
 import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from ecphora.errors import InputError
 from ecphora.importers.files import File
 from ecphora.importers.items import Skipped
 
-LONGEST_VALUE = 64_000_000
-_CHUNK = 1 << 20
-# Between values: commas, comments, and the fence around JSON that was copied from a chat.
-GAP = r"(?>(?:[\s,\ufeff\x1a]|```\w*|//.*\n)*)"
-_GAP = re.compile(GAP)
-_WRAPPED_LIST = re.compile(
+_MAX_VALUE_CHARS = 64_000_000
+_MIN_BYTES_TO_UNWRAP = _MAX_VALUE_CHARS // 4  # see `read_values`
+_CHUNK_CHARS = 1 << 20
+# A parse error this close to the end of the buffer may only mean that a token, such as "true", was
+# cut in two there.
+_MAX_CUT_TOKEN_CHARS = 20
+
+# What is ignored between values: white space, commas, byte-order marks, the Ctrl-Z that ends some
+# Windows files, the ``` around JSON copied from a chat, and // comments.
+GAP_PATTERN = r"(?>(?:[\s,\ufeff\x1a]|```\w*|//.*\n)*)"
+_GAP = re.compile(GAP_PATTERN)
+# The start of an object that wraps a list, up to that list: `{"version": 2, "messages": `.
+_WRAPPER_START = re.compile(
     r'\s*\{\s*(?:"[^"]*"\s*:\s*(?:"[^"]*"|[\w.+-]+|\{[^{}]*\})\s*,\s*)*?'
     r'"(?:conversations|data|items|memories|records|results|messages)"\s*:\s*(?=\[)'
 )
-_decoder = json.JSONDecoder(strict=False)
+_decoder = json.JSONDecoder(strict=False)  # allows a raw newline or tab inside a string
 
 
-def values(file: File) -> Iterator[tuple[str, Any] | Skipped]:
-    """Each element or line, with its place in the file."""
+class ParsedValue(NamedTuple):
+    place: str  # for skip reports: "log.jsonl, line 3" or "chats.json, item 3"
+    value: Any
+
+
+def read_values(file: File) -> Iterator[ParsedValue | Skipped]:
+    """Each top-level value in the file; of a top-level list, each element."""
     with file.text() as stream:
         if is_json_lines(file.head):
-            yield from _lines(stream, file.name)
+            yield from _read_lines(stream, file.name)
             return
-        window = _Window(stream)
-        # A large list inside one object is streamed too. A small object is read whole.
-        wrapper = _WRAPPED_LIST.match(file.head)
-        if wrapper and _is_longer(file, LONGEST_VALUE // 4):
-            window.position = wrapper.end()
-        yield from _elements(window, file.name)
+        buffer = _Buffer(stream)
+        # A file like {"messages": [...]} is one value. If that is too large to parse at once, the
+        # wrapping object is skipped and the list is streamed.
+        wrapper = _WRAPPER_START.match(file.head)
+        if wrapper and _has_at_least(file, _MIN_BYTES_TO_UNWRAP):
+            buffer.position = wrapper.end()
+        yield from _read_elements(buffer, file.name)
 
 
 def is_json_lines(head: str) -> bool:
-    """Whether whole objects start at the margin, one a line. The first may be torn."""
+    """Whether a text starts like JSON Lines: one of its first three lines is a whole object.
+
+    The first line alone can't decide, because a log may have been cut in the middle of a line.
+    """
     lines = [line for line in head.split("\n", 20)[:20] if line.strip()]
-    if len(lines) < 2 or lines[0].strip() == "{" or re.match(r"\s*\[", lines[0]):
+    if len(lines) < 2:
         return False
-    if lines[0].rstrip().endswith("["):
-        return False
+    first_line = lines[0].strip()
+    if first_line == "{" or first_line.startswith("[") or first_line.endswith("["):
+        return False  # one object or list that is spread over many lines
     for line in lines[:3]:
         with suppress(ValueError, RecursionError):
             if line.startswith("{") and json.loads(line, strict=False):
@@ -50,77 +67,82 @@ def is_json_lines(head: str) -> bool:
     return False
 
 
-def _is_longer(file: File, size: int) -> bool:
-    with file.open() as stream:
-        return len(stream.read(size)) == size
+def _has_at_least(file: File, byte_count: int) -> bool:
+    with file.open() as stream:  # a compressed file's size is known only by reading it
+        return len(stream.read(byte_count)) == byte_count
 
 
-def _lines(stream: IO[str], name: str) -> Iterator[tuple[str, Any] | Skipped]:
-    for number, line in enumerate(iter(lambda: stream.readline(LONGEST_VALUE), ""), start=1):
-        place = f"{name}, line {number}"
+def _read_lines(stream: IO[str], file_name: str) -> Iterator[ParsedValue | Skipped]:
+    """The values of JSON Lines. A broken line is skipped, and reading goes on."""
+    lines = iter(lambda: stream.readline(_MAX_VALUE_CHARS), "")
+    for number, line in enumerate(lines, start=1):
+        place = f"{file_name}, line {number}"
         line, position = f"{line.rstrip()}\n", 0
-        # Joined files put two values on a line.
-        while (position := _after_gap(line, position)) < len(line):
+        # A line can hold two values, where files without a final newline were concatenated.
+        while (position := _skip_gap(line, position)) < len(line):
             try:
                 value, position = _decoder.raw_decode(line, position)
             except (ValueError, RecursionError) as error:
                 yield Skipped(place, f"broken JSON ({getattr(error, 'msg', 'nested too deep')})")
                 break
-            yield place, value
+            yield ParsedValue(place, value)
 
 
-def _after_gap(text: str, position: int) -> int:
+def _skip_gap(text: str, position: int) -> int:
     gap = _GAP.match(text, position)
     return gap.end() if gap else position
 
 
-def _elements(window: "_Window", name: str) -> Iterator[tuple[str, Any] | Skipped]:
+def _read_elements(buffer: "_Buffer", file_name: str) -> Iterator[ParsedValue | Skipped]:
+    """The top-level values, with top-level lists flattened. Broken JSON ends the reading."""
     is_in_list = False
     number = 0
     try:
-        while mark := window.peek():
-            if mark == ("]" if is_in_list else "["):
+        while char := buffer.peek():
+            if char == ("]" if is_in_list else "["):
                 is_in_list = not is_in_list
-                window.position += 1
-            elif mark == "}" and not is_in_list:  # the end of a wrapper
-                window.position += 1
+                buffer.position += 1
+            elif char == "}" and not is_in_list:  # closes the wrapper that `read_values` skipped
+                buffer.position += 1
             else:
                 number += 1
-                yield f"{name}, item {number}", window.take()
+                yield ParsedValue(f"{file_name}, item {number}", buffer.parse_value())
         if is_in_list:
             raise InputError("the list never ends")
     except InputError as error:
         reason = f"broken JSON ({error}); nothing after it was read, so mend it and import again"
-        yield Skipped(f"{name}, line {window.line}", reason)
+        yield Skipped(f"{file_name}, line {buffer.line_number}", reason)
 
 
-class _Window:
-    """The part of a stream that is being decoded."""
+class _Buffer:
+    """The part of a stream that is being parsed. It grows when a value runs past its end."""
 
     def __init__(self, stream: IO[str]) -> None:
         self._stream = stream
-        self._text = stream.read(_CHUNK)
-        self._lines_before = 0
-        self.position = 0
+        self._text = stream.read(_CHUNK_CHARS)
+        self._discarded_lines = 0
+        self.position = 0  # in `_text`
 
     @property
-    def line(self) -> int:
-        return self._lines_before + self._text.count("\n", 0, self.position) + 1
+    def line_number(self) -> int:
+        return self._discarded_lines + self._text.count("\n", 0, self.position) + 1
 
     def peek(self) -> str:
-        """The next mark after spaces and commas, or nothing at the end."""
+        """Skip any gap between values, and return the next character; "" at the stream's end."""
         while True:
-            self.position = _after_gap(self._text, self.position)
-            if self.position < len(self._text) or not self._grow():
+            self.position = _skip_gap(self._text, self.position)
+            if self.position < len(self._text) or not self._read_more():
                 return self._text[self.position : self.position + 1]
 
-    def take(self) -> Any:
+    def parse_value(self) -> Any:
+        """Parse the value at `position`, and move past it."""
         while True:
             try:
                 value, self.position = _decoder.raw_decode(self._text, self.position)
             except json.JSONDecodeError as error:
-                is_cut = error.pos > len(self._text) - 20 or error.msg.startswith("Unterminated")
-                if not (is_cut and self._grow()):
+                is_near_end = error.pos > len(self._text) - _MAX_CUT_TOKEN_CHARS
+                may_be_incomplete = is_near_end or error.msg.startswith("Unterminated")
+                if not (may_be_incomplete and self._read_more()):
                     self.position = error.pos
                     raise InputError(error.msg) from None
             except (ValueError, RecursionError):
@@ -128,13 +150,15 @@ class _Window:
             else:
                 return value
 
-    def _grow(self) -> bool:
-        held = len(self._text) - self.position
-        if held >= LONGEST_VALUE:
-            raise InputError(f"one value is over {LONGEST_VALUE:,} characters")
-        more = self._stream.read(max(_CHUNK, held))
+    def _read_more(self) -> bool:
+        """Discard the parsed text and read more. Returns False at the stream's end."""
+        unparsed_chars = len(self._text) - self.position
+        if unparsed_chars >= _MAX_VALUE_CHARS:
+            raise InputError(f"one value is over {_MAX_VALUE_CHARS:,} characters")
+        # Each retry parses the value from its start, so the buffer doubles to keep retries few.
+        more = self._stream.read(max(_CHUNK_CHARS, unparsed_chars))
         if more:
-            self._lines_before = self.line - 1
+            self._discarded_lines = self.line_number - 1
             self._text = self._text[self.position :] + more
             self.position = 0
         return bool(more)

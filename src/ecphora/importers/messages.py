@@ -1,17 +1,21 @@
-"""Read JSON and JSON Lines. Each value goes to the reader that its keys call for."""
+"""Read JSON and JSON Lines.
+
+An object in a known product's format goes to `chats.py` or `mcp_memory.py`. Any other value is
+searched for messages, which are recognized by the names of their fields.
+"""
 
 from collections.abc import Iterator
 from typing import Any
 
 from ecphora.importers import chats
-from ecphora.importers.dates import Dates
-from ecphora.importers.entities import is_entity_line, read_entity_line
-from ecphora.importers.fields import describe, plain_name, roles_of
+from ecphora.importers.dates import DateParser
+from ecphora.importers.fields import fields_by_role, normalize_name, with_metadata
 from ecphora.importers.files import File
 from ecphora.importers.items import Item, Note, Skipped
-from ecphora.importers.json_values import values
+from ecphora.importers.json_values import read_values
+from ecphora.importers.mcp_memory import is_mcp_memory_line, read_mcp_memory_line
 
-_LISTS = {
+_MESSAGE_LIST_FIELDS = {
     "messages",
     "conversation",
     "conversations",
@@ -21,48 +25,59 @@ _LISTS = {
     "notes",
     "docs",
 }
-_UNSPOKEN_ROLES = ("system", "developer", "tool", "function")
-_DEEPEST = 12
+# A chat message whose "role" is one of these was said by neither the user nor the assistant.
+_IGNORED_CHAT_ROLES = ("system", "developer", "tool", "function")
+_MAX_NESTING_DEPTH = 12
+_SPEAKER_SEARCH_ELEMENTS = 5  # a list is a conversation if one of its first elements has a speaker
 
 
 def read_json(file: File) -> Iterator[Item]:
-    reader = _Reader(file)
-    for found in values(file):
-        if isinstance(found, Skipped):
-            yield found
+    finder = _MessageFinder(file)
+    for parsed in read_values(file):
+        if isinstance(parsed, Skipped):
+            yield parsed
             continue
-        place, value = found
-        is_empty = True
-        for item in reader.read(value, place, Note(text="", source=file.name), depth=0):
-            is_empty = False
+        is_recognized = False
+        defaults = Note(text="", source=file.name)
+        for item in finder.read(parsed.value, parsed.place, defaults, depth=0):
+            is_recognized = True
             if item is not None:
                 yield item
-        if is_empty:
+        if not is_recognized:
             reason = "no message found in it; if it has text, name the field with --text-field"
-            yield Skipped(place, reason)
+            yield Skipped(parsed.place, reason)
 
 
-class _Reader:
-    """Yields None for a value that it understands and that holds no speech."""
+class _MessageFinder:
+    """Walks the JSON values of one file, and yields the messages in them.
+
+    The methods yield None for a value that they recognize but leave out on purpose, such as a tool
+    call. Only a value that yields nothing at all is reported as skipped.
+
+    Their argument `place` names the value in skip reports. `defaults` holds what the value inherits
+    from the objects around it, such as a conversation's id and date.
+    """
 
     def __init__(self, file: File) -> None:
         self._file = file
-        self._dates = Dates(file)
-        self._is_transcript = False  # once it is, a line of a new type is the client's own too
+        self._dates = DateParser(file)
+        # True once a message of a Claude Code transcript has been seen. From then on, a line with
+        # an unknown "type" is taken for Claude Code's metadata, and not for a message.
+        self._is_transcript = False
 
-    def read(self, value: Any, place: str, base: Note, depth: int) -> Iterator[Item | None]:
+    def read(self, value: Any, place: str, defaults: Note, depth: int) -> Iterator[Item | None]:
         try:
             if isinstance(value, dict):
-                yield from self._read_object(value, place, base, depth)
-            elif isinstance(value, list) and depth < _DEEPEST:
-                yield from self._read_list(value, place, base, depth)
+                yield from self._read_object(value, place, defaults, depth)
+            elif isinstance(value, list) and depth < _MAX_NESTING_DEPTH:
+                yield from self._read_list(value, place, defaults, depth)
             elif isinstance(value, str) and value.strip():
-                yield {**base, "text": value.strip()}
-        except (*chats.MALFORMED, RecursionError) as error:
-            yield chats.malformed(place, error)
+                yield {**defaults, "text": value.strip()}
+        except (*chats.SHAPE_ERRORS, RecursionError) as error:
+            yield chats.skip_malformed(place, error)
 
     def _read_object(
-        self, record: dict[str, Any], place: str, base: Note, depth: int
+        self, record: dict[str, Any], place: str, defaults: Note, depth: int
     ) -> Iterator[Item | None]:
         if "mapping" in record or "current_node" in record:
             yield from chats.read_chatgpt(record, place, self._dates)
@@ -71,25 +86,24 @@ class _Reader:
         elif chats.is_transcript_line(record) or (self._is_transcript and "type" in record):
             self._is_transcript |= "message" in record and depth == 0
             yield from chats.read_transcript(record, place, self._dates)
-        elif is_entity_line(record):
-            yield from read_entity_line(record)
+        elif is_mcp_memory_line(record):
+            yield from read_mcp_memory_line(record)
         else:
-            yield from self._read_record(record, place, base, depth)
+            yield from self._read_generic_object(record, place, defaults, depth)
             return
-        yield None
+        yield None  # the format was recognized, even if it held no message
 
-    def _read_record(
-        self, record: dict[str, Any], place: str, base: Note, depth: int
+    def _read_generic_object(
+        self, record: dict[str, Any], place: str, defaults: Note, depth: int
     ) -> Iterator[Item | None]:
-        """A message, or something that holds messages, such as a conversation."""
-        if record.get("role") in _UNSPOKEN_ROLES:
+        """Read a message, or an object that holds messages, such as a conversation."""
+        if record.get("role") in _IGNORED_CHAT_ROLES:
             yield None
             return
         names = tuple(name for name, value in record.items() if value not in (None, ""))
-        roles = roles_of(names, self._file.options.text_field)
-        lists = [name for name in names if _is_message_list(name, record[name])]
-        text = chats.spoken_text(record.get(roles.get("text", ""))).strip()
-        note = describe(record, roles, base, self._dates)
+        roles = fields_by_role(names, self._file.options.text_field)
+        text = chats.message_text(record.get(roles.get("text", ""))).strip()
+        note = with_metadata(defaults, record, roles, self._dates)
         if text:
             if isinstance(title := record.get(roles.get("title", "")), str):
                 text = f"{title}\n{text}"
@@ -97,30 +111,37 @@ class _Reader:
                 note["episode"] = self._file.name
             yield {**note, "text": text}
         elif record.get("tool_calls") or ("role" in record and record.get("content")):
-            yield None
-        if (lists or not (text or "role" in record)) and depth < _DEEPEST:
-            if "episode" not in note and (identity := record.get("id") or record.get("uuid")):
-                note["episode"] = f"{self._file.name}#{identity}"
-            for name in lists or [name for name in names if _holds_objects(record[name])]:
+            yield None  # a chat message that holds only tool calls or images
+
+        nested_fields = [name for name in names if _is_message_list(name, record[name])]
+        is_message = text or "role" in record
+        if not nested_fields and not is_message and depth < _MAX_NESTING_DEPTH:
+            nested_fields = [name for name in names if _holds_objects(record[name])]
+        if nested_fields and depth < _MAX_NESTING_DEPTH:
+            if "episode" not in note and (record_id := record.get("id") or record.get("uuid")):
+                note["episode"] = f"{self._file.name}#{record_id}"
+            for name in nested_fields:
                 yield from self.read(record[name], f"{place}, {name}", note, depth + 1)
 
     def _read_list(
-        self, parts: list[Any], place: str, base: Note, depth: int
+        self, elements: list[Any], place: str, defaults: Note, depth: int
     ) -> Iterator[Item | None]:
-        is_conversation = any(
-            isinstance(part, dict) and "who" in roles_of(tuple(part)) for part in parts[:5]
-        )
-        if is_conversation and "episode" not in base:
-            base = {**base, "episode": place}
-        for number, part in enumerate(parts, start=1):
-            items = list(self.read(part, f"{place} {number}", base, depth + 1))
+        is_conversation = any(map(_has_speaker, elements[:_SPEAKER_SEARCH_ELEMENTS]))
+        if is_conversation and "episode" not in defaults:
+            defaults = {**defaults, "episode": place}
+        for number, element in enumerate(elements, start=1):
+            items = list(self.read(element, f"{place} {number}", defaults, depth + 1))
             yield from items
             if is_conversation and not items:
                 yield Skipped(f"{place} {number}", "it has no text")
 
 
+def _has_speaker(value: object) -> bool:
+    return isinstance(value, dict) and "who" in fields_by_role(tuple(value))
+
+
 def _is_message_list(name: str, value: object) -> bool:
-    return isinstance(value, list) and bool(value) and plain_name(name) in _LISTS
+    return isinstance(value, list) and bool(value) and normalize_name(name) in _MESSAGE_LIST_FIELDS
 
 
 def _holds_objects(value: object) -> bool:

@@ -6,21 +6,21 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ecphora.errors import InputError
-from ecphora.importers.items import Concept, Edition, EditionEnd, Item, Note, Relation
+from ecphora.importers.items import Concept, Item, Note, Relation, SectionsEnd, SectionsStart
 
 
 @dataclass
 class Column:
     name: str
     type: str
-    is_required: bool = False
+    is_required: bool = False  # NOT NULL
     comment: str = ""
 
 
 @dataclass
 class ForeignKey:
     columns: list[str]
-    target: str
+    target: str  # the name of the table that the columns refer to
 
 
 @dataclass
@@ -33,67 +33,76 @@ class Table:
 
 
 def schema_items(source: str, tables: list[Table]) -> Iterator[Item]:
+    """For each table: a memory that describes it, a concept, and links to columns and tables."""
     if not tables:
         raise InputError("it defines no tables")
-    outlines = [_outline(table) for table in tables]
-    yield Edition(source)
-    for table, outline in zip(tables, outlines, strict=True):
+    yield SectionsStart(source)
+    for table in tables:
         key = f"{source}#{table.name}"
-        yield Note(text=_describe(table), source=source, key=key, kind="fact", data=outline)
-    yield EditionEnd()
-    # Tables get no common parent, and columns carry their table's name: a node that all tables
-    # shared would be a shorter path between two of them than their foreign keys.
-    for table, outline in zip(tables, outlines, strict=True):
-        yield Concept(table.name, attributes={**_traits(table)})
-        yield from _relations(outline)
+        data = _memory_data(table)
+        yield Note(text=_describe_table(table), source=source, key=key, kind="fact", data=data)
+    yield SectionsEnd()
+    # `path` should connect two tables through their foreign keys. A node that all tables shared
+    # would be a shortcut, so tables have no common parent, and a column is "Invoice.id", not "id".
+    for table in tables:
+        yield Concept(table.name, attributes={**_describe_columns(table)})
+        yield from _links(_memory_data(table))
 
 
-def retractions(old: object, new: object) -> Iterator[Concept | Relation]:
-    """Given the data of two versions of a memory, what the old table had and the new one lacks."""
-    if not isinstance(old, dict) or "table" not in old:
+def schema_removals(old_data: object, new_data: object) -> Iterator[Concept | Relation]:
+    """Items that remove the columns and foreign keys that a table has lost since the last import.
+
+    The arguments are the `data` of the table's old and new memory; `new_data` is None if the table
+    was dropped. For a memory that doesn't describe a table, nothing is yielded.
+    """
+    if not isinstance(old_data, dict) or "table" not in old_data:
         return
-    kept = new if isinstance(new, dict) and new.get("table") == old["table"] else {}
-    gone = {
-        part: [name for name in old[part] if name not in kept.get(part, ())]
-        for part in ("columns", "references")
-    }
-    if gone["columns"]:
-        yield Concept(old["table"], attributes=dict.fromkeys(gone["columns"]))
-    yield from (replace(relation, holds=False) for relation in _relations(old | gone))
+    table_name = old_data["table"]
+    kept = new_data if isinstance(new_data, dict) and new_data.get("table") == table_name else {}
+    removed = {"table": table_name}
+    for part in ("columns", "references"):
+        removed[part] = [name for name in old_data[part] if name not in kept.get(part, ())]
+    if removed["columns"]:
+        # An attribute whose value is None is removed from the concept.
+        yield Concept(table_name, attributes=dict.fromkeys(removed["columns"]))
+    yield from (replace(link, is_removal=True) for link in _links(removed))
 
 
-def _outline(table: Table) -> dict[str, Any]:
+def _memory_data(table: Table) -> dict[str, Any]:
+    """The `data` of a table's memory, from which a later import can tell what was removed."""
     targets = {key.target for key in table.foreign_keys if key.target.lower() != table.name.lower()}
     columns = [column.name for column in table.columns]
     return {"table": table.name, "columns": columns, "references": sorted(targets)}
 
 
-def _relations(outline: dict[str, Any]) -> Iterator[Relation]:
-    name = outline["table"]
-    yield from (Relation(name, f"{name}.{column}", "contains") for column in outline["columns"])
-    yield from (Relation(name, target, "requires") for target in outline["references"])
+def _links(memory_data: dict[str, Any]) -> Iterator[Relation]:
+    name = memory_data["table"]
+    for column in memory_data["columns"]:
+        yield Relation(name, f"{name}.{column}", "contains")
+    for target in memory_data["references"]:
+        yield Relation(name, target, "requires")
 
 
-def _describe(table: Table) -> str:
+def _describe_table(table: Table) -> str:
     lines = [f"Table {table.name}" + (f": {table.comment}" if table.comment else "")]
-    lines += [f"- {name}: {traits}" for name, traits in _traits(table).items()]
+    lines += [f"- {name}: {text}" for name, text in _describe_columns(table).items()]
     return "\n".join(lines)
 
 
-def _traits(table: Table) -> dict[str, str]:
-    """What there is to say of each column."""
+def _describe_columns(table: Table) -> dict[str, str]:
+    """By column name, a description such as "INTEGER, not null, references Customer"."""
     primary_key = set(table.primary_key)
     references = defaultdict(list)
     for key in table.foreign_keys:
         for name in key.columns:
             references[name].append(f"references {key.target}")
-    described = {}
+    descriptions = {}
     for column in table.columns:
-        traits = [column.type or "any type"]
+        phrases = [column.type or "any type"]
         if column.name in primary_key:
-            traits.append("primary key")
+            phrases.append("primary key")
         elif column.is_required:
-            traits.append("not null")
-        traits += [*references[column.name], column.comment]
-        described[column.name] = ", ".join(filter(None, traits))
-    return described
+            phrases.append("not null")
+        phrases += [*references[column.name], column.comment]
+        descriptions[column.name] = ", ".join(filter(None, phrases))
+    return descriptions

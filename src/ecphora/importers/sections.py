@@ -1,122 +1,154 @@
-"""Cut Markdown or plain text into passages by heading, a line at a time."""
+"""Split Markdown or plain text into passages, each of which becomes a memory.
+
+The text is streamed through three steps: HTML comments are removed, lines are grouped into blocks
+(headings, paragraphs and code blocks), and blocks are grouped into passages.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-LONGEST_PASSAGE = 2000
-_SHORTEST_PARAGRAPH = 25  # characters
-_LONGEST_COMMENT = 200  # lines; one that is still open by then is taken for text
-_HEADING = re.compile(r" {0,3}(#{1,6})[ \t\xa0]+(\S.*)")
+_MAX_PASSAGE_CHARS = 2000  # a longer section is split between paragraphs
+_MAX_BLOCK_CHARS = 2 * _MAX_PASSAGE_CHARS  # a longer paragraph or table is split between lines
+_SHORT_PARAGRAPH_CHARS = 25  # a shorter one, such as "Yes" or "To do:", is joined to a neighbour
+_MAX_COMMENT_LINES = 200  # a "<!--" that is not closed within this many lines is ordinary text
+_MAX_UNDERLINED_HEADING_CHARS = 199
+# "## Backups". The groups are the hashes and the text.
+_HASH_HEADING = re.compile(r" {0,3}(#{1,6})[ \t\xa0]+(\S.*)")
+# "===" or "---". Below a single line it makes that a heading; elsewhere it is a horizontal rule.
 _UNDERLINE = re.compile(r" {0,3}(?:={3,}|-{3,})")
-_TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[ |:-]+")
-_FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
+# "|---|:-:|", the row below a table's column names.
+_TABLE_DELIMITER_ROW = re.compile(r"(?=.*\|)(?=.*-)[ |:-]+")
+# The ``` or ~~~ that opens a code block. A line like "```x```" is inline code, and doesn't match.
+_OPENING_FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
 
 
 class Passage(NamedTuple):
-    headings: tuple[str, ...]
+    headings: tuple[str, ...]  # those that the passage is under, outermost first
     text: str
 
 
 class _Heading(NamedTuple):
-    level: int
+    level: int  # 1 for "#", 2 for "##", etc.
     text: str
 
 
-def passages(lines: Iterable[str]) -> Iterator[Passage]:
-    """A section is one passage unless it is long. Under no heading, each paragraph is one."""
-    trail: list[_Heading] = []
-    held = ""
+def split_into_passages(lines: Iterable[str]) -> Iterator[Passage]:
+    """A section is one passage unless it is long. Before any heading, each paragraph is one."""
+    headings: list[_Heading] = []
+    text = ""  # of the passage that is being built
     for block in _blocks(_without_comments(lines)):
         if isinstance(block, _Heading):
-            is_full = True
-        elif trail:
-            is_full = len(held) + len(block) > LONGEST_PASSAGE and len(held) > _SHORTEST_PARAGRAPH
+            ends_passage = True
+        elif headings:
+            is_too_long = len(text) + len(block) > _MAX_PASSAGE_CHARS
+            ends_passage = is_too_long and len(text) > _SHORT_PARAGRAPH_CHARS
         else:
-            is_full = _stands_alone(held, block)
-        if held and is_full:
-            yield Passage(tuple(heading.text for heading in trail), held)
-            held = ""
+            ends_passage = _is_complete_passage(text, next_paragraph=block)
+        if text and ends_passage:
+            yield Passage(tuple(heading.text for heading in headings), text)
+            text = ""
         if isinstance(block, _Heading):
-            trail = [*(above for above in trail if above.level < block.level), block]
+            parents = [heading for heading in headings if heading.level < block.level]
+            headings = [*parents, block]
         else:
-            held = f"{held}\n\n{block}" if held else block
-    if held:
-        yield Passage(tuple(heading.text for heading in trail), held)
+            text = f"{text}\n\n{block}" if text else block
+    if text:
+        yield Passage(tuple(heading.text for heading in headings), text)
 
 
-def _stands_alone(held: str, following: str) -> bool:
-    """A short paragraph answers the question before it, or else is a label for the next."""
-    if held.endswith(("?", "？")):
-        return len(following) >= _SHORTEST_PARAGRAPH or following.endswith((":", "?", "？"))
-    is_answered = "?\n\n" in held or "？\n\n" in held
-    return is_answered or len(held) >= _SHORTEST_PARAGRAPH or held.endswith((".", "!", "。"))
+def _is_complete_passage(text: str, next_paragraph: str) -> bool:
+    """Whether `text`, which is under no heading, should be a passage without `next_paragraph`.
+
+    Two cases are joined: a question and its short answer ("Which port?", "8080"), and a short label
+    and what follows it ("Shopping list", "Eggs, milk").
+    """
+    if text.endswith(("?", "？")):
+        is_short = len(next_paragraph) < _SHORT_PARAGRAPH_CHARS
+        is_short_answer = is_short and not next_paragraph.endswith((":", "?", "？"))
+        return not is_short_answer
+    is_answered_question = "?\n\n" in text or "？\n\n" in text
+    is_label = len(text) < _SHORT_PARAGRAPH_CHARS and not text.endswith((".", "!", "。"))
+    return is_answered_question or not is_label
 
 
 def _without_comments(lines: Iterable[str]) -> Iterator[str]:
-    """Leave out each HTML comment that opens a line, unless it is in a code block."""
-    comment: list[str] = []
+    """Leave out each HTML comment that starts a line, unless it is in a code block."""
+    comment_lines: list[str] = []
     fence = ""
     for line in lines:
-        if not comment and (fence or not line.lstrip("\ufeff ").startswith("<!--")):
-            fence = _fence_after(line.rstrip(), fence)
+        if not comment_lines and (fence or not line.lstrip("\ufeff ").startswith("<!--")):
+            fence = _open_fence_after(line.rstrip(), fence)
             yield line
         elif "-->" in line:
-            comment = []
+            comment_lines = []
             yield line.partition("-->")[2].lstrip()
-        elif len(comment) < _LONGEST_COMMENT:
-            comment.append(line)
+        elif len(comment_lines) < _MAX_COMMENT_LINES:
+            comment_lines.append(line)
         else:
-            yield from (*comment, line)
-            comment = []
-    yield from comment
+            yield from (*comment_lines, line)
+            comment_lines = []
+    yield from comment_lines
 
 
 def _blocks(lines: Iterable[str]) -> Iterator[str | _Heading]:
     """Headings, and the paragraphs and code blocks between them."""
-    held: list[str] = []
-    size = 0
+    block_lines: list[str] = []
+    block_chars = 0
     fence = ""
     for line in lines:
+        # Concatenated Windows files leave byte-order marks and Ctrl-Z in the middle of a text.
         line = line.rstrip().strip("\ufeff\x1a")
-        heading = None if fence else _heading(line, held)
-        is_rule = not fence and _UNDERLINE.fullmatch(line)
-        if heading and is_rule:
-            held.clear()
-        is_break = heading or is_rule or not (line or fence)
-        if held and (is_break or size + len(line) > 2 * LONGEST_PASSAGE):
-            yield "\n".join(held)
-            # The rest of a long table needs the names of its columns, if only to mask passwords.
-            held = _table_heading(held) if "|" in line and not (is_break or fence) else []
-            size = sum(map(len, held))
+        heading = None if fence else _parse_heading(line, block_lines)
+        is_underline = not fence and _UNDERLINE.fullmatch(line)
+        if heading and is_underline:
+            block_lines.clear()  # the line above was the heading's text
+        ends_block = heading or is_underline or not (line or fence)
+        if block_lines and (ends_block or block_chars + len(line) > _MAX_BLOCK_CHARS):
+            yield "\n".join(block_lines)
+            # Each part of a long table repeats the column names. Without them, a password in a
+            # "Password" column would not be recognized and masked.
+            continues_table = "|" in line and not (ends_block or fence)
+            block_lines = _table_header(block_lines) if continues_table else []
+            block_chars = sum(map(len, block_lines))
         if heading:
             yield heading
-        elif not is_break:
-            held.append(line)
-            size += len(line) + 1
-            fence = _fence_after(line, fence)
-    if held:
-        yield "\n".join(held)
+        elif not ends_block:
+            block_lines.append(line)
+            block_chars += len(line) + 1
+            fence = _open_fence_after(line, fence)
+    if block_lines:
+        yield "\n".join(block_lines)
 
 
-def _table_heading(lines: list[str]) -> list[str]:
-    rules = [place for place, line in enumerate(lines) if place and _TABLE_RULE.fullmatch(line)]
-    return lines[rules[-1] - 1 : rules[-1] + 1] if rules else []
+def _table_header(lines: list[str]) -> list[str]:
+    """The column names and the delimiter row of the last table in `lines`; [] if there is none."""
+    for index in range(len(lines) - 1, 0, -1):
+        if _TABLE_DELIMITER_ROW.fullmatch(lines[index]):
+            return lines[index - 1 : index + 1]
+    return []
 
 
-def _heading(line: str, held: list[str]) -> _Heading | None:
-    if found := _HEADING.fullmatch(line):
-        text = found[2]
-        if text.rstrip("#").endswith(" "):  # closing hashes, unlike that of "C#"
+def _parse_heading(line: str, lines_above: list[str]) -> _Heading | None:
+    """The heading that `line` is, or that it underlines. `lines_above` are those of its block."""
+    if match := _HASH_HEADING.fullmatch(line):
+        text = match[2]
+        if text.rstrip("#").endswith(" "):  # as in "## Title ##", but not in "## C#"
             text = text.rstrip("#")
-        return _Heading(len(found[1]), text.strip())
-    if len(held) == 1 and len(held[0]) < 200 and _UNDERLINE.fullmatch(line):
-        return _Heading(1 if "=" in line else 2, held[0].strip())
+        return _Heading(len(match[1]), text.strip())
+    if (
+        len(lines_above) == 1
+        and len(lines_above[0]) <= _MAX_UNDERLINED_HEADING_CHARS
+        and _UNDERLINE.fullmatch(line)
+    ):
+        return _Heading(1 if "=" in line else 2, lines_above[0].strip())
     return None
 
 
-def _fence_after(line: str, fence: str) -> str:
-    if fence:
-        return "" if line.strip().startswith(fence) and not line.strip("`~ \t") else fence
-    found = _FENCE.match(line)
-    return found[1] if found else ""
+def _open_fence_after(line: str, open_fence: str) -> str:
+    """The fence, such as "```", of the code block that is open after `line`; "" if none is."""
+    if open_fence:
+        is_closing = line.strip().startswith(open_fence) and not line.strip("`~ \t")
+        return "" if is_closing else open_fence
+    match = _OPENING_FENCE.match(line)
+    return match[1] if match else ""

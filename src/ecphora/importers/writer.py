@@ -1,0 +1,212 @@
+"""Write the items that readers yield to a brain, in batches, and count them for the report."""
+
+import itertools
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, cast
+
+from ecphora.brain import Brain
+from ecphora.errors import FormatError, InputError
+from ecphora.importers.items import (
+    Concept,
+    Export,
+    Item,
+    Note,
+    Relation,
+    SectionsEnd,
+    SectionsStart,
+    Skipped,
+)
+from ecphora.importers.reimport import SectionComparer
+from ecphora.language.secrets import mask_data, mask_secrets
+
+_MAX_BATCH_NOTES = 500
+_MAX_BATCH_CHARS = 1_000_000
+_MAX_SKIPS_IN_REPORT = 1000
+
+
+@dataclass
+class ImportReport:
+    """What an import has done so far."""
+
+    read: int = 0  # messages, rows, sections, commits, tables and lines of exports
+    added: int = 0  # new memories, including those that state concepts; 0 until the import ends
+    superseded: int = 0
+    concepts: int = 0
+    links: int = 0
+    skipped: int = 0
+    skips: list[Skipped] = field(default_factory=list)  # the first 1,000
+
+
+class Writer:
+    """Writes the items of one import. An item that the brain refuses is reported as skipped."""
+
+    def __init__(
+        self,
+        brain: Brain,
+        progress: Callable[[ImportReport], None] | None,
+        on_skip: Callable[[Skipped], None] | None,
+    ) -> None:
+        self._brain = brain
+        self._progress = progress
+        self._on_skip = on_skip
+        self._report = ImportReport()
+        self._batch: list[Note] = []
+        self._batch_chars = 0
+        # For the source of the latest `SectionsStart`. It is kept after `SectionsEnd`, because the
+        # links between that source's sections come later and need their memories' ids.
+        self._comparer: SectionComparer | None = None
+
+    def write_all(self, items: Iterable[Item]) -> ImportReport:
+        memories_before = self._brain.health().memories
+        for item in items:
+            if isinstance(item, dict):  # a Note
+                self._write_note_if_changed(item)
+            else:
+                self._write(item)
+        self._flush()
+        self._report.added = max(self._brain.health().memories - memories_before, 0)
+        return self._report
+
+    def _write_note_if_changed(self, raw_note: Note) -> None:
+        self._report.read += 1
+        note = _sanitized(raw_note)
+        if self._comparer and "key" in note:
+            for item in self._comparer.compare(note):
+                self._write(item)
+        else:
+            self._write(note)  # the brain itself ignores a note that it already holds
+
+    def _write(self, item: Item) -> None:
+        match item:
+            case Skipped():
+                self._report_skip(item)
+            case SectionsStart(source):
+                self._flush()
+                self._comparer = SectionComparer(self._brain, _without_surrogates(source))
+            case SectionsEnd():
+                self._finish_sections()
+            case Export(source):
+                with self._skip_if_refused(source):
+                    self._load_export(item)
+            case Concept(name):
+                with self._skip_if_refused(f"concept {name}"):
+                    self._add_concept(item)
+            case Relation(start, end):
+                with self._skip_if_refused(f"link from {start} to {end}"):
+                    self._write_link(item)
+            case _:
+                self._add_to_batch(item)
+
+    def _add_to_batch(self, note: Note) -> None:
+        note.setdefault("voice", "document")
+        self._batch.append(note)
+        self._batch_chars += len(note["text"])
+        if len(self._batch) >= _MAX_BATCH_NOTES or self._batch_chars >= _MAX_BATCH_CHARS:
+            self._flush()
+
+    def _finish_sections(self) -> None:
+        assert self._comparer
+        for item in self._comparer.finish():
+            self._write(item)
+        self._report.superseded += self._comparer.superseded_count
+        self._flush()
+
+    def _flush(self) -> None:
+        batch, self._batch, self._batch_chars = self._batch, [], 0
+        try:
+            self._remember(batch)
+        except InputError:
+            # One invalid note makes the brain refuse the whole batch, so retry note by note.
+            for note in batch:
+                with self._skip_if_refused(f"{note['source']}, at {note['text'][:40]!r}"):
+                    self._remember([note])
+        if self._progress:
+            self._progress(self._report)
+
+    def _remember(self, notes: list[Note]) -> None:
+        if not notes:
+            return
+        # Without `rehearse=False`, importing a file again would strengthen all its memories.
+        for memory in self._brain.remember_many(notes, rehearse=False):
+            if self._comparer and memory.key:
+                self._comparer.memory_ids_by_key[memory.key] = memory.id
+
+    def _add_concept(self, concept: Concept) -> None:
+        name, parent = mask_data([concept.name, concept.parent])
+        attributes = {
+            attribute: value and mask_secrets(value)
+            for attribute, value in concept.attributes.items()
+        }
+        if parent and parent.casefold() == name.casefold():
+            parent = None  # a concept can't be its own parent
+        self._brain.concepts.add(name, parent=parent, attributes=attributes)
+        self._report.concepts += 1
+
+    def _write_link(self, relation: Relation) -> None:
+        ends = [relation.start, relation.end]
+        if relation.between == "keys":
+            assert self._comparer
+            memory_ids = self._comparer.memory_ids_by_key
+            start, end = (memory_ids.get(_without_surrogates(key)) for key in ends)
+        else:
+            start, end = mask_data(ends)
+        if not (start and end):
+            return  # such as a link to a section that was skipped
+        if relation.is_removal:
+            self._brain.unlink(start, end, relation.kind)
+        else:
+            self._brain.link(start, end, relation.kind)
+            self._report.links += 1
+
+    def _load_export(self, export: Export) -> None:
+        """Secrets are not masked here, since an export must restore a brain's text exactly."""
+        line_counter = itertools.count()  # `zip` advances it once for each line that is read
+        self._brain.load(line for line, _ in zip(export.lines, line_counter, strict=False))
+        self._report.read += next(line_counter)
+
+    @contextmanager
+    def _skip_if_refused(self, place: str) -> Iterator[None]:
+        try:
+            yield
+        except (InputError, FormatError) as error:
+            # `remember_many` words its errors for a batch, which would mislead in an import.
+            reason = str(error).removeprefix("Item 0: ").removesuffix(" Nothing was stored.")
+            self._report_skip(Skipped(place, reason))
+
+    def _report_skip(self, raw_skip: Skipped) -> None:
+        skip = Skipped(
+            mask_secrets(_without_surrogates(raw_skip.place)),
+            mask_secrets(_without_surrogates(raw_skip.reason)),
+        )
+        self._report.skipped += 1
+        if len(self._report.skips) < _MAX_SKIPS_IN_REPORT:
+            self._report.skips.append(skip)
+        if self._on_skip:
+            self._on_skip(skip)
+
+
+def _sanitized(note: Note) -> Note:
+    """The note with its secrets masked and its lone surrogates replaced.
+
+    A section's key, source and episode are not masked. They hold its file's path, by which the
+    next import finds the section, and masking could make two paths the same.
+    """
+    fields = cast("dict[str, Any]", note)
+    unmasked = ("key", "source", "episode") if "key" in note else ()
+    sanitized = {
+        name: _without_surrogates(value if name in unmasked else mask_data(value))
+        for name, value in fields.items()
+    }
+    return cast("Note", sanitized)
+
+
+def _without_surrogates(value: Any) -> Any:
+    """Replace each lone surrogate, which can't be stored as UTF-8, by a question mark.
+
+    Chat exports contain one where a message was cut in the middle of an emoji.
+    """
+    if isinstance(value, dict):
+        return {name: _without_surrogates(part) for name, part in value.items()}
+    return value.encode(errors="replace").decode() if isinstance(value, str) else value
