@@ -14,35 +14,50 @@ from ecphora import Graph, Link
 from ecphora.errors import InputError
 from ecphora.private_files import private_file
 
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_KEYS = {"node": ("text", "type"), "edge": ("kind", "weight", "origin", "evidence", "quote")}
+# The characters that XML 1.0 forbids, even when they are escaped.
+_INVALID_XML_CHAR = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+# The attributes that a GraphML node and edge can have.
+_GRAPHML_ATTRIBUTES = {
+    "node": ("text", "type"),
+    "edge": ("kind", "weight", "origin", "evidence", "quote"),
+}
 
 
 def write_graphml(graph: Graph, path: str | os.PathLike[str]) -> None:
-    """A file for Gephi, yEd, Cytoscape or NetworkX."""
-    ids = _ids(graph)
-    with _written(Path(path)) as file:
+    """Write a GraphML file, for Gephi, yEd, Cytoscape or NetworkX.
+
+    - `graph`: what `Brain.graph` returned.
+    - `path`: the file to write.
+    """
+    ids = _exported_ids(graph)
+    with _open_for_writing(Path(path)) as file:
         file.write('<?xml version="1.0" encoding="UTF-8"?>\n')
         file.write('<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n')
-        for owner, names in _KEYS.items():
-            file.writelines(_key(name, owner) for name in names)
+        for element, names in _GRAPHML_ATTRIBUTES.items():
+            file.writelines(_key_element(name, element) for name in names)
         file.write('<graph edgedefault="directed">\n')
         for node in graph.nodes:
-            data = _data(text=node.text, type=node.kind)
+            data = _data_elements(text=node.text, type=node.kind)
             file.write(f'<node id="{ids[node.id]}">{data}</node>\n')
         for link in graph.links:
-            data = _data(**{name: getattr(link, name) for name in _KEYS["edge"]})
+            data = _data_elements(
+                **{name: getattr(link, name) for name in _GRAPHML_ATTRIBUTES["edge"]}
+            )
             file.write(f'<edge source="{ids[link.start]}" target="{ids[link.end]}">{data}</edge>\n')
         file.write("</graph>\n</graphml>\n")
 
 
 def write_neo4j(graph: Graph, folder: str | os.PathLike[str]) -> None:
-    """nodes.csv and links.csv in a folder, which is made if need be."""
-    ids = _ids(graph)
+    """Write nodes.csv and links.csv, for `neo4j-admin database import`.
+
+    - `graph`: what `Brain.graph` returned.
+    - `folder`: where to write them. It is created if it is missing.
+    """
+    ids = _exported_ids(graph)
     _write_csv(
         Path(folder) / "nodes.csv",
         ["id:ID", "text", ":LABEL"],
-        ([ids[node.id], _cell(node.text), node.kind.title()] for node in graph.nodes),
+        ([ids[node.id], _csv_cell(node.text), node.kind.title()] for node in graph.nodes),
     )
     _write_csv(
         Path(folder) / "links.csv",
@@ -51,53 +66,62 @@ def write_neo4j(graph: Graph, folder: str | os.PathLike[str]) -> None:
     )
 
 
-def _ids(graph: Graph) -> dict[str, str]:
-    """Memories and times keep their ids. Any other is free text, so it gets a number."""
+def _exported_ids(graph: Graph) -> dict[str, str]:
+    """The id to write for each node, by its id in the graph.
+
+    A memory or a time keeps its id. Any other node's id, such as a person's name, can hold any
+    character, so it is replaced by a number: "n0", "n1", etc.
+    """
     return {
-        node.id: node.id if node.kind in ("memory", "time") else f"n{place}"
-        for place, node in enumerate(graph.nodes)
+        node.id: node.id if node.kind in ("memory", "time") else f"n{index}"
+        for index, node in enumerate(graph.nodes)
     }
 
 
 def _link_row(link: Link, ids: dict[str, str]) -> list[object]:
     ends = ids[link.start], ids[link.end]
-    quote = _cell(link.quote or "")
+    quote = _csv_cell(link.quote or "")
     return [*ends, link.kind.upper(), link.weight, link.origin, link.evidence, quote]
 
 
-def _key(name: str, owner: str) -> str:
-    kind = "double" if name == "weight" else "string"
-    return f'<key id="{name}" for="{owner}" attr.name="{name}" attr.type="{kind}"/>\n'
+def _key_element(name: str, element: str) -> str:
+    """The <key> element with which GraphML declares an attribute of a "node" or an "edge"."""
+    value_type = "double" if name == "weight" else "string"
+    return f'<key id="{name}" for="{element}" attr.name="{name}" attr.type="{value_type}"/>\n'
 
 
-def _data(**values: object) -> str:
+def _data_elements(**values: object) -> str:
     return "".join(
-        f'<data key="{key}">{escape(_NOT_IN_XML.sub(" ", str(value)))}</data>'
+        f'<data key="{key}">{escape(_INVALID_XML_CHAR.sub(" ", str(value)))}</data>'
         for key, value in values.items()
         if value is not None
     )
 
 
-def _cell(text: str) -> str:
-    """Text on one line, as Neo4j expects by default, that no spreadsheet takes for a formula."""
+def _csv_cell(text: str) -> str:
+    """Text on one line, since by default Neo4j rejects a line break in a field.
+
+    A quote is put before text such as "=1+2", which a spreadsheet would run as a formula.
+    """
     line = " ".join(text.replace("\x00", " ").split())
     return f"'{line}" if line.startswith(("=", "+", "-", "@")) else line
 
 
 def _write_csv(path: Path, header: list[str], rows: Iterable[list[object]]) -> None:
-    with _written(path) as file:
+    with _open_for_writing(path) as file:
         writer = csv.writer(file)
         writer.writerow(header)
         writer.writerows(rows)
 
 
 @contextmanager
-def _written(path: Path) -> Iterator[TextIO]:
+def _open_for_writing(path: Path) -> Iterator[TextIO]:
+    """Open a UTF-8 file that only the user can read. A failure to write is an InputError."""
     try:
         with private_file(path) as file:
             text = io.TextIOWrapper(file, encoding="utf-8", newline="")
             yield text
-            text.detach()
+            text.detach()  # flushes the text, and leaves closing the file to `private_file`
     except OSError as error:
         raise InputError(
             f"{path} can't be written ({error.strerror}): choose another place."

@@ -1,15 +1,15 @@
 """Which brain a folder belongs to: its git repository's, or else the personal one.
 
-Hooks ask on every event, so this reads git's own files rather than start a process.
+A hook needs the answer on every event, so this reads the files in `.git` instead of running git.
 """
 
 import hashlib
 import os
 from pathlib import Path
 
-PERSONAL = "default"
+PERSONAL = "default"  # the name of the brain that is used outside any repository
 
-_LONGEST_TITLE = 40
+_MAX_PROJECT_NAME_CHARS = 40
 
 
 def brain_for(folder: str | os.PathLike[str] | None = None) -> str:
@@ -20,36 +20,39 @@ def brain_for(folder: str | os.PathLike[str] | None = None) -> str:
 def project_brain(folder: str | os.PathLike[str] | None = None) -> str | None:
     """The brain of the repository around a folder, such as "api-3f9a1c"; None outside one.
 
-    The digits come from the repository's place on disk, which its worktrees share.
+    The hex digits are a hash of the path of its `.git` folder, so two repositories with one name
+    get different brains, while all worktrees of one repository get the same.
     """
     try:
-        repository = _repository_around(Path(folder or Path.cwd()).resolve())
-    except (OSError, ValueError, RuntimeError):  # a deleted folder, a bad path, a loop of links
+        git_folder = _find_git_folder(Path(folder or Path.cwd()).resolve())
+    except (OSError, ValueError, RuntimeError):  # a deleted folder, a bad path, a symlink loop
         return None
-    if repository is None:
+    if git_folder is None:
         return None
-    digest = hashlib.sha256(os.fsencode(os.path.normcase(repository))).hexdigest()
-    return f"{_title(repository)}-{digest[:6]}"
+    digest = hashlib.sha256(os.fsencode(os.path.normcase(git_folder))).hexdigest()
+    return f"{_project_name(git_folder)}-{digest[:6]}"
 
 
-def _repository_around(folder: Path) -> Path | None:
+def _find_git_folder(folder: Path) -> Path | None:
+    """The git folder (usually `.git`) of the repository that holds `folder`, if one does."""
     home = Path(os.path.expanduser("~")).resolve()  # noqa: PTH111 (Path.home can raise)
     for candidate in (folder, *folder.parents):
-        # A repository of dotfiles at home would otherwise make a project of everything.
+        # Some people keep their home folder in git. That must not make all its folders one project.
         if candidate == home:
             return None
-        marker = candidate / ".git"
-        if marker.is_dir():
-            return marker.resolve()
-        if marker.is_file() and (pointer := _first_line(marker)).startswith("gitdir:"):
-            return _shared_folder(candidate / pointer.removeprefix("gitdir:").strip())
+        dot_git = candidate / ".git"
+        if dot_git.is_dir():
+            return dot_git.resolve()
+        # In a worktree or a submodule, `.git` is a file that says "gitdir: PATH".
+        if dot_git.is_file() and (pointer := _first_line(dot_git)).startswith("gitdir:"):
+            return _main_git_folder(candidate / pointer.removeprefix("gitdir:").strip())
     return None
 
 
-def _shared_folder(own: Path) -> Path:
-    """A worktree names the folder that it shares; a submodule has its own."""
-    pointer = own / "commondir"
-    return (own / _first_line(pointer) if pointer.is_file() else own).resolve()
+def _main_git_folder(git_folder: Path) -> Path:
+    """The main repository's git folder, given a worktree's. A submodule's is returned as it is."""
+    pointer = git_folder / "commondir"  # only a worktree has this file
+    return (git_folder / _first_line(pointer) if pointer.is_file() else git_folder).resolve()
 
 
 def _first_line(file: Path) -> str:
@@ -57,8 +60,9 @@ def _first_line(file: Path) -> str:
         return os.fsdecode(lines.readline(8192)).strip()
 
 
-def _title(repository: Path) -> str:
-    is_hidden = repository.name.startswith(".")
-    name = repository.parent.name if is_hidden else repository.name.removesuffix(".git")
-    plain = "".join(sign if sign.isalnum() or sign in "._" else "-" for sign in name)
-    return plain.strip(".-")[:_LONGEST_TITLE] or "project"
+def _project_name(git_folder: Path) -> str:
+    """A name that is valid for a brain: "my-api" for "my api/.git" and for a bare "my-api.git"."""
+    is_hidden = git_folder.name.startswith(".")
+    name = git_folder.parent.name if is_hidden else git_folder.name.removesuffix(".git")
+    safe_name = "".join(char if char.isalnum() or char in "._" else "-" for char in name)
+    return safe_name.strip(".-")[:_MAX_PROJECT_NAME_CHARS] or "project"

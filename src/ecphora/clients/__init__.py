@@ -1,1 +1,4 @@
-"""Connect agents' clients to Ecphora by editing their settings, and check that all is well."""
+"""Connect a client, such as Claude Code or Cursor, to Ecphora by editing the client's settings.
+
+This is the code behind `ecphora install`, `ecphora uninstall` and `ecphora doctor`.
+"""

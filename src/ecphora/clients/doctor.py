@@ -11,25 +11,28 @@ from typing import Any, Literal
 from ecphora import Brain, EcphoraError, InputError
 from ecphora.admin import inbox
 from ecphora.clients.files import SettingsFile
-from ecphora.clients.install import HOOK_EVENTS, SERVER, command_of, find_hooks, store_in
-from ecphora.clients.known import Client, clients
+from ecphora.clients.install import HOOK_EVENTS, SERVER_NAME, command_of, find_hooks, store_option
+from ecphora.clients.known import Client, known_clients
 from ecphora.clients.passwords import without_password
 from ecphora.settings import fault_log
 
-_RECENT = timedelta(days=7)
+_MAX_FAULT_AGE = timedelta(days=7)  # an older fault in the hooks' log is not reported
 
 
 @dataclass(frozen=True)
 class Finding:
+    """One line of `ecphora doctor`'s output. A "fault" makes the command exit with 1."""
+
     subject: str
     state: Literal["ok", "note", "fault"]
     detail: str
 
 
 def examine(store: str | None, brain: str, embedder: str) -> Iterator[Finding]:
+    """Run every check, for the store, brain name and embedder that the command was given."""
     yield from _check_store(store, brain, embedder)
     yield _check_model(embedder)
-    for client in clients():
+    for client in known_clients():
         try:
             yield _check_client(client)
         except InputError as error:
@@ -62,32 +65,35 @@ def _check_model(embedder: str) -> Finding:
         return Finding("Model", "fault", str(error))
     if health.model:
         return Finding("Model", "ok", f"{health.model} loads and embeds.")
-    troubles = [advice for advice in health.advice if "ecphora reindex" not in advice]
-    if troubles:
-        return Finding("Model", "fault", troubles[0])
+    # Any advice says why the model failed to load, except the advice to embed memories later.
+    load_errors = [advice for advice in health.advice if "ecphora reindex" not in advice]
+    if load_errors:
+        return Finding("Model", "fault", load_errors[0])
     return Finding("Model", "note", "None is set, so memories are found by their words alone.")
 
 
 def _check_client(client: Client) -> Finding:
-    install = f"run `ecphora install {client.name}`"
-    entry = SettingsFile(client.servers_file).table(client.servers_key, SERVER)
+    fix = f"run `ecphora install {client.name}`"
+    entry = SettingsFile(client.servers_file).table(client.servers_key, SERVER_NAME)
     if not entry:
-        return Finding(client.title, "note", f"Not connected. To connect it, {install}.")
+        return Finding(client.title, "note", f"Not connected. To connect it, {fix}.")
     commands = [command_of(entry)]
     if client.hooks_file:
         settings = SettingsFile(client.hooks_file)
         hooks = find_hooks(settings)
         if missing := sorted(set(HOOK_EVENTS) - {hook.event for hook in hooks}):
-            return Finding(client.title, "fault", f"No hook on {', '.join(missing)}: {install}.")
+            return Finding(client.title, "fault", f"No hook on {', '.join(missing)}: {fix}.")
         if settings.table().get("disableAllHooks"):
             return Finding(client.title, "fault", f"{client.hooks_file} sets disableAllHooks.")
-        commands += [hook.words for hook in hooks]
-    for words in filter(None, commands):
-        program = next((word for word in words if "=" not in word), words[0])  # past VAR=value
+        commands += [hook.command for hook in hooks]
+    for command in filter(None, commands):
+        # A shell command may set variables before its program, as in "TZ=UTC ecphora hook".
+        program = next((word for word in command if "=" not in word), command[0])
         if not shutil.which(program):
-            return Finding(client.title, "fault", f"It runs {program}, which is gone: {install}.")
-        if without_password(store_in(words) or "")[1]:
-            return Finding(client.title, "fault", f"Its settings show a password: {install}.")
+            return Finding(client.title, "fault", f"It runs {program}, which is gone: {fix}.")
+        _, password = without_password(store_option(command) or "")
+        if password:
+            return Finding(client.title, "fault", f"Its settings show a password: {fix}.")
     return Finding(client.title, "ok", f"Connected in {client.servers_file}.")
 
 
@@ -98,18 +104,19 @@ def _check_hook_faults(log: Path) -> Finding:
         lines = []
     except OSError as error:
         return Finding("Hooks", "fault", f"{log} can't be read ({error.strerror}).")
-    faults = [fault for line in lines if (fault := _recent_fault(line))]
+    faults = [fault for line in lines if (fault := _parse_if_recent(line))]
     if not faults:
-        return Finding("Hooks", "ok", f"No faults in the last {_RECENT.days} days.")
+        return Finding("Hooks", "ok", f"No faults in the last {_MAX_FAULT_AGE.days} days.")
     latest = f"The latest, on {faults[-1].get('event')}: {faults[-1].get('error')}"
-    count = f"Faults in the last {_RECENT.days} days: {len(faults):,}"
+    count = f"Faults in the last {_MAX_FAULT_AGE.days} days: {len(faults):,}"
     return Finding("Hooks", "fault", f"{count}, in {log}; delete it to clear them. {latest:.400}")
 
 
-def _recent_fault(line: str) -> dict[str, Any] | None:
+def _parse_if_recent(line: str) -> dict[str, Any] | None:
+    """The fault on one line of the hooks' log; None if it is old or the line is broken."""
     try:
         fault: dict[str, Any] = json.loads(line)
         at = datetime.fromisoformat(fault["at"]).astimezone(UTC)
     except (ValueError, LookupError, TypeError):
-        return None  # a line torn by a hook that was killed
-    return fault if datetime.now(UTC) - at < _RECENT else None
+        return None  # a hook that is killed while it writes leaves half a line
+    return fault if datetime.now(UTC) - at < _MAX_FAULT_AGE else None

@@ -1,6 +1,7 @@
 """Edit JSON that may hold comments and trailing commas, leaving every other byte as it was.
 
-A path is the keys and list positions that lead to a value. Bad text raises `ValueError`.
+A path is the keys and list positions that lead to a value. An offset is an index into the text.
+Invalid text raises `ValueError`.
 """
 
 import json
@@ -11,22 +12,23 @@ from typing import Any
 
 Keys = Sequence[str | int]
 
-_GAP = re.compile(r"(?:[ \t\r\n]+|//[^\n]*|/\*.*?\*/)*", re.DOTALL)
-_REST_OF_LINE = re.compile(r"(?:[ \t]*(?://[^\r\n]*|/\*.*?\*/))*")
-_INDENT = re.compile(r'^([ \t]+)"', re.MULTILINE)
+_SPACE_AND_COMMENTS = re.compile(r"(?:[ \t\r\n]+|//[^\n]*|/\*.*?\*/)*", re.DOTALL)
+# The comments after a value on its own line, with the spaces before them.
+_TRAILING_COMMENTS = re.compile(r"(?:[ \t]*(?://[^\r\n]*|/\*.*?\*/))*")
+_INDENTED_KEY = re.compile(r'^([ \t]+)"', re.MULTILINE)
 _decoder = json.JSONDecoder()
 
 
 @dataclass
 class _Node:
-    """A value and its place in the text."""
+    """A parsed value, with its offsets in the text."""
 
     value: Any
     start: int
     end: int
-    lead: int = 0  # where its key starts, or the value itself in a list
-    comma: int | None = None  # where the comma after it is
-    children: dict[str | int, "_Node"] = field(default_factory=dict)
+    member_start: int = 0  # the offset of the value's key; in a list, the same as `start`
+    comma: int | None = None  # the offset of the comma after the value, if there is one
+    children: dict[str | int, "_Node"] = field(default_factory=dict)  # by key or list position
 
 
 def loads(text: str) -> Any:
@@ -34,129 +36,147 @@ def loads(text: str) -> Any:
 
 
 def put(text: str, path: Keys, value: Any) -> str:
-    """Set a value, making the objects that lead to it. The position after a list's end appends."""
+    """Set a value, creating its missing parents. The position after a list's end appends."""
     node = _parse(text)
-    for depth, step in enumerate(path):
-        if step not in node.children:
-            for inner in reversed(path[depth + 1 :]):
-                value = [value] if isinstance(inner, int) else {inner: value}
-            return _add(text, node, step, value)
-        node = node.children[step]
-    return text[: node.start] + _dumps(text, value, _margin(text, node.lead)) + text[node.end :]
+    for depth, key in enumerate(path):
+        if key not in node.children:
+            for inner_key in reversed(path[depth + 1 :]):
+                value = [value] if isinstance(inner_key, int) else {inner_key: value}
+            return _append_member(text, node, key, value)
+        node = node.children[key]
+    formatted = _format_like(text, value, _line_indent(text, node.member_start))
+    return text[: node.start] + formatted + text[node.end :]
 
 
 def remove(text: str, path: Keys) -> str:
-    """Take a value out, with its key and its comma."""
+    """Remove a value, with its key and its comma."""
     parent = _parse(text)
-    for step in path[:-1]:
-        parent = parent.children[step]
+    for key in path[:-1]:
+        parent = parent.children[key]
     node = parent.children.pop(path[-1])
+    siblings = parent.children.values()
     if node.comma is not None:
-        text = text[: node.comma] + text[node.comma + 1 :]
-    before, after = text[: node.lead], text[node.end :]
-    above = before.rstrip(" \t").removesuffix("\n").removesuffix("\r")
-    ends = [child.end for child in parent.children.values() if child.end <= node.lead]
-    follows_comment = "//" in above[max(ends, default=parent.start) :]
-    if after.lstrip(" \t").startswith(("\r", "\n")) or not follows_comment:
-        before = above
-    if not parent.children and not before[parent.start + 1 :].strip():
-        is_bare = after.lstrip().startswith(("}", "]"))
-        return before.rstrip() + after.lstrip() if is_bare else before + after
-    if parent.children and node.comma is None:
-        comma = max(child.comma or 0 for child in parent.children.values())
-        before = before[:comma] + before[comma + 1 :]
+        text = _delete_char(text, node.comma)
+    before, after = text[: node.member_start], text[node.end :]
+
+    # Remove the line break before the member too, unless that would pull the rest of the member's
+    # line up into a "//" comment.
+    before_line_break = before.rstrip(" \t").removesuffix("\n").removesuffix("\r")
+    earlier_ends = [sibling.end for sibling in siblings if sibling.end <= node.member_start]
+    follows_comment = "//" in before_line_break[max(earlier_ends, default=parent.start) :]
+    ends_its_line = after.lstrip(" \t").startswith(("\r", "\n"))
+    if ends_its_line or not follows_comment:
+        before = before_line_break
+
+    # A parent that is left with no members and no comments closes up to "{}" or "[]".
+    is_blank_before = not before[parent.start + 1 :].strip()
+    if not siblings and is_blank_before and after.lstrip().startswith(("}", "]")):
+        return before.rstrip() + after.lstrip()
+    # If the last member was removed, the comma before it would be left as a trailing comma.
+    if siblings and node.comma is None:
+        before = _delete_char(before, max(sibling.comma or 0 for sibling in siblings))
     return before + after
 
 
-def _add(text: str, parent: _Node, key: str | int, value: Any) -> str:
-    outer = _margin(text, parent.start)
-    margin = outer + _indent(text)
+def _delete_char(text: str, offset: int) -> str:
+    return text[:offset] + text[offset + 1 :]
+
+
+def _append_member(text: str, parent: _Node, key: str | int, value: Any) -> str:
+    """Add a value on a new line at the end of an object or a list."""
+    parent_indent = _line_indent(text, parent.start)
+    indent = parent_indent + _indent_unit(text)
     last = max(parent.children.values(), key=lambda child: child.end, default=None)
-    if last and "\n" in text[parent.start : last.lead]:
-        margin = _margin(text, last.lead)
-    name = f"{json.dumps(key)}: " if isinstance(key, str) else ""
-    line = f"{_newline(text)}{margin}{name}{_dumps(text, value, margin)}"
+    if last and "\n" in text[parent.start : last.member_start]:
+        indent = _line_indent(text, last.member_start)
+    key_prefix = f"{json.dumps(key)}: " if isinstance(key, str) else ""
+    member = f"{_newline(text)}{indent}{key_prefix}{_format_like(text, value, indent)}"
     if last is None:
-        inside = text[parent.start + 1 : parent.end - 1].rstrip()
-        closing = _newline(text) + outer + text[parent.end - 1 :]
-        return text[: parent.start + 1] + inside + line + closing
+        comments = text[parent.start + 1 : parent.end - 1].rstrip()
+        from_closing_bracket = _newline(text) + parent_indent + text[parent.end - 1 :]
+        return text[: parent.start + 1] + comments + member + from_closing_bracket
     if last.comma is not None:  # the file is written with trailing commas
-        place = _skip(_REST_OF_LINE, text, last.comma + 1)
-        return f"{text[:place]}{line},{text[place:]}"
-    place = _skip(_REST_OF_LINE, text, last.end)
-    return f"{text[: last.end]},{text[last.end : place]}{line}{text[place:]}"
+        offset = _skip(_TRAILING_COMMENTS, text, last.comma + 1)
+        return f"{text[:offset]}{member},{text[offset:]}"
+    offset = _skip(_TRAILING_COMMENTS, text, last.end)
+    return f"{text[: last.end]},{text[last.end : offset]}{member}{text[offset:]}"
 
 
-def _dumps(text: str, value: Any, margin: str) -> str:
-    lines = json.dumps(value, indent=_indent(text), ensure_ascii=False)
-    return lines.replace("\n", _newline(text) + margin)
+def _format_like(text: str, value: Any, indent: str) -> str:
+    """`value` as JSON in the style of `text`, with `indent` before each line but the first."""
+    lines = json.dumps(value, indent=_indent_unit(text), ensure_ascii=False)
+    return lines.replace("\n", _newline(text) + indent)
 
 
-def _indent(text: str) -> str:
-    found = _INDENT.search(text)
-    return found[1] if found else "  "
+def _indent_unit(text: str) -> str:
+    """One level of indentation: that of the first indented key, or else two spaces."""
+    match = _INDENTED_KEY.search(text)
+    return match[1] if match else "  "
 
 
 def _newline(text: str) -> str:
     return "\r\n" if "\r\n" in text else "\n"
 
 
-def _margin(text: str, place: int) -> str:
-    line = text[text.rfind("\n", 0, place) + 1 : place]
+def _line_indent(text: str, offset: int) -> str:
+    """The spaces and tabs that start the line which holds `offset`."""
+    line = text[text.rfind("\n", 0, offset) + 1 : offset]
     return line[: len(line) - len(line.lstrip(" \t"))]
 
 
-def _skip(pattern: re.Pattern[str], text: str, place: int) -> int:
-    found = pattern.match(text, place)
-    return found.end() if found else place
+def _skip(pattern: re.Pattern[str], text: str, offset: int) -> int:
+    """The offset after whatever `pattern` matches at `offset`."""
+    match = pattern.match(text, offset)
+    return match.end() if match else offset
 
 
 def _parse(text: str) -> _Node:
     try:
-        root = _value(text, _skip(_GAP, text, 0))
+        root = _parse_value(text, _skip(_SPACE_AND_COMMENTS, text, 0))
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
-    if (end := _skip(_GAP, text, root.end)) < len(text):
+    if (end := _skip(_SPACE_AND_COMMENTS, text, root.end)) < len(text):
         raise json.JSONDecodeError("Extra data", text, end)
     return root
 
 
-def _value(text: str, start: int) -> _Node:
+def _parse_value(text: str, start: int) -> _Node:
     if not text.startswith(("{", "["), start):
         value, end = _decoder.raw_decode(text, start)
         return _Node(value, start, end)
     node = _Node(None, start, start)
-    node.children = dict(_members(text, node))
+    node.children = dict(_parse_members(text, node))
     values = {key: child.value for key, child in node.children.items()}
     node.value = values if text[start] == "{" else list(values.values())
     return node
 
 
-def _members(text: str, parent: _Node) -> Iterator[tuple[str | int, _Node]]:
-    """The members of an object or a list. It sets the parent's end when it gets there."""
-    closer = "}" if text[parent.start] == "{" else "]"
-    place = _skip(_GAP, text, parent.start + 1)
+def _parse_members(text: str, parent: _Node) -> Iterator[tuple[str | int, _Node]]:
+    """Each member of an object or a list, with its key or position. Also sets `parent.end`."""
+    closing_bracket = "}" if text[parent.start] == "{" else "]"
+    offset = _skip(_SPACE_AND_COMMENTS, text, parent.start + 1)
     position = 0
-    while not text.startswith(closer, place):
-        key, start = _key(text, place) if closer == "}" else (position, place)
-        child = _value(text, start)
-        child.lead = place
-        place = _skip(_GAP, text, child.end)
-        if text.startswith(",", place):
-            child.comma = place
-            place = _skip(_GAP, text, place + 1)
-        elif not text.startswith(closer, place):
-            raise json.JSONDecodeError(f"Expecting ',' or '{closer}'", text, place)
+    while not text.startswith(closing_bracket, offset):
+        key, start = _parse_key(text, offset) if closing_bracket == "}" else (position, offset)
+        child = _parse_value(text, start)
+        child.member_start = offset
+        offset = _skip(_SPACE_AND_COMMENTS, text, child.end)
+        if text.startswith(",", offset):
+            child.comma = offset
+            offset = _skip(_SPACE_AND_COMMENTS, text, offset + 1)
+        elif not text.startswith(closing_bracket, offset):
+            raise json.JSONDecodeError(f"Expecting ',' or '{closing_bracket}'", text, offset)
         position += 1
         yield key, child
-    parent.end = place + 1
+    parent.end = offset + 1
 
 
-def _key(text: str, place: int) -> tuple[str, int]:
-    if not text.startswith('"', place):
-        raise json.JSONDecodeError("Expecting a name in double quotes", text, place)
-    key, end = _decoder.raw_decode(text, place)
-    colon = _skip(_GAP, text, end)
+def _parse_key(text: str, offset: int) -> tuple[str, int]:
+    """The key at `offset`, and the offset of its value."""
+    if not text.startswith('"', offset):
+        raise json.JSONDecodeError("Expecting a name in double quotes", text, offset)
+    key, end = _decoder.raw_decode(text, offset)
+    colon = _skip(_SPACE_AND_COMMENTS, text, end)
     if not text.startswith(":", colon):
         raise json.JSONDecodeError("Expecting ':'", text, colon)
-    return key, _skip(_GAP, text, colon + 1)
+    return key, _skip(_SPACE_AND_COMMENTS, text, colon + 1)

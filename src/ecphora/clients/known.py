@@ -10,67 +10,71 @@ from ecphora.errors import InputError
 
 @dataclass(frozen=True)
 class Client:
-    name: str
-    title: str
-    servers_file: Path
-    servers_key: str = "mcpServers"
-    states_type: bool = True  # whether an entry says "type": "stdio"
-    arguments: tuple[str, ...] = ()  # for `ecphora mcp`
-    hooks_file: Path | None = None
+    name: str  # as given to `ecphora install`
+    title: str  # as shown in messages
+    servers_file: Path  # the settings file that lists the client's MCP servers
+    servers_key: str = "mcpServers"  # the top-level key of that list
+    has_type_field: bool = True  # whether a server's entry has the field "type": "stdio"
+    mcp_arguments: tuple[str, ...] = ()  # extra arguments for `ecphora mcp`
+    hooks_file: Path | None = None  # None if Ecphora installs no hooks in this client
 
 
-def clients() -> list[Client]:
+def known_clients() -> list[Client]:
     home = Path.home()
-    applications = _applications_folder(home)
-    claude = _folder_in("CLAUDE_CONFIG_DIR")
-    codex = _folder_in("CODEX_HOME") or home / ".codex"
+    app_settings = _app_settings_folder(home)
+    claude_folder = _folder_from_env("CLAUDE_CONFIG_DIR")
+    codex_folder = _folder_from_env("CODEX_HOME") or home / ".codex"
     return [
         Client(
             "claude-code",
             "Claude Code",
-            (claude or home) / ".claude.json",
-            hooks_file=(claude or home / ".claude") / "settings.json",
+            (claude_folder or home) / ".claude.json",
+            hooks_file=(claude_folder or home / ".claude") / "settings.json",
         ),
         Client(
             "claude-desktop",
             "Claude Desktop",
-            applications / "Claude" / "claude_desktop_config.json",
-            states_type=False,
+            app_settings / "Claude" / "claude_desktop_config.json",
+            has_type_field=False,
         ),
-        # The others start a server in the project's folder, or name it in the environment.
+        # Cursor has to be asked for the project's folder. Other clients with projects start the
+        # server in that folder, or name it in an environment variable.
         Client(
             "cursor",
             "Cursor",
             home / ".cursor" / "mcp.json",
-            arguments=("--project", "${workspaceFolder}"),
+            mcp_arguments=("--project", "${workspaceFolder}"),
         ),
-        Client("vscode", "VS Code", applications / "Code" / "User" / "mcp.json", "servers"),
-        Client("codex", "Codex", codex / "config.toml", "mcp_servers", states_type=False),
+        Client("vscode", "VS Code", app_settings / "Code" / "User" / "mcp.json", "servers"),
+        Client("codex", "Codex", codex_folder / "config.toml", "mcp_servers", has_type_field=False),
     ]
 
 
 def find_client(name: str) -> Client:
     """The client with a name, however it is spaced or capitalised."""
-    known = clients()
-    for client in known:
-        if _letters(name) == _letters(client.name):
+    clients = known_clients()
+    for client in clients:
+        if _lowercase_letters(name) == _lowercase_letters(client.name):
             return client
-    names = ", ".join(client.name for client in known)
+    names = ", ".join(client.name for client in clients)
     raise InputError(f"There is no client {name!r:.60}: use one of {names}.")
 
 
-def _applications_folder(home: Path) -> Path:
-    """Where desktop applications keep settings. Unlike platformdirs, they heed no XDG on macOS."""
+def _app_settings_folder(home: Path) -> Path:
+    """The folder where desktop applications keep their settings.
+
+    platformdirs is not used, since on macOS it obeys XDG_CONFIG_HOME and these applications don't.
+    """
     if sys.platform == "darwin":
         return home / "Library" / "Application Support"
     if sys.platform == "win32":
-        return _folder_in("APPDATA") or home / "AppData" / "Roaming"
-    return _folder_in("XDG_CONFIG_HOME") or home / ".config"
+        return _folder_from_env("APPDATA") or home / "AppData" / "Roaming"
+    return _folder_from_env("XDG_CONFIG_HOME") or home / ".config"
 
 
-def _letters(name: str) -> str:
+def _lowercase_letters(name: str) -> str:
     return "".join(filter(str.isalpha, name.lower()))
 
 
-def _folder_in(variable: str) -> Path | None:
+def _folder_from_env(variable: str) -> Path | None:
     return Path(value).expanduser() if (value := os.environ.get(variable)) else None

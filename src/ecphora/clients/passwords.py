@@ -1,4 +1,7 @@
-"""Keep a store's password out of a client's settings, which others can read, as they can `ps`."""
+"""Move the password in a store's URL into a file that only the user can read.
+
+Left in the URL, the password would show in the client's settings file and in the output of `ps`.
+"""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -24,13 +27,20 @@ class Password(NamedTuple):
 
 
 def without_password(url: str) -> tuple[str, Password | None]:
-    """A URL that opens the same store once the password has been saved."""
+    """The URL with a `password_file` option instead of its password, and the password, if any.
+
+    The new URL works only after `Password.save` has been called.
+    """
     scheme, _, rest = url.strip().partition("://")
-    credentials, _, place = rest.rpartition("@")
+    credentials, _, host_and_path = rest.rpartition("@")
     username, _, password = credentials.partition(":")
     if not password:
         return url, None
-    bare = f"{scheme}://{username}@{place}" if username else f"{scheme}://{place}"
-    path = data_folder() / "passwords" / digest(bare)
-    joint = "&" if "?" in place else "?"
-    return f"{bare}{joint}password_file={quote(str(path))}", Password(path, unquote(password))
+    stripped_url = (
+        f"{scheme}://{username}@{host_and_path}" if username else f"{scheme}://{host_and_path}"
+    )
+    path = data_folder() / "passwords" / digest(stripped_url)
+    separator = "&" if "?" in host_and_path else "?"
+    return f"{stripped_url}{separator}password_file={quote(str(path))}", Password(
+        path, unquote(password)
+    )

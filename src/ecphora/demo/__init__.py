@@ -1,4 +1,4 @@
-"""A scratch brain that holds a month of a made-up team's notes."""
+"""The brain behind `ecphora demo`: a month of a made-up team's notes, loaded from notes.txt."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import Any
 
 from ecphora import Brain
-from ecphora.demo.routine import end_day
+from ecphora.demo.activity import simulate_activity
 
 _WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri")
 _WEEKS = 4
@@ -16,6 +16,8 @@ _WEEKS = 4
 
 @dataclass(frozen=True)
 class _Line:
+    """A line of notes.txt: a note, or an attempt with its outcome. That file gives the syntax."""
+
     at: datetime
     episode: str
     text: str
@@ -27,6 +29,8 @@ class _Line:
 
 @dataclass
 class _Clock:
+    """A clock for `Brain` that shows whatever time was last assigned to `now`."""
+
     now: datetime
 
     def __call__(self) -> datetime:
@@ -39,28 +43,32 @@ def open_demo(
     progress: Callable[[int, int], None] | None = None,
     lived_in: bool = False,
 ) -> Brain:
-    """The brain "demo", newly loaded. The caller closes it.
+    """A new in-memory brain named "demo", with the notes loaded. The caller closes it.
 
     The month ends on the latest Friday evening, and the brain's clock stays there, so that a
-    question about "Tuesday" has the same answer on whatever day it is asked. If it is
-    `lived_in`, it has also been used, has captured remarks, has skills and has slept.
+    question about "Tuesday" has the same answer on whatever day it is asked.
+
+    - `embedder`: as for `Brain`.
+    - `progress`: called after each day of notes, with the number of lines loaded and their total.
+    - `lived_in`: also simulate a month of use: recalls, captured remarks, skills and one sleep.
     """
     friday = _latest_friday_evening()
     clock = _Clock(friday)
     brain = Brain(":memory:", "demo", clock=clock, embedder=embedder, settings={"seed": 0})
-    lines = list(_lines(friday))
+    lines = list(_read_lines(friday))
     try:
-        done = 0
-        for day, (_, of_day) in enumerate(groupby(lines, key=lambda line: line.at.date())):
-            for _, group in groupby(of_day, key=lambda line: line.is_attempt):
+        loaded_count = 0
+        for day, (_, lines_of_day) in enumerate(groupby(lines, key=lambda line: line.at.date())):
+            # Each run of notes is one batch, so that attempts keep their place between the notes.
+            for _, group in groupby(lines_of_day, key=lambda line: line.is_attempt):
                 batch = list(group)
                 clock.now = batch[-1].at
-                _live_through(brain, batch)
-                done += len(batch)
+                _store_lines(brain, batch)
+                loaded_count += len(batch)
             if lived_in:
-                end_day(brain, day)
+                simulate_activity(brain, day)
             if progress:
-                progress(done, len(lines))
+                progress(loaded_count, len(lines))
     except BaseException:
         brain.close()
         raise
@@ -70,24 +78,27 @@ def open_demo(
 
 def _latest_friday_evening() -> datetime:
     now = datetime.now()
-    evening = datetime.combine(now.date() - timedelta(days=(now.weekday() - 4) % 7), time(17))
+    days_since_friday = (now.weekday() - _WEEKDAYS.index("Fri")) % 7
+    evening = datetime.combine(now.date() - timedelta(days=days_since_friday), time(17))
     return (evening if evening <= now else evening - timedelta(weeks=1)).astimezone()
 
 
-def _lines(friday: datetime) -> Iterator[_Line]:
+def _read_lines(friday: datetime) -> Iterator[_Line]:
+    """The lines of notes.txt, dated so that its last week ends on `friday`."""
     first_monday = friday.date() - timedelta(weeks=_WEEKS - 1, days=4)
     day, episode = first_monday, ""
     for line in (files(__name__) / "notes.txt").read_text(encoding="utf-8").splitlines():
-        if line.startswith("=="):
+        if line.startswith("=="):  # a heading, such as "== 1 Mon planning"
             _, week, weekday, topic = line.split()
             day = first_monday + timedelta(weeks=int(week) - 1, days=_WEEKDAYS.index(weekday))
             episode = f"{topic} {day}"
         elif line[:1].isdigit():
-            hour, text = line.split(" ", 1)
-            yield _Line(datetime.combine(day, time.fromisoformat(hour)).astimezone(), episode, text)
+            time_of_day, text = line.split(" ", 1)
+            at = datetime.combine(day, time.fromisoformat(time_of_day)).astimezone()
+            yield _Line(at, episode, text)
 
 
-def _live_through(brain: Brain, lines: list[_Line]) -> None:
+def _store_lines(brain: Brain, lines: list[_Line]) -> None:
     notes = []
     for line in lines:
         if line.is_attempt:
