@@ -1,4 +1,4 @@
-"""Read concepts from a view: what each is a kind of, and the attributes that come down to it."""
+"""Read stored concepts: their parents and children, and the attributes that they inherit."""
 
 import json
 from typing import Any
@@ -11,108 +11,132 @@ from ecphora.core.indexes.memories import CURRENT
 from ecphora.graph.edges import Web, thing
 
 Attributes = dict[str, Any]
+# What `concepts.add` stores as the data of a concept's memory: "name" and "attributes", and
+# "parent" and "description" if they were given.
+Definition = dict[str, Any]
 
-_MOST_ANCESTORS = 1000
-_MOST_RELATIVES = 1000
+_MAX_ANCESTORS = 1000
+_MAX_LINKS_READ = 1000  # for one name
 
 
-def rows_of(view: View, label: str = CONCEPT) -> Array:
-    """The rows of the current concepts, or of those with a label."""
+def concept_rows(view: View, label: str = CONCEPT) -> Array:
+    """The index rows of the current memories with a label: by default, of every concept."""
     memories = view.index.memories
     rows = memories.labelled(label)
     current: Array = rows[memories.status.values[rows] == CURRENT]
     return current
 
 
+def concept_ids(view: View, label: str = CONCEPT) -> list[str]:
+    """The memory ids of `concept_rows`."""
+    return view.index.memories.ids_of(concept_rows(view, label))
+
+
 def id_of(view: View, name: str) -> str | None:
-    entries = view.entries(rows_of(view, f"key:{concept_key(name)}")[-1:].tolist())
-    return entries[0].id if entries and CONCEPT in entries[0].labels else None
+    """The id of the memory that holds the current version of a concept, if there is one."""
+    rows = concept_rows(view, f"key:{concept_key(name)}")
+    latest = view.entries(rows[-1:].tolist())
+    return latest[0].id if latest and CONCEPT in latest[0].labels else None
 
 
-def fields_of(view: View, id: str) -> Attributes:
-    """The name, parent, description and attributes, as they were given."""
-    fields: Attributes = json.loads(view.entry(id).state.data or "{}")
-    return fields
+def definition_of(view: View, id: str) -> Definition:
+    definition: Definition = json.loads(view.entry(id).state.data or "{}")
+    return definition
 
 
-def present(view: View, id: str) -> Concept:
-    fields = fields_of(view, id)
-    own, learned = fields["attributes"], _learned(view, fields["name"])
-    above = _merged(view, ancestors(view, fields["name"]))
+def read_concept(view: View, id: str) -> Concept:
+    definition = definition_of(view, id)
+    name, declared = definition["name"], definition["attributes"]
+    learned = _learned_attributes(view, name)
+    inherited = _merged_attributes(view, ancestors(view, name))
     return Concept(
         id=id,
-        name=fields["name"],
-        parent=fields.get("parent"),
-        description=fields.get("description"),
-        attributes=own,
-        learned={key: learned[key] for key in learned if key not in own},
-        inherited={key: above[key] for key in above if key not in own | learned},
+        name=name,
+        parent=definition.get("parent"),
+        description=definition.get("description"),
+        attributes=declared,
+        learned={key: learned[key] for key in learned if key not in declared},
+        inherited={key: inherited[key] for key in inherited if key not in declared | learned},
     )
 
 
 def attributes(view: View, name: str) -> Attributes:
-    return _merged(view, [name, *ancestors(view, name)])
+    """The declared, learned and inherited attributes together."""
+    return _merged_attributes(view, [name, *ancestors(view, name)])
 
 
 def parents(view: View, name: str) -> list[str]:
+    """The parent that `concepts.add` declared, then the parents from `is_a` links."""
     id = id_of(view, name)
-    declared = fields_of(view, id).get("parent") if id else None
-    linked = _linked(view, name, "is_a", forward=True)
-    return _distinct([declared, *linked] if declared else linked)
+    declared = definition_of(view, id).get("parent") if id else None
+    linked = _linked_names(view, name, "is_a", forward=True)
+    return _distinct_names([declared, *linked] if declared else linked)
 
 
 def ancestors(view: View, name: str) -> list[str]:
-    line, seen = [name], {concept_key(name)}
-    for child in line:
-        if len(line) > _MOST_ANCESTORS:
+    """Breadth first, so the nearest come first."""
+    queue, seen_keys = [name], {concept_key(name)}
+    for child in queue:  # the loop also visits the names that it appends
+        if len(queue) > _MAX_ANCESTORS:
             break
         for parent in parents(view, child):
-            if concept_key(parent) not in seen:
-                seen.add(concept_key(parent))
-                line.append(parent)
-    return line[1:]
+            if concept_key(parent) not in seen_keys:
+                seen_keys.add(concept_key(parent))
+                queue.append(parent)
+    return queue[1:]
 
 
 def children(view: View, name: str) -> list[str]:
-    ids = view.index.memories.ids_of(rows_of(view, f"parent:{concept_key(name)}"))
-    declared = [fields_of(view, id)["name"] for id in ids]
-    return _distinct(declared + _linked(view, name, "is_a", forward=False))
+    ids = concept_ids(view, f"parent:{concept_key(name)}")
+    declared = [definition_of(view, id)["name"] for id in ids]
+    return _distinct_names(declared + _linked_names(view, name, "is_a", forward=False))
 
 
 def related(view: View, name: str) -> list[str]:
-    outward = _linked(view, name, "related_to", forward=True)
-    return _distinct(outward + _linked(view, name, "related_to", forward=False))
+    outgoing = _linked_names(view, name, "related_to", forward=True)
+    incoming = _linked_names(view, name, "related_to", forward=False)
+    return _distinct_names(outgoing + incoming)
 
 
-def _merged(view: View, names: list[str]) -> Attributes:
-    """The attributes of several concepts. Those of an earlier one win."""
-    found: Attributes = {}
+def _merged_attributes(view: View, names: list[str]) -> Attributes:
+    """The attributes of several concepts.
+
+    A concept earlier in `names` wins over a later one, and a declared value over a learned one.
+    """
+    merged: Attributes = {}
     for name in reversed(names):
         if id := id_of(view, name):
-            found |= _learned(view, name) | fields_of(view, id)["attributes"]
-    return found
+            merged |= _learned_attributes(view, name) | definition_of(view, id)["attributes"]
+    return merged
 
 
-def _learned(view: View, name: str) -> Attributes:
+def _learned_attributes(view: View, name: str) -> Attributes:
     frame = view.get(Frame, frame_id(concept_key(name)))
     return dict(json.loads(frame.attributes)) if frame else {}
 
 
-def _linked(view: View, name: str, kind: str, *, forward: bool) -> list[str]:
-    """The names that links and memories, other than those of concepts, tie to this very name."""
+def _linked_names(view: View, name: str, kind: str, *, forward: bool) -> list[str]:
+    """The names at the other end of the links of one `kind` that start (`forward`) or end here.
+
+    The links come from `Brain.link` and from memories such as "A beagle is a dog". A link that a
+    concept's own memory states is left out, since callers read that from the definition.
+    """
     node = thing(name)
-    found = []
-    for edge in Web(view).stated(node, _MOST_RELATIVES):
-        near, far = (edge.start, edge.end) if forward else (edge.end, edge.start)
-        is_declared = edge.entry is not None and CONCEPT in edge.entry.labels
-        joins_names = near.key == node.key != far.key and far.kind != "memory"
-        if edge.kind == kind and joins_names and not is_declared:
-            found.append(far.text)
-    return found
+    names = []
+    for edge in Web(view).stated(node, _MAX_LINKS_READ):
+        this_end, other_end = (edge.start, edge.end) if forward else (edge.end, edge.start)
+        is_from_concept = edge.entry is not None and CONCEPT in edge.entry.labels
+        # The graph also returns the links of names that only share a word with this one.
+        is_exact_name = this_end.key == node.key
+        leads_to_other_name = other_end.key != node.key and other_end.kind != "memory"
+        if edge.kind == kind and is_exact_name and leads_to_other_name and not is_from_concept:
+            names.append(other_end.text)
+    return names
 
 
-def _distinct(names: list[str]) -> list[str]:
-    first: dict[str, str] = {}
+def _distinct_names(names: list[str]) -> list[str]:
+    """Of names that differ only in case or spacing, keep the first."""
+    by_key: dict[str, str] = {}
     for name in names:
-        first.setdefault(concept_key(name), name)
-    return list(first.values())
+        by_key.setdefault(concept_key(name), name)
+    return list(by_key.values())

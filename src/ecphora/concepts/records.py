@@ -1,11 +1,17 @@
-"""A vector that a user gave a concept."""
+"""How concepts are stored.
+
+A concept itself is a memory with the label `CONCEPT` and a key from `concept_key`. Two records can
+go with it: a vector that the user gave, and the attributes that `Brain.sleep` learned.
+"""
 
 from ecphora.core.records.base import Stored, make_id
 from ecphora.language.words import fold
 
+CONCEPT = "concept"  # the label of a concept's memory
+
 
 class GivenVector(Stored, frozen=True, kw_only=True):
-    """Its source is the version of the concept that it was given to."""
+    """The vector of `concepts.add(vector=...)`. `sources` holds the id of the memory it wrote."""
 
     prefix = "given-vector"
 
@@ -13,7 +19,10 @@ class GivenVector(Stored, frozen=True, kw_only=True):
 
 
 class Frame(Stored, frozen=True, kw_only=True):
-    """The features that most instances of a concept share. The instances are its sources."""
+    """A concept's learned attributes: those that `Brain.sleep` found in most of its instances.
+
+    An instance is a child concept, or a memory about the concept. `sources` holds their ids.
+    """
 
     prefix = "frame"
 
@@ -21,13 +30,10 @@ class Frame(Stored, frozen=True, kw_only=True):
 
 
 def frame_id(key: str) -> str:
-    """`key` is that of the concept's memory."""
+    """The id of a concept's `Frame`. `key` comes from `concept_key`."""
     return make_id(Frame.prefix, key)
 
 
-CONCEPT = "concept"  # the label of a concept's memory
-
-
 def concept_key(name: str) -> str:
-    """The key of a concept's memory."""
+    """The key of a concept's memory: "Sheep  Dog" gives "concept:sheep dog"."""
     return "concept:" + " ".join(fold(name).split())

@@ -12,6 +12,6 @@ class Concept:
     name: str
     parent: str | None
     description: str | None
-    attributes: dict[str, Any]  # its own
-    learned: dict[str, Any]  # those that `sleep` found to recur in its cases
-    inherited: dict[str, Any]  # those of its ancestors that it does not set itself
+    attributes: dict[str, Any]  # those that `concepts.add` gave this concept
+    learned: dict[str, Any]  # those that `sleep` found in most of its children and mentions
+    inherited: dict[str, Any]  # its ancestors' attributes, except those in the two above

@@ -1,55 +1,49 @@
-"""Concepts as points. A concept's vector is the one that it was given, or else the model's."""
+"""Concepts' vectors: the one that the user gave, or else the embedding of the concept's text."""
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ecphora.concepts.hierarchy import fields_of, rows_of
+from ecphora.concepts.hierarchy import definition_of
 from ecphora.concepts.records import GivenVector
 from ecphora.core import Draft, View
-from ecphora.core.models.base import unit
 from ecphora.core.records.base import make_id
 from ecphora.errors import InputError
 
-Floats = NDArray[np.float32]
+Vector = NDArray[np.float32]
 
-_LONGEST = 65_536
+_MAX_DIMENSIONS = 65_536
 
 
-def checked_vector(vector: ArrayLike) -> Floats:
+def check_vector(vector: ArrayLike) -> Vector:
     try:
         values = np.asarray(vector, dtype=np.float32)
-        if values.ndim == 1 and 0 < len(values) <= _LONGEST and np.isfinite(values).all():
+        if values.ndim == 1 and 0 < len(values) <= _MAX_DIMENSIONS and np.isfinite(values).all():
             return values
     except (TypeError, ValueError):
         pass
-    raise InputError(f"A vector must be a flat list of 1 to {_LONGEST:,} finite numbers.")
+    raise InputError(f"A vector must be a flat list of 1 to {_MAX_DIMENSIONS:,} finite numbers.")
 
 
-def give_vector(draft: Draft, id: str, vector: Floats) -> None:
-    draft.put(GivenVector(id=_record_id(draft, id), sources=(id,), values=tuple(vector.tolist())))
+def store_vector(draft: Draft, id: str, vector: Vector) -> None:
+    """Store the user's vector for the concept whose memory has this id."""
+    record_id = _given_vector_id(draft, id)
+    draft.put(GivenVector(id=record_id, sources=(id,), values=tuple(vector.tolist())))
 
 
-def vector_of(view: View, id: str) -> Floats | None:
-    given = view.get(GivenVector, _record_id(view, id))
-    if given and view.status(given.sources[0]) != "forgotten":
-        return np.array(given.values, dtype=np.float32)
+def vector_of(view: View, id: str) -> Vector | None:
+    """The vector of the concept whose memory has this id, or None if it has none."""
+    record = view.get(GivenVector, _given_vector_id(view, id))
+    # A concept that was removed and added again doesn't get its old vector back.
+    if record and view.status(record.sources[0]) != "forgotten":
+        return np.array(record.values, dtype=np.float32)
     memories, vectors = view.index.memories, view.index.vectors
     if (row := memories.row(id)) is None:
         return None
-    first = memories.passages_of(row)[:1]
-    return np.asarray(vectors.units(first)[0]) if vectors.filled.values[first].all() else None
+    first_passage = memories.passages_of(row)[:1]
+    is_embedded = vectors.filled.values[first_passage].all()
+    return np.asarray(vectors.units(first_passage)[0]) if is_embedded else None
 
 
-def cosines(view: View, vector: Floats) -> dict[str, float]:
-    """By id, for the concepts that have a vector of the same length."""
-    points = {id: vector_of(view, id) for id in view.index.memories.ids_of(rows_of(view))}
-    return {
-        id: float(unit(point) @ unit(vector))
-        for id, point in points.items()
-        if point is not None and len(point) == len(vector)
-    }
-
-
-def _record_id(view: View, id: str) -> str:
-    """By the concept's name, so that the vector outlasts the version that it was given to."""
-    return make_id(GivenVector.prefix, fields_of(view, id)["name"])
+def _given_vector_id(view: View, id: str) -> str:
+    """Made from the concept's name, since the id of its memory changes with every update."""
+    return make_id(GivenVector.prefix, definition_of(view, id)["name"])

@@ -5,14 +5,19 @@ from datetime import datetime
 
 from ecphora.core.records.base import Stored
 
-FADING = "fading"  # the label of every item that is not pinned
-LEADING = "leading"  # the label of goals and hypotheses
+# Labels by which stored items are looked up.
+FADING = "fading"  # on every item that is not pinned
+GOAL_OR_HYPOTHESIS = "leading"  # on every item of kind "goal" or "hypothesis"
 
-_SHORTEST_SENTENCE = 3  # words
+_MIN_SENTENCE_WORDS = 3
 
 
 class StoredItem(Stored, frozen=True, kw_only=True):
-    """Once sleep has made a memory of it, that memory is its source."""
+    """One value under a key.
+
+    Its `sources` are empty until `Brain.sleep` copies the item into a long-term memory. From then
+    on they hold that memory's id, so that the item is not copied twice.
+    """
 
     prefix = "working"
 
@@ -21,12 +26,15 @@ class StoredItem(Stored, frozen=True, kw_only=True):
     kind: str
     importance: float
     pinned: bool = False
-    touched_at: datetime
+    touched_at: datetime  # the last `put` or `get`
 
     @property
     def text(self) -> str:
-        """The item in words. A value such as 5432 means nothing without its key."""
+        """The item in words: a sentence as it is, and any other value after its key.
+
+        A value such as 5432 means nothing alone, so it reads "port: 5432".
+        """
         value = json.loads(self.value)
         if not isinstance(value, str):
             return f"{self.key}: {self.value}"
-        return value if len(value.split()) >= _SHORTEST_SENTENCE else f"{self.key}: {value}"
+        return value if len(value.split()) >= _MIN_SENTENCE_WORDS else f"{self.key}: {value}"

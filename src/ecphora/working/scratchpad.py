@@ -10,19 +10,21 @@ from ecphora import checks
 from ecphora.core import Draft, Engine, View
 from ecphora.core.records.base import make_id
 from ecphora.errors import InputError
-from ecphora.working.fading import by_priority, expiry, priority, time_left
-from ecphora.working.records import FADING, LEADING, StoredItem
+from ecphora.working.fading import by_priority, expiry, priority, seconds_left
+from ecphora.working.records import FADING, GOAL_OR_HYPOTHESIS, StoredItem
 from ecphora.working.results import WorkingItem
 
-_LEADING_KINDS = ("goal", "hypothesis")
-_BOOKKEEPING = "bookkeeping"  # the kind of the notes that doors keep for themselves
+# The kind of the items in which `ecphora.tiers` and `ecphora.regions` keep their own state, such
+# as the consolidation queue.
+_BOOKKEEPING = "bookkeeping"
 
 
 class Working:
     """Values by key. An item's priority is its importance, halved for each half-life untouched.
 
-    The settings `working_capacity` and `working_half_life` give the size and the pace. Items are
-    scratch: they are lost when evicted, or after a week untouched, unless `sleep` promoted them.
+    The setting `working_capacity` is the number of items, and `working_half_life` the half-life in
+    seconds. An item is lost when it is evicted, or after a week untouched, unless `sleep` has
+    copied it into a memory.
     """
 
     def __init__(self, engine: Engine) -> None:
@@ -32,8 +34,9 @@ class Working:
         return len(self.items())
 
     def __contains__(self, key: object) -> bool:
-        with suppress(InputError), self._engine.view() as view:  # what can't be a key is not held
-            return _find(view, key) is not None
+        # An invalid key, such as "" or None, gives False rather than an error.
+        with suppress(InputError), self._engine.view() as view:
+            return _find_unexpired(view, key) is not None
         return False
 
     def put(
@@ -45,16 +48,23 @@ class Working:
         kind: str = "note",
         pinned: bool = False,
     ) -> WorkingItem | None:
-        """Hold a text or plain data. When there is no room, the item of lowest priority goes.
+        """Hold a value. When there is no room, the item of lowest priority is evicted.
 
-        Returns None if that is the new one. A "goal" or a "hypothesis" leads `context`. A pinned
-        item never fades, is never evicted and takes up no room.
+        Returns the item, or None if the new item has the lowest priority and so was not kept.
+
+        - `key`: the item's name. An item that already has this key is replaced.
+        - `value`: a text, or any plain JSON data.
+        - `importance`: from 0 to 1. The item's priority starts at this.
+        - `kind`: a label to list or clear by. A "goal" or a "hypothesis" comes first in `context`.
+        - `pinned`: the item never fades, is never evicted and takes up no room.
         """
         key, kind = checks.label(key, "key"), checks.label(kind, "kind")
-        labels = () if checks.flag(pinned, "pinned") else (FADING,)
+        labels = [] if checks.flag(pinned, "pinned") else [FADING]
+        if kind in ("goal", "hypothesis"):
+            labels.append(GOAL_OR_HYPOTHESIS)
         item = StoredItem(
-            id=_id(key),
-            labels=(*labels, LEADING) if kind in _LEADING_KINDS else labels,
+            id=_item_id(key),
+            labels=tuple(labels),
             key=key,
             value=checks.plain_data(value, "value") or "null",
             kind=kind,
@@ -62,14 +72,19 @@ class Working:
             pinned=pinned,
             touched_at=self._engine.now(),
         )
-        return self._engine.commit(lambda draft: _admit(draft, item))
+        return self._engine.commit(lambda draft: _put_item(draft, item))
 
     def get(self, key: str, default: Any = None, *, boost: float = 0.05) -> Any:
-        """The value under a key. Access adds `boost` to its importance and restarts its fading."""
+        """The value of an item. Getting it raises its importance and restarts its fading.
+
+        - `key`: the item's name.
+        - `default`: what to return if there is no such item.
+        - `boost`: from 0 to 1, how much to add to its importance, which stops at 1.
+        """
         boost = checks.number(boost, "boost")
 
         def plan(draft: Draft) -> Any:
-            if (item := _find(draft, key)) is None:
+            if (item := _find_unexpired(draft, key)) is None:
                 return default
             if not item.pinned:
                 importance = min(item.importance + boost, 1.0)
@@ -80,71 +95,90 @@ class Working:
         return self._engine.commit(plan)
 
     def items(self, kind: str | None = None) -> list[WorkingItem]:
-        """The items, or those of one kind, highest priority first. Looking boosts none of them."""
+        """The items, highest priority first. Unlike `get`, this changes none of them.
+
+        - `kind`: list only the items of this kind. By default, every kind but "bookkeeping".
+        """
         kind = checks.optional_label(kind, "kind")
         with self._engine.view() as view:
-            return [_present(view, item) for item in by_priority(view, _of_kind(view, kind))]
+            items = by_priority(view, _items_of_kind(view, kind))
+            return [_to_result(view, item) for item in items]
 
     def remove(self, key: str) -> bool:
-        """Let go of an item. Says whether it was there."""
+        """Delete the item with this `key`. Returns whether there was one."""
 
         def plan(draft: Draft) -> bool:
-            if item := _find(draft, key):
+            if item := _find_unexpired(draft, key):
                 draft.delete(StoredItem, item.id)
             return item is not None
 
         return self._engine.commit(plan)
 
     def clear(self, kind: str | None = None) -> int:
-        """Let go of every item, or of those of one kind. Returns how many there were."""
+        """Delete items, pinned or not. Returns how many there were.
+
+        - `kind`: delete only the items of this kind. By default, every kind but "bookkeeping".
+        """
         kind = checks.optional_label(kind, "kind")
 
         def plan(draft: Draft) -> int:
-            items = _of_kind(draft, kind)
+            items = _items_of_kind(draft, kind)
             for item in items:
                 draft.delete(StoredItem, item.id)
-            return len(by_priority(draft, items))
+            unexpired = by_priority(draft, items)
+            return len(unexpired)
 
         return self._engine.commit(plan)
 
 
-def _admit(draft: Draft, item: StoredItem) -> WorkingItem | None:
-    before = draft.get(StoredItem, item.id)
-    if before and before.value == item.value:
-        item = replace(item, sources=before.sources)
-    if not item.pinned:
-        draft.guard("working")
-        # From the catalog, since an item that the store has let go still has its place there.
-        others = [id for id in draft.index.catalog.ids(StoredItem.prefix, FADING) if id != item.id]
-        ranked = by_priority(draft, [item, *draft.get_many(StoredItem, others).values()])
-        kept = {held.id for held in ranked[: draft.settings.working_capacity]}
-        has_place = before is not None and not before.pinned
-        if item.id not in kept and not has_place:
-            return None
-        for id in others:
-            if id not in kept:
-                draft.delete(StoredItem, id)
+def _put_item(draft: Draft, item: StoredItem) -> WorkingItem | None:
+    previous = draft.get(StoredItem, item.id)
+    if previous and previous.value == item.value:
+        # Keep the id of the memory that sleep made of this value, so that it makes no second one.
+        item = replace(item, sources=previous.sources)
+    if not item.pinned and not _make_room(draft, item, previous):
+        return None
     draft.put(item, expires=expiry(draft, item))
-    return _present(draft, item)
+    return _to_result(draft, item)
 
 
-def _of_kind(view: View, kind: str | None) -> list[StoredItem]:
-    """Bookkeeping is left out unless it is asked for, so that tidying up can't lose it."""
+def _make_room(draft: Draft, item: StoredItem, previous: StoredItem | None) -> bool:
+    """Evict the lowest priorities past the capacity. False if `item` is to be refused instead.
+
+    An item that overwrites an unpinned `previous` one takes its slot, so it is never refused.
+    """
+    draft.guard("working")  # or two writers at once could both take the last slot
+    # The index's catalog also lists the items that the store has expired, which need deleting too.
+    unpinned_ids = draft.index.catalog.ids(StoredItem.prefix, FADING)
+    other_ids = [id for id in unpinned_ids if id != item.id]
+    ranked = by_priority(draft, [item, *draft.get_many(StoredItem, other_ids).values()])
+    kept_ids = {kept.id for kept in ranked[: draft.settings.working_capacity]}
+    has_slot = previous is not None and not previous.pinned
+    if item.id not in kept_ids and not has_slot:
+        return False
+    for id in other_ids:
+        if id not in kept_ids:
+            draft.delete(StoredItem, id)
+    return True
+
+
+def _items_of_kind(view: View, kind: str | None) -> list[StoredItem]:
+    """No kind means all but bookkeeping, so that `clear()` can't wipe the consolidation queue."""
     if kind is None:
         return [item for item in view.find(StoredItem) if item.kind != _BOOKKEEPING]
     return [item for item in view.find(StoredItem) if item.kind == kind]
 
 
-def _id(key: object) -> str:
+def _item_id(key: object) -> str:
     return make_id(StoredItem.prefix, checks.label(key, "key"))
 
 
-def _find(view: View, key: object) -> StoredItem | None:
-    item = view.get(StoredItem, _id(key))
-    return item if item and time_left(view, item) > 0 else None
+def _find_unexpired(view: View, key: object) -> StoredItem | None:
+    item = view.get(StoredItem, _item_id(key))
+    return item if item and seconds_left(view, item) > 0 else None
 
 
-def _present(view: View, item: StoredItem) -> WorkingItem:
+def _to_result(view: View, item: StoredItem) -> WorkingItem:
     return WorkingItem(
         key=item.key,
         value=json.loads(item.value),
