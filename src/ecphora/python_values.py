@@ -1,4 +1,13 @@
-"""Python values as JSON and numpy arrays, so that reading one back never runs code."""
+"""Store Python values that JSON lacks (tuples, sets, bytes, dates, numpy) without using pickle.
+
+Reading a value back therefore never runs code. A value is split into two parts:
+
+- its layout: JSON, in which each type that JSON lacks is tagged, so that the tuple (1, 2) becomes
+  {"$type": "tuple", "value": [1, 2]};
+- its arrays: the numpy arrays and bytes in it, to which the layout refers by their position.
+
+The tiers, the regions and the LangGraph adapter use this. A `Brain` itself takes only plain JSON.
+"""
 
 import base64
 import io
@@ -7,8 +16,7 @@ import math
 from collections import OrderedDict
 from collections.abc import Callable
 from datetime import date, datetime, time
-from hashlib import sha256
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,123 +25,135 @@ from ecphora.errors import InputError
 
 Arrays = list[NDArray[Any]]
 
-_TAG = "$type"
-_COLLECTIONS = {"tuple": tuple, "set": set, "frozenset": frozenset}
-_BINARY = {"bytes": bytes, "bytearray": bytearray}
-_TIMES: dict[str, Any] = {"date": date, "datetime": datetime, "time": time}
-_BUILDERS: dict[str, Callable[[Any], Any]] = {
-    **_COLLECTIONS,
-    **{name: kind.fromisoformat for name, kind in _TIMES.items()},
-    "float": float,
+_TYPE_KEY = "$type"
+# The next four are keyed by the tag that a layout has under `_TYPE_KEY`.
+_COLLECTION_TYPES = {"tuple": tuple, "set": set, "frozenset": frozenset}
+_BINARY_TYPES = {"bytes": bytes, "bytearray": bytearray}
+_TIME_TYPES: dict[str, Any] = {"date": date, "datetime": datetime, "time": time}
+_DECODERS: dict[str, Callable[[Any], Any]] = {
+    **_COLLECTION_TYPES,
+    **{tag: time_type.fromisoformat for tag, time_type in _TIME_TYPES.items()},
+    "float": float,  # "nan", "inf" or "-inf"
     "dict": dict,
     "OrderedDict": OrderedDict,
-    "number": lambda pair: np.dtype(pair[0]).type(pair[1]),
+    "number": lambda pair: np.dtype(pair[0]).type(pair[1]),  # such as ["float32", 0.5]
 }
+_NUMPY_NUMBER_KINDS = "biuf"  # numpy's codes for bool, signed integer, unsigned integer and float
 
 
 class UnsafeValueError(InputError):
-    """Only pickle could keep the value."""
+    """The value is of a type that only pickle could store."""
+
+
+class Encoded(NamedTuple):
+    layout: Any
+    arrays: Arrays
+
+
+def encode(value: Any) -> Encoded:
+    """Split a value into its layout and its arrays, or raise `UnsafeValueError`."""
+    arrays: Arrays = []
+    try:
+        return Encoded(_encode(value, arrays), arrays)
+    except RecursionError:
+        raise UnsafeValueError("The value contains itself, or is nested too deeply.") from None
 
 
 def to_data(value: Any) -> Any:
-    """A value as plain JSON data. What is plain already stays as it is."""
-    arrays: Arrays = []
-    layout = _layout_of(value, arrays)
-    if not arrays:
-        return layout
+    """A value as plain JSON data, with any arrays in base64. Plain data stays as it is."""
+    encoded = encode(value)
+    if not encoded.arrays:
+        return encoded.layout
     archive = io.BytesIO()
-    _save(archive, layout, arrays)
+    write_archive(archive, encoded)
     return _tagged("archive", base64.b64encode(archive.getvalue()).decode())
 
 
 def to_storable(value: Any) -> Any:
-    """`to_data`, or else the value itself: JSON takes a subclass of a plain type as that type."""
+    """Like `to_data`, but a value that it refuses is returned unchanged.
+
+    The brain then stores what JSON can take, such as a `defaultdict` as a dict, and raises
+    `InputError` for the rest.
+    """
     try:
         return to_data(value)
     except UnsafeValueError:
         return value
 
 
-def digest_of(value: Any) -> str:
-    arrays: Arrays = []
-    layout = json.dumps(_layout_of(value, arrays)).encode()
-    return sha256(repr([layout, *(array.tobytes() for array in arrays)]).encode()).hexdigest()
-
-
 def from_data(data: Any) -> Any:
-    """What `to_data` was given. Plain data from anywhere else stays as it is."""
-    return _rebuild(data, [])
+    """The inverse of `to_data`. Plain data that `to_data` didn't make stays as it is."""
+    return _decode(data, [])
 
 
-def write_archive(file: IO[bytes], value: Any) -> None:
-    """An .npz file: the value's arrays, and its layout as JSON."""
-    arrays: Arrays = []
-    _save(file, _layout_of(value, arrays), arrays)
+def write_archive(file: IO[bytes], encoded: Encoded) -> None:
+    """Write an .npz file: the arrays as "arr_0", "arr_1" and so on, and the JSON as "layout"."""
+    layout_bytes = np.frombuffer(json.dumps(encoded.layout).encode(), np.uint8)
+    np.savez(file, *encoded.arrays, layout=layout_bytes)
 
 
 def read_archive(file: IO[bytes]) -> Any:
+    """The value in a file from `write_archive`."""
     with np.load(file, allow_pickle=False) as archive:
-        arrays = [archive[f"arr_{place}"] for place in range(len(archive.files) - 1)]
-        return _rebuild(json.loads(archive["layout"].tobytes()), arrays)
+        array_count = len(archive.files) - 1  # the other file is the layout
+        arrays = [archive[f"arr_{position}"] for position in range(array_count)]
+        return _decode(json.loads(archive["layout"].tobytes()), arrays)
 
 
-def _save(file: IO[bytes], layout: Any, arrays: Arrays) -> None:
-    np.savez(file, *arrays, layout=np.frombuffer(json.dumps(layout).encode(), np.uint8))
+def _tagged(tag: str, value: Any) -> dict[str, Any]:
+    return {_TYPE_KEY: tag, "value": value}
 
 
-def _tagged(kind: str, value: Any) -> dict[str, Any]:
-    return {_TAG: kind, "value": value}
+def _encode(value: Any, arrays: Arrays) -> Any:
+    """Return the value's layout, and append its arrays to `arrays`.
 
-
-def _layout_of(value: Any, arrays: Arrays) -> Any:
-    try:
-        return _flatten(value, arrays)
-    except RecursionError:
-        raise UnsafeValueError("The value contains itself, or is nested too deeply.") from None
-
-
-def _flatten(value: Any, arrays: Arrays) -> Any:
-    """Types are matched exactly, since a subclass would come back as something else."""
-    kind = type(value)
-    if kind is float and not math.isfinite(value):
+    Types are matched exactly, since a subclass would be read back as its base class.
+    """
+    cls = type(value)
+    if cls is float and not math.isfinite(value):
         return _tagged("float", repr(value))
-    if value is None or kind in (bool, int, float, str):
+    if value is None or cls in (bool, int, float, str):
         return value
-    if kind is list:
-        return [_flatten(item, arrays) for item in value]
-    if kind is dict and _TAG not in value and all(type(key) is str for key in value):
-        return {key: _flatten(item, arrays) for key, item in value.items()}
-    if kind is dict or kind is OrderedDict:
-        return _tagged(kind.__name__, _flatten([[*pair] for pair in value.items()], arrays))
-    if kind in _COLLECTIONS.values():
-        return _tagged(kind.__name__, _flatten(list(value), arrays))
-    if kind in _TIMES.values():
-        return _tagged(kind.__name__, value.isoformat())
-    if isinstance(value, np.generic) and value.dtype.kind in "biuf" and value.itemsize <= 8:
-        return _tagged("number", [value.dtype.name, _flatten(value.item(), arrays)])
-    if kind in _BINARY.values():
+    if cls is list:
+        return [_encode(item, arrays) for item in value]
+    if cls is dict and _TYPE_KEY not in value and all(type(key) is str for key in value):
+        return {key: _encode(item, arrays) for key, item in value.items()}
+    if cls is dict or cls is OrderedDict:
+        pairs = [[key, item] for key, item in value.items()]
+        return _tagged(cls.__name__, _encode(pairs, arrays))
+    if cls in _COLLECTION_TYPES.values():
+        return _tagged(cls.__name__, _encode(list(value), arrays))
+    if cls in _TIME_TYPES.values():
+        return _tagged(cls.__name__, value.isoformat())
+    is_numpy_scalar = isinstance(value, np.generic)
+    # A number wider than 8 bytes would lose digits as a Python float, so it goes in an array.
+    if is_numpy_scalar and value.dtype.kind in _NUMPY_NUMBER_KINDS and value.itemsize <= 8:
+        return _tagged("number", [value.dtype.name, _encode(value.item(), arrays)])
+    if cls in _BINARY_TYPES.values():
         arrays.append(np.frombuffer(value, np.uint8))
-        return _tagged(kind.__name__, len(arrays) - 1)
-    if (kind is np.ndarray or isinstance(value, np.generic)) and not value.dtype.hasobject:
+        return _tagged(cls.__name__, len(arrays) - 1)
+    if (cls is np.ndarray or is_numpy_scalar) and not value.dtype.hasobject:
         arrays.append(np.asarray(value))
-        return _tagged("array" if kind is np.ndarray else "scalar", len(arrays) - 1)
-    what = "an array of objects" if kind is np.ndarray else f"a {kind.__name__}"
+        return _tagged("array" if cls is np.ndarray else "scalar", len(arrays) - 1)
+    what = "an array of objects" if cls is np.ndarray else f"a {cls.__name__}"
     raise UnsafeValueError(f"The value holds {what}, which is not plain data, bytes or numbers.")
 
 
-def _rebuild(layout: Any, arrays: Arrays) -> Any:
+def _decode(layout: Any, arrays: Arrays) -> Any:
     if isinstance(layout, list):
-        return [_rebuild(item, arrays) for item in layout]
+        return [_decode(item, arrays) for item in layout]
     if not isinstance(layout, dict):
         return layout
-    fields = {key: _rebuild(item, arrays) for key, item in layout.items()}
-    if fields.keys() != {_TAG, "value"}:
+    fields = {key: _decode(item, arrays) for key, item in layout.items()}
+    if fields.keys() != {_TYPE_KEY, "value"}:
         return fields
-    kind, value = str(fields[_TAG]), fields["value"]
-    if kind == "archive":
+    tag, value = str(fields[_TYPE_KEY]), fields["value"]
+    if tag == "archive":
         return read_archive(io.BytesIO(base64.b64decode(value)))
-    if kind in _BINARY and arrays:
-        return _BINARY[kind](arrays[value].tobytes())
-    if kind in ("array", "scalar") and arrays:
-        return arrays[value] if kind == "array" else arrays[value][()]
-    return _BUILDERS[kind](value) if kind in _BUILDERS else fields
+    if tag in _BINARY_TYPES and arrays:
+        return _BINARY_TYPES[tag](arrays[value].tobytes())
+    if tag == "array" and arrays:
+        return arrays[value]
+    if tag == "scalar" and arrays:
+        return arrays[value][()]  # indexing with () unwraps an array of no dimensions
+    return _DECODERS[tag](value) if tag in _DECODERS else fields

@@ -1,52 +1,63 @@
-"""Exact values under keys, kept as memories: what the key-value adapters share."""
+"""Keep a framework's values under keys, each as a memory. The adapters share this code."""
 
 import json
 import uuid
 from collections.abc import Iterable, Iterator
-from functools import partial
 from hashlib import sha256
 from typing import Any
 
 from ecphora import Brain, Memory
 
-_LONGEST_PLAIN_LABEL = 200
+_MAX_UNHASHED_CHARS = 200
 
 
-class Shelf:
-    """One framework's part of a brain. Every memory on it has the tag `label("")`."""
+class KeyedMemories:
+    """The memories of one framework in a brain.
 
-    def __init__(self, brain: Brain, name: str) -> None:
+    Their keys and tags start with the framework's name, as in "langgraph:users", so they can't
+    collide with those of another framework or of the user.
+    """
+
+    def __init__(self, brain: Brain, framework: str) -> None:
         self._brain = brain
-        self._name = name
+        self._framework = framework
+        # Every one of these memories has this tag. `Brain.forget` recognises an adapter's memory
+        # by it, and then forgets the earlier versions of the key too.
+        self.tag = self.label("")
 
     def label(self, name: str) -> str:
-        """A key or tag of this shelf. A name of any length or letters makes a valid one."""
-        if len(name) > _LONGEST_PLAIN_LABEL or not name.isprintable():
+        """A name as a key or tag for the brain. A long or unprintable name is hashed."""
+        if len(name) > _MAX_UNHASHED_CHARS or not name.isprintable():
             name = sha256(json.dumps(name).encode()).hexdigest()
-        return f"{self._name}:{name}"
+        return f"{self._framework}:{name}"
 
     def get(self, key: str) -> Memory | None:
         return self._brain.get(key=self.label(key))
 
     def all(self) -> Iterator[Memory]:
-        return self._brain.memories(tags=[self.label("")])
+        return self._brain.memories(tags=[self.tag])
 
-    def note(
+    def remember_arguments(
         self, key: str, text: str, data: dict[str, Any], tags: Iterable[str] = ()
     ) -> dict[str, Any]:
-        """What to remember for a value. Each write is a version of its own, with its own time."""
+        """The arguments of `Brain.remember` that store a value: `text` to recall it by, `data`."""
         return {
             "text": text,
             "key": self.label(key),
-            "source": self._name,
-            "tags": [self.label(""), *tags],
+            "source": self._framework,
+            "tags": [self.tag, *tags],
+            # Without this random id, the brain would take a second write of the same value for a
+            # repeat, and keep the first write's time.
             "data": {**data, "write": uuid.uuid4().hex},
         }
 
     def delete(self, key: str) -> None:
-        """Forget every version. The latest takes the earlier ones with it."""
-        latest = partial(
-            self._brain.memories, key=self.label(key), history=True, newest_first=True, limit=1
-        )
-        while version := next(latest(), None):
+        """Forget every version. Forgetting the latest normally covers the earlier versions."""
+        while version := self._latest_version(key):
             self._brain.forget(version.id)
+
+    def _latest_version(self, key: str) -> Memory | None:
+        versions = self._brain.memories(
+            key=self.label(key), history=True, newest_first=True, limit=1
+        )
+        return next(versions, None)

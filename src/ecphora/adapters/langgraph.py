@@ -6,7 +6,7 @@ import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import datetime
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from langgraph.store.base import (
     BaseStore,
@@ -24,7 +24,7 @@ from langgraph.store.base import (
 from langgraph.store.base.embed import get_text_at_path
 
 from ecphora import Brain, InputError, Memory
-from ecphora.adapters.shelf import Shelf
+from ecphora.adapters.keyed_memories import KeyedMemories
 from ecphora.python_values import from_data, to_storable
 from ecphora.settings import MOST_HITS
 
@@ -38,154 +38,188 @@ _OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
     "$lt": operator.lt,
     "$lte": operator.le,
 }
+# A field with one of these names is indexed by its value alone; any other as "name: value".
+_TEXT_FIELDS = ("text", "content", "memory")
+# Recall is asked for this many hits beyond the page, since hits put with index=False are dropped.
+_EXTRA_HITS = 100
+
+
+class _Candidate(NamedTuple):
+    memory: Memory
+    score: float | None  # None if the query didn't recall the memory
 
 
 class EcphoraStore(BaseStore):
-    """`get` returns exactly what was put; `search(query=...)` and `brain.recall` find it."""
+    """A LangGraph `BaseStore` that keeps its items in `brain`.
+
+    `get` returns exactly what was put, and `search(query=...)` and `brain.recall` can find it.
+    """
 
     def __init__(self, brain: Brain) -> None:
         self.brain = brain
-        self._shelf = Shelf(brain, "langgraph")
+        self._memories = KeyedMemories(brain, "langgraph")
 
     def batch(self, ops: Iterable[Op]) -> list[Result]:
-        """As in LangGraph's own stores, reads see the state before the batch's writes."""
+        """Run `ops`, LangGraph's get, put, search and list operations, and give each one's result.
+
+        As in LangGraph's own stores, the reads see the state before the batch's writes.
+        """
         ops = list(ops)
         for op in ops:
             validate_op_namespace(op)
         results = [self._read(op) for op in ops]
-        writes = {_key(op): op for op in ops if isinstance(op, PutOp)}
-        notes = [self._note(op) for op in writes.values() if op.value is not None]
-        if notes:
-            self.brain.remember_many(notes)
-        for key, op in writes.items():
-            if op.value is None:
-                self._shelf.delete(key)
+        last_puts = {_key_of(op): op for op in ops if isinstance(op, PutOp)}
+        writes = [self._remember_arguments(op) for op in last_puts.values() if op.value is not None]
+        if writes:
+            self.brain.remember_many(writes)
+        for key, op in last_puts.items():
+            if op.value is None:  # LangGraph's way to ask for a delete
+                self._memories.delete(key)
         return results
 
     async def abatch(self, ops: Iterable[Op]) -> list[Result]:
+        """Run `ops` as `batch` does, in a worker thread."""
         return await asyncio.to_thread(self.batch, list(ops))
 
     def _read(self, op: Op) -> Result:
         if isinstance(op, GetOp):
-            memory = self._shelf.get(_key(op))
-            return Item(**_fields(memory)) if memory else None
+            memory = self._memories.get(_key_of(op))
+            return Item(**_item_fields(memory)) if memory else None
         if isinstance(op, SearchOp):
-            found = (pair for pair in self._candidates(op) if _passes(pair[0], op.filter))
-            page = islice(found, op.offset, op.offset + op.limit)
-            return [SearchItem(**_fields(memory), score=score) for memory, score in page]
+            return self._search(op)
         if isinstance(op, ListNamespacesOp):
-            return self._namespaces(op)
+            return self._list_namespaces(op)
         return None
 
-    def _note(self, op: PutOp) -> dict[str, Any]:
+    def _remember_arguments(self, op: PutOp) -> dict[str, Any]:
         if not isinstance(op.value, Mapping):
             raise InputError(f"A store's value must be a dict, not {type(op.value).__name__}.")
-        earlier = self._shelf.get(_key(op))
+        previous = self._memories.get(_key_of(op))
         data = {
             "namespace": op.namespace,
             "key": op.key,
             "value": {name: to_storable(part) for name, part in op.value.items()},
-            "created_at": _fields(earlier)["created_at"].isoformat() if earlier else None,
+            # None on the first version, whose own time is the item's creation time.
+            "created_at": _item_fields(previous)["created_at"].isoformat() if previous else None,
             "is_indexed": op.index is not False,
         }
         if op.index is None:
-            lines = list(_lines(op.value))
+            lines = list(_text_lines(op.value))
         else:
             lines = [text for path in op.index or () for text in get_text_at_path(op.value, path)]
+        # A memory's text can't be empty, so an item with nothing to index gets its path.
         text = "\n".join(lines).strip() or "/".join([*op.namespace, op.key])
-        tags = [self._tag(op.namespace[:end]) for end in range(1, len(op.namespace) + 1)]
-        return self._shelf.note(_key(op), text, data, tags)
+        # A tag for each prefix of the namespace, since a search can name any of them.
+        prefixes = [op.namespace[:length] for length in range(1, len(op.namespace) + 1)]
+        tags = [self._namespace_tag(prefix) for prefix in prefixes]
+        return self._memories.remember_arguments(_key_of(op), text, data, tags)
 
-    def _tag(self, prefix: tuple[str, ...]) -> str:
-        return self._shelf.label(".".join(prefix))
+    def _namespace_tag(self, prefix: tuple[str, ...]) -> str:
+        return self._memories.label(".".join(prefix))
 
-    def _candidates(self, op: SearchOp) -> Iterator[tuple[Memory, float | None]]:
-        """What the query recalls, best first; then the rest, with no score."""
-        tags = [self._tag(op.namespace_prefix)]
-        ranked = set()
+    def _search(self, op: SearchOp) -> list[SearchItem]:
+        matching = (
+            candidate
+            for candidate in self._candidates(op)
+            if _passes_filter(candidate.memory, op.filter)
+        )
+        page = islice(matching, op.offset, op.offset + op.limit)
+        return [SearchItem(**_item_fields(memory), score=score) for memory, score in page]
+
+    def _candidates(self, op: SearchOp) -> Iterator[_Candidate]:
+        """What the query recalls in the namespace, best first; then the namespace's other items."""
+        tags = [self._namespace_tag(op.namespace_prefix)]
+        recalled_ids = set()
         if op.query and op.query.strip():
-            limit = MOST_HITS if op.filter else min(op.offset + op.limit + 100, MOST_HITS)
+            # A filter can reject any number of hits, so it gets as many as recall will give.
+            limit = MOST_HITS if op.filter else min(op.offset + op.limit + _EXTRA_HITS, MOST_HITS)
             for hit in self.brain.recall(op.query, tags=tags, limit=limit).hits:
                 if hit.memory.data["is_indexed"]:
-                    ranked.add(hit.memory.id)
-                    yield hit.memory, hit.score
+                    recalled_ids.add(hit.memory.id)
+                    yield _Candidate(hit.memory, hit.score)
         for memory in self.brain.memories(tags=tags):
-            if memory.id not in ranked:
-                yield memory, None
+            if memory.id not in recalled_ids:
+                yield _Candidate(memory, None)
 
-    def _namespaces(self, op: ListNamespacesOp) -> list[tuple[str, ...]]:
-        every = {tuple(memory.data["namespace"]) for memory in self._shelf.all()}
+    def _list_namespaces(self, op: ListNamespacesOp) -> list[tuple[str, ...]]:
+        namespaces = {tuple(memory.data["namespace"]) for memory in self._memories.all()}
         conditions = op.match_conditions or ()
-        matching = (it for it in every if all(_fits(it, condition) for condition in conditions))
-        cut = sorted({namespace[: op.max_depth] for namespace in matching})
-        return cut[op.offset : op.offset + op.limit]
+        matching = {
+            namespace[: op.max_depth]
+            for namespace in namespaces
+            if all(_namespace_matches(namespace, condition) for condition in conditions)
+        }
+        return sorted(matching)[op.offset : op.offset + op.limit]
 
 
-def _key(op: GetOp | PutOp) -> str:
+def _key_of(op: GetOp | PutOp) -> str:
     return json.dumps([*op.namespace, op.key], ensure_ascii=False)
 
 
-def _fields(memory: Memory) -> dict[str, Any]:
-    created = memory.data["created_at"]
+def _item_fields(memory: Memory) -> dict[str, Any]:
+    """The arguments for LangGraph's `Item` or `SearchItem`."""
+    created_at = memory.data["created_at"]
     return {
         "namespace": tuple(memory.data["namespace"]),
         "key": memory.data["key"],
-        "value": _value(memory),
-        "created_at": datetime.fromisoformat(created) if created else memory.recorded_at,
+        "value": _value_of(memory),
+        "created_at": datetime.fromisoformat(created_at) if created_at else memory.recorded_at,
         "updated_at": memory.recorded_at,
     }
 
 
-def _value(memory: Memory) -> dict[str, Any]:
+def _value_of(memory: Memory) -> dict[str, Any]:
     return {name: from_data(part) for name, part in memory.data["value"].items()}
 
 
-def _lines(value: object, name: object = None) -> Iterator[str]:
-    """A value as text to recall it by: a line for each field."""
+def _text_lines(value: object, field_name: object = None) -> Iterator[str]:
+    """The text by which a value is recalled: a line for each field, however deeply nested."""
     if isinstance(value, Mapping):
-        for field, part in value.items():
-            yield from _lines(part, field)
+        for name, part in value.items():
+            yield from _text_lines(part, name)
     elif isinstance(value, list | tuple):
         for part in value:
-            yield from _lines(part, name)
+            yield from _text_lines(part, field_name)
     elif value is not None:
-        yield str(value) if name in ("text", "content", "memory") else f"{name}: {value}"
+        yield str(value) if field_name in _TEXT_FIELDS else f"{field_name}: {value}"
 
 
-def _passes(memory: Memory, wanted: dict[str, Any] | None) -> bool:
-    if not wanted:
+def _passes_filter(memory: Memory, conditions: dict[str, Any] | None) -> bool:
+    """Whether an item meets a search's filter, such as {"since": {"$gt": 2020}}."""
+    if not conditions:
         return True
-    value = _value(memory)
-    return all(_matches(value.get(name), part) for name, part in wanted.items())
+    value = _value_of(memory)
+    return all(_value_matches(value.get(name), part) for name, part in conditions.items())
 
 
-def _matches(value: Any, wanted: Any) -> bool:
-    if isinstance(wanted, list | tuple):
-        is_same_length = isinstance(value, list | tuple) and len(value) == len(wanted)
-        return is_same_length and all(map(_matches, value, wanted))
-    if not isinstance(wanted, dict):
-        return bool(value == wanted)
-    if any(name.startswith("$") for name in wanted):
-        return all(_compare(value, name, operand) for name, operand in wanted.items())
-    return isinstance(value, dict) and all(
-        _matches(value.get(name), wanted[name]) for name in wanted
-    )
+def _value_matches(value: Any, condition: Any) -> bool:
+    """A condition is a value to equal, a dict of operators, or a list or dict of conditions."""
+    if isinstance(condition, list | tuple):
+        is_same_length = isinstance(value, list | tuple) and len(value) == len(condition)
+        return is_same_length and all(map(_value_matches, value, condition))
+    if not isinstance(condition, dict):
+        return bool(value == condition)
+    if any(name.startswith("$") for name in condition):
+        return all(_apply_operator(value, name, operand) for name, operand in condition.items())
+    if not isinstance(value, dict):
+        return False
+    return all(_value_matches(value.get(name), part) for name, part in condition.items())
 
 
-def _compare(value: Any, name: str, operand: Any) -> bool:
+def _apply_operator(value: Any, name: str, operand: Any) -> bool:
     if name not in _OPERATORS:
         raise InputError(f"There is no filter {name!r}: use one of {', '.join(_OPERATORS)}.")
     try:
         return _OPERATORS[name](value, operand)
-    except TypeError:  # the item lacks the field, or holds another kind of value in it
+    except TypeError:  # the item lacks the field, or holds another type of value in it
         return False
 
 
-def _fits(namespace: tuple[str, ...], condition: MatchCondition) -> bool:
+def _namespace_matches(namespace: tuple[str, ...], condition: MatchCondition) -> bool:
+    """Whether a namespace starts or ends with the condition's path, in which "*" is any label."""
     path = condition.path
     if len(namespace) < len(path):
         return False
     start = 0 if condition.match_type == "prefix" else len(namespace) - len(path)
-    return all(
-        wanted in ("*", label) for wanted, label in zip(path, namespace[start:], strict=False)
-    )
+    pairs = zip(path, namespace[start:], strict=False)
+    return all(pattern in ("*", label) for pattern, label in pairs)

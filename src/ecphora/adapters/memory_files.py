@@ -5,76 +5,78 @@ from pathlib import PurePosixPath
 from filelock import FileLock
 
 from ecphora import Brain, InputError, Memory, NotFoundError
-from ecphora.adapters.shelf import Shelf
+from ecphora.adapters.keyed_memories import KeyedMemories
 from ecphora.settings import cache_folder, digest
 
 _ROOT = PurePosixPath("/memories")
-_LISTED_LEVELS = 2
+_LISTED_LEVELS = 2  # how deep the listing of a folder goes
+_CONTEXT_LINES = 2  # shown before and after a replacement
+
+Files = dict[PurePosixPath, str]  # their contents, by path
 
 
 class MemoryFiles:
-    """The tool's commands. Each returns the reply for the model, or raises what to tell it."""
+    """The tool's commands. Each returns the reply for Claude, or raises an error to show it.
+
+    A folder is not stored: it exists while some file's path starts with it.
+    """
 
     def __init__(self, brain: Brain) -> None:
         self._brain = brain
-        self._shelf = Shelf(brain, "anthropic")
+        self._memories = KeyedMemories(brain, "anthropic")
 
-    def editing(self) -> FileLock:
-        """An edit reads a file and then writes it, so all the user's processes take turns."""
+    def edit_lock(self) -> FileLock:
+        """A lock across this user's processes, since an edit reads a file and then writes it."""
         return FileLock(cache_folder() / "locks" / digest(self._brain.store, self._brain.name))
 
     def view(self, path: str, view_range: list[int] | None = None) -> str:
-        place = _checked(path)
-        if memory := self._shelf.get(str(place)):
+        """A folder's listing or a file's lines. `view_range` is [first, last]; -1 is the end."""
+        target = _check_path(path)
+        if memory := self._memories.get(str(target)):
             first, last = view_range if view_range and len(view_range) == 2 else (1, -1)
-            return f"{place}, with line numbers:\n{_numbered(_content(memory), first, last)}"
-        sizes = {f"{place}/": 0}
-        for file, content in self._existing(place).items():
-            parts = file.relative_to(place).parts
-            for level in range(min(len(parts), _LISTED_LEVELS) + 1):
-                name = str(place.joinpath(*parts[:level])) + ("/" if level < len(parts) else "")
-                sizes[name] = sizes.get(name, 0) + len(content.encode())
-        rows = [f"{size}B\t{name}" for name, size in sorted(sizes.items())]
-        return "\n".join([f"{place}, {_LISTED_LEVELS} levels deep:", *rows])
+            lines = _with_line_numbers(_content_of(memory), first, last)
+            return f"{target}, with line numbers:\n{lines}"
+        return self._list_folder(target)
 
     def create(self, path: str, file_text: str) -> str:
-        place = self._vacant(path)
-        self._write({place: file_text})
-        return f"Created {place}."
+        file = self._check_unused(path)
+        self._write({file: file_text})
+        return f"Created {file}."
 
     def str_replace(self, path: str, old_str: str, new_str: str) -> str:
-        place = _checked(path)
-        content = self._read(place)
+        file = _check_path(path)
+        content = self._read(file)
         if (count := content.count(old_str)) != 1:
             raise InputError(
-                f"Nothing was replaced: old_str must appear in {place} exactly once, "
+                f"Nothing was replaced: old_str must appear in {file} exactly once, "
                 f"and it appears {count} times. View the file, and quote enough of it."
             )
         edited = content.replace(old_str, new_str)
-        self._write({place: edited})
+        self._write({file: edited})
         line = content.count("\n", 0, content.index(old_str)) + 1
-        return f"Edited {place}:\n{_numbered(edited, line - 2, line + 2)}"
+        excerpt = _with_line_numbers(edited, line - _CONTEXT_LINES, line + _CONTEXT_LINES)
+        return f"Edited {file}:\n{excerpt}"
 
     def insert(self, path: str, insert_line: int, insert_text: str) -> str:
-        place = _checked(path)
-        content = self._read(place)
+        file = _check_path(path)
+        content = self._read(file)
         lines = content.removesuffix("\n").split("\n") if content else []
         if not 0 <= insert_line <= len(lines):
             raise InputError(f"insert_line is {insert_line}; it must be from 0 to {len(lines)}.")
         lines.insert(insert_line, insert_text.rstrip("\n"))
-        self._write({place: "\n".join(lines).removesuffix("\n") + "\n"})
-        return f"Edited {place}."
+        self._write({file: "\n".join(lines).removesuffix("\n") + "\n"})
+        return f"Edited {file}."
 
     def delete(self, path: str) -> str:
-        place = _checked(path)
-        if place == _ROOT:
+        target = _check_path(path)
+        if target == _ROOT:
             raise InputError(f"{_ROOT} itself can't be deleted: name a file or a folder in it.")
-        self._remove(self._existing(place))
-        return f"Deleted {place}."
+        self._remove(self._require_files_at(target))
+        return f"Deleted {target}."
 
     def rename(self, old_path: str, new_path: str) -> str:
-        old = _checked(old_path)
-        files, new = self._existing(old), self._vacant(new_path)
+        old = _check_path(old_path)
+        files, new = self._require_files_at(old), self._check_unused(new_path)
         if new.is_relative_to(old):
             raise InputError(f"{old} can't be moved into itself.")
         self._write({new / file.relative_to(old): content for file, content in files.items()})
@@ -82,58 +84,78 @@ class MemoryFiles:
         return f"Renamed {old} to {new}."
 
     def clear(self) -> str:
-        self._remove(self._under(_ROOT))
+        self._remove(self._files_at(_ROOT))
         return f"Cleared {_ROOT}."
 
-    def _read(self, place: PurePosixPath) -> str:
-        if memory := self._shelf.get(str(place)):
-            return _content(memory)
-        raise NotFoundError(f"There is no file {place}. View {_ROOT} to see what there is.")
+    def _list_folder(self, folder: PurePosixPath) -> str:
+        """A line for each file and subfolder, with its size. A folder's size is its files' sum."""
+        sizes = {f"{folder}/": 0}
+        for file, content in self._require_files_at(folder).items():
+            parts = file.relative_to(folder).parts
+            for level in range(min(len(parts), _LISTED_LEVELS) + 1):
+                is_folder = level < len(parts)
+                name = str(folder.joinpath(*parts[:level])) + ("/" if is_folder else "")
+                sizes[name] = sizes.get(name, 0) + len(content.encode())
+        rows = [f"{size}B\t{name}" for name, size in sorted(sizes.items())]
+        return "\n".join([f"{folder}, {_LISTED_LEVELS} levels deep:", *rows])
 
-    def _write(self, files: dict[PurePosixPath, str]) -> None:
-        # The path is the first line: it helps recall, and an empty file still has some text.
+    def _read(self, file: PurePosixPath) -> str:
+        if memory := self._memories.get(str(file)):
+            return _content_of(memory)
+        raise NotFoundError(f"There is no file {file}. View {_ROOT} to see what there is.")
+
+    def _write(self, files: Files) -> None:
+        # A memory's first line is the path. That helps recall, and lets a file be empty although a
+        # memory's text can't be.
         self._brain.remember_many(
-            self._shelf.note(str(place), f"{place}\n{content}", {"path": str(place)})
-            for place, content in files.items()
+            self._memories.remember_arguments(str(file), f"{file}\n{content}", {"path": str(file)})
+            for file, content in files.items()
         )
 
-    def _remove(self, files: dict[PurePosixPath, str]) -> None:
-        for place in files:
-            self._shelf.delete(str(place))
+    def _remove(self, files: Files) -> None:
+        for file in files:
+            self._memories.delete(str(file))
 
-    def _under(self, place: PurePosixPath) -> dict[PurePosixPath, str]:
-        """The file at a path, or all the files in the folder at it."""
-        files = ((PurePosixPath(memory.data["path"]), memory) for memory in self._shelf.all())
-        return {file: _content(memory) for file, memory in files if file.is_relative_to(place)}
-
-    def _existing(self, place: PurePosixPath) -> dict[PurePosixPath, str]:
-        files = self._under(place)
-        if not files and place != _ROOT:
-            raise NotFoundError(f"{place} does not exist. View {_ROOT} to see what there is.")
+    def _files_at(self, path: PurePosixPath) -> Files:
+        """The one file with this path, or all the files in the folder with this path."""
+        files = {}
+        for memory in self._memories.all():
+            file = PurePosixPath(memory.data["path"])
+            if file.is_relative_to(path):
+                files[file] = _content_of(memory)
         return files
 
-    def _vacant(self, path: str) -> PurePosixPath:
-        place = _checked(path)
-        if place == _ROOT or self._under(place):
-            raise InputError(f"{place} already exists: edit it, delete it or choose another path.")
-        for folder in place.parents:
-            if self._shelf.get(str(folder)):
+    def _require_files_at(self, path: PurePosixPath) -> Files:
+        files = self._files_at(path)
+        if not files and path != _ROOT:
+            raise NotFoundError(f"{path} does not exist. View {_ROOT} to see what there is.")
+        return files
+
+    def _check_unused(self, path: str) -> PurePosixPath:
+        """A valid path at which a new file or folder can be made."""
+        target = _check_path(path)
+        if target == _ROOT or self._files_at(target):
+            raise InputError(f"{target} already exists: edit it, delete it or choose another path.")
+        for folder in target.parents:
+            if self._memories.get(str(folder)):
                 raise InputError(f"{folder} is a file, so nothing can be put in it.")
-        return place
+        return target
 
 
-def _checked(path: str) -> PurePosixPath:
-    place = PurePosixPath(path)
-    if not place.is_relative_to(_ROOT) or ".." in place.parts or not path.isprintable():
+def _check_path(path: str) -> PurePosixPath:
+    parsed = PurePosixPath(path)
+    if not parsed.is_relative_to(_ROOT) or ".." in parsed.parts or not path.isprintable():
         raise InputError(f"A path must be printable and stay within {_ROOT}: {path!r:.80}.")
-    return place
+    return parsed
 
 
-def _content(memory: Memory) -> str:
+def _content_of(memory: Memory) -> str:
+    """A file's content: its memory's text, less the first line, which is the path."""
     return memory.text.partition("\n")[2]
 
 
-def _numbered(content: str, first: int, last: int) -> str:
+def _with_line_numbers(content: str, first: int, last: int) -> str:
+    """The lines from `first` to `last`, counted from 1. A `last` of -1 means to the end."""
     first = max(first, 1)
     lines = content.split("\n")[first - 1 : None if last == -1 else last]
     return "\n".join(f"{number:6}\t{line}" for number, line in enumerate(lines, start=first))

@@ -1,4 +1,4 @@
-"""Five stores named after regions of the brain, as doors on one engine.
+"""Five stores named after regions of the brain, built on the public API of `Brain`.
 
 Each works on its own, or can be given a `Brain` that all five then share.
 """

@@ -7,43 +7,48 @@ from typing import Any
 from ecphora import Brain
 from ecphora.errors import InputError, NotFoundError
 from ecphora.python_values import from_data, to_data
-from ecphora.regions.common import brain_among, key_for
+from ecphora.regions.common import choose_brain, key_for
 
-_PREFIX = "association:"
+_KEY_PREFIX = "association:"
 
 
 class AssociationCortex:
-    """An association is a memory, which keeps its spelling and place, and a link to follow."""
+    """Lists of associations, kept in `brain`, or else in memory until the process ends.
+
+    An association is stored twice: as a memory, which keeps the exact values and their order, and
+    as a `related_to` link, which the brain's recall and graph can follow.
+    """
 
     def __init__(self, brain: Brain | None = None) -> None:
-        self.brain = brain_among(None, brain) or Brain(":memory:", embedder=None)
+        self.brain = choose_brain(None, brain) or Brain(":memory:", embedder=None)
 
     def add_association(self, concept1: Any, concept2: Any) -> str:
+        """Append `concept2` to the associations of `concept1`. Returns a confirmation."""
         self.brain.remember(
             f"{concept1} is associated with {concept2}.",
-            key=_PREFIX + os.urandom(8).hex(),  # a repeat is another entry in the list
-            source=key_for(concept1, _PREFIX),
+            # The key is random so that a pair that is added twice is listed twice.
+            key=_KEY_PREFIX + os.urandom(8).hex(),
+            source=key_for(concept1, _KEY_PREFIX),
             data=[to_data(concept2)],
         )
-        # Some pairs can't be a link: a concept and itself, or one such as 7 that a link would
-        # take for "7". The memory still holds them.
-        is_name = isinstance(concept1, str) and concept1 == _spelling(concept1)
-        if is_name:
+        # Some pairs get only the memory. A link would turn 7 into "7" and "a  b" into "a b", which
+        # are different concepts here, and the brain refuses to link a concept to itself.
+        if isinstance(concept1, str) and concept1 == _as_link_end(concept1):
             with suppress(InputError, NotFoundError):
                 self.brain.link(concept1, concept2)
         return f"Linked {concept1} to {concept2}"
 
     def get_associations(self, concept: Any) -> list[Any]:
-        """What it was associated with, in order, and then what `Brain.link` has related it to."""
-        memories = self.brain.memories(source=key_for(concept, _PREFIX), history=True)
-        found = [from_data(memory.data[0]) for memory in memories]
-        if key_for(concept) != concept:
-            return found
-        spellings = {_spelling(other) for other in found}
+        """What was added for a `concept`, in order, then what `Brain.link` has related it to."""
+        memories = self.brain.memories(source=key_for(concept, _KEY_PREFIX), history=True)
+        added = [from_data(memory.data[0]) for memory in memories]
+        if key_for(concept) != concept:  # it isn't plain text, so it can't be the start of a link
+            return added
+        listed = {_as_link_end(other) for other in added}
         links = [link for link in self.brain.links(concept, "related_to") if link.start == concept]
-        return found + [link.end for link in links if link.end not in spellings]
+        return added + [link.end for link in links if link.end not in listed]
 
 
-def _spelling(concept: Any) -> str:
-    """How a concept reads as the end of a link."""
+def _as_link_end(concept: Any) -> str:
+    """A concept as `Brain.link` stores it: as text, with each run of white space as one space."""
     return " ".join(str(concept).split())

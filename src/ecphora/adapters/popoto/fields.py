@@ -1,11 +1,16 @@
 """Popoto fields that weigh, fade and replay rows by the same rules as a brain's memories.
 
-Each is given the names of the fields that it reads. Popoto saves a row whole, so a stale copy
-overwrites a newer one: what changes between saves is therefore kept beside the row, not in it.
+Popoto is an ORM for Redis, and a row is one instance of a Popoto model. Each field here takes the
+names of the model's other fields that it reads, as in `SalienceField(valence="feeling")`.
+
+Popoto saves a row whole, so saving a stale copy overwrites newer values. State that changes between
+saves (a row's strength, the replay queue) is therefore kept under Redis keys of its own.
+
+The class methods (`pre_save_validate`, `on_save` and so on) are hooks that Popoto calls.
 """
 
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 import popoto
 from popoto.models.db_key import DB_key
@@ -15,11 +20,34 @@ from ecphora.core.strength import after_use, first_stability, retention
 from ecphora.errors import InputError, NotFoundError
 from ecphora.memories.salience import replay_priority, salience
 
-_DAY = 86_400.0
+_DAY_SECONDS = 86_400.0
+
+
+class _Strength(NamedTuple):
+    """The state behind a `StrengthField`. Redis holds it as two numbers with a space between."""
+
+    stability: float  # in days; the higher it is, the slower the row fades
+    used_at: float  # the last use, in seconds since the epoch
+
+    def __str__(self) -> str:
+        return f"{self.stability} {self.used_at}"
+
+    def days_unused(self, timestamp: float) -> float:
+        return (timestamp - self.used_at) / _DAY_SECONDS
 
 
 class SalienceField(popoto.SortedField):  # type: ignore[misc]
-    """How much a row matters, 0 to 1. It is computed on save, and can be filtered and sorted by."""
+    """How much a row matters, 0 to 1. It is computed on save, and can be filtered and sorted by.
+
+    Each of these names the field that holds the value, and counts as 0 if it is left out:
+
+    - `surprise`: how unexpected the row's event was, from 0 to 1.
+    - `consequence`: how much depends on it, from 0 to 1.
+    - `novelty`: how new it is, from 0 to 1.
+    - `valence`: from -1 (bad) to 1 (good).
+
+    Other `options` go to `popoto.SortedField`.
+    """
 
     field_class_key = DB_key("$EcphoraSalienceF")
 
@@ -33,63 +61,79 @@ class SalienceField(popoto.SortedField):  # type: ignore[misc]
         **options: Any,
     ) -> None:
         super().__init__(type=float, default=0.0, **options)
-        self._inputs = (surprise, consequence, novelty, valence)
+        self._input_names = (surprise, consequence, novelty, valence)
 
     def of(self, row: Any) -> float:
-        surprise, consequence, novelty, valence = self._inputs
+        """The salience of a `row`, from its fields' present values, saved or not."""
+        surprise, consequence, novelty, valence = self._input_names
         return salience(
-            _read(row, surprise) or 0.0,
-            _read(row, consequence) or 0.0,
-            _read(row, novelty) or 0.0,
-            _read(row, valence, lowest=-1.0) or 0.0,
+            _read_input(row, surprise) or 0.0,
+            _read_input(row, consequence) or 0.0,
+            _read_input(row, novelty) or 0.0,
+            _read_input(row, valence, lowest=-1.0) or 0.0,
         )
 
     @classmethod
     def pre_save_validate(cls, model_instance: Any, field_name: str, **_: Any) -> None:
-        setattr(model_instance, field_name, _field(model_instance, field_name).of(model_instance))
+        setattr(
+            model_instance, field_name, _field_named(model_instance, field_name).of(model_instance)
+        )
 
 
 class StrengthField(popoto.Field):  # type: ignore[misc]
-    """How well a row is remembered. It fades, and spaced uses slow that more than massed ones."""
+    """How well a row is remembered. It fades with time, and each use slows the fading.
+
+    Uses that are days apart help more than the same number in quick succession.
+
+    - `salience`: the name of a field from 0 to 1. The higher its value, the slower a new row fades.
+    """
 
     field_class_key = DB_key("$EcphoraStrengthF")
-    roundtrip_policy = "carry"
+    roundtrip_policy = "carry"  # Popoto's export and import are to include this field's state
 
     def __init__(self, *, salience: str | None = None) -> None:
         super().__init__(type=float, null=True)
-        self._salience = salience
+        self._salience_name = salience
 
     def of(self, row: Any, *, now: datetime | None = None) -> float:
-        """What is left of the row, from 1 down towards 0."""
-        stability, used_at = self._state(popoto.get_redis(), row)
-        return retention(stability, (_seconds(now) - used_at) / _DAY)
+        """The strength of a saved `row`, from 1 down towards 0, at present or at `now`."""
+        state = self._load_state(popoto.get_redis(), row)
+        return retention(state.stability, state.days_unused(_timestamp(now)))
 
     def use(self, row: Any, *, now: datetime | None = None) -> float:
-        """Count a use, safely beside other processes. Returns the new stability, in days."""
-        key, moment = self._key(row), _seconds(now)
+        """Count a use of a saved `row`, at present or at `now`. No concurrent use is lost.
+
+        Returns the row's new stability, in days: its strength halves in three times that long.
+        """
+        key, timestamp = self._state_key(row), _timestamp(now)
 
         def strengthen(pipeline: Any) -> float:
-            stability, used_at = self._state(pipeline, row)
-            stability = after_use(stability, (moment - used_at) / _DAY)
+            state = self._load_state(pipeline, row)
+            stability = after_use(state.stability, state.days_unused(timestamp))
             pipeline.multi()
-            pipeline.set(key, f"{stability} {max(moment, used_at)}", keepttl=True)
+            pipeline.set(
+                key, str(_Strength(stability, max(timestamp, state.used_at))), keepttl=True
+            )
             return stability
 
         return float(popoto.get_redis().transaction(strengthen, key, value_from_callable=True))
 
     @classmethod
     def pre_save_validate(cls, model_instance: Any, field_name: str, **_: Any) -> None:
-        _read(model_instance, _field(model_instance, field_name)._salience)
+        # Raises before the save if the salience field is missing or out of range.
+        _read_input(model_instance, _field_named(model_instance, field_name)._salience_name)
 
     @classmethod
     def on_save(cls, model_instance: Any, field_name: str, pipeline: Any = None, **_: Any) -> Any:
-        row, field = model_instance, _field(model_instance, field_name)
-        key, writer = field._key(row), pipeline or popoto.get_redis()
-        state = None
-        if row._redis_key not in (None, row.db_key.redis_key):  # it is moving to a new key
-            state = popoto.get_redis().get(field._key(row, row._redis_key))
-        first = f"{first_stability(_read(row, field._salience) or 0.0)} {_seconds(None)}"
-        writer.set(key, state or first, nx=True)
+        row, field = model_instance, _field_named(model_instance, field_name)
+        key, writer = field._state_key(row), pipeline or popoto.get_redis()
+        moved_state = None
+        if row._redis_key not in (None, row.db_key.redis_key):  # the row's key is changing
+            moved_state = popoto.get_redis().get(field._state_key(row, row._redis_key))
+        stability = first_stability(_read_input(row, field._salience_name) or 0.0)
+        initial_state = str(_Strength(stability, _timestamp(None)))
+        writer.set(key, moved_state or initial_state, nx=True)  # nx: a later save resets nothing
+        # The state expires when the row does.
         if row._ttl is not None:
             writer.expire(key, row._ttl)
         elif row._expire_at is not None:
@@ -100,36 +144,45 @@ class StrengthField(popoto.Field):  # type: ignore[misc]
     def on_delete(
         cls, model_instance: Any, field_name: str, pipeline: Any = None, **hook: Any
     ) -> Any:
-        key = _field(model_instance, field_name)._key(model_instance, hook.get("saved_redis_key"))
+        key = _field_named(model_instance, field_name)._state_key(
+            model_instance, hook.get("saved_redis_key")
+        )
         (pipeline or popoto.get_redis()).delete(key)
         return pipeline
 
     @classmethod
     def export_state(cls, model_instance: Any, field_name: str, *_: Any, **__: Any) -> Any:
-        state = popoto.get_redis().get(_field(model_instance, field_name)._key(model_instance))
+        state = popoto.get_redis().get(
+            _field_named(model_instance, field_name)._state_key(model_instance)
+        )
         return {"state": state.decode()} if state else None
 
     @classmethod
     def import_state(cls, model_instance: Any, field_name: str, state: Any, **_: Any) -> None:
-        key = _field(model_instance, field_name)._key(model_instance)
+        key = _field_named(model_instance, field_name)._state_key(model_instance)
         popoto.get_redis().set(key, state["state"], keepttl=True)
 
-    def _key(self, row: Any, row_key: str | None = None) -> str:
+    def _state_key(self, row: Any, row_key: str | None = None) -> str:
         prefix = self.get_special_use_field_db_key(row, self.name).redis_key
         return f"{prefix}:{row_key or row.db_key.redis_key}"
 
-    def _state(self, client: Any, row: Any) -> tuple[float, float]:
-        state = client.get(self._key(row))
+    def _load_state(self, client: Any, row: Any) -> _Strength:
+        state = client.get(self._state_key(row))
         if state is None:
             raise NotFoundError(f"The row {row.db_key.redis_key} has no strength: save it first.")
-        stability, used_at = map(float, state.split())
-        return stability, used_at
+        return _Strength(*map(float, state.split()))
 
 
 class ReplayField(popoto.Field):  # type: ignore[misc]
-    """A queue of rows, those that teach most first. The row's value is its priority, 0 to 1.
+    """A queue of rows to review, ordered by how much there is to learn from each.
 
-    A row joins the queue when it is first saved, and again whenever its priority changes.
+    The field's value is the row's priority, from 0 to 1. A row joins the queue when it is first
+    saved, and again whenever its priority changes. Each argument names a field from 0 to 1:
+
+    - `salience`: how much the row matters.
+    - `reward`: how well things went. A clear failure raises the priority as a clear success does.
+    - `novelty`: how new the row is.
+    - `gap`: how uncertain you still are about the row's subject.
     """
 
     field_class_key = DB_key("$EcphoraReplayF")
@@ -143,28 +196,31 @@ class ReplayField(popoto.Field):  # type: ignore[misc]
         gap: str | None = None,
     ) -> None:
         super().__init__(type=float, null=True)
-        self._inputs = (salience, reward, novelty, gap)
+        self._input_names = (salience, reward, novelty, gap)
 
     def __set_name__(self, model: Any, name: str) -> None:
         self._model = model
 
     def of(self, row: Any) -> float:
-        weight, reward, novelty, gap = (_read(row, name) for name in self._inputs)
-        return replay_priority(weight or 0.0, reward, novelty or 0.0, gap or 0.0)
+        """The priority of a `row`, from its fields' present values, saved or not."""
+        row_salience, reward, novelty, gap = (_read_input(row, name) for name in self._input_names)
+        return replay_priority(row_salience or 0.0, reward, novelty or 0.0, gap or 0.0)
 
     def peek(self, count: int = 10) -> list[Any]:
-        """The rows at the head of the queue, left in it."""
+        """The `count` rows of highest priority. They stay in the queue."""
         last = checks.count(count, "count") - 1
-        return self._rows(popoto.get_redis().zrevrange(self._queue(), 0, last))
+        return self._load_rows(popoto.get_redis().zrevrange(self._queue_key(), 0, last))
 
     def take(self, count: int = 10) -> list[Any]:
-        """Remove and return the rows at the head of the queue. No two callers get the same one."""
-        popped = popoto.get_redis().zpopmax(self._queue(), checks.count(count, "count"))
-        return self._rows([key for key, _ in popped])
+        """Remove and return the `count` rows of highest priority. No row goes to two callers."""
+        popped = popoto.get_redis().zpopmax(self._queue_key(), checks.count(count, "count"))
+        return self._load_rows([key for key, _ in popped])
 
     @classmethod
     def pre_save_validate(cls, model_instance: Any, field_name: str, **_: Any) -> None:
-        setattr(model_instance, field_name, _field(model_instance, field_name).of(model_instance))
+        setattr(
+            model_instance, field_name, _field_named(model_instance, field_name).of(model_instance)
+        )
 
     @classmethod
     def on_save(
@@ -176,9 +232,10 @@ class ReplayField(popoto.Field):  # type: ignore[misc]
         **_: Any,
     ) -> Any:
         key = model_instance.db_key.redis_key
-        saved = type(model_instance).load_fields(key, field_name)  # the save is still only queued
-        if saved.get(field_name) != field_value:
-            queue = _field(model_instance, field_name)._queue()
+        # This save's writes haven't run yet, so Redis still has the previous priority.
+        previous = type(model_instance).load_fields(key, field_name)
+        if previous.get(field_name) != field_value:
+            queue = _field_named(model_instance, field_name)._queue_key()
             (pipeline or popoto.get_redis()).zadd(queue, {key: field_value})
         return pipeline
 
@@ -187,22 +244,27 @@ class ReplayField(popoto.Field):  # type: ignore[misc]
         cls, model_instance: Any, field_name: str, pipeline: Any = None, **hook: Any
     ) -> Any:
         key = hook.get("saved_redis_key") or model_instance.db_key.redis_key
-        (pipeline or popoto.get_redis()).zrem(_field(model_instance, field_name)._queue(), key)
+        (pipeline or popoto.get_redis()).zrem(
+            _field_named(model_instance, field_name)._queue_key(), key
+        )
         return pipeline
 
-    def _queue(self) -> str:
+    def _queue_key(self) -> str:
         return str(self.get_special_use_field_db_key(self._model, self.name).redis_key)
 
-    def _rows(self, keys: list[bytes]) -> list[Any]:
+    def _load_rows(self, keys: list[bytes]) -> list[Any]:
         return list(self._model.query.get_many([key.decode() for key in keys], skip_none=True))
 
 
-def _field(row: Any, name: str) -> Any:
+def _field_named(row: Any, name: str) -> Any:
     return row._meta.fields[name]
 
 
-def _read(row: Any, name: str | None, lowest: float = 0.0) -> float | None:
-    """The checked value of an input. A salience is computed afresh, whatever the fields' order."""
+def _read_input(row: Any, name: str | None, lowest: float = 0.0) -> float | None:
+    """The value of the row's field `name`, checked to be from `lowest` to 1; None if it has none.
+
+    A `SalienceField` is recomputed, since Popoto may not have run its hook yet during this save.
+    """
     if name is None:
         return None
     if not hasattr(row, name):
@@ -212,5 +274,5 @@ def _read(row: Any, name: str | None, lowest: float = 0.0) -> float | None:
     return None if value is None else checks.number(value, f"field {name}", lowest)
 
 
-def _seconds(now: datetime | None) -> float:
+def _timestamp(now: datetime | None) -> float:
     return (datetime.now(UTC) if now is None else checks.moment(now, "now", UTC)).timestamp()
