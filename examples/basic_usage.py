@@ -18,6 +18,6 @@ for query in ("food for a customer", "vehicle trouble"):
 [event] = memory.search("", mode="contextual", context_key="location", context_value="kitchen")
 print("In the kitchen:", event.content)
 
-# The tiers are a door on an ordinary brain, which can also say why a memory came back.
+# The tiers are built on an ordinary brain, which can also say why a memory came back.
 hit = memory.brain.recall("vehicle trouble").hits[0]
 print("Recalled mostly by:", max(hit.votes, key=hit.votes.get))

@@ -285,8 +285,3 @@ def test_bad_input_is_a_value_error_and_stores_nothing(memory, call):
         call(memory)
     assert isinstance(caught.value, InputError)
     assert memory.brain.brains() == []
-
-
-def test_an_argument_with_no_effect_says_so():
-    with pytest.warns(UserWarning, match="decay_rate has no effect"):
-        tiers.EpisodicMemory(decay_rate=0.5)

@@ -1,4 +1,8 @@
-"""Working, episodic, semantic and procedural memory as four tiers: a door on one `Brain`."""
+"""Working, episodic, semantic and procedural memory as four tiers, built on one `Brain`.
+
+The names, arguments and results are those of the `hierarchical-memory` package, so that a program
+written for it only has to change its import. See docs/tiers.md.
+"""
 
 from ecphora.tiers.consolidation import ConsolidationPipeline, ConsolidationStatus
 from ecphora.tiers.episodic import EpisodicEvent, EpisodicMemory
@@ -15,6 +19,7 @@ from ecphora.tiers.sharing import (
 )
 from ecphora.tiers.working import WorkingMemory
 
+# That package has a factory function for each class, with the same arguments.
 create_working_memory = WorkingMemory
 create_episodic_memory = EpisodicMemory
 create_semantic_memory = SemanticMemory

@@ -1,7 +1,6 @@
-"""What the tiers share: their brain, the checks on arguments, and the count of accesses."""
+"""What the tiers share: opening a brain, checking arguments, and counting accesses."""
 
 import json
-import warnings
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
@@ -22,68 +21,73 @@ class Tier(Enum):
     PROCEDURAL = "procedural"
 
 
-def brain_for(
-    brain: Brain | None, sizes: Mapping[str, float] | None = None, **opening: Any
+def use_or_open_brain(
+    brain: Brain | None, settings: Mapping[str, float] | None = None, **brain_arguments: Any
 ) -> Brain:
-    """The brain that was given, or a new one. A size at its default counts as not given."""
-    settings = {
-        name: size for name, size in (sizes or {}).items() if size != getattr(Settings, name)
+    """The caller's `brain`; or if that is None, a new one, by default in memory.
+
+    `settings` are the tier's arguments that are fields of `Settings`, such as the working capacity.
+    An open brain can't take them, so with one it is an error if any differs from its default.
+    """
+    changed = {
+        name: value for name, value in (settings or {}).items() if value != getattr(Settings, name)
     }
     if brain is None:
-        if settings and "settings" in opening:
-            raise InputError(f"Give {next(iter(settings))} among the settings, not beside them.")
-        return Brain(**{"store": ":memory:", "settings": settings, **opening})
+        if changed and "settings" in brain_arguments:
+            raise InputError(f"Give {next(iter(changed))} among the settings, not beside them.")
+        return Brain(**{"store": ":memory:", "settings": changed, **brain_arguments})
     if not isinstance(brain, Brain):
         raise InputError(f"The brain must be a Brain, not {type(brain).__name__}.")
-    if given := [*settings, *opening]:
-        raise InputError(f"A brain that is open has its own {given[0]}: set it on the Brain.")
+    if refused := [*changed, *brain_arguments]:
+        raise InputError(f"A brain that is open has its own {refused[0]}: set it on the Brain.")
     return brain
 
 
-def choice(kind: type[E], value: object, name: str) -> E:
-    """A member of an enum, given as itself or as its value."""
+def check_enum(enum: type[E], value: object, name: str) -> E:
+    """The member of an enum that `value` is or names, such as `Tier.WORKING` for "working"."""
     try:
-        return kind(value)
+        return enum(value)
     except ValueError:
-        known = ", ".join(member.value for member in kind)
-        raise InputError(f"There is no {name} {value!r:.60}: use one of {known}.") from None
+        allowed = ", ".join(member.value for member in enum)
+        raise InputError(f"There is no {name} {value!r:.60}: use one of {allowed}.") from None
 
 
-def limit_of(value: object, name: str = "limit") -> int:
+def check_limit(value: object, name: str = "limit") -> int:
+    """A number of results. Unlike `Brain.recall`, the tiers allow 0."""
     return checks.count(value, name, 0)
 
 
 def as_text(content: Any) -> str:
-    """A text as it is, plain data as JSON, and anything else as it prints."""
+    """A text as it is, plain data as JSON, and anything else as `str` gives it."""
     with suppress(TypeError, ValueError):
         if not isinstance(content, str):
             return json.dumps(content, ensure_ascii=False)
     return str(content)
 
 
-def packed(fields: Mapping[str, Any] | None, name: str) -> dict[str, Any]:
-    """A context or attributes, with each value in the form in which it is stored."""
+def encode_values(fields: Mapping[str, Any] | None, name: str) -> dict[str, Any]:
+    """An event's context or some attributes, with values such as tuples turned into plain JSON."""
     if not isinstance(fields, Mapping | None):
         raise InputError(f"The {name} must be a map, not {type(fields).__name__}.")
     return {key: to_storable(value) for key, value in (fields or {}).items()}
 
 
-def unpacked(fields: Mapping[str, Any]) -> dict[str, Any]:
+def decode_values(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """The inverse of `encode_values`."""
     return {key: from_data(value) for key, value in fields.items()}
 
 
-def has_no_effect(argument: str) -> None:
-    warnings.warn(f"{argument} has no effect in ecphora.tiers.", stacklevel=3)
+class AccessCounter:
+    """How often each event or concept was fetched through one tier object, and when last.
 
-
-class Accesses:
-    """How often, and when last, things were fetched through one object. It is not stored."""
+    The counts are not stored, so they start from zero in each process.
+    """
 
     def __init__(self, brain: Brain) -> None:
         self._brain = brain
         self.counts: Counter[str] = Counter()
-        self.latest: dict[str, float] = {}
+        self.last_times: dict[str, float] = {}  # in seconds since the epoch
 
-    def note(self, id: str) -> None:
+    def record(self, id: str) -> None:
         self.counts[id] += 1
-        self.latest[id] = self._brain.now.timestamp()
+        self.last_times[id] = self._brain.now.timestamp()

@@ -6,16 +6,19 @@ from typing import Any
 
 from ecphora import Brain, Memory, checks
 from ecphora.tiers import events
-from ecphora.tiers.common import Accesses, brain_for, has_no_effect, limit_of
-from ecphora.tiers.events import EVENT, by_importance
-from ecphora.tiers.scores import recalled
+from ecphora.tiers.common import AccessCounter, check_limit, use_or_open_brain
+from ecphora.tiers.event_decay import DEFAULT_DECAY_RATE, trim_events
+from ecphora.tiers.events import most_important_first
+from ecphora.tiers.scores import search_events
 
-_DECAY_RATE = 0.1
+# Parts of an event's default importance, as the `hierarchical-memory` package computes it.
+_NEUTRAL_IMPORTANCE = 0.5
+_CONTEXT_BONUS = 0.1
 
 
 @dataclass
 class EpisodicEvent:
-    """An event as it stands now. Times are in seconds since the epoch."""
+    """A snapshot of an event. Times are in seconds since the epoch."""
 
     content: str
     timestamp: float = 0.0
@@ -24,33 +27,47 @@ class EpisodicEvent:
     context: dict[str, Any] = field(default_factory=dict)
     access_count: int = 0
     last_accessed: float = 0.0
-    id: str = ""  # the memory's
+    id: str = ""  # the id of the event's memory in the brain
 
 
 class EpisodicMemory:
-    """Events. Past the capacity the weakest are forgotten, and `Brain.restore` brings them back."""
+    """Things that happened, each with a time, a feeling and an importance.
+
+    - `capacity`: the most events to keep. Past it, the faded and unimportant are forgotten first,
+      and `Brain.restore` can bring one back.
+    - `decay_rate`: from 0 to 1, how fast events fade. 0.1 is the brain's own pace; at 0, none do.
+    - `emotion_boost`: how much a strong feeling adds to an event's default importance.
+    - `brain`: an open brain to keep the events in. By default, a new one in memory.
+    """
 
     def __init__(
         self,
         capacity: int = 1000,
-        decay_rate: float = _DECAY_RATE,
+        decay_rate: float = DEFAULT_DECAY_RATE,
         emotion_boost: float = 0.2,
         *,
         brain: Brain | None = None,
     ) -> None:
-        self.capacity = checks.count(capacity, "capacity", 1, 2**40)
+        self.capacity = checks.count(capacity, "capacity", 1, checks.ANY_NUMBER)
         self.emotion_boost = checks.number(emotion_boost, "emotion_boost")
-        self.decay_rate = checks.number(decay_rate, "decay_rate")
-        if decay_rate != _DECAY_RATE:
-            has_no_effect("decay_rate")
-        self.brain = brain_for(brain)
-        self._accesses = Accesses(self.brain)
+        self.decay_rate = decay_rate
+        self.brain = use_or_open_brain(brain)
+        self._accesses = AccessCounter(self.brain)
 
     def __len__(self) -> int:
-        return len(events.every(self.brain))
+        return len(events.oldest_first(self.brain))
 
     def __repr__(self) -> str:
         return f"EpisodicMemory(events={len(self)}, capacity={self.capacity})"
+
+    @property
+    def decay_rate(self) -> float:
+        """How fast events fade, from 0 to 1. It can be changed at any time."""
+        return self._decay_rate
+
+    @decay_rate.setter
+    def decay_rate(self, rate: float) -> None:
+        self._decay_rate = checks.number(rate, "decay_rate")
 
     def add(
         self,
@@ -59,53 +76,72 @@ class EpisodicMemory:
         importance: float | None = None,
         context: Mapping[str, Any] | None = None,
     ) -> str:
-        """Record an event. Returns its id."""
+        """Record an event that is happening now. Returns its id.
+
+        - `content`: what happened.
+        - `emotional_valence`: from -1 (bad) to 1 (good).
+        - `importance`: from 0 to 1. By default 0.5, and more with a strong feeling or a context.
+        - `context`: names and values to find it by, such as {"location": "garage"}.
+        """
         valence = checks.number(emotional_valence, "emotional_valence", -1)
         if importance is None:
-            importance = min(0.5 + self.emotion_boost * abs(valence) + 0.1 * bool(context), 1.0)
-        details = {"at": self.brain.now, "valence": valence, "importance": importance}
-        return events.record(self.brain, self.capacity, content, context, **details)
+            emotion_bonus = self.emotion_boost * abs(valence)
+            context_bonus = _CONTEXT_BONUS if context else 0.0
+            importance = min(_NEUTRAL_IMPORTANCE + emotion_bonus + context_bonus, 1.0)
+        id = events.remember_event(
+            self.brain, content, context, at=self.brain.now, valence=valence, importance=importance
+        )
+        trim_events(self.brain, self.capacity, self.decay_rate)
+        return id
 
     def get(self, event_id: str) -> EpisodicEvent | None:
-        """An event by its id. Fetching it counts as a use, which slows its fading."""
+        """The event with this `event_id`, or None. Getting it is a use, which slows its fading."""
         memory = events.find(self.brain, event_id)
         if memory is None:
             return None
-        self._accesses.note(memory.id)
-        return self._event(self.brain.feedback(memory.id, "used"))
+        self._accesses.record(memory.id)
+        return self._to_event(self.brain.feedback(memory.id, "used"))
 
     def retrieve_by_time(
         self, start_time: float | None = None, end_time: float | None = None, limit: int = 10
     ) -> list[EpisodicEvent]:
-        """Those of a period, by default the 24 hours before its end; the oldest first."""
-        return self._first(events.between(self.brain, start_time, end_time), limit)
+        """The first `limit` events from `start_time` to `end_time`, oldest first.
+
+        Times are in seconds since the epoch. By default the period ends now, and lasts 24 hours.
+        """
+        return self._to_events(events.between(self.brain, start_time, end_time), limit)
 
     def retrieve_by_emotion(
         self, min_valence: float = -1.0, max_valence: float = 1.0, limit: int = 10
     ) -> list[EpisodicEvent]:
+        """The `limit` most important events with a valence from `min_valence` to `max_valence`."""
         lowest = checks.number(min_valence, "min_valence", -1)
         highest = checks.number(max_valence, "max_valence", lowest)
-        felt = (event for event in events.every(self.brain) if lowest <= event.valence <= highest)
-        return self._first(by_importance(felt), limit)
+        all_events = events.oldest_first(self.brain)
+        in_range = [event for event in all_events if lowest <= event.valence <= highest]
+        return self._to_events(most_important_first(in_range), limit)
 
     def retrieve_by_context(
         self, context_key: str, context_value: Any, limit: int = 10
     ) -> list[EpisodicEvent]:
-        found = events.in_context(events.every(self.brain), context_key, context_value)
-        return self._first(by_importance(found), limit)
+        """The `limit` most important events whose context has `context_value` at `context_key`."""
+        matching = events.with_context(events.oldest_first(self.brain), context_key, context_value)
+        return self._to_events(most_important_first(matching), limit)
 
     def get_recent_events(self, limit: int = 10) -> list[EpisodicEvent]:
-        return self._first(events.every(self.brain)[::-1], limit)
+        """The `limit` latest events, newest first."""
+        return self._to_events(events.oldest_first(self.brain)[::-1], limit)
 
     def get_important_events(self, limit: int = 10) -> list[EpisodicEvent]:
-        return self._first(by_importance(events.every(self.brain)), limit)
+        """The `limit` most important events, the most important first."""
+        return self._to_events(most_important_first(events.oldest_first(self.brain)), limit)
 
     def search(self, query: str, limit: int = 10) -> list[tuple[EpisodicEvent, float]]:
-        """The events that a query recalls, the best first, with scores from 0 to 1."""
-        found = recalled(self.brain, query, limit_of(limit), kind=EVENT, history=True)
-        return [(self._event(memory), score) for memory, score in found]
+        """Up to `limit` events that the `query` recalls, best first, with scores from 0 to 1."""
+        matches = search_events(self.brain, query, check_limit(limit), self.decay_rate)
+        return [(self._to_event(memory), score) for memory, score in matches]
 
-    def _event(self, memory: Memory) -> EpisodicEvent:
+    def _to_event(self, memory: Memory) -> EpisodicEvent:
         return EpisodicEvent(
             content=memory.text,
             timestamp=memory.at.timestamp(),
@@ -113,9 +149,9 @@ class EpisodicMemory:
             importance=events.importance_of(memory),
             context=events.context_of(memory),
             access_count=self._accesses.counts[memory.id],
-            last_accessed=self._accesses.latest.get(memory.id, memory.at.timestamp()),
+            last_accessed=self._accesses.last_times.get(memory.id, memory.at.timestamp()),
             id=memory.id,
         )
 
-    def _first(self, memories: list[Memory], limit: int) -> list[EpisodicEvent]:
-        return [self._event(memory) for memory in memories[: limit_of(limit)]]
+    def _to_events(self, memories: list[Memory], limit: int) -> list[EpisodicEvent]:
+        return [self._to_event(memory) for memory in memories[: check_limit(limit)]]

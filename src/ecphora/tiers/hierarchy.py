@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any, Self
 
 from ecphora import Brain
-from ecphora.tiers.common import brain_for
+from ecphora.tiers.common import use_or_open_brain
 from ecphora.tiers.consolidation import ConsolidationPipeline
 from ecphora.tiers.episodic import EpisodicMemory
 from ecphora.tiers.procedural import ProceduralMemory
@@ -16,9 +16,16 @@ from ecphora.tiers.working import WorkingMemory
 
 
 class HierarchicalMemory:
-    """It lives in memory, unless it is given a `store` (and a `name`) or an open `brain`.
+    """The four tiers, with search across them, consolidation and sharing.
 
-    Any other keyword, such as `clock` or `embedder`, goes to `Brain`.
+    - `working_capacity`, `episodic_capacity`: the most working items, and events, to keep.
+    - `semantic_embedding_dim`: the length of the vectors that you give for concepts.
+    - `practice_threshold`: the number of practices from one level of a skill to the next.
+    - `consolidation_threshold`: the importance from which `consolidate` moves an item up a tier.
+    - `retrieval_top_k`: how many results a search gives by default.
+    - `store`: a file's path or a Redis URL. By default, everything is in memory and is not saved.
+    - `brain`: an open brain to use in place of a `store`.
+    - `brain_arguments`: any other keyword, such as `name`, `clock` or `embedder`, goes to `Brain`.
     """
 
     def __init__(
@@ -32,13 +39,13 @@ class HierarchicalMemory:
         *,
         store: str | os.PathLike[str] | None = None,
         brain: Brain | None = None,
-        **opening: Any,
+        **brain_arguments: Any,
     ) -> None:
-        sizes = {"working_capacity": working_capacity, "practice_threshold": practice_threshold}
+        settings = {"working_capacity": working_capacity, "practice_threshold": practice_threshold}
         if store is not None:
-            opening["store"] = store
+            brain_arguments["store"] = store
         self._owns_brain = brain is None
-        self.brain = brain = brain_for(brain, sizes, **opening)
+        self.brain = brain = use_or_open_brain(brain, settings, **brain_arguments)
         self.working = WorkingMemory(brain=brain)
         self.episodic = EpisodicMemory(episodic_capacity, brain=brain)
         self.semantic = SemanticMemory(semantic_embedding_dim, brain=brain)
@@ -58,7 +65,7 @@ class HierarchicalMemory:
         return f"HierarchicalMemory(brain={self.brain!r})"
 
     def close(self) -> None:
-        """Close the brain, unless it was given. Every write was already durable."""
+        """Close the brain, unless the caller passed it in. Every write was already durable."""
         if self._owns_brain:
             self.brain.close()
 
@@ -70,11 +77,21 @@ class HierarchicalMemory:
         top_k: int | None = None,
         **kwargs: Any,
     ) -> list[RetrievalResult]:
-        """Search every tier, or one. It takes the keywords of `MemoryRetrieval.search`."""
+        """Search the tiers. The best result comes first.
+
+        - `query`: a text, or a vector to search concepts by.
+        - `mode`: "semantic", "temporal", "contextual", "spatial", "associative" or "hybrid".
+        - `tier`: search only "working", "episodic", "semantic" or "procedural".
+        - `top_k`: the most results to give.
+        - `kwargs`: the filters of `MemoryRetrieval.search`, such as `start_time`.
+        """
         return self.retrieval.search(query, mode, tier, top_k, **kwargs)
 
     def consolidate(self, batch_size: int = 10) -> int:
-        """Move up what is queued, and then whatever is important. Returns how many items moved."""
+        """Move up to `batch_size` items up a tier: first the queued, then the important.
+
+        Returns how many items moved.
+        """
         return self.consolidation._consolidate(batch_size)
 
     def initialize_sharing(
@@ -84,12 +101,19 @@ class HierarchicalMemory:
         strategy: SharingStrategy | str = "trust_based",
         trust_threshold: float = 0.5,
     ) -> None:
-        """Set up `sharing`. Each member is the brain of that name in this store."""
+        """Set up `self.sharing`, for a pack of agents in this store.
+
+        - `pack_id`: the pack's name.
+        - `members`: the agents' names. Each is the brain of that name in the store.
+        - `strategy`: the `SharingStrategy` to use when `share_memory` names none.
+        - `trust_threshold`: the trust that a member needs in a sender, for "trust_based" sharing.
+        """
         self.sharing = create_memory_sharing(
             pack_id, members, strategy, trust_threshold, brain=self.brain
         )
 
     def get_stats(self) -> dict[str, Any]:
+        """Sizes and totals for each tier, for consolidation and for sharing."""
         return {
             "working": {"items": len(self.working), "capacity": self.working.capacity},
             "episodic": {"events": len(self.episodic), "capacity": self.episodic.capacity},

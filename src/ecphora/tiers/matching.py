@@ -1,88 +1,111 @@
-"""Ask the engine what a search finds in each tier. A find is a tier and an id, with a score."""
+"""Find and score what matches a query in each tier. `retrieval` merges these into one list."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from ecphora import Brain, Graph, Memory
 from ecphora.python_values import from_data
 from ecphora.tiers.common import Tier, as_text
+from ecphora.tiers.episodic import EpisodicMemory
 from ecphora.tiers.events import EVENT
-from ecphora.tiers.procedural import attributes_of
-from ecphora.tiers.scores import fitting, is_blank, recalled
-from ecphora.tiers.semantic import concept_named
-
-Place = tuple[Tier, str]  # with a memory's id, an item's key or a skill's name
-Found = dict[Place, float]
-
-_LOST_PER_STEP = 0.2  # of an association
+from ecphora.tiers.procedural import user_attributes
+from ecphora.tiers.scores import is_blank, score_texts, search_events, search_memories
+from ecphora.tiers.semantic import find_concept
 
 
-def in_working(brain: Brain, query: str) -> Found:
+class ItemRef(NamedTuple):
+    """Identifies one item of one tier."""
+
+    tier: Tier
+    id: str  # a working item's key, a skill's name, or else a memory's id
+
+
+Scores = dict[ItemRef, float]  # each from 0 to 1
+
+# An associated item scores 1, less this for each link on the way to it. The `hierarchical-memory`
+# package uses the same figure.
+_PENALTY_PER_LINK = 0.2
+
+
+def match_working_items(brain: Brain, query: str) -> Scores:
     texts = {
-        (Tier.WORKING, item.key): f"{item.key}: {as_text(from_data(item.value))}"
+        ItemRef(Tier.WORKING, item.key): f"{item.key}: {as_text(from_data(item.value))}"
         for item in brain.working.items()
     }
-    return fitting(brain, query, texts)
+    return score_texts(brain, query, texts)
 
 
-def in_skills(brain: Brain, query: str) -> Found:
+def match_skills(brain: Brain, query: str) -> Scores:
     texts = {}
     for skill in brain.skills:
-        traits = map(as_text, attributes_of(skill).values())
-        texts[Tier.PROCEDURAL, skill.name] = ", ".join([skill.name, *traits])
-    return fitting(brain, query, texts)
+        attribute_values = map(as_text, user_attributes(skill).values())
+        texts[ItemRef(Tier.PROCEDURAL, skill.name)] = ", ".join([skill.name, *attribute_values])
+    return score_texts(brain, query, texts)
 
 
-def in_events(brain: Brain, query: str, most: int, **filters: Any) -> Found:
-    hits = recalled(brain, query, most, kind=EVENT, history=True, **filters)
-    return {place_of(event): score for event, score in hits}
+def match_events(episodic: EpisodicMemory, query: str, limit: int, **filters: Any) -> Scores:
+    matches = search_events(episodic.brain, query, limit, episodic.decay_rate, **filters)
+    return {ref_to(event): score for event, score in matches}
 
 
-def in_knowledge(brain: Brain, query: str, most: int) -> Found:
-    """Concepts, and every other kind of memory but events."""
-    hits = recalled(brain, query, most, kind="concept")
-    hits += [hit for hit in recalled(brain, query, most) if hit[0].kind not in (EVENT, "concept")]
-    return {place_of(memory): score for memory, score in hits}
+def match_semantic(brain: Brain, query: str, limit: int) -> Scores:
+    """Concepts, and every other kind of memory except events."""
+    # Concepts get a search of their own, so that events can't crowd them out of the limit.
+    matches = search_memories(brain, query, limit, kind="concept")
+    of_any_kind = search_memories(brain, query, limit)
+    matches += [match for match in of_any_kind if match.memory.kind not in (EVENT, "concept")]
+    return {ref_to(memory): score for memory, score in matches}
 
 
-def associates(brain: Brain, concepts: Brain, cue: str, depth: int) -> Found:
-    """What a brain's graph joins to a cue: its memories, and the concepts that `concepts` holds."""
+def match_associated(brain: Brain, concepts_brain: Brain, cue: str, depth: int) -> Scores:
+    """The memories and concepts within `depth` links of a cue, in the graph of `brain`.
+
+    A name in the graph counts if it is a concept in `concepts_brain`. That is the same brain,
+    unless the tiers were made separately.
+    """
     if is_blank(cue):
         return {}
     graph = brain.graph(cue, depth=depth)
     nodes = {node.id: node for node in graph.nodes}
-    found: Found = {}
-    for id, steps in _steps(graph).items():  # the nearest first
-        score = 1 - _LOST_PER_STEP * steps
+    scores: Scores = {}
+    # The nearest come first, so `setdefault` keeps an item's best score.
+    for id, distance in _distances_from_centre(graph).items():
+        score = 1 - _PENALTY_PER_LINK * distance
         if nodes[id].kind == "memory":
-            if (memory := brain.get(id)) and _is_in_a_tier(memory):
-                found.setdefault(place_of(memory), score)
-        elif concept := concept_named(concepts, nodes[id].text):
-            found.setdefault((Tier.SEMANTIC, concept.id), score)
-    return {place: score for place, score in found.items() if score > 0}
+            if (memory := brain.get(id)) and _is_searchable(memory):
+                scores.setdefault(ref_to(memory), score)
+        elif concept := find_concept(concepts_brain, nodes[id].text):
+            scores.setdefault(ItemRef(Tier.SEMANTIC, concept.id), score)
+    return {ref: score for ref, score in scores.items() if score > 0}
 
 
-def place_of(memory: Memory) -> Place:
-    return Tier.EPISODIC if memory.kind == EVENT else Tier.SEMANTIC, memory.id
+def ref_to(memory: Memory) -> ItemRef:
+    return ItemRef(Tier.EPISODIC if memory.kind == EVENT else Tier.SEMANTIC, memory.id)
 
 
-def best_of(first: Found, second: Found) -> Found:
-    return {place: max(first.get(place, 0), second.get(place, 0)) for place in first | second}
+def merge_scores(first: Scores, second: Scores) -> Scores:
+    """The items of both. An item that is in both gets its higher score."""
+    return {ref: max(first.get(ref, 0), second.get(ref, 0)) for ref in first | second}
 
 
-def _is_in_a_tier(memory: Memory) -> bool:
-    """Later news does not undo an event. Of anything else, only the latest version counts."""
+def _is_searchable(memory: Memory) -> bool:
+    """A superseded event still happened. Of any other memory, only the current version counts."""
     return memory.status != "forgotten" if memory.kind == EVENT else memory.status == "current"
 
 
-def _steps(graph: Graph) -> dict[str, int]:
-    """How many links lie between the graph's first node and each other, not by way of a date."""
-    passable = {node.id for node in graph.nodes if node.kind != "time"}
-    steps = {node.id: 0 for node in graph.nodes[:1]}
-    reached = list(steps)
-    for near in reached:
+def _distances_from_centre(graph: Graph) -> dict[str, int]:
+    """By node id, the number of links from the graph's first node, found breadth first.
+
+    No path goes through a date: two things are not associated by happening on the same day.
+    """
+    passable_ids = {node.id for node in graph.nodes if node.kind != "time"}
+    distances = {node.id: 0 for node in graph.nodes[:1]}
+    queue = list(distances)
+    for id in queue:  # the loop also visits the ids that it appends
         for link in graph.links:
-            far = {link.start: link.end, link.end: link.start}.get(near)
-            if far in passable and far not in steps:
-                steps[far] = steps[near] + 1
-                reached.append(far)
-    return steps
+            if id not in (link.start, link.end):
+                continue
+            neighbour = link.end if link.start == id else link.start
+            if neighbour in passable_ids and neighbour not in distances:
+                distances[neighbour] = distances[id] + 1
+                queue.append(neighbour)
+    return distances

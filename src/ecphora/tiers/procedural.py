@@ -1,4 +1,7 @@
-"""The procedural tier: `brain.skills`."""
+"""The procedural tier: `brain.skills`.
+
+`ecphora.Skill` is a skill as the brain gives it. `Skill` here is the tier's own result class.
+"""
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -10,12 +13,18 @@ from typing import Any
 import ecphora
 from ecphora import Brain, checks
 from ecphora.errors import InputError
-from ecphora.tiers.common import brain_for, has_no_effect, limit_of, packed, unpacked
+from ecphora.tiers.common import check_limit, decode_values, encode_values, use_or_open_brain
+from ecphora.tiers.mastery_decay import RECOVERY_ATTRIBUTE, decayed_level, levels_still_lost
 
-_SYNERGY = "synergy with "  # and a skill's name: the attribute that holds the boost
-_NAMED = "prerequisites named"  # the attribute that holds them all, if some were not skills yet
-_DAY = 86_400
-_GOOD = 0.5  # the performance from which a practice went well
+# The tier keeps some state of its own among a skill's attributes, and hides it from the user.
+# The boost from a partner skill is under a name such as "synergy with testing".
+_SYNERGY_PREFIX = "synergy with "
+# The full list of prerequisites, if some of them were not skills when the skill was added.
+_ALL_PREREQUISITES = "prerequisites named"
+_HIDDEN_ATTRIBUTE_PREFIXES = (_SYNERGY_PREFIX, _ALL_PREREQUISITES, RECOVERY_ATTRIBUTE)
+
+_DAY_SECONDS = 86_400
+_MIN_GOOD_PERFORMANCE = 0.5
 
 
 class MasteryLevel(IntEnum):
@@ -29,7 +38,7 @@ class MasteryLevel(IntEnum):
 
 @dataclass
 class Skill:
-    """A skill as it stands now. Times are in seconds since the epoch."""
+    """A snapshot of a skill. Times are in seconds since the epoch."""
 
     name: str
     mastery_level: int = 1
@@ -51,7 +60,14 @@ class Skill:
 
 
 class ProceduralMemory:
-    """Skills that rise with practice. A given `brain` brings its own practice threshold."""
+    """Skills, whose mastery level rises with successful practice.
+
+    - `practice_threshold`: the number of practices from one level to the next.
+    - `mastery_decay`: a skill loses a level for every 30 days without practice, and regains one
+      with each successful practice.
+    - `brain`: an open brain to keep the skills in, whose settings then give the practice threshold.
+      By default, a new one in memory.
+    """
 
     def __init__(
         self,
@@ -60,10 +76,8 @@ class ProceduralMemory:
         *,
         brain: Brain | None = None,
     ) -> None:
-        self.mastery_decay = checks.flag(mastery_decay, "mastery_decay")
-        if mastery_decay:
-            has_no_effect("mastery_decay")
-        self.brain = brain_for(brain, {"practice_threshold": practice_threshold})
+        self.mastery_decay = mastery_decay
+        self.brain = use_or_open_brain(brain, {"practice_threshold": practice_threshold})
         self.practice_threshold = self.brain.settings.practice_threshold
         self._skills = self.brain.skills
 
@@ -76,82 +90,117 @@ class ProceduralMemory:
     def __repr__(self) -> str:
         return f"ProceduralMemory(skills={len(self)})"
 
+    @property
+    def mastery_decay(self) -> bool:
+        """Whether idle skills lose levels. It can be changed at any time."""
+        return self._mastery_decay
+
+    @mastery_decay.setter
+    def mastery_decay(self, is_on: bool) -> None:
+        self._mastery_decay = checks.flag(is_on, "mastery_decay")
+
     def add_skill(
         self,
         name: str,
         attributes: Mapping[str, Any] | None = None,
         prerequisites: Iterable[str] | None = None,
     ) -> bool:
-        """False if it exists. Prerequisites that are skills hold it back until Competent."""
+        """Add a skill. Returns False, and changes nothing, if it exists.
+
+        - `name`: what the skill is called. Case makes no difference.
+        - `attributes`: any names and values to keep with it.
+        - `prerequisites`: the skills that must be Competent before this one can rise. A name that
+          is not a skill yet holds nothing back until it is added.
+        """
         if name in self:
             return False
-        own = checks.label(name, "skill's name").casefold()  # the engine refuses it as a cycle
-        named = checks.labels(prerequisites, "prerequisites")
-        binding = tuple(other for other in named if other in self or other.casefold() == own)
-        stored = packed(attributes, "attributes") | ({} if binding == named else {_NAMED: named})
-        self._skills.add(name, attributes=stored, prerequisites=binding)
+        folded_name = checks.label(name, "skill's name").casefold()
+        all_prerequisites = checks.labels(prerequisites, "prerequisites")
+        # The brain would hold the skill back for a prerequisite that doesn't exist, so it is told
+        # only of those that do. The skill's own name is passed on for the brain to refuse.
+        enforced = tuple(
+            prerequisite
+            for prerequisite in all_prerequisites
+            if prerequisite in self or prerequisite.casefold() == folded_name
+        )
+        stored_attributes = encode_values(attributes, "attributes")
+        if enforced != all_prerequisites:
+            stored_attributes[_ALL_PREREQUISITES] = all_prerequisites
+        self._skills.add(name, attributes=stored_attributes, prerequisites=enforced)
         return True
 
     def practice(self, name: str, success: bool = True, performance: float | None = None) -> bool:
-        """False if there is no such skill."""
-        if (skill := self._find(name)) is None:
+        """Count one practice of the skill with this `name`. Returns False if there is none.
+
+        - `success`: whether the practice went well.
+        - `performance`: from 0 to 1, how well. By default 1 for a success and 0 for a failure.
+        """
+        if (before := self._find(name)) is None:
             return False
-        for other in _prerequisites(skill):
-            if other not in skill.prerequisites and other in self:
-                with suppress(InputError):  # one that has come to need this skill can't bind it
-                    self._skills.add(name, prerequisites=[other])
-        is_truth = not isinstance(success, str) and success in (0, 1)  # numpy's too
-        self._skills.practice(name, bool(success) if is_truth else success, performance=performance)
+        self._enforce_new_prerequisites(before)
+        # 0, 1 and numpy's booleans become a bool. Anything else is left for the brain to refuse.
+        if not isinstance(success, str) and success in (0, 1):
+            success = bool(success)
+        after = self._skills.practice(name, success, performance=performance)
+        if self.mastery_decay:
+            self._store_lost_levels(before, after)
         return True
 
     def get_skill(self, name: str) -> Skill | None:
+        """The skill with this `name`, or None."""
         skill = self._find(name)
-        return _present(skill) if skill else None
+        return self._to_result(skill) if skill else None
 
     def can_perform(self, name: str) -> bool:
-        """Whether the skill exists and all its prerequisites are Competent."""
-        if (skill := self._find(name)) is None:
-            return False
-        levels = (self.get_mastery_level(other) or 0 for other in _prerequisites(skill))
-        return all(level >= MasteryLevel.COMPETENT for level in levels)
+        """Whether there is a skill with this `name`, and all its prerequisites are Competent."""
+        skill = self._find(name)
+        return skill is not None and self._are_competent(_all_prerequisites(skill))
 
     def get_mastery_level(self, name: str) -> int | None:
+        """The level, from 1 to 6, of the skill with this `name`; or None if there is none."""
         skill = self._find(name)
-        return skill.level if skill else None
+        return self._level_of(skill) if skill else None
 
     def add_synergy(self, skill1: str, skill2: str, boost: float = 0.1) -> None:
-        """Say that each of two skills helps with the other."""
+        """Record that the skills named `skill1` and `skill2` help each other.
+
+        `boost`, from 0 to 1, is added to the `get_synergy_bonus` of both.
+        """
         boost = checks.number(boost, "boost")
         first, second = self._find(skill1), self._find(skill2)
         if first is None or second is None:
             missing = skill2 if first else skill1
             raise InputError(f"There is no skill named {missing!r:.60}: add it first.")
         for skill, partner in ((first, second), (second, first)):
-            self._skills.add(skill.name, attributes={_SYNERGY + partner.name: boost})
+            self._skills.add(skill.name, attributes={_SYNERGY_PREFIX + partner.name: boost})
 
     def get_synergy_bonus(self, skill: str) -> float:
-        """The sum of the boosts from its partners."""
-        found = self._find(skill)
-        attributes = found.attributes if found else {}
-        return float(sum(attributes[name] for name in attributes if name.startswith(_SYNERGY)))
+        """The sum of the boosts that `add_synergy` gave the skill named `skill`."""
+        stored = self._find(skill)
+        attributes = stored.attributes if stored else {}
+        boosts = [value for name, value in attributes.items() if name.startswith(_SYNERGY_PREFIX)]
+        return float(sum(boosts))
 
     def get_top_skills(self, limit: int = 10) -> list[Skill]:
-        return [_present(skill) for skill in self._skills.all()[: limit_of(limit)]]
+        """The `limit` skills with the highest mastery. Of equals, the most successes come first."""
+        return self._most_mastered_first()[: check_limit(limit)]
 
     def get_practice_streak(self, name: str) -> int:
-        """How many of the latest practices in a row went well, up to 100."""
+        """How many of the latest practices of the skill `name` went well in a row, up to 100."""
         skill = self._find(name)
         latest_first = reversed(skill.performances if skill else ())
-        return len(list(takewhile(lambda performance: performance >= _GOOD, latest_first)))
+        streak = takewhile(lambda performance: performance >= _MIN_GOOD_PERFORMANCE, latest_first)
+        return len(list(streak))
 
     def get_neglected_skills(self, days: float = 7) -> list[Skill]:
-        """Those that have not been practised for so many days."""
-        since = self.brain.now.timestamp() - checks.number(days, "days", 0, 1e6) * _DAY
-        return [skill for skill in map(_present, self._skills) if skill.last_practiced < since]
+        """The skills that have not been practised in the last so many `days`."""
+        cutoff = self.brain.now.timestamp() - checks.number(days, "days", 0, 1e6) * _DAY_SECONDS
+        return [skill for skill in self._most_mastered_first() if skill.last_practiced < cutoff]
 
     def get_stats(self) -> dict[str, Any]:
+        """Totals of skills, practices and successes, and the number of skills at each level."""
         skills = self._skills.all()
-        levels = [skill.level for skill in skills]
+        levels = [self._level_of(skill) for skill in skills]
         practices = sum(skill.practices for skill in skills)
         successes = sum(skill.successes for skill in skills)
         return {
@@ -165,28 +214,60 @@ class ProceduralMemory:
         }
 
     def _find(self, name: str) -> ecphora.Skill | None:
+        """Like `brain.skills.get`, but an invalid name, such as "", gives None and no error."""
         return self._skills.get(name) if name in self else None
 
+    def _level_of(self, skill: ecphora.Skill) -> int:
+        return decayed_level(skill, self.brain.now) if self.mastery_decay else skill.level
 
-def attributes_of(skill: ecphora.Skill) -> dict[str, Any]:
-    """Those that the user gave, without the tier's own."""
-    given = unpacked(skill.attributes)
-    return {name: given[name] for name in given if not name.startswith((_SYNERGY, _NAMED))}
+    def _are_competent(self, names: Iterable[str]) -> bool:
+        levels = (self.get_mastery_level(name) or 0 for name in names)
+        return all(level >= MasteryLevel.COMPETENT for level in levels)
+
+    def _enforce_new_prerequisites(self, skill: ecphora.Skill) -> None:
+        """Tell the brain of the prerequisites that have become skills since `add_skill`."""
+        for prerequisite in _all_prerequisites(skill):
+            if prerequisite not in skill.prerequisites and prerequisite in self:
+                # The brain refuses a prerequisite that itself requires this skill: that is a cycle.
+                with suppress(InputError):
+                    self._skills.add(skill.name, prerequisites=[prerequisite])
+
+    def _store_lost_levels(self, before: ecphora.Skill, after: ecphora.Skill) -> None:
+        """After a practice, store how many more successes will regain the skill's earned level."""
+        may_rise = self._are_competent(after.prerequisites)
+        if lost := levels_still_lost(before, after, self.brain.now, may_rise=may_rise):
+            self._skills.add(after.name, attributes={RECOVERY_ATTRIBUTE: after.successes + lost})
+
+    def _most_mastered_first(self) -> list[Skill]:
+        skills = [self._to_result(skill) for skill in self._skills]
+        return sorted(
+            skills, key=lambda skill: (-skill.mastery_level, -skill.success_count, skill.name)
+        )
+
+    def _to_result(self, skill: ecphora.Skill) -> Skill:
+        return Skill(
+            name=skill.name,
+            mastery_level=self._level_of(skill),
+            practice_count=skill.practices,
+            success_count=skill.successes,
+            last_practiced=(skill.practiced_at or skill.created_at).timestamp(),
+            creation_time=skill.created_at.timestamp(),
+            attributes=user_attributes(skill),
+            performance_history=list(skill.performances),
+            prerequisites=_all_prerequisites(skill),
+        )
 
 
-def _prerequisites(skill: ecphora.Skill) -> list[str]:
-    return list(dict.fromkeys([*skill.attributes.get(_NAMED, ()), *skill.prerequisites]))
+def user_attributes(skill: ecphora.Skill) -> dict[str, Any]:
+    """A skill's attributes, without those in which the tier keeps its own state."""
+    return {
+        name: value
+        for name, value in decode_values(skill.attributes).items()
+        if not name.startswith(_HIDDEN_ATTRIBUTE_PREFIXES)
+    }
 
 
-def _present(skill: ecphora.Skill) -> Skill:
-    return Skill(
-        name=skill.name,
-        mastery_level=skill.level,
-        practice_count=skill.practices,
-        success_count=skill.successes,
-        last_practiced=(skill.practiced_at or skill.created_at).timestamp(),
-        creation_time=skill.created_at.timestamp(),
-        attributes=attributes_of(skill),
-        performance_history=list(skill.performances),
-        prerequisites=_prerequisites(skill),
-    )
+def _all_prerequisites(skill: ecphora.Skill) -> list[str]:
+    """The prerequisites that the brain enforces, and also those that are not skills yet."""
+    names = [*skill.attributes.get(_ALL_PREREQUISITES, ()), *skill.prerequisites]
+    return list(dict.fromkeys(names))

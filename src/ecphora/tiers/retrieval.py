@@ -1,4 +1,4 @@
-"""Search across the tiers. The engine finds and scores; this puts its answers in one list."""
+"""Search across the tiers: choose how to match for each mode, and rank the matches in one list."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,22 +8,27 @@ from typing import Any
 
 from ecphora import Memory, checks
 from ecphora.errors import InputError
-from ecphora.tiers import events, finding
-from ecphora.tiers.common import Tier, as_text, choice, limit_of, unpacked
+from ecphora.tiers import events, matching
+from ecphora.tiers.common import Tier, as_text, check_enum, check_limit, decode_values
 from ecphora.tiers.episodic import EpisodicMemory
-from ecphora.tiers.finding import Found, Place, best_of, place_of
+from ecphora.tiers.event_decay import strength_of
+from ecphora.tiers.matching import ItemRef, Scores, merge_scores, ref_to
 from ecphora.tiers.procedural import ProceduralMemory
-from ecphora.tiers.scores import fitting, is_blank
-from ecphora.tiers.semantic import SemanticMemory, concept_named, name_of
+from ecphora.tiers.scores import is_blank, score_texts
+from ecphora.tiers.semantic import SemanticMemory, find_concept, name_or_text
 from ecphora.tiers.working import WorkingMemory
 
-_WEIGHTS = {"semantic": 0.4, "temporal": 0.2, "contextual": 0.2, "associative": 0.2}
-_DEPTH = 2  # of association, in links
-_MOST_COMPARED = 50  # events that a query is matched with, under a filter
-_KEYWORDS = ("start_time", "end_time", "context_key", "context_value", "threshold")
+# The default weights of a hybrid search. They are hand-set, not fitted: the first two are those of
+# the `hierarchical-memory` package, and the other two share what is left.
+_HYBRID_WEIGHTS = {"semantic": 0.4, "temporal": 0.2, "contextual": 0.2, "associative": 0.2}
+_ASSOCIATION_DEPTH = 2  # links
+_MAX_FILTERED_MATCHES = 50  # how many events a query recalls in a search by time or context
+_SEARCH_KEYWORDS = ("start_time", "end_time", "context_key", "context_value", "threshold")
 
 
 class RetrievalMode(Enum):
+    """How a search matches. docs/tiers.md has a table of the modes."""
+
     SEMANTIC = "semantic"
     TEMPORAL = "temporal"
     SPATIAL = "spatial"
@@ -34,7 +39,7 @@ class RetrievalMode(Enum):
 
 @dataclass
 class RetrievalResult:
-    """One thing that was found, with a score from 0 to 1."""
+    """One result of a search, with a score from 0 to 1. Only an event has a `timestamp`."""
 
     content: Any
     tier: str
@@ -45,7 +50,10 @@ class RetrievalResult:
 
 @dataclass(eq=False)
 class MemoryRetrieval:
-    """Events are the episodic tier. Concepts, and every other kind of memory, are the semantic."""
+    """Searches the four tiers that it is given, for `default_top_k` results unless told otherwise.
+
+    A brain's events count as the episodic tier, and all its other memories as the semantic tier.
+    """
 
     working_memory: WorkingMemory
     episodic_memory: EpisodicMemory
@@ -64,76 +72,136 @@ class MemoryRetrieval:
         top_k: int | None = None,
         **kwargs: Any,
     ) -> list[RetrievalResult]:
-        """Search by a text, or concepts by a vector.
+        """Search the tiers. The best result comes first.
 
-        `start_time` and `end_time`, or `context_key` and `context_value`, choose among events.
-        `threshold` is the lowest score to give.
+        - `query`: a text, or a vector to search concepts by. An empty text matches everything.
+        - `mode`: a `RetrievalMode`, or its name in lower case.
+        - `tier`: search only "working", "episodic", "semantic" or "procedural".
+        - `top_k`: the most results to give.
+
+        The `kwargs` can be:
+
+        - `start_time`, `end_time`: only the events of this period, in seconds since the epoch.
+        - `context_key`, `context_value`: only the events whose context has this value at this key.
+        - `threshold`: the lowest score to give.
         """
-        mode, tiers = choice(RetrievalMode, mode, "mode"), _tiers(tier)
-        most = self.default_top_k if top_k is None else limit_of(top_k, "top_k")
-        if unknown := [name for name in kwargs if name not in _KEYWORDS]:
+        mode, tiers = check_enum(RetrievalMode, mode, "mode"), _tiers_to_search(tier)
+        limit = self.default_top_k if top_k is None else check_limit(top_k, "top_k")
+        if unknown := [name for name in kwargs if name not in _SEARCH_KEYWORDS]:
             raise InputError(
-                f"A search has no argument {unknown[0]!r}: use {', '.join(_KEYWORDS)}."
+                f"A search has no argument {unknown[0]!r}: use {', '.join(_SEARCH_KEYWORDS)}."
             )
         threshold = kwargs.pop("threshold", None)
-        least = 0.0 if threshold is None else checks.number(threshold, "threshold")
+        min_score = 0.0 if threshold is None else checks.number(threshold, "threshold")
         if not isinstance(query, str):
-            found = self._near(query, most, threshold)
-        elif (chosen := self._chosen_events(query, mode, **kwargs)) is not None:
-            found = self._among(chosen, query, mode)
+            scores = self._match_vector(query, limit, threshold)
+        elif (filtered := self._filter_events(query, mode, **kwargs)) is not None:
+            scores = self._score_filtered_events(filtered, query, mode)
         elif mode is RetrievalMode.HYBRID:
-            found = self._blend(query, tiers, most, _WEIGHTS)
+            scores = self._match_hybrid(query, tiers, limit, _HYBRID_WEIGHTS)
         elif mode is RetrievalMode.ASSOCIATIVE:
-            found = best_of(self._matches(query, tiers, most), self._associates(query))
+            text_scores = self._match_text(query, tiers, limit)
+            scores = merge_scores(text_scores, self._match_associated(query))
         else:
-            found = self._matches(query, tiers, most)
-        return self._best(
-            {place: found[place] for place in found if found[place] >= least}, tiers, most
-        )
+            scores = self._match_text(query, tiers, limit)
+        high_enough = {ref: score for ref, score in scores.items() if score >= min_score}
+        return self._top_results(high_enough, tiers, limit)
 
     def hybrid_search(
         self, query: str, weights: Mapping[str, float] | None = None, top_k: int = 10
     ) -> list[RetrievalResult]:
-        """A weighted mean of fit, strength ("temporal"), fit to the context, and association."""
-        if not isinstance(weights, Mapping | None) or set(weights or ()) - set(_WEIGHTS):
+        """The `top_k` best results for a `query`, by a weighted mean of four scores.
+
+        `weights` has any of these keys. A key that is left out has the weight 0.
+
+        - "semantic": how well the item fits the query.
+        - "temporal": how little an event has faded. Other items score 1.
+        - "contextual": how well an event's context fits the query.
+        - "associative": how near the item is to the query in the graph.
+        """
+        if not isinstance(weights, Mapping | None) or set(weights or ()) - set(_HYBRID_WEIGHTS):
             raise InputError(
-                f"The weights must be a map whose keys are among {', '.join(_WEIGHTS)}."
+                f"The weights must be a map whose keys are among {', '.join(_HYBRID_WEIGHTS)}."
             )
-        given = weights or _WEIGHTS
-        shares = {name: checks.number(given.get(name, 0), "weight", 0, 1e9) for name in _WEIGHTS}
-        if not any(shares.values()):
+        weights = weights or _HYBRID_WEIGHTS
+        checked_weights = {
+            name: checks.number(weights.get(name, 0), "weight", 0, 1e9) for name in _HYBRID_WEIGHTS
+        }
+        if not any(checked_weights.values()):
             raise InputError("The weights are all zero: raise one.")
-        most = limit_of(top_k, "top_k")
-        return self._best(self._blend(query, set(Tier), most, shares), set(Tier), most)
+        limit, tiers = check_limit(top_k, "top_k"), set(Tier)
+        scores = self._match_hybrid(query, tiers, limit, checked_weights)
+        return self._top_results(scores, tiers, limit)
 
     def associative_search(
         self, seed_item: str, tier: str, max_depth: int = 2, top_k: int = 10
     ) -> list[RetrievalResult]:
-        """What the graph joins to a name or an event's id. Each step costs 0.2 of the score."""
-        found = self._associates(seed_item, checks.count(max_depth, "max_depth", 0, 4))
-        others = {place: score for place, score in found.items() if score < 1}
-        return self._best(others, _tiers(tier), limit_of(top_k, "top_k"))
+        """What the graph links to an item. A result scores 1, less 0.2 for each link on the way.
 
-    def _matches(self, query: str, tiers: set[Tier], most: int) -> Found:
-        found: Found = {}
+        - `seed_item`: a name or an event's id to start from. It is not among the results.
+        - `tier`: the tier to give results from.
+        - `max_depth`: the most links to follow, up to 4.
+        - `top_k`: the most results to give.
+        """
+        scores = self._match_associated(seed_item, checks.count(max_depth, "max_depth", 0, 4))
+        without_seed = {ref: score for ref, score in scores.items() if score < 1}
+        return self._top_results(without_seed, _tiers_to_search(tier), check_limit(top_k, "top_k"))
+
+    def _match_text(self, query: str, tiers: set[Tier], limit: int) -> Scores:
+        scores: Scores = {}
         if Tier.WORKING in tiers:
-            found |= finding.in_working(self.working_memory.brain, query)
+            scores |= matching.match_working_items(self.working_memory.brain, query)
         if Tier.PROCEDURAL in tiers:
-            found |= finding.in_skills(self.procedural_memory.brain, query)
+            scores |= matching.match_skills(self.procedural_memory.brain, query)
         if Tier.EPISODIC in tiers:
-            found |= finding.in_events(self.episodic_memory.brain, query, most)
+            scores |= matching.match_events(self.episodic_memory, query, limit)
         if Tier.SEMANTIC in tiers:
-            found |= finding.in_knowledge(self.semantic_memory.brain, query, most)
-        return found
+            scores |= matching.match_semantic(self.semantic_memory.brain, query, limit)
+        return scores
 
-    def _near(self, vector: Any, most: int, threshold: float | None) -> Found:
+    def _match_vector(self, vector: Any, limit: int, threshold: float | None) -> Scores:
         return {
-            (Tier.SEMANTIC, concept.id): score
-            for name, score in self.semantic_memory.similarity_search(vector, most, threshold)
-            if (concept := concept_named(self.semantic_memory.brain, name))
+            ItemRef(Tier.SEMANTIC, concept.id): score
+            for name, score in self.semantic_memory.similarity_search(vector, limit, threshold)
+            if (concept := find_concept(self.semantic_memory.brain, name))
         }
 
-    def _chosen_events(
+    def _match_associated(self, cue: str, depth: int = _ASSOCIATION_DEPTH) -> Scores:
+        scores: Scores = {}
+        concepts_brain = self.semantic_memory.brain
+        # Tiers that were made separately have a brain each, and both graphs are searched.
+        for brain in dict.fromkeys((self.episodic_memory.brain, concepts_brain)):
+            associated = matching.match_associated(brain, concepts_brain, cue, depth)
+            scores = merge_scores(scores, associated)
+        return scores
+
+    def _match_hybrid(
+        self, query: str, tiers: set[Tier], limit: int, weights: dict[str, float]
+    ) -> Scores:
+        brain, decay_rate = self.episodic_memory.brain, self.episodic_memory.decay_rate
+        text_scores = self._match_text(query, tiers, limit)
+        association_scores = self._match_associated(query)
+        candidates = list(text_scores | association_scores)
+        strengths = dict.fromkeys(candidates, 1.0)  # only events fade
+        context_texts: dict[ItemRef, str] = {}
+        for ref in candidates:
+            if ref.tier is Tier.EPISODIC and (event := events.find(brain, ref.id)):
+                strengths[ref] = strength_of(event, decay_rate)
+                if context := events.context_of(event):
+                    context_texts[ref] = as_text(context)
+        parts: dict[str, Scores] = {
+            "semantic": text_scores,
+            "temporal": strengths,
+            "contextual": score_texts(brain, query, context_texts),
+            "associative": association_scores,
+        }
+        total_weight = sum(weights.values())
+        return {
+            ref: sum(weights[name] * parts[name].get(ref, 0) for name in parts) / total_weight
+            for ref in candidates
+        }
+
+    def _filter_events(
         self,
         query: str,
         mode: RetrievalMode,
@@ -142,94 +210,77 @@ class MemoryRetrieval:
         context_key: str | None = None,
         context_value: Any = None,
     ) -> list[Memory] | None:
-        """The events that pass the filters, or None if the search has no filter."""
-        is_timed = mode is RetrievalMode.TEMPORAL or (start_time, end_time) != (None, None)
-        is_placed = mode in (RetrievalMode.CONTEXTUAL, RetrievalMode.SPATIAL)
-        if context_key is None and (context_value is not None or (is_placed and is_blank(query))):
+        """The events with the wanted time or context, oldest first; None if neither is asked for.
+
+        With no `context_key`, a contextual or spatial search takes the query as the wanted value.
+        """
+        by_time = mode is RetrievalMode.TEMPORAL or (start_time, end_time) != (None, None)
+        is_context_mode = mode in (RetrievalMode.CONTEXTUAL, RetrievalMode.SPATIAL)
+        needs_key = context_value is not None or (is_context_mode and is_blank(query))
+        if needs_key and context_key is None:
             raise InputError("A contextual search needs context_key and context_value, or a query.")
-        if not (is_timed or is_placed or context_key is not None):
+        if not (by_time or is_context_mode or context_key is not None):
             return None
         brain = self.episodic_memory.brain
-        chosen = events.between(brain, start_time, end_time) if is_timed else events.every(brain)
+        if by_time:
+            candidates = events.between(brain, start_time, end_time)
+        else:
+            candidates = events.oldest_first(brain)
         if context_key is not None:
-            return events.in_context(chosen, context_key, context_value)
+            return events.with_context(candidates, context_key, context_value)
         if mode is RetrievalMode.SPATIAL:
-            return events.in_context(chosen, "location", query)
-        if is_placed:
-            return [event for event in chosen if query in events.context_of(event).values()]
-        return chosen
+            return events.with_context(candidates, "location", query)
+        if mode is RetrievalMode.CONTEXTUAL:
+            return [event for event in candidates if query in events.context_of(event).values()]
+        return candidates
 
-    def _among(self, chosen: list[Memory], query: str, mode: RetrievalMode) -> Found:
-        """With no query, the newest or the most important first. With one, its matches first."""
-        newest_first = [place_of(event) for event in reversed(chosen)]
+    def _score_filtered_events(
+        self, filtered: list[Memory], query: str, mode: RetrievalMode
+    ) -> Scores:
+        """Score the events from `_filter_events`: by the query, or else by time or importance."""
+        newest_first = [ref_to(event) for event in reversed(filtered)]
         if is_blank(query) and mode is RetrievalMode.TEMPORAL:
-            return dict.fromkeys(newest_first, 1.0)
-        if is_blank(query) or mode is RetrievalMode.SPATIAL or not chosen:
-            return {place_of(event): events.importance_of(event) for event in chosen}
-        period = {"since": chosen[0].at, "until": chosen[-1].at}
-        matches = finding.in_events(self.episodic_memory.brain, query, _MOST_COMPARED, **period)
-        is_listing = mode in (RetrievalMode.TEMPORAL, RetrievalMode.CONTEXTUAL)
-        kept = [place for place in newest_first if is_listing or place in matches]
-        return {place: matches.get(place, 0.0) for place in kept}
+            return dict.fromkeys(newest_first, 1.0)  # equal scores keep this order
+        if is_blank(query) or mode is RetrievalMode.SPATIAL or not filtered:
+            return {ref_to(event): events.importance_of(event) for event in filtered}
+        period = {"since": filtered[0].at, "until": filtered[-1].at}
+        scores = matching.match_events(self.episodic_memory, query, _MAX_FILTERED_MATCHES, **period)
+        # In these two modes the query only orders the events. In the others it also selects them.
+        keeps_unmatched = mode in (RetrievalMode.TEMPORAL, RetrievalMode.CONTEXTUAL)
+        kept = [ref for ref in newest_first if keeps_unmatched or ref in scores]
+        return {ref: scores.get(ref, 0.0) for ref in kept}
 
-    def _associates(self, cue: str, depth: int = _DEPTH) -> Found:
-        found: Found = {}
-        concepts = self.semantic_memory.brain
-        for brain in dict.fromkeys((self.episodic_memory.brain, concepts)):
-            found = best_of(found, finding.associates(brain, concepts, cue, depth))
-        return found
+    def _top_results(self, scores: Scores, tiers: set[Tier], limit: int) -> list[RetrievalResult]:
+        ranked = sorted(scores, key=lambda ref: -scores[ref])
+        results = (self._load_result(ref, scores[ref]) for ref in ranked if ref.tier in tiers)
+        return list(islice(filter(None, results), limit))
 
-    def _blend(self, query: str, tiers: set[Tier], most: int, weights: dict[str, float]) -> Found:
-        brain = self.episodic_memory.brain
-        matches, associates = self._matches(query, tiers, most), self._associates(query)
-        strengths = dict.fromkeys(matches | associates, 1.0)  # only events age
-        contexts: dict[Place, str] = {}
-        for tier, id in strengths:
-            if tier is Tier.EPISODIC and (event := events.find(brain, id)):
-                strengths[tier, id] = event.strength
-                if context := events.context_of(event):
-                    contexts[tier, id] = as_text(context)
-        votes: dict[str, Found] = {
-            "semantic": matches,
-            "temporal": strengths,
-            "contextual": fitting(brain, query, contexts),
-            "associative": associates,
-        }
-        total = sum(weights.values())
-        return {
-            place: sum(weights[way] * votes[way].get(place, 0) for way in votes) / total
-            for place in strengths
-        }
-
-    def _best(self, found: Found, tiers: set[Tier], most: int) -> list[RetrievalResult]:
-        ranked = sorted(found, key=lambda place: -found[place])
-        results = (self._result(place, found[place]) for place in ranked if place[0] in tiers)
-        return list(islice(filter(None, results), most))
-
-    def _result(self, place: Place, score: float) -> RetrievalResult | None:
-        """None if the thing has gone since it was found."""
-        tier, id = place
-        if tier is Tier.WORKING and id in (held := self.working_memory.items()):
-            return RetrievalResult(held[id], tier.value, score, {"key": id})
+    def _load_result(self, ref: ItemRef, score: float) -> RetrievalResult | None:
+        """None if the item has been removed since it was matched."""
+        tier, id = ref
+        if tier is Tier.WORKING and id in (contents := self.working_memory.items()):
+            return RetrievalResult(contents[id], tier.value, score, {"key": id})
         if tier is Tier.EPISODIC and (event := events.find(self.episodic_memory.brain, id)):
-            felt = {"emotional_valence": event.valence, "context": events.context_of(event)}
-            return RetrievalResult(event.text, tier.value, score, felt, event.at.timestamp())
+            metadata = {"emotional_valence": event.valence, "context": events.context_of(event)}
+            return RetrievalResult(event.text, tier.value, score, metadata, event.at.timestamp())
         if tier is Tier.SEMANTIC and (memory := self.semantic_memory.brain.get(id)):
-            name = name_of(memory)
-            return RetrievalResult(name, tier.value, score, self._known_of(name))
+            content = name_or_text(memory)
+            return RetrievalResult(content, tier.value, score, self._concept_metadata(content))
         if tier is Tier.PROCEDURAL and (skill := self.procedural_memory.get_skill(id)):
-            fields = ("mastery_level", "practice_count", "success_rate")
-            return RetrievalResult(
-                id, tier.value, score, {name: getattr(skill, name) for name in fields}
-            )
+            metadata = {
+                "mastery_level": skill.mastery_level,
+                "practice_count": skill.practice_count,
+                "success_rate": skill.success_rate,
+            }
+            return RetrievalResult(id, tier.value, score, metadata)
         return None
 
-    def _known_of(self, name: str) -> dict[str, Any]:
-        if (concept := concept_named(self.semantic_memory.brain, name)) is None:
+    def _concept_metadata(self, name: str) -> dict[str, Any]:
+        if (concept := find_concept(self.semantic_memory.brain, name)) is None:
             return {"attributes": {}, "associations": []}
         associations = sorted(self.semantic_memory.get_associations(name))
-        return {"attributes": unpacked(concept.attributes), "associations": associations}
+        return {"attributes": decode_values(concept.attributes), "associations": associations}
 
 
-def _tiers(tier: str | None) -> set[Tier]:
-    return set(Tier) if tier is None else {choice(Tier, tier, "tier")}
+def _tiers_to_search(tier: str | None) -> set[Tier]:
+    return set(Tier) if tier is None else {check_enum(Tier, tier, "tier")}

@@ -11,15 +11,23 @@ from numpy.typing import NDArray
 import ecphora
 from ecphora import Brain, Memory, checks
 from ecphora.errors import InputError
-from ecphora.tiers.common import Accesses, brain_for, limit_of, packed, unpacked
-from ecphora.tiers.scores import recalled
+from ecphora.tiers.common import (
+    AccessCounter,
+    check_limit,
+    decode_values,
+    encode_values,
+    use_or_open_brain,
+)
+from ecphora.tiers.scores import search_memories
 
-_NEAR = 0.7  # the default threshold for a vector; words are seldom that close
+# The default threshold of a search by vector, as in the `hierarchical-memory` package. A search by
+# text has none, since a few words are seldom this similar to a concept.
+_DEFAULT_MIN_COSINE = 0.7
 
 
 @dataclass
 class Concept:
-    """A concept as it stands now. Times are in seconds since the epoch."""
+    """A snapshot of a concept. Times are in seconds since the epoch."""
 
     name: str
     embedding: NDArray[np.float32] | None = None
@@ -31,7 +39,12 @@ class Concept:
 
 
 class SemanticMemory:
-    """Concepts in a hierarchy. `embedding_dim` is the length of the vectors that you give."""
+    """Concepts, with attributes, parents and associations.
+
+    - `embedding_dim`: the length of the vectors that you give. The model's may have another.
+    - `enable_embeddings`: with False, the new brain has no embedding model and searches by words.
+    - `brain`: an open brain to keep the concepts in. By default, a new one in memory.
+    """
 
     def __init__(
         self,
@@ -42,9 +55,12 @@ class SemanticMemory:
     ) -> None:
         self.embedding_dim = checks.count(embedding_dim, "embedding_dim")
         self.enable_embeddings = checks.flag(enable_embeddings, "enable_embeddings")
-        self.brain = brain_for(brain) if enable_embeddings else brain_for(brain, embedder=None)
+        if enable_embeddings:
+            self.brain = use_or_open_brain(brain)
+        else:
+            self.brain = use_or_open_brain(brain, embedder=None)
         self._concepts = self.brain.concepts
-        self._accesses = Accesses(self.brain)
+        self._accesses = AccessCounter(self.brain)
 
     def __len__(self) -> int:
         return len(self._concepts)
@@ -62,7 +78,13 @@ class SemanticMemory:
         attributes: Mapping[str, Any] | None = None,
         parent: str | None = None,
     ) -> bool:
-        """False if it exists. With no `embedding`, it has the model's."""
+        """Add a concept. Returns False, and changes nothing, if it exists.
+
+        - `name`: what the concept is called. Case makes no difference.
+        - `embedding`: your own vector for it. By default, the model's embedding of its text.
+        - `attributes`: any names and values to keep with it.
+        - `parent`: the name of what it is a kind of.
+        """
         if name in self:
             return False
         self._write(name, embedding, attributes, parent)
@@ -71,62 +93,77 @@ class SemanticMemory:
     def update_concept(
         self, name: str, attributes: Mapping[str, Any] | None = None, embedding: Any = None
     ) -> bool:
-        """Merge attributes into a concept. False if there is none."""
+        """Update the concept with this `name`. Returns False if there is none.
+
+        `attributes` are merged into those that it has, and an `embedding` replaces its vector.
+        """
         if name not in self:
             return False
         self._write(name, embedding, attributes)
         return True
 
     def get_concept(self, name: str) -> Concept | None:
-        concept = concept_named(self.brain, name)
+        """The concept with this `name`, or None."""
+        concept = find_concept(self.brain, name)
         memory = self.brain.get(concept.id) if concept else None
         if concept is None or memory is None:
             return None
-        self._accesses.note(concept.name)
-        first = next(self.brain.memories(key=memory.key, history=True), memory)
+        self._accesses.record(concept.name)
+        first_version = next(self.brain.memories(key=memory.key, history=True), memory)
         return Concept(
             name=concept.name,
             embedding=self._concepts.vector(name),
-            attributes=unpacked(concept.attributes),
+            attributes=decode_values(concept.attributes),
             associations=self.get_associations(name),
             access_count=self._accesses.counts[concept.name],
-            last_accessed=self._accesses.latest[concept.name],
-            creation_time=first.at.timestamp(),
+            last_accessed=self._accesses.last_times[concept.name],
+            creation_time=first_version.at.timestamp(),
         )
 
     def associate(self, concept1: str, concept2: str) -> bool:
-        """Relate two concepts, both ways. False unless both exist."""
-        first, second = concept_named(self.brain, concept1), concept_named(self.brain, concept2)
+        """Associate `concept1` and `concept2` with each other. False unless both are concepts."""
+        first, second = find_concept(self.brain, concept1), find_concept(self.brain, concept2)
         if first and second:
             self.brain.link(first.name, second.name, "related_to")
         return bool(first and second)
 
     def get_associations(self, concept: str) -> set[str]:
+        """The names that are associated with the name `concept`."""
         return set(self._concepts.related(concept))
 
     def get_children(self, parent: str) -> list[str]:
+        """The names of what is a kind of `parent`."""
         return self._concepts.children(parent)
 
     def get_path_to_root(self, concept: str) -> list[str]:
-        """The concept, its parent, and so on."""
+        """The name `concept`, then its parent, its parent's parent and so on."""
         return [concept, *self._concepts.ancestors(concept)]
 
     def similarity_search(
         self, query: Any, top_k: int = 10, threshold: float | None = None
     ) -> list[tuple[str, float]]:
-        """The concepts closest to a vector, from a cosine of 0.7 up, or to a text."""
-        is_text, most = isinstance(query, str), limit_of(top_k, "top_k")
-        default = 0.0 if is_text else _NEAR
-        least = checks.number(default if threshold is None else threshold, "threshold", -1)
-        found = self._concepts.similar(query if is_text else self._sized(query), limit=most or 1)
-        return [(concept.name, score) for concept, score in found[:most] if score >= least]
+        """The names of the most similar concepts, best first, each with its similarity.
+
+        - `query`: a vector of length `embedding_dim`, or a text.
+        - `top_k`: the most concepts to give.
+        - `threshold`: the lowest similarity to give. By default 0.7 for a vector, and 0 for a text.
+        """
+        is_text, limit = isinstance(query, str), check_limit(top_k, "top_k")
+        if threshold is None:
+            threshold = 0.0 if is_text else _DEFAULT_MIN_COSINE
+        min_score = checks.number(threshold, "threshold", -1)
+        if not is_text:
+            self._check_embedding(query)
+        matches = self._concepts.similar(query, limit=max(limit, 1))  # it refuses a limit of 0
+        return [(concept.name, score) for concept, score in matches[:limit] if score >= min_score]
 
     def keyword_search(self, query: str, top_k: int = 10) -> list[tuple[str, float]]:
-        """The concepts that a query recalls by their names and attributes, the best first."""
-        found = recalled(self.brain, query, limit_of(top_k, "top_k"), kind="concept")
-        return [(name_of(memory), score) for memory, score in found]
+        """Up to `top_k` concepts whose names or attributes fit the `query`, each with a score."""
+        matches = search_memories(self.brain, query, check_limit(top_k, "top_k"), kind="concept")
+        return [(name_or_text(memory), score) for memory, score in matches]
 
     def get_stats(self) -> dict[str, Any]:
+        """Counts of concepts, embeddings, associations and calls of `get_concept`."""
         names = [concept.name for concept in self._concepts]
         pairs = {
             frozenset((name, other)) for name in names for other in self.get_associations(name)
@@ -141,23 +178,24 @@ class SemanticMemory:
         }
 
     def _write(self, name: str, embedding: Any, attributes: Any, parent: str | None = None) -> None:
-        vector = None if embedding is None else self._sized(embedding)
-        given = packed(attributes, "attributes")
-        self._concepts.add(name, parent=parent, attributes=given, vector=vector)
+        if embedding is not None:
+            self._check_embedding(embedding)
+        stored_attributes = encode_values(attributes, "attributes")
+        self._concepts.add(name, parent=parent, attributes=stored_attributes, vector=embedding)
 
-    def _sized(self, vector: Any) -> Any:
+    def _check_embedding(self, vector: Any) -> None:
         with suppress(ValueError):  # a ragged list has no shape
             if np.shape(vector) == (self.embedding_dim,):
-                return vector
+                return
         raise InputError(f"An embedding must be a flat list of {self.embedding_dim} numbers.")
 
 
-def concept_named(brain: Brain, name: str) -> ecphora.Concept | None:
-    """Like `brain.concepts.get`, but what can't be a name finds nothing."""
+def find_concept(brain: Brain, name: str) -> ecphora.Concept | None:
+    """Like `brain.concepts.get`, but an invalid name, such as "", gives None and no error."""
     return brain.concepts.get(name) if name in brain.concepts else None
 
 
-def name_of(memory: Memory) -> str:
+def name_or_text(memory: Memory) -> str:
     """The name of the concept that a memory holds; for any other memory, its text."""
     is_concept = memory.kind == "concept" and isinstance(memory.data, dict)
     return str(memory.data.get("name", memory.text)) if is_concept else memory.text

@@ -4,14 +4,19 @@ from typing import Any
 
 from ecphora import Brain, WorkingItem, checks
 from ecphora.python_values import from_data, to_storable
-from ecphora.tiers.common import brain_for
+from ecphora.tiers.common import use_or_open_brain
 
 
 class WorkingMemory:
-    """A few items that fade. When it is full, the one of lowest priority goes.
+    """A few values by key. When it is full, the item of lowest priority is evicted.
 
-    With `importance_threshold`, only an item whose priority is under that may go. A given `brain`
-    brings its own capacity and half-life.
+    An item's priority is its importance, halved for each half-life since it was last used.
+
+    - `capacity`: the most items to hold.
+    - `decay_half_life`: the half-life, in seconds.
+    - `importance_threshold`: never evict an item with this priority or more; refuse the new item.
+    - `brain`: an open brain to keep the items in, whose settings then give the capacity and the
+      half-life. By default, a new one in memory.
     """
 
     def __init__(
@@ -22,8 +27,8 @@ class WorkingMemory:
         *,
         brain: Brain | None = None,
     ) -> None:
-        sizes = {"working_capacity": capacity, "working_half_life": decay_half_life}
-        self.brain = brain_for(brain, sizes)
+        settings = {"working_capacity": capacity, "working_half_life": decay_half_life}
+        self.brain = use_or_open_brain(brain, settings)
         self.capacity = self.brain.settings.working_capacity
         self.decay_half_life = self.brain.settings.working_half_life
         if importance_threshold is not None:
@@ -40,28 +45,34 @@ class WorkingMemory:
         return f"WorkingMemory(items={len(self)}, capacity={self.capacity})"
 
     def add(self, key: str, content: Any, importance: float = 0.5) -> bool:
-        """Hold a value. False if there was no room for it."""
+        """Hold `content` under a `key`, with an `importance` from 0 to 1. False if refused."""
         key, importance = checks.label(key, "key"), checks.number(importance, "importance")
         if self.importance_threshold is not None and key not in self:
-            held = fading_items(self.brain)
-            if len(held) >= self.capacity and held[-1].priority >= self.importance_threshold:
+            items = unpinned_items(self.brain)
+            is_full = len(items) >= self.capacity
+            if is_full and items[-1].priority >= self.importance_threshold:
                 return False
         return self.brain.working.put(key, to_storable(content), importance=importance) is not None
 
     def get(self, key: str, boost: float = 0.05) -> Any:
-        """The content, or None. Access raises its importance and restarts its fading."""
+        """The content under a `key`, or None.
+
+        Getting an item adds `boost` to its importance, and restarts its fading.
+        """
         return None if key == "" else from_data(self.brain.working.get(key, boost=boost))
 
     def remove(self, key: str) -> bool:
+        """Delete the item with this `key`. Returns whether there was one."""
         return key != "" and self.brain.working.remove(key)
 
     def clear(self) -> None:
         self.brain.working.clear()
 
     def items(self) -> dict[str, Any]:
+        """Every item's content by its key, highest priority first. This boosts none of them."""
         return {item.key: from_data(item.value) for item in self.brain.working.items()}
 
 
-def fading_items(brain: Brain) -> list[WorkingItem]:
-    """The items that take up room, the highest priority first."""
+def unpinned_items(brain: Brain) -> list[WorkingItem]:
+    """The items that count against the capacity, highest priority first."""
     return [item for item in brain.working.items() if not item.pinned]
