@@ -1,4 +1,8 @@
-"""What reaches a prompt: the memories that bear on a cue, set out within a budget of tokens."""
+"""The `context` verb: the memories relevant to a cue, as prompt text within a budget of tokens.
+
+`assemble.py` chooses the memories, `excerpts.py` decides what to show of each and with which
+others, and `layout.py` fits the lines into the budget.
+"""
 
 import lazy_loader
 

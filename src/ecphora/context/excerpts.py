@@ -1,142 +1,153 @@
-"""What a context shows of each memory, and which memories it must show together."""
+"""What a context shows of each memory, and which memories it must show together.
 
-import re
+A memory is shown with the memories that contradict it, so that the agent can judge between them.
+A bare answer, which is a turn such as "no" or "since May", is shown with its question.
+"""
+
 from collections.abc import Collection
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ecphora.core import View
-from ecphora.core.confidence import confidence
 from ecphora.core.records.memories import Entry
 from ecphora.core.results import Memory
 from ecphora.language.budget import cut_to
-from ecphora.language.prompts import as_line
 from ecphora.language.words import fold, tokens
 from ecphora.memories.exchanges import answer_to, question_of
 
-_LONGEST_QUESTION = 240  # characters, from the end of the turn that asks it
-_LONGEST_CHAIN = 3  # turns before a bare answer, where each is a bare answer too
-_LONGEST_SOURCE = 60  # characters
-_LONGEST_RIVAL = 300  # tokens
-_MOST_WITH_RIVALS = 10
-_MOST_RIVALS = 2  # of one memory, the latest
+_MAX_QUESTION_CHARS = 240  # taken from the end of the turn that asks the question
+_MAX_EARLIER_TURNS = 3  # shown before a bare answer, if the turn that it answers is bare too
+_MAX_CHECKED_FOR_CONFLICTS = 10  # of the best excerpts
+_MAX_CONFLICTS_PER_MEMORY = 2  # the latest are kept
+_MAX_CONFLICTING_TEXT_TOKENS = 300
 
 
 class Excerpt(NamedTuple):
     memory: Memory
-    text: str  # all of its text, or the part that matters
-    rival_of: str | None = None  # the id of a better match that it is in conflict with
+    text: str  # the memory's whole text, or the part to show
+    conflicts_with: str | None = None  # the id of a better match that this memory contradicts
 
     @property
-    def heading(self) -> str:
-        memory = self.memory
-        facts = [memory.at.date().isoformat(), *_speaker(memory), f"id {memory.id}"]
-        if memory.origin:
-            facts.append(f"shared by {memory.origin}")
-        if memory.confidence != confidence():
-            facts.append(f"confidence {memory.confidence:.0%}")
-        # A name must not be able to end the heading, and speak as part of the text.
-        return f"- [{as_line(', '.join(facts)).replace('[', '(').replace(']', ')')}] "
+    def is_partial(self) -> bool:
+        return len(self.text) < len(self.memory.text)
 
 
-Exchange = list[Excerpt]  # shown whole or not at all: one memory, or a question and its answer
+Exchange = list[Excerpt]  # to be shown together: one memory, or a question and its answer
 
 
-def with_rivals(view: View, found: list[Excerpt]) -> list[Excerpt]:
-    """Each of the best is followed by what it is in conflict with, for the agent to judge."""
-    by_id = {excerpt.memory.id: excerpt for excerpt in found}
-    kept: dict[str, Excerpt] = {}
-    for excerpt in found[:_MOST_WITH_RIVALS]:
+class _Group(NamedTuple):
+    """Identifies excerpts that are shown next to each other."""
+
+    kind: Literal["episode", "conflict"]  # a memory on its own counts as a conflict of one
+    name: str  # the episode's name, or the id of the best match in the conflict
+
+
+def with_conflicting_memories(view: View, excerpts: list[Excerpt]) -> list[Excerpt]:
+    """The excerpts, with each of the best followed by the memories that contradict it."""
+    by_id = {excerpt.memory.id: excerpt for excerpt in excerpts}
+    ordered: dict[str, Excerpt] = {}
+    for excerpt in excerpts[:_MAX_CHECKED_FOR_CONFLICTS]:
         id = excerpt.memory.id
-        lead = kept.setdefault(id, excerpt).rival_of or id
-        conflicts = [link for link in view.links(id) if link.kind == "contradicts"]
-        others = [link.end if link.start == id else link.start for link in conflicts]
-        current = [other for other in view.memories(others) if other.status == "current"]
-        for rival in sorted(current, key=lambda other: other.at)[-_MOST_RIVALS:]:
-            shown = by_id.get(rival.id) or Excerpt(rival, cut_to(rival.text, _LONGEST_RIVAL))
-            kept.setdefault(rival.id, shown._replace(rival_of=lead))
-    return [*kept.values(), *(excerpt for id, excerpt in by_id.items() if id not in kept)]
+        # This memory may have been placed already, as contradicting a better match.
+        best_match_id = ordered.setdefault(id, excerpt).conflicts_with or id
+        for memory in _latest_contradicting(view, id):
+            conflicting = by_id.get(memory.id)
+            if conflicting is None:
+                conflicting = Excerpt(memory, cut_to(memory.text, _MAX_CONFLICTING_TEXT_TOKENS))
+            ordered.setdefault(memory.id, conflicting._replace(conflicts_with=best_match_id))
+    remaining = [excerpt for id, excerpt in by_id.items() if id not in ordered]
+    return [*ordered.values(), *remaining]
 
 
-def exchanges(view: View, found: list[Excerpt], exclude: Collection[str]) -> list[Exchange]:
-    """In the order found, without repeats. A bare answer whose question is gone is left out."""
-    kept, seen = [], set()
-    entries = view.get_many(Entry, (excerpt.memory.id for excerpt in found))
-    for excerpt in found:
+def as_exchanges(
+    view: View, excerpts: list[Excerpt], excluded_ids: Collection[str]
+) -> list[Exchange]:
+    """Join each excerpt to its question or its bare answer, keeping the order of the excerpts.
+
+    Left out are excluded memories, a bare answer whose question was erased or forgotten, and a
+    memory on its own that repeats the speaker and words of an earlier excerpt.
+    """
+    exchanges = []
+    seen_wordings = set()
+    entries = view.get_many(Entry, (excerpt.memory.id for excerpt in excerpts))
+    for excerpt in excerpts:
         entry = entries.get(excerpt.memory.id)
         exchange = _with_question(view, entry, excerpt) if entry else []
-        words = (excerpt.memory.who, *tokens(fold(excerpt.text)))
-        if entry and exchange and entry.id not in exclude:
-            exchange += _answer(view, entry, exclude)
-            if len(exchange) > 1 or words not in seen:
-                kept.append(exchange)
-        seen.add(words)
-    return kept
+        wording = (excerpt.memory.who, *tokens(fold(excerpt.text)))
+        if entry and exchange and entry.id not in excluded_ids:
+            if answer := _bare_answer(view, entry, excluded_ids):
+                exchange.append(answer)
+            if len(exchange) > 1 or wording not in seen_wordings:
+                exchanges.append(exchange)
+        seen_wordings.add(wording)
+    return exchanges
 
 
-def in_order_said(view: View, shown: list[Excerpt]) -> list[Excerpt]:
-    """The turns of an episode, and the sides of a conflict, together where the best one stood."""
+def in_reading_order(view: View, excerpts: list[Excerpt]) -> list[Excerpt]:
+    """Bring together the turns of each episode, and the sides of each conflict, oldest first.
+
+    `excerpts` come best first, and each group takes the position of its best member.
+    """
+    groups: dict[_Group, list[Excerpt]] = {}
+    for excerpt in excerpts:
+        groups.setdefault(_group_of(excerpt), []).append(excerpt)
+    for group, members in groups.items():
+        if group.kind == "conflict":
+            members.sort(key=lambda side: (side.memory.at, side.memory.recorded_at))
+        elif len(members) > 1:
+            _sort_turns(view, group.name, members)
+    return [excerpt for members in groups.values() for excerpt in members]
+
+
+def _group_of(excerpt: Excerpt) -> _Group:
+    memory = excerpt.memory
+    if memory.episode and not memory.key:  # a memory with a key is a fact, and not a turn
+        return _Group("episode", memory.episode)
+    return _Group("conflict", excerpt.conflicts_with or memory.id)
+
+
+def _sort_turns(view: View, episode: str, turns: list[Excerpt]) -> None:
     memories = view.index.memories
-    groups: dict[tuple[str, str], list[Excerpt]] = {}
-    for excerpt in shown:
-        memory = excerpt.memory
-        is_turn = memory.episode and not memory.key
-        name = (
-            ("episode", str(memory.episode))
-            if is_turn
-            else ("memory", excerpt.rival_of or memory.id)
-        )
-        groups.setdefault(name, []).append(excerpt)
-    for (kind, episode), turns in groups.items():
-        if kind == "memory":
-            turns.sort(key=lambda side: (side.memory.at, side.memory.recorded_at))
-        elif len(turns) > 1:
-            places = {row: place for place, row in enumerate(memories.in_episode(episode).tolist())}
-            turns.sort(key=lambda turn: places.get(memories.row(turn.memory.id), 0))
-    return [excerpt for group in groups.values() for excerpt in group]
+    rows = memories.in_episode(episode).tolist()
+    positions = {row: position for position, row in enumerate(rows)}
+    turns.sort(key=lambda turn: positions.get(memories.row(turn.memory.id), 0))
+
+
+def _latest_contradicting(view: View, id: str) -> list[Memory]:
+    conflicts = [link for link in view.links(id) if link.kind == "contradicts"]
+    other_ids = [link.end if link.start == id else link.start for link in conflicts]
+    current = [memory for memory in view.memories(other_ids) if memory.status == "current"]
+    return sorted(current, key=lambda memory: memory.at)[-_MAX_CONFLICTS_PER_MEMORY:]
 
 
 def _with_question(view: View, turn: Entry, excerpt: Excerpt) -> Exchange:
+    """The excerpt, after its question if it is a bare answer. Empty if that question is gone."""
     exchange = [excerpt]
-    for _ in range(_LONGEST_CHAIN):
+    for _ in range(_MAX_EARLIER_TURNS):
         question = question_of(view, turn)
-        erased = view.state(turn.id).answered if turn.is_turn else None
-        is_erased = erased is not None and view.index.memories.row(erased) is None
-        if is_erased or (question and view.status(question.id) == "forgotten"):
+        is_forgotten = question is not None and view.status(question.id) == "forgotten"
+        if is_forgotten or _question_was_erased(view, turn):
             return []
         if question is None:
             break
-        is_long = len(question.text) > _LONGEST_QUESTION
-        ending = "…" + question.text[-_LONGEST_QUESTION:] if is_long else question.text
-        exchange.insert(0, Excerpt(view.memory(question.id), ending))
+        text = question.text
+        if len(text) > _MAX_QUESTION_CHARS:
+            text = "…" + text[-_MAX_QUESTION_CHARS:]
+        exchange.insert(0, Excerpt(view.memory(question.id), text))
         turn = question
     return exchange
 
 
-def _answer(view: View, turn: Entry, exclude: Collection[str]) -> Exchange:
+def _question_was_erased(view: View, turn: Entry) -> bool:
+    # Erasing a question records its id in the `answered` field of its answer.
+    question_id = view.state(turn.id).answered if turn.is_turn else None
+    return question_id is not None and view.index.memories.row(question_id) is None
+
+
+def _bare_answer(view: View, turn: Entry, excluded_ids: Collection[str]) -> Excerpt | None:
+    """The bare answer that follows a turn, if there is one that may be shown."""
     answer = answer_to(view, turn)
-    if answer is None or answer.id in exclude or view.status(answer.id) != "current":
-        return []
-    is_its_own = view.state(answer.id).answered in (None, turn.id)
-    return [Excerpt(view.memory(answer.id), answer.text)] if is_its_own else []
-
-
-def _speaker(memory: Memory) -> list[str]:
-    """Who said it. What is not the user's own says where it came from."""
-    who = memory.who
-    if memory.voice == "user" or (memory.origin and memory.voice == "agent"):
-        return [who] if who else []
-    if memory.voice == "quotation":
-        return [f"{who} quoting someone else" if who else "quoting someone else"]
-    source = _in_short(memory.source) if memory.source else None
-    if memory.voice == "agent":
-        return [who] if who else ["agent", *filter(None, [source])]
-    document = f"from {source or 'a document'}"
-    if who and who.casefold() in ("user", "human"):  # anyone can write that in a file
-        return [document, f"which names {who} as its author"]
-    return [who, document] if who else [document]
-
-
-def _in_short(source: str) -> str:
-    """A file goes by its name, and a commit by the start of its hash."""
-    name = re.split(r"[/\\]", source.rstrip("/"))[-1] if "://" not in source else source
-    return re.sub(r"(?<=:[0-9a-f]{8})[0-9a-f]+$", "", name)[:_LONGEST_SOURCE]
+    if answer is None or answer.id in excluded_ids or view.status(answer.id) != "current":
+        return None
+    # Once a question is erased, its answer follows an earlier turn, to which it is no reply.
+    answers_another_turn = view.state(answer.id).answered not in (None, turn.id)
+    return None if answers_another_turn else Excerpt(view.memory(answer.id), answer.text)

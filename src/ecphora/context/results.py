@@ -10,9 +10,9 @@ class Context:
     """Recalled memories, set out for a prompt."""
 
     text: str
-    tokens: int
+    tokens: int  # in `text`, by an estimate that errs high
     memories: list[Memory]
-    omitted: int  # relevant memories that the budget had no room for
+    omitted: int  # how many relevant memories the budget had no room for
 
     def __str__(self) -> str:
         return self.text

@@ -1,7 +1,14 @@
-"""Find the memories that bear on a cue, and say why each came back.
+"""Find the memories that are relevant to a cue, and say why each came back.
 
-`cue` reads the question, `shortlist` gathers candidates, `pathways` describe them, `ranking` weighs
-the votes, and `knowing` says whether the answer is among them. `recall` runs these in order.
+`recall.py` runs these stages in order:
+
+1. `cue.py` reads the question: its terms, speakers, subjects and dates.
+2. `search.py` measures how any memory matches the cue. The later stages all use it.
+3. `shortlist.py` picks a few dozen memories, by `first_pass.py` and `spreading.py`.
+4. `pathways.py` computes features of each shortlisted memory.
+5. `ranking.py` weighs the features. A pathway's weighted features are its vote.
+6. `knowing.py` estimates the chance that the answer is among the best memories.
+7. `candidates.py` lets links overrule the scores, as when one memory supersedes another.
 """
 
 import lazy_loader

@@ -1,7 +1,12 @@
-"""Scored memories, and the links that overrule their scores: succession, conflict and cause."""
+"""Scored memories, and the links that overrule their scores.
+
+After ranking, a memory is promoted if it supersedes or contradicts a memory that matched the cue,
+or if it is on the trail of causes that answers a why-question.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,19 +18,27 @@ from ecphora.recall.search import Search
 from ecphora.recall.spreading import Arrival
 
 _CONTRADICTS = code("contradicts")
-_JUST_AHEAD = 0.01
-_LOST_IN_SUCCESSION = 0.3  # the new memory may be on another matter than the words that matched
-_LONGEST_LINE = 200  # versions
+
+# Both amounts of score are hand-set; tests/recall/test_recall.py checks the order that they give.
+_PROMOTION_MARGIN = 0.01  # just enough to rank one memory above another
+# A memory that takes the place of a hidden older memory scores this much less than the older one
+# did, because the words that matched the cue may not apply to the newer memory.
+_REPLACEMENT_PENALTY = 0.3
+
+_MAX_CHAIN_LINKS = 200  # followed from an old memory to its newest version
+_MAX_LINKS_PER_MEMORY = 64  # read at each step of that chain, newest first
 
 
 @dataclass
 class Candidate:
-    row: int
-    passage: int  # its place within the memory
-    votes: dict[str, float]
-    relevance: float  # the chance that it bears on the cue
-    arrival: Arrival | None = None
-    via: tuple[Link, ...] = ()
+    """A memory that has been scored, and may become a hit."""
+
+    row: int  # in the index
+    passage: int  # which of the memory's passages matched best, counting from 0
+    votes: dict[str, float]  # by pathway
+    relevance: float  # the chance that the memory answers the cue
+    arrival: Arrival | None = None  # how spreading activation reached the memory, if it did
+    via: tuple[Link, ...] = ()  # the causal links that led to the memory, for a why-question
 
     @property
     def score(self) -> float:
@@ -35,69 +48,100 @@ class Candidate:
 Candidates = dict[int, Candidate]  # by row
 
 
-def put_newer_first(search: Search, candidates: Candidates) -> None:
-    """A match with an old fact is a match with the one that replaced it, or that disputes it."""
-    links, memories = search.index.links, search.memories
-    nodes = memories.rows.values["id"][list(candidates)]
-    is_linked = (links.by_node.counts(nodes) > 0).tolist()
-    for older, node, linked in zip([*candidates.values()], nodes.tolist(), is_linked, strict=True):
-        if not linked:
+class _NewerMemory(NamedTuple):
+    row: int
+    link_id: str  # the link to show as the reason why the memory was recalled
+
+
+def promote_newer_memories(search: Search, candidates: Candidates) -> None:
+    """Give each candidate's score to the newest memory that supersedes or contradicts it.
+
+    So "do we still use MySQL?" finds "We moved to Postgres", through the older "We use MySQL".
+    """
+    olders = list(candidates.values())  # a copy, because promoting can add candidates
+    nodes = search.memories.rows.values["id"][list(candidates)]
+    link_counts = search.index.links.by_node.counts(nodes)
+    for older, node, link_count in zip(olders, nodes.tolist(), link_counts.tolist(), strict=True):
+        if not link_count:
             continue
         for kind in (SUPERSEDES, _CONTRADICTS):
-            if (found := _newest(search, node, kind)) is None:
+            newer = _newest_in_chain(search, node, kind)
+            if newer is None:
                 continue
-            row, link = found
-            if kind == _CONTRADICTS and not _may_lead(search, row, older.row):
+            if kind == _CONTRADICTS and not _newer_may_rank_first(search, newer.row, older.row):
                 continue
-            lead = _JUST_AHEAD if search.allows(older.row) else -_LOST_IN_SUCCESSION
-            if newer := _lift(search, candidates, row, older.score + lead, older.relevance):
-                newer.arrival = Arrival(1.0, link=link)
+            margin = _PROMOTION_MARGIN if search.allows(older.row) else -_REPLACEMENT_PENALTY
+            score = older.score + margin
+            if promoted := _promote(search, candidates, newer.row, score, older.relevance):
+                promoted.arrival = Arrival(1.0, link_id=newer.link_id)
 
 
-def _may_lead(search: Search, newer: int, older: int) -> bool:
-    """Whether the newer side of a conflict is as much to be believed, and as much asked for."""
-    new, old = search.memories.rows.values[[newer, older]]
-    is_asked_less = old["who"] in search.cue.speakers and new["who"] not in search.cue.speakers
-    is_believed_less = new["confidence"] * new["trust"] < old["confidence"] * old["trust"]
-    return not (is_asked_less or is_believed_less or (old["is_users"] and not new["is_users"]))
-
-
-def bring_trail(
+def promote_trail(
     search: Search, candidates: Candidates, trail: Sequence[tuple[str, tuple[Link, ...]]]
 ) -> None:
-    """Put the memories of a causal trail at the top, in the trail's order."""
-    top = max((candidate.score for candidate in candidates.values()), default=0.0)
-    relevance = max((candidate.relevance for candidate in candidates.values()), default=0.0)
-    for place, (id, via) in enumerate(trail):
-        score = top + _JUST_AHEAD * (len(trail) - place)
+    """Rank the memories of a trail of causes above all others, in the trail's order.
+
+    `trail` holds the id of each memory, and the links that led to that memory.
+    """
+    top_score = max((candidate.score for candidate in candidates.values()), default=0.0)
+    top_relevance = max((candidate.relevance for candidate in candidates.values()), default=0.0)
+    for position, (id, via) in enumerate(trail):
         row = search.memories.row(id)
-        if row is not None and (step := _lift(search, candidates, row, score, relevance)):
-            step.via = via
+        if row is None:
+            continue
+        score = top_score + _PROMOTION_MARGIN * (len(trail) - position)
+        if promoted := _promote(search, candidates, row, score, top_relevance):
+            promoted.via = via
 
 
-def _newest(search: Search, node: int, kind: int) -> tuple[int, str] | None:
-    """The row at the head of a line of links of one kind, and the id of the line's first link."""
-    found, seen = None, {node}
-    for _ in range(_LONGEST_LINE):
-        links = search.index.links.touching(node, 64)
-        links = links[(links["kind"] == kind) & (links["end"] == node) & (links["until"] == np.inf)]
-        if not len(links) or (node := int(links["start"][0])) in seen:
+def _newer_may_rank_first(search: Search, newer_row: int, older_row: int) -> bool:
+    """Whether, of two memories that contradict each other, the newer may outrank the older."""
+    newer, older = search.memories.rows.values[[newer_row, older_row]]
+    speakers = search.cue.speakers
+    only_older_is_by_named_speaker = older["who"] in speakers and newer["who"] not in speakers
+    only_older_is_by_user = older["is_users"] and not newer["is_users"]
+    older_is_more_credible = (
+        newer["confidence"] * newer["trust"] < older["confidence"] * older["trust"]
+    )
+    return not (only_older_is_by_named_speaker or only_older_is_by_user or older_is_more_credible)
+
+
+def _newest_in_chain(search: Search, node: int, kind: int) -> _NewerMemory | None:
+    """Follow links of one kind from older memory to newer, to the last that is not forgotten.
+
+    A link starts at the newer memory and ends at the older. The link that is returned is the one
+    that led to the first such memory in the chain.
+    """
+    newest: _NewerMemory | None = None
+    visited = {node}
+    for _ in range(_MAX_CHAIN_LINKS):
+        links = search.index.links.touching(node, _MAX_LINKS_PER_MEMORY)
+        is_in_force = links["until"] == np.inf
+        links = links[(links["kind"] == kind) & (links["end"] == node) & is_in_force]
+        if not len(links):
             break
-        seen.add(node)
+        node = int(links["start"][0])
+        if node in visited:
+            break
+        visited.add(node)
         row = search.memories.ids.last(node)
         if row is not None and search.memories.status.values[row] < FORGOTTEN:
-            found = (row, found[1] if found else links["id"][0].decode())
-    return found
+            link_id = newest.link_id if newest else links["id"][0].decode()
+            newest = _NewerMemory(row, link_id)
+    return newest
 
 
-def _lift(
+def _promote(
     search: Search, candidates: Candidates, row: int, score: float, relevance: float
 ) -> Candidate | None:
-    """Raise a row to a score by the vote of its links. None if it is barred, or higher already."""
+    """Raise a memory to `score` by adding to its "links" vote, making it a candidate if need be.
+
+    Returns None if the search excludes the memory, or if its score is that high already.
+    """
     if not search.allows(row):
         return None
     is_new = row not in candidates
-    candidate = candidates.setdefault(row, Candidate(row, 0, {}, relevance))
+    candidate = candidates.setdefault(row, Candidate(row, passage=0, votes={}, relevance=relevance))
     candidate.relevance = max(candidate.relevance, relevance)
     if candidate.score >= score and not is_new:
         return None

@@ -1,4 +1,8 @@
-"""Read a cue: its terms, and the speakers, subjects and times that it names."""
+"""Read a cue: its terms, and the speakers, subjects and periods that it names.
+
+A term is the stem of a word that is not a stop word. The index holds no text, so terms and names
+are handled as their 64-bit hashes, which are called codes.
+"""
 
 import re
 from bisect import bisect_right
@@ -8,73 +12,105 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ecphora.core import View
+from ecphora.core import Engine, View
+from ecphora.core.engine import Embeddings
 from ecphora.core.indexes.arrays import Array, Postings, best
 from ecphora.core.indexes.links import node_code
 from ecphora.core.models.base import Embedding
 from ecphora.core.records.links import NAME, StoredLink
 from ecphora.language.codes import Codes, code, pack, phrase_codes, unpack
-from ecphora.language.dates import find_dates
-from ecphora.language.names import is_first_person
+from ecphora.language.dates import DateMention, find_dates
 from ecphora.language.words import search_terms, terms
+from ecphora.recall.periods import Period
 
-_MOST_TERMS = 48  # of a long cue, the rarest
-_MOST_PERIODS = 4
-_MOST_LINKED = 8
-_LONGEST_EMBEDDED = 1200  # characters
+_MAX_TERMS = 48  # a longer cue keeps its rarest terms
+_MAX_PERIODS = 4
+_MAX_LINKED_NAMES = 8
+_MAX_EMBEDDED_CHARS = 1200
+_MAX_MEMORIES_PER_SPEAKER_NAME = 64  # the latest, read to learn which speakers have the name
+
+# Dates and speakers have pathways of their own, so their terms count for little in the word
+# search. These hand-set factors multiply a term's rarity; benchmarks/recall.py measures them.
+_DATE_TERM_FACTOR = 0.25
+_SPEAKER_TERM_FACTOR = 0.1
+
 _SAME_AS = code("same_as")
-_ASKS = re.compile(
+# The name of the group that matches is the kind of question: "How come it failed?" is "why", and
+# "What day is the launch?" is "when". "Tell me when you are done" matches nothing.
+_QUESTION_KIND = re.compile(
     r"(?P<why>\bwhy\b|\bhow come\b)|(?P<where>\bwhere\b)"
     r"|(?P<when>^\W*when\b|\b(?:when (?:did|was|is|will|does|were|are|do)|how long"
     r"|(?:what|which) (?:time|day|date|week|month|year))\b)",
     re.IGNORECASE,
 )
-# A speaker known by a role is meant in "what did the user say", but not in "the user table".
-_ROLES = frozenset(terms("user assistant agent system human tool bot model admin"))
-_ROLE_SPEAKS = re.compile(
+# A speaker may be stored under a role, such as "user". The role names that speaker only before a
+# verb of saying or thinking: in "what did the user say", but not in "the user table".
+_ROLE_TERMS = frozenset(terms("user assistant agent system human tool bot model admin"))
+_ROLE_AS_SPEAKER = re.compile(
     r"\b(?:user|assistant|agent|system|human|tool|bot|model|admin)(?:'s)? "
     r"(?:sa[iy]|t[eo]l[ld]|ask|mention|want|prefer|like|think|thought|suggest|recommend|decide)",
     re.IGNORECASE,
 )
-# In a question about a period, these ask for anything at all.
-_HAPPENING = frozenset(terms("happened happening going went said say discussed talked news events"))
+# Beside a date, these words name no topic: "what happened on Friday?" asks for all of Friday.
+_GENERIC_EVENT_TERMS = frozenset(
+    terms("happened happening going went said say discussed talked news events")
+)
 
 
 class Mention(NamedTuple):
-    code: int
-    first: int  # its place among the terms of the text
-    length: int
+    """A run of terms in a text that is a name known to the index."""
+
+    code: int  # of the whole name
+    start: int  # the position of the name's first term among the text's terms
+    length: int  # in terms
+
+    @property
+    def positions(self) -> slice:
+        return slice(self.start, self.start + self.length)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Cue:
     text: str
     now: datetime
-    terms: Codes  # distinct
-    rarity: Array  # of each term
-    counts: Array  # how many passages hold each term
-    weights: Array  # of each term in the word search; speakers and dates have pathways of their own
-    speakers: list[int]  # the codes of the speakers that it names
-    speaker_names: list[int]  # and of the names that it calls them by
-    subjects: dict[int, float]  # the codes of the subjects that it names, each with its weight
-    periods: list[tuple[datetime, datetime]]
-    linked: list[int]  # the names in it that have stored links
-    aliases: dict[int, list[int]]  # by term: the terms of other names for the same thing
-    asks: str | None  # "why", "when" or "where"
-    first_person: bool
+    terms: Codes  # without repeats; the next three arrays have a value for each term
+    rarity: Array  # inverse document frequency
+    passage_counts: Array  # how many passages contain the term
+    weights: Array  # in the word search: the rarity, reduced if the term is a date or a speaker
+    speakers: list[int]  # the speakers that the cue names, as in the index's "who" column
+    speaker_names: list[int]  # the names that the cue uses for them: "Ana" for "Ana Silva"
+    subjects: dict[int, float]  # for each subject that the cue names, the weight of its terms
+    periods: list[Period]
+    linked_names: list[int]  # the names in the cue that have stored links
+    aliases: dict[int, list[int]]  # for a term of a name, the terms of that name's aliases
+    question_kind: str | None  # "why", "when" or "where"
     embedding: Embedding | None
     context: dict[str, str] = field(default_factory=dict)
 
     @property
     def has_topic(self) -> bool:
-        """Whether it asks for more than a speaker or a time."""
-        return not (self.speakers or self.periods) or bool((self.weights == self.rarity).any())
+        """False if the cue names only speakers or periods, as in "what did Ana say on Friday?"."""
+        if not self.speakers and not self.periods:
+            return True
+        is_topic_term = self.weights == self.rarity  # the weight of any other term was reduced
+        return bool(is_topic_term.any())
 
 
-def to_embed(text: str) -> str:
-    """Of a long cue, its two ends, where people put the question."""
-    half = _LONGEST_EMBEDDED // 2
-    return text if len(text) <= _LONGEST_EMBEDDED else f"{text[:half]} {text[-half:]}"
+def embed_cue(engine: Engine, text: str) -> Embeddings | None:
+    """Embed a cue. This is slow, so do it before opening a view; then call `usable_embedding`."""
+    if len(text) > _MAX_EMBEDDED_CHARS:
+        # In a long prompt, the question is usually at the start or at the end.
+        half = _MAX_EMBEDDED_CHARS // 2
+        text = f"{text[:half]} {text[-half:]}"
+    return engine.embed([text])
+
+
+def usable_embedding(view: View, embedded: Embeddings | None) -> Embedding | None:
+    """The embedding from `embed_cue`, unless the brain has changed its model since that call."""
+    model = view.index.model
+    if embedded and model and model.tag == embedded.model:
+        return embedded.embeddings[0]
+    return None
 
 
 def read_cue(
@@ -86,89 +122,127 @@ def read_cue(
 ) -> Cue:
     memories = view.index.memories
     now = (now or view.now).astimezone(view.zone)
-    found = search_terms(text)
-    codes = unpack(pack(found))
-    dates = find_dates(text, now, asking=True)[:_MOST_PERIODS]
-    aside = {term for date in dates for term in terms(text[date.first : date.last])}
-    aside |= _HAPPENING if dates else set()
-    weights = np.array([0.25 if term in aside else 1.0 for term in found])
-    speakers, names = set(), []
-    for mention in mentions(codes, memories.speakers):
-        if found[mention.first] in _ROLES and not _ROLE_SPEAKS.search(text):
-            continue
-        names.append(mention.code)
-        weights[mention.first : mention.first + mention.length] = 0.1
-        rows = memories.speakers.latest(mention.code, 64)
-        speakers.update(memories.rows.values["who"][rows].tolist())
-    linked = mentions(codes, view.index.links.by_node)[:_MOST_LINKED]
-    aliases = _aliases(view, codes, linked)
-    counts = memories.words.counts(codes)
-    if aliases:
-        others = (np.array(aliases.get(term, ()), dtype=np.int64) for term in codes.tolist())
-        counts += [memories.words.counts(terms).max(initial=0) for terms in others]
-    rarity = memories.words.rarity(counts)
+    cue_terms = search_terms(text)
+    codes = unpack(pack(cue_terms))
+    dates = find_dates(text, now, asking=True)[:_MAX_PERIODS]
+    speaker_mentions = [
+        mention
+        for mention in find_mentions(codes, memories.speakers)
+        if cue_terms[mention.start] not in _ROLE_TERMS or _ROLE_AS_SPEAKER.search(text)
+    ]
+    linked_mentions = find_mentions(codes, view.index.links.by_node)[:_MAX_LINKED_NAMES]
+    aliases = _aliases_by_term(view, codes, linked_mentions)
+    passage_counts = _passage_counts(view, codes, aliases)
+    rarity = memories.words.rarity(passage_counts)
+    weights = rarity * _term_factors(text, cue_terms, dates, speaker_mentions)
     subjects = {
-        mention.code: float(
-            (rarity * weights)[mention.first : mention.first + mention.length].sum()
-        )
-        for mention in mentions(codes, memories.subjects)
+        mention.code: float(weights[mention.positions].sum())
+        for mention in find_mentions(codes, memories.subjects)
     }
-    kept = np.unique(codes, return_index=True)[1]
-    if len(kept) > _MOST_TERMS:
-        kept = kept[best(rarity[kept] * (counts[kept] > 0), _MOST_TERMS)]
+    searched = _positions_to_search(codes, rarity, passage_counts)
+    question = _QUESTION_KIND.search(text)
     return Cue(
         text=text,
         now=now,
-        terms=codes[kept],
-        rarity=rarity[kept],
-        counts=counts[kept],
-        weights=(rarity * weights)[kept],
-        speakers=sorted(speakers),
-        speaker_names=names,
+        terms=codes[searched],
+        rarity=rarity[searched],
+        passage_counts=passage_counts[searched],
+        weights=weights[searched],
+        speakers=_speakers_named(view, speaker_mentions),
+        speaker_names=[mention.code for mention in speaker_mentions],
         subjects=subjects,
-        periods=[(date.start, date.end) for date in dates],
-        linked=[mention.code for mention in linked],
+        periods=[Period(date.start, date.end) for date in dates],
+        linked_names=[mention.code for mention in linked_mentions],
         aliases=aliases,
-        asks=asked.lastgroup if (asked := _ASKS.search(text)) else None,
-        first_person=is_first_person(text),
+        question_kind=question.lastgroup if question else None,
         embedding=embedding,
         context=context or {},
     )
 
 
-def _aliases(view: View, codes: Codes, linked: list[Mention]) -> dict[int, list[int]]:
+def find_mentions(codes: Codes, known_names: Postings) -> list[Mention]:
+    """The runs of terms that are known names. Of two runs that overlap, the longer is kept."""
+    if not known_names or not len(codes):
+        return []
+    # The codes of all runs go in one array: the runs of one term, then those of two, and so on.
+    runs_by_length = phrase_codes(codes)
+    run_codes = np.concatenate(runs_by_length)
+    group_starts = [0, *np.cumsum([len(runs) for runs in runs_by_length]).tolist()]
+    known_runs = known_names.counts(run_codes).nonzero()[0].tolist()
+    used_positions: set[int] = set()
+    mentions = []
+    for run in reversed(known_runs):  # longest first
+        length = bisect_right(group_starts, run)
+        start = run - group_starts[length - 1]
+        positions = range(start, start + length)
+        if used_positions.isdisjoint(positions):
+            used_positions.update(positions)
+            mentions.append(Mention(int(run_codes[run]), start, length))
+    return mentions
+
+
+def _term_factors(
+    text: str, cue_terms: list[str], dates: list[DateMention], speaker_mentions: list[Mention]
+) -> Array:
+    """For each term, 1 if it is part of the topic, and less if it names a date or a speaker."""
+    date_terms = {term for date in dates for term in terms(text[date.first : date.last])}
+    if dates:
+        date_terms |= _GENERIC_EVENT_TERMS
+    factors = np.array([_DATE_TERM_FACTOR if term in date_terms else 1.0 for term in cue_terms])
+    for mention in speaker_mentions:
+        factors[mention.positions] = _SPEAKER_TERM_FACTOR
+    return factors
+
+
+def _speakers_named(view: View, mentions: list[Mention]) -> list[int]:
+    """One name can stand for several speakers: "Ana" for "Ana Silva" and "Ana Costa"."""
+    memories = view.index.memories
+    speakers: set[int] = set()
+    for mention in mentions:
+        rows = memories.speakers.latest(mention.code, _MAX_MEMORIES_PER_SPEAKER_NAME)
+        speakers.update(memories.rows.values["who"][rows].tolist())
+    return sorted(speakers)
+
+
+def _passage_counts(view: View, codes: Codes, aliases: dict[int, list[int]]) -> Array:
+    """For each term, how many passages contain the term, plus how many its commonest alias."""
+    words = view.index.memories.words
+    counts = words.counts(codes)
+    for position, term in enumerate(codes.tolist()):
+        if term in aliases:
+            counts[position] += words.counts(np.array(aliases[term], dtype=np.int64)).max()
+    return counts
+
+
+def _positions_to_search(codes: Codes, rarity: Array, passage_counts: Array) -> Array:
+    """The position of each distinct term. Of too many, the rarest that the brain contains."""
+    _, positions = np.unique(codes, return_index=True)
+    if len(positions) > _MAX_TERMS:
+        is_in_brain = passage_counts[positions] > 0
+        positions = positions[best(rarity[positions] * is_in_brain, _MAX_TERMS)]
+    return positions
+
+
+def _aliases_by_term(view: View, codes: Codes, mentions: list[Mention]) -> dict[int, list[int]]:
     aliases: dict[int, list[int]] = {}
-    for mention in linked:
-        names: dict[int, str] = {mention.code: ""}
-        for node in (waiting := [mention.code]):
-            links = view.index.links.touching(node)
-            ids = [id.decode() for id in links["id"][links["kind"] == _SAME_AS]]
-            for link in view.get_many(StoredLink, ids).values():
-                new = {node_code(end): end for end in (link.start, link.end)}
-                waiting += new.keys() - names.keys()
-                names = new | names
-        if others := [
-            code(term) for name in names.values() for term in terms(name.removeprefix(NAME))
-        ]:
-            own = codes[mention.first : mention.first + mention.length].tolist()
-            aliases |= dict.fromkeys(own, others)
+    for mention in mentions:
+        names = _aliases_of(view, mention.code)
+        if alias_terms := [code(term) for name in names for term in terms(name)]:
+            aliases |= dict.fromkeys(codes[mention.positions].tolist(), alias_terms)
     return aliases
 
 
-def mentions(codes: Codes, known: Postings) -> list[Mention]:
-    """The runs of terms that are names in `known`. Of runs that overlap, the longest wins."""
-    if not known or not len(codes):
-        return []
-    runs = phrase_codes(codes)
-    every = np.concatenate(runs)
-    ends = np.cumsum([len(run) for run in runs]).tolist()
-    taken: set[int] = set()
-    found = []
-    for place in known.counts(every).nonzero()[0][::-1].tolist():
-        longer = bisect_right(ends, place)
-        first = place - (ends[longer - 1] if longer else 0)
-        covered = range(first, first + longer + 1)
-        if taken.isdisjoint(covered):
-            taken.update(covered)
-            found.append(Mention(int(every[place]), first, longer + 1))
-    return found
+def _aliases_of(view: View, name_code: int) -> list[str]:
+    """The other names that "same_as" links lead to from a name, in any number of steps."""
+    aliases = []
+    seen, unvisited = {name_code}, [name_code]
+    while unvisited:
+        links = view.index.links.touching(unvisited.pop(0))
+        ids = [id.decode() for id in links["id"][links["kind"] == _SAME_AS]]
+        for link in view.get_many(StoredLink, ids).values():
+            for end in (link.start, link.end):
+                if (node := node_code(end)) not in seen:
+                    seen.add(node)
+                    unvisited.append(node)
+                    aliases.append(end.removeprefix(NAME))
+    return aliases

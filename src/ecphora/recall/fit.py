@@ -1,4 +1,4 @@
-"""How well any texts fit a cue, on a scale that does not depend on what else the brain holds."""
+"""The `fit` verb: how well any texts match a cue, from 0 to 1, whatever else the brain holds."""
 
 from collections.abc import Iterable
 
@@ -8,27 +8,46 @@ from ecphora.core.models.base import unit
 from ecphora.errors import InputError
 from ecphora.language.words import search_terms
 
-_WORDS = 0.5  # holding every word of the cue closes this much of the gap that meaning leaves
-# To a sentence model, any two lone words are somewhat alike. Unrelated sentences are not.
-_FEW_WORDS, _CHANCE = 2, 0.25
-_OPENING = 2000  # characters of a text that the model reads
+# The weights are hand-set, and checked by tests/recall/test_fit.py and tests/tiers.
+# A text with every term of the cue scores halfway from its similarity in meaning up to 1.
+_SHARED_TERMS_WEIGHT = 0.5
+# A sentence model gives even unrelated single words a cosine well above zero, which it does not do
+# for sentences. So if the cue and the text are both very short, this cosine counts as no match.
+_SHORT_TEXT_BASELINE_COSINE = 0.25
+_MAX_SHORT_TEXT_WORDS = 2
+
+_MAX_EMBEDDED_CHARS = 2000  # from the start of each text
 
 
 def fit(engine: Engine, cue: str, texts: Iterable[str]) -> list[float]:
     if isinstance(texts, str) or not isinstance(texts, Iterable):
         raise InputError(f"The texts must be a list of strings, not {type(texts).__name__}.")
-    given = [checks.text(text) for text in texts]
-    wanted = set(search_terms(checks.cue(cue)))
-    shares = [len(wanted.intersection(search_terms(text))) / (len(wanted) or 1) for text in given]
-    # The brain's model, or for a brain that has none yet, the one that it would take on.
-    openings = [text[:_OPENING] for text in (checks.cue(cue), *given)]
-    embeddings = engine.embedder.embed(openings, engine.model()) if given else None
+    checked_texts = [checks.text(text) for text in texts]
+    checked_cue = checks.cue(cue)
+    if not checked_texts:
+        return []
+    cue_terms = set(search_terms(checked_cue))
+    term_shares = [_share_of_terms(cue_terms, text) for text in checked_texts]
+    # `engine.embed` would give nothing for an empty brain, which has not recorded a model yet.
+    beginnings = [text[:_MAX_EMBEDDED_CHARS] for text in (checked_cue, *checked_texts)]
+    embeddings = engine.embedder.embed(beginnings, engine.model())
     if embeddings is None:
-        return shares
-    asked, *others = (unit(embedding.vector) for embedding in embeddings)
+        return term_shares
+    cue_vector, *text_vectors = (unit(embedding.vector) for embedding in embeddings)
     fits = []
-    for text, other, share in zip(given, others, shares, strict=True):
-        chance = _CHANCE if max(len(cue.split()), len(text.split())) <= _FEW_WORDS else 0.0
-        meaning = min(max((float(asked @ other) - chance) / (1 - chance), 0.0), 1.0)
-        fits.append(meaning + (1 - meaning) * _WORDS * share)
+    for text, vector, term_share in zip(checked_texts, text_vectors, term_shares, strict=True):
+        meaning = _similarity_in_meaning(cue, text, cosine=float(cue_vector @ vector))
+        fits.append(meaning + (1 - meaning) * _SHARED_TERMS_WEIGHT * term_share)
     return fits
+
+
+def _share_of_terms(cue_terms: set[str], text: str) -> float:
+    return len(cue_terms.intersection(search_terms(text))) / (len(cue_terms) or 1)
+
+
+def _similarity_in_meaning(cue: str, text: str, cosine: float) -> float:
+    """The cosine, rescaled to run from 0 for unrelated texts to 1."""
+    are_both_short = max(len(cue.split()), len(text.split())) <= _MAX_SHORT_TEXT_WORDS
+    baseline = _SHORT_TEXT_BASELINE_COSINE if are_both_short else 0.0
+    similarity = (cosine - baseline) / (1 - baseline)
+    return min(max(similarity, 0.0), 1.0)

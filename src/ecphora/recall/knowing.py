@@ -1,21 +1,25 @@
-"""The feeling of knowing: the chance that the brain holds what a cue asks for.
+"""Knowing: the chance that the brain holds what a cue asks for.
 
-It rests on raw measures of match, never on rank, so it means the same in a brain of any size.
+It is a logistic regression, whose weights benchmarks/fit.py writes to weights.json. Its inputs are
+absolute measures of match and never ranks, because some memory ranks first for any cue at all.
 """
 
 import numpy as np
 
 from ecphora.core.indexes.arrays import Array, top
-from ecphora.recall.pathways import Features
-from ecphora.recall.ranking import blend_of, blended, profile, weights
+from ecphora.recall.first_pass import gather_rows
+from ecphora.recall.pathways import FULL_COVERAGE, Features
+from ecphora.recall.ranking import TextMix, feature_weights, load_weights, profile_of, text_mix_of
 from ecphora.recall.results import Verdict
 from ecphora.recall.search import Search
-from ecphora.recall.shortlist import gather, speaker_fit
 
-KNOWN, PARTIAL = 0.6, 0.3
-JUDGED = 5  # of the best hits
+# The constants of this module are hand-set. tests/recall/test_recall.py checks the verdicts, and
+# benchmarks/recall.py and benchmarks/buried.py measure how well knowing separates cues.
+MIN_KNOWN = 0.6  # the least knowing for the verdict "known"
+MIN_PARTIAL = 0.3  # and for "partial"
+JUDGED_HITS = 5  # the knowing of a recall is the highest relevance among this many best hits
 
-_TELLING = (
+_INPUTS_FROM_PATHWAYS = (
     "coverage",
     "meaning",
     "completion",
@@ -24,61 +28,87 @@ _TELLING = (
     "completion_lacking",
     "speaker",
 )
-_RIVALS = 20
-_UNRELATED = 0.12  # the completion of a memory on another matter
-_SMALL, _LARGE, _HUGE = 10, 1000, 100_000  # memories; the sizes that the fit has seen
-_SURE = 0.9
+_TOP_MATCHES = 20  # how many of the best matches the inputs "rivals" and "crowd" average over
+_UNRELATED_COMPLETION = 0.12  # the `completion` assumed for a memory on an unrelated topic
+# The number of memories is clipped to the range of the brains that the weights were fitted on.
+_SMALL_BRAIN, _LARGE_BRAIN, _HUGE_BRAIN = 10, 1000, 100_000
+
+# For a cue with no topic: the relevance of a memory from the right speaker and period, and the
+# power of the period's match, which makes a memory from near the period count for little.
+_NO_TOPIC_RELEVANCE = 0.9
+_NO_TOPIC_PERIOD_EXPONENT = 4
+
+_WORDS_ONLY_PASSAGES = 8  # how many of the best matches `knowing_from_words` looks at
 
 
-def verdict(knowing: float) -> Verdict:
-    return "known" if knowing >= KNOWN else "partial" if knowing >= PARTIAL else "unknown"
+def verdict_for(knowing: float) -> Verdict:
+    if knowing >= MIN_KNOWN:
+        return "known"
+    return "partial" if knowing >= MIN_PARTIAL else "unknown"
 
 
-def signs(search: Search, features: Features) -> Features:
-    """For each memory, the measures that tell whether it answers the cue."""
-    found = {name: features[name] for name in _TELLING if name in features}
-    ones = np.ones(len(features["coverage"]))
+def knowing_inputs(search: Search, features: Features) -> Features:
+    """The inputs of the regression for each memory: some features of the pathways, and these.
+
+    - `rivals`: the mean `completion` of the memories that follow the best one. The more memories
+      there are to choose from, the better the best match will be by chance.
+    - `crowd`: the mean match of the best memories, times how far the brain is beyond a large one.
+      In a very large brain, a good match among many as good is likely to be chance.
+    - `then`: how well the memory matches the cue's period; 1 if the cue has no period.
+    - `familiar`: the share of the cue's terms that occur anywhere in the brain.
+    - `size`: the log of the number of memories.
+    - `bias`: 1, for the intercept.
+    """
+    inputs = {name: features[name] for name in _INPUTS_FROM_PATHWAYS if name in features}
+    ones = np.ones(len(features["coverage"]))  # repeats a value of the whole cue for each memory
     if "completion" in features:
-        # The more there is to choose from, the better the best match of any cue will be.
-        rivals = np.sort(features["completion"])[-_RIVALS:-1]
-        found["rivals"] = ones * (rivals.sum() + _UNRELATED * (_RIVALS - 1 - len(rivals))) / _RIVALS
-    # In a large brain, a good match among many as good is likely to be chance.
-    crowd = np.log(min(max(len(search.memories), _LARGE), _HUGE) / _LARGE)
-    closest = np.sort(features.get("meaning", features["coverage"]))[-_RIVALS:]
-    return found | {
-        "crowd": ones * crowd * closest.mean(),
+        runners_up = np.sort(features["completion"])[-_TOP_MATCHES:-1]
+        missing_count = _TOP_MATCHES - 1 - len(runners_up)  # in a brain of very few memories
+        total = runners_up.sum() + _UNRELATED_COMPLETION * missing_count
+        inputs["rivals"] = ones * total / _TOP_MATCHES
+    memory_count = len(search.memories)
+    crowding = np.log(min(max(memory_count, _LARGE_BRAIN), _HUGE_BRAIN) / _LARGE_BRAIN)
+    best_matches = np.sort(features.get("meaning", features["coverage"]))[-_TOP_MATCHES:]
+    return inputs | {
+        "crowd": ones * crowding * best_matches.mean(),
         "then": np.maximum(features.get("said_then", ones), features.get("about_then", ones)),
-        "familiar": ones * search.coverage(search.cue.counts > 0),
-        "size": ones * np.log(min(max(len(search.memories), _SMALL), _LARGE)),
+        "familiar": ones * search.coverage(search.cue.passage_counts > 0),
+        "size": ones * np.log(min(max(memory_count, _SMALL_BRAIN), _LARGE_BRAIN)),
         "bias": ones,
     }
 
 
-def relevance(search: Search, features: Features, blend: Array) -> Array:
-    """For each memory, the chance that the cue is answerable, were that its best match."""
-    found = signs(search, features)
-    if not search.cue.has_topic:  # "what did Noor say on Tuesday?" is answered by anything she said
-        return np.asarray(_SURE * found["then"] ** 4 * (found.get("speaker", 0) == 0))
-    odds = blended(weights()["knowing"][profile(features)], found, blend) @ np.array(
-        [*found.values()]
-    )
-    chance = 1 / (1 + np.exp(-odds))
-    # Whatever a model makes of an identifier or a foreign script, to hold every word is to know.
-    return np.asarray(np.maximum(chance, KNOWN * (features["coverage"] > 0.999)))
-
-
-def by_words(search: Search) -> float:
-    """Knowing from the word index alone."""
-    passages = top(search.allowed_scores, 8)
+def relevance(search: Search, features: Features, text_mix: TextMix) -> Array:
+    """For each memory, the chance that the cue is answerable if that memory is its best match."""
+    inputs = knowing_inputs(search, features)
     if not search.cue.has_topic:
-        passages = search.memories.rows.values["first"][gather(search, 8)]
+        # "What did Noor say on Tuesday?" is answered by anything that she said that day.
+        is_right_speaker = inputs.get("speaker", 0) == 0  # another speaker's memory has -1
+        period_match = inputs["then"] ** _NO_TOPIC_PERIOD_EXPONENT
+        return np.asarray(_NO_TOPIC_RELEVANCE * period_match * is_right_speaker)
+    weights = feature_weights(load_weights()["knowing"][profile_of(features)], inputs, text_mix)
+    log_odds = weights @ np.array([*inputs.values()])
+    chance = 1 / (1 + np.exp(-log_odds))
+    # A memory that contains every term of the cue is always "known", because a model's similarity
+    # means little for an identifier or a script that the model was not trained on.
+    has_every_term = features["coverage"] > FULL_COVERAGE
+    return np.asarray(np.maximum(chance, MIN_KNOWN * has_every_term))
+
+
+def knowing_from_words(search: Search) -> float:
+    """A quick estimate of knowing, with no embedding and no ranking."""
+    memories = search.memories
+    if search.cue.has_topic:
+        passages = top(search.allowed_word_scores, _WORDS_ONLY_PASSAGES)
+    else:
+        passages = search.first_passages(gather_rows(search, _WORDS_ONLY_PASSAGES))
     if not len(passages):
         return 0.0
-    rows = search.memories.owner.values[passages]
+    rows = memories.owner.values[passages]
     features = {
-        "coverage": search.coverage(search.holds(passages)),
-        "speaker": speaker_fit(search, rows),
+        "coverage": search.coverage(search.has_terms(passages)),
+        "speaker": search.speaker_penalty(rows),
     }
-    if search.timely is not None and search.speaks_of is not None:
-        features |= {"said_then": search.timely[rows], "about_then": search.speaks_of[rows]}
-    return float(relevance(search, features, blend_of(search.memories.rows.values[rows])).max())
+    if (period := search.period_match) is not None:
+        features |= {"said_then": period.said_then[rows], "about_then": period.about_then[rows]}
+    return float(relevance(search, features, text_mix_of(memories.rows.values[rows])).max())

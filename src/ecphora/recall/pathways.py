@@ -1,4 +1,8 @@
-"""The pathways that vote. Each gives named features of the shortlist, which weights.json weighs."""
+"""The pathways: functions that each compute a few named features of the shortlisted memories.
+
+weights.json has a weight for each feature's name. A pathway's vote is the weighted sum of its
+features, and is shown to the user under the name of the pathway's function.
+"""
 
 from collections.abc import Callable
 
@@ -10,122 +14,179 @@ from ecphora.core.indexes.episodes import NO_ROW
 from ecphora.core.strength import retention
 from ecphora.core.view import DAY
 from ecphora.recall.completion import completion
-from ecphora.recall.search import Search, lookup
-from ecphora.recall.shortlist import Shortlist, context_fit, speaker_fit
-from ecphora.recall.spreading import activation
+from ecphora.recall.first_pass import MAX_COUNTED_NEW_TERMS
+from ecphora.recall.search import Search
+from ecphora.recall.shortlist import Shortlist
+from ecphora.recall.spreading import activations
 
-Features = dict[str, Array]
+Features = dict[str, Array]  # by name: a value for each memory of the shortlist
 
-_RICH_IN_NEWS = 11  # new terms
-_LONGEST_LOOKUP = 2  # words
-_MOSTLY_THEN = 0.35  # as `Search.speaks_of` gives it: a week, for one of its days
+FULL_COVERAGE = 0.999  # above this, a passage has every term; a sum of floats may fall short of 1
 
-
-def words(search: Search, found: Shortlist) -> Features:
-    coverage = search.coverage(found.held)
-    features = {"words": found.match.words, "coverage": coverage, "every_word": coverage > 0.999}
-    # Someone who types a word or two wants those words, not what a model finds them to resemble.
-    is_lookup = len(search.cue.text.split(maxsplit=_LONGEST_LOOKUP)) <= _LONGEST_LOOKUP
-    return features | ({"looked_up": features["every_word"]} if is_lookup else {})
-
-
-def meaning(search: Search, found: Shortlist) -> Features:
-    if search.direction is None:
-        return {}
-    return {"meaning": found.match.meaning, "opening": found.match.opening}
+# These constants are hand-set. benchmarks/fit.py fits the weights of the features that they shape,
+# so run it again after changing one.
+MAX_COUNTED_PASSAGES = 8
+_MAX_COUNTED_TERMS = 600
+_TYPICAL_LOG_LENGTH = 2.5  # a memory of about 11 terms has a `length` of zero
+_MAX_KEYWORD_CUE_WORDS = 2
+# A text that mentions a week has an `about_then` of 0.38 for each of its days, and so passes.
+_MIN_ABOUT_THEN = 0.35
 
 
-def speaker(search: Search, found: Shortlist) -> Features:
-    return {"speaker": speaker_fit(search, found.rows)}
+def words(search: Search, shortlist: Shortlist) -> Features:
+    """The memory contains the cue's terms.
 
-
-def time(search: Search, found: Shortlist) -> Features:
-    features = {"dated_for_when": found.table["dated"] * (search.cue.asks == "when")}
-    if search.timely is not None and search.speaks_of is not None:
-        features |= {
-            "said_then": search.timely[found.rows],
-            "about_then": search.speaks_of[found.rows],
-        }
-        # "What happened on Friday?" has no meaning to match, so what a model makes of it is noise.
-        if not search.cue.has_topic and not search.cue.speakers:
-            is_then = (features["said_then"] == 1) | (features["about_then"] > _MOSTLY_THEN)
-            features["only_then"] = is_then
+    - `words`: BM25, as a share of the best in the brain.
+    - `coverage`: the share of the cue's terms, by weight, that the best passage contains.
+    - `every_word`: the best passage contains all of the terms.
+    - `looked_up`: the same again, for a cue of a word or two. Someone who types so little wants
+      those very words, and not others that the model finds similar.
+    """
+    coverage = search.coverage(shortlist.has_term)
+    has_every_term = coverage > FULL_COVERAGE
+    features = {"words": shortlist.match.words, "coverage": coverage, "every_word": has_every_term}
+    if len(search.cue.text.split(maxsplit=_MAX_KEYWORD_CUE_WORDS)) <= _MAX_KEYWORD_CUE_WORDS:
+        features["looked_up"] = has_every_term
     return features
 
 
-def episode(search: Search, found: Shortlist) -> Features:
-    """A turn is often the answer to its neighbour's words, and shares its episode's topic."""
-    if not found.table["in_episode"].any():
+def meaning(search: Search, shortlist: Shortlist) -> Features:
+    """The cue's cosine with the closest passage (`meaning`) and with the first (`opening`)."""
+    if search.cue_vector is None:
         return {}
-    memories, near = search.memories, found.neighbours[:3]
-    rows, places = np.unique(near, return_inverse=True)
-    match = search.match(np.maximum(rows, 0))
-    places = places.reshape(near.shape)
-    their_words, their_meaning = (part[places] * (near != NO_ROW) for part in match[1:3])
+    return {"meaning": shortlist.match.meaning, "opening": shortlist.match.opening}
+
+
+def speaker(search: Search, shortlist: Shortlist) -> Features:
+    return {"speaker": search.speaker_penalty(shortlist.rows)}
+
+
+def time(search: Search, shortlist: Shortlist) -> Features:
+    """The memory matches the time that the cue names or asks for.
+
+    - `dated_for_when`: the cue asks "when", and the memory's text has a date.
+    - `said_then`, `about_then`: the memory was said in the cue's period, or mentions the period.
+    - `only_then`: either of those, if the cue names nothing but a period. "What happened on
+      Friday?" has no topic, so the period must outweigh chance matches in meaning.
+    """
+    cue = search.cue
+    features = {"dated_for_when": shortlist.table["dated"] * (cue.question_kind == "when")}
+    if (period := search.period_match) is None:
+        return features
+    said_then, about_then = period.said_then[shortlist.rows], period.about_then[shortlist.rows]
+    features |= {"said_then": said_then, "about_then": about_then}
+    if not cue.has_topic and not cue.speakers:
+        features["only_then"] = (said_then == 1) | (about_then > _MIN_ABOUT_THEN)
+    return features
+
+
+def episode(search: Search, shortlist: Shortlist) -> Features:
+    """Nearby turns match the cue. "To Lisbon" is found through "Where did you go?" before it.
+
+    - `words_before`, `words_two_before`: the BM25 of the turn before, and of the one before that.
+    - `words_asked`: `words_before` again, if the turn before is a question.
+    - `opens`: the memory is the first turn of its episode.
+    - `meaning_before`, `meaning_after`: the cosine of the turn before, and of the turn after.
+    - `episode_best`: the best first-pass score in the memory's episode, less the worst episode's.
+    """
+    if not shortlist.table["in_episode"].any():
+        return {}
+    neighbours = shortlist.neighbours
+    neighbour_rows = np.stack((neighbours.before, neighbours.after, neighbours.two_before))
+    # Turns share neighbours, so each distinct row is matched once. Row 0 stands in for NO_ROW.
+    distinct_rows, positions = np.unique(neighbour_rows, return_inverse=True)
+    match = search.match(np.maximum(distinct_rows, 0))
+    positions = positions.reshape(neighbour_rows.shape)
+    exists = neighbour_rows != NO_ROW
+    words_before, _, words_two_before = match.words[positions] * exists
+    follows_question = search.memories.rows.values["asks"][neighbours.before]
     features = {
-        "words_before": their_words[0],
-        "words_asked": their_words[0] * memories.rows.values["asks"][near[0]],
-        "words_two_before": their_words[2],
-        "opens": near[0] == NO_ROW,
+        "words_before": words_before,
+        "words_asked": words_before * follows_question,
+        "words_two_before": words_two_before,
+        "opens": neighbours.before == NO_ROW,
     }
-    if search.direction is not None:
-        features |= {"meaning_before": their_meaning[0], "meaning_after": their_meaning[1]}
-    features = {name: found.of_turns(feature) for name, feature in features.items()}
-    best_member = found.best_in_episode(found.first_pass)
-    return features | {"episode_best": best_member - best_member.min()}
+    if search.cue_vector is not None:
+        meaning_before, meaning_after, _ = match.meaning[positions] * exists
+        features |= {"meaning_before": meaning_before, "meaning_after": meaning_after}
+    features = {name: shortlist.fill_in_notes(feature) for name, feature in features.items()}
+    episode_scores = shortlist.best_in_episode(shortlist.first_pass_scores)
+    return features | {"episode_best": episode_scores - episode_scores.min()}
 
 
-def subject(search: Search, found: Shortlist) -> Features:
+def subject(search: Search, shortlist: Shortlist) -> Features:
     """The cue names what the memory is about."""
-    return {"about": lookup(search.about, found.rows)}
+    return {"about": search.subject_match(shortlist.rows)}
 
 
-def links(search: Search, found: Shortlist) -> Features:
-    """Activation that spread to a memory counts most if it has what the first hit lacks."""
-    by_subject = activation(found.spread.by_subject, found.rows)
-    by_name = np.sqrt(activation(found.spread.by_name, found.rows))
-    lacking = ~found.held[:, found.first_pass.argmax(), None]
+def links(search: Search, shortlist: Shortlist) -> Features:
+    """Activation spread to the memory from the cue or from the best matches.
+
+    - `by_subject`, `by_name`, `by_link`: the activation that came by each route of `Spread`.
+    - `completes`: the activation, times the share of the cue that this memory contains and the
+      best match lacks. It finds the second fact of a question that needs two.
+    """
+    spread, rows = shortlist.spread, shortlist.rows
+    by_subject = activations(spread.by_subject, rows)
+    by_name = np.sqrt(activations(spread.by_name, rows))
+    best_match_lacks_term = ~shortlist.has_term[:, shortlist.first_pass_scores.argmax(), None]
+    added_coverage = search.coverage(shortlist.has_term & best_match_lacks_term)
     return {
         "by_subject": by_subject,
         "by_name": by_name,
-        "by_link": activation(found.spread.by_link, found.rows),
-        "completes": search.coverage(found.held & lacking)
-        * np.maximum(np.sqrt(by_subject), by_name),
+        "by_link": activations(spread.by_link, rows),
+        "completes": added_coverage * np.maximum(np.sqrt(by_subject), by_name),
     }
 
 
-def context(search: Search, found: Shortlist) -> Features:
-    return {"context": context_fit(search, found.rows)} if search.cue.context else {}
+def context(search: Search, shortlist: Shortlist) -> Features:
+    """The memory was written in the context that the caller gave, such as the same project."""
+    return {"context": search.context_match(shortlist.rows)} if search.cue.context else {}
 
 
-def form(search: Search, found: Shortlist) -> Features:
-    """What makes a memory likely to hold a fact, whatever is asked."""
-    table = found.table
+def form(search: Search, shortlist: Shortlist) -> Features:
+    """What makes a memory more or less likely to hold a fact, whatever the cue is.
+
+    - `length`, `passages`: the log of the number of its terms, and of its passages.
+    - `fresh`: the log of the number of its terms that were new to the brain when it was written.
+    - `first_person`: the speaker talks about themselves.
+    - `asks`: the memory is a question.
+    """
+    table = shortlist.table
+    new_terms = table["fresh"].clip(max=MAX_COUNTED_NEW_TERMS)
     return {
-        "length": np.log1p(table["terms"].clip(max=600)) - 2.5,
-        "passages": np.log(table["passages"].clip(max=8)),
-        "fresh": found.of_turns(np.log1p(table["fresh"].clip(max=_RICH_IN_NEWS))),
-        "first_person": found.of_turns(table["first_person"]),
+        "length": np.log1p(table["terms"].clip(max=_MAX_COUNTED_TERMS)) - _TYPICAL_LOG_LENGTH,
+        "passages": np.log(table["passages"].clip(max=MAX_COUNTED_PASSAGES)),
+        "fresh": shortlist.fill_in_notes(np.log1p(new_terms)),
+        "first_person": shortlist.fill_in_notes(table["first_person"]),
         "asks": table["asks"],
     }
 
 
-def strength(search: Search, found: Shortlist) -> Features:
-    """Bounded, so that it settles close calls and never buries what a cue names.
+def strength(search: Search, shortlist: Shortlist) -> Features:
+    """The memory has not faded. Both features are at most 1, so they only settle close calls.
 
-    Strength that was earned, by use or by pinning, says more than that of being new or replayed.
+    - `strength`: the memory's retention, or 1 if it is pinned.
+    - `earned`: the part of `strength` that is due to use or pinning. It has the higher weight,
+      because having been useful says more about a memory than being recent does.
     """
-    table, now = found.table, search.cue.now.timestamp()
-    left = retention(table["stability"], (now - table["used_at"]) / DAY)
-    left = np.where(table["pinned"], 1.0, left)
-    age = (now - search.memories.at.values[found.rows]) / DAY
-    unused = retention(table["first_stability"], age)
-    was_used = table["pinned"] | (table["used_at"] > search.memories.at.values[found.rows])
-    return {"strength": left, "earned": np.maximum(left - unused, 0).round(4) * was_used}
+    table, now = shortlist.table, search.cue.now.timestamp()
+    said_at = search.memories.at.values[shortlist.rows]
+    retained = retention(table["stability"], (now - table["used_at"]) / DAY)
+    retained = np.where(table["pinned"], 1.0, retained)
+    retained_if_unused = retention(table["first_stability"], (now - said_at) / DAY)
+    is_used_or_pinned = table["pinned"] | (table["used_at"] > said_at)
+    earned = np.maximum(retained - retained_if_unused, 0).round(4) * is_used_or_pinned
+    return {"strength": retained, "earned": earned}
 
 
-def belief(search: Search, found: Shortlist) -> Features:
-    table = found.table
+def belief(search: Search, shortlist: Shortlist) -> Features:
+    """The memory is credible. Both features are zero for an ordinary memory.
+
+    - `confidence`: above zero if the memory was confirmed, and below zero if it was doubted.
+    - `trust`: below zero if the memory was shared by a brain that is not fully trusted.
+    """
+    table = shortlist.table
     return {"confidence": np.log(table["confidence"] / confidence()), "trust": table["trust"] - 1}
 
 

@@ -1,77 +1,114 @@
-"""Score a shortlist: each pathway's features, times their weights, is its vote."""
+"""Score a shortlist. A pathway's vote is the weighted sum of its features; the votes add up."""
 
 import json
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from ecphora.core.indexes.arrays import Array
-from ecphora.recall.pathways import PATHWAYS, Features
+from ecphora.recall.pathways import MAX_COUNTED_PASSAGES, PATHWAYS, Features
 from ecphora.recall.search import Search
 from ecphora.recall.shortlist import Shortlist
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 
+# By feature name: a weight for each kind of text, in the order of the fields of `TextMix`.
+Weights = dict[str, list[float]]
 
-_FULLY_WORDY = 0.5  # the mean log of the passages in a turn
+# Both are hand-set. benchmarks/recall.py measures their effect.
+# Turns count wholly as long messages once the mean log of their number of passages reaches this.
+_LONG_MESSAGE_LOG_PASSAGES = 0.5
+_MAX_GAP_BELOW_BEST = 0.1  # in score; see `add_links_vote`
+
+
+class TextMix(NamedTuple):
+    """The share of each kind of text among some memories. The shares add up to 1.
+
+    Each kind needs its own weights: a short turn depends on its neighbours for its sense, and a
+    long message matches many cues just by being long. The weights are mixed in these shares once
+    for a whole shortlist, and not for each memory, so that all its scores are comparable.
+    """
+
+    notes: float  # memories that are in no episode
+    chat: float  # short turns
+    long_messages: float  # turns of several passages
 
 
 @dataclass(frozen=True)
 class Ranking:
+    """Each array has a value for each memory of the shortlist."""
+
     features: Features
-    blend: Array
+    text_mix: TextMix
     votes: dict[str, Array]  # by pathway
     scores: Array
 
 
 @cache
-def weights() -> dict[str, Any]:
-    """From benchmarks/fit.py. A feature has three weights: for notes, chat and long messages."""
+def load_weights() -> dict[str, dict[str, Weights]]:
+    """What benchmarks/fit.py wrote: by "ranking" or "knowing", and then by profile."""
     return dict(json.loads(WEIGHTS_FILE.read_text(encoding="utf-8")))
 
 
-def profile(features: Features) -> str:
-    """Which weights apply: that depends on what the embedder, if any, gives."""
-    return "tokens" if "completion" in features else "vectors" if "meaning" in features else "words"
+def profile_of(features: Features) -> str:
+    """The name of the set of weights to use, which depends on what the embedder provides."""
+    if "completion" in features:
+        return "tokens"  # a vector for each token, as well as for each text
+    if "meaning" in features:
+        return "vectors"  # only a vector for each text
+    return "words"  # no embedder
 
 
-def blend_of(table: Array) -> Array:
-    """How far some rows of the index are notes, chat and long messages.
-
-    They reward different things: a short turn leans on its neighbours, and a long one collects
-    matches by its bulk. One blend serves the whole list, so that all scores stay comparable.
-    """
+def text_mix_of(table: Array) -> TextMix:
+    """`table` holds some rows of the index."""
     is_turn = table["in_episode"]
-    if not (turns := is_turn.mean()):
-        return np.array([1.0, 0.0, 0.0])
-    wordy = min(np.log(table["passages"][is_turn].clip(max=8)).mean() / _FULLY_WORDY, 1)
-    return np.array([1 - turns, turns * (1 - wordy), turns * wordy])
+    turn_share = is_turn.mean()
+    if not turn_share:
+        return TextMix(notes=1.0, chat=0.0, long_messages=0.0)
+    mean_log_passages = np.log(table["passages"][is_turn].clip(max=MAX_COUNTED_PASSAGES)).mean()
+    long_share = min(mean_log_passages / _LONG_MESSAGE_LOG_PASSAGES, 1)
+    return TextMix(
+        notes=1 - turn_share,
+        chat=turn_share * (1 - long_share),
+        long_messages=turn_share * long_share,
+    )
 
 
-def blended(known: dict[str, list[float]], features: Features, blend: Array) -> Array:
-    """A weight for each of the features."""
-    return np.asarray(np.array([known.get(name, (0, 0, 0)) for name in features]) @ blend)
+def feature_weights(weights: Weights, features: Features, text_mix: TextMix) -> Array:
+    """One weight for each of the features, in their order; zero for one that `weights` lacks."""
+    by_kind_of_text = np.array([weights.get(name, (0, 0, 0)) for name in features])
+    return np.asarray(by_kind_of_text @ np.array(text_mix))
 
 
-def rank(search: Search, found: Shortlist) -> Ranking:
-    by_pathway = {pathway.__name__: pathway(search, found) for pathway in PATHWAYS}
-    by_pathway = {pathway: group for pathway, group in by_pathway.items() if group}
-    features = {name: value for group in by_pathway.values() for name, value in group.items()}
-    blend = blend_of(found.table)
-    worth = blended(weights()["ranking"][profile(features)], features, blend)
-    weighed = np.array([*features.values()]) * worth[:, None]
-    starts = np.cumsum([0, *map(len, by_pathway.values())])[:-1]
-    votes = dict(zip(by_pathway, np.add.reduceat(weighed, starts), strict=True))
-    direct = weighed.sum(axis=0) - votes["links"]
-    scores = behind_the_best(direct, votes["links"])
-    return Ranking(features, blend, votes | {"links": scores - direct}, scores)
+def rank(search: Search, shortlist: Shortlist) -> Ranking:
+    features: Features = {}
+    first_features: dict[str, int] = {}  # by pathway: the position of its first feature
+    for pathway in PATHWAYS:
+        if pathway_features := pathway(search, shortlist):
+            first_features[pathway.__name__] = len(features)
+            features |= pathway_features
+    text_mix = text_mix_of(shortlist.table)
+    weights = feature_weights(load_weights()["ranking"][profile_of(features)], features, text_mix)
+    weighted_features = np.array([*features.values()]) * weights[:, None]
+    sums_by_pathway = np.add.reduceat(weighted_features, [*first_features.values()])
+    votes = dict(zip(first_features, sums_by_pathway, strict=True))
+    direct_scores = weighted_features.sum(axis=0) - votes["links"]
+    scores = add_links_vote(direct_scores, votes["links"])
+    votes["links"] = scores - direct_scores  # as capped, so that the votes add up to the score
+    return Ranking(features, text_mix, votes, scores)
 
 
-def behind_the_best(direct: Array, spread: Array) -> Array:
-    """Scores with what spread to them. A reminder never beats the best direct match."""
-    excess = direct + spread - direct.max()
-    capped = np.maximum(direct, direct.max() - 0.1 / (1 + np.abs(excess)))
-    return np.asarray(np.minimum(direct + spread, capped))
+def add_links_vote(direct_scores: Array, links_vote: Array) -> Array:
+    """Add the vote of `links` to the sum of the other votes, but keep the best direct match first.
+
+    A memory that would overtake the best direct match is put just below it. The further it would
+    have overtaken, the smaller the gap, so that such memories keep their order among themselves.
+    """
+    uncapped = direct_scores + links_vote
+    best_direct = direct_scores.max()
+    gap = _MAX_GAP_BELOW_BEST / (1 + np.abs(uncapped - best_direct))
+    cap = np.maximum(direct_scores, best_direct - gap)
+    return np.asarray(np.minimum(uncapped, cap))

@@ -1,6 +1,7 @@
-"""Recall: shortlist, let the pathways vote, follow the links that matter, and show the reasons."""
+"""The `recall` and `knows` verbs: run the stages of a search in order, and build the hits."""
 
 from datetime import datetime
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,21 +16,27 @@ from ecphora.core.view import present_link
 from ecphora.graph.why import asks_why, trail_memories
 from ecphora.language.codes import phrase_code
 from ecphora.memories.filters import NO_FILTERS, Filters, check_filters
-from ecphora.recall import knowing
-from ecphora.recall.candidates import Candidate, Candidates, bring_trail, put_newer_first
-from ecphora.recall.cue import read_cue, to_embed
+from ecphora.recall.candidates import Candidate, Candidates, promote_newer_memories, promote_trail
+from ecphora.recall.cue import embed_cue, read_cue, usable_embedding
+from ecphora.recall.knowing import JUDGED_HITS, knowing_from_words, relevance, verdict_for
 from ecphora.recall.ranking import rank
 from ecphora.recall.results import Hit, Recall
 from ecphora.recall.search import Search
-from ecphora.recall.shortlist import shortlist
+from ecphora.recall.shortlist import make_shortlist
+from ecphora.recall.spreading import Arrival
 
-_LEAST_SHOWN = 0.25  # activation; what arrives more weakly is no reason worth giving
+_MIN_SHOWN_ACTIVATION = 0.25  # weaker activation adds too little to a score to be shown in `via`
+
+
+class RecallWithRelevance(NamedTuple):
+    recall: Recall
+    relevance: dict[str, float]  # by the id of each hit: the chance that it answers the cue
 
 
 def recall(
-    engine: Engine, cue: str, *, limit: int, now: object, context: object, **wanted: object
+    engine: Engine, cue: str, *, limit: int, now: object, context: object, **filters: object
 ) -> Recall:
-    """`wanted` are the arguments of `check_filters`."""
+    """`filters` are the arguments of `check_filters`."""
     zone = engine.zone
     return weighed_recall(
         engine,
@@ -37,14 +44,21 @@ def recall(
         limit=checks.count(limit, "limit"),
         now=checks.optional_moment(now, "now", zone),
         context=checks.context(context),
-        filters=check_filters(zone, **wanted),
-    )[0]
+        filters=check_filters(zone, **filters),
+    ).recall
 
 
 def best_ids(engine: Engine, cue: str, limit: int) -> list[str]:
-    """The ids of the best hits, or none if the brain knows nothing of the cue."""
-    found, _ = weighed_recall(engine, cue, limit=limit)
-    return [] if found.verdict == "unknown" else [hit.memory.id for hit in found.hits]
+    """The ids of the best hits, or no ids if the verdict is "unknown"."""
+    result = weighed_recall(engine, cue, limit=limit).recall
+    return [] if result.verdict == "unknown" else [hit.memory.id for hit in result.hits]
+
+
+def knows(engine: Engine, cue: str) -> float:
+    cue = checks.cue(cue)
+    with engine.view() as view:
+        search = Search(view, read_cue(view, cue), _excluded_passages(view, NO_FILTERS))
+        return knowing_from_words(search)
 
 
 def weighed_recall(
@@ -55,71 +69,78 @@ def weighed_recall(
     now: datetime | None = None,
     context: dict[str, str] | None = None,
     filters: Filters = NO_FILTERS,
-) -> tuple[Recall, dict[str, float]]:
-    """A recall, and by the id of each hit, the chance that it bears on the cue."""
-    embedded = engine.embed([to_embed(cue)])
-    trail = _trail(engine, cue, now)
+) -> RecallWithRelevance:
+    """Recall, with arguments that have been checked, and give the relevance of each hit too."""
+    embedded = embed_cue(engine, cue)
+    trail = trail_memories(engine, cue, now) if asks_why(cue) else []
     with engine.view() as view:
-        model, embedding = view.index.model, None
-        if embedded and model and model.tag == embedded.model and can_read(model.name, cue):
-            embedding = embedded.embeddings[0]
-        search = Search(view, read_cue(view, cue, embedding, now, context), _barred(view, filters))
-        candidates = _candidates(search, limit, filters.as_of is None, keep_all=bool(trail))
-        put_newer_first(search, candidates)
-        bring_trail(search, candidates, trail)
-        ranked = [candidate for candidate in candidates.values() if search.allows(candidate.row)]
-        ranked.sort(key=lambda candidate: -candidate.score)
-        ids = search.memories.ids_of([candidate.row for candidate in ranked[:limit]])
-        chosen = dict(zip(ids, ranked, strict=False))
-        hits = [_hit(view, memory, chosen[memory.id]) for memory in view.memories(ids)]
-    feeling = max((candidate.relevance for candidate in ranked[: knowing.JUDGED]), default=0.0)
-    relevance = {id: candidate.relevance for id, candidate in chosen.items()}
-    return Recall(hits=hits, knowing=feeling, verdict=knowing.verdict(feeling)), relevance
+        model = view.index.model
+        model_can_read_cue = model is not None and can_read(model.name, cue)
+        embedding = usable_embedding(view, embedded) if model_can_read_cue else None
+        excluded = _excluded_passages(view, filters)
+        search = Search(view, read_cue(view, cue, embedding, now, context), excluded)
+        candidates = _score_candidates(
+            search,
+            limit,
+            # A recall `as_of` a past time wants what held then, and not what superseded it.
+            include_superseded=filters.as_of is None,
+            # Keep every candidate for a why-question: a low-ranked one may be promoted as a cause,
+            # and needs its votes.
+            keep_all=bool(trail),
+        )
+        promote_newer_memories(search, candidates)
+        promote_trail(search, candidates, trail)
+        return _result(search, candidates, limit)
 
 
-def knows(engine: Engine, cue: str) -> float:
-    cue = checks.cue(cue)
-    with engine.view() as view:
-        return knowing.by_words(Search(view, read_cue(view, cue), _barred(view, NO_FILTERS)))
-
-
-def _trail(engine: Engine, cue: str, now: datetime | None) -> list[tuple[str, tuple[Link, ...]]]:
-    if not asks_why(cue):
-        return []
-    return trail_memories(engine, cue, now)
-
-
-def _barred(view: View, filters: Filters) -> Array | None:
+def _excluded_passages(view: View, filters: Filters) -> Array | None:
+    """For each passage, whether its memory must not be a hit. None if every memory may be."""
     memories = view.index.memories
     if filters == NO_FILTERS:
         return memories.hidden.values if memories.hidden.values.any() else None
     return np.asarray(~filters.allowed(view.index).take(memories.owner.values))
 
 
-def _candidates(
-    search: Search, limit: int, with_forerunners: bool, *, keep_all: bool
+def _score_candidates(
+    search: Search, limit: int, *, include_superseded: bool, keep_all: bool
 ) -> Candidates:
-    """With `keep_all`, one that a trail will lift from far down still shows its own votes."""
-    found = shortlist(search, limit, with_forerunners=with_forerunners)
-    if not len(found.rows):
+    """Rank a shortlist, and keep enough of its best memories to fill `limit`, or else all."""
+    shortlist = make_shortlist(search, limit, include_superseded=include_superseded)
+    if not len(shortlist.rows):
         return {}
-    ranking = rank(search, found)
-    kept = len(found.rows) if keep_all else max(limit, knowing.JUDGED) + found.forerunners
-    order = best(ranking.scores, kept)
-    rows = found.rows[order].tolist()
-    passages = (found.match.passage - found.table["first"])[order].tolist()
-    votes = np.array([*ranking.votes.values()])[:, order].T.tolist()
-    relevance = knowing.relevance(search, ranking.features, ranking.blend)[order].tolist()
-    return {
-        row: Candidate(
-            row,
-            passages[place],
-            {name: vote for name, vote in zip(ranking.votes, votes[place], strict=True) if vote},
-            relevance[place],
-            found.spread.arrival(row),
+    ranking = rank(search, shortlist)
+    # Superseded memories won't be hits, so they must not use up the limit.
+    needed = max(limit, JUDGED_HITS) + shortlist.superseded_count
+    order = best(ranking.scores, len(shortlist.rows) if keep_all else needed)
+    rows = shortlist.rows[order].tolist()
+    passages = shortlist.passage_in_memory[order].tolist()
+    votes_by_memory = np.array([*ranking.votes.values()])[:, order].T.tolist()
+    relevances = relevance(search, ranking.features, ranking.text_mix)[order].tolist()
+    candidates = {}
+    for position, row in enumerate(rows):
+        votes = zip(ranking.votes, votes_by_memory[position], strict=True)
+        candidates[row] = Candidate(
+            row=row,
+            passage=passages[position],
+            votes={pathway: vote for pathway, vote in votes if vote},
+            relevance=relevances[position],
+            arrival=shortlist.spread.arrival(row),
         )
-        for place, row in enumerate(rows)
-    }
+    return candidates
+
+
+def _result(search: Search, candidates: Candidates, limit: int) -> RecallWithRelevance:
+    view = search.view
+    ranked = [candidate for candidate in candidates.values() if search.allows(candidate.row)]
+    ranked.sort(key=lambda candidate: -candidate.score)
+    ids = search.memories.ids_of([candidate.row for candidate in ranked[:limit]])
+    by_id = dict(zip(ids, ranked[:limit], strict=True))
+    hits = [_hit(view, memory, by_id[memory.id]) for memory in view.memories(ids)]
+    knowing = max((candidate.relevance for candidate in ranked[:JUDGED_HITS]), default=0.0)
+    return RecallWithRelevance(
+        recall=Recall(hits=hits, knowing=knowing, verdict=verdict_for(knowing)),
+        relevance={id: candidate.relevance for id, candidate in by_id.items()},
+    )
 
 
 def _hit(view: View, memory: Memory, candidate: Candidate) -> Hit:
@@ -129,22 +150,22 @@ def _hit(view: View, memory: Memory, candidate: Candidate) -> Hit:
         memory=memory,
         score=candidate.score,
         votes=candidate.votes,
-        via=candidate.via or _way(view, entry, candidate),
+        via=candidate.via or _links_followed(view, entry, candidate.arrival),
         passage=memory.text[passage.first : passage.last],
     )
 
 
-def _way(view: View, entry: Entry, candidate: Candidate) -> tuple[Link, ...]:
-    """The links along which activation came to a memory."""
-    arrival = candidate.arrival
-    if arrival is None or arrival.activation < _LEAST_SHOWN:
+def _links_followed(view: View, entry: Entry, arrival: Arrival | None) -> tuple[Link, ...]:
+    """The links along which activation spread to a memory."""
+    if arrival is None or arrival.activation < _MIN_SHOWN_ACTIVATION:
         return ()
-    way = []
-    if arrival.link and (link := view.get(StoredLink, arrival.link)):
-        way.append(present_link(link))
-    if arrival.node is not None:
+    links = []
+    if arrival.link_id and (link := view.get(StoredLink, arrival.link_id)):
+        links.append(present_link(link))
+    if arrival.name_code is not None:
+        # The index has only the name's code, so the name itself is looked up in the memory.
         names = (*entry.analysis.subjects, *entry.analysis.names)
-        name = next((name for name in names if phrase_code(name) == arrival.node), "")
-        mentioning = [id for id in (arrival.seed, entry.id) if id]
-        way += [Link(start=id, kind="involves", end=name, evidence=id) for id in mentioning]
-    return tuple(way)
+        name = next((name for name in names if phrase_code(name) == arrival.name_code), "")
+        ids_with_name = [id for id in (arrival.seed_id, entry.id) if id]
+        links += [Link(start=id, kind="involves", end=name, evidence=id) for id in ids_with_name]
+    return tuple(links)

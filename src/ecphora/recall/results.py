@@ -14,9 +14,9 @@ class Hit:
 
     memory: Memory
     score: float
-    votes: dict[str, float]  # each pathway's share; they add up to the score
-    via: tuple[Link, ...]
-    passage: str  # the part of the text that matched; all of it, for a short one
+    votes: dict[str, float]  # by pathway; the votes add up to the score
+    via: tuple[Link, ...]  # the links that led to the memory, if any did
+    passage: str  # the part of the text that matched; the whole text, if it is short
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,5 +24,5 @@ class Recall:
     """The best hits for a cue, and how likely it is that they hold its answer."""
 
     hits: list[Hit]
-    knowing: float
-    verdict: Verdict
+    knowing: float  # from 0 to 1, the chance that the hits hold the answer
+    verdict: Verdict  # `knowing` as a word

@@ -1,4 +1,8 @@
-"""What the pathways share during one recall: the cue's match with any passage or memory."""
+"""Measure how any memory matches a cue: in words, meaning, speaker, subject, period and context.
+
+The index numbers memories by row. A memory's text is split into one or more passages, which are
+numbered through the whole brain. Words and vectors are indexed by passage.
+"""
 
 from functools import cached_property
 from typing import NamedTuple
@@ -7,139 +11,205 @@ import numpy as np
 
 from ecphora.core import View
 from ecphora.core.indexes.arrays import Array, among
+from ecphora.core.indexes.memories import context_label
 from ecphora.core.models.base import unit
-from ecphora.core.view import DAY
 from ecphora.recall.cue import Cue
+from ecphora.recall.periods import PeriodMatch, match_periods
 
-_TOO_MANY = 30  # memories about one subject, for it to single any out
-_RARE_SPEAKER = 0.03  # of the brain's memories
-_AFTERWARDS = 9 * DAY  # people tell of a day for about this long after it
+# These constants are hand-set. benchmarks/recall.py and benchmarks/buried.py measure their effect.
+_MEANING_WEIGHT = 2  # in `quick_score`, where words have a weight of 1
+_COMMON_SUBJECT_MEMORIES = 30  # a subject of this many memories singles none out, and is ignored
+_FULL_SUBJECT_WEIGHT = 10  # a subject whose terms weigh this much in the cue is a full match
+_MAX_RARE_SPEAKER_SHARE = 0.03  # of the brain's memories
+# The least cosine that is assumed for an unembedded passage which has the best word score.
+_UNEMBEDDED_BEST_COSINE = 0.75
 
 
 class Match(NamedTuple):
-    """For each of some rows: its best passage, and how the memory matches."""
+    """How some memories match the cue. Each array has a value for each memory."""
 
-    passage: Array
-    words: Array  # BM25, as a share of the best in the brain
-    meaning: Array  # the cosine of the passage closest in meaning
+    passage: Array  # the number of the memory's best passage, by words and meaning together
+    words: Array  # the highest BM25 of its passages, as a share of the best in the brain
+    meaning: Array  # the highest cosine of its passages
     opening: Array  # the cosine of its first passage
 
 
+def quick_score(words: Array, meaning: Array) -> Array:
+    """Words and meaning as one number, for choices that don't need a full ranking."""
+    scores: Array = words + _MEANING_WEIGHT * meaning
+    return scores
+
+
 class Search:
-    def __init__(self, view: View, cue: Cue, barred: Array | None) -> None:
+    """One cue, matched against one view of a brain. Every stage of a recall shares it."""
+
+    def __init__(self, view: View, cue: Cue, excluded: Array | None) -> None:
+        """`excluded` is true for each passage whose memory must not be a hit, or None for none."""
         self.view = view
         self.cue = cue
         self.index = view.index
         self.memories = view.index.memories
-        self.barred = barred  # by passage
-        self._mean = view.index.vectors.mean()
-        self.matches = self.memories.words.matches(cue.terms, cue.aliases)
-        self.word_scores = np.zeros(len(self.memories.owner), dtype=np.float32)
-        for (passages, worth), weight in zip(self.matches, cue.weights.tolist(), strict=True):
-            np.add.at(self.word_scores, passages, worth * weight)
-        self.allowed_scores = self.word_scores if barred is None else self.word_scores * ~barred
-        self.best_words = (
-            float(self.allowed_scores.max(initial=0)) or float(cue.weights.sum()) or 1.0
+        self.excluded = excluded
+        self._mean_vector = view.index.vectors.mean()
+        self._passages_by_term: list[Array] = []
+        self.word_scores = np.zeros(len(self.memories.owner), dtype=np.float32)  # BM25, by passage
+        term_matches = self.memories.words.matches(cue.terms, cue.aliases)
+        for (passages, scores), weight in zip(term_matches, cue.weights.tolist(), strict=True):
+            self._passages_by_term.append(passages)
+            np.add.at(self.word_scores, passages, scores * weight)
+        self.allowed_word_scores = self.word_scores
+        if excluded is not None:
+            self.allowed_word_scores = self.word_scores * ~excluded
+        # Word scores are divided by this, so it falls back on other values rather than be zero.
+        self.best_word_score = (
+            float(self.allowed_word_scores.max(initial=0)) or float(cue.weights.sum()) or 1.0
         )
 
+    def first_passages(self, rows: Array) -> Array:
+        passages: Array = self.memories.rows.values["first"][rows]
+        return passages
+
     def allows(self, row: int) -> bool:
-        return self.barred is None or not self.barred[self.memories.rows.values["first"][row]]
+        """Whether a memory may be a hit."""
+        return self.excluded is None or not self.excluded[self.memories.rows.values["first"][row]]
+
+    def only_allowed(self, rows: Array) -> Array:
+        if self.excluded is None:
+            return rows
+        return np.asarray(rows[~self.excluded[self.first_passages(rows)]])
+
+    # Words and meaning
 
     @cached_property
-    def direction(self) -> Array | None:
-        """The cue's vector, less what all of this brain's memories have in common."""
+    def cue_vector(self) -> Array | None:
+        """The cue's unit vector, or None if the search must go by words alone.
+
+        The brain's mean vector is subtracted, so that what all memories share does not count.
+        """
         embedding, vectors = self.cue.embedding, self.index.vectors
         if embedding is None or len(embedding.vector) != vectors.size or not vectors.count:
             return None
-        return unit(unit(embedding.vector) - self._mean)
+        return unit(unit(embedding.vector) - self._mean_vector)
 
     def match(self, rows: Array) -> Match:
-        table = self.memories.rows.values
-        first, counts = table["first"][rows], table["passages"][rows]
-        if counts.max(initial=1) == 1:
-            meaning = self.cosines(first)
-            return Match(first, self.word_scores[first] / self.best_words, meaning, meaning)
-        starts = counts.cumsum() - counts
-        passages = np.arange(counts.sum()) + (first - starts).repeat(counts)
-        words, meaning = self.word_scores[passages] / self.best_words, self.cosines(passages)
-        order = np.lexsort((-(words + 2 * meaning), starts.repeat(counts)))
-        best_words, best_meaning = (np.maximum.reduceat(part, starts) for part in (words, meaning))
-        return Match(passages[order[starts]], best_words, best_meaning, meaning[starts])
+        first_passages = self.first_passages(rows)
+        passage_counts = self.memories.rows.values["passages"][rows]
+        if passage_counts.max(initial=1) == 1:
+            meaning = self._cosines(first_passages)
+            words = self.relative_word_scores(first_passages)
+            return Match(passage=first_passages, words=words, meaning=meaning, opening=meaning)
+        # The passages of all the memories go in one array, where each memory's begin at `starts`.
+        starts = passage_counts.cumsum() - passage_counts
+        offsets = (first_passages - starts).repeat(passage_counts)
+        passages = np.arange(passage_counts.sum()) + offsets
+        words, meaning = self.relative_word_scores(passages), self._cosines(passages)
+        # Sort by memory, and within each memory put the best passage first.
+        order = np.lexsort((-quick_score(words, meaning), starts.repeat(passage_counts)))
+        return Match(
+            passage=passages[order[starts]],
+            words=np.maximum.reduceat(words, starts),
+            meaning=np.maximum.reduceat(meaning, starts),
+            opening=meaning[starts],
+        )
 
-    def cosines(self, passages: Array) -> Array:
-        """Between the cue and passages, each less the brain's mean."""
-        if self.direction is None:
-            return np.zeros(len(passages), dtype=np.float32)
-        vectors, mean = self.index.vectors, self._mean
-        values = vectors.values.values.take(passages, axis=0).astype(np.float32)
-        lengths = np.maximum(vectors.lengths.values[passages], 1)
-        along = values @ self.direction / lengths - mean @ self.direction
-        cosines: Array = along / np.sqrt(1.000001 + mean @ mean - values @ (2 * mean) / lengths)
-        if vectors.count < len(vectors.filled):
-            # A memory that waits for its vector is taken to match in meaning as it does in words.
-            guess = self.word_scores[passages] / self.best_words * cosines.max(initial=0.75)
-            return np.where(vectors.filled.values[passages], cosines, guess)
-        return cosines
+    def relative_word_scores(self, passages: Array) -> Array:
+        """The BM25 of each passage, as a share of the best in the brain."""
+        scores: Array = self.word_scores[passages] / self.best_word_score
+        return scores
 
-    def holds(self, passages: Array) -> Array:
-        """For each term of the cue, which of the passages hold it."""
-        held = [among(found, passages) for found, _ in self.matches]
-        return np.array(held).reshape(len(held), len(passages))
+    def has_terms(self, passages: Array) -> Array:
+        """For each cue term (first axis) and passage (second), whether the passage has the term."""
+        has_term = [among(with_term, passages) for with_term in self._passages_by_term]
+        return np.array(has_term).reshape(len(has_term), len(passages))
 
-    def coverage(self, held: Array) -> Array:
-        """The share of the cue, by weight, that each passage holds."""
-        coverage: Array = self.cue.weights @ held / max(self.cue.weights.sum(), 1e-6)
+    def coverage(self, has_term: Array) -> Array:
+        """From the result of `has_terms`: the share of the cue, by weight, in each passage."""
+        coverage: Array = self.cue.weights @ has_term / max(self.cue.weights.sum(), 1e-6)
         return coverage
 
-    @cached_property
-    def timely(self) -> Array | None:
-        """For each row, how well it fits the cue's period: said in it, soon after, or about it."""
-        if not self.cue.periods:
-            return None
-        fit = np.zeros(len(self.memories), dtype=np.float32)
-        at = self.memories.at.values
-        for start, end in self.cue.periods:
-            last = end.timestamp()
-            later = np.flatnonzero((at >= last) & (at < last + _AFTERWARDS))
-            fit[later] = np.maximum(fit[later], 0.6 * (1 - (at[later] - last) / _AFTERWARDS))
-            fit[self.memories.said_within(start, end)] = 1
-        return fit
+    def _cosines(self, passages: Array) -> Array:
+        """The cosine of the cue with each passage, after the mean vector is taken from both."""
+        if self.cue_vector is None:
+            return np.zeros(len(passages), dtype=np.float32)
+        vectors, mean = self.index.vectors, self._mean_vector
+        values = vectors.values.values.take(passages, axis=0).astype(np.float32)
+        lengths = np.maximum(vectors.lengths.values[passages], 1)
+        # With v = values / lengths, the cosine is (v - mean) . cue / |v - mean|. Both parts are
+        # multiplied out, to save building v - mean. 1.000001 is |v| squared, plus enough to keep
+        # rounding from making the sum negative.
+        dot_products = values @ self.cue_vector / lengths - mean @ self.cue_vector
+        squared_norms = 1.000001 + mean @ mean - values @ (2 * mean) / lengths
+        cosines: Array = dot_products / np.sqrt(squared_norms)
+        if vectors.count < len(vectors.filled):
+            # A passage that has not been embedded yet gets an estimate from its word score.
+            best_cosine = cosines.max(initial=_UNEMBEDDED_BEST_COSINE)
+            estimates = self.relative_word_scores(passages) * best_cosine
+            return np.where(vectors.filled.values[passages], cosines, estimates)
+        return cosines
+
+    # Speakers, subjects, periods and context
+
+    def speaker_penalty(self, rows: Array) -> Array:
+        """-1 for a memory that is neither by nor about a speaker whom the cue names, else 0."""
+        cue, memories = self.cue, self.memories
+        if not cue.speakers:
+            return np.zeros(len(rows))
+        table = memories.rows.values
+        is_note = ~table["in_episode"][rows]
+        is_by_or_about = (table["who"][rows][:, None] == cue.speakers).any(axis=1)
+        for name in cue.speaker_names:
+            is_by_or_about |= among(memories.subjects.get(name), rows)
+            # A note that contains the name is about that speaker. A turn that contains it is
+            # usually just addressing them, as in "Thanks, Ana!".
+            if is_note.any():
+                has_name = among(memories.words.passages(name), self.first_passages(rows))
+                is_by_or_about |= has_name & is_note
+        return np.where(is_by_or_about, 0.0, -1.0)
 
     @cached_property
-    def speaks_of(self) -> Array | None:
-        """For each row, how much of a time in its text lies in the cue's period."""
-        if not self.cue.periods:
-            return None
-        fit = np.zeros(len(self.memories), dtype=np.float32)
-        for start, end in self.cue.periods:
-            spans = self.memories.speaking_of(start, end)
-            shared = np.minimum(spans["end"], end.timestamp()) - np.maximum(
-                spans["start"], start.timestamp()
-            )
-            np.maximum.at(fit, spans["row"], np.sqrt(shared / (spans["end"] - spans["start"])))
-        return fit
+    def rare_speaker_passages(self) -> Array:
+        """The first passage of each memory by a named speaker who has said little.
 
-    @cached_property
-    def of_rare_speakers(self) -> Array:
-        """The opening passages of the named speakers who say so little that others drown them."""
-        said = [self.memories.speakers.get(name) for name in self.cue.speaker_names]
-        said = [rows for rows in said if len(rows) < _RARE_SPEAKER * len(self.memories)]
-        if not said:
+        In a large brain, other memories would push these off the shortlist.
+        """
+        max_rows = _MAX_RARE_SPEAKER_SHARE * len(self.memories)
+        rows_by_speaker = [self.memories.speakers.get(name) for name in self.cue.speaker_names]
+        rows_by_speaker = [rows for rows in rows_by_speaker if len(rows) < max_rows]
+        if not rows_by_speaker:
             return np.zeros(0, dtype=np.intp)
-        return np.asarray(self.memories.rows.values["first"][np.unique(np.concatenate(said))])
+        return self.first_passages(np.unique(np.concatenate(rows_by_speaker)))
 
     @cached_property
-    def about(self) -> dict[int, float]:
-        """The rows that are about something the cue names, each with a weight up to 1."""
-        found: dict[int, float] = {}
-        for subject, rarity in self.cue.subjects.items():
-            rows = self.memories.subjects.latest(subject, _TOO_MANY)
-            for row in rows if len(rows) < _TOO_MANY else ():
-                found[row] = max(found.get(row, 0), min(rarity / 10, 1) / len(rows) ** 0.5)
-        return found
+    def subject_matches(self) -> dict[int, float]:
+        """By row, a match of up to 1 for each memory that is about a subject named in the cue.
 
+        The match is higher for a subject with a rare name, and for one with few memories.
+        """
+        matches: dict[int, float] = {}
+        for subject, weight in self.cue.subjects.items():
+            rows = self.memories.subjects.latest(subject, _COMMON_SUBJECT_MEMORIES)
+            if 0 < len(rows) < _COMMON_SUBJECT_MEMORIES:
+                match = min(weight / _FULL_SUBJECT_WEIGHT, 1) / len(rows) ** 0.5
+                for row in rows:
+                    matches[row] = max(matches.get(row, 0), match)
+        return matches
 
-def lookup(values: dict[int, float], rows: Array) -> Array:
-    return (
-        np.array([values.get(row, 0.0) for row in rows.tolist()]) if values else np.zeros(len(rows))
-    )
+    def subject_match(self, rows: Array) -> Array:
+        """`subject_matches` as an array for the given rows."""
+        matches = self.subject_matches
+        if not matches:
+            return np.zeros(len(rows))
+        return np.array([matches.get(row, 0.0) for row in rows.tolist()])
+
+    @cached_property
+    def period_match(self) -> PeriodMatch | None:
+        """None if the cue names no period."""
+        return match_periods(self.memories, self.cue.periods) if self.cue.periods else None
+
+    def context_match(self, rows: Array) -> Array:
+        """For each memory, the share of the cue's context values that it was written with."""
+        shared_values = np.zeros(len(rows))
+        for name, value in self.cue.context.items():
+            rows_with_value = self.memories.labelled(context_label(name, value))
+            shared_values += np.isin(rows, rows_with_value, kind="table")
+        return shared_values / max(len(self.cue.context), 1)

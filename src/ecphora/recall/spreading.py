@@ -1,7 +1,11 @@
-"""Spreading activation: from the cue and the first hits, through names and links, to memories.
+"""Spreading activation (Collins and Loftus, 1975): find memories that are related to good matches.
 
-After Collins and Loftus (1975). What a node passes on is divided by its fan (Anderson, 1974), so
-a name that everything mentions leads nowhere, and the work is bounded whatever the brain's size.
+Activation starts at the names in the cue and at the seeds, which are the best matches of the first
+pass. It goes one step, through a name or along a stored link. So "Where was the director of Jaws
+born?" matches a memory about Jaws, and reaches one about Spielberg through his name.
+
+What a name passes on is divided by the square root of its fan, the number of memories that it
+leads to (after Anderson, 1974). A very common name passes on nothing, which bounds the work.
 """
 
 from collections.abc import Iterable
@@ -12,106 +16,147 @@ from typing import NamedTuple
 import numpy as np
 
 from ecphora.core.indexes.arrays import Array, Postings
+from ecphora.core.indexes.episodes import NO_ROW
 from ecphora.core.indexes.links import node_code
 from ecphora.core.records.memories import Entry
 from ecphora.language.codes import code, phrase_code, unpack
 from ecphora.memories.link_kinds import KINDS, spreading_weight
-from ecphora.recall.cue import mentions
+from ecphora.recall.cue import find_mentions
 from ecphora.recall.search import Search
 
-_SEEDS = 4
-_SHARPNESS = 4.0
-_WIDEST_FAN = 24
-_MOST_REACHED = 10  # by each way
-_KIND_NAMES = {code(kind): kind for kind in KINDS}
+# These constants are hand-set. The 2Wiki and MuSiQue sets of benchmarks/recall.py measure them.
+_MAX_SEEDS = 4
+_SEED_DECAY = 4.0  # a seed's activation is exp(-this * how far its score is below the best)
+_MAX_NAMES_PER_SEED = 60
+_FAN_LIMIT = 24  # a name in this many memories passes on nothing; also the most links per node
+_MAX_ROWS_PER_ROUTE = 10  # that each of the three routes of `Spread` adds to the shortlist
+
+_LINK_KINDS_BY_CODE = {code(kind): kind for kind in KINDS}
 
 
 class Arrival(NamedTuple):
+    """The activation that reached a memory, and what it came through."""
+
     activation: float
-    seed: str | None = None  # the id of the memory that mentions the node
-    node: int | None = None  # the name that it passed through
-    link: str | None = None  # the id of the stored link that it followed
+    seed_id: str | None = None  # the seed that mentions the name
+    name_code: int | None = None  # the name that the activation passed through
+    link_id: str | None = None  # the stored link that the activation followed
 
 
-Arrivals = dict[int, Arrival]  # the strongest at each row
+Arrivals = dict[int, Arrival]  # by row: the strongest arrival at that memory
 
 
 @dataclass
 class Spread:
-    by_subject: Arrivals = field(default_factory=dict)  # a seed mentions what it is about
-    by_name: Arrivals = field(default_factory=dict)  # it shares a name with a seed
-    by_link: Arrivals = field(default_factory=dict)  # a stored link leads to it
+    """The memories that activation reached, by each of three routes."""
+
+    by_subject: Arrivals = field(default_factory=dict)  # a seed mentions the memory's subject
+    by_name: Arrivals = field(default_factory=dict)  # the memory and a seed mention the same name
+    by_link: Arrivals = field(default_factory=dict)  # a stored link leads to the memory
 
     @property
     def rows(self) -> Array:
-        ways = (self.by_subject, self.by_name, self.by_link)
-        strongest = [nlargest(_MOST_REACHED, way.items(), key=_activation_of) for way in ways]
-        return np.array([row for pairs in strongest for row, _ in pairs], dtype=np.intp)
+        """The rows with the most activation by each route."""
+        routes = (self.by_subject, self.by_name, self.by_link)
+        return np.array([row for route in routes for row in _strongest_rows(route)], dtype=np.intp)
 
     def arrival(self, row: int) -> Arrival | None:
+        """The arrival that best explains a hit: a stored link says more than a shared name."""
         return self.by_link.get(row) or self.by_subject.get(row) or self.by_name.get(row)
 
 
-def activation(arrivals: Arrivals, rows: Array) -> Array:
+def activations(arrivals: Arrivals, rows: Array) -> Array:
     if not arrivals:
         return np.zeros(len(rows))
     return np.array([arrivals[row].activation if row in arrivals else 0.0 for row in rows.tolist()])
 
 
-def spread(search: Search, rows: Array, passages: Array, scores: Array) -> Spread:
-    """Spread from the best of `rows`, which come best first."""
-    memories, reached = search.memories, Spread()
-    for node in search.cue.linked:
-        _follow_links(search, reached.by_link, node, 1.0)
-    seeds = search.view.get_many(Entry, ids := memories.ids_of(rows[:_SEEDS]))
-    for place, id in enumerate(ids):
+def spread_activation(search: Search, rows: Array, passages: Array, scores: Array) -> Spread:
+    """`rows` are sorted best first. Each has its best passage and its first-pass score."""
+    memories, spread = search.memories, Spread()
+    for name_code in search.cue.linked_names:
+        _follow_links(search, spread.by_link, name_code, activation=1.0)
+    seed_ids = memories.ids_of(rows[:_MAX_SEEDS])
+    seeds = search.view.get_many(Entry, seed_ids)
+    for position, id in enumerate(seed_ids):
         if (seed := seeds.get(id)) is None:
             continue
-        row, strength = int(rows[place]), float(np.exp(_SHARPNESS * (scores[place] - scores[0])))
-        strength = max(strength, search.about.get(row, 0.0))
-        passage = seed.analysis.passages[passages[place] - memories.rows.values["first"][row]]
-        named = {*map(phrase_code, seed.analysis.names[:60])}
-        mentioned = mentions(unpack(passage.terms), memories.subjects)
-        subjects = {found.code for found in mentioned if found.length > 1 or found.code in named}
-        subjects -= {*map(phrase_code, seed.analysis.subjects)}
-        _pass_on(reached.by_subject, memories.subjects, subjects, Arrival(strength, id), row)
-        _pass_on(reached.by_name, memories.names, named, Arrival(strength, id), row)
-        _follow_links(search, reached.by_link, node_code(id), strength)
-    return reached
+        row = int(rows[position])
+        activation = float(np.exp(_SEED_DECAY * (scores[position] - scores[0])))
+        # A seed whose subject the cue names stays strong, even if its score is well below the best.
+        activation = max(activation, search.subject_matches.get(row, 0.0))
+        names = set(map(phrase_code, seed.analysis.names[:_MAX_NAMES_PER_SEED]))
+        passage_in_seed = passages[position] - memories.rows.values["first"][row]
+        subjects = _other_subjects_mentioned(search, seed, passage_in_seed, names)
+        sent = Arrival(activation, seed_id=id)
+        _pass_through_names(spread.by_subject, memories.subjects, subjects, sent, seed_row=row)
+        _pass_through_names(spread.by_name, memories.names, names, sent, seed_row=row)
+        _follow_links(search, spread.by_link, node_code(id), activation)
+    return spread
 
 
-def _pass_on(
-    arrivals: Arrivals, postings: Postings, nodes: Iterable[int], sent: Arrival, origin: int = -1
+def _other_subjects_mentioned(
+    search: Search, seed: Entry, passage: int, seed_names: set[int]
+) -> set[int]:
+    """The codes of the subjects, other than the seed's own, that a passage of a seed mentions."""
+    passage_terms = unpack(seed.analysis.passages[passage].terms)
+    # A single word counts only if the seed uses it as a name: "Jaws", but not "a shark's jaws".
+    subjects = {
+        mention.code
+        for mention in find_mentions(passage_terms, search.memories.subjects)
+        if mention.length > 1 or mention.code in seed_names
+    }
+    subjects -= set(map(phrase_code, seed.analysis.subjects))
+    return subjects
+
+
+def _pass_through_names(
+    arrivals: Arrivals,
+    rows_by_name: Postings,
+    name_codes: Iterable[int],
+    sent: Arrival,
+    seed_row: int = NO_ROW,
 ) -> None:
-    for node in nodes:
-        rows = postings.latest(node, _WIDEST_FAN)
-        if len(rows) < _WIDEST_FAN and (rows := [row for row in rows if row != origin]):
-            arrival = Arrival(sent.activation / len(rows) ** 0.5, sent.seed, node, sent.link)
+    """Share the activation in `sent` among the memories of each name, other than the seed."""
+    for name_code in name_codes:
+        rows = rows_by_name.latest(name_code, _FAN_LIMIT)
+        if len(rows) >= _FAN_LIMIT:
+            continue
+        if rows := [row for row in rows if row != seed_row]:
+            activation = sent.activation / len(rows) ** 0.5
+            arrival = Arrival(activation, sent.seed_id, name_code, sent.link_id)
             for row in rows:
-                _arrive(arrivals, row, arrival)
+                _keep_stronger(arrivals, row, arrival)
 
 
-def _follow_links(search: Search, arrivals: Arrivals, node: int, strength: float) -> None:
+def _follow_links(search: Search, arrivals: Arrivals, node: int, activation: float) -> None:
+    """Send activation along the stored links of a node, which is a memory or a name."""
     if not search.index.links.by_node:
         return
-    memories, links = search.memories, search.index.links.touching(node, _WIDEST_FAN)
-    for id, start, end, kind, weight, _, until in links.tolist():
-        if until < np.inf or kind not in _KIND_NAMES:
+    memories = search.memories
+    links = search.index.links.touching(node, _FAN_LIMIT)
+    for id, start, end, kind, link_weight, _at, until in links.tolist():
+        has_ended = until < np.inf
+        if has_ended or kind not in _LINK_KINDS_BY_CODE:
             continue
-        worth = spreading_weight(_KIND_NAMES[kind], start == node, search.cue.asks)
-        sent = Arrival(strength * weight * worth / len(links) ** 0.5, link=id.decode())
-        other = end if start == node else start
-        if (row := memories.ids.last(other)) is not None:
-            _arrive(arrivals, row, sent)
-        else:
-            _pass_on(arrivals, memories.subjects, [other], sent)
-            _pass_on(arrivals, memories.names, [other], sent)
+        is_forward = start == node
+        kind_name = _LINK_KINDS_BY_CODE[kind]
+        kind_weight = spreading_weight(kind_name, is_forward, search.cue.question_kind)
+        passed_on = activation * link_weight * kind_weight / len(links) ** 0.5
+        sent = Arrival(passed_on, link_id=id.decode())
+        other_node = end if is_forward else start
+        if (row := memories.ids.last(other_node)) is not None:
+            _keep_stronger(arrivals, row, sent)
+        else:  # the other end is a name, and not a memory
+            _pass_through_names(arrivals, memories.subjects, [other_node], sent)
+            _pass_through_names(arrivals, memories.names, [other_node], sent)
 
 
-def _activation_of(pair: tuple[int, Arrival]) -> float:
-    return pair[1].activation
-
-
-def _arrive(arrivals: Arrivals, row: int, arrival: Arrival) -> None:
-    if arrival.activation > (arrivals[row].activation if row in arrivals else 0):
+def _keep_stronger(arrivals: Arrivals, row: int, arrival: Arrival) -> None:
+    strongest = arrivals[row].activation if row in arrivals else 0
+    if arrival.activation > strongest:
         arrivals[row] = arrival
+
+
+def _strongest_rows(arrivals: Arrivals) -> list[int]:
+    return nlargest(_MAX_ROWS_PER_ROUTE, arrivals, key=lambda row: arrivals[row].activation)

@@ -1,7 +1,11 @@
-"""How much was said and when, counted in the index. Forgotten memories are left out."""
+"""The `activity` and `episodes` verbs: count memories by day and by episode.
+
+The counts come from the index alone, and leave out forgotten memories.
+"""
 
 from collections.abc import Iterator
-from datetime import date, datetime, time
+from datetime import datetime, time
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,73 +16,91 @@ from ecphora.core.indexes.memories import FORGOTTEN
 from ecphora.memories.filters import Filters, check_filters
 from ecphora.timeline.results import Day, Episode
 
+_MAX_OFFSET = 2**40
+# Where clocks go back at midnight, the last hour of the day comes twice. `fold=1` is the second.
+_END_OF_DAY = time.max.replace(fold=1)
+
+
+class _MemoriesByTime(NamedTuple):
+    """Some memories, oldest first."""
+
+    rows: Array  # in the index
+    times: Array  # when each was said, in Unix seconds
+
 
 def activity(engine: Engine, *, since: object, until: object) -> list[Day]:
     """The days on which anything was said, oldest first."""
     period = check_filters(engine.zone, since=since, until=until)
     with engine.view() as view:
-        _, times = _said_in(view, period)
-        return [Day(day=day, memories=count) for day, count in _days(view, times)]
+        return list(_count_by_day(view, _memories_in(view, period).times))
 
 
 def episodes(
     engine: Engine, *, since: object, until: object, offset: object, limit: object
 ) -> list[Episode]:
-    """The latest to end comes first. Only the part of each that is in the period counts."""
+    """Episodes, starting with the one that ended last. Only memories in the period are counted."""
     period = check_filters(engine.zone, since=since, until=until)
-    skipped, most = checks.count(offset, "offset", 0, 2**40), checks.count(limit, "limit")
+    page_start = checks.count(offset, "offset", 0, _MAX_OFFSET)
+    page_size = checks.count(limit, "limit")
     with engine.view() as view:
-        rows, times = _said_in(view, period)
-        groups = _groups(view, rows, times)
-        _, firsts, counts = np.unique(groups, return_index=True, return_counts=True)
-        _, from_the_end = np.unique(groups[::-1], return_index=True)
-        page = from_the_end.argsort()[skipped : skipped + most]
-        ids = view.index.memories.ids_of(rows[firsts[page]])
-        places = dict(zip(ids, page.tolist(), strict=True))
+        memories = _memories_in(view, period)
+        groups = _episode_numbers(view, memories)
+        # These arrays have a value for each episode. A position is a position in `memories`.
+        _, first_positions, sizes = np.unique(groups, return_index=True, return_counts=True)
+        _, positions_from_end = np.unique(groups[::-1], return_index=True)
+        end_times = memories.times[-1 - positions_from_end]
+
+        page = positions_from_end.argsort()[page_start : page_start + page_size]
+        first_ids = view.index.memories.ids_of(memories.rows[first_positions[page]])
+        episode_by_first_id = dict(zip(first_ids, page.tolist(), strict=True))
         return [
             Episode(
                 name=first.episode,
                 first=first,
-                ended_at=_moment(view, times[-1 - from_the_end[places[first.id]]]),
-                memories=int(counts[places[first.id]]),
+                ended_at=_local_time(view, end_times[episode_by_first_id[first.id]]),
+                memories=int(sizes[episode_by_first_id[first.id]]),
             )
-            for first in view.memories(ids)
+            for first in view.memories(first_ids)
         ]
 
 
-def _said_in(view: View, period: Filters) -> tuple[Array, Array]:
-    """Rows and their times, oldest first."""
+def _memories_in(view: View, period: Filters) -> _MemoriesByTime:
     memories = view.index.memories
-    times, wanted = memories.at.values, memories.status.values < FORGOTTEN
+    times = memories.at.values
+    is_counted = memories.status.values < FORGOTTEN
     if period.since:
-        wanted &= times >= period.since.timestamp()
+        is_counted &= times >= period.since.timestamp()
     if period.until:
-        wanted &= times < period.until.timestamp()
-    rows = np.flatnonzero(wanted)
+        is_counted &= times < period.until.timestamp()
+    rows = np.flatnonzero(is_counted)
     rows = rows[times[rows].argsort(kind="stable")]
-    return rows, times[rows]
+    return _MemoriesByTime(rows, times[rows])
 
 
-def _days(view: View, times: Array) -> Iterator[tuple[date, int]]:
-    """Each day with its count. Days differ in length, so the end of each is worked out."""
-    done = 0
-    while done < len(times):
-        day = _moment(view, times[done]).date()
-        end = datetime.combine(day, time.max.replace(fold=1), view.zone).timestamp()
-        count = max(int(times.searchsorted(end, side="right")) - done, 1)
-        yield day, count
-        done += count
+def _count_by_day(view: View, times: Array) -> Iterator[Day]:
+    """`times` are ascending. They can't be divided by 24 hours, because of daylight saving."""
+    counted = 0
+    while counted < len(times):
+        day = _local_time(view, times[counted]).date()
+        day_end = datetime.combine(day, _END_OF_DAY, view.zone).timestamp()
+        count = max(int(times.searchsorted(day_end, side="right")) - counted, 1)
+        yield Day(day=day, memories=count)
+        counted += count
 
 
-def _groups(view: View, rows: Array, times: Array) -> Array:
-    """For each row, the first row of its episode; for one in none, a negative number by day."""
-    memories = view.index.memories
-    table = memories.rows.values
-    counts = np.array([count for _, count in _days(view, times)], dtype=np.intp)
-    days = np.repeat(np.arange(len(counts)), counts)
-    starts = memories.episode.values[table["first"][rows]]
-    return np.where(table["in_episode"][rows], starts, -1 - days)
+def _episode_numbers(view: View, memories: _MemoriesByTime) -> Array:
+    """For each memory, a number that it shares with the other memories of its episode.
+
+    The memories that are in no episode are grouped by day, under negative numbers.
+    """
+    index = view.index.memories
+    table = index.rows.values
+    day_sizes = [day.memories for day in _count_by_day(view, memories.times)]
+    day_numbers = np.repeat(np.arange(len(day_sizes)), np.array(day_sizes, dtype=np.intp))
+    first_passages = table["first"][memories.rows]  # the index keeps episodes by passage
+    episode_numbers = index.episode.values[first_passages]
+    return np.where(table["in_episode"][memories.rows], episode_numbers, -1 - day_numbers)
 
 
-def _moment(view: View, seconds: float) -> datetime:
-    return checks.unix_time(seconds).astimezone(view.zone)
+def _local_time(view: View, unix_seconds: float) -> datetime:
+    return checks.unix_time(unix_seconds).astimezone(view.zone)

@@ -1,4 +1,4 @@
-"""The past of a brain, by day and by episode, and the past of one memory."""
+"""What `activity` and `episodes` give back."""
 
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -18,7 +18,7 @@ class Day:
 class Episode:
     """A conversation or task. With no name, it is those of a day's memories that are in none."""
 
-    name: str | None
-    first: Memory
-    ended_at: datetime
-    memories: int
+    name: str | None  # None for the group of one day's memories that belong to no episode
+    first: Memory  # its earliest memory in the period that was asked for
+    ended_at: datetime  # when its latest memory in that period was said
+    memories: int  # how many

@@ -1,4 +1,4 @@
-"""Memories in the order of time: those said in a period, and those that speak of it."""
+"""The `timeline` verb: the memories that were said in a period or mention it, oldest first."""
 
 from datetime import UTC, date, datetime
 
@@ -7,136 +7,176 @@ import numpy as np
 from ecphora import checks
 from ecphora.core import Engine, View
 from ecphora.core.indexes.arrays import Array, best
-from ecphora.core.indexes.memories import FORGOTTEN
+from ecphora.core.indexes.memories import FORGOTTEN, Memories
 from ecphora.core.records.links import CORRECTION, StoredLink
 from ecphora.core.results import Memory
 from ecphora.core.view import DAY
 from ecphora.errors import InputError
-from ecphora.language.dates import find_dates
-from ecphora.recall.cue import Cue, read_cue, to_embed
+from ecphora.language.dates import DateMention, find_dates
+from ecphora.recall.cue import Cue, embed_cue, read_cue, usable_embedding
+from ecphora.recall.periods import Period
 from ecphora.recall.search import Search
 
-Period = tuple[datetime, datetime]
-
+# The open ends of periods such as "before June" and "after June".
 _EARLIEST, _LATEST = datetime(2, 1, 1, tzinfo=UTC), datetime(9999, 1, 1, tzinfo=UTC)
-# A time in a text counts if enough of it lies in the period. So a five-day trip is on the timeline
-# of each of its days, and "last week" and "in 2025" are not.
-_LEAST_SHARE, _LEAST_SHARE_OF_LONG = 0.15, 0.5
-_LONG = 27 * DAY
-_LEAST_WORD_MATCH = 0.35  # as a share of the best match in the brain
-_LEAST_COSINE = 0.4
+
+# The thresholds are hand-set, and checked by tests/timeline/test_timeline.py.
+# A span of time that a text mentions counts only if enough of the span lies in the period. So a
+# five-day trip is on the timeline of each of its days, but "last week" and "in 2025" are not.
+_MIN_SHARE_OF_SPAN = 0.15
+_MIN_SHARE_OF_LONG_SPAN = 0.5
+_LONG_SPAN_SECONDS = 27 * DAY  # so that any month is long
+# With a cue, a memory must reach one of these two.
+_MIN_WORD_MATCH = 0.35  # BM25, as a share of the best among the period's memories
+_MIN_COSINE = 0.4
+
+# How many passages each index supplies for each memory that is asked for.
+_WORD_OVERSAMPLING = 4
+_VECTOR_OVERSAMPLING = 2
+_JUST_BEFORE_SECONDS = 1e-3  # the end of a period is not part of the period
 
 
 def timeline(
     engine: Engine, period: object, *, cue: object, now: object, limit: object
 ) -> list[Memory]:
-    """Past the limit, it keeps the best for a cue, the first of a period, or else the latest."""
-    most = checks.count(limit, "limit")
+    """The memories of a period, or of all time, that match a cue if one is given.
+
+    If there are more than `limit`, it keeps the best matches of the cue. With no cue it keeps the
+    earliest of the period, and with neither, the latest of all.
+    """
+    max_count = checks.count(limit, "limit")
     zone = engine.zone
-    anchor = (checks.optional_moment(now, "now", zone) or engine.now()).astimezone(zone)
-    periods = [] if period is None else _read_period(period, anchor)
-    topic = None if cue is None else checks.cue(cue)
-    embedded = engine.embed([to_embed(topic)]) if topic else None
+    local_now = (checks.optional_moment(now, "now", zone) or engine.now()).astimezone(zone)
+    periods = [] if period is None else _read_period(period, local_now)
+    cue_text = None if cue is None else checks.cue(cue)
+    embedded = embed_cue(engine, cue_text) if cue_text else None
     with engine.view() as view:
-        if topic is None:
-            times = _times(view, periods)
-            rows = _in_order(np.flatnonzero(~np.isnan(times)), times)
-            rows = rows[:most] if periods else rows[-most:]
+        if cue_text is None:
+            times = _timeline_times(view, periods)
+            rows = _oldest_first(np.flatnonzero(~np.isnan(times)), times)
+            rows = rows[:max_count] if periods else rows[-max_count:]
         else:
-            model = view.index.model
-            embedding = (
-                embedded.embeddings[0]
-                if embedded and model and model.tag == embedded.model
-                else None
-            )
-            asked = read_cue(view, topic, embedding, anchor)
-            times = _times(view, periods or asked.periods)
-            rows = _in_order(_bearing_on(view, asked, ~np.isnan(times), most), times)
+            parsed_cue = read_cue(view, cue_text, usable_embedding(view, embedded), local_now)
+            times = _timeline_times(view, periods or parsed_cue.periods)
+            rows = _rows_matching(view, parsed_cue, ~np.isnan(times), max_count)
+            rows = _oldest_first(rows, times)
         return view.memories(view.index.memories.ids_of(rows))
 
 
-def _read_period(period: object, anchor: datetime) -> list[Period]:
+def _read_period(period: object, now: datetime) -> list[Period]:
+    """The periods that the caller's `period` names. "Monday and Friday" names two."""
     if isinstance(period, date):
-        period = checks.moment(period, "period", anchor.tzinfo or UTC).astimezone(anchor.tzinfo)
-        period = period.date().isoformat()
+        moment = checks.moment(period, "period", now.tzinfo or UTC).astimezone(now.tzinfo)
+        period = moment.date().isoformat()
     text = checks.cue(checks.label(period, "period"), "period").strip().replace("..", " to ")
-    # On its own, "June" could be a name. Here it can only be a date.
-    for lead_in in ("", "in ", "on "):
-        if dates := find_dates(lead_in + text, anchor, asking=True):
-            break
-    else:
-        raise InputError(
-            f"The period {text!r:.60} can't be read. Try one like 'last Tuesday', 'March 2026', "
-            "'the past 2 weeks' or '2026-03-02 to 2026-03-06'."
-        )
-    first = dates[0]
-    open_ended = {
-        "before": (_EARLIEST, first.start),
-        "until": (_EARLIEST, first.end),
-        "after": (first.end, _LATEST),
-    }
-    if len(dates) == 1 and (bounds := open_ended.get(text[: first.first].strip().lower())):
-        return [bounds]
-    return [(found.start, found.end) for found in dates]
+    dates = _find_dates_in_period(text, now)
+    if len(dates) == 1:
+        [only_date] = dates
+        preposition = text[: only_date.first].strip().lower()
+        if preposition == "before":
+            return [Period(_EARLIEST, only_date.start)]
+        if preposition == "until":
+            return [Period(_EARLIEST, only_date.end)]
+        if preposition == "after":
+            return [Period(only_date.end, _LATEST)]
+    return [Period(mention.start, mention.end) for mention in dates]
 
 
-def _times(view: View, periods: list[Period]) -> Array:
-    """For each row, where it stands on the timeline; NaN if it is not on it."""
+def _find_dates_in_period(text: str, now: datetime) -> list[DateMention]:
+    # `find_dates` skips a bare "June", which could be a name. A period can only be a date, so the
+    # text is tried again as "in June" and "on June".
+    for prefix in ("", "in ", "on "):
+        if dates := find_dates(prefix + text, now, asking=True):
+            return dates
+    raise InputError(
+        f"The period {text!r:.60} can't be read. Try one like 'last Tuesday', 'March 2026', "
+        "'the past 2 weeks' or '2026-03-02 to 2026-03-06'."
+    )
+
+
+def _timeline_times(view: View, periods: list[Period]) -> Array:
+    """For each row, the Unix time at which the memory is listed, or NaN if it is not listed."""
     memories = view.index.memories
-    said = memories.at.values
-    times = np.full(len(memories), np.nan) if periods else said.copy()
-    for start, end in periods:
-        first, last = start.timestamp(), end.timestamp()
-        spans = memories.speaking_of(start, end)
-        opens, closes = np.maximum(spans["start"], first), np.minimum(spans["end"], last)
-        lengths = spans["end"] - spans["start"]
-        shares = (closes - opens) / lengths
-        counts = shares > np.where(lengths > _LONG, _LEAST_SHARE_OF_LONG, _LEAST_SHARE)
-        # What was said on Thursday about Tuesday comes at the end of Tuesday.
-        times[spans["row"][counts]] = np.clip(said[spans["row"]], opens, closes - 1e-3)[counts]
-        repeats = memories.spans.values
-        repeats = repeats[(repeats["start"] == repeats["end"]) & (repeats["start"] >= first)]
-        repeats = repeats[repeats["start"] < last]
-        times[repeats["row"]] = repeats["start"]
-        np.copyto(times, said, where=(said >= first) & (said < last))
+    times = np.full(len(memories), np.nan) if periods else memories.at.values.copy()
+    for period in periods:
+        # Each step overwrites the one before, so the time when a memory was first said wins.
+        _set_times_of_mentions(times, memories, period)
+        _set_times_of_repeats(times, memories, period)
+        _set_times_said(times, memories, period)
     times[memories.status.values >= FORGOTTEN] = np.nan
-    times[_merged(view) + _corrected(view)] = np.nan
+    times[_merged_rows(view) + _corrected_rows(view)] = np.nan
     return times
 
 
-def _merged(view: View) -> list[int]:
-    """The rows of duplicates. The copy that was kept stands on their days too."""
+def _set_times_of_mentions(times: Array, memories: Memories, period: Period) -> None:
+    """List the memories whose text mentions a time in the period."""
+    spans = memories.speaking_of(period.start, period.end)
+    overlap_start = np.maximum(spans["start"], period.start.timestamp())
+    overlap_end = np.minimum(spans["end"], period.end.timestamp())
+    lengths = spans["end"] - spans["start"]
+    min_shares = np.where(lengths > _LONG_SPAN_SECONDS, _MIN_SHARE_OF_LONG_SPAN, _MIN_SHARE_OF_SPAN)
+    overlaps_enough = (overlap_end - overlap_start) / lengths > min_shares
+    # A memory is listed as near as the overlap allows to when it was said. So what was said on
+    # Thursday about Tuesday comes at the end of Tuesday.
+    said_at = memories.at.values[spans["row"]]
+    listed_at = np.clip(said_at, overlap_start, overlap_end - _JUST_BEFORE_SECONDS)
+    times[spans["row"][overlaps_enough]] = listed_at[overlaps_enough]
+
+
+def _set_times_of_repeats(times: Array, memories: Memories, period: Period) -> None:
+    """List the memories that were said again in the period."""
+    spans = memories.spans.values
+    is_repeat = spans["start"] == spans["end"]  # the index keeps a repeat as a span of no length
+    repeats = spans[is_repeat & _is_within(spans["start"], period)]
+    times[repeats["row"]] = repeats["start"]
+
+
+def _set_times_said(times: Array, memories: Memories, period: Period) -> None:
+    """List the memories that were first said in the period."""
+    said_at = memories.at.values
+    np.copyto(times, said_at, where=_is_within(said_at, period))
+
+
+def _is_within(unix_times: Array, period: Period) -> Array:
+    return (unix_times >= period.start.timestamp()) & (unix_times < period.end.timestamp())
+
+
+def _merged_rows(view: View) -> list[int]:
+    """The rows of duplicates that were merged. The copy that was kept is listed on their days."""
     links = view.index.links
     nodes = links.table.values["end"][links.merges.values]
     rows = map(view.index.memories.ids.last, nodes.tolist())
     return [row for row in rows if row is not None]
 
 
-def _corrected(view: View) -> list[int]:
-    """The rows of words that have been put right. Their corrections stand in their place."""
+def _corrected_rows(view: View) -> list[int]:
+    """The rows of memories that were corrected. Their corrections are listed instead."""
     ids = view.index.catalog.ids(StoredLink.prefix, f"origin:{CORRECTION}")
     links = view.get_many(StoredLink, ids).values()
     rows = (view.index.memories.row(link.end) for link in links if link.until is None)
     return [row for row in rows if row is not None]
 
 
-def _in_order(rows: Array, times: Array) -> Array:
-    rows = np.sort(rows)
+def _oldest_first(rows: Array, times: Array) -> Array:
+    rows = np.sort(rows)  # so that memories with equal times stay in the order of recording
     return rows[times[rows].argsort(kind="stable")]
 
 
-def _bearing_on(view: View, cue: Cue, allowed: Array, limit: int) -> Array:
-    """The allowed rows that match a cue well in words or in meaning."""
-    memories = view.index.memories
-    barred = ~allowed[memories.owner.values]
-    search = Search(view, cue, barred)
-    scores = np.where(barred, 0, search.word_scores)
-    matching = np.flatnonzero(scores)
-    rows = memories.owner.values[matching[best(scores[matching], 4 * limit)]]
-    if search.direction is not None:
-        nearest = view.index.vectors.nearest(search.direction, 2 * limit, barred)
-        rows = np.concatenate((rows, memories.owner.values[nearest]))
-    rows = np.unique(rows)
+def _rows_matching(view: View, cue: Cue, is_allowed: Array, limit: int) -> Array:
+    """The best of the allowed rows that match a cue well in words or in meaning."""
+    row_of_passage = view.index.memories.owner.values
+    excluded = ~is_allowed[row_of_passage]
+    search = Search(view, cue, excluded)
+    word_scores = search.allowed_word_scores
+    passages = np.flatnonzero(word_scores)
+    passages = passages[best(word_scores[passages], _WORD_OVERSAMPLING * limit)]
+    if search.cue_vector is not None:
+        count = _VECTOR_OVERSAMPLING * limit
+        nearest = view.index.vectors.nearest(search.cue_vector, count, excluded)
+        passages = np.concatenate((passages, nearest))
+    rows = np.unique(row_of_passage[passages])
     match = search.match(rows)
-    fit = np.maximum(match.words / _LEAST_WORD_MATCH, match.meaning / _LEAST_COSINE)
-    return np.asarray(rows[best(fit, limit)[: np.count_nonzero(fit >= 1)]])
+    # A score of 1 or more means that the memory reaches one of the two thresholds.
+    scores = np.maximum(match.words / _MIN_WORD_MATCH, match.meaning / _MIN_COSINE)
+    order = best(scores, limit)
+    return np.asarray(rows[order[scores[order] >= 1]])

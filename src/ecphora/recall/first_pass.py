@@ -1,0 +1,112 @@
+"""The first pass: gather a few hundred memories from the indexes, and give each a rough score.
+
+The rough score only has to get the right memories onto the shortlist, which is ranked in full.
+"""
+
+import numpy as np
+
+from ecphora.core.indexes.arrays import Array, best, top
+from ecphora.core.indexes.memories import context_label
+from ecphora.core.indexes.vectors import smallest
+from ecphora.recall.search import Match, Search
+
+# The constants of this module are hand-set: benchmarks/fit.py does not fit them.
+# benchmarks/recall.py measures their effect, and benchmarks/buried.py shows what the first pass
+# loses against ranking every memory in full.
+
+# Weights in the rough score. The matches of words, subject and speaker each have a weight of 1.
+_MEANING_WEIGHT = 1.5  # for the cosine of the closest passage, and again for that of the first
+_PERIOD_WEIGHT = 0.7
+_CONTEXT_WEIGHT = 0.3
+_NEW_TERMS_WEIGHT = 0.1  # a turn with terms that were new to the brain is likelier to hold a fact
+_LENGTH_PENALTY = 0.15  # a memory of many passages has more chances to match by accident
+MAX_COUNTED_NEW_TERMS = 11
+_MAX_PENALISED_PASSAGES = 6
+
+# How many passages an index supplies for each memory that is wanted. The scan of vectors supplies
+# more, because it compares only sign bits, which is less exact.
+_WORD_OVERSAMPLING = 2
+_VECTOR_OVERSAMPLING = 5
+_RARE_SPEAKER_VECTOR_OVERSAMPLING = 2
+_WORDS_WEIGHT_IN_GROUP = 2  # see `_best_in_group`
+
+
+def first_pass_scores(search: Search, rows: Array, match: Match) -> Array:
+    """A rough score for each memory, from the index alone. `match` is `search.match(rows)`."""
+    table = search.memories.rows.values.take(rows)
+    meaning = match.meaning + match.opening
+    log_passages = np.log(np.minimum(table["passages"], _MAX_PENALISED_PASSAGES))
+    # Taking 1 away puts a turn with about two new terms level with a note, which gets zero.
+    log_new_terms = np.log1p(np.minimum(table["fresh"], MAX_COUNTED_NEW_TERMS)) - 1
+    scores = match.words + _MEANING_WEIGHT * meaning + search.subject_match(rows)
+    scores -= _LENGTH_PENALTY * log_passages
+    scores += _NEW_TERMS_WEIGHT * log_new_terms * table["in_episode"]
+    scores += search.speaker_penalty(rows) + _CONTEXT_WEIGHT * search.context_match(rows)
+    if (period := search.period_match) is not None:
+        scores += _PERIOD_WEIGHT * np.maximum(period.said_then[rows], period.about_then[rows])
+    return np.asarray(scores)
+
+
+def gather_rows(search: Search, count: int) -> Array:
+    """The allowed rows that best match the cue's words, meaning, subjects, period or context.
+
+    Each of those supplies its own rows, so there are usually several times `count` in all.
+    """
+    memories, cue = search.memories, search.cue
+    passages = _best_passages(search, count)
+    row_lists = [
+        memories.owner.values[passages],
+        np.fromiter(search.subject_matches, dtype=np.intp),
+    ]
+    if (period := search.period_match) is not None:
+        row_lists.append(_best_in_group(search, period.said_then + period.about_then, count))
+    for name, value in cue.context.items():
+        in_context = np.zeros(len(memories), dtype=np.float32)
+        in_context[memories.labelled(context_label(name, value))] = 1
+        row_lists.append(_best_in_group(search, in_context, count // 2))
+    if cue.speakers and not cue.has_topic:
+        # "What did Ana say?" has no words to search for, so take her latest memories.
+        is_by_speaker = memories.rows.values["who"] == cue.speakers[0]
+        row_lists.append(is_by_speaker.nonzero()[0][-count:])
+    rows = search.only_allowed(np.unique(np.concatenate(row_lists)))
+    if len(rows) < count and len(passages) >= _WORD_OVERSAMPLING * count:
+        # Many passages gave few rows, so a few long memories must have supplied them all.
+        return _with_more_memories(search, rows, count)
+    return rows
+
+
+def _best_passages(search: Search, count: int) -> Array:
+    """The best passages by words and by meaning: in the whole brain, and among rare speakers'."""
+    word_scores, rare = search.allowed_word_scores, search.rare_speaker_passages
+    passage_lists = [
+        top(word_scores, _WORD_OVERSAMPLING * count),
+        rare[top(word_scores[rare], count)],
+    ]
+    if search.cue_vector is not None:
+        distances = search.index.vectors.distances(search.cue_vector, search.excluded)
+        passage_lists += [
+            smallest(distances, _VECTOR_OVERSAMPLING * count),
+            rare[smallest(distances[rare], _RARE_SPEAKER_VECTOR_OVERSAMPLING * count)],
+        ]
+    return np.concatenate(passage_lists)
+
+
+def _best_in_group(search: Search, membership: Array, count: int) -> Array:
+    """The best rows of a period or a context, by their membership and the cue's words together.
+
+    `membership` has a value for every row, which is above zero for the rows in the group.
+    """
+    rows = search.only_allowed(np.flatnonzero(membership > 0))
+    words = search.relative_word_scores(search.first_passages(rows))
+    return np.asarray(rows[best(membership[rows] + _WORDS_WEIGHT_IN_GROUP * words, count)])
+
+
+def _with_more_memories(search: Search, rows: Array, count: int) -> Array:
+    """Add the best rows by words, counting each memory once however many passages it has."""
+    memories = search.memories
+    scores_by_row = np.maximum.reduceat(search.allowed_word_scores, memories.rows.values["first"])
+    row_lists = [rows, top(scores_by_row, count)]
+    if search.cue_vector is not None:
+        # A memory with none of the cue's words may still match in meaning, so add the latest.
+        row_lists.append(np.arange(len(memories))[-count:])
+    return search.only_allowed(np.unique(np.concatenate(row_lists)))
