@@ -1,14 +1,16 @@
-"""Recall and knowing when what is asked for lies among very many other memories.
+"""Measure recall and knowing when what is asked for lies among very many other memories.
 
 python -m benchmarks.buried DATA FOLDER [--size 100000]
 
-A LoCoMo conversation and the short notes are put into the brain of benchmarks.speed. The shipped
-weights were fitted on both, so compare the columns with each other.
+A LoCoMo conversation and the short notes are put into an empty brain, and then into the large brain
+of benchmarks.speed. The shipped weights were fitted on both, which flatters the figures, so only
+compare the two runs with each other.
 """
 
 import argparse
 from collections import Counter
 from pathlib import Path
+from typing import NamedTuple
 from unittest.mock import patch
 
 import numpy as np
@@ -18,31 +20,44 @@ from benchmarks.corpora import foreign_questions, locomo, mixed
 from benchmarks.recall import auc
 
 
-def ask(brain, talk):
-    """For each question, the share of its evidence among the hits, and the knowing."""
-    shares, feelings = [], []
-    for question in talk.questions:
-        result = brain.recall(question.text, now=talk.now)
-        found = question.evidence.intersection(hit.memory.source for hit in result.hits)
-        shares.append(len(found) / len(question.evidence))
-        feelings.append(result.knowing)
-    return shares, feelings
+class Answers(NamedTuple):
+    recall: float  # the mean share of a question's evidence that is among its hits
+    knowings: list[float]  # for each question
 
 
-def measure_in_full(brain, talk):
-    """With a shortlist as long as the brain, every pathway scores every memory."""
-    with patch("ecphora.recall.shortlist._FINALISTS", brain.health().memories):
-        print(f"  scoring every memory in full: recall@10 {np.mean(ask(brain, talk)[0]):.3f}")
+def ask_all(brain, conversation):
+    shares, knowings = [], []
+    for question in conversation.questions:
+        result = brain.recall(question.text, now=conversation.now)
+        evidence_hits = question.evidence.intersection(hit.memory.source for hit in result.hits)
+        shares.append(len(evidence_hits) / len(question.evidence))
+        knowings.append(result.knowing)
+    return Answers(np.mean(shares), knowings)
 
 
-def measure(brain, talk, foreign, notes):
-    shares, own = ask(brain, talk)
-    others = [brain.recall(text, now=talk.now).knowing for text in foreign]
-    print(f"  conversation: recall@10 {np.mean(shares):.3f}, knowing AUC {auc(own, others):.3f}")
-    held = [brain.recall(question.text) for question in notes.questions]
-    lacked = [brain.recall(text) for text in notes.unanswerable]
-    for name, results in (("notes that it holds", held), ("notes that it lacks", lacked)):
-        print(f"  {name}: {dict(Counter(result.verdict for result in results).most_common())}")
+def measure_conversation(brain, conversation, unanswerable):
+    answers = ask_all(brain, conversation)
+    negatives = [brain.recall(text, now=conversation.now).knowing for text in unanswerable]
+    knowing_auc = auc(answers.knowings, negatives)
+    print(f"  conversation: recall@10 {answers.recall:.3f}, knowing AUC {knowing_auc:.3f}")
+
+
+def measure_notes(brain, notes):
+    """Count the verdicts on questions that the notes answer, and on questions that they don't."""
+    answerable = [question.text for question in notes.questions]
+    for title, cues in (
+        ("notes that it holds", answerable),
+        ("notes that it lacks", notes.unanswerable),
+    ):
+        verdicts = Counter(brain.recall(cue).verdict for cue in cues)
+        print(f"  {title}: {dict(verdicts.most_common())}")
+
+
+def measure_without_shortlist(brain, conversation):
+    """Make the shortlist as long as the brain, to show what the first pass loses."""
+    with patch("ecphora.recall.shortlist._MIN_FINALISTS", brain.health().memories):
+        answers = ask_all(brain, conversation)
+    print(f"  scoring every memory in full: recall@10 {answers.recall:.3f}")
 
 
 def main():
@@ -51,15 +66,18 @@ def main():
     parser.add_argument("folder", type=Path, help="where the filled brains are kept")
     parser.add_argument("--size", type=int, default=100_000)
     options = parser.parse_args()
-    talks, (both,) = list(locomo(options.data)), mixed(options.data)
-    foreign = foreign_questions(talks[0], talks)
-    with filler.scratch_copy(options.folder, options.data, options.size) as large:
-        for name, store in (("Alone", ":memory:"), (f"Among {options.size:,}", large)):
+    conversations = list(locomo(options.data))
+    conversation = conversations[0]
+    [conversation_with_notes] = mixed(options.data)
+    unanswerable = foreign_questions(conversation, conversations)
+    with filler.scratch_copy(options.folder, options.data, options.size) as large_store:
+        for title, store in (("Alone", ":memory:"), (f"Among {options.size:,}", large_store)):
             with filler.open_brain(store) as brain:
-                brain.remember_many(both.memories)
-                print(name)
-                measure(brain, talks[0], foreign, both)
-                measure_in_full(brain, talks[0])
+                brain.remember_many(conversation_with_notes.memories)
+                print(title)
+                measure_conversation(brain, conversation, unanswerable)
+                measure_notes(brain, conversation_with_notes)
+                measure_without_shortlist(brain, conversation)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,12 @@
-"""Fit the weights of recall and of knowing, and write src/ecphora/recall/weights.json.
+"""Fit the weights of ranking and of knowing, and write src/ecphora/recall/weights.json.
 
 python -m benchmarks.fit DATA FOLDER [--store FILE]
 
-FOLDER keeps the large brain of benchmarks.speed, among whose memories knowing is fitted too.
+DATA holds the public data sets that docs/benchmarks.md lists. FOLDER keeps the large brain of
+benchmarks.speed, so that knowing is also fitted on questions put to 100,000 memories.
+
+Each feature gets three weights, for notes, chat and long messages, in each of three profiles: an
+embedder that gives token vectors, one that gives only a vector for each text, and no embedder.
 """
 
 import argparse
@@ -19,26 +23,30 @@ from scipy.optimize import minimize
 from benchmarks import filler
 from benchmarks.corpora import Corpus, Question, foreign_questions, read_all
 from ecphora.core.indexes.arrays import best
-from ecphora.recall import knowing, ranking
-from ecphora.recall.cue import read_cue, to_embed
+from ecphora.recall.cue import embed_cue, read_cue
+from ecphora.recall.knowing import JUDGED_HITS, knowing_inputs
+from ecphora.recall.ranking import WEIGHTS_FILE, TextMix, add_links_vote, rank
 from ecphora.recall.search import Search
-from ecphora.recall.shortlist import shortlist
+from ecphora.recall.shortlist import make_shortlist
 
-FOLDS = 5
+FOLDS = 5  # of the cross-validation in benchmarks.recall
 PROFILES = ("tokens", "vectors", "words")
+TEXT_KINDS = len(TextMix._fields)
 
-# No public set has feedback, contexts, stored links or very short cues; behaviour tests set these.
-SET_WEIGHTS = {
-    "looked_up": [4.0] * 3,
-    "only_then": [6.0] * 3,
-    "context": [1.5] * 3,
-    "strength": [0.3] * 3,
-    "earned": [2.5, 1.2, 1.2],  # scores of notes lie further apart than those of turns
-    "confidence": [2.5] * 3,
-    "trust": [2.0] * 3,
-    "by_link": [1.5] * 3,
+# These can't be fitted, because no public set has feedback, contexts, stored links or very short
+# cues. They are hand-set so that the behaviour tests in tests/ pass.
+HAND_SET_WEIGHTS = {
+    "looked_up": [4.0] * TEXT_KINDS,
+    "only_then": [6.0] * TEXT_KINDS,
+    "context": [1.5] * TEXT_KINDS,
+    "strength": [0.3] * TEXT_KINDS,
+    "earned": [2.5, 1.2, 1.2],  # higher for notes, whose scores lie further apart than turns' do
+    "confidence": [2.5] * TEXT_KINDS,
+    "trust": [2.0] * TEXT_KINDS,
+    "by_link": [1.5] * TEXT_KINDS,
 }
-FAMILY_SHARES = {
+# How much each family of corpora counts in a loss, however many questions it has. Hand-set.
+RANKING_FAMILY_WEIGHTS = {
     "LoCoMo": 1.0,
     "BEAM": 0.25,
     "2Wiki": 0.3,
@@ -46,222 +54,296 @@ FAMILY_SHARES = {
     "Notes": 0.3,
     "Mixed": 0.3,
 }
-KNOWING_SHARES = {"LoCoMo": 1.0, "Notes": 0.25, "Small brains": 0.7, "Crowded": 0.5, "Mixed": 0.3}
-# An exact word or number must count, though the data seldom turns on one. And more of a match is
-# never worse, whatever a fit might make of it.
-FLOORS = {"words": 0.5, "coverage": 1.0, "speaker": 1.5, "said_then": 2.0, "about_then": 1.0}
-FLOORS |= dict.fromkeys(("meaning", "opening", "completion", "about", "dated_for_when"), 0.0)
-FLOORS |= {"every_word": 1.0}
-FLOORS |= dict.fromkeys(("by_subject", "by_name", "completes", "familiar", "then"), 0.0)
-FOR_KNOWING = ("completion_weakest", "completion_lacking")
-SPREAD = ("by_subject", "by_name", "by_link", "completes")
-SHRINKAGE = 1e-4  # toward zero
-COHESION = 6e-4  # of a feature's three weights toward each other
+KNOWING_FAMILY_WEIGHTS = {
+    "LoCoMo": 1.0,
+    "Notes": 0.25,
+    "Small brains": 0.7,
+    "Crowded": 0.5,
+    "Mixed": 0.3,
+}
+# The lower bounds of the fit. For knowing, all of these features are bounded at zero.
+MIN_WEIGHTS = {
+    # An exact word, speaker or date must count, though few questions in the data depend on one.
+    "words": 0.5,
+    "coverage": 1.0,
+    "every_word": 1.0,
+    "speaker": 1.5,
+    "said_then": 2.0,
+    "about_then": 1.0,
+    # A better match must never lower a score.
+    "meaning": 0.0,
+    "opening": 0.0,
+    "completion": 0.0,
+    "about": 0.0,
+    "dated_for_when": 0.0,
+    "by_subject": 0.0,
+    "by_name": 0.0,
+    "completes": 0.0,
+    "familiar": 0.0,
+    "then": 0.0,
+}
+KNOWING_ONLY_FEATURES = ("completion_weakest", "completion_lacking")
+LINKS_FEATURES = ("by_subject", "by_name", "by_link", "completes")  # of the `links` pathway
+
+# The strengths of two L2 penalties.
+PULL_TO_ZERO = 1e-4
+PULL_TO_FEATURE_MEAN = 6e-4  # keeps a feature's three weights close to each other
+INITIAL_WEIGHT = 0.1
+
+# A small brain holds three notes that are asked about, and this many others.
+SMALL_BRAIN_EXTRA_NOTES = (0, 0, 0, 3, 3, 12, 12, 40)
+CROWDED_BRAIN_MEMORIES = 100_000
 
 
 @dataclass
 class Case:
-    """One question, and the shortlist that the pathways voted on."""
+    """One question and its shortlist. A question's evidence is the memories that answer it."""
 
     family: str
     fold: int
-    limit: int
-    features: dict
-    blend: np.ndarray
-    signs: dict
-    is_evidence: np.ndarray
-    evidence: int  # how many memories answer it, on the shortlist or not; 0 if none does
+    limit: int  # how many hits count
+    features: dict  # by name: an array with a value for each shortlisted memory
+    knowing_inputs: dict  # likewise
+    text_mix: TextMix
+    is_evidence: np.ndarray  # for each shortlisted memory
+    evidence_count: int  # on the shortlist or not; 0 for a question that has no answer
 
 
-def fold_of(corpus, question, corpora):
-    """Conversations are left out whole. The other sets are one corpus each, split by question."""
+def fold_of(corpus, question_number, corpora):
+    """Each conversation goes whole into one fold. A family of one corpus is split by question."""
     family = [other for other in corpora if other.family == corpus.family]
-    return (family.index(corpus) if len(family) > 1 else question) % FOLDS
+    return (family.index(corpus) if len(family) > 1 else question_number) % FOLDS
 
 
-def collect(corpora, store, profile):
-    """The cases of every corpus, the unanswerable ones, and those of very small brains."""
+def collect_cases(corpora, store, profile):
+    """The cases of every corpus, answerable or not, and those of very small brains."""
     cases = []
     for corpus in corpora:
         with corpus.open(store) as brain:
-            for place, question in enumerate(corpus.questions):
-                fold = fold_of(corpus, place, corpora)
-                cases.append(_case(brain, corpus, question.text, question.evidence, fold, profile))
-            if corpus.speakers:
-                fold = fold_of(corpus, 0, corpora)
-                foreign = foreign_questions(corpus, corpora)
-                cases += [_case(brain, corpus, text, (), fold, profile) for text in foreign]
-            cases += [
-                _case(brain, corpus, text, (), place % FOLDS, profile)
-                for place, text in enumerate(corpus.unanswerable)
-            ]
+            for fold, question in _questions_with_folds(corpus, corpora):
+                cases.append(_make_case(brain, corpus, question, fold, profile))
         if corpus.family == "Notes":
-            for fold, small in small_brains(corpus):
-                with small.open(":memory:") as brain:
-                    cases += [
-                        _case(brain, small, question.text, question.evidence, fold, profile)
-                        for question in small.questions
-                    ]
+            for fold, small_corpus in small_corpora(corpus):
+                with small_corpus.open(":memory:") as brain:
+                    for question in small_corpus.questions:
+                        cases.append(_make_case(brain, small_corpus, question, fold, profile))
     return [case for case in cases if case]
 
 
-def crowded(corpora, data, folder):
-    """By profile, the cases of the mixed corpus when it lies among 100,000 other memories."""
-    talk, both = corpora[0], replace(corpora[-1], family="Crowded")
-    asked = [
-        (question.text, question.evidence) for question in talk.questions[::3] + both.questions
-    ]
-    asked += [(text, ()) for text in (*foreign_questions(talk, corpora)[::2], *both.unanswerable)]
-    with filler.scratch_copy(folder, data, 100_000) as store, filler.open_brain(store) as brain:
-        brain.remember_many(both.memories)
-        return {
-            profile: [*filter(None, (_case(brain, both, *each, 0, profile) for each in asked))]
-            for profile in PROFILES
-        }
+def crowded_cases(corpora, data, folder):
+    """By profile, the cases of the "Mixed" corpus when it lies among 100,000 other memories."""
+    conversation = corpora[0]  # the one that "Mixed" contains
+    mixed = replace(corpora[-1], family="Crowded")
+    # Only some of the conversation's questions are asked, so that they don't outnumber the rest.
+    questions = conversation.questions[::3] + mixed.questions
+    foreign = foreign_questions(conversation, corpora)[::2]
+    questions += [_unanswerable(text) for text in (*foreign, *mixed.unanswerable)]
+    cases_by_profile = {}
+    with (
+        filler.scratch_copy(folder, data, CROWDED_BRAIN_MEMORIES) as store,
+        filler.open_brain(store) as brain,
+    ):
+        brain.remember_many(mixed.memories)
+        for profile in PROFILES:
+            cases = [_make_case(brain, mixed, question, 0, profile) for question in questions]
+            cases_by_profile[profile] = [case for case in cases if case]
+    return cases_by_profile
 
 
-def small_brains(notes):
-    """Brains of a few notes, asked about those and as often about notes that they lack."""
-    chance = random.Random(0)
+def small_corpora(notes):
+    """Yield a fold and a corpus of a few notes, like the brain of a new user.
+
+    Each corpus is asked about three notes that it holds, and about three that it lacks.
+    """
+    generator = random.Random(0)
     for fold in range(FOLDS):
-        pool = notes.memories[fold::FOLDS]
-        others = [memory for memory in notes.memories if memory not in pool]
-        for extra in (0, 0, 0, 3, 3, 12, 12, 40):
-            held, lacked = (chosen := chance.sample(pool, 6))[:3], chosen[3:]
+        fold_notes = notes.memories[fold::FOLDS]
+        other_notes = [memory for memory in notes.memories if memory not in fold_notes]
+        for extra_count in SMALL_BRAIN_EXTRA_NOTES:
+            asked_about = generator.sample(fold_notes, 6)
+            held = asked_about[:3]
             questions = [
-                replace(question, evidence=question.evidence if memory in held else frozenset())
-                for memory in (*held, *lacked)
+                question if memory in held else _unanswerable(question.text)
+                for memory in asked_about
                 for question in notes.questions
                 if memory["source"] in question.evidence
             ]
-            near_miss = notes.unanswerable[int(held[0]["source"])]
-            questions.append(Question(near_miss, frozenset()))
-            memories = held + chance.sample(others, extra)
+            # Each note has a near miss: a question on its topic that it does not answer.
+            questions.append(_unanswerable(notes.unanswerable[int(held[0]["source"])]))
+            memories = held + generator.sample(other_notes, extra_count)
             yield fold, Corpus("Small brains", "small", memories, questions, 1)
 
 
 def fit_ranking(cases, without=()):
-    """Listwise softmax: each piece of evidence against all that is not evidence."""
-    cases = [case for case in cases if case.family in FAMILY_SHARES and case.is_evidence.any()]
-    names = sorted(
-        {name for case in cases for name in case.features} - {*SET_WEIGHTS, *FOR_KNOWING, *without}
+    """Minimise a listwise softmax loss: each piece of evidence against the other memories.
+
+    `without` names features to leave out, to measure what they add.
+    """
+    cases = [
+        case for case in cases if case.family in RANKING_FAMILY_WEIGHTS and case.is_evidence.any()
+    ]
+    not_fitted = {*HAND_SET_WEIGHTS, *KNOWING_ONLY_FEATURES, *without}
+    names = sorted({name for case in cases for name in case.features} - not_fitted)
+
+    # From here on, an array has a row for each shortlisted memory of each case. `inputs` has a
+    # column for each feature and kind of text: the feature times that kind's share.
+    inputs = np.concatenate([np.kron(_feature_table(case, names), case.text_mix) for case in cases])
+    hand_set = np.array([*HAND_SET_WEIGHTS.values()])
+    hand_set_scores = np.concatenate(
+        [_feature_table(case, HAND_SET_WEIGHTS) @ hand_set @ case.text_mix for case in cases]
     )
-    table = np.concatenate([np.kron(_table(case, names), case.blend) for case in cases])
-    set_weights = np.array([*SET_WEIGHTS.values()])
-    given = np.concatenate([_table(case, SET_WEIGHTS) @ set_weights @ case.blend for case in cases])
     is_evidence = np.concatenate([case.is_evidence for case in cases])
-    owner = np.arange(len(cases)).repeat([len(case.is_evidence) for case in cases])
-    sizes = Counter(case.family for case in cases)
-    shares = np.array(
-        [FAMILY_SHARES[case.family] / sizes[case.family] / case.evidence for case in cases]
-    )
-    shares = shares[owner] * is_evidence
-    # Where several hits are read, evidence need not come first, so its rivals count for less.
-    room = np.array([(case.limit + 1) / 2 for case in cases])[owner]
-
-    def loss(weights):
-        scores = table @ weights + given
-        odds = np.exp(scores - scores.max() / 2)
-        rivals = np.bincount(owner, odds * ~is_evidence)[owner] / room
-        totals = odds + rivals
-        pressure = np.bincount(owner, shares / totals)[owner]
-        slope = np.where(is_evidence, -shares * rivals / totals, odds * pressure / room)
-        return shares @ np.log(totals / odds), slope @ table
-
-    return _minimise(loss, names, FLOORS) | SET_WEIGHTS
-
-
-def fit_knowing(cases, worth):
-    """Logistic regression on the best of the judged hits, as `knowing` takes it."""
-    cases = [case for case in cases if case.family in KNOWING_SHARES]
-    names = sorted({name for case in cases for name in case.signs})
-    signs = np.array([np.kron(judged_signs(case, worth, names), case.blend) for case in cases])
-    answerable = np.array([case.evidence > 0 for case in cases])
-    sizes = Counter((case.family, case.evidence > 0) for case in cases)
-    shares = np.array(
-        [KNOWING_SHARES[case.family] / sizes[case.family, case.evidence > 0] for case in cases]
-    )
-
-    def loss(weights):
-        strongest = signs[np.arange(len(cases)), (signs @ weights).argmax(axis=1)]
-        odds = strongest @ weights
-        value = shares @ np.logaddexp(0, np.where(answerable, -odds, odds))
-        slope = shares * (1 / (1 + np.exp(-odds)) - answerable)
-        return value, slope @ strongest
-
-    return _minimise(loss, names, dict.fromkeys(FLOORS, 0))
-
-
-def judged_signs(case, worth, names):
-    judged = np.resize(best(score(case, worth), knowing.JUDGED), knowing.JUDGED)
-    return np.array([case.signs.get(name, case.signs["bias"] * 0)[judged] for name in names]).T
-
-
-def score(case, worth):
-    weighed = _table(case, worth) * (np.array([*worth.values()]) @ case.blend)
-    spread = weighed[:, [name in SPREAD for name in worth]].sum(axis=1)
-    return ranking.behind_the_best(weighed.sum(axis=1) - spread, spread)
-
-
-def recall_of(cases, worth):
-    """For each case, the share of its evidence among the hits."""
-    return [
-        case.is_evidence[best(score(case, worth), case.limit)].sum() / case.evidence
+    case_numbers = np.arange(len(cases)).repeat([len(case.is_evidence) for case in cases])
+    family_sizes = Counter(case.family for case in cases)
+    case_weights = [
+        RANKING_FAMILY_WEIGHTS[case.family] / family_sizes[case.family] / case.evidence_count
         for case in cases
     ]
+    row_weights = np.array(case_weights)[case_numbers] * is_evidence
+    # Where several hits count, evidence need not rank first. So the odds of the other memories are
+    # divided by the mean rank of a hit.
+    mean_rank = np.array([(case.limit + 1) / 2 for case in cases])[case_numbers]
+
+    def sum_within_case(values):
+        return np.bincount(case_numbers, values)[case_numbers]
+
+    def loss_and_gradient(weights):
+        scores = inputs @ weights + hand_set_scores
+        odds = np.exp(scores - scores.max() / 2)  # shifted only to avoid overflow
+        other_odds = sum_within_case(odds * ~is_evidence) / mean_rank
+        total_odds = odds + other_odds
+        gradient_by_score = np.where(
+            is_evidence,
+            -row_weights * other_odds / total_odds,
+            odds * sum_within_case(row_weights / total_odds) / mean_rank,
+        )
+        return row_weights @ np.log(total_odds / odds), gradient_by_score @ inputs
+
+    return _minimise(loss_and_gradient, names, MIN_WEIGHTS) | HAND_SET_WEIGHTS
 
 
-def _case(brain, corpus, text, evidence, fold, profile):
+def fit_knowing(cases, ranking_weights):
+    """Fit a logistic regression of whether a question is answerable.
+
+    As in recall, a question's knowing is the highest among its best few hits.
+    """
+    cases = [case for case in cases if case.family in KNOWING_FAMILY_WEIGHTS]
+    names = sorted({name for case in cases for name in case.knowing_inputs})
+    # The axes are the case, the hit, and the input times the share of a kind of text.
+    inputs = np.array(
+        [np.kron(_best_hits_inputs(case, ranking_weights, names), case.text_mix) for case in cases]
+    )
+    is_answerable = np.array([case.evidence_count > 0 for case in cases])
+    # Within a family, the answerable cases together count as much as the unanswerable ones.
+    groups = [(case.family, case.evidence_count > 0) for case in cases]
+    group_sizes = Counter(groups)
+    case_weights = np.array(
+        [
+            KNOWING_FAMILY_WEIGHTS[case.family] / group_sizes[group]
+            for case, group in zip(cases, groups, strict=True)
+        ]
+    )
+
+    def loss_and_gradient(weights):
+        best_hit_inputs = inputs[np.arange(len(cases)), (inputs @ weights).argmax(axis=1)]
+        log_odds = best_hit_inputs @ weights
+        loss = case_weights @ np.logaddexp(0, np.where(is_answerable, -log_odds, log_odds))
+        gradient_by_case = case_weights * (1 / (1 + np.exp(-log_odds)) - is_answerable)
+        return loss, gradient_by_case @ best_hit_inputs
+
+    return _minimise(loss_and_gradient, names, dict.fromkeys(MIN_WEIGHTS, 0))
+
+
+def evidence_found(case, ranking_weights):
+    """The share of a case's evidence that is among its hits."""
+    hits = best(_scores(case, ranking_weights), case.limit)
+    return case.is_evidence[hits].sum() / case.evidence_count
+
+
+def _unanswerable(text):
+    return Question(text, evidence=frozenset())
+
+
+def _questions_with_folds(corpus, corpora):
+    """Yield a fold and a question: the corpus's own questions, then those that it can't answer."""
+    for number, question in enumerate(corpus.questions):
+        yield fold_of(corpus, number, corpora), question
+    if corpus.speakers:
+        fold = fold_of(corpus, 0, corpora)
+        for text in foreign_questions(corpus, corpora):
+            yield fold, _unanswerable(text)
+    for number, text in enumerate(corpus.unanswerable):
+        yield number % FOLDS, _unanswerable(text)
+
+
+def _make_case(brain, corpus, question, fold, profile):
+    """Run recall as far as its features. None if nothing is shortlisted."""
     engine = brain._engine
-    embedding = None if profile == "words" else engine.embed([to_embed(text)])[1][0]
+    embedding = None if profile == "words" else embed_cue(engine, question.text).embeddings[0]
     if profile == "vectors":
         embedding = embedding._replace(tokens=b"")
     with engine.view() as view:
-        search = Search(view, read_cue(view, text, embedding), None)
-        found = shortlist(search, corpus.limit, with_forerunners=False)
-        if not len(found.rows):
+        search = Search(view, read_cue(view, question.text, embedding), excluded=None)
+        shortlist = make_shortlist(search, corpus.limit, include_superseded=False)
+        if not len(shortlist.rows):
             return None
-        features = ranking.rank(search, found).features
-        rows = [row for source in evidence for row in search.memories.labelled(f"source:{source}")]
-        signs = knowing.signs(search, features)
-    is_evidence = np.isin(found.rows, rows)
-    return Case(
-        corpus.family,
-        fold,
-        corpus.limit,
-        features,
-        ranking.blend_of(found.table),
-        signs,
-        is_evidence,
-        len(evidence),
-    )
+        ranking = rank(search, shortlist)
+        labels = [f"source:{source}" for source in question.evidence]
+        evidence_rows = [row for label in labels for row in search.memories.labelled(label)]
+        return Case(
+            family=corpus.family,
+            fold=fold,
+            limit=corpus.limit,
+            features=ranking.features,
+            knowing_inputs=knowing_inputs(search, ranking.features),
+            text_mix=ranking.text_mix,
+            is_evidence=np.isin(shortlist.rows, evidence_rows),
+            evidence_count=len(question.evidence),
+        )
 
 
-def _table(case, names):
-    absent = np.zeros(len(case.is_evidence))
-    return np.array([case.features.get(name, absent) for name in names], dtype=float).T
+def _scores(case, ranking_weights):
+    """The scores that `rank` would give a case's shortlist under these weights."""
+    mixed_weights = np.array([*ranking_weights.values()]) @ case.text_mix
+    weighted_features = _feature_table(case, ranking_weights) * mixed_weights
+    is_links_feature = [name in LINKS_FEATURES for name in ranking_weights]
+    links_vote = weighted_features[:, is_links_feature].sum(axis=1)
+    return add_links_vote(weighted_features.sum(axis=1) - links_vote, links_vote)
 
 
-def _minimise(loss, names, floors):
-    """By name, the weights for notes, for chat and for long messages."""
+def _best_hits_inputs(case, ranking_weights, names):
+    """A row for each hit that knowing judges, and a column for each of the named inputs."""
+    # If there are too few hits they are repeated, so that every case has the same shape.
+    hits = np.resize(best(_scores(case, ranking_weights), JUDGED_HITS), JUDGED_HITS)
+    zeros = np.zeros(len(case.is_evidence))
+    return np.array([case.knowing_inputs.get(name, zeros)[hits] for name in names]).T
 
-    def penalised(weights):
-        value, slope = loss(weights)
-        apart = weights - weights.reshape(-1, 3).mean(axis=1).repeat(3)
-        pull = SHRINKAGE * weights + COHESION * apart
-        return value + pull @ weights, slope + 2 * pull
 
-    bounds = [(floors.get(name), None) for name in np.repeat(names, 3)]
-    found = minimize(
-        penalised, np.full(len(bounds), 0.1), jac=True, method="L-BFGS-B", bounds=bounds
-    )
-    return dict(zip(names, found.x.round(2).reshape(-1, 3).tolist(), strict=True))
+def _feature_table(case, names):
+    """A row for each shortlisted memory, and a column for each of the named features."""
+    zeros = np.zeros(len(case.is_evidence))
+    return np.array([case.features.get(name, zeros) for name in names], dtype=float).T
+
+
+def _minimise(loss_and_gradient, names, min_weights):
+    """By feature name, the best weights for notes, for chat and for long messages."""
+
+    def with_penalties(weights):
+        loss, gradient = loss_and_gradient(weights)
+        feature_means = weights.reshape(-1, TEXT_KINDS).mean(axis=1).repeat(TEXT_KINDS)
+        pull = PULL_TO_ZERO * weights + PULL_TO_FEATURE_MEAN * (weights - feature_means)
+        return loss + pull @ weights, gradient + 2 * pull
+
+    bounds = [(min_weights.get(name), None) for name in np.repeat(names, TEXT_KINDS)]
+    initial = np.full(len(bounds), INITIAL_WEIGHT)
+    solution = minimize(with_penalties, initial, jac=True, method="L-BFGS-B", bounds=bounds)
+    return dict(zip(names, solution.x.round(2).reshape(-1, TEXT_KINDS).tolist(), strict=True))
 
 
 def _as_json(weights):
-    """A feature to a line."""
+    """Indented JSON, but with each list of weights on one line."""
     text = json.dumps(weights, indent=2)
-    return re.sub(r"\[[^]]*\]", lambda row: json.dumps(json.loads(row[0])), text) + "\n"
+    return re.sub(r"\[[^]]*\]", lambda match: json.dumps(json.loads(match[0])), text) + "\n"
 
 
 def main():
@@ -273,13 +355,14 @@ def main():
     )
     arguments = parser.parse_args()
     corpora = read_all(arguments.data)
-    in_crowd = crowded(corpora, arguments.data, arguments.folder)
+    crowded = crowded_cases(corpora, arguments.data, arguments.folder)
     weights = {"ranking": {}, "knowing": {}}
     for profile in PROFILES:
-        cases = collect(corpora, arguments.store, profile)
-        weights["ranking"][profile] = worth = fit_ranking(cases)
-        weights["knowing"][profile] = fit_knowing(cases + in_crowd[profile], worth)
-    ranking.WEIGHTS_FILE.write_text(_as_json(weights), encoding="utf-8")
+        cases = collect_cases(corpora, arguments.store, profile)
+        ranking_weights = fit_ranking(cases)
+        weights["ranking"][profile] = ranking_weights
+        weights["knowing"][profile] = fit_knowing(cases + crowded[profile], ranking_weights)
+    WEIGHTS_FILE.write_text(_as_json(weights), encoding="utf-8")
 
 
 if __name__ == "__main__":

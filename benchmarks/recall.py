@@ -1,16 +1,20 @@
-"""Quality of recall and of knowing, through the public API, beside BM25 alone and cosine alone.
+"""Measure the quality of recall and of knowing, beside BM25 alone and cosine alone.
 
 python -m benchmarks.recall DATA [--store FILE] [--sleeps N] [--no-baselines]
 
-The "held out" column asks each question under weights that were fitted without its conversation,
-or without its fifth of the questions where a set is one corpus.
+A figure of recall is the share of a question's evidence (the memories that answer it) that is among
+the hits. The "shipped" column uses weights.json, which was fitted on these very questions. The
+"held out" column asks each question under weights that were fitted without its conversation, or
+without its fifth of the questions where a set is one corpus.
 """
 
 import argparse
 import tempfile
 from collections import defaultdict
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from rich.console import Console
@@ -19,18 +23,21 @@ from scipy.stats import mannwhitneyu
 
 from benchmarks import baselines, fit
 from benchmarks.corpora import foreign_questions, read_all
-from ecphora.recall import ranking
+from ecphora.recall.ranking import Weights, load_weights
 
 SPREAD_OUT = "LoCoMo, spread out"  # the questions with more than one turn of evidence
-AROUND = ("completion_before", "completion_around", "completion_episode")
-PATHWAYS = {
+ALL_PATHWAYS = "all"  # the column in which no pathway is left out
+
+# These belong to two pathways, and are left out with either.
+EPISODE_COMPLETION_FEATURES = ("completion_before", "completion_around", "completion_episode")
+FEATURES_BY_PATHWAY = {
     "words": ("words", "coverage", "every_word"),
     "meaning": ("meaning", "opening"),
-    "completion": ("completion", "completion_relative", *AROUND),
+    "completion": ("completion", "completion_relative", *EPISODE_COMPLETION_FEATURES),
     "speaker": ("speaker",),
     "time": ("said_then", "about_then", "only_then", "dated_for_when"),
     "episode": (
-        *AROUND,
+        *EPISODE_COMPLETION_FEATURES,
         "words_before",
         "words_asked",
         "words_two_before",
@@ -45,125 +52,168 @@ PATHWAYS = {
 }
 
 
-class Scores:
-    """Recall of each question, by column and by row of the report."""
+class FittedWeights(NamedTuple):
+    ranking: Weights
+    knowing: Weights
+
+
+class RecallTable:
+    """The share of evidence found for each question, by column and by row of the report."""
 
     def __init__(self):
         self.columns = defaultdict(lambda: defaultdict(list))
 
-    def add(self, column, family, evidence, share):
+    def add(self, column, family, evidence_count, share):
         self.columns[column][family].append(share)
-        if family == "LoCoMo" and evidence > 1:
+        if family == "LoCoMo" and evidence_count > 1:
             self.columns[column][SPREAD_OUT].append(share)
 
-    def add_found(self, column, corpus, question, sources):
-        share = len(question.evidence.intersection(sources)) / len(question.evidence)
+    def add_hits(self, column, corpus, question, hit_sources):
+        share = len(question.evidence.intersection(hit_sources)) / len(question.evidence)
         self.add(column, corpus.family, len(question.evidence), share)
 
     def mean(self, column, row):
         return np.mean(self.columns[column][row])
 
 
-def ask(brain, corpus, question, scores, column):
+@dataclass
+class KnowingSamples:
+    """Values of knowing, for a conversation's own questions and for another conversation's."""
+
+    answerable: list[float] = field(default_factory=list)
+    unanswerable: list[float] = field(default_factory=list)
+
+
+@dataclass
+class Results:
+    ecphora: RecallTable = field(default_factory=RecallTable)
+    # By the baseline's name. Each table has a column for each form of the texts.
+    baselines: dict[str, RecallTable] = field(default_factory=lambda: defaultdict(RecallTable))
+    from_recall: KnowingSamples = field(default_factory=KnowingSamples)
+    from_knows: KnowingSamples = field(default_factory=KnowingSamples)
+
+
+def ask(brain, corpus, question, table, column):
+    """Add a question's recall to a column of the table, and return its knowing."""
     result = brain.recall(question.text, limit=corpus.limit, now=corpus.now)
-    scores.add_found(column, corpus, question, [hit.memory.source for hit in result.hits])
+    table.add_hits(column, corpus, question, [hit.memory.source for hit in result.hits])
     return result.knowing
 
 
-def run_baselines(corpus, scores):
-    """Each is tried with and without the speaker before the text, and shown at its better."""
+def run_baselines(corpus, results):
+    """Try each baseline with and without the speaker before the text. The better one is shown."""
     plain = [memory["text"] for memory in corpus.memories]
-    spoken = [
-        f"{one['who']}: {one['text']}" if "who" in one else one["text"] for one in corpus.memories
-    ]
+    with_speaker = [baselines.text_with_speaker(memory) for memory in corpus.memories]
     searchers = {}
-    for variant, texts in (("plain", plain), ("spoken", spoken)):
-        if not searchers or texts != plain:
+    for column, texts in (("plain", plain), ("with speaker", with_speaker)):
+        if not searchers or texts != plain:  # a corpus with no speakers is indexed only once
             searchers = {
                 "BM25": baselines.Bm25(texts),
                 "cosine": baselines.Cosine(baselines.embed_all(texts)),
             }
         for name, searcher in searchers.items():
             for question in corpus.questions:
-                found = searcher.search(question.text, corpus.limit)
-                sources = [corpus.memories[place]["source"] for place in found]
-                scores.add_found((name, variant), corpus, question, sources)
+                positions = searcher.search(question.text, corpus.limit)
+                sources = [corpus.memories[position]["source"] for position in positions]
+                results.baselines[name].add_hits(column, corpus, question, sources)
 
 
 @contextmanager
-def weights_in_use(worth, knowing):
-    weights = ranking.weights()
-    shipped = weights["ranking"]["tokens"], weights["knowing"]["tokens"]
-    weights["ranking"]["tokens"], weights["knowing"]["tokens"] = worth, knowing
+def using_weights(fitted):
+    """Make recall use other weights for a while, by changing its cached copy of weights.json."""
+    ranking, knowing = load_weights()["ranking"], load_weights()["knowing"]
+    shipped = FittedWeights(ranking["tokens"], knowing["tokens"])
+    ranking["tokens"], knowing["tokens"] = fitted.ranking, fitted.knowing
     try:
         yield
     finally:
-        weights["ranking"]["tokens"], weights["knowing"]["tokens"] = shipped
+        ranking["tokens"], knowing["tokens"] = shipped.ranking, shipped.knowing
 
 
-def run_ecphora(corpus, corpora, store, fitted, sleeps, scores, feelings):
-    with corpus.open(store) as brain:
-        for place, question in enumerate(corpus.questions):
-            ask(brain, corpus, question, scores, "shipped")
-            with weights_in_use(*fitted[fit.fold_of(corpus, place, corpora)]):
-                feeling = ask(brain, corpus, question, scores, "held out")
-            if corpus.speakers:
-                feelings["own"].append(feeling)
-                feelings["own words"].append(brain.knows(question.text))
-        with weights_in_use(*fitted[fit.fold_of(corpus, 0, corpora)]):
-            for text in foreign_questions(corpus, corpora) if corpus.speakers else ():
-                feelings["foreign"].append(brain.recall(text, now=corpus.now).knowing)
-                feelings["foreign words"].append(brain.knows(text))
-        if sleeps:
-            with tempfile.TemporaryDirectory() as folder:
-                brain.copy(copy := Path(folder) / "copy.db", [brain.name])
-                with corpus.open(copy) as slept:
-                    for _ in range(sleeps):
-                        slept.sleep()
-                    for question in corpus.questions:
-                        ask(slept, corpus, question, scores, "shipped, after sleep")
+def fit_without_fold(cases, fold):
+    training_cases = [case for case in cases if case.fold != fold]
+    ranking_weights = fit.fit_ranking(training_cases)
+    return FittedWeights(ranking_weights, fit.fit_knowing(training_cases, ranking_weights))
 
 
-def without_each_pathway(cases):
+def run_ecphora(brain, corpus, corpora, weights_by_fold, results):
+    """Ask a corpus's questions. Knowing is measured only on conversations with named speakers."""
+    for number, question in enumerate(corpus.questions):
+        ask(brain, corpus, question, results.ecphora, "shipped")
+        with using_weights(weights_by_fold[fit.fold_of(corpus, number, corpora)]):
+            knowing = ask(brain, corpus, question, results.ecphora, "held out")
+        if corpus.speakers:
+            results.from_recall.answerable.append(knowing)
+            results.from_knows.answerable.append(brain.knows(question.text))
+    if corpus.speakers:
+        with using_weights(weights_by_fold[fit.fold_of(corpus, 0, corpora)]):
+            for text in foreign_questions(corpus, corpora):
+                results.from_recall.unanswerable.append(brain.recall(text, now=corpus.now).knowing)
+                results.from_knows.unanswerable.append(brain.knows(text))
+
+
+def run_after_sleep(brain, corpus, sleeps, results):
+    """The sleeps run on a copy, because the brain may be kept for the next run."""
+    with tempfile.TemporaryDirectory() as folder:
+        store = Path(folder) / "copy.db"
+        brain.copy(store, [brain.name])
+        with corpus.open(store) as copy:
+            for _ in range(sleeps):
+                copy.sleep()
+            for question in corpus.questions:
+                ask(copy, corpus, question, results.ecphora, "shipped, after sleep")
+
+
+def ablate_pathways(cases):
     """Held-out recall on the same shortlists, with the weights fitted again without a pathway."""
-    scores = Scores()
-    for pathway, features in {"": (), **PATHWAYS}.items():
+    table = RecallTable()
+    for column, left_out in {ALL_PATHWAYS: (), **FEATURES_BY_PATHWAY}.items():
         for fold in range(fit.FOLDS):
-            worth = fit.fit_ranking([case for case in cases if case.fold != fold], features)
-            held = [case for case in cases if case.fold == fold and case.evidence]
-            for case, share in zip(held, fit.recall_of(held, worth), strict=True):
-                scores.add(pathway, case.family, case.evidence, share)
-    return scores
+            weights = fit.fit_ranking([case for case in cases if case.fold != fold], left_out)
+            for case in cases:
+                if case.fold == fold and case.evidence_count:
+                    share = fit.evidence_found(case, weights)
+                    table.add(column, case.family, case.evidence_count, share)
+    return table
 
 
-def auc(positive, negative):
-    return mannwhitneyu(positive, negative).statistic / len(positive) / len(negative)
+def auc(positives, negatives):
+    """The area under the ROC curve: the chance that a positive scores above a negative."""
+    return mannwhitneyu(positives, negatives).statistic / len(positives) / len(negatives)
 
 
-def report(corpora, scores, ablated, feelings):
+def report(corpora, results, ablations):
     console = Console(width=120)
     limits = {corpus.family: corpus.limit for corpus in corpora} | {SPREAD_OUT: 10}
-    columns = [column for column in scores.columns if isinstance(column, str)]
-    names = [name for name in ("BM25", "cosine") if (name, "plain") in scores.columns]
-    table = Table("Set", "Questions", *names, *columns, title="Recall")
-    for row, shares in scores.columns["held out"].items():
+    console.print(_recall_report(results, limits))
+    console.print(_ablation_report(ablations, limits))
+    for title, samples in (
+        ("Knowing AUC on LoCoMo, held out", results.from_recall),
+        ("knows() AUC, shipped weights", results.from_knows),
+    ):
+        console.print(f"{title}: {auc(samples.answerable, samples.unanswerable):.3f}")
+
+
+def _recall_report(results, limits):
+    ecphora = results.ecphora
+    table = Table("Set", "Questions", *results.baselines, *ecphora.columns, title="Recall")
+    for row, shares in ecphora.columns["held out"].items():
         figures = [
-            max(scores.mean((name, kind), row) for kind in ("plain", "spoken")) for name in names
+            max(baseline.mean(column, row) for column in baseline.columns)
+            for baseline in results.baselines.values()
         ]
-        figures += [scores.mean(column, row) for column in columns]
-        table.add_row(f"{row} @{limits[row]}", str(len(shares)), *(f"{one:.3f}" for one in figures))
-    console.print(table)
-    table = Table("Pathway", *limits, title="What each pathway adds, held out")
-    for pathway in PATHWAYS:
-        gains = (ablated.mean("", row) - ablated.mean(pathway, row) for row in limits)
+        figures += [ecphora.mean(column, row) for column in ecphora.columns]
+        cells = [f"{figure:.3f}" for figure in figures]
+        table.add_row(f"{row} @{limits[row]}", str(len(shares)), *cells)
+    return table
+
+
+def _ablation_report(ablations, rows):
+    table = Table("Pathway", *rows, title="What each pathway adds, held out")
+    for pathway in FEATURES_BY_PATHWAY:
+        gains = (ablations.mean(ALL_PATHWAYS, row) - ablations.mean(pathway, row) for row in rows)
         table.add_row(pathway, *(f"{gain:+.3f}" for gain in gains))
-    console.print(table)
-    console.print(
-        f"Knowing AUC on LoCoMo, held out: {auc(feelings['own'], feelings['foreign']):.3f}"
-    )
-    console.print(
-        f"knows() AUC, shipped weights: {auc(feelings['own words'], feelings['foreign words']):.3f}"
-    )
+    return table
 
 
 def main():
@@ -173,18 +223,19 @@ def main():
     parser.add_argument("--sleeps", type=int, default=0)
     parser.add_argument("--no-baselines", action="store_true")
     arguments = parser.parse_args()
-    corpora, scores, feelings = read_all(arguments.data), Scores(), defaultdict(list)
+    corpora, results = read_all(arguments.data), Results()
     with tempfile.TemporaryDirectory() as folder:
         store = arguments.store or Path(folder) / "brains.db"
-        cases, fitted = fit.collect(corpora, store, "tokens"), []
-        for fold in range(fit.FOLDS):
-            seen = [case for case in cases if case.fold != fold]
-            fitted.append((worth := fit.fit_ranking(seen), fit.fit_knowing(seen, worth)))
+        cases = fit.collect_cases(corpora, store, "tokens")
+        weights_by_fold = [fit_without_fold(cases, fold) for fold in range(fit.FOLDS)]
         for corpus in corpora:
-            run_ecphora(corpus, corpora, store, fitted, arguments.sleeps, scores, feelings)
+            with corpus.open(store) as brain:
+                run_ecphora(brain, corpus, corpora, weights_by_fold, results)
+                if arguments.sleeps:
+                    run_after_sleep(brain, corpus, arguments.sleeps, results)
             if not arguments.no_baselines:
-                run_baselines(corpus, scores)
-    report(corpora, scores, without_each_pathway(cases), feelings)
+                run_baselines(corpus, results)
+    report(corpora, results, ablate_pathways(cases))
 
 
 if __name__ == "__main__":
