@@ -205,7 +205,7 @@ def _speakers_named(view: View, mentions: list[Mention]) -> list[int]:
 
 
 def _passage_counts(view: View, codes: Codes, aliases: dict[int, list[int]]) -> Array:
-    """For each term, how many passages contain the term, plus how many its commonest alias."""
+    """For each term, the number of passages with it, plus the number with its commonest alias."""
     words = view.index.memories.words
     counts = words.counts(codes)
     for position, term in enumerate(codes.tolist()):
@@ -215,7 +215,7 @@ def _passage_counts(view: View, codes: Codes, aliases: dict[int, list[int]]) -> 
 
 
 def _positions_to_search(codes: Codes, rarity: Array, passage_counts: Array) -> Array:
-    """The position of each distinct term. Of too many, the rarest that the brain contains."""
+    """The position of each distinct term. A long cue keeps its rarest terms that the brain has."""
     _, positions = np.unique(codes, return_index=True)
     if len(positions) > _MAX_TERMS:
         is_in_brain = passage_counts[positions] > 0

@@ -109,7 +109,7 @@ def _score_candidates(
     if not len(shortlist.rows):
         return {}
     ranking = rank(search, shortlist)
-    # Superseded memories won't be hits, so they must not use up the limit.
+    # Superseded memories are usually dropped later, so they must not use up the limit.
     needed = max(limit, JUDGED_HITS) + shortlist.superseded_count
     order = best(ranking.scores, len(shortlist.rows) if keep_all else needed)
     rows = shortlist.rows[order].tolist()

@@ -77,7 +77,8 @@ class Shortlist:
 def make_shortlist(search: Search, limit: int, *, include_superseded: bool) -> Shortlist:
     """A shortlist that is long enough for `limit` hits.
 
-    A superseded memory is never a hit, but passes its score to the memory that superseded it.
+    A superseded memory is a hit only if the caller asks for history. It is listed so that it can
+    pass its score to the memory that superseded it.
     """
     finalist_count = max(_MIN_FINALISTS, _FINALISTS_PER_HIT * limit)
     gathered = gather_rows(search, finalist_count)
@@ -127,7 +128,7 @@ def _neighbours(search: Search, rows: Array) -> Neighbours:
 
 def _best_superseded(search: Search) -> Array:
     """The rows of the superseded memories that match the cue best."""
-    if search.excluded is None:  # a superseded memory would be excluded, so the brain has none
+    if search.excluded is None:  # nothing is hidden, so nothing has been superseded
         return np.zeros(0, dtype=np.intp)
     rows = np.flatnonzero(search.memories.status.values == SUPERSEDED)
     word_scores = search.word_scores[search.first_passages(rows)]
