@@ -1,4 +1,5 @@
-from .enrichment import enrich, enrich_later
+from .enrichment import enrich
+from .enrichment_thread import enrich_later
 from .links import alias, link, links, unlink
 from .neighbourhood import neighbourhood, whole_graph
 from .path import path

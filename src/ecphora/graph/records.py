@@ -1,14 +1,16 @@
-"""How far enrichment has got, as it is stored."""
+"""The stored record of how far enrichment has got."""
 
 from ecphora.core.records.base import Stored
 
 
 class Enriched(Stored, frozen=True, kw_only=True):
-    """How far through the brain's memories the language model has read."""
+    """The last memory that the language model has read. A brain has one such record."""
 
     prefix = "enriched"
     exported = False
 
     id: str = "place"
-    memory: str = ""  # the last one read; a copy of a brain keeps ids, but not revisions
-    revision: int = 0  # its place in the feed, for when it has been erased
+    # The memory's id. It is tried first, because a copy of a brain keeps ids but not revisions.
+    memory: str = ""
+    # The number of the write that added the memory, for use if the memory has been erased.
+    revision: int = 0
