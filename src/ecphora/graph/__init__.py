@@ -1,6 +1,13 @@
 """How things are connected: why something happened, paths, neighbourhoods and stated links.
 
-No graph is stored. `edges` reads it on demand, from stored links and from what memories state.
+No graph is stored. `edges.py` reads the edges on demand, from stored links and from the causes
+and relations that memories state.
+
+- `why` is in why.py. It parses the question (questions.py), and then follows causes back one step
+  at a time (reasons.py). Each step gathers statements of cause (candidates.py), and keeps those
+  whose effect is the event to be explained (matching.py).
+- `path` is in path.py, and the steps that it can take are in moves.py.
+- `graph` and `whole_graph` are in neighbourhood.py.
 """
 
 import lazy_loader

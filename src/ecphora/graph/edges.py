@@ -1,7 +1,6 @@
-"""The graph, read on demand from what memories state and from the stored links."""
+"""The vertices and edges of the graph, read on demand from memories and from stored links."""
 
 import json
-import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -9,228 +8,238 @@ from typing import NamedTuple
 from ecphora.core import View
 from ecphora.core.records.links import NAME, StoredLink
 from ecphora.core.records.memories import Entry
-from ecphora.core.records.structure import CAUSE, EFFECT, RELATED, Range, StatedCause
+from ecphora.core.records.structure import CAUSE, EFFECT, RELATED, Range
 from ecphora.graph import lookup
 from ecphora.graph.results import NodeKind
-from ecphora.language.causes.clauses import NO_ANSWER
+from ecphora.graph.statements import MAX_STEP_CHARS, cause_and_effect, overlaps, stated_causes
 from ecphora.language.dates import find_dates
-from ecphora.language.gists import gist
-from ecphora.language.grammar import lowered, pattern
+from ecphora.language.gists import clash, coverage, gist
 from ecphora.language.relations import concepts_and_actions
-from ecphora.language.sentences import sentences
 from ecphora.language.words import search_terms
 from ecphora.memories.link_kinds import EFFECT_FIRST
 
-LONGEST_STEP = 400  # characters of a memory that stand for it in a trail
+# Rough, hand-set costs by which `path` bounds its search. The unit is the time to read one memory.
+_WORK_PER_MEMORY = 1
+_WORK_PER_WORD_SEARCH = 2
+_WORK_PER_LINK_SEARCH = 0.2
+_WORK_PER_LINK = 0.1
 
-_ONLY_ASKS = re.compile(r"\W*(?:\w+\W+){0,2}(?:why|how come|really)\b(?:\W+\w+){0,4}\W*", re.I)
+_LINKS_PER_MEMORY = 4  # stored links read for each memory read, since a link is quicker to read
+
+# Two clauses are taken for one event if each has at least the lower share of the other's key
+# words, and one has the higher share. Hand-set; held by the paths in tests/graph/test_graph.py.
+_MIN_LOWER_CLAUSE_SHARE = 0.4
+_MIN_HIGHER_CLAUSE_SHARE = 0.7
 
 
 class Vertex(NamedTuple):
-    key: str  # the same for "Postgres" and "postgres", and for "the tests" and "test"
+    key: str  # its identity: the same for "Postgres" and "postgres", and for "the tests" and "test"
     text: str
     kind: NodeKind
 
 
 class Edge(NamedTuple):
+    """Reads as "start, kind, end": the auth service, requires, Redis."""
+
     start: Vertex
     kind: str
     end: Vertex
-    entry: Entry | None  # the evidence
-    stored: StoredLink | None = None
-
-
-class Said(NamedTuple):
-    """A clause, and the memory that it is from."""
-
-    text: str
-    entry: Entry | None
-    place: int = 0  # where it starts in the memory
+    entry: Entry | None  # the memory that is the evidence for the edge
+    stored: StoredLink | None = None  # None if the edge was read from a memory's text
 
 
 @lru_cache(maxsize=4096)
 def thing(text: str, kind: NodeKind = "name") -> Vertex:
-    key = " ".join(sorted(gist(text).words) if kind == "clause" else search_terms(uncased(text)))
-    return Vertex(f" {key or text}", " ".join(text.split()), kind)
+    """The vertex for a name, a concept or a clause. Its key is made of the stems of its words.
+
+    A clause's stems are sorted, so that "the config broke" and "a broken config" are one vertex.
+    """
+    stems = sorted(gist(text).words) if kind == "clause" else search_terms(normalise_case(text))
+    # The leading space keeps the key apart from a memory's id or a date, and lets
+    # `_is_subtype_of` compare whole words.
+    key = " " + (" ".join(stems) or text)
+    return Vertex(key, " ".join(text.split()), kind)
 
 
-def uncased(name: str) -> str:
-    """ "PostgreSQL" as "postgresql", so that it has no parts. "IT" and "US" stay names."""
+def memory_vertex(entry: Entry) -> Vertex:
+    return Vertex(entry.id, entry.text[:MAX_STEP_CHARS], "memory")
+
+
+def normalise_case(name: str) -> str:
+    """Lower-case a name, so that "PostgreSQL" is not split into parts as an identifier would be.
+
+    A word in capitals is kept, or "IT" and "US" would be dropped as the stop words "it" and "us".
+    """
     return " ".join(word if word.isupper() else word.lower() for word in name.split())
 
 
-def memory(entry: Entry) -> Vertex:
-    return Vertex(entry.id, entry.text[:LONGEST_STEP], "memory")
+def can_stand_for(vertex: Vertex, other: Vertex, *, allow_subtype: bool = True) -> bool:
+    """Whether the edges of `other` count as edges of `vertex`.
+
+    The edges of "database" always count for "relational database". With `allow_subtype`, the
+    edges of "relational database" also count for "database".
+    """
+    if vertex.key == other.key:
+        return True
+    kinds = (vertex.kind, other.kind)
+    if "memory" in kinds:
+        return False
+    if kinds == ("clause", "clause"):
+        return _tell_of_same_event(vertex.text, other.text)
+    if "clause" in kinds:
+        clause, name = (vertex, other) if vertex.kind == "clause" else (other, vertex)
+        # Each word of the name must be there exactly: "check" would partly match "Checkout".
+        return coverage(gist(name.text), gist(clause.text)) == 1
+    return _is_subtype_of(vertex, other) or (allow_subtype and _is_subtype_of(other, vertex))
 
 
-def sides(view: View, entry: Entry, stated: StatedCause) -> tuple[Said, Said] | None:
-    """The cause and the effect of a statement, of which one may be in the turn before or after."""
-
-    def said(span: Range | None) -> Said | None:
-        return Said(entry.text[span[0] : span[1]], entry, span[0]) if span else None
-
-    if stated.kind == "asked":
-        cause = _answer(view, entry)
-    else:
-        cause = said(stated.cause) or _turn_before(view, entry)
-    effect = said(stated.effect) or _turn_before(view, entry)
-    return (cause, effect) if cause and effect else None
+def _tell_of_same_event(clause: str, other_clause: str) -> bool:
+    one, other = gist(clause), gist(other_clause)
+    lower, higher = sorted((coverage(one, other), coverage(other, one)))
+    shares_enough = lower >= _MIN_LOWER_CLAUSE_SHARE and higher >= _MIN_HIGHER_CLAUSE_SHARE
+    return shares_enough and not clash(one, other)
 
 
-def causes_within(entry: Entry, parts: list[Range] | None) -> Iterator[StatedCause]:
-    """What a memory states of causes; with `parts`, only what touches those ranges."""
-    for stated in entry.analysis.structure.causes if entry.analysis.structure else ():
-        if parts is None or _touches(stated.effect, parts) or _touches(stated.cause, parts):
-            yield stated
+def _is_subtype_of(narrow: Vertex, wide: Vertex) -> bool:
+    """Whether one phrase ends with the other, as "relational database" does with "database"."""
+    return " " in narrow.text and narrow.key.endswith(wide.key)
 
 
 class Web:
-    """The edges around any vertex. It counts its work, so that a walk knows when to stop."""
+    """Reads the edges at any vertex, and counts its work so that a search knows when to stop."""
 
     def __init__(self, view: View) -> None:
         self.view = view
-        self.work = 0.0  # in readings of a memory, which take about as long as ten links
+        self.work = 0.0  # in units of `_WORK_PER_MEMORY`
 
     def stated(self, vertex: Vertex, limit: int) -> list[Edge]:
-        """The stored links at a vertex, and what the memories filed under its words state."""
-        edges = self.stored(vertex, 4 * limit)
+        """The stored links at a vertex, and the edges stated by memories that share its words.
+
+        Up to `limit` memories are read that have those words in a relation, as many that have them
+        in an effect, and as many in a cause. Some of their edges may not touch the vertex.
+        """
+        edges = self.stored_edges(vertex, _LINKS_PER_MEMORY * limit)
         if vertex.kind == "memory":
             return edges
-        self.work += 2
-        wanted = gist(vertex.text)
-        roles = (RELATED, EFFECT, CAUSE)
-        rows = [row for role in roles for row in lookup.filed_under(self.view, role, wanted, limit)]
+        self.work += _WORK_PER_WORD_SEARCH
+        key_words = gist(vertex.text)
+        rows = []
+        for role in (RELATED, EFFECT, CAUSE):
+            rows += lookup.rows_by_clause_words(self.view, role, key_words, limit)
         for entry in self.view.entries(dict.fromkeys(rows)):
-            edges += self.stated_in(entry, lookup.telling_parts(self.view, entry, vertex.text))
+            edges += self.edges_in(entry, lookup.best_passages(self.view, entry, vertex.text))
         return edges
 
-    def stored(self, vertex: Vertex, limit: int | None, *, history: bool = False) -> list[Edge]:
-        """The stored links at a vertex. `history` adds those of superseded memories."""
-        names = dict.fromkeys([NAME + vertex.text, NAME + uncased(vertex.text)])
-        ends = [vertex.key] if vertex.kind == "memory" else names
+    def stored_edges(
+        self, vertex: Vertex, limit: int | None, *, history: bool = False
+    ) -> list[Edge]:
+        """The stored links at a vertex. `history` includes the links of superseded memories."""
+        if vertex.kind == "memory":
+            ends = [vertex.key]
+        else:
+            ends = list(dict.fromkeys([NAME + vertex.text, NAME + normalise_case(vertex.text)]))
         links = {link.id: link for end in ends for link in self.view.links(end, limit)}
-        found = [self.edge(link, history=history) for link in links.values()]
-        self.work += 0.2 + 0.1 * len(found)
-        return [edge for edge in found if edge]
+        edges = [self.edge_of_link(link, history=history) for link in links.values()]
+        self.work += _WORK_PER_LINK_SEARCH + _WORK_PER_LINK * len(edges)
+        return [edge for edge in edges if edge]
 
-    def edge(self, link: StoredLink, *, history: bool = False) -> Edge | None:
-        """A stored link as an edge, unless it has ended or rests on a hidden memory."""
-        view = self.view
-        hidden = (
-            ("forgotten",) if history or link.kind == "supersedes" else ("forgotten", "superseded")
-        )
-        entries = view.get_many(Entry, link.sources)
-        if link.until or any(view.status(id) in hidden for id in link.sources):
+    def edge_of_link(self, link: StoredLink, *, history: bool = False) -> Edge | None:
+        """A stored link as an edge. None if the link has ended, or one of its memories is hidden.
+
+        A forgotten memory is always hidden. A superseded memory is too, except with `history` or
+        as the end of a "supersedes" link.
+        """
+        shows_superseded = history or link.kind == "supersedes"
+        hidden = ("forgotten",) if shows_superseded else ("forgotten", "superseded")
+        entries = self.view.get_many(Entry, link.sources)
+        if link.until or any(self.view.status(id) in hidden for id in link.sources):
             return None
-        ends = []
-        for end in (link.start, link.end):
-            if end.startswith(NAME):
-                ends.append(thing(end.removeprefix(NAME)))
-            elif end in entries:
-                ends.append(memory(entries[end]))
-            else:
-                return None
-        return Edge(ends[0], link.kind, ends[1], entries.get(link.evidence or ""), link)
+        start, end = _link_end_vertex(link.start, entries), _link_end_vertex(link.end, entries)
+        if start is None or end is None:
+            return None
+        return Edge(start, link.kind, end, entries.get(link.evidence or ""), link)
 
-    def stated_in(self, entry: Entry, parts: list[Range] | None = None) -> list[Edge]:
-        """The typed edges that a memory states."""
-        self.work += 1
+    def edges_in(self, entry: Entry, within: list[Range] | None = None) -> list[Edge]:
+        """The edges that a memory states: in all of its text, or in the ranges `within`."""
+        self.work += _WORK_PER_MEMORY
         if "concept" in entry.labels:
-            return list(_declared(entry))
-        edges = []
-        for stated in causes_within(entry, parts):
-            kind = "caused_by" if stated.kind == "asked" else stated.kind
-            if kind in EFFECT_FIRST and (found := sides(self.view, entry, stated)):
-                cause, effect = (thing(side.text, "clause") for side in found)
-                start, end = (effect, cause) if EFFECT_FIRST[kind] else (cause, effect)
-                edges.append(Edge(start, kind, end, entry))
-        for relation in entry.analysis.structure.relations if entry.analysis.structure else ():
-            if parts is None or _touches(relation.start, parts):
-                start, end = (_phrase(entry, span) for span in (relation.start, relation.end))
-                if not _is_a_date(entry, relation.end):  # "is in March" names no place
-                    edges.append(Edge(start, relation.kind, end, entry))
-        return edges
+            return list(_concept_edges(entry))
+        return [*_cause_edges(self.view, entry, within), *_relation_edges(entry, within)]
 
-    def mentioned_in(self, entry: Entry, part: Range | None = None) -> list[Vertex]:
-        """The speaker, names, concepts and actions of a memory, or of a range of it."""
-        self.work += 1
-        text = _undated(entry, entry.text[part[0] : part[1]] if part else entry.text)
-        names = [*filter(None, [entry.who]), *(n for n in entry.analysis.names if n in text)]
+    def mentions_in(self, entry: Entry, span: Range | None = None) -> list[Vertex]:
+        """The speaker, names, concepts and actions of a memory, or of one span of its text."""
+        self.work += _WORK_PER_MEMORY
+        text = _without_dates(entry, entry.text[slice(*span)] if span else entry.text)
+        names = [entry.who] if entry.who else []
+        names += [name for name in entry.analysis.names if name in text]
         concepts, actions = concepts_and_actions(text)
-        found = [*map(thing, names), *(thing(concept, "concept") for concept in concepts)]
-        found += [Vertex(f"to {action}", f"to {action}", "action") for action in actions]
-        first = {vertex.key: vertex for vertex in reversed(found)}
-        return [first[key] for key in dict.fromkeys(vertex.key for vertex in found)]
+        vertices = [thing(name) for name in names]
+        vertices += [thing(concept, "concept") for concept in concepts]
+        vertices += [Vertex(f"to {action}", f"to {action}", "action") for action in actions]
+        first_by_key: dict[str, Vertex] = {}
+        for vertex in vertices:
+            first_by_key.setdefault(vertex.key, vertex)
+        return list(first_by_key.values())
 
 
-def _undated(entry: Entry, text: str) -> str:
-    """Some of a memory's words less their dates, which have nodes of their own."""
-    for date in reversed(find_dates(text, entry.at) if entry.analysis.when else []):
-        text = f"{text[: date.first]}, {text[date.last :]}"
-    return text
+def _link_end_vertex(end: str, entries: dict[str, Entry]) -> Vertex | None:
+    """None if the end is the id of a memory that has been erased."""
+    if end.startswith(NAME):
+        return thing(end.removeprefix(NAME))
+    return memory_vertex(entries[end]) if end in entries else None
 
 
-def _is_a_date(entry: Entry, span: Range) -> bool:
-    before = entry.text[max(0, span[0] - len("during ")) : span[0]]
-    return before.startswith(_undated(entry, before + entry.text[slice(*span)]).rstrip(", "))
-
-
-def _phrase(entry: Entry, span: Range) -> Vertex:
-    text = entry.text[span[0] : span[1]]
-    if text in ("I", "i"):
-        return thing(entry.who or "I")
-    return thing(text, "name" if text in entry.analysis.names else "concept")
-
-
-def _declared(entry: Entry) -> Iterator[Edge]:
-    """The edges of a memory that `brain.concepts` wrote."""
+def _concept_edges(entry: Entry) -> Iterator[Edge]:
+    """The edges to the parent and the attributes of a concept that `brain.concepts` stored."""
     fields = json.loads(entry.state.data or "{}")
     concept = thing(fields["name"], "concept")
     if parent := fields.get("parent"):
         yield Edge(concept, "is_a", thing(parent, "concept"), entry)
     for name, value in fields["attributes"].items():
-        attribute = thing(f"{name}: {value}"[:LONGEST_STEP], "concept")
+        attribute = thing(f"{name}: {value}"[:MAX_STEP_CHARS], "concept")
         yield Edge(concept, "has_property", attribute, entry)
 
 
-def _touches(span: Range | None, parts: list[Range]) -> bool:
-    return span is not None and any(first < span[1] and span[0] < last for first, last in parts)
+def _cause_edges(view: View, entry: Entry, within: list[Range] | None) -> Iterator[Edge]:
+    for stated in stated_causes(entry, within):
+        kind = "caused_by" if stated.kind == "asked" else stated.kind
+        if kind in EFFECT_FIRST and (clauses := cause_and_effect(view, entry, stated)):
+            cause = thing(clauses.cause.text, "clause")
+            effect = thing(clauses.effect.text, "clause")
+            start, end = (effect, cause) if EFFECT_FIRST[kind] else (cause, effect)
+            yield Edge(start, kind, end, entry)
 
 
-def _turn_before(view: View, entry: Entry) -> Said | None:
-    """The end of the turn before. Where that only asks "Why?", of the one before it."""
-    earlier = lookup.neighbour(view, entry, "before")
-    if (
-        earlier
-        and _ONLY_ASKS.fullmatch(earlier.text[:80])
-        and len(gist(earlier.text[:80]).words) < 2
-    ):
-        earlier = lookup.neighbour(view, earlier, "before")
-    if earlier is None:
-        return None
-    tail = max(0, len(earlier.text) - LONGEST_STEP)
-    spans = sentences(earlier.text[tail:])
-    if not spans:
-        return None
-    start, end = spans[-1]
-    if len(spans) > 1 and len(gist(earlier.text[tail + start : tail + end]).things) < 2:
-        start = spans[-2][0]
-    return Said(earlier.text[tail + start : tail + end].rstrip(".!?"), earlier, tail + start)
+def _relation_edges(entry: Entry, within: list[Range] | None) -> Iterator[Edge]:
+    structure = entry.analysis.structure
+    for relation in structure.relations if structure else ():
+        if within is not None and not overlaps(relation.start, within):
+            continue
+        if not _is_a_date(entry, relation.end):  # "the launch is in March" gives no location
+            start, end = _phrase_vertex(entry, relation.start), _phrase_vertex(entry, relation.end)
+            yield Edge(start, relation.kind, end, entry)
 
 
-def _answer(view: View, question: Entry) -> Said | None:
-    """The opening of the reply to a "why", if it comes from someone else and gives an answer."""
-    reply = lookup.neighbour(view, question, "after")
-    if reply is None or (reply.who and reply.who == question.who):
-        return None
-    for stated in causes_within(reply, [(0, 40)]):
-        if stated.kind in ("caused_by", "leads_to") and stated.cause:  # "I left because ..."
-            return Said(reply.text[slice(*stated.cause)], reply, stated.cause[0])
-    opening = reply.text[:LONGEST_STEP]
-    for start, end in sentences(opening):
-        sentence = opening[start:end]
-        if sentence.endswith("?") or pattern(NO_ANSWER).match(lowered(sentence)):
-            return None
-        if len(gist(sentence).words) > 1 and sentence.count(" ") > 1:  # past "Thanks, Mel!"
-            return Said(sentence.rstrip(".!"), reply, start)
-    return None
+def _phrase_vertex(entry: Entry, span: Range) -> Vertex:
+    text = entry.text[slice(*span)]
+    if text in ("I", "i"):
+        return thing(entry.who or "I")
+    return thing(text, "name" if text in entry.analysis.names else "concept")
+
+
+def _without_dates(entry: Entry, text: str) -> str:
+    """Some of a memory's text with ", " in place of each date. Dates get vertices of their own."""
+    if not entry.analysis.when:
+        return text
+    for date in reversed(find_dates(text, entry.at)):
+        text = f"{text[: date.first]}, {text[date.last :]}"
+    return text
+
+
+def _is_a_date(entry: Entry, span: Range) -> bool:
+    """Whether nothing is left of a span once its dates are removed."""
+    start, end = span
+    # "March" may count as a date only after a preposition, so keep room for one before the span.
+    prefix = entry.text[max(0, start - len("during ")) : start]
+    remainder = _without_dates(entry, prefix + entry.text[start:end]).rstrip(", ")
+    return prefix.startswith(remainder)

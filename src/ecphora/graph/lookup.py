@@ -1,4 +1,10 @@
-"""Find the few memories that can bear on a clause or a name, with bounded work."""
+"""Find the few memories that can bear on a clause or a name, with bounded work.
+
+A row is a memory's position in the index; newer memories have higher rows. A memory is current
+if it is neither forgotten nor superseded. A long memory is indexed as several passages.
+"""
+
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -13,105 +19,148 @@ from ecphora.language.codes import code, pack, phrase_code, phrase_codes, unpack
 from ecphora.language.gists import Gist
 from ecphora.language.words import search_terms
 
-_NEWEST = 20_000  # of the memories under one word; older ones are reached by rarer words
-_MOST_WORDS = 24
-_MOST_ALIASES = 8
+_MAX_ROWS_PER_WORD = 20_000  # the newest are taken; an older memory is found by its rarer words
+_MAX_QUERY_WORDS = 24
+_MAX_ALIASES = 8  # of one name
+# Rows looked at for each row wanted, because some are repeats and some are no longer current.
+_OVERSAMPLING = 8
 
 
-def current(view: View, rows: Array) -> Array:
+class Mentions(NamedTuple):
+    rows: list[int]  # current memories, the newest first
+    total: int  # roughly how many mentions the brain holds, current or not
+
+
+class Alias(NamedTuple):
+    name: str  # the name that was found in a text
+    other_name: str
+
+
+def current_rows(view: View, rows: Array) -> Array:
     return np.asarray(rows[view.index.memories.status.values[rows] == CURRENT])
 
 
-def filed_under(view: View, role: str, wanted: Gist, limit: int) -> list[int]:
-    """The current rows whose clauses in a role share the most, and the rarest, key words."""
+def is_in_sorted(values: Array, sorted_values: Array) -> Array:
+    """Like `np.isin`, by binary search. `sorted_values` must not be empty."""
+    return np.asarray(sorted_values.take(sorted_values.searchsorted(values), mode="clip") == values)
+
+
+def rows_by_clause_words(view: View, role: str, clause: Gist, limit: int) -> list[int]:
+    """The current rows that have the most, and the rarest, of a clause's key words in one role.
+
+    `role` is the label prefix `EFFECT`, `CAUSE` or `RELATED`. For example, "The backup failed
+    because the disk was full" is found by "backup" as an effect, and by "disk" as a cause.
+    """
     memories = view.index.memories
-    lists = [memories.labelled(role + key) for key in wanted.filing()[:_MOST_WORDS]]
-    return _most_shared(view, lists, limit)
+    rows_per_word = [memories.labelled(role + key) for key in clause.filing()[:_MAX_QUERY_WORDS]]
+    return _rank_by_shared_words(view, rows_per_word, limit)
 
 
-def worded_like(view: View, text: str, limit: int) -> list[int]:
+def rows_by_words(view: View, text: str, limit: int) -> list[int]:
     """The current rows that share the most, and the rarest, words with a text."""
     memories = view.index.memories
-    codes = [*map(code, dict.fromkeys(search_terms(text)))][:_MOST_WORDS]
-    lists = [memories.owner.values[memories.words.passages(term)[-_NEWEST:]] for term in codes]
-    return _most_shared(view, [rows[np.diff(rows, prepend=-1) != 0] for rows in lists], limit)
+    rows_per_word = []
+    for term in _query_terms(text):
+        passages = memories.words.passages(code(term))[-_MAX_ROWS_PER_WORD:]
+        rows = memories.owner.values[passages]
+        is_first_of_its_memory = np.diff(rows, prepend=-1) != 0
+        rows_per_word.append(rows[is_first_of_its_memory])
+    return _rank_by_shared_words(view, rows_per_word, limit)
 
 
-def mentioning(view: View, name: str, limit: int) -> tuple[list[int], int]:
-    """The newest current rows with all the words of a name, or said by it; and how many exist."""
+def mentions_of(view: View, name: str, limit: int) -> Mentions:
+    """The newest memories that have all the words of a name, or whose speaker has that name."""
     memories = view.index.memories
-    lists = [memories.words.passages(code(term)) for term in search_terms(name)[:_MOST_WORDS]]
-    rarest, *others = sorted(lists, key=len)
-    passages = rarest[-_NEWEST:]
-    for other in others if len(passages) else ():
-        passages = passages[other.take(other.searchsorted(passages), mode="clip") == passages]
-    spoken = memories.speakers.get(phrase_code(name))
-    rows = memories.owner.values[passages]
-    newest = np.unique(current(view, np.concatenate((rows[-8 * limit :], spoken[-8 * limit :]))))
-    return newest[::-1][:limit].tolist(), len(rows) + len(spoken)
+    terms = search_terms(name)[:_MAX_QUERY_WORDS]
+    passages_per_word = [memories.words.passages(code(term)) for term in terms]
+    with_rarest_word, *with_other_words = sorted(passages_per_word, key=len)
+    passages = with_rarest_word[-_MAX_ROWS_PER_WORD:]
+    if len(passages):
+        for with_word in with_other_words:
+            passages = passages[is_in_sorted(passages, with_word)]
+    rows_in_text = memories.owner.values[passages]
+    rows_as_speaker = memories.speakers.get(phrase_code(name))
+    sample = _OVERSAMPLING * limit
+    recent = np.concatenate((rows_in_text[-sample:], rows_as_speaker[-sample:]))
+    newest_first = np.unique(current_rows(view, recent))[::-1]
+    return Mentions(newest_first[:limit].tolist(), len(rows_in_text) + len(rows_as_speaker))
 
 
-def telling_parts(view: View, entry: Entry, text: str, limit: int = 3) -> list[Range]:
-    """The passages of a memory that share most words with a text."""
-    passages = entry.analysis.passages
-    row = view.index.memories.row(entry.id)
+def best_passages(view: View, entry: Entry, text: str, limit: int = 3) -> list[Range]:
+    """The passages of a memory that share the most, and the rarest, words with a text."""
+    memories, passages = view.index.memories, entry.analysis.passages
+    row = memories.row(entry.id)
     if len(passages) == 1 or row is None:
         return [(0, len(entry.text))]
-    words, first = view.index.memories.words, int(view.index.memories.passages_of(row)[0])
+    # The index numbers the passages of all memories in one sequence.
+    first_number = int(memories.passages_of(row)[0])
     scores = np.zeros(len(passages))
-    for term in [*dict.fromkeys(search_terms(text))][:_MOST_WORDS]:
-        holders = words.passages(code(term))
-        start, end = holders.searchsorted([first, first + len(passages)])
-        scores[holders[start:end] - first] += words.rarity(np.array(len(holders)))
-    return [(passages[place].first, passages[place].last) for place in best(scores, limit)]
+    for term in _query_terms(text):
+        with_term = memories.words.passages(code(term))
+        start, end = with_term.searchsorted([first_number, first_number + len(passages)])
+        rarity = memories.words.rarity(np.array(len(with_term)))
+        scores[with_term[start:end] - first_number] += rarity
+    return [(passages[index].first, passages[index].last) for index in best(scores, limit)]
 
 
-def neighbour(view: View, entry: Entry, side: str) -> Entry | None:
-    """The current turn "before" or "after" a memory in its episode."""
+def adjacent_turn(view: View, entry: Entry, side: Literal["before", "after"]) -> Entry | None:
+    """The turn just before or after a memory in its episode, if that turn is current."""
     memories = view.index.memories
     row = memories.row(entry.id)
-    other = NO_ROW if row is None else int(memories.rows.values[side][row])
-    if other == NO_ROW or memories.status.values[other] != CURRENT:
+    adjacent_row = NO_ROW if row is None else int(memories.rows.values[side][row])
+    if adjacent_row == NO_ROW or memories.status.values[adjacent_row] != CURRENT:
         return None
-    return next(iter(view.entries([other])), None)
+    return next(iter(view.entries([adjacent_row])), None)
 
 
-def holds(view: View, link: StoredLink) -> bool:
-    """Whether a link is in force, and every memory that it rests on is current."""
-    return link.until is None and all(view.status(id) == "current" for id in link.sources)
-
-
-def aliases_in(view: View, text: str) -> list[tuple[str, str]]:
-    """Each name in a text that has an alias, with that alias; also the aliases of an alias."""
+def aliases_in(view: View, text: str) -> list[Alias]:
+    """The aliases of every name in a text, including the aliases of those aliases."""
     links = view.index.links
     if not len(links.table):
         return []
-    codes = np.concatenate(phrase_codes(unpack(pack(search_terms(text)[:_MOST_WORDS]))))
-    found = []
-    for start in dict.fromkeys(codes[links.by_node.counts(codes) > 0].tolist()):
-        known = [start]
-        names: dict[int, str] = {}
-        for node in known:
-            table = links.touching(node)
-            ids = table["id"][table["kind"] == code("same_as")][:_MOST_ALIASES]
-            for link in view.get_many(StoredLink, (id.decode() for id in ids)).values():
-                for end in (link.start, link.end):
+    term_codes = unpack(pack(search_terms(text)[:_MAX_QUERY_WORDS]))
+    phrases = np.concatenate(phrase_codes(term_codes))  # a code for each run of words in the text
+    linked_phrases = phrases[links.by_node.counts(phrases) > 0]
+    aliases = []
+    for name_code in dict.fromkeys(linked_phrases.tolist()):
+        names = _equivalent_names(view, name_code)
+        if name_code in names:
+            name = names.pop(name_code)
+            aliases += [Alias(name, other_name) for other_name in names.values()]
+    return aliases
+
+
+def _equivalent_names(view: View, name_code: int) -> dict[int, str]:
+    """A name and all those that "same_as" links join to it, each under its phrase code."""
+    names: dict[int, str] = {}
+    to_visit = [name_code]
+    for visited_code in to_visit:  # breadth first: the list grows as names are found
+        table = view.index.links.touching(visited_code)
+        ids = table["id"][table["kind"] == code("same_as")][:_MAX_ALIASES]
+        for link in view.get_many(StoredLink, (id.decode() for id in ids)).values():
+            for end in (link.start, link.end):
+                if end.startswith(NAME) and len(names) <= _MAX_ALIASES:
                     name = end.removeprefix(NAME)
-                    if name != end and len(names) <= _MOST_ALIASES:
-                        names[phrase_code(name)] = name
-            known += [other for other in names if other not in known]
-        found += [(names[start], names[other]) for other in known[1:] if start in names]
-    return found
+                    names[phrase_code(name)] = name
+        to_visit += [new_code for new_code in names if new_code not in to_visit]
+    return names
 
 
-def _most_shared(view: View, lists: list[Array], limit: int) -> list[int]:
-    lists = [rows for rows in lists if len(rows)]
-    if not lists:
+def _query_terms(text: str) -> list[str]:
+    return list(dict.fromkeys(search_terms(text)))[:_MAX_QUERY_WORDS]
+
+
+def _rank_by_shared_words(view: View, rows_per_word: list[Array], limit: int) -> list[int]:
+    """The best current rows, where a row scores the summed rarity of the words that it has."""
+    memories = view.index.memories
+    rows_per_word = [rows for rows in rows_per_word if len(rows)]
+    if not rows_per_word:
         return []
-    rarity = view.index.memories.words.rarity(np.array([len(rows) for rows in lists]))
-    lists = [rows[-_NEWEST:] for rows in lists]
-    rows, places = np.unique(np.concatenate(lists), return_inverse=True)
-    scores = np.bincount(places, np.repeat(rarity, [len(each) for each in lists]))
-    is_current = view.index.memories.status.values[rows] == CURRENT
-    found: list[int] = rows[is_current][best(scores[is_current], limit)].tolist()
-    return found
+    rarities = memories.words.rarity(np.array([len(rows) for rows in rows_per_word]))
+    rows_per_word = [rows[-_MAX_ROWS_PER_WORD:] for rows in rows_per_word]
+    distinct_rows, positions = np.unique(np.concatenate(rows_per_word), return_inverse=True)
+    weights = np.repeat(rarities, [len(rows) for rows in rows_per_word])
+    scores = np.bincount(positions, weights)
+    is_current = memories.status.values[distinct_rows] == CURRENT
+    best_rows: list[int] = distinct_rows[is_current][best(scores[is_current], limit)].tolist()
+    return best_rows

@@ -1,226 +1,329 @@
-"""Judge whether a question, or a cause, tells of the same event as a stated effect."""
+"""Score whether a target and an effect tell of the same event.
 
-import re
-from collections.abc import Callable, Sequence
+The target is the event to be explained, and the effect is an event that some memory explains. For
+the question "why did Marta quit?" and the memory "Marta resigned because of the pay freeze", the
+target is "Marta quit" and the effect is "Marta resigned". When `why` follows a trail further back,
+the target is the cause that it has just found: "the pay freeze".
+
+Clauses are compared by their gists. In a gist, `words` are the stems of the key words, which are of
+two sorts. Event words say what happened, and are grouped in `families` of near synonyms ("quit",
+"resign", "leave"). All the other words are `things`, and say to what it happened ("Marta").
+
+Every weight here is hand-set, not fitted. The pairs of clauses in tests/graph/test_why.py, which
+must or must not match, are what holds them.
+"""
+
+from collections.abc import Set
 from dataclasses import dataclass
 
-from ecphora.core import View
-from ecphora.core.indexes.arrays import Array
-from ecphora.core.models.base import Embedding, unit
-from ecphora.graph.edges import Said
-from ecphora.graph.lookup import aliases_in, neighbour
+from ecphora.graph.embeddings import EmbeddingCache
+from ecphora.graph.targets import Effect, Target
 from ecphora.language.causes.guards import TROUBLE
-from ecphora.language.codes import phrase_code
-from ecphora.language.gists import Gist, clash, coverage, differ, gist, held, joined
-from ecphora.language.grammar import is_past, pattern
+from ecphora.language.gists import Gist, clash, coverage, differ, gist, held
+from ecphora.language.grammar import pattern
 from ecphora.language.subjects import is_of_someone_else
-from ecphora.language.words import terms, tokens
+from ecphora.language.words import tokens
 
-Embed = Callable[[Sequence[str]], list[Embedding] | None]
+MIN_MATCH_SCORE = 0.56
 
-ENOUGH = 0.56  # the least score of a match; tests/graph/test_why.py has pairs on either side
-_ALIKE = 0.35  # the cosine of two single words from which they count for each other
-_MOST_EMBEDDED = 12  # clauses for one question; after that, words decide alone
-_NEARBY = 200  # characters before a clause in which its pronouns are looked for
-_FIRST_PERSON = re.compile(r"\b(?:i|me|my|myself)\b", re.IGNORECASE)
-_SECOND_PERSON = re.compile(r"\byour?\b", re.IGNORECASE)
-_PRONOUN = re.compile(r"\b(?:it|its|he|him|his|she|her|they|them|their|there|this|these)\b", re.I)
-_ROLES = ("user", "assistant", "system", "human", "agent", "tool", "ai")
+# Word overlap. A word of the target that is only in the effect's context counts for less than 1.
+_CONTEXT_WEIGHT_IF_DEPENDENT = 0.9  # "bike", in "Sam had a bike. He sold it because ..."
+_CONTEXT_WEIGHT_FOR_QUESTION = 0.6  # "Android", in "Android build. The tests failed because ..."
+_CONTEXT_WEIGHT_FOR_CAUSE = 0.3  # the same case, but a wrong step would derail the whole trail
+# "The backup failed" and "the deploy failed" share their event, which says little by itself.
+_EVENT_WEIGHT_IF_THINGS_DIFFER = 0.5
+# A cause is compared with an effect in both directions. The better direction counts for more, so
+# that "the clock drift" matches "the clock drift on the CI runners".
+_BETTER_DIRECTION_WEIGHT = 0.6
+_WORSE_DIRECTION_WEIGHT = 0.4
+
+# Meaning, which is the cosine of the two clauses' embeddings.
+_COSINE_PER_SHARED_WORDS = 0.9  # the cosine is estimated as this times the share of common words
+_SURE_ESTIMATE = 0.8  # with a higher estimate than this, the clauses are not worth embedding
+_HOPELESS_PENALTY_MARGIN = 0.1  # nor are they if their penalty is this far above their word overlap
+_MAX_BELOW_COSINE = 0.12  # a score stays this near the cosine, however few words are shared
+_MAX_ABOVE_COSINE = 0.25  # and this near, however many words are shared
+_NEAR_MISS = 0.1  # a score this far below `MIN_MATCH_SCORE` may be rescued by its unshared words
+_NEUTRAL_WORD_COSINE = 0.35  # unshared words raise the score above this cosine, and lower it below
+_MAX_UNSHARED_WORDS_ADJUSTMENT = 0.3
+
+# Penalties. Each example gives the target, then the effect.
+_DIFFERENT_EVENT_PENALTY = 0.1  # "the release was delayed", "the release was reverted"
+_UNASKED_EVENT_PENALTY = 0.12  # "the upgrade", "the upgrade failed"
+_OTHER_NAME_PENALTY = 0.3  # "Ana moved to Lisbon", "Priya moved to Lisbon"
+_SUBSTITUTED_NAME_PENALTY = 0.25  # "we chose adyen", "we chose Stripe"
+_MISSING_NAME_PENALTY = 0.08  # "the parser was rewritten in Rust", "the parser was rewritten"
+_NO_TROUBLE_PENALTY = 0.06  # "the printer is offline", "the printer arrived"
+_OTHER_TROUBLE_BONUS = 0.08  # "the backup didn't run", "the backup failed"
 
 
-@dataclass
-class Clause:
-    """A clause as it is compared.
+@dataclass(frozen=True, kw_only=True)
+class _Comparison:
+    """How the words of a target and an effect line up."""
 
-    Speakers are named all through a conversation, so they say nothing of what a clause is about.
-    They are kept apart from its words, and only rule out what happened to someone else.
+    target: Target
+    effect: Effect
+    target_gist: Gist  # the target's own gist, or that of an alias if it fits the effect better
+    overlap: float  # see `_word_overlap`
+    missing_words: set[str]  # stems of the target that the effect and its context both lack
+    extra_words: set[str]  # stems of the effect that the target lacks
+
+
+def word_score(target: Target, effect: Effect) -> float:
+    """A cheap score from 0 to 1, by shared words alone. It picks what is worth a `match_score`."""
+    if _are_about_different_people(target, effect):
+        return 0.0
+    return max(_word_overlap(wording, effect, target.is_question) for wording in target.all_gists)
+
+
+def match_score(target: Target, effect: Effect, embeddings: EmbeddingCache) -> float:
+    """Roughly from 0 to 1: half for shared words and half for meaning, less any penalties.
+
+    Clauses that contradict each other ("prices rose", "prices fell") score 0.
+    The two clauses tell of the same event if the score is at least `MIN_MATCH_SCORE`.
     """
+    comparison = _compare_words(target, effect)
+    if clash(comparison.target_gist, effect.gist) or _are_about_different_people(target, effect):
+        return 0.0
 
-    said: str
-    text: str  # without the speakers' names
-    gists: list[Gist]  # as it was said, then with each alias
-    people: frozenset[int]  # the speakers that it is of, by name or as "I"
-    context: str = ""  # what was said just before it
-    leans: bool = False  # it has a pronoun or no subject, so its context is part of it
+    estimated_cosine = _estimate_cosine(comparison)
+    estimated_score = (comparison.overlap + estimated_cosine) / 2
+    if _effect_refers_to_cause(comparison):
+        return max(MIN_MATCH_SCORE, estimated_score)
 
+    penalty = _penalty(comparison)
+    cosine = None
+    if _is_worth_embedding(comparison, estimated_cosine, penalty):
+        cosine = embeddings.cosine(target.text, _effect_with_its_subject(comparison))
+    if cosine is None:
+        return estimated_score - penalty
 
-class Matcher:
-    """Compares by words, and where they leave doubt, by meaning."""
-
-    def __init__(self, view: View, embed: Embed) -> None:
-        self.view = view
-        self._embed = embed
-        self._vectors: dict[str, Array | None] = {}
-        self._known_speakers: dict[str, frozenset[int]] = {}
-
-    def wanted(self, said: Said) -> Clause:
-        """What a cause is wanted for: a question, or the cause that was found before."""
-        text, people = self._without_speakers(said)
-        gists = [gist(text)]
-        for name, alias in aliases_in(self.view, said.text):
-            people |= self._speakers(alias)
-            rest = gists[0]._replace(words=gists[0].words - gist(name).words)
-            gists.append(rest if self._speakers(alias) else joined([rest, gist(alias)]))
-        return Clause(said.text, text, gists, people)
-
-    def effect(self, said: Said, cause: Said) -> Clause:
-        """A stated effect, with what is needed to understand it."""
-        text, people = self._without_speakers(said)
-        own, entry = gist(text), said.entry
-        if entry is None:
-            return Clause(said.text, text, [own], people)
-        if cause.entry and cause.entry.id != entry.id and _SECOND_PERSON.search(text):
-            people = self._speakers(cause.entry.who or "")  # "Why did you move?" "Because ..."
-        leans = not (own.things or people) or _PRONOUN.search(text) is not None
-        context = entry.text[max(0, said.place - _NEARBY) : said.place]
-        if leans and not said.place and (earlier := neighbour(self.view, entry, "before")):
-            context = earlier.text[-_NEARBY:]
-        elif not leans:
-            context = context.replace(cause.text, " ")
-        if said.place > _NEARBY:
-            context += " " + entry.text[:80].partition("\n")[0]  # its title
-        if not people:
-            is_of_another = re.search(r"\b(?:he|she)\b", text, re.IGNORECASE)
-            named = self._without_speakers(Said(context, None))[1] if is_of_another else None
-            people = named or self._speakers(entry.who or "" if _is_ours(text) else "")
-        return Clause(said.text, text, [own], people, f"{context} {entry.who or ''}", leans)
-
-    def by_words(self, wanted: Clause, effect: Clause, *, mutual: bool) -> float:
-        """From 0 to 1. A question may name part of an effect; a cause must match it `mutual`ly."""
-        if _are_strangers(wanted, effect, mutual):
-            return 0.0
-        return max(self._words(each, effect, mutual) for each in wanted.gists)
-
-    def score(self, wanted: Clause, effect: Clause, *, mutual: bool) -> float:
-        """From 0 to 1: half by words and half by meaning, less for whatever sets them apart."""
-        asked = max(wanted.gists, key=lambda each: self._words(each, effect, mutual))
-        own, context = effect.gists[0], gist(effect.context)
-        if clash(asked, own) or _are_strangers(wanted, effect, mutual):
-            return 0.0
-        words = self._words(asked, effect, mutual)
-        missing = {word for word in asked.words if not held(word, own) and not held(word, context)}
-        extra = {word for word in own.words if not held(word, asked)}
-        penalty = 0.1 * differ(asked, own)
-        if mutual:  # "the upgrade" is not explained by why the upgrade failed
-            penalty += 0.12 * bool(own.families and not asked.families and not asked.negated)
-        else:
-            penalty += _of_another(wanted, missing & asked.things, effect, extra)
-            if missing and (asked.negated or _is_trouble(_written(wanted.text, missing))):
-                # Trouble has many names, and what went well is never one of them.
-                told = _written(effect.text, own.words - asked.words)
-                penalty += -0.08 if own.negated or _is_trouble(told) else 0.06
-        guess = 0.45 * (words + coverage(own, asked))
-        if mutual and own.families and own.words <= asked.words and _is_definite(effect.text):
-            return max(ENOUGH, (words + guess) / 2)  # "the timeouts", of "it retried on timeout"
-        if guess > 0.8 or penalty > words + 0.1 or asked is not wanted.gists[0]:
-            return (words + guess) / 2 - penalty
-        borrowed = _written(effect.context, asked.things - own.words) if effect.leans else ""
-        meaning = self.likeness(wanted.text, f"{borrowed} {effect.text}".strip())
-        if meaning is None:
-            return (words + guess) / 2 - penalty
-        # Meaning can carry a match without words, but words can't carry one against meaning.
-        score = min(max((words + meaning) / 2, meaning - 0.12), meaning + 0.25) - penalty
-        if missing and extra and score > ENOUGH - 0.1:
-            # "Bob left" is as near "Bob was promoted" as "Bob resigned", so weigh what differs.
-            others = self.likeness(_written(wanted.text, missing), _written(effect.text, extra))
-            share = min(len(missing) / len(asked.words), len(extra) / len(own.words))
-            score += share * max(-0.3, min(0.3, (others or 0.0) - _ALIKE))
-        return score
-
-    def likeness(self, one: str, other: str) -> float | None:
-        """The cosine of two texts, unless there is no model or it has been asked enough."""
-        first = self.vector(one)
-        second = None if first is None else self.vector(other)
-        return None if first is None or second is None else float(first @ second)
-
-    def vector(self, text: str) -> Array | None:
-        if text not in self._vectors:
-            is_spent = len(self._vectors) >= _MOST_EMBEDDED
-            found = None if is_spent or not text else self._embed([text])
-            self._vectors[text] = unit(found[0].vector) if found else None
-        return self._vectors[text]
-
-    def know(self, text: str, embedding: Embedding) -> None:
-        """Take an embedding that was made before the view was opened."""
-        self._vectors[text] = unit(embedding.vector)
-
-    def _without_speakers(self, said: Said) -> tuple[str, frozenset[int]]:
-        """A clause less the speakers that it names, and who they are."""
-        named = [word for word in tokens(said.text) if self._speakers(word)]
-        text = said.text
-        for word in named:
-            text = re.sub(rf"(?<!\w){re.escape(word)}(?!\w)", "", text)
-        if said.entry and said.entry.who and _FIRST_PERSON.search(text):
-            named.append(said.entry.who)
-        return " ".join(text.split()) or said.text, frozenset().union(*map(self._speakers, named))
-
-    def _speakers(self, name: str) -> frozenset[int]:
-        """The speakers who go by a name. A role, such as "user", is an ordinary word."""
-        if name not in self._known_speakers:
-            memories = self.view.index.memories
-            is_name = bool(terms(name)) and not gist(name).words <= gist(" ".join(_ROLES)).words
-            rows = memories.speakers.latest(phrase_code(name), 16) if is_name else []
-            self._known_speakers[name] = frozenset(memories.rows.values["who"][rows].tolist())
-        return self._known_speakers[name]
-
-    def _words(self, asked: Gist, effect: Clause, mutual: bool) -> float:
-        own, context = effect.gists[0], gist(effect.context)
-        direct = {word: held(word, own) for word in asked.words}
-        if not any(direct.values()):
-            return 0.0
-        lent = 0.9 if effect.leans else 0.3 if mutual else 0.6
-        things = [max(direct[word], lent * held(word, context)) for word in asked.things]
-        recalled = context.words if effect.leans else frozenset()
-        states = [
-            max(direct[word], lent * (word in recalled)) for word in asked.words - asked.things
-        ]
-        # That two things both failed says little, unless they are the same thing.
-        state_worth = 1.0 if not things or any(things) else 0.5
-        forward = (sum(things) + state_worth * sum(states)) / len(asked.words)
-        if not mutual:
-            return forward
-        back = coverage(own, asked) * state_worth
-        if len(own.words) < 2 or len(asked.words) < 2:
-            return (forward + back) / 2
-        return 0.6 * max(forward, back) + 0.4 * min(forward, back)
+    score = _blend(comparison.overlap, cosine) - penalty
+    if score > MIN_MATCH_SCORE - _NEAR_MISS:
+        score += _unshared_words_adjustment(comparison, embeddings)
+    return score
 
 
-def _are_strangers(wanted: Clause, effect: Clause, mutual: bool) -> bool:
-    """Whether they are about different people: by their speakers, or else by their grammar."""
-    if wanted.people and effect.people:
-        return wanted.people.isdisjoint(effect.people)
-    has_alias = len(wanted.gists) > 1
-    return not (mutual or has_alias) and is_of_someone_else(
-        wanted.said, effect.said, effect.context
+def _are_about_different_people(target: Target, effect: Effect) -> bool:
+    """Judged by speakers where both clauses have some, and otherwise by grammar.
+
+    By grammar, "I sold the car" and "my cousin sold the car" are about different people.
+    """
+    if target.speakers and effect.speakers:
+        return target.speakers.isdisjoint(effect.speakers)
+    if not target.is_question or target.alias_gists:
+        return False
+    return is_of_someone_else(target.original_text, effect.original_text, effect.context)
+
+
+# Shared words
+
+
+def _compare_words(target: Target, effect: Effect) -> _Comparison:
+    def overlap(wording: Gist) -> float:
+        return _word_overlap(wording, effect, target.is_question)
+
+    target_gist = max(target.all_gists, key=overlap)
+    not_in_effect = _words_not_in(target_gist.words, effect.gist)
+    return _Comparison(
+        target=target,
+        effect=effect,
+        target_gist=target_gist,
+        overlap=overlap(target_gist),
+        missing_words=_words_not_in(not_in_effect, gist(effect.context)),
+        extra_words=_words_not_in(effect.gist.words, target_gist),
     )
 
 
-def _is_definite(text: str) -> bool:
-    return text.lower().startswith(("the ", "these ", "those ", "that "))
+def _words_not_in(words: Set[str], clause: Gist) -> set[str]:
+    """The `words` for which a clause has no match at all, not even a near synonym."""
+    return {word for word in words if not held(word, clause)}
 
 
-def _is_trouble(text: str) -> bool:
-    return pattern(TROUBLE).search(text.lower()) is not None
+def _word_overlap(target: Gist, effect: Effect, is_question: bool) -> float:
+    """From 0 to 1, the share of key words that a target and an effect have in common.
+
+    A question may name only part of an effect: "the outage" asks about "the API outage on Tuesday".
+    So only the question's words are looked for. For a cause, the effect's words are looked for too.
+    """
+    in_effect = {word: held(word, effect.gist) for word in target.words}  # each from 0 to 1
+    if not any(in_effect.values()):
+        return 0.0
+
+    context, context_weight = gist(effect.context), _context_weight(effect, is_question)
+    thing_scores = [
+        max(in_effect[word], context_weight * held(word, context)) for word in target.things
+    ]
+    # An event word in the context usually tells of another event, so it counts only if it is the
+    # very same word, and the effect can't be read without its context.
+    context_events = context.words if effect.depends_on_context else frozenset()
+    event_scores = [
+        max(in_effect[word], context_weight if word in context_events else 0.0)
+        for word in target.words - target.things
+    ]
+    things_differ = bool(thing_scores) and not any(thing_scores)
+    event_weight = _EVENT_WEIGHT_IF_THINGS_DIFFER if things_differ else 1.0
+    target_share = (sum(thing_scores) + event_weight * sum(event_scores)) / len(target.words)
+    if is_question:
+        return target_share
+
+    effect_share = coverage(effect.gist, target) * event_weight
+    if len(effect.gist.words) < 2 or len(target.words) < 2:
+        # A single word is too easily covered for its direction to be favoured: "fog", "fog lamp".
+        return (target_share + effect_share) / 2
+    worse, better = sorted((target_share, effect_share))
+    return _BETTER_DIRECTION_WEIGHT * better + _WORSE_DIRECTION_WEIGHT * worse
 
 
-def _is_ours(text: str) -> bool:
-    """Whether a clause is of its speaker without saying "I": "we moved", or just "moved"."""
-    words = text.lower().split()
-    return bool(words) and (is_past(words[0]) or not {"we", "us", "our"}.isdisjoint(words))
+def _context_weight(effect: Effect, is_question: bool) -> float:
+    if effect.depends_on_context:
+        return _CONTEXT_WEIGHT_IF_DEPENDENT
+    return _CONTEXT_WEIGHT_FOR_QUESTION if is_question else _CONTEXT_WEIGHT_FOR_CAUSE
 
 
-def _of_another(wanted: Clause, missing: set[str], effect: Clause, extra: set[str]) -> float:
-    """How far an effect seems to be of someone, or some product, that was not asked about."""
-    asked, others = _written(wanted.text, missing), _written(effect.text, extra)
-    has_other_name = any(word != word.lower() for word in others.split() if word[0].isalpha())
-    if asked != asked.lower():
-        return 0.3 if has_other_name or (effect.people and not wanted.people) else 0.08
-    if wanted.people and not effect.people and has_other_name and len(extra) == 1:
-        return 0.3
-    is_in_its_place = len(missing) == len(extra) == 1 and not effect.text.startswith(others)
-    return 0.25 if has_other_name and is_in_its_place else 0.0
+def _effect_refers_to_cause(comparison: _Comparison) -> bool:
+    """Whether the effect is a short name for an event in the target, which is a cause.
+
+    For example, the effect "the timeouts" refers to the cause "the client retried on timeout".
+    """
+    effect = comparison.effect
+    return (
+        not comparison.target.is_question
+        and bool(effect.gist.families)
+        and effect.gist.words <= comparison.target_gist.words
+        and effect.text.lower().startswith(("the ", "these ", "those ", "that "))
+    )
 
 
-def _written(text: str, stems: set[str] | frozenset[str]) -> str:
-    """The words of a text that have these stems."""
+# Penalties
+
+
+def _penalty(comparison: _Comparison) -> float:
+    target_gist, effect_gist = comparison.target_gist, comparison.effect.gist
+    penalty = _DIFFERENT_EVENT_PENALTY if differ(target_gist, effect_gist) else 0.0
+    if comparison.target.is_question:
+        return penalty + _name_penalty(comparison) + _trouble_penalty(comparison)
+    # Why an upgrade failed does not explain why there was an upgrade.
+    target_has_event = bool(target_gist.families) or target_gist.negated
+    if effect_gist.families and not target_has_event:
+        penalty += _UNASKED_EVENT_PENALTY
+    return penalty
+
+
+def _name_penalty(comparison: _Comparison) -> float:
+    """For an effect that seems to be about another person or product than the question is.
+
+    Any word with a capital letter is taken for a name.
+    """
+    target, effect = comparison.target, comparison.effect
+    missing_things = comparison.missing_words & comparison.target_gist.things
+    missing_text = _words_as_written(target.text, missing_things)
+    extra_text = _words_as_written(effect.text, comparison.extra_words)
+    has_extra_name = any(_has_capital(word) for word in extra_text.split() if word[0].isalpha())
+
+    if _has_capital(missing_text):
+        is_about_unasked_speaker = bool(effect.speakers) and not target.speakers
+        if has_extra_name or is_about_unasked_speaker:
+            return _OTHER_NAME_PENALTY
+        return _MISSING_NAME_PENALTY
+
+    # In the cases below, a name is the only word that the effect adds.
+    if not has_extra_name or len(comparison.extra_words) != 1:
+        return 0.0
+    if target.speakers and not effect.speakers:  # the name stands where the speaker should
+        return _OTHER_NAME_PENALTY
+    # The first word of a sentence has a capital whether or not it is a name.
+    if len(missing_things) == 1 and not effect.text.startswith(extra_text):
+        return _SUBSTITUTED_NAME_PENALTY
+    return 0.0
+
+
+def _trouble_penalty(comparison: _Comparison) -> float:
+    """For a question about trouble, in words that the effect lacks. A bonus is negative.
+
+    People word the same trouble in many ways, so an effect that tells of any trouble may well be
+    the one that was asked about. An effect that tells of none probably is not.
+    """
+    target_gist, effect = comparison.target_gist, comparison.effect
+    if not comparison.missing_words:
+        return 0.0
+    if not _tells_of_trouble(comparison.target.text, target_gist, comparison.missing_words):
+        return 0.0
+    if _tells_of_trouble(effect.text, effect.gist, effect.gist.words - target_gist.words):
+        return -_OTHER_TROUBLE_BONUS
+    return _NO_TROUBLE_PENALTY
+
+
+def _tells_of_trouble(text: str, text_gist: Gist, stems: Set[str]) -> bool:
+    """Whether a clause is negated, or one of its `stems` is a word such as "crash" or "late"."""
+    if text_gist.negated:
+        return True
+    return pattern(TROUBLE).search(_words_as_written(text, stems).lower()) is not None
+
+
+def _has_capital(text: str) -> bool:
+    return text != text.lower()
+
+
+# Meaning
+
+
+def _estimate_cosine(comparison: _Comparison) -> float:
+    """A stand-in for the cosine, from the share of words in common in each direction."""
+    effect_share = coverage(comparison.effect.gist, comparison.target_gist)
+    return _COSINE_PER_SHARED_WORDS * (comparison.overlap + effect_share) / 2
+
+
+def _is_worth_embedding(comparison: _Comparison, estimated_cosine: float, penalty: float) -> bool:
+    is_sure = estimated_cosine > _SURE_ESTIMATE
+    is_hopeless = penalty > comparison.overlap + _HOPELESS_PENALTY_MARGIN
+    # The model can't know that the user calls "Falcon" "Project X", so its cosine would mislead.
+    uses_alias = comparison.target_gist is not comparison.target.gist
+    return not (is_sure or is_hopeless or uses_alias)
+
+
+def _effect_with_its_subject(comparison: _Comparison) -> str:
+    """The effect as it is embedded: "bike He sold it", if "bike" is in the target and context."""
+    effect = comparison.effect
+    if not effect.depends_on_context:
+        return effect.text.strip()
+    subject = _words_as_written(effect.context, comparison.target_gist.things - effect.gist.words)
+    return f"{subject} {effect.text}".strip()
+
+
+def _blend(overlap: float, cosine: float) -> float:
+    """The mean of the word overlap and the cosine, but never far from the cosine."""
+    mean = (overlap + cosine) / 2
+    return _clamp(mean, cosine - _MAX_BELOW_COSINE, cosine + _MAX_ABOVE_COSINE)
+
+
+def _unshared_words_adjustment(comparison: _Comparison, embeddings: EmbeddingCache) -> float:
+    """Raise or lower a score by how alike in meaning the unshared words of the clauses are.
+
+    Shared words give two clauses a high cosine whatever the rest says. So "the basement flooded"
+    and "the cellar flooded" gain, because "basement" is close to "cellar", while "the printer is
+    offline" and "the printer is noisy" lose, because "offline" is far from "noisy".
+    """
+    missing_words, extra_words = comparison.missing_words, comparison.extra_words
+    if not missing_words or not extra_words:
+        return 0.0
+    cosine = embeddings.cosine(
+        _words_as_written(comparison.target.text, missing_words),
+        _words_as_written(comparison.effect.text, extra_words),
+    )
+    # The more of both clauses is unshared, the more the unshared words count.
+    unshared_share = min(
+        len(missing_words) / len(comparison.target_gist.words),
+        len(extra_words) / len(comparison.effect.gist.words),
+    )
+    limit = _MAX_UNSHARED_WORDS_ADJUSTMENT
+    return unshared_share * _clamp((cosine or 0.0) - _NEUTRAL_WORD_COSINE, -limit, limit)
+
+
+def _clamp(value: float, lowest: float, highest: float) -> float:
+    return min(max(value, lowest), highest)
+
+
+def _words_as_written(text: str, stems: Set[str]) -> str:
+    """The words of a text that have these stems, in their order and with their capitals."""
     return " ".join(dict.fromkeys(word for word in tokens(text) if gist(word).words & stems))

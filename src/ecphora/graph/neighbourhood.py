@@ -1,7 +1,9 @@
-"""`graph`: the neighbourhood of a thing, or all that a brain holds, as nodes and links."""
+"""`graph` and `whole_graph`: what lies around one thing, or all that a brain holds.
 
-from collections.abc import Callable, Iterator
-from datetime import date, datetime, time, timedelta
+Both read vertices and edges, and give them to the user as the nodes and links of a `Graph`.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
 
 from ecphora import checks
 from ecphora.core import Engine, View
@@ -10,91 +12,113 @@ from ecphora.core.records.links import StoredLink
 from ecphora.core.records.memories import Entry
 from ecphora.core.results import Link
 from ecphora.graph import lookup
-from ecphora.graph.edges import Edge, Vertex, Web, memory, thing, uncased
-from ecphora.graph.path import stands_for
+from ecphora.graph.edges import (
+    Edge,
+    Vertex,
+    Web,
+    can_stand_for,
+    memory_vertex,
+    normalise_case,
+    thing,
+)
+from ecphora.graph.periods import calendar_edges, period_vertex, rows_in_period
 from ecphora.graph.results import Graph, Node
 from ecphora.language.dates import find_dates
 
-MOST_NODES = 150
-DEEPEST = 10
-_FAN = 12  # memories at one node
-_MOST_MENTIONS = 20  # names, concepts and actions of one memory
-_PAGE = 500
+# The limits of a neighbourhood. `whole_graph` has none.
+_MAX_NODES = 150
+_MAX_DEPTH = 10
+_MAX_MEMORIES_PER_NODE = 12
+_MAX_PASSAGES_PER_MEMORY = 3
+_MAX_MENTIONS_PER_MEMORY = 20  # of names, concepts and actions together; and as many dates
+
+_MAX_NAME_WORDS = 6  # a longer cue is searched for, as a question is
+_MAX_SEARCH_HITS = 3
+_RECORDS_PER_PAGE = 500
 
 
 def neighbourhood(
     engine: Engine, cue: str, *, depth: int, search: Callable[[Engine, str, int], list[str]]
 ) -> Graph:
-    """Start from a memory's id, a period or a name; failing those, from what `search` finds.
+    """The graph around a memory's id, a period or a name; failing those, around a search's hits.
 
-    `search` is passed in because it is recall, which imports this package to answer "why".
+    `search` takes the engine, the cue and a limit, and gives ids of memories. It is recall, which
+    can't be imported here because it imports this package to answer why-questions.
     """
-    cue, depth = checks.cue(cue), checks.count(depth, "depth", 0, DEEPEST)
+    cue, depth = checks.cue(cue), checks.count(depth, "depth", 0, _MAX_DEPTH)
     with engine.view() as view:
-        if seeds := _seeds(view, cue):
-            return _grown(view, seeds, depth)
-    ids = search(engine, cue, 3)
+        if centre := _centre(view, cue):
+            return _grow(view, [centre], depth)
+    ids = search(engine, cue, _MAX_SEARCH_HITS)
     with engine.view() as view:
-        return _grown(view, [*map(memory, view.get_many(Entry, ids).values())], depth)
+        hits = [memory_vertex(entry) for entry in view.get_many(Entry, ids).values()]
+        return _grow(view, hits, depth)
 
 
 def whole_graph(engine: Engine) -> Graph:
     """Every current memory with all that it mentions and states, and every stored link."""
-    drawing = _Drawing(most=None)
+    builder = _GraphBuilder(max_nodes=None)
     with engine.view() as view:
         memories = view.index.memories
-        ids = memories.ids_of((memories.status.values == CURRENT).nonzero()[0])
+        memory_ids = memories.ids_of((memories.status.values == CURRENT).nonzero()[0])
         link_ids = view.index.catalog.ids(StoredLink.prefix)
-    for first in range(0, max(len(ids), len(link_ids)), _PAGE):
-        with engine.view() as view:  # a page at a time, so that other threads get their turn
-            web = Web(view)
-            for entry in view.get_many(Entry, ids[first : first + _PAGE]).values():
-                drawing.add_all(_of_memory(web, entry, None))
-            links = view.get_many(StoredLink, link_ids[first : first + _PAGE]).values()
-            drawing.add_all(filter(None, (web.edge(link, history=True) for link in links)))
-    for _ in ("days", "months"):
-        for vertex in [each for each in drawing.vertices.values() if each.kind == "time"]:
-            drawing.add_all(_calendar(vertex))
-    return drawing.result()
+    for offset in range(0, max(len(memory_ids), len(link_ids)), _RECORDS_PER_PAGE):
+        page = slice(offset, offset + _RECORDS_PER_PAGE)
+        with engine.view() as view:  # a view holds a lock, so other threads get it between pages
+            reader = Web(view)
+            for entry in view.get_many(Entry, memory_ids[page]).values():
+                builder.add_edges(_memory_edges(reader, entry, is_limited=False))
+            links = view.get_many(StoredLink, link_ids[page]).values()
+            edges = (reader.edge_of_link(link, history=True) for link in links)
+            builder.add_edges(edge for edge in edges if edge)
+    for _ in range(2):  # the first pass adds weeks and months, and the second adds their years
+        periods = [vertex for vertex in builder.vertices.values() if vertex.kind == "time"]
+        for period in periods:
+            builder.add_edges(calendar_edges(period))
+    return builder.graph()
 
 
-class _Drawing:
-    def __init__(self, most: int | None) -> None:
-        self.vertices: dict[str, Vertex] = {}
-        self._links: dict[tuple[str, str, str], Link] = {}
-        self._ids: dict[str, str] = {}
-        self._taken: set[str] = set()
-        self._most = most
+class _GraphBuilder:
+    """Collects vertices and edges, each once, up to a number of nodes."""
+
+    def __init__(self, max_nodes: int | None) -> None:
+        self.vertices: dict[str, Vertex] = {}  # by key, in the order added
         self.truncated = False
+        self._max_nodes = max_nodes
+        self._node_ids: dict[str, str] = {}  # by the key of the vertex
+        self._used_node_ids: set[str] = set()
+        self._links: dict[tuple[str, str, str], Link] = {}  # by start, kind and end
 
-    def add(self, vertex: Vertex) -> str:
-        """Returns the node's id. A name that reads like a day or an id is told apart from it."""
+    def add_vertex(self, vertex: Vertex) -> str:
+        """Add a vertex if it is new, and return the id of its node."""
         if vertex.key not in self.vertices:
-            id = vertex.key if vertex.kind in ("memory", "time") else vertex.text
-            while id in self._taken:
-                id += "'"
-            self.vertices[vertex.key], self._ids[vertex.key] = vertex, id
-            self._taken.add(id)
-        return self._ids[vertex.key]
+            node_id = vertex.key if vertex.kind in ("memory", "time") else vertex.text
+            while node_id in self._used_node_ids:  # such as the name "2026" and the year 2026
+                node_id += "'"
+            self.vertices[vertex.key] = vertex
+            self._node_ids[vertex.key] = node_id
+            self._used_node_ids.add(node_id)
+        return self._node_ids[vertex.key]
 
-    def add_all(self, edges: Iterator[Edge]) -> None:
+    def add_edges(self, edges: Iterable[Edge]) -> None:
         for edge in edges:
-            new = {edge.start.key, edge.end.key}.difference(self.vertices)
-            if self._most and len(self.vertices) + len(new) > self._most:
+            new_keys = {edge.start.key, edge.end.key}.difference(self.vertices)
+            if self._max_nodes and len(self.vertices) + len(new_keys) > self._max_nodes:
                 self.truncated = True
             elif edge.start.key != edge.end.key:
                 self._add_link(edge)
 
-    def result(self) -> Graph:
+    def graph(self) -> Graph:
         nodes = [
-            Node(id=self._ids[key], text=vertex.text, kind=vertex.kind)
+            Node(id=self._node_ids[key], text=vertex.text, kind=vertex.kind)
             for key, vertex in self.vertices.items()
         ]
         return Graph(nodes=nodes, links=list(self._links.values()), truncated=self.truncated)
 
     def _add_link(self, edge: Edge) -> None:
-        start, end, stored = self.add(edge.start), self.add(edge.end), edge.stored
-        evidence = edge.entry.id if edge.entry else None
+        start, end = self.add_vertex(edge.start), self.add_vertex(edge.end)
+        stored = edge.stored
+        # Only a stored link replaces an equal link, because it brings a weight and an origin.
         if (start, edge.kind, end) in self._links and not stored:
             return
         self._links[start, edge.kind, end] = Link(
@@ -103,121 +127,115 @@ class _Drawing:
             kind=edge.kind,
             weight=stored.weight if stored else 1.0,
             origin=stored.origin if stored else "text",
-            evidence=evidence,
+            evidence=edge.entry.id if edge.entry else None,
             quote=stored.quote if stored else None,
         )
 
 
-def _seeds(view: View, cue: str) -> list[Vertex]:
+def _centre(view: View, cue: str) -> Vertex | None:
+    """The vertex that a cue names, if it is a memory's id, a period or a known name."""
     if view.index.memories.row(cue) is not None:
-        return [memory(view.entry(cue))]
-    if len(cue.split()) > 6 or cue.rstrip().endswith("?"):
-        return []
-    dates = find_dates(cue, view.now.astimezone(view.zone), asking=True)
-    if dates and not (cue[: dates[0].first] + cue[dates[0].last :]).strip():
-        return [_period(view, dates[0].start, dates[0].end)]
-    name = thing(cue)
-    if Web(view).stored(name, _FAN):
-        return [name]
-    entries = view.entries(lookup.mentioning(view, uncased(cue), _FAN)[0])
-    written = (thing(each) for entry in entries for each in entry.analysis.names)
-    return [next((each for each in written if each.key == name.key), name)] if entries else []
+        return memory_vertex(view.entry(cue))
+    if len(cue.split()) > _MAX_NAME_WORDS or cue.rstrip().endswith("?"):
+        return None
+    if dates := find_dates(cue, view.now.astimezone(view.zone), asking=True):
+        date = dates[0]
+        other_words = cue[: date.first] + cue[date.last :]
+        if not other_words.strip():
+            return period_vertex(view, date.start, date.end)
+    return _known_name(view, cue)
 
 
-def _grown(view: View, seeds: list[Vertex], depth: int) -> Graph:
-    drawing, web = _Drawing(MOST_NODES), Web(view)
-    for seed in seeds:
-        drawing.add(seed)
-    done = 0
+def _known_name(view: View, name: str) -> Vertex | None:
+    """The vertex for a name, if any link or memory has that name."""
+    vertex = thing(name)
+    if Web(view).stored_edges(vertex, _MAX_MEMORIES_PER_NODE):
+        return vertex
+    mentions = lookup.mentions_of(view, normalise_case(name), _MAX_MEMORIES_PER_NODE)
+    entries = view.entries(mentions.rows)
+    # Prefer a memory's spelling, so that the cue "postgresql" is shown as "PostgreSQL".
+    for entry in entries:
+        for written in map(thing, entry.analysis.names):
+            if written.key == vertex.key:
+                return written
+    return vertex if entries else None
+
+
+def _grow(view: View, centres: list[Vertex], depth: int) -> Graph:
+    """Add the edges around the centres, breadth first, up to `depth` links away."""
+    builder, reader = _GraphBuilder(_MAX_NODES), Web(view)
+    for centre in centres:
+        builder.add_vertex(centre)
+    expanded_count = 0
     for _ in range(depth):
-        layer, done = list(drawing.vertices.values())[done:], len(drawing.vertices)
+        layer = list(builder.vertices.values())[expanded_count:]
+        expanded_count = len(builder.vertices)
         for vertex in layer:
-            if len(drawing.vertices) >= MOST_NODES:
-                drawing.truncated = True
+            if len(builder.vertices) >= _MAX_NODES:
+                builder.truncated = True
                 break
-            drawing.add_all(_around(web, vertex, drawing))
-    return drawing.result()
+            _add_edges_around(vertex, reader, builder)
+    return builder.graph()
 
 
-def _around(web: Web, vertex: Vertex, drawing: _Drawing) -> Iterator[Edge]:
-    view = web.view
+def _add_edges_around(vertex: Vertex, reader: Web, builder: _GraphBuilder) -> None:
+    view = reader.view
     if vertex.kind == "memory":
-        yield from web.stored(vertex, MOST_NODES, history=True)
-        yield from _of_memory(web, view.entry(vertex.key), _MOST_MENTIONS)
+        builder.add_edges(reader.stored_edges(vertex, _MAX_NODES, history=True))
+        builder.add_edges(_memory_edges(reader, view.entry(vertex.key), is_limited=True))
         return
+    # More rows are asked for than are shown, to learn whether any are left out.
     if vertex.kind == "time":
-        yield from _calendar(vertex)
-        kind, rows = "happened_at", _rows_in(view, vertex)
+        builder.add_edges(calendar_edges(vertex))
+        link_kind = "happened_at"
+        rows = rows_in_period(view, vertex, 2 * _MAX_MEMORIES_PER_NODE)
     else:
-        for edge in web.stated(vertex, _FAN):
-            near = next((end for end in (edge.start, edge.end) if stands_for(vertex, end)), None)
-            if near:
-                whole, part = sorted((near, vertex), key=lambda each: (-len(each.key), each.key))
-                is_retold = near.kind == vertex.kind == "clause"
-                yield Edge(whole, "similar_to" if is_retold else "involves", part, edge.entry)
+        builder.add_edges(_phrase_edges(reader, vertex))
+        link_kind = "involves"
+        rows = lookup.mentions_of(
+            view, normalise_case(vertex.text), _MAX_MEMORIES_PER_NODE + 1
+        ).rows
+    if len(rows) > _MAX_MEMORIES_PER_NODE:
+        builder.truncated = True
+    entries = view.entries(rows[:_MAX_MEMORIES_PER_NODE])
+    builder.add_edges(Edge(memory_vertex(entry), link_kind, vertex, entry) for entry in entries)
+
+
+def _phrase_edges(reader: Web, vertex: Vertex) -> Iterator[Edge]:
+    """The edges of a name, a concept, an action or a clause.
+
+    An edge may end at other words for the vertex, such as "the Redis cluster failed" for "Redis".
+    An extra edge then joins the two, from the longer to the shorter, to keep the graph connected.
+    Where the two are the same vertex, the builder drops that edge.
+    """
+    for edge in reader.stated(vertex, _MAX_MEMORIES_PER_NODE):
+        for end in (edge.start, edge.end):
+            if can_stand_for(vertex, end):
+                longer, shorter = sorted((end, vertex), key=lambda one: (-len(one.key), one.key))
+                are_both_clauses = end.kind == vertex.kind == "clause"
+                kind = "similar_to" if are_both_clauses else "involves"
+                yield Edge(longer, kind, shorter, edge.entry)
                 yield edge
-        kind, rows = "involves", lookup.mentioning(view, uncased(vertex.text), _FAN + 1)[0]
-    drawing.truncated |= len(rows) > _FAN
-    for entry in view.entries(rows[:_FAN]):
-        yield Edge(memory(entry), kind, vertex, entry)
+                break
 
 
-def _of_memory(web: Web, entry: Entry, most: int | None) -> Iterator[Edge]:
-    """What a memory states, when it was, what came before it, and what it mentions."""
-    view, own = web.view, memory(entry)
-    part = (0, entry.analysis.passages[:3][-1].last) if most else None
-    for edge in web.stated_in(entry, [part] if part else None):
-        yield Edge(own, "involves", edge.start, entry)
+def _memory_edges(reader: Web, entry: Entry, *, is_limited: bool) -> Iterator[Edge]:
+    """The edges to what a memory states, its times, the turn before it, and what it mentions.
+
+    If `is_limited`, only the opening of a long memory is read.
+    """
+    view, memory = reader.view, memory_vertex(entry)
+    opening, max_mentions = None, None
+    if is_limited:
+        last_passage = entry.analysis.passages[:_MAX_PASSAGES_PER_MEMORY][-1]
+        opening, max_mentions = (0, last_passage.last), _MAX_MENTIONS_PER_MEMORY
+
+    for edge in reader.edges_in(entry, [opening] if opening else None):
+        yield Edge(memory, "involves", edge.start, entry)
         yield edge
-    for start, end in [(entry.at, entry.at), *entry.analysis.when[:most]]:
-        yield Edge(own, "happened_at", _period(view, start, end), entry)
-    if earlier := lookup.neighbour(view, entry, "before"):
-        yield Edge(own, "after", memory(earlier), entry)
-    for mentioned in web.mentioned_in(entry, part)[:most]:
-        yield Edge(own, "involves", mentioned, entry)
-
-
-def _period(view: View, start: datetime, end: datetime) -> Vertex:
-    """The day, week, month or year that is nearest in length to a span, named as in ISO 8601."""
-    day, days = start.astimezone(view.zone).date(), (end - start).days
-    if days < 4:
-        return _time(day.isoformat())
-    if days < 20:
-        return _week(day + timedelta(days=days // 2))
-    return _time(day.isoformat()[: 7 if days < 180 else 4])
-
-
-def _time(name: str) -> Vertex:
-    return Vertex(name, name, "time")
-
-
-def _week(day: date) -> Vertex:
-    year, week, _ = day.isocalendar()
-    return _time(f"{year:04}-W{week:02}")
-
-
-def _calendar(period: Vertex) -> Iterator[Edge]:
-    """A week and a month contain a day, and a year contains those."""
-    if len(period.key) == len("2026-03-10"):
-        yield Edge(_week(date.fromisoformat(period.key)), "contains", period, None)
-        yield Edge(_time(period.key[:7]), "contains", period, None)
-    elif len(period.key) > len("2026"):
-        yield Edge(_time(period.key[:4]), "contains", period, None)
-
-
-def _rows_in(view: View, period: Vertex) -> list[int]:
-    """The current memories that were said in a period or speak of it, the newest first."""
-    name = period.key
-    if "W" in name:
-        first, days = date.fromisoformat(name), 7
-    else:
-        first = date.fromisoformat((name + "-01-01")[:10])
-        days = {4: 366, 7: 31, 10: 1}[len(name)]
-    last = first + timedelta(days=min(days, (date.max - first).days))
-    last = last.replace(day=1) if days > 7 else last
-    start, end = (datetime.combine(day, time(), view.zone) for day in (first, last))
-    memories = view.index.memories
-    spans = memories.speaking_of(start, end)
-    spoken_of = spans["row"][spans["end"] - spans["start"] <= (days + 1) * 86_400]
-    rows = [*lookup.current(view, memories.said_within(start, end))[-2 * _FAN :].tolist()]
-    return sorted({*rows, *lookup.current(view, spoken_of)[-2 * _FAN :].tolist()}, reverse=True)
+    for start, end in [(entry.at, entry.at), *entry.analysis.when[:max_mentions]]:
+        yield Edge(memory, "happened_at", period_vertex(view, start, end), entry)
+    if previous := lookup.adjacent_turn(view, entry, "before"):
+        yield Edge(memory, "after", memory_vertex(previous), entry)
+    for mention in reader.mentions_in(entry, opening)[:max_mentions]:
+        yield Edge(memory, "involves", mention, entry)

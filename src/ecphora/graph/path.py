@@ -1,250 +1,231 @@
-"""`path`: the cheapest typed way between two things, searched from both ends."""
+"""`path`: the cheapest route between two things, searched from both ends.
+
+`moves.py` says which moves a route can make, and what each one costs.
+"""
 
 import heapq
-from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple
 
 from ecphora import checks
 from ecphora.core import Engine, View
-from ecphora.core.records.memories import Entry
-from ecphora.graph import lookup
-from ecphora.graph.edges import Edge, Vertex, Web, memory, thing, uncased
+from ecphora.core.results import Memory
+from ecphora.graph.edges import Edge, Vertex, can_stand_for, memory_vertex, thing
+from ecphora.graph.moves import ALIAS_COST, MENTION_COST, Move, MoveFinder
 from ecphora.graph.results import Chain, Step
-from ecphora.language.codes import code
-from ecphora.language.gists import clash, coverage, gist
-from ecphora.language.words import search_terms
-from ecphora.memories.link_kinds import GUESSED, as_walked
-
-_MOST_WORK = 150  # of each run; see `Web.work`
-_MOST_STORED = 200  # links at one vertex
-_FAN = 6  # memories that are read at one vertex, for each way of finding them
-_COMMON = 25  # a word in more memories than this is too common to join two things
-# A stated link costs 1. Being mentioned together says less, and less still through a plain noun.
-_MENTION_COSTS = {"name": 2.5, "concept": 3.5}
-_INVOLVES = 1.3  # between a memory and what it mentions
-_MOST_MENTIONS = 30  # of one memory
-_DEAREST = 16.0
-
-
-class Move(NamedTuple):
-    """A step along an edge."""
-
-    edge: Edge
-    forward: bool
-    cost: float
-
-    @property
-    def near(self) -> Vertex:
-        return self.edge.start if self.forward else self.edge.end
-
-    @property
-    def far(self) -> Vertex:
-        return self.edge.end if self.forward else self.edge.start
-
-    def turned(self) -> "Move":
-        return self._replace(forward=not self.forward)
-
+from ecphora.memories.link_kinds import as_walked
 
 Route = tuple[Move, ...]
 
+_MAX_END_CHARS = 400
+_MAX_WORK = 150  # of one search, as a number of memories that could be read in that time
+_MAX_ROUTE_COST = 16.0  # from either end; a route that costs this much is not extended
+
 
 def path(engine: Engine, start: str, end: str) -> Chain | None:
-    """None where no way is found within the bounds of the search."""
-    given = [checks.cue(start, "start")[:400], checks.cue(end, "end")[:400]]
+    """The cheapest route, or None if none is found within the limits of the search."""
+    start = checks.cue(start, "start")[:_MAX_END_CHARS]
+    end = checks.cue(end, "end")[:_MAX_END_CHARS]
     with engine.view() as view:
-        first, last = (_vertex(view, text) for text in given)
+        first, last = _end_vertex(view, start), _end_vertex(view, end)
         if first is None or last is None:
             return None
-        route = _Search(view, (first, last), reads=False).run()
-        route = _Search(view, (first, last), reads=True).run(route)
-        return None if route is None else _chain(view, first, last, route)
+        # Stored links are quick to follow, so a search of those alone can go far. The second
+        # search also reads memories, and looks for a cheaper route than the first one found.
+        route = _Search(view, first, last, reads_memories=False).run()
+        route = _Search(view, first, last, reads_memories=True).run(route_to_beat=route)
+        return None if route is None else _as_chain(view, first, last, route)
 
 
-def stands_for(vertex: Vertex, end: Vertex, *, widely: bool = True) -> bool:
-    """Whether an edge that ends at `end` may be taken from `vertex`.
-
-    What holds of a database holds of a relational one. Taken `widely`, the reverse does too.
-    """
-    if vertex.key == end.key or "memory" in (vertex.kind, end.kind):
-        return vertex.key == end.key
-    one, other = gist(vertex.text), gist(end.text)
-    if vertex.kind == end.kind == "clause":
-        shares = sorted((coverage(one, other), coverage(other, one)))
-        return shares[0] >= 0.4 and shares[1] >= 0.7 and not clash(one, other)
-    if "clause" in (vertex.kind, end.kind):
-        name, clause = (other, one) if vertex.kind == "clause" else (one, other)
-        return coverage(name, clause) == 1  # "health check" does not name Checkout
-    return _is_a_sort_of(vertex, end) or (widely and _is_a_sort_of(end, vertex))
+class _QueuedRoute(NamedTuple):
+    cost: float
+    order: int  # of two routes with the same cost, the one that was queued first is taken first
+    destination: Vertex
+    route: Route
 
 
-def _is_a_sort_of(narrow: Vertex, wide: Vertex) -> bool:
-    return " " in narrow.text and narrow.key.endswith(wide.key)
+class _EdgeKey(NamedTuple):
+    """An edge in the direction in which it was crossed, by the keys of its vertices."""
+
+    source: str
+    kind: str
+    destination: str
+
+
+class _Frontier:
+    """One half of the search: all that has been reached from one end of the path."""
+
+    def __init__(self, origin: Vertex) -> None:
+        self.origin = origin
+        self.queue = [_QueuedRoute(0.0, 0, origin, ())]  # a heap
+        self.routes_to_vertices: dict[str, Route] = {origin.key: ()}  # the cheapest to each
+        self.routes_over_edges: dict[_EdgeKey, Route] = {}  # the first that ended with each
+        self._order = count(1)
+
+    @property
+    def next_cost(self) -> float:
+        return self.queue[0].cost if self.queue else _MAX_ROUTE_COST
+
+    def add(self, route: Route) -> None:
+        """Record a route, and queue it if it is the cheapest so far to its destination."""
+        move, cost = route[-1], _cost(route)
+        destination = move.destination
+        edge_key = _EdgeKey(move.source.key, move.edge.kind, destination.key)
+        self.routes_over_edges.setdefault(edge_key, route)
+        known_route = self.routes_to_vertices.get(destination.key)
+        if cost < _MAX_ROUTE_COST and (known_route is None or cost < _cost(known_route)):
+            self.routes_to_vertices[destination.key] = route
+            heapq.heappush(self.queue, _QueuedRoute(cost, next(self._order), destination, route))
 
 
 class _Search:
-    """Dijkstra's search from both ends, until they share a vertex or an edge.
+    """Dijkstra's search from both ends, until the two halves share a vertex or an edge."""
 
-    It is run twice. Stored links are cheap to follow, so the first run takes only those and goes
-    far. The second reads memories too, and looks for a better way than the `best` so far.
-    """
+    def __init__(self, view: View, first: Vertex, last: Vertex, *, reads_memories: bool) -> None:
+        self._move_finder = MoveFinder(view)
+        self._reads_memories = reads_memories
+        self._from_first = _Frontier(first)
+        self._from_last = _Frontier(last)
+        self._best_route: Route | None = None
 
-    def __init__(self, view: View, ends: tuple[Vertex, Vertex], *, reads: bool) -> None:
-        self.view = view
-        self.web = Web(view)
-        self.ends = ends
-        self.reads = reads
-        self.reached: list[dict[object, Route]] = [{end.key: ()} for end in ends]
-        self.best: Route | None = None
+    def run(self, route_to_beat: Route | None = None) -> Route | None:
+        """The cheapest route from the first end to the last; `route_to_beat` if none is cheaper."""
+        from_first, from_last = self._from_first, self._from_last
+        first, last = from_first.origin, from_last.origin
+        if first.key == last.key:  # the empty route, provided that the brain knows of this thing
+            return () if first.kind == "memory" or self._moves(first, last) else None
 
-    def run(self, best: Route | None = None) -> Route | None:
-        first, last = self.ends
-        if first.key == last.key:
-            return () if first.kind == "memory" or any(self._moves(first, last)) else None
-        self.best, order = best, count()
-        queues: list[list[tuple[float, int, Vertex, Route]]] = [
-            [(0.0, next(order), end, ())] for end in self.ends
-        ]
-        for visit in count():
-            ahead = [queue[0][0] if queue else _DEAREST for queue in queues]
-            is_settled = self.best is not None and sum(ahead) + 0.5 >= _cost(self.best)
-            if not any(queues) or (visit > 1 and (is_settled or self.web.work > _MOST_WORK)):
-                break
-            side = visit if visit < 2 else int(ahead[1] < ahead[0])
-            _, _, vertex, route = heapq.heappop(queues[side])
-            moves = list(self._moves(vertex, self.ends[1 - side]))
-            if not moves and not route:
-                break  # nothing is known of this end
-            for move in moves:
-                if self._reach(side, longer := (*route, move)):
-                    heapq.heappush(queues[side], (_cost(longer), next(order), move.far, longer))
-        return self.best
+        self._best_route = route_to_beat
+        for frontier in (from_first, from_last):
+            if not self._expand(frontier):  # nothing is known of this end
+                return self._best_route
+        while not self._is_finished():
+            self._expand(from_last if from_last.next_cost < from_first.next_cost else from_first)
+        return self._best_route
 
-    def _reach(self, side: int, route: Route) -> bool:
-        """Note where a route has come to. Says whether it is worth going on from there."""
-        move, own, other = route[-1], self.reached[side], self.reached[1 - side]
-        if any(earlier.edge == move.edge for earlier in route[:-1]):
-            return False
-        goal = self.ends[1 - side]
-        if move.far.key == goal.key or (goal.kind != "memory" and _names(move.far, goal)):
-            self._meet(side, route, ())
-        if (rest := other.get(move.far.key)) is not None:
-            self._meet(side, route, rest)
-        if (rest := other.get((move.far.key, move.edge.kind, move.near.key))) is not None:
-            self._meet(side, route, rest[:-1])
-        own.setdefault((move.near.key, move.edge.kind, move.far.key), route)
-        known = own.get(move.far.key)
-        if _cost(route) >= _DEAREST or (known is not None and _cost(known) <= _cost(route)):
-            return False
-        own[move.far.key] = route
-        return True
+    def _is_finished(self) -> bool:
+        from_first, from_last = self._from_first, self._from_last
+        if not (from_first.queue or from_last.queue) or self._move_finder.work > _MAX_WORK:
+            return True
+        # Any route still to be found joins two queued routes by at least the cheapest move.
+        lowest_possible_cost = from_first.next_cost + from_last.next_cost + ALIAS_COST
+        return self._best_route is not None and lowest_possible_cost >= _cost(self._best_route)
 
-    def _meet(self, side: int, route: Route, rest: Route) -> None:
-        head, tail = (rest, route) if side else (route, rest)
-        whole = (*head, *(move.turned() for move in reversed(tail)))
-        if self.best is None or _cost(whole) < _cost(self.best):
-            self.best = whole
+    def _expand(self, frontier: _Frontier) -> bool:
+        """Extend a frontier's cheapest route by every move. Returns whether there was any move."""
+        queued = heapq.heappop(frontier.queue)
+        moves = self._moves(queued.destination, goal=self._opposite(frontier).origin)
+        for move in moves:
+            if all(earlier.edge != move.edge for earlier in queued.route):
+                route = (*queued.route, move)
+                self._join_with_opposite(frontier, route)
+                frontier.add(route)
+        return bool(moves)
 
-    def _moves(self, vertex: Vertex, goal: Vertex) -> Iterator[Move]:
-        web = self.web
-        for edge in web.stated(vertex, _FAN) if self.reads else web.stored(vertex, _MOST_STORED):
-            cost = 0.5 if edge.kind == "same_as" else 1.0
-            if edge.stored and edge.stored.origin in GUESSED:
-                cost = 5.0 - min(edge.stored.weight, 1.0)
-            is_end = vertex in self.ends
-            near = [stands_for(vertex, end, widely=is_end) for end in (edge.start, edge.end)]
-            if any(near):
-                forward = near[0] and edge.end.key != vertex.key
-                is_exact = (edge.start if forward else edge.end).key == vertex.key
-                yield Move(edge, forward, cost + 0.1 * (not is_exact))
-        if not self.reads or self._has_stated_way():
-            return
-        if vertex.kind == "memory":
-            entry = self.view.entry(vertex.key)
-            for other in self._mentioned(entry, goal.text, goal):
-                yield Move(Edge(vertex, "involves", other, entry), True, _INVOLVES)
-        elif vertex.kind == "clause":
-            yield from self._within(vertex)
+    def _moves(self, vertex: Vertex, goal: Vertex) -> list[Move]:
+        finder = self._move_finder
+        is_end = vertex in (self._from_first.origin, self._from_last.origin)
+        moves = list(
+            finder.along_edges(vertex, reads_memories=self._reads_memories, is_end_of_path=is_end)
+        )
+        # A route of stated links, however long, is better than a route through a mere mention.
+        if self._reads_memories and not self._has_fully_stated_route():
+            moves += finder.through_mentions(vertex, goal)
+        return moves
+
+    def _has_fully_stated_route(self) -> bool:
+        route = self._best_route
+        return route is not None and all(move.cost < MENTION_COST for move in route)
+
+    def _opposite(self, frontier: _Frontier) -> _Frontier:
+        return self._from_last if frontier is self._from_first else self._from_first
+
+    def _join_with_opposite(self, frontier: _Frontier, route: Route) -> None:
+        """Look for whole routes, in each way that `route` can meet the other half of the search."""
+        opposite, move = self._opposite(frontier), route[-1]
+        reached, goal = move.destination, opposite.origin
+        if reached.key == goal.key or (goal.kind != "memory" and _contains(reached, goal)):
+            self._keep_if_cheapest(frontier, route, ())
+        if (to_same_vertex := opposite.routes_to_vertices.get(reached.key)) is not None:
+            self._keep_if_cheapest(frontier, route, to_same_vertex)
+        edge_from_other_side = _EdgeKey(reached.key, move.edge.kind, move.source.key)
+        if (over_same_edge := opposite.routes_over_edges.get(edge_from_other_side)) is not None:
+            # Both routes end with this edge, and the whole route must cross it only once.
+            self._keep_if_cheapest(frontier, route, over_same_edge[:-1])
+
+    def _keep_if_cheapest(self, frontier: _Frontier, route: Route, opposite_route: Route) -> None:
+        """Join a route from `frontier` with the route from the other end that it meets."""
+        if frontier is self._from_first:
+            from_first, from_last = route, opposite_route
         else:
-            yield from self._beside(vertex, goal)
-
-    def _has_stated_way(self) -> bool:
-        """A way on which every link is stated is better than any mention, however long it is."""
-        return self.best is not None and all(move.cost < _INVOLVES for move in self.best)
-
-    def _within(self, clause: Vertex) -> Iterator[Move]:
-        """From a clause to the names in it."""
-        for entry in self.view.entries(lookup.mentioning(self.view, clause.text, 1)[0]):
-            for name in entry.analysis.names:
-                if name in clause.text:
-                    yield Move(Edge(clause, "involves", thing(name), entry), True, 1.0)
-
-    def _beside(self, vertex: Vertex, goal: Vertex) -> Iterator[Move]:
-        """To the memories that mention a thing, and to whatever else they mention."""
-        rows, total = lookup.mentioning(self.view, uncased(vertex.text), _FAN)
-        if total > _FAN and goal.kind != "memory":
-            rows = lookup.mentioning(self.view, f"{vertex.text} {goal.text}", 1)[0] + rows
-        for entry in self.view.entries(dict.fromkeys(rows)):
-            if goal.key == entry.id or self.view.links(entry.id, 1):
-                yield Move(Edge(memory(entry), "involves", vertex, entry), False, _INVOLVES)
-            for other in self._mentioned(entry, f"{vertex.text} {goal.text}", goal):
-                if not stands_for(vertex, other):
-                    cost = _MENTION_COSTS[other.kind]
-                    yield Move(Edge(vertex, "co_occurs", other, entry), True, cost)
-
-    def _mentioned(self, entry: Entry, words: str, goal: Vertex) -> list[Vertex]:
-        [part] = lookup.telling_parts(self.view, entry, words, 1)
-        mentioned = self.web.mentioned_in(entry, part)[:_MOST_MENTIONS]
-        found = [each for each in mentioned if each.kind == "name" or self._is_telling(each)]
-        has_goal = set(search_terms(goal.text)) <= set(search_terms(entry.text[part[0] : part[1]]))
-        return [goal, *found] if has_goal and goal.kind != "memory" else found
-
-    def _is_telling(self, vertex: Vertex) -> bool:
-        """Whether a plain noun is rare enough to join two things that both mention it."""
-        postings = self.view.index.memories.words.postings
-        counts = (len(postings.latest(code(term), _COMMON)) for term in search_terms(vertex.text))
-        return vertex.kind == "concept" and min(counts) < _COMMON
-
-
-def _names(vertex: Vertex, goal: Vertex) -> bool:
-    return vertex.kind != "memory" and stands_for(goal, vertex) and len(vertex.key) >= len(goal.key)
+            from_first, from_last = opposite_route, route
+        whole_route = (*from_first, *(move.reversed() for move in reversed(from_last)))
+        if self._best_route is None or _cost(whole_route) < _cost(self._best_route):
+            self._best_route = whole_route
 
 
 def _cost(route: Route) -> float:
     return sum(move.cost for move in route)
 
 
-def _vertex(view: View, text: str) -> Vertex | None:
-    if view.index.memories.row(text) is None:
-        return thing(text)
-    return None if view.status(text) == "forgotten" else memory(view.entry(text))
+def _contains(vertex: Vertex, end: Vertex) -> bool:
+    """Whether a vertex is an end of the path, or a longer phrase or clause that names that end.
+
+    For example, "the API outage" contains "outage".
+    """
+    if vertex.kind == "memory":
+        return False
+    return can_stand_for(end, vertex) and len(vertex.key) >= len(end.key)
 
 
-def _into_clause(end: Vertex, move: Move) -> Move | None:
-    """The step from a name to the clause that it is in, where a route sets out from that clause."""
-    clause, entry = move.near, move.edge.entry
-    for name in map(thing, entry.analysis.names if entry and clause.kind == "clause" else ()):
-        if name.key == end.key != clause.key:
-            return Move(Edge(clause, "involves", name, entry), False, 0.0)
+def _end_vertex(view: View, name_or_id: str) -> Vertex | None:
+    """The vertex for an end as the user gave it. None for the id of a forgotten memory."""
+    if view.index.memories.row(name_or_id) is None:
+        return thing(name_or_id)
+    if view.status(name_or_id) == "forgotten":
+        return None
+    return memory_vertex(view.entry(name_or_id))
+
+
+def _as_chain(view: View, first: Vertex, last: Vertex, route: Route) -> Chain:
+    if route and (into_clause := _move_into_clause(first, route[0])):
+        route = (into_clause, *route)
+    if route and (into_clause := _move_into_clause(last, route[-1].reversed())):
+        route = (*route, into_clause.reversed())
+    # The user may have asked for "outage" where the first link is about "the API outage". The chain
+    # shows the longer words, since the link is true of those.
+    if route and _contains(route[0].source, first):
+        first = route[0].source
+
+    first_memory = view.memory(first.key) if first.kind == "memory" else None
+    steps = [Step(text=first.text, memory=first_memory)]
+    steps += [_as_step(view, move) for move in route]
+    # One stated link scores 1, and four score 0.5.
+    score = 1 / max(_cost(route), 1.0) ** 0.5
+    return Chain(steps=steps, score=round(score, 3))
+
+
+def _move_into_clause(end: Vertex, move: Move) -> Move | None:
+    """A free move from a name to the clause that `move` sets out from, if the name is in it.
+
+    The search treats "Alice rotated the key" as standing for "Alice". The chain shows that step.
+    """
+    clause, entry = move.source, move.edge.entry
+    if entry is None or clause.kind != "clause" or clause.key == end.key:
+        return None
+    for name in map(thing, entry.analysis.names):
+        if name.key == end.key:
+            return Move(Edge(clause, "involves", name, entry), forward=False, cost=0.0)
     return None
 
 
-def _chain(view: View, first: Vertex, last: Vertex, route: Route) -> Chain:
-    def step(vertex: Vertex, move: Move | None) -> Step:
-        entry = move.edge.entry if move else None
-        id = vertex.key if vertex.kind == "memory" else entry and entry.id
-        evidence = view.memory(id) if id else None
-        if move is None:
-            return Step(text=vertex.text, memory=evidence)
-        link, reverse = as_walked(move.edge.kind, move.forward)
-        origin = move.edge.stored.origin if move.edge.stored else "text"
-        return Step(text=vertex.text, link=link, reverse=reverse, memory=evidence, origin=origin)
-
-    if route and (inward := _into_clause(first, route[0])):
-        route = (inward, *route)
-    if route and (outward := _into_clause(last, route[-1].turned())):
-        route = (*route, outward.turned())
-    # Where an end is only part of a clause or a phrase, that is what the link is of.
-    opening = route[0].near if route and _names(route[0].near, first) else first
-    steps = [step(opening, None), *(step(move.far, move) for move in route)]
-    return Chain(steps=steps, score=round(1 / max(_cost(route), 1.0) ** 0.5, 3))
+def _as_step(view: View, move: Move) -> Step:
+    edge, destination = move.edge, move.destination
+    evidence: Memory | None
+    if destination.kind == "memory":
+        evidence = view.memory(destination.key)
+    else:
+        evidence = view.memory(edge.entry.id) if edge.entry else None
+    link, reverse = as_walked(edge.kind, move.forward)
+    origin = edge.stored.origin if edge.stored else "text"
+    return Step(text=destination.text, link=link, reverse=reverse, memory=evidence, origin=origin)

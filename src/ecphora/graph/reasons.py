@@ -1,317 +1,305 @@
-"""Find the known causes of one thing: a single step of `why`."""
+"""Find the known causes of one event: a single step of `why`.
+
+A step gathers statements of cause (candidates.py), scores how well the effect of each matches the
+target, which is the event to be explained (matching.py), and keeps the best.
+
+The thresholds here are hand-set, not fitted. tests/graph/test_why.py is what holds them.
+"""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from dataclasses import replace
+from datetime import datetime
+from typing import NamedTuple
 
-import numpy as np
-
-from ecphora.core.indexes.arrays import best
-from ecphora.core.records.links import StoredLink
+from ecphora.core import View
 from ecphora.core.records.memories import Entry
-from ecphora.core.records.structure import EFFECT, EXPLAINS
-from ecphora.graph import lookup
-from ecphora.graph.edges import LONGEST_STEP, Said, Vertex, Web, causes_within, sides
-from ecphora.graph.matching import ENOUGH, Clause, Matcher
-from ecphora.language.causes.deeds import blamed_thing, change_to
+from ecphora.graph.candidates import CandidateFinder, Reason
+from ecphora.graph.embeddings import EmbeddingCache
+from ecphora.graph.matching import MIN_MATCH_SCORE, match_score, word_score
+from ecphora.graph.questions import WhyQuestion
+from ecphora.graph.statements import Clause
+from ecphora.graph.targets import ClauseParser, Effect, Target
 from ecphora.language.choices import read_choice, rival_in
 from ecphora.language.dates import DateMention, find_dates
 from ecphora.language.gists import coverage, gist, joined
 from ecphora.language.grammar import AUXILIARIES, verb_of
 from ecphora.language.words import terms
-from ecphora.memories.link_kinds import EFFECT_FIRST, GUESSED
 
-_BY_WORDS = 10  # memories that are read for one step
-_BY_MEANING = 2
-_FEW_WORDS = 0.3  # with a smaller share in common, only closeness in meaning earns a comparison
-_WEIGHED = 8  # the effects among them that are compared in full
-_MOST_SCANS = 3  # of the vector index, for one question
-_CLOSE_IN_MEANING = 0.35
-_MARGIN = 0.2  # a match this far behind the best one is of some other event
-_TOLD_TOGETHER = timedelta(minutes=10)  # so close, the order of telling is not that of events
-_OLDEST_CHANGE = timedelta(days=30)
+# The kinds of statement that give no cause: one gives a fix, and the other denies a cause.
+NON_CAUSAL_KINDS = ("resolved_by", "ruled_out")
 
+# The full score may need embeddings, so the cheap score by words picks the candidates that get one.
+_MIN_WORD_SCORE = 0.3
+_MAX_FULLY_SCORED = 8
+_MAX_WORD_SCORE_GAP = 0.35  # once there is a match, skip candidates this far behind the first
 
-@dataclass(frozen=True)
-class Reason:
-    """One statement of a cause, and how well its effect fits what was wanted."""
+_MAX_SCORE_GAP = 0.2  # a match this far behind the best is taken to be about another event
+_MIN_SAME_CLAUSE_SHARE = 0.85  # of each clause's key words, for two clauses to say the same
 
-    kind: str
-    cause: Said
-    effect: Said
-    origin: str = "text"
-    is_whole: bool = False  # the cause is a whole memory
-    is_close: bool = False  # its memory is among the nearest in meaning to what was wanted
-    score: float = 0.0
+# Added to the score when a question names a rival: "why PostgreSQL rather than MongoDB?".
+_RIVAL_BONUS = 0.15
+# Added to the score when a question gives a date: "what caused Monday's outage?".
+_EFFECT_HAS_DATE_BONUS = 0.25  # the effect itself says "Monday"
+_MEMORY_HAS_DATE_BONUS = 0.2  # the memory says "Monday" elsewhere, or was written on Monday
+# Taken from the score in the same case.
+_EFFECT_HAS_OTHER_DATE_PENALTY = 1.0  # the effect says "Tuesday", which rules it out
+_NO_MATCHING_DATE_PENALTY = 0.05
 
-    @property
-    def key(self) -> tuple[str, str]:
-        return self.cause.text, self.effect.text
+_MAX_SUBJECT_WORDS = 4
+_PERSONAL_PRONOUN = re.compile(r"(?:he|she|they)\b", re.IGNORECASE)
 
 
-class Reasons:
-    def __init__(self, matcher: Matcher) -> None:
-        self.view = matcher.view
-        self._matcher = matcher
-        self._web = Web(self.view)
-        self._scans = 0
+class _Candidate(NamedTuple):
+    reason: Reason
+    effect: Effect  # the reason's effect, prepared for comparison
+    word_score: float
 
-    def for_question(self, text: str, dates: list[DateMention], dated: str) -> list[Reason]:
-        """Best first. `text` is without its `dates`, whose words are in `dated`."""
-        choice = read_choice(text)
-        wanted = self._matcher.wanted(Said(choice.text, None))
-        candidates = self._candidates(wanted, f"{dated} {choice.rival}")
-        # Whoever asks "why did Bob wipe the disk?" has no use for "Bob".
-        news = [each for each in candidates if not _is_known(each, text)]
-        found = self._matched(wanted, news, mutual=False)
-        if choice.rival:
-            found = [
-                replace(each, score=each.score + _rivalry(each, choice.rival)) for each in found
-            ]
-        if dates:
-            found = [
-                replace(each, score=each.score + self._timeliness(each, dates, dated))
-                for each in found
-            ]
-        # All parts of a record share its title. Asked of that, start from the decision.
-        found = self._sifted(found)
-        effects = [each.effect for each in found]
-        return [each for each in found if not (each.is_whole and each.cause in effects)] or found
 
-    def for_cause(self, reason: Reason) -> list[Reason]:
-        """What lies behind the cause that a reason gives, best first."""
-        cause = reason.cause
-        wanted = self._matcher.wanted(cause._replace(text=_with_subject(reason)))
-        others = [each for each in self._candidates(wanted, "") if not _restates(each, reason)]
-        found = self._matched(wanted, others, mutual=True)
-        found = [each for each in found if not _mends(each.cause, reason.effect)]
-        if reason.is_whole and cause.entry:
-            found += self.for_memory(cause.entry)
-        if cause.entry:  # "X because of Y, which came from Z" needs no matching
-            own = self._stated_in(cause.entry, cause.text)
-            found += [replace(each, score=1.0) for each in own if each.effect == cause]
-        return self._sifted(found)
+class ReasonFinder:
+    """Serves one call of `why`."""
+
+    def __init__(self, view: View, embeddings: EmbeddingCache) -> None:
+        self._view = view
+        self._embeddings = embeddings
+        self._parser = ClauseParser(view)
+        self._candidates = CandidateFinder(view, embeddings)
+
+    def for_question(self, question: WhyQuestion) -> list[Reason]:
+        """The reasons that answer a question, best first."""
+        # Of "PostgreSQL over MongoDB", only "PostgreSQL" has to match. "MongoDB" is the rival.
+        choice = read_choice(question.event)
+        target = self._parser.target(Clause(choice.text, None), is_question=True)
+        candidates = [
+            reason
+            for reason in self._candidates.for_target(
+                target, f"{question.date_words} {choice.rival}"
+            )
+            if not _question_already_gives_cause(question.event, reason)
+        ]
+        matches = []
+        for reason in self._matches(target, candidates):
+            score = reason.score
+            if choice.rival:
+                score += _rival_bonus(reason, choice.rival)
+            if question.dates:
+                score += self._date_adjustment(reason.effect, question)
+            matches.append(replace(reason, score=score))
+        return _without_consequences(_best_distinct(matches))
+
+    def for_cause(self, step: Reason) -> list[Reason]:
+        """The reasons that explain the cause in `step`, the latest step of a trail; best first."""
+        cause = step.cause
+        resolved_cause = cause._replace(text=_cause_with_pronoun_resolved(step))
+        target = self._parser.target(resolved_cause, is_question=False)
+        candidates = [
+            reason for reason in self._candidates.for_target(target) if not _repeats(reason, step)
+        ]
+        matches = [
+            reason
+            for reason in self._matches(target, candidates)
+            if not _is_aim_to_fix(reason.cause, step.effect)
+        ]
+        if cause.entry:
+            if step.cause_is_whole_memory:
+                matches += self.for_memory(cause.entry)
+            # In "X because of Y, which came from Z", the very same clause Y is a cause and then
+            # an effect, so it needs no matching.
+            for reason in self._candidates.stated_in(cause.entry, cause.text):
+                if reason.effect == cause:
+                    matches.append(replace(reason, score=1.0))
+        return _best_distinct(matches)
 
     def for_memory(self, entry: Entry) -> list[Reason]:
-        """The causes that a memory gives, and those that are linked to it."""
-        linked = self._linked(self.view.links(entry.id, 8 * _BY_WORDS))
-        own = [each for each in linked if each.effect.entry and each.effect.entry.id == entry.id]
-        found = [*own, *self._stated_in(entry, entry.text[:LONGEST_STEP])]
-        return [replace(each, score=1.0) for each in found if each.kind not in _NO_REASON]
-
-    def change_behind(self, reason: Reason) -> list[Reason]:
-        """Where trouble is blamed on a thing, the latest report that someone had changed it."""
-        effect = reason.effect.entry
-        if not effect or reason.is_whole or reason.kind in _NO_REASON:
-            return []
-        if not (thing := blamed_thing(reason.cause.text, reason.effect.text)):
-            return []
-        entries = self.view.entries(lookup.mentioning(self.view, thing.lower(), 2 * _BY_WORDS)[0])
-        for entry in sorted(entries, key=_happened, reverse=True):
-            if _may_precede(entry, effect) and (
-                span := change_to(thing, entry.text[:LONGEST_STEP])
-            ):
-                deed = Said(entry.text[slice(*span)], entry, span[0])
-                return [Reason("involves", deed, reason.cause)]
-        return []
-
-    def _candidates(self, wanted: Clause, hints: str) -> list[Reason]:
-        view, words = self.view, joined([*wanted.gists, gist(hints)])
-        rows = lookup.filed_under(view, EFFECT, words, _BY_WORDS)
-        rows += self._near(lookup.worded_like(view, f"{wanted.text} {hints}", _BY_WORDS))
-        close = self._meaning_like(wanted.text)
-        found: list[Reason] = []
-        for entry in view.entries(row for row in dict.fromkeys(rows) if row not in close):
-            found += self._stated_in(entry, wanted.text)
-        for entry in view.entries(close):
-            found += [replace(each, is_close=True) for each in self._stated_in(entry, wanted.text)]
-        labels = [EFFECT + key for key in words.filing()[: 2 * _BY_WORDS]]
-        links = [link for label in labels for link in view.find(StoredLink, label, _BY_WORDS)]
-        return list(
-            {each.key + _source(each): each for each in found + self._linked(links)}.values()
-        )
-
-    def _near(self, rows: list[int]) -> list[int]:
-        """Of some rows and the two turns after each, those that give a cause."""
-        memories = self.view.index.memories
-        after = memories.rows.values["after"]
-        following = [int(after[row]) for row in rows if after[row] >= 0]
-        following += [int(after[row]) for row in following if after[row] >= 0]
-        near, explaining = np.array(rows + following, dtype=np.intp), memories.labelled(EXPLAINS)
-        if not len(explaining):
-            return []
-        explains = (
-            explaining.take(explaining.searchsorted(near.astype(np.uint32)), mode="clip") == near
-        )
-        found: list[int] = lookup.current(self.view, near[explains]).tolist()
-        return found
-
-    def _meaning_like(self, text: str) -> list[int]:
-        """The memories that give a cause and are closest in meaning to a text."""
-        memories, vectors = self.view.index.memories, self.view.index.vectors
-        self._scans += 1
-        explaining = memories.labelled(EXPLAINS)
-        vector = (
-            self._matcher.vector(text) if len(explaining) and self._scans <= _MOST_SCANS else None
-        )
-        if vector is None or len(vector) != vectors.size:
-            return []
-        barred = np.ones(len(memories), dtype=np.bool_)
-        barred[explaining] = False
-        passages = vectors.nearest(
-            vector, 40, barred.take(memories.owner.values) | memories.hidden.values
-        )
-        cosines = vectors.units(passages) @ vector
-        closest = [
-            place for place in best(cosines, _BY_MEANING) if cosines[place] > _CLOSE_IN_MEANING
+        """The causes that are linked to a memory, and those that it states. All score 1."""
+        return [
+            replace(reason, score=1.0)
+            for reason in self._candidates.for_memory(entry)
+            if reason.kind not in NON_CAUSAL_KINDS
         ]
-        found: list[int] = memories.owner.values[passages[closest]].tolist()
-        return found
 
-    def _stated_in(self, entry: Entry, text: str) -> Iterator[Reason]:
-        for stated in causes_within(entry, lookup.telling_parts(self.view, entry, text)):
-            if found := sides(self.view, entry, stated):
-                yield Reason(stated.kind, *found)
-
-    def _linked(self, links: list[StoredLink]) -> list[Reason]:
-        found = []
-        for link in {link.id: link for link in links if link.kind in EFFECT_FIRST}.values():
-            if link.weight and link.origin not in GUESSED and (edge := self._web.edge(link)):
-                effect, cause = (
-                    (edge.start, edge.end) if EFFECT_FIRST[link.kind] else (edge.end, edge.start)
-                )
-                said = (self._said(cause, edge.entry), self._said(effect, edge.entry))
-                found.append(Reason(link.kind, *said, link.origin, cause.kind == "memory"))
-        return found
-
-    def _said(self, end: Vertex, evidence: Entry | None) -> Said:
-        return Said(end.text, self.view.entry(end.key) if end.kind == "memory" else evidence)
-
-    def _matched(self, wanted: Clause, candidates: list[Reason], *, mutual: bool) -> list[Reason]:
-        matcher, ranked = self._matcher, []
-        for reason in candidates:
-            if reason.kind == "resolved_by" and not _asks_of_a_fix(wanted, mutual):
+    def _matches(self, target: Target, reasons: list[Reason]) -> list[Reason]:
+        """The reasons whose effect is the same event as the target, each with its score."""
+        candidates = self._ranked_by_words(target, reasons)
+        matches: list[Reason] = []
+        for rank, candidate in enumerate(candidates):
+            if matches and candidate.word_score < candidates[0].word_score - _MAX_WORD_SCORE_GAP:
                 continue
-            effect = matcher.effect(_as_asked(reason, wanted), reason.cause)
-            if reason.kind == "prevents":
-                effect.gists[0] = effect.gists[0]._replace(negated=True)
-            elif reason.kind == "resolved_by":
-                effect.gists[0] = joined([effect.gists[0], gist("fixed")])
-            ranked.append((matcher.by_words(wanted, effect, mutual=mutual), reason, effect))
-        ranked.sort(key=lambda each: -each[0])
-        found: list[Reason] = []
-        for place, (words, reason, effect) in enumerate(ranked):
-            is_outdone = bool(found) and words < ranked[0][0] - 0.35
-            is_likely = words == 1 or (words > _FEW_WORDS and place < _WEIGHED)
-            if is_outdone or not (is_likely or reason.is_close):
-                continue
-            if (score := matcher.score(wanted, effect, mutual=mutual)) >= ENOUGH:
-                found.append(replace(reason, score=score))
-        return found
+            if _deserves_full_score(candidate, rank):
+                score = match_score(target, candidate.effect, self._embeddings)
+                if score >= MIN_MATCH_SCORE:
+                    matches.append(replace(candidate.reason, score=score))
+        return matches
 
-    def _timeliness(self, reason: Reason, dates: list[DateMention], dated: str) -> float:
-        """Monday's outage does not explain Tuesday's."""
-        entry, effect = reason.effect.entry, reason.effect.text
+    def _ranked_by_words(self, target: Target, reasons: list[Reason]) -> list[_Candidate]:
+        # "The crash was fixed by a restart" says what fixed the crash, and not what caused it.
+        asks_about_a_fix = target.is_question and "fix" in target.gist.families
+        candidates = []
+        for reason in reasons:
+            if reason.kind != "resolved_by" or asks_about_a_fix:
+                effect = self._effect_to_compare(reason, target)
+                candidates.append(_Candidate(reason, effect, word_score(target, effect)))
+        return sorted(candidates, key=lambda candidate: -candidate.word_score)
+
+    def _effect_to_compare(self, reason: Reason, target: Target) -> Effect:
+        """The event that a reason really explains, which depends on the reason's kind."""
+        effect = self._parser.effect(_effect_as_rejection(reason, target), reason.cause)
+        if reason.kind == "prevents":  # "the firewall blocks webhooks" explains "no webhooks"
+            return replace(effect, gist=effect.gist._replace(negated=True))
+        if reason.kind == "resolved_by":  # what is explained is "the crash was fixed"
+            return replace(effect, gist=joined([effect.gist, gist("fixed")]))
+        return effect
+
+    def _date_adjustment(self, effect: Clause, question: WhyQuestion) -> float:
+        """What to add to a score, so that Monday's outage is not taken for Tuesday's."""
+        entry = effect.entry
         if entry is None:
             return 0.0
-        own = find_dates(effect, entry.at.astimezone(self.view.zone))
-        spans = [(date.start, date.end) for date in own] or list(entry.analysis.when)
-        names_it = bool(terms(dated)) and set(terms(dated)) <= set(terms(effect))
-        if names_it or any(_overlaps(dates, *span) for span in spans):
-            return 0.25 if own else 0.2
-        if own:
-            return -1.0
-        return 0.2 if _overlaps(dates, entry.at, entry.at) else -0.05
-
-    def _sifted(self, found: list[Reason]) -> list[Reason]:
-        """Leave out what was later ruled out, what is said twice, and what fits far worse."""
-        denials = [each for each in found if each.kind == "ruled_out"]
-        kept: list[Reason] = []
-        for reason in sorted(found, key=lambda each: (-round(each.score, 2), -_time(each))):
-            if reason.score < max(ENOUGH, kept[0].score - _MARGIN if kept else 0):
-                break
-            later = [each for each in denials if _time(each) >= _time(reason)]
-            if not any(is_same(reason.cause.text, other.cause.text) for other in kept + later):
-                kept += [] if reason.kind == "ruled_out" else [reason]
-        return kept
+        effect_dates = find_dates(effect.text, entry.at.astimezone(self._view.zone))
+        periods = [(date.start, date.end) for date in effect_dates] or list(entry.analysis.when)
+        # "Tuesday" in an old memory is an earlier day than "Tuesday" in a question asked today,
+        # but whoever uses the same words most likely means that memory.
+        date_terms = set(terms(question.date_words))
+        has_same_words = bool(date_terms) and date_terms <= set(terms(effect.text))
+        has_same_period = any(_overlaps_any(question.dates, start, end) for start, end in periods)
+        if has_same_words or has_same_period:
+            return _EFFECT_HAS_DATE_BONUS if effect_dates else _MEMORY_HAS_DATE_BONUS
+        if effect_dates:
+            return -_EFFECT_HAS_OTHER_DATE_PENALTY
+        if _overlaps_any(question.dates, entry.at, entry.at):
+            return _MEMORY_HAS_DATE_BONUS
+        return -_NO_MATCHING_DATE_PENALTY
 
 
-_NO_REASON = ("resolved_by", "ruled_out")
+def are_same_clause(text: str, other_text: str) -> bool:
+    """Whether two clauses have nearly all their key words in common."""
+    if text == other_text:
+        return True
+    one, other = gist(text), gist(other_text)
+    return min(coverage(one, other), coverage(other, one)) > _MIN_SAME_CLAUSE_SHARE
 
 
-def is_same(one: str, other: str) -> bool:
-    """Whether two clauses have nearly all their words in common."""
-    first, second = gist(one), gist(other)
-    return one == other or min(coverage(first, second), coverage(second, first)) > 0.85
+def _deserves_full_score(candidate: _Candidate, rank: int) -> bool:
+    if candidate.word_score == 1 or candidate.reason.is_close_in_meaning:
+        return True
+    return candidate.word_score > _MIN_WORD_SCORE and rank < _MAX_FULLY_SCORED
 
 
-def _asks_of_a_fix(wanted: Clause, mutual: bool) -> bool:
-    return not mutual and "fix" in wanted.gists[0].families
+def _best_distinct(matches: list[Reason]) -> list[Reason]:
+    """The matches, best first, without weak ones, repeated causes and causes ruled out since.
+
+    Of two matches with nearly the same score, the newer comes first.
+    """
+    denials = [reason for reason in matches if reason.kind == "ruled_out"]
+    ranked = sorted(matches, key=lambda reason: (-round(reason.score, 2), -_stated_at(reason)))
+    kept: list[Reason] = []
+    for reason in ranked:
+        is_far_behind = bool(kept) and reason.score < kept[0].score - _MAX_SCORE_GAP
+        if reason.score < MIN_MATCH_SCORE or is_far_behind:
+            break
+        if reason.kind == "ruled_out":
+            continue
+        later_denials = [denial for denial in denials if _stated_at(denial) >= _stated_at(reason)]
+        if not _shares_cause(reason, kept) and not _shares_cause(reason, later_denials):
+            kept.append(reason)
+    return kept
 
 
-def _as_asked(reason: Reason, wanted: Clause) -> Said:
-    """Asked of MySQL alone, "we chose Postgres over MySQL" says that it was not chosen."""
-    effect, asked = reason.effect, wanted.gists[0]
+def _shares_cause(reason: Reason, others: list[Reason]) -> bool:
+    return any(are_same_clause(reason.cause.text, other.cause.text) for other in others)
+
+
+def _stated_at(reason: Reason) -> float:
+    """The timestamp of the memory that gives the cause, or 0 if no memory does."""
+    return reason.cause.entry.at.timestamp() if reason.cause.entry else 0.0
+
+
+def _without_consequences(matches: list[Reason]) -> list[Reason]:
+    """Drop a match whose cause is a memory that another match explains.
+
+    An imported decision record is a chain of memories: its consequences are caused by its decision,
+    and that by its context. They all carry the record's title, so a question with those words
+    matches both links. The answer should start from the decision, and not from the consequences.
+    """
+    effects = [reason.effect for reason in matches]
+    remaining = [
+        reason
+        for reason in matches
+        if not (reason.cause_is_whole_memory and reason.cause in effects)
+    ]
+    return remaining or matches  # nothing remains if the links form a cycle
+
+
+def _effect_as_rejection(reason: Reason, target: Target) -> Clause:
+    """A reason's effect, reworded if the target names only the option that was not chosen.
+
+    For a question about MySQL, "we chose Postgres over MySQL" becomes "did not choose MySQL". That
+    answers "why not MySQL?", and does not answer "why MySQL?".
+    """
+    effect = reason.effect
     choice = read_choice(effect.text)
-    asks_why_not = asked.negated and ("choose" in asked.families or wanted.text.startswith("not "))
-    rival = choice.rival or (rival_in(reason.cause.text, effect.text) if asks_why_not else "")
-    if coverage(gist(rival), asked) > 0.5 >= coverage(gist(choice.chosen), asked):
+    rival = choice.rival
+    is_about_choosing = "choose" in target.gist.families or target.text.startswith("not ")
+    if not rival and target.gist.negated and is_about_choosing:
+        # The rival may be named only in the cause: "We chose Stripe since Adyen is expensive."
+        rival = rival_in(reason.cause.text, effect.text)
+    if _names_option(target, rival) and not _names_option(target, choice.chosen):
         return effect._replace(text=f"did not choose {rival}")
     return effect
 
 
-def _rivalry(reason: Reason, rival: str) -> float:
-    """Of the reasons for a choice, one that speaks of the rival that was asked about is best."""
-    return 0.15 * coverage(gist(rival), gist(f"{reason.effect.text} {reason.cause.text}"))
+def _names_option(target: Target, option: str) -> bool:
+    """Whether the target has more than half of an option's key words."""
+    return coverage(gist(option), target.gist) > 0.5
 
 
-def _happened(entry: Entry) -> datetime:
-    return entry.analysis.when[0][0] if entry.analysis.when else entry.at
+def _rival_bonus(reason: Reason, rival: str) -> float:
+    """Among the reasons for a choice, favour one that mentions the rival in the question."""
+    reason_words = gist(f"{reason.effect.text} {reason.cause.text}")
+    return _RIVAL_BONUS * coverage(gist(rival), reason_words)
 
 
-def _may_precede(change: Entry, effect: Entry) -> bool:
-    """A change that came after the trouble is more likely its cure."""
-    end = effect.analysis.when[0][1] if effect.analysis.when else effect.at
-    if not change.analysis.when and abs(change.at - effect.at) <= _TOLD_TOGETHER:
-        return True
-    return timedelta(0) < end - _happened(change) <= _OLDEST_CHANGE
+def _cause_with_pronoun_resolved(reason: Reason) -> str:
+    """For "Tom left because he was ill", gives "Tom was ill" in place of "he was ill"."""
+    cause = reason.cause.text
+    pronoun = _PERSONAL_PRONOUN.match(cause)
+    if not pronoun:
+        return cause
+    subject = _words_before_verb(reason.effect.text)
+    return subject + cause[pronoun.end() :] if terms(subject) else cause
 
 
-def _with_subject(reason: Reason) -> str:
-    """The cause, with "Tom was ill" for the "he was ill" of "Tom left because he was ill"."""
-    words = reason.effect.text.split()
-    verbs = (place for place, word in enumerate(words[:5]) if word in AUXILIARIES or verb_of(word))
-    subject = " ".join(words[: next(verbs, 0)])
-    pronoun = re.match(r"(?:he|she|they)\b", reason.cause.text, re.IGNORECASE)
-    if not pronoun or not terms(subject):
-        return reason.cause.text
-    return subject + reason.cause.text[pronoun.end() :]
+def _words_before_verb(clause: str) -> str:
+    """The subject of a clause, or "" if no verb comes early in it."""
+    words = clause.split()
+    for position, word in enumerate(words[: _MAX_SUBJECT_WORDS + 1]):
+        if word in AUXILIARIES or verb_of(word):
+            return " ".join(words[:position])
+    return ""
 
 
-def _is_known(reason: Reason, question: str) -> bool:
-    cause = gist(reason.cause.text).words
-    return bool(cause) and cause <= gist(question).words - gist(reason.effect.text).words
+def _question_already_gives_cause(question: str, reason: Reason) -> bool:
+    """For example, the cause "Bob" is no answer to "why did Bob wipe the disk?"."""
+    cause_words = gist(reason.cause.text).words
+    return (
+        bool(cause_words) and cause_words <= gist(question).words - gist(reason.effect.text).words
+    )
 
 
-def _restates(candidate: Reason, reason: Reason) -> bool:
-    """Whether a candidate is the reason itself, or only a part of the cause that it gives."""
-    return candidate.key == reason.key or candidate.cause.text in reason.cause.text
+def _repeats(candidate: Reason, step: Reason) -> bool:
+    """Whether a candidate is `step` itself, or gives as its cause a part of that step's cause."""
+    return candidate.key == step.key or candidate.cause.text in step.cause.text
 
 
-def _mends(purpose: Said, trouble: Said) -> bool:
-    """What was done "to fix the outage" does not lie behind the outage."""
-    aim = gist(purpose.text)
+def _is_aim_to_fix(cause: Clause, trouble: Clause) -> bool:
+    """Whether a cause is the aim of fixing some trouble, and so came after that trouble.
+
+    "We restarted the server to fix the outage" explains the restart, but is no cause of the outage.
+    The aim must share at least half of its key words with the trouble.
+    """
+    aim = gist(cause.text)
     return "fix" in aim.families and coverage(aim, gist(trouble.text)) >= 0.5
 
 
-def _source(reason: Reason) -> tuple[str]:
-    return (reason.effect.entry.id if reason.effect.entry else "",)
-
-
-def _time(reason: Reason) -> float:
-    return reason.cause.entry.at.timestamp() if reason.cause.entry else 0.0
-
-
-def _overlaps(dates: list[DateMention], start: datetime, end: datetime) -> bool:
+def _overlaps_any(dates: list[DateMention], start: datetime, end: datetime) -> bool:
+    """Whether a period overlaps any of the dates. An instant has `start` equal to `end`."""
     return any(start < date.end and (date.start < end or date.start == start) for date in dates)

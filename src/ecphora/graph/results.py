@@ -1,4 +1,4 @@
-"""Trails, neighbourhoods and concepts."""
+"""What `why`, `path` and `graph` return."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -10,18 +10,22 @@ NodeKind = Literal["memory", "name", "concept", "action", "clause", "time"]
 
 @dataclass(frozen=True, kw_only=True)
 class Step:
-    """A clause or a name, and how the trail came to it."""
+    """A clause or a name in a chain, and the link that joins it to the step before."""
 
     text: str
-    link: str | None = None  # reads as "the step before, link, this step"; None for the first
-    reverse: bool = False  # it reads the other way: "this step, link, the step before"
-    memory: Memory | None = None  # the evidence
+    link: str | None = None  # reads as "the step before, link, this step"; None on the first
+    reverse: bool = False  # the link reads the other way: "this step, link, the step before"
+    memory: Memory | None = None  # the memory that is the evidence for this step
     origin: str = "text"  # what made the link: text, stated, model ...
 
 
 @dataclass(frozen=True, kw_only=True)
 class Chain:
-    """A trail from what was asked about onward. `score` is how well it fits, from 0 to 1."""
+    """A trail of causes, or a path. The first step is the thing that was asked about.
+
+    `score` is from 0 to 1. From `why`, it is how well the first step matches the question. From
+    `path`, it is higher for a shorter path and for stronger links.
+    """
 
     steps: list[Step]
     score: float = 1.0
@@ -38,7 +42,7 @@ class Chain:
 
 @dataclass(frozen=True, kw_only=True)
 class Node:
-    """`id` is a memory's id, a time such as "2026-03-10", or else the same as the text."""
+    """A node of a graph. `id` is a memory's id, a time such as "2026-03-10", or else the text."""
 
     id: str
     text: str
@@ -47,7 +51,7 @@ class Node:
 
 @dataclass(frozen=True, kw_only=True)
 class Graph:
-    """Nodes, nearest first, and the links among them. `truncated` says that there are more."""
+    """Nodes, nearest first, and the links among them. `truncated` means some were left out."""
 
     nodes: list[Node]
     links: list[Link]

@@ -1,155 +1,158 @@
-"""`why`: trails of causes that run from one memory into the next."""
+"""`why`: follow causes back from one memory into the next.
 
-import re
+A trail is a list of reasons, in which each reason explains the cause that the one before it gave.
+A user receives each trail as a `Chain`.
+"""
+
 from datetime import datetime
 from functools import partial
+from itertools import pairwise
+from typing import NamedTuple
 
 from ecphora import checks
 from ecphora.core import Engine, View
 from ecphora.core.records.memories import Entry
-from ecphora.core.results import Link
-from ecphora.graph.matching import Matcher
-from ecphora.graph.reasons import Reason, Reasons, is_same
+from ecphora.core.results import Link, Memory
+from ecphora.graph.candidates import Reason
+from ecphora.graph.embeddings import EmbeddingCache
+from ecphora.graph.questions import has_why_phrase, parse_question
+from ecphora.graph.reasons import ReasonFinder, are_same_clause
+from ecphora.graph.recent_changes import recent_change
 from ecphora.graph.results import Chain, Step
-from ecphora.language.dates import DateMention, find_dates
+from ecphora.graph.statements import Clause
 
 Trail = list[Reason]
 
-_MOST_STEPS = 40  # causes that are followed up, for one question
-_LONGEST_QUESTION = 600  # characters
-_WHY = re.compile(
-    r"\b(?:why|how come|for what reasons?"
-    r"|(?:what|who)(?:'s| is| was| has)? (?:caus(?:ed|es|ing)|made|makes|making|led|leads"
-    r"|triggered|triggers|prompted|motivated|inspired|drove|behind|explains|broke|went wrong)"
-    r"(?: to| with)?"
-    r"|(?:root |main )?(?:causes?|reasons?|rationale|explanation|motivation)"
-    r" (?:of|for|behind|that))"
-    r"\b(?: (?:did|does|do|is|are|was|were|has|have|had|would)\b(?!n?'))?",
-    re.IGNORECASE,
-)
-# These give a question its tone, and say nothing of what it is about.
-_ASIDES = re.compile(
-    r"\b(?:in the (?:end|first place)|(?:after|at) all(?=\W*$)|on earth|the (?:hell|heck)"
-    r"|(?:end|wind)(?:s|ed)? up|exactly|originally|initially|eventually|ultimately|anyway"
-    r"|back then|at the time|(?:do|can) you (?:know|remember|recall)|please)\b",
-    re.IGNORECASE,
-)
+_MAX_CAUSES_FOLLOWED = 40  # in one call of `why`
+# A trail runs from effect to cause, but these kinds of link read from cause to effect.
+_CAUSE_FIRST_KINDS = ("enables", "prevents", "involves")
+
+
+class TrailMemory(NamedTuple):
+    id: str
+    via: tuple[Link, ...]  # the links that lead from the start of the trail to this memory
 
 
 def why(engine: Engine, cue: str, *, limit: int, now: object) -> list[Chain]:
-    """The best trails, those that start from different causes before their side branches."""
+    """The best trails. `Brain.why` explains the arguments."""
     cue, limit = checks.cue(cue), checks.count(limit, "limit")
     zone = engine.zone
     moment = checks.optional_moment(now, "now", zone) or engine.now()
-    subject, dates, dated = _subject(cue, moment.astimezone(zone))
-    embedded = engine.embed([subject])  # this also loads the model, before the lock is taken
+    question = parse_question(cue, moment.astimezone(zone))
+    # This may load the model, which is slow, so it is done before the view takes its lock.
+    embedded = engine.embed([question.event])
     with engine.view() as view:
         model = view.index.model
-        is_ready = embedded is not None and model is not None and model.tag == embedded.model
-        embed = partial(engine.embedder.embed, model=model) if is_ready else lambda _: None
-        matcher = Matcher(view, embed)
-        if embedded and is_ready:
-            matcher.know(subject, embedded.embeddings[0])
-        reasons = Reasons(matcher)
-        if entry := (view.get(Entry, cue) if view.index.memories.row(cue) is not None else None):
-            firsts = reasons.for_memory(entry) if view.status(cue) != "forgotten" else []
+        if embedded and model and model.tag == embedded.model:
+            embeddings = EmbeddingCache(partial(engine.embedder.embed, model=model))
+            embeddings.add(question.event, embedded.embeddings[0])
+        else:  # there is no model, or the brain has changed models meanwhile
+            embeddings = EmbeddingCache(lambda texts: None)
+        finder = ReasonFinder(view, embeddings)
+
+        is_memory_id = view.index.memories.row(cue) is not None
+        entry = view.get(Entry, cue) if is_memory_id else None
+        if entry is None:
+            first_steps = finder.for_question(question)
+        elif view.status(cue) == "forgotten":
+            first_steps = []
         else:
-            firsts = reasons.for_question(subject, dates, dated)
-        return [_chain(view, trail) for trail in _Walk(reasons).trails(firsts, limit)]
+            first_steps = finder.for_memory(entry)
+        trails = _TrailBuilder(view, finder).trails(first_steps, limit)
+        return [_as_chain(view, trail) for trail in trails]
 
 
 def asks_why(text: str) -> bool:
-    """Whether a cue asks for a cause."""
-    return _WHY.search(text[-_LONGEST_QUESTION:].replace("’", "'")) is not None
+    """Whether a cue asks for a cause, so that `recall` should fetch its `trail_memories`."""
+    return has_why_phrase(text)
 
 
-def trail_memories(
-    engine: Engine, cue: str, now: datetime | None
-) -> list[tuple[str, tuple[Link, ...]]]:
-    """The ids of the memories on the best trail, in order, each with the way that led to it."""
-    ways: dict[str, tuple[Link, ...]] = {}
-    way: tuple[Link, ...] = ()
-    for chain in why(engine, cue, limit=1, now=now):
-        for before, step in zip([None, *chain.steps], chain.steps, strict=False):
-            if before and step.link:
-                start, end = (step, before) if step.reverse else (before, step)
-                evidence = step.memory.id if step.memory else None
-                link = Link(
-                    start=start.text,
-                    end=end.text,
-                    kind=step.link,
-                    origin=step.origin,
-                    evidence=evidence,
-                )
-                way = (*way, link)
-            if step.memory and not ways.get(step.memory.id):
-                ways[step.memory.id] = way
-    return list(ways.items())
+def trail_memories(engine: Engine, cue: str, now: datetime | None) -> list[TrailMemory]:
+    """The memories on the best trail for a why-question, in the trail's order."""
+    chains = why(engine, cue, limit=1, now=now)
+    if not chains:
+        return []
+    steps = chains[0].steps
+    via_by_id: dict[str, tuple[Link, ...]] = {steps[0].memory.id: ()} if steps[0].memory else {}
+    via: tuple[Link, ...] = ()
+    for previous, step in pairwise(steps):
+        if link := _link_between(previous, step):
+            via = (*via, link)
+        # A memory keeps the first links that reach it. The first step has none, so its memory
+        # takes them from a later step, if it is the evidence for that step too.
+        if step.memory and not via_by_id.get(step.memory.id):
+            via_by_id[step.memory.id] = via
+    return [TrailMemory(id, links) for id, links in via_by_id.items()]
 
 
-def _subject(cue: str, now: datetime) -> tuple[str, list[DateMention], str]:
-    """What a question wants the cause of, the dates that it gives, and their words."""
-    text = cue[-_LONGEST_QUESTION:].replace("’", "'")
-    if asking := _WHY.search(text):
-        rest = re.split(r"[?!]|\.\s", _WHY.sub(" ", text[asking.start() :]), maxsplit=1)[0]
-        # In "The build failed. Why?" and "Why is it slow?", the subject came first.
-        is_bare = len(rest.split()) < 2 or rest.split()[0].lower() in ("it", "that", "this")
-        is_apart = re.search(r"[.,;:!?-]\W*$", text[: asking.start()]) or not rest.strip()
-        text = f"{text[: asking.start()]} {rest}" if is_bare and is_apart else rest
-    text = _ASIDES.sub(" ", text)
-    dates = find_dates(text, now, asking=True)
-    dated = " ".join(text[date.first : date.last] for date in dates)
-    for date in reversed(dates):
-        text = re.sub(r"\b(?:in|on|at|since) $", "", text[: date.first]) + text[date.last :]
-    return " ".join(text.split()).strip("?!., ") or cue[:_LONGEST_QUESTION], dates, dated
+def _link_between(previous: Step, step: Step) -> Link | None:
+    if not step.link:
+        return None
+    start, end = (step, previous) if step.reverse else (previous, step)
+    evidence = step.memory.id if step.memory else None
+    return Link(
+        start=start.text, end=end.text, kind=step.link, origin=step.origin, evidence=evidence
+    )
 
 
-class _Walk:
-    """Follows causes back, depth first, until none is known or the trail meets itself."""
+class _TrailBuilder:
+    """Follows causes back, depth first, until none is known or the trail would repeat itself."""
 
-    def __init__(self, reasons: Reasons) -> None:
-        self._reasons = reasons
-        self._behind: dict[tuple[str, str], list[Reason]] = {}
+    def __init__(self, view: View, finder: ReasonFinder) -> None:
+        self._view = view
+        self._finder = finder
+        self._next_steps_by_key: dict[tuple[str, str], list[Reason]] = {}  # by `Reason.key`
 
-    def trails(self, firsts: list[Reason], limit: int) -> list[Trail]:
-        found: list[Trail] = []
-        waiting = [[reason] for reason in firsts]
-        while waiting and len(found) < limit:
-            trail = waiting.pop(0)
-            is_covered = any(trail[0].key == each.key for known in found for each in known[1:])
-            if is_covered and len(trail) == 1:
+    def trails(self, first_steps: list[Reason], limit: int) -> list[Trail]:
+        """A trail from each first step, then a trail for each branch passed on the way."""
+        finished: list[Trail] = []
+        unfinished = [[step] for step in first_steps]
+        while unfinished and len(finished) < limit:
+            trail = unfinished.pop(0)
+            if len(trail) == 1 and _is_later_step_of_any(trail[0], finished):
                 continue
-            while further := self._further(trail):
-                waiting += [[*trail, reason] for reason in further[1:]]
-                trail = [*trail, further[0]]
-            found.append(trail + self._reasons.change_behind(trail[-1]))
-        return found
+            while next_steps := self._next_steps(trail):
+                best_step, *other_steps = next_steps
+                unfinished += [[*trail, step] for step in other_steps]
+                trail = [*trail, best_step]
+            if change := recent_change(self._view, trail[-1]):
+                trail = [*trail, change]
+            finished.append(trail)
+        return finished
 
-    def _further(self, trail: Trail) -> list[Reason]:
-        last = trail[-1]
-        if last.key not in self._behind and len(self._behind) < _MOST_STEPS:
-            self._behind[last.key] = self._reasons.for_cause(last)
-        met = [side.text for reason in trail for side in (reason.effect, reason.cause)]
+    def _next_steps(self, trail: Trail) -> list[Reason]:
+        """The reasons for a trail's last cause, best first, except those that lead in a circle."""
+        last_step, cache = trail[-1], self._next_steps_by_key
+        if last_step.key not in cache and len(cache) < _MAX_CAUSES_FOLLOWED:
+            cache[last_step.key] = self._finder.for_cause(last_step)
+        visited = [clause.text for step in trail for clause in (step.effect, step.cause)]
         return [
-            reason
-            for reason in self._behind.get(last.key, [])
-            if not any(is_same(reason.cause.text, text) for text in met)
+            step
+            for step in cache.get(last_step.key, [])
+            if not any(are_same_clause(step.cause.text, text) for text in visited)
         ]
 
 
-def _chain(view: View, trail: Trail) -> Chain:
-    effect = trail[0].effect
-    steps = [Step(text=effect.text, memory=view.memory(effect.entry.id) if effect.entry else None)]
+def _is_later_step_of_any(reason: Reason, trails: list[Trail]) -> bool:
+    return any(reason.key == step.key for trail in trails for step in trail[1:])
+
+
+def _as_chain(view: View, trail: Trail) -> Chain:
+    first_effect = trail[0].effect
+    steps = [Step(text=first_effect.text, memory=_memory_of(view, first_effect))]
     for reason in trail:
-        cause = reason.cause
-        is_reversed = reason.kind in ("enables", "prevents", "involves")
-        steps.append(
-            Step(
-                text=cause.text,
-                link=reason.kind if is_reversed or reason.kind == "resolved_by" else "caused_by",
-                reverse=is_reversed,
-                memory=view.memory(cause.entry.id) if cause.entry else None,
-                origin=reason.origin,
-            )
+        is_reversed = reason.kind in _CAUSE_FIRST_KINDS
+        keeps_its_kind = is_reversed or reason.kind == "resolved_by"
+        step = Step(
+            text=reason.cause.text,
+            link=reason.kind if keeps_its_kind else "caused_by",
+            reverse=is_reversed,
+            memory=_memory_of(view, reason.cause),
+            origin=reason.origin,
         )
+        steps.append(step)
     return Chain(steps=steps, score=round(min(trail[0].score, 1.0), 3))
+
+
+def _memory_of(view: View, clause: Clause) -> Memory | None:
+    return view.memory(clause.entry.id) if clause.entry else None

@@ -1,0 +1,181 @@
+"""Gather the statements of cause that might explain an event, from memories and stored links.
+
+The search is cheap and loose. `reasons.py` then judges which candidates really explain the event.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ecphora.core import View
+from ecphora.core.indexes.arrays import best
+from ecphora.core.records.links import StoredLink
+from ecphora.core.records.memories import Entry
+from ecphora.core.records.structure import EFFECT, EXPLAINS
+from ecphora.graph import lookup
+from ecphora.graph.edges import Vertex, Web
+from ecphora.graph.embeddings import EmbeddingCache
+from ecphora.graph.statements import MAX_STEP_CHARS, Clause, cause_and_effect, stated_causes
+from ecphora.graph.targets import Target
+from ecphora.language.gists import Gist, gist, joined
+from ecphora.memories.link_kinds import EFFECT_FIRST, GUESSED
+
+# Hand-set limits on the work for one event. benchmarks/graph.py measures what `why` costs.
+_MAX_MEMORIES_BY_WORDS = 10  # for each of the two searches by words
+_MAX_MEMORIES_BY_MEANING = 2
+_MAX_PASSAGES_RESCORED = 40  # the vector index ranks roughly; these get an exact cosine
+_MIN_COSINE = 0.35  # of a memory that is found by meaning
+_MAX_LINK_SEARCH_WORDS = 20
+_MAX_LINKS_PER_WORD = 10
+_MAX_LINKS_PER_MEMORY = 80
+
+_MAX_VECTOR_SEARCHES = 3  # in one call of `why`; the later steps of a trail search by words alone
+
+
+@dataclass(frozen=True)
+class Reason:
+    """One statement that a cause had an effect."""
+
+    kind: str  # a kind of link such as "caused_by" or "prevents", or else "asked" or "ruled_out"
+    cause: Clause
+    effect: Clause
+    origin: str = "text"  # "text" if a memory's text states it, or else the origin of its link
+    cause_is_whole_memory: bool = False  # as opposed to a clause of a memory, or a name
+    is_close_in_meaning: bool = False  # its memory was found by the vector search
+    score: float = 0.0  # how well `effect` matches the event to be explained
+
+    @property
+    def key(self) -> tuple[str, str]:
+        """The same for two reasons with the same words, whichever memories they come from."""
+        return self.cause.text, self.effect.text
+
+
+class CandidateFinder:
+    """Serves one call of `why`."""
+
+    def __init__(self, view: View, embeddings: EmbeddingCache) -> None:
+        self._view = view
+        self._embeddings = embeddings
+        self._edge_reader = Web(view)
+        self._vector_searches = 0
+
+    def for_target(self, target: Target, extra_words: str = "") -> list[Reason]:
+        """The statements whose effect may be the target, the event that is to be explained.
+
+        `extra_words`, such as the date in a question, help the search but are not in the target.
+        """
+        view = self._view
+        key_words = joined([*target.all_gists, gist(extra_words)])
+        rows = lookup.rows_by_clause_words(view, EFFECT, key_words, _MAX_MEMORIES_BY_WORDS)
+        rows += self._explaining_rows_near(
+            lookup.rows_by_words(view, f"{target.text} {extra_words}", _MAX_MEMORIES_BY_WORDS)
+        )
+        rows_by_meaning = self._explaining_rows_by_meaning(target.text)
+
+        reasons: list[Reason] = []
+        for entry in view.entries(row for row in dict.fromkeys(rows) if row not in rows_by_meaning):
+            reasons += self.stated_in(entry, target.text)
+        for entry in view.entries(rows_by_meaning):
+            for reason in self.stated_in(entry, target.text):
+                reasons.append(replace(reason, is_close_in_meaning=True))
+        reasons += self._from_links(self._links_by_effect_words(key_words))
+        return _without_duplicates(reasons)
+
+    def for_memory(self, entry: Entry) -> list[Reason]:
+        """The links that have this memory as their effect, then the causes that its text states."""
+        linked = [
+            reason
+            for reason in self._from_links(self._view.links(entry.id, _MAX_LINKS_PER_MEMORY))
+            if _effect_memory_id(reason) == entry.id
+        ]
+        return [*linked, *self.stated_in(entry, entry.text[:MAX_STEP_CHARS])]
+
+    def stated_in(self, entry: Entry, topic: str) -> Iterator[Reason]:
+        """The causes that a memory states, in its passages that share most words with `topic`."""
+        for stated in stated_causes(entry, lookup.best_passages(self._view, entry, topic)):
+            if clauses := cause_and_effect(self._view, entry, stated):
+                yield Reason(stated.kind, clauses.cause, clauses.effect)
+
+    def _explaining_rows_near(self, rows: list[int]) -> list[int]:
+        """Of these memories and the two turns after each, the rows of those that state a cause.
+
+        A cause can come two turns late: "I moved to Lisbon." "Why?" "Because the rent doubled."
+        """
+        memories = self._view.index.memories
+        explaining_rows = memories.labelled(EXPLAINS)
+        if not len(explaining_rows):
+            return []
+        next_row = memories.rows.values["after"]  # negative where no turn follows
+        one_turn_later = [int(next_row[row]) for row in rows if next_row[row] >= 0]
+        two_turns_later = [int(next_row[row]) for row in one_turn_later if next_row[row] >= 0]
+        # This is the index's own type. Given another, numpy would copy `explaining_rows`.
+        nearby = np.array(rows + one_turn_later + two_turns_later, dtype=np.uint32)
+        explaining_nearby = nearby[lookup.is_in_sorted(nearby, explaining_rows)]
+        current: list[int] = lookup.current_rows(self._view, explaining_nearby).tolist()
+        return current
+
+    def _explaining_rows_by_meaning(self, text: str) -> list[int]:
+        """Of the memories that state a cause, the rows of those closest in meaning to a text."""
+        memories, vectors = self._view.index.memories, self._view.index.vectors
+        self._vector_searches += 1
+        explaining_rows = memories.labelled(EXPLAINS)
+        if not len(explaining_rows) or self._vector_searches > _MAX_VECTOR_SEARCHES:
+            return []
+        vector = self._embeddings.vector(text)
+        if vector is None or len(vector) != vectors.size:
+            return []
+
+        states_no_cause = np.ones(len(memories), dtype=np.bool_)
+        states_no_cause[explaining_rows] = False
+        row_of_passage = memories.owner.values
+        excluded_passages = states_no_cause.take(row_of_passage) | memories.hidden.values
+        passages = vectors.nearest(vector, _MAX_PASSAGES_RESCORED, excluded_passages)
+        cosines = vectors.units(passages) @ vector
+        closest = best(cosines, _MAX_MEMORIES_BY_MEANING)
+        close_enough = [index for index in closest if cosines[index] > _MIN_COSINE]
+        rows: list[int] = row_of_passage[passages[close_enough]].tolist()
+        return rows
+
+    def _links_by_effect_words(self, key_words: Gist) -> list[StoredLink]:
+        links = []
+        for key in key_words.filing()[:_MAX_LINK_SEARCH_WORDS]:
+            links += self._view.find(StoredLink, EFFECT + key, _MAX_LINKS_PER_WORD)
+        return links
+
+    def _from_links(self, links: list[StoredLink]) -> list[Reason]:
+        """A reason for each causal link, unless the brain guessed it or its weight is 0."""
+        reasons = []
+        for link in {link.id: link for link in links}.values():
+            if link.kind not in EFFECT_FIRST or not link.weight or link.origin in GUESSED:
+                continue
+            edge = self._edge_reader.edge_of_link(link)
+            if edge is None:
+                continue
+            if EFFECT_FIRST[link.kind]:
+                effect, cause = edge.start, edge.end
+            else:
+                cause, effect = edge.start, edge.end
+            reason = Reason(
+                link.kind,
+                cause=self._as_clause(cause, edge.entry),
+                effect=self._as_clause(effect, edge.entry),
+                origin=link.origin,
+                cause_is_whole_memory=cause.kind == "memory",
+            )
+            reasons.append(reason)
+        return reasons
+
+    def _as_clause(self, link_end: Vertex, evidence: Entry | None) -> Clause:
+        entry = self._view.entry(link_end.key) if link_end.kind == "memory" else evidence
+        return Clause(link_end.text, entry)
+
+
+def _without_duplicates(reasons: list[Reason]) -> list[Reason]:
+    """The same words in two memories are both kept, since they may tell of different days."""
+    distinct = {(reason.key, _effect_memory_id(reason)): reason for reason in reasons}
+    return list(distinct.values())
+
+
+def _effect_memory_id(reason: Reason) -> str | None:
+    return reason.effect.entry.id if reason.effect.entry else None
