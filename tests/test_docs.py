@@ -11,7 +11,8 @@ import pytest
 from scripts import api_page
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / f"{name}.md" for name in ("README", "CHANGELOG", "CONTRIBUTING")]
+PAGES += sorted((ROOT / "docs").glob("*.md"))
 
 
 def examples(page):
@@ -33,6 +34,14 @@ def test_links_between_pages_lead_somewhere():
     for page in PAGES:
         for target in re.findall(r"\]\((?!https?:)([^)#\s]+)", page.read_text(encoding="utf-8")):
             assert (page.parent / target).exists(), f"{page.name} links to {target}"
+
+
+@pytest.mark.parametrize("page", ["CONTRIBUTING.md", "docs/architecture.md"])
+def test_the_files_that_a_guide_names_exist(page):
+    named = re.findall(r"`([a-z_]+/[\w/.]*(?:/|\.\w+)|[a-z_]+/)`", (ROOT / page).read_text("utf-8"))
+    homes = (ROOT, ROOT / "src" / "ecphora")
+    assert len(named) > 20
+    assert [path for path in named if not any((home / path).exists() for home in homes)] == []
 
 
 def test_the_readme_lists_every_page():
