@@ -22,7 +22,7 @@ from scipy.optimize import minimize
 
 from benchmarks import filler
 from benchmarks.corpora import Corpus, Question, foreign_questions, read_all
-from ecphora.core.indexes.arrays import best
+from ecphora.core.indexes.arrays import top_k
 from ecphora.recall.cue import embed_cue, read_cue
 from ecphora.recall.knowing import JUDGED_HITS, knowing_inputs
 from ecphora.recall.ranking import WEIGHTS_FILE, TextMix, add_links_vote, rank
@@ -256,7 +256,7 @@ def fit_knowing(cases, ranking_weights):
 
 def evidence_found(case, ranking_weights):
     """The share of a case's evidence that is among its hits."""
-    hits = best(_scores(case, ranking_weights), case.limit)
+    hits = top_k(_scores(case, ranking_weights), case.limit)
     return case.is_evidence[hits].sum() / case.evidence_count
 
 
@@ -314,7 +314,7 @@ def _scores(case, ranking_weights):
 def _best_hits_inputs(case, ranking_weights, names):
     """A row for each hit that knowing judges, and a column for each of the named inputs."""
     # If there are too few hits they are repeated, so that every case has the same shape.
-    hits = np.resize(best(_scores(case, ranking_weights), JUDGED_HITS), JUDGED_HITS)
+    hits = np.resize(top_k(_scores(case, ranking_weights), JUDGED_HITS), JUDGED_HITS)
     zeros = np.zeros(len(case.is_evidence))
     return np.array([case.knowing_inputs.get(name, zeros)[hits] for name in names]).T
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import typer
 
-from ecphora.cli.app import SHARED_OPTIONS, build
+from ecphora.cli.app import SHARED_OPTIONS, build_cli
 from ecphora.cli.catalog import topics
 from ecphora.cli.help import parameter_label
 
@@ -30,7 +30,7 @@ def page() -> str:
 
 
 def _section(name: str) -> list[str]:
-    command = build()
+    command = build_cli()
     for word in name.split():
         command = command.get_command(typer.Context(command), word)
     parameters = [parameter for parameter in command.params if parameter.name not in SHARED_OPTIONS]

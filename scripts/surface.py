@@ -14,11 +14,11 @@ from pathlib import Path
 import typer
 
 from ecphora import Brain
-from ecphora.cli.app import SHARED_OPTIONS, build, topics
-from ecphora.server.brains import Brains
+from ecphora.cli.app import SHARED_OPTIONS, build_cli, topics
+from ecphora.server.brains import BrainPool
 from ecphora.server.http import create_app
 from ecphora.server.service import Service
-from ecphora.server.tokens import EVERYTHING
+from ecphora.server.tokens import FULL_ACCESS
 from ecphora.server.tools import Tools
 from scripts.api_page import PARTS
 
@@ -105,7 +105,7 @@ def _arguments(name, function):
 
 
 def _commands():
-    root = build()
+    root = build_cli()
     for name in topics():
         command = root
         for word in name.split():
@@ -118,8 +118,8 @@ def _commands():
 
 
 def _tools_and_routes():
-    service = Service(Brains(Brain), allow_erase=True)
-    for tool in Tools(service, "all").describe(EVERYTHING):
+    service = Service(BrainPool(Brain), allow_erase=True)
+    for tool in Tools(service, "all").describe(FULL_ACCESS):
         yield f"tool {tool['name']}({', '.join(tool['inputSchema'].get('required', ()))})"
         yield from (f"tool {tool['name']} {name}" for name in tool["inputSchema"]["properties"])
     for path, methods in create_app(service).openapi()["paths"].items():

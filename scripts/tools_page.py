@@ -12,9 +12,9 @@ from typing import Any
 from ecphora import Brain
 from ecphora.operations.topics import TOPICS
 from ecphora.server.arguments import schema_of
-from ecphora.server.brains import Brains
+from ecphora.server.brains import BrainPool
 from ecphora.server.service import Service
-from ecphora.server.tokens import EVERYTHING
+from ecphora.server.tokens import FULL_ACCESS
 from ecphora.server.tools import CORE_TOOLS, Tools
 
 PAGE = Path(__file__).parent.parent / "docs" / "tools.md"
@@ -47,8 +47,8 @@ EFFECTS = {
 
 def page() -> str:
     """The text that docs/tools.md should have."""
-    service = Service(Brains(Brain), allow_erase=True)
-    tools = {tool["name"] for tool in Tools(service, "all").describe(EVERYTHING)}
+    service = Service(BrainPool(Brain), allow_erase=True)
+    tools = {tool["name"] for tool in Tools(service, "all").describe(FULL_ACCESS)}
     ordered = sorted(service.operations.values(), key=lambda entry: TOPICS.index(entry.topic))
     blocks = [INTRODUCTION.format(core=", ".join(f"[`{name}`](#{name})" for name in CORE_TOOLS))]
     for topic, operations in groupby(ordered, key=attrgetter("topic")):

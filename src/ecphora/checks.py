@@ -16,12 +16,12 @@ from typing import Any
 from ecphora import settings
 from ecphora.errors import InputError
 
-ANY_NUMBER = 2**40  # pass it as `highest` to `count` when there is no real upper limit
+NO_LIMIT = 2**40  # pass it as `highest` to `count` when there is no real upper limit
 
 _MAX_DATA_DEPTH = 100  # levels of nested lists and dicts
 
 
-def text(value: object, name: str = "text", max_chars: int = settings.LONGEST_TEXT) -> str:
+def text(value: object, name: str = "text", max_chars: int = settings.MAX_TEXT_CHARS) -> str:
     """Text that is not blank and can be stored exactly as it is."""
     string = _string(value, name, max_chars)
     if not string.strip():
@@ -31,7 +31,7 @@ def text(value: object, name: str = "text", max_chars: int = settings.LONGEST_TE
 
 def cue(value: object, name: str = "cue") -> str:
     """Text to search by. It is never stored, so invalid Unicode becomes "?" and is no error."""
-    string = _string(value, name, settings.LONGEST_CUE)
+    string = _string(value, name, settings.MAX_CUE_CHARS)
     if not string.strip():
         raise InputError(f"The {name} is empty: give some words.")
     return string.encode(errors="replace").decode()
@@ -105,7 +105,7 @@ def number(value: object, name: str, lowest: float = 0.0, highest: float = 1.0) 
     )
 
 
-def count(value: object, name: str, lowest: int = 1, highest: int = settings.MOST_HITS) -> int:
+def count(value: object, name: str, lowest: int = 1, highest: int = settings.MAX_HITS) -> int:
     """A whole number within bounds."""
     untyped: Any = value  # mypy can't compare a `numbers.Integral`
     is_whole = isinstance(value, numbers.Integral) and not isinstance(value, bool)
@@ -162,7 +162,7 @@ def unix_time(seconds: float) -> datetime:
     return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=seconds)
 
 
-def plain_data(value: Any, name: str = "data") -> str | None:
+def json_data(value: Any, name: str = "data") -> str | None:
     """The value as JSON text. NaN is refused, and so is {1: "a"}, which would become {"1": "a"}."""
     if value is None:
         return None

@@ -7,14 +7,14 @@ import hashlib
 import os
 from pathlib import Path
 
-PERSONAL = "default"  # the name of the brain that is used outside any repository
+PERSONAL_BRAIN = "default"  # the name of the brain that is used outside any repository
 
 _MAX_PROJECT_NAME_CHARS = 40
 
 
 def brain_for(folder: str | os.PathLike[str] | None = None) -> str:
     """The brain to use when none is named: $ECPHORA_BRAIN, the project's, or the personal one."""
-    return os.environ.get("ECPHORA_BRAIN") or project_brain(folder) or PERSONAL
+    return os.environ.get("ECPHORA_BRAIN") or project_brain(folder) or PERSONAL_BRAIN
 
 
 def project_brain(folder: str | os.PathLike[str] | None = None) -> str | None:

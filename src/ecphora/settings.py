@@ -10,13 +10,13 @@ from pathlib import Path
 from ecphora.errors import InputError
 
 # Upper limits on input, which checks.py enforces.
-LONGEST_TEXT = 2_000_000  # characters in a memory's text, and in its `data` as JSON
-LONGEST_CUE = 100_000  # characters in a text to search by
+MAX_TEXT_CHARS = 2_000_000  # characters in a memory's text, and in its `data` as JSON
+MAX_CUE_CHARS = 100_000  # characters in a text to search by
 # Characters in a label: a speaker, episode, source, key, kind, tag, or a context's name or value.
 MAX_LABEL_CHARS = 2_000
 MAX_BRAIN_NAME_CHARS = 200
 MAX_LABELS = 256  # tags on one memory, and names in one context
-MOST_HITS = 10_000  # results that one call can ask for
+MAX_HITS = 10_000  # results that one call can ask for
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ecphora import Brain
-from ecphora.language.budget import count_tokens
+from ecphora.language.token_counts import count_tokens
 
 
 def test_context_is_dated_attributed_and_marked_as_data(brain):

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ecphora.core import strength
-from ecphora.core.strength import after_losing, after_use, first_stability, retention
+from ecphora.core.strength import after_rival_used, after_use, first_stability, retention
 
 
 def after_four_uses(gap_days):
@@ -42,6 +42,6 @@ def test_stability_moves_the_right_way_and_stays_bounded(salience, history):
     stability = first_stability(salience)
     for elapsed in history:
         before = stability
-        stability = after_losing(before) if elapsed is None else after_use(before, elapsed)
+        stability = after_rival_used(before) if elapsed is None else after_use(before, elapsed)
         assert stability <= before if elapsed is None else stability >= before
-        assert strength.MIN_STABILITY <= stability <= strength.MOST_STABILITY
+        assert strength.MIN_STABILITY <= stability <= strength.MAX_STABILITY

@@ -14,7 +14,7 @@ import numpy as np
 
 from ecphora import Brain, EcphoraError
 from ecphora.core.indexes.memories import ERASED
-from ecphora.language.codes import pack, unpack
+from ecphora.language.codes import pack_codes, unpack_codes
 from ecphora.language.words import search_terms
 
 TOPICS = ["harbour", "invoice", "glacier", "deploy", "violin", "orchard", "router", "passport"]
@@ -161,7 +161,7 @@ def fingerprint(index):
     rows = np.flatnonzero(memories.status.values != ERASED)
     ids = memories.ids_of(rows)
     state = memories.rows.values[["kind", "stability", "used_at", "salience", "confidence"]]
-    terms = unpack(pack(search_terms(" ".join(TOPICS))))
+    terms = unpack_codes(pack_codes(search_terms(" ".join(TOPICS))))
     parts = {
         "memories": [ids, memories.status.values[rows].tolist(), state[rows].tolist()],
         "words": [
@@ -170,6 +170,6 @@ def fingerprint(index):
         "totals": [memories.words.totals.values.tolist(), index.vectors.count],
         "vectors": index.vectors.values.values[memories.rows.values["first"][rows]].tolist(),
         "links": index.catalog.ids("link"),
-        "holding": memories.ids_of(np.flatnonzero(index.holding_at(FAR_FUTURE))),
+        "holding": memories.ids_of(np.flatnonzero(index.current_at(FAR_FUTURE))),
     }
     return {name: hashlib.sha256(repr(part).encode()).hexdigest() for name, part in parts.items()}

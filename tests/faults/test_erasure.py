@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ecphora import Brain
-from ecphora.language.codes import pack
+from ecphora.language.codes import pack_codes
 from ecphora.language.words import search_terms
 from tests.faults.actors import open_brain
 from tests.servers import Server
@@ -21,7 +21,7 @@ RARE = ["Quillon", "Vraxby", "zorblat", "Fennimore"]
 def files_with_traces(*folders):
     """Words in any case, and the codes by which an index knows them."""
     words = [word.lower().encode() for word in RARE]
-    codes = [pack([term]) for term in search_terms(" ".join(RARE))]
+    codes = [pack_codes([term]) for term in search_terms(" ".join(RARE))]
     found = set()
     for path in (path for folder in folders for path in folder.rglob("*") if path.is_file()):
         content = path.read_bytes()

@@ -13,7 +13,7 @@ from contextlib import closing
 import pytest
 
 from ecphora import Brain
-from ecphora.clients.doctor import examine
+from ecphora.clients.doctor import run_checks
 from ecphora.hooks.faults import describe_fault, log_fault
 from ecphora.settings import cache_folder, data_folder
 
@@ -144,7 +144,7 @@ def test_the_command_that_install_writes_is_a_working_hook(converse, store, tmp_
     chat.command = shlex.split(hooks["UserPromptSubmit"][0]["hooks"][0]["command"])
     chat.say("Always squash commits before merging.")
     assert "squash" in converse("b").start()
-    assert "fault" not in [finding.state for finding in examine(str(store), "default", "none")]
+    assert "fault" not in [finding.state for finding in run_checks(str(store), "default", "none")]
 
 
 def test_a_hook_that_hangs_gives_up():

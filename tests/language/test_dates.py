@@ -131,9 +131,9 @@ def test_mentions_come_in_order_with_their_places():
 
 
 def test_a_question_leans_to_the_past_unless_its_tense_is_future():
-    assert spans("Friday deploy", asking=True) == ["2026-03-06/2026-03-07"]
-    assert spans("what will we ship on Friday?", asking=True) == ["2026-03-13/2026-03-14"]
-    assert spans("what changed since January?", asking=True) == ["2026-01-01/2026-03-13"]
+    assert spans("Friday deploy", is_question=True) == ["2026-03-06/2026-03-07"]
+    assert spans("what will we ship on Friday?", is_question=True) == ["2026-03-13/2026-03-14"]
+    assert spans("what changed since January?", is_question=True) == ["2026-01-01/2026-03-13"]
 
 
 def test_a_timestamp_is_read_in_the_anchors_zone():

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ecphora.language.budget import count_tokens, cut_to
-from ecphora.language.codes import pack, phrase_code, phrase_codes, unpack
+from ecphora.language.codes import pack_codes, phrase_code, phrase_codes, unpack_codes
 from ecphora.language.names import find_names, find_subjects
 from ecphora.language.passages import passages
+from ecphora.language.token_counts import count_tokens, truncate_to_tokens
 from ecphora.language.words import terms
 
 PIECES = st.sampled_from(["word ", "End. ", "\n", "東京", "x" * 900, " " * 900, "word " * 200, "é"])
@@ -24,12 +24,12 @@ def test_passages_are_short_and_leave_nothing_out(text):
 
 @given(st.text(), st.integers(0, 50))
 def test_a_cut_text_fits(text, tokens):
-    assert count_tokens(cut_to(text, tokens)) <= tokens
+    assert count_tokens(truncate_to_tokens(text, tokens)) <= tokens
 
 
 def test_a_name_has_one_code_however_it_is_written_and_is_found_in_a_text():
     assert phrase_code("Café Müller") == phrase_code("the cafe muller")
-    pairs = phrase_codes(unpack(pack(terms("we ate at cafe muller today"))))[1]
+    pairs = phrase_codes(unpack_codes(pack_codes(terms("we ate at cafe muller today"))))[1]
     assert phrase_code("Café Müller") in pairs
 
 

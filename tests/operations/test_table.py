@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
 from ecphora import InputError
-from ecphora.operations import OPERATIONS, as_data
-from ecphora.operations.plain import escape_controls, one_line
+from ecphora.operations import OPERATIONS, to_json_data
+from ecphora.operations.plain_text import escape_controls, one_line
 
 
 def test_listing_the_operations_loads_no_engine():
@@ -26,7 +26,7 @@ def test_an_operation_has_help_and_types_that_json_can_carry(operation):
     for parameter in operation.parameters:
         assert parameter.help.endswith(".")
         if not parameter.required:
-            TypeAdapter(parameter.type).validate_json(json.dumps(as_data(parameter.default)))
+            TypeAdapter(parameter.type).validate_json(json.dumps(to_json_data(parameter.default)))
 
 
 def test_a_wrong_or_missing_argument_is_named(brain):

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from ecphora import NotFoundError
-from ecphora.operations import OPERATIONS, as_data
+from ecphora.operations import OPERATIONS, to_json_data
 
 
 @pytest.fixture
@@ -15,7 +15,7 @@ def ask(brain):
     def ask(name, /, **arguments):
         before = list(brain.export())
         result = OPERATIONS[name].run(brain, **arguments)
-        data = json.loads(json.dumps(as_data(result), allow_nan=False))
+        data = json.loads(json.dumps(to_json_data(result), allow_nan=False))
         if OPERATIONS[name].effect == "read" and name != "context":
             assert list(brain.export()) == before
         return data if OPERATIONS[name].route_only else OPERATIONS[name].text(result)

@@ -6,12 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from ecphora import Brain, StoreError
-from ecphora.server.brains import Brains
+from ecphora.server.brains import BrainPool
 from tests.servers import until
 
 
 def pool(store, **options):
-    return Brains(lambda: Brain(store, embedder=None), **options)
+    return BrainPool(lambda: Brain(store, embedder=None), **options)
 
 
 def fill(brain):

@@ -10,8 +10,8 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from ecphora import Brain, InputError
-from ecphora.language.budget import count_tokens
-from ecphora.server.brains import Brains
+from ecphora.language.token_counts import count_tokens
+from ecphora.server.brains import BrainPool
 from ecphora.server.mcp import mcp_server
 from ecphora.server.service import Service
 from ecphora.server.tools import Tools
@@ -47,7 +47,7 @@ def connect(store):
 
     @asynccontextmanager
     async def connect(choice="core", **options):
-        brains = Brains(lambda: Brain(store, embedder=None))
+        brains = BrainPool(lambda: Brain(store, embedder=None))
         service = Service(brains, default_brains=["shop", "default"], **options)
         with brains.running():
             async with Client(mcp_server(service, Tools(service, choice))) as client:
@@ -263,4 +263,4 @@ async def test_reading_stays_in_the_named_folder(connect, tmp_path):
 
 def test_an_unknown_choice_of_tools_is_refused():
     with pytest.raises(InputError, match="core, all"):
-        Tools(Service(Brains(Brain)), "core,telepathy")
+        Tools(Service(BrainPool(Brain)), "core,telepathy")

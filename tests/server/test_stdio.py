@@ -62,7 +62,7 @@ class Wire:
         assert self.read()["serverInfo"]["name"] == "ecphora"
         self.send("notifications/initialized")
 
-    def hang_up(self):
+    def close(self):
         """Close the connection, and give what else the server wrote before it ended."""
         rest, _ = self.process.communicate(timeout=60)
         assert self.process.returncode == 0
@@ -91,7 +91,7 @@ def test_an_embedder_that_prints_cannot_spoil_the_protocol(start, tmp_path):
         wire.greet()
         wire.call("remember", text="naïve ✓ 東京")
         assert "naïve ✓ 東京" in wire.read()["content"][0]["text"]
-        assert wire.hang_up() == ""
+        assert wire.close() == ""
 
 
 def test_half_an_emoji_loses_only_itself(start):
@@ -109,7 +109,7 @@ def test_neither_the_tool_list_nor_the_end_waits_for_a_slow_model(start, tmp_pat
         until((tmp_path / "loading").exists, "the model to start loading")
         wire.send("tools/list")
         assert len(wire.read()["tools"]) == 9
-        wire.hang_up()
+        wire.close()
 
 
 def test_the_handshake_loads_no_engine_and_opens_no_store(start, store, tmp_path):
@@ -118,7 +118,7 @@ def test_the_handshake_loads_no_engine_and_opens_no_store(start, store, tmp_path
         wire.greet()
         wire.send("tools/list")
         wire.read()
-        wire.hang_up()
+        wire.close()
     imported = {line.split("|")[-1].strip() for line in log.read_text().splitlines()}
     assert "mcp" in imported
     assert not imported & {"numpy", "apsw", "onnxruntime", "fastapi", "ecphora.brain"}
@@ -135,7 +135,7 @@ def test_ten_connections_leave_no_process(start):
         wires[0].call("recall", cue="anything")
         wires[0].read()
         for wire in wires:
-            wire.hang_up()
+            wire.close()
             with pytest.raises(ProcessLookupError):
                 os.killpg(wire.process.pid, 0)
 

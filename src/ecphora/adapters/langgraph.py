@@ -26,7 +26,7 @@ from langgraph.store.base.embed import get_text_at_path
 from ecphora import Brain, InputError, Memory
 from ecphora.adapters.keyed_memories import KeyedMemories
 from ecphora.python_values import from_data, to_storable
-from ecphora.settings import MOST_HITS
+from ecphora.settings import MAX_HITS
 
 __all__ = ["EcphoraStore"]
 
@@ -132,7 +132,7 @@ class EcphoraStore(BaseStore):
         recalled_ids = set()
         if op.query and op.query.strip():
             # A filter can reject any number of hits, so it gets as many as recall will give.
-            limit = MOST_HITS if op.filter else min(op.offset + op.limit + _EXTRA_HITS, MOST_HITS)
+            limit = MAX_HITS if op.filter else min(op.offset + op.limit + _EXTRA_HITS, MAX_HITS)
             for hit in self.brain.recall(op.query, tags=tags, limit=limit).hits:
                 if hit.memory.data["is_indexed"]:
                     recalled_ids.add(hit.memory.id)

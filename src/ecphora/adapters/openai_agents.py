@@ -16,7 +16,7 @@ from agents.memory import SessionABC, SessionSettings
 from ecphora import Brain, EcphoraError, Memory
 from ecphora.adapters.keyed_memories import KeyedMemories
 from ecphora.forks import ProcessLock
-from ecphora.language.prompts import as_data
+from ecphora.language.prompts import escape_for_prompt
 from ecphora.language.secrets import mask_secrets
 
 __all__ = ["EcphoraSession", "memory_tools"]
@@ -144,7 +144,7 @@ def memory_tools(brain: Brain, *, budget: int = 1000) -> list[FunctionTool]:
             cue: What is to be explained.
         """
         causes = "\n".join(str(chain) for chain in brain.why(cue))
-        return _RECALL_REPLY_PREFIX + as_data(causes or "No cause is known.")
+        return _RECALL_REPLY_PREFIX + escape_for_prompt(causes or "No cause is known.")
 
     return [
         function_tool(tool, failure_error_function=_error_for_model)

@@ -20,9 +20,9 @@ def health(engine: Engine) -> Health:
         is_purge_due = index.catalog.count(Purge.prefix) > 0
     advice = engine.store.advice()
     if current:
-        engine.embedder.matching(index.model)
-    if engine.embedder.trouble:
-        advice.append(engine.embedder.trouble)
+        engine.embedder.for_model(index.model)
+    if engine.embedder.error_message:
+        advice.append(engine.embedder.error_message)
     if unembedded:
         advice.append(
             f"Memories that have no vectors, and are found by words alone: {unembedded:,}. "

@@ -80,7 +80,7 @@ def deliver(engine: Engine, *, with_held: bool = False, to_the_end: bool = False
             if path not in held_here and time.monotonic() > deadline:
                 return
             # An empty write, to find out quickly whether the store is locked.
-            engine.store.write(engine.name, Batch(patient=to_the_end))
+            engine.store.write(engine.name, Batch(wait_for_lock=to_the_end))
             if write := held_here.get(path) or _read(path):
                 _store(engine, write)
                 with contextlib.suppress(OSError):

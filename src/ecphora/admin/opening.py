@@ -14,7 +14,7 @@ from ecphora.admin import inbox
 from ecphora.core import Engine
 from ecphora.core.embedder import BrainEmbedder, EmbedderChoice
 from ecphora.core.engine import Listeners
-from ecphora.core.records.header import READER
+from ecphora.core.records.header import RULES_VERSION
 from ecphora.core.stores import open_store
 from ecphora.core.stores.base import START
 from ecphora.core.zones import Zones
@@ -91,7 +91,7 @@ def _brought_up_to_date(engine: Engine) -> Engine:
 def _is_from_earlier_version(engine: Engine) -> bool:
     """Format 1 wrote no header, so a brain that has records and no header is of that format."""
     if header := engine.header():
-        return header.reader < READER
+        return header.reader < RULES_VERSION
     return engine.store.changes(engine.name, START, limit=1).cursor != START
 
 

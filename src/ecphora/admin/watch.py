@@ -11,9 +11,9 @@ from ecphora.core import Engine
 from ecphora.core.indexes.memories import FORGOTTEN
 from ecphora.core.records.base import decode
 from ecphora.core.records.links import StoredLink
-from ecphora.core.records.memories import TOKENS, Entry, State
+from ecphora.core.records.memories import TOKENS_PREFIX, Entry, State
 from ecphora.core.stores.base import Cursor, Record
-from ecphora.core.view import present_link
+from ecphora.core.view import to_public_link
 
 _MAX_WAIT = 1.0  # seconds before the watcher notices that its brain was closed
 
@@ -34,7 +34,7 @@ def _follow(
 ) -> Iterator[Event]:
     deadline = time.monotonic() + timeout_seconds
     while True:
-        records, cursor, more, reset = engine.store.changes(engine.name, cursor, skip=TOKENS)
+        records, cursor, more, reset = engine.store.changes(engine.name, cursor, skip=TOKENS_PREFIX)
         if reset:
             forgotten.clear()
         events = [Event(kind="reset")] if reset else []
@@ -72,7 +72,7 @@ def _state_event(state: State, forgotten: set[str]) -> Event:
 
 
 def _link_event(stored: StoredLink) -> Event:
-    link = present_link(stored)
+    link = to_public_link(stored)
     if stored.kind == "supersedes":
         return Event(kind="restored" if stored.until else "superseded", id=stored.end, link=link)
     return Event(kind="linked", link=link)

@@ -9,7 +9,7 @@ from ecphora.admin.brains import brains
 from ecphora.admin.leases import Lease, Visit
 from ecphora.admin.results import Tended
 from ecphora.core import Engine
-from ecphora.core.view import DAY
+from ecphora.core.view import SECONDS_PER_DAY
 from ecphora.errors import EcphoraError
 from ecphora.sleep.cycle import sleep
 from ecphora.sleep.progress import is_due
@@ -19,7 +19,7 @@ _HOUR = 3600.0
 
 
 def tend(engine: Engine, *, lease: float) -> Iterator[Tended]:
-    return _round(engine, checks.number(lease, "lease", 1, DAY))
+    return _round(engine, checks.number(lease, "lease", 1, SECONDS_PER_DAY))
 
 
 def _round(engine: Engine, seconds: float) -> Iterator[Tended]:
@@ -42,7 +42,7 @@ def _visit(brain: Engine, lease: Lease) -> SleepReport | None:
     has_changed = brain.store.changes(brain.name, last.cursor, limit=1).cursor != last.cursor
     # Most brains are idle, and are not opened. An unchanged brain can still become due as time
     # passes, but only within a day of its last change, so it is checked hourly until then.
-    may_be_due_by_time = last.at < last.changed_at + DAY and now >= last.at + _HOUR
+    may_be_due_by_time = last.at < last.changed_at + SECONDS_PER_DAY and now >= last.at + _HOUR
     if not (has_changed or may_be_due_by_time) or not lease.take():
         return None
     with lease.kept():

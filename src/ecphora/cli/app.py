@@ -116,7 +116,7 @@ def _root(
     """Long-term memory for AI agents. To see what it does, run `ecphora demo`."""
 
 
-def build() -> Any:
+def build_cli() -> Any:
     """The whole command line, as typer's group of commands."""
     settings = {"help_option_names": ["--help", "-h"], "max_content_width": 100}
     app = _new_app(cls=_LazyCommands, context_settings=settings)
@@ -131,7 +131,7 @@ class _PrintWarnings(logging.Handler):
 
 def run(arguments: list[str]) -> int:
     """Run a command. The exit code is 1 for an error, and 2 for a mistake in usage."""
-    streams.tolerate_any_text()
+    streams.set_up_streams()
     terminal, handler = Terminal(), _PrintWarnings(logging.WARNING)
     logging.getLogger("ecphora").addHandler(handler)
     terminal.resources.callback(logging.getLogger("ecphora").removeHandler, handler)
@@ -139,7 +139,7 @@ def run(arguments: list[str]) -> int:
         arguments = [*arguments, "--help"]
     try:
         with terminal.resources:
-            exit_code = build().main(
+            exit_code = build_cli().main(
                 arguments,
                 "ecphora",
                 standalone_mode=False,

@@ -7,7 +7,7 @@ import typer
 
 from ecphora.cli.terminal import Terminal
 from ecphora.errors import NotFoundError
-from ecphora.operations.plain import count_text
+from ecphora.operations.plain_text import count_text
 
 if TYPE_CHECKING:
     from ecphora import Copied

@@ -16,7 +16,7 @@ from ecphora.cli.ui import NoBrowser, serve_inspector
 from ecphora.cli.views import draw
 from ecphora.errors import InputError
 from ecphora.operations import OPERATIONS
-from ecphora.operations.plain import one_line
+from ecphora.operations.plain_text import one_line
 
 if TYPE_CHECKING:
     from ecphora import Brain
@@ -42,7 +42,7 @@ def demo(
     if ui and question:
         raise InputError("With --ui, leave the question out and ask it on the page.")
     with terminal.progress("Reading a month of notes") as progress:
-        brain = open_demo(embedder=terminal.embedder, progress=progress, lived_in=ui)
+        brain = open_demo(embedder=terminal.embedder, progress=progress, with_activity=ui)
         terminal.resources.enter_context(brain)
         brain.recall("Fernway")  # warm up, so that the first timing shown excludes loading code
     if ui:
@@ -62,11 +62,11 @@ def demo(
 
 
 def _service_for_brain(brain: "Brain") -> "Service":
-    from ecphora.server.brains import Brains
+    from ecphora.server.brains import BrainPool
     from ecphora.server.service import Service
 
     return Service(
-        Brains(lambda: brain, sleep_after=0), default_brains=[brain.name], allow_erase=True
+        BrainPool(lambda: brain, sleep_after=0), default_brains=[brain.name], allow_erase=True
     )
 
 

@@ -3,7 +3,7 @@
 import typer
 
 from ecphora.cli.terminal import Terminal
-from ecphora.operations.plain import one_line
+from ecphora.operations.plain_text import one_line
 
 
 def doctor(terminal: Terminal) -> None:
@@ -11,9 +11,9 @@ def doctor(terminal: Terminal) -> None:
 
     The exit code is 1 if there is a fault.
     """
-    from ecphora.clients.doctor import examine
+    from ecphora.clients.doctor import run_checks
 
-    findings = list(examine(terminal.store, terminal.brain_name, terminal.embedder))
+    findings = list(run_checks(terminal.store, terminal.brain_name, terminal.embedder))
     lines = [
         f"{finding.state:<5}  {finding.subject:<14}  {one_line(finding.detail)}"
         for finding in findings

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from ecphora.cli.terminal import Terminal
-from ecphora.operations.plain import count_text
+from ecphora.operations.plain_text import count_text
 
 _URL_HELP = "An OpenAI-compatible endpoint, such as http://localhost:11434/v1."
 

@@ -7,7 +7,7 @@ from typing import Annotated, BinaryIO, Literal
 
 import typer
 
-from ecphora.cli.streams import inert_json
+from ecphora.cli.streams import escape_terminal_controls
 from ecphora.cli.terminal import Terminal
 from ecphora.errors import InputError
 from ecphora.private_files import private_file
@@ -69,7 +69,7 @@ def _with_progress(lines: Iterable[str], progress: Callable[[int, int], None]) -
 def _write_lines(lines: Iterable[str], file: BinaryIO) -> None:
     """Write JSON lines as UTF-8, whatever the console's encoding."""
     for line in lines:
-        file.write(inert_json(line).encode())
+        file.write(escape_terminal_controls(line).encode())
     file.flush()
 
 

@@ -9,8 +9,8 @@ import typer
 from ecphora import checks
 from ecphora.cli.terminal import Terminal
 from ecphora.errors import InputError
-from ecphora.projects import PERSONAL, brain_for
-from ecphora.server.brains import MAX_OPEN_BRAINS, SLEEP_AFTER_SECONDS, Brains
+from ecphora.projects import PERSONAL_BRAIN, brain_for
+from ecphora.server.brains import MAX_OPEN_BRAINS, SLEEP_AFTER_SECONDS, BrainPool
 from ecphora.server.tokens import OwnerToken, TokenCheck, Tokens
 
 if TYPE_CHECKING:
@@ -85,14 +85,14 @@ def service_for(
     if terminal.named_brain is not None or os.environ.get("ECPHORA_BRAIN"):
         default_brains = [checks.brain_name(terminal.brain_name)]
     else:
-        default_brains = list(dict.fromkeys([brain_for(project), PERSONAL]))
+        default_brains = list(dict.fromkeys([brain_for(project), PERSONAL_BRAIN]))
 
     def open_store() -> "Brain":
         from ecphora import Brain
 
         return Brain(terminal.store, embedder=terminal.embedder)
 
-    brains = Brains(open_store, max_open=max_open, sleep_after=sleep_after)
+    brains = BrainPool(open_store, max_open=max_open, sleep_after=sleep_after)
     return Service(
         brains, default_brains=default_brains, allow_erase=allow_erase, folders=allow_read or ()
     )

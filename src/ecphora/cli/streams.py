@@ -11,8 +11,8 @@ from typing import Any
 
 from ecphora.decoding import detect_encoding
 from ecphora.errors import InputError
-from ecphora.operations import as_data
-from ecphora.operations.plain import ACTIVE
+from ecphora.operations import to_json_data
+from ecphora.operations.plain_text import TERMINAL_CONTROL_CHAR
 
 _log = logging.getLogger("ecphora")
 
@@ -20,7 +20,7 @@ _log = logging.getLogger("ecphora")
 _ASCII_SUBSTITUTES = dict(zip("█▓▒░▌━─│├└╭╮╰╯←→✓•·…", "#%=:#--|++++++<>+*-~", strict=True))
 
 
-def tolerate_any_text() -> None:
+def set_up_streams() -> None:
     """Set up the standard streams so that printing never fails.
 
     A console whose encoding lacks a character, as cp1252 lacks "✓", gets a substitute for it. A
@@ -72,12 +72,12 @@ def read_input(max_bytes: int) -> str:
 def json_line(result: Any) -> str:
     """A result as one line of JSON. Non-ASCII characters are escaped unless output is UTF-8."""
     is_utf8 = codecs.lookup(sys.stdout.encoding or "ascii").name == "utf-8"
-    return inert_json(json.dumps(as_data(result), ensure_ascii=not is_utf8))
+    return escape_terminal_controls(json.dumps(to_json_data(result), ensure_ascii=not is_utf8))
 
 
-def inert_json(line: str) -> str:
+def escape_terminal_controls(line: str) -> str:
     """Escape the characters that JSON allows but a terminal would obey, such as U+009B.
 
     The JSON means the same afterwards.
     """
-    return ACTIVE.sub(lambda match: f"\\u{ord(match.group()):04x}", line)
+    return TERMINAL_CONTROL_CHAR.sub(lambda match: f"\\u{ord(match.group()):04x}", line)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import typer
 
 from ecphora.cli import streams
-from ecphora.operations.plain import escape_controls
+from ecphora.operations.plain_text import escape_controls
 from ecphora.projects import brain_for
 
 if TYPE_CHECKING:

@@ -18,13 +18,15 @@ from ecphora.cli.terminal import Terminal
 from ecphora.cli.views import VIEWS, draw
 from ecphora.errors import InputError
 from ecphora.operations import Operation, Parameter
-from ecphora.operations.plain import one_line
+from ecphora.operations.plain_text import one_line
 from ecphora.operations.table import parameters_of
-from ecphora.projects import PERSONAL, project_brain
+from ecphora.projects import PERSONAL_BRAIN, project_brain
 
 _FREE_TEXT_PARAMETERS = ("text", "cue", "situation", "period")
 _SLOW_OPERATIONS = ("erase", "drop", "sleep")  # slow, but unable to report their progress
-_MAX_PIPED_TEXT_BYTES = 4 * settings.LONGEST_TEXT + 4  # 4 bytes a character, and a byte-order mark
+_MAX_PIPED_TEXT_BYTES = (
+    4 * settings.MAX_TEXT_CHARS + 4
+)  # 4 bytes a character, and a byte-order mark
 _MAX_PIPED_LINES_BYTES = 200_000_000
 _SHORT_FLAGS = {"limit": ["-n"], "yes": ["-y"]}
 _YES_OPTION = Parameter(
@@ -96,8 +98,10 @@ def _found_nothing(operation: Operation, result: Any) -> bool:
 def _suggest_personal_brain(terminal: Terminal) -> None:
     """Mention the personal brain, if the project's was picked only because of the folder."""
     is_chosen_by_folder = terminal.named_brain is None and terminal.brain_name == project_brain()
-    if is_chosen_by_folder and not terminal.json and PERSONAL in terminal.brain.brains():
-        terminal.note(f"Notes from outside this repository are elsewhere: add --brain {PERSONAL}.")
+    if is_chosen_by_folder and not terminal.json and PERSONAL_BRAIN in terminal.brain.brains():
+        terminal.note(
+            f"Notes from outside this repository are elsewhere: add --brain {PERSONAL_BRAIN}."
+        )
 
 
 def _confirm(terminal: Terminal, operation: Operation, arguments: dict[str, Any]) -> None:

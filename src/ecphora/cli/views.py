@@ -18,7 +18,7 @@ from rich.tree import Tree
 
 from ecphora import Chain, Conflict, Graph, Health, Hit, Memory, Node, Recall, Step, Suggestion
 from ecphora.operations import Operation, connecting, learning
-from ecphora.operations.plain import (
+from ecphora.operations.plain_text import (
     escape_controls,
     link_line,
     non_empty_fields,

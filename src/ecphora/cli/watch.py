@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ecphora.cli.terminal import Terminal
-from ecphora.operations.plain import one_line
+from ecphora.operations.plain_text import one_line
 
 if TYPE_CHECKING:
     from ecphora import Event

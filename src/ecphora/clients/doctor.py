@@ -28,7 +28,7 @@ class Finding:
     detail: str
 
 
-def examine(store: str | None, brain: str, embedder: str) -> Iterator[Finding]:
+def run_checks(store: str | None, brain: str, embedder: str) -> Iterator[Finding]:
     """Run every check, for the store, brain name and embedder that the command was given."""
     yield from _check_store(store, brain, embedder)
     yield _check_model(embedder)

@@ -195,7 +195,7 @@ def _check_attributes(attributes: object, argument: str) -> Attributes:
     """The attributes as they will be read back from JSON: a tuple becomes a list, for example."""
     if not isinstance(attributes, Mapping):
         raise InputError(f"The {argument} must be a map, not {type(attributes).__name__}.")
-    return dict(json.loads(checks.plain_data(dict(attributes), argument) or "{}"))
+    return dict(json.loads(checks.json_data(dict(attributes), argument) or "{}"))
 
 
 def _most_similar(view: View, scores: Similarities, limit: int) -> list[tuple[Concept, float]]:

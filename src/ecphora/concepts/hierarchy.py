@@ -3,12 +3,17 @@
 import json
 from typing import Any
 
-from ecphora.concepts.records import CONCEPT, Frame, concept_key, frame_id
+from ecphora.concepts.records import (
+    CONCEPT_LABEL,
+    LearnedAttributes,
+    concept_key,
+    learned_attributes_id,
+)
 from ecphora.concepts.results import Concept
 from ecphora.core import View
 from ecphora.core.indexes.arrays import Array
 from ecphora.core.indexes.memories import CURRENT
-from ecphora.graph.edges import Web, thing
+from ecphora.graph.edges import EdgeReader, phrase_vertex
 
 Attributes = dict[str, Any]
 # What `concepts.add` stores as the data of a concept's memory: "name" and "attributes", and
@@ -19,7 +24,7 @@ _MAX_ANCESTORS = 1000
 _MAX_LINKS_READ = 1000  # for one name
 
 
-def concept_rows(view: View, label: str = CONCEPT) -> Array:
+def concept_rows(view: View, label: str = CONCEPT_LABEL) -> Array:
     """The index rows of the current memories with a label: by default, of every concept."""
     memories = view.index.memories
     rows = memories.labelled(label)
@@ -27,7 +32,7 @@ def concept_rows(view: View, label: str = CONCEPT) -> Array:
     return current
 
 
-def concept_ids(view: View, label: str = CONCEPT) -> list[str]:
+def concept_ids(view: View, label: str = CONCEPT_LABEL) -> list[str]:
     """The memory ids of `concept_rows`."""
     return view.index.memories.ids_of(concept_rows(view, label))
 
@@ -36,7 +41,7 @@ def id_of(view: View, name: str) -> str | None:
     """The id of the memory that holds the current version of a concept, if there is one."""
     rows = concept_rows(view, f"key:{concept_key(name)}")
     latest = view.entries(rows[-1:].tolist())
-    return latest[0].id if latest and CONCEPT in latest[0].labels else None
+    return latest[0].id if latest and CONCEPT_LABEL in latest[0].labels else None
 
 
 def definition_of(view: View, id: str) -> Definition:
@@ -111,7 +116,7 @@ def _merged_attributes(view: View, names: list[str]) -> Attributes:
 
 
 def _learned_attributes(view: View, name: str) -> Attributes:
-    frame = view.get(Frame, frame_id(concept_key(name)))
+    frame = view.get(LearnedAttributes, learned_attributes_id(concept_key(name)))
     return dict(json.loads(frame.attributes)) if frame else {}
 
 
@@ -121,11 +126,11 @@ def _linked_names(view: View, name: str, kind: str, *, forward: bool) -> list[st
     The links come from `Brain.link` and from memories such as "A beagle is a dog". A link that a
     concept's own memory states is left out, since callers read that from the definition.
     """
-    node = thing(name)
+    node = phrase_vertex(name)
     names = []
-    for edge in Web(view).stated(node, _MAX_LINKS_READ):
+    for edge in EdgeReader(view).edges_at(node, _MAX_LINKS_READ):
         this_end, other_end = (edge.start, edge.end) if forward else (edge.end, edge.start)
-        is_from_concept = edge.entry is not None and CONCEPT in edge.entry.labels
+        is_from_concept = edge.entry is not None and CONCEPT_LABEL in edge.entry.labels
         # The graph also returns the links of names that only share a word with this one.
         is_exact_name = this_end.key == node.key
         leads_to_other_name = other_end.key != node.key and other_end.kind != "memory"

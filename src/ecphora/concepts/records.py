@@ -1,13 +1,13 @@
 """How concepts are stored.
 
-A concept itself is a memory with the label `CONCEPT` and a key from `concept_key`. Two records can
-go with it: a vector that the user gave, and the attributes that `Brain.sleep` learned.
+A concept itself is a memory with the label `CONCEPT_LABEL` and a key from `concept_key`. Two
+records can go with it: a vector that the user gave, and the attributes that `Brain.sleep` learned.
 """
 
 from ecphora.core.records.base import Stored, make_id
 from ecphora.language.words import fold
 
-CONCEPT = "concept"  # the label of a concept's memory
+CONCEPT_LABEL = "concept"  # the label of a concept's memory
 
 
 class GivenVector(Stored, frozen=True, kw_only=True):
@@ -18,7 +18,7 @@ class GivenVector(Stored, frozen=True, kw_only=True):
     values: tuple[float, ...]
 
 
-class Frame(Stored, frozen=True, kw_only=True):
+class LearnedAttributes(Stored, frozen=True, kw_only=True):
     """A concept's learned attributes: those that `Brain.sleep` found in most of its instances.
 
     An instance is a child concept, or a memory about the concept. `sources` holds their ids.
@@ -29,9 +29,9 @@ class Frame(Stored, frozen=True, kw_only=True):
     attributes: str  # JSON
 
 
-def frame_id(key: str) -> str:
-    """The id of a concept's `Frame`. `key` comes from `concept_key`."""
-    return make_id(Frame.prefix, key)
+def learned_attributes_id(key: str) -> str:
+    """The id of a concept's `LearnedAttributes`. `key` comes from `concept_key`."""
+    return make_id(LearnedAttributes.prefix, key)
 
 
 def concept_key(name: str) -> str:

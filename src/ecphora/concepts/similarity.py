@@ -3,7 +3,7 @@
 from ecphora.concepts.hierarchy import concept_ids, concept_rows
 from ecphora.concepts.vectors import Vector, vector_of
 from ecphora.core import View
-from ecphora.core.indexes.arrays import Array, best
+from ecphora.core.indexes.arrays import Array, top_k
 from ecphora.core.models.base import unit
 from ecphora.language.words import terms
 
@@ -25,7 +25,7 @@ def by_meaning(view: View, embedding: Array, limit: int) -> Similarities:
     memories, rows = view.index.memories, concept_rows(view)
     first_passages = memories.rows.values["first"][rows]
     cosines = view.index.vectors.units(first_passages) @ unit(embedding)
-    closest = best(cosines, limit)
+    closest = top_k(cosines, limit)
     return dict(zip(memories.ids_of(rows[closest]), cosines[closest].tolist(), strict=True))
 
 

@@ -10,7 +10,12 @@ from ecphora.concepts.hierarchy import (
     definition_of,
     id_of,
 )
-from ecphora.concepts.records import CONCEPT, Frame, concept_key, frame_id
+from ecphora.concepts.records import (
+    CONCEPT_LABEL,
+    LearnedAttributes,
+    concept_key,
+    learned_attributes_id,
+)
 from ecphora.concepts.vectors import Vector, store_vector
 from ecphora.core import Draft, Engine
 from ecphora.errors import InputError
@@ -53,8 +58,8 @@ def remove_concept(draft: Draft, name: str) -> None:
     key, memories = concept_key(name), draft.index.memories
     for id in memories.ids_of(memories.labelled(f"key:{key}")):
         draft.change(id, forgotten=True)
-    if frame := draft.get(Frame, frame_id(key)):
-        draft.delete(Frame, frame.id)
+    if frame := draft.get(LearnedAttributes, learned_attributes_id(key)):
+        draft.delete(LearnedAttributes, frame.id)
 
 
 def text_of(definition: Definition) -> str:
@@ -74,7 +79,9 @@ def _write(
 ) -> str | None:
     """Write a concept and return its id; or None if its version is no longer `previous_id`."""
     name, parent = definition["name"], definition.get("parent")
-    draft.guard(CONCEPT)  # or two writers at once could each make the other's concept a parent
+    draft.guard(
+        CONCEPT_LABEL
+    )  # or two writers at once could each make the other's concept a parent
     if id_of(draft, name) != previous_id:
         return None
     new_ancestors = [parent, *ancestors(draft, parent)] if parent else []
@@ -94,6 +101,6 @@ def _to_note(definition: Definition) -> Note:
         text=checks.text(text_of(definition), "concept"),
         key=concept_key(definition["name"]),
         kind="concept",
-        data=checks.plain_data(definition),
-        labels=(CONCEPT, f"parent:{concept_key(parent)}") if parent else (CONCEPT,),
+        data=checks.json_data(definition),
+        labels=(CONCEPT_LABEL, f"parent:{concept_key(parent)}") if parent else (CONCEPT_LABEL,),
     )

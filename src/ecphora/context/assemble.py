@@ -7,17 +7,17 @@ from ecphora.context.excerpts import Excerpt, as_exchanges, with_conflicting_mem
 from ecphora.context.layout import lay_out
 from ecphora.context.results import Context
 from ecphora.core import Engine
-from ecphora.core.indexes.arrays import best
+from ecphora.core.indexes.arrays import top_k
 from ecphora.core.indexes.memories import CURRENT
 from ecphora.core.strength import retention
-from ecphora.core.view import DAY
-from ecphora.language.budget import cut_to
-from ecphora.language.prompts import as_line
-from ecphora.memories.use import delivered
+from ecphora.core.view import SECONDS_PER_DAY
+from ecphora.language.prompts import escape_as_line
+from ecphora.language.token_counts import truncate_to_tokens
+from ecphora.memories.use import note_shown
 from ecphora.recall.knowing import MIN_PARTIAL
-from ecphora.recall.recall import weighed_recall
+from ecphora.recall.recall import recall_with_relevance
 from ecphora.recall.results import Hit
-from ecphora.working.fading import leading
+from ecphora.working.fading import goals_and_hypotheses
 
 _MAX_BUDGET_TOKENS = 10_000_000
 # How many memories to fetch: one for every so many tokens of the budget, within these bounds.
@@ -46,19 +46,19 @@ def assemble(
 ) -> Context:
     cue = None if cue is None else checks.cue(cue)
     budget = checks.count(budget, "budget", 0, _MAX_BUDGET_TOKENS)
-    goals = leading(engine)  # the goals and hypotheses in working memory
+    goals = goals_and_hypotheses(engine)  # the goals and hypotheses in working memory
     context_values = checks.context(context)
     excluded_ids = checks.ids(exclude, "exclude")
 
     limit = min(max(budget // _BUDGET_TOKENS_PER_MEMORY, _MIN_FETCHED), _MAX_FETCHED)
     limit += min(len(excluded_ids), _MAX_EXTRA_FOR_EXCLUDED)
     excerpts = _choose_memories(engine, cue, [text for _, text in goals], limit, context_values)
-    goal_lines = [f"- {as_line(kind)}: {as_line(text)}" for kind, text in goals]
+    goal_lines = [f"- {escape_as_line(kind)}: {escape_as_line(text)}" for kind, text in goals]
     with engine.view() as view:
         exchanges = as_exchanges(view, with_conflicting_memories(view, excerpts), excluded_ids)
         layout = lay_out(view, goal_lines, exchanges, budget)
     if not checks.flag(preview, "preview") and cue is not None and layout.context.memories:
-        delivered(engine, layout.ids_best_first)
+        note_shown(engine, layout.ids_best_first)
     return layout.context
 
 
@@ -80,7 +80,7 @@ def _choose_memories(
 def _relevant_memories(
     engine: Engine, cue: str, limit: int, context: dict[str, str] | None
 ) -> list[Excerpt]:
-    result = weighed_recall(engine, cue, limit=limit, context=context)
+    result = recall_with_relevance(engine, cue, limit=limit, context=context)
     hits = result.recall.hits
     if result.recall.verdict == "unknown" or not hits:
         return []
@@ -102,7 +102,7 @@ def _reorder_for_goals(
 ) -> list[Excerpt]:
     """Move up the excerpts that also match the goals. None is added or dropped."""
     limit = len(excerpts) + _EXTRA_HITS_FOR_GOALS
-    hits = weighed_recall(engine, cue_with_goals, limit=limit, context=context).recall.hits
+    hits = recall_with_relevance(engine, cue_with_goals, limit=limit, context=context).recall.hits
     goal_ranks = {hit.memory.id: rank for rank, hit in enumerate(hits)}
     combined_ranks = {}
     for cue_rank, excerpt in enumerate(excerpts):
@@ -116,12 +116,17 @@ def _strongest_memories(engine: Engine, limit: int) -> list[Excerpt]:
     with engine.view() as view:
         memories = view.index.memories
         table = memories.rows.values
-        retained = retention(table["stability"], (view.now.timestamp() - table["used_at"]) / DAY)
+        retained = retention(
+            table["stability"], (view.now.timestamp() - table["used_at"]) / SECONDS_PER_DAY
+        )
         salience = _BASE_SALIENCE + table["salience"]
         priority = retained * salience * table["confidence"] * table["trust"]
         priority *= np.where(table["is_users"], 1, _OTHER_VOICE_FACTOR)
         is_current = memories.status.values == CURRENT
         priority = np.where(is_current, priority + _PINNED_BONUS * table["pinned"], -1)
-        rows = best(priority, limit)
+        rows = top_k(priority, limit)
         strongest = view.memories(memories.ids_of(rows[priority[rows] >= 0]))
-    return [Excerpt(memory, cut_to(memory.text, _MAX_TOKENS_WITHOUT_CUE)) for memory in strongest]
+    return [
+        Excerpt(memory, truncate_to_tokens(memory.text, _MAX_TOKENS_WITHOUT_CUE))
+        for memory in strongest
+    ]

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from ecphora.core import View
 from ecphora.core.records.memories import Entry
 from ecphora.core.results import Memory
-from ecphora.language.budget import cut_to
+from ecphora.language.token_counts import truncate_to_tokens
 from ecphora.language.words import fold, tokens
 from ecphora.memories.exchanges import answer_to, question_of
 
@@ -52,7 +52,9 @@ def with_conflicting_memories(view: View, excerpts: list[Excerpt]) -> list[Excer
         for memory in _latest_contradicting(view, id):
             conflicting = by_id.get(memory.id)
             if conflicting is None:
-                conflicting = Excerpt(memory, cut_to(memory.text, _MAX_CONFLICTING_TEXT_TOKENS))
+                conflicting = Excerpt(
+                    memory, truncate_to_tokens(memory.text, _MAX_CONFLICTING_TEXT_TOKENS)
+                )
             ordered.setdefault(memory.id, conflicting._replace(conflicts_with=best_match_id))
     remaining = [excerpt for id, excerpt in by_id.items() if id not in ordered]
     return [*ordered.values(), *remaining]

@@ -14,12 +14,12 @@ from ecphora.context.results import Context
 from ecphora.core import View
 from ecphora.core.confidence import confidence
 from ecphora.core.results import Memory
-from ecphora.language.budget import count_tokens, cut_to
-from ecphora.language.prompts import CLOSING, OPENING, as_line, block
+from ecphora.language.prompts import CLOSING_TAG, OPENING_TAG, data_block, escape_as_line
+from ecphora.language.token_counts import count_tokens, truncate_to_tokens
 
 # The usual opening tag has a note that says that the block is data. In a very small budget that
 # note would leave no room for a memory, so a bare tag is used.
-_BARE_OPENING = CLOSING.replace("/", "")
+_BARE_OPENING = CLOSING_TAG.replace("/", "")
 _MIN_TOKENS_FOR_FULL_OPENING = 80
 _CUT_NOTICE = "[cut to fit: raise the budget, or get a memory by its id]"
 _MAX_CUT_NOTICE_SHARE = 0.25  # of the room for lines; if the notice needs more, it is left out
@@ -49,8 +49,8 @@ def lay_out(view: View, goal_lines: list[str], exchanges: list[Exchange], budget
     lines_by_exchange = [_lines_by_id(exchange) for exchange in exchanges]
     all_lines = {id: line for lines in lines_by_exchange for id, line in lines.items()}
 
-    opening = OPENING if budget >= _MIN_TOKENS_FOR_FULL_OPENING else _BARE_OPENING
-    room = budget - count_tokens(block([], opening))
+    opening = OPENING_TAG if budget >= _MIN_TOKENS_FOR_FULL_OPENING else _BARE_OPENING
+    room = budget - count_tokens(data_block([], opening))
     is_over_budget = _total_tokens([*goals, *all_lines.values()]) > room
     is_cut = is_over_budget or any(excerpt.is_partial for excerpt in excerpts.values())
     has_room_for_notice = count_tokens(_CUT_NOTICE) <= _MAX_CUT_NOTICE_SHARE * room
@@ -62,7 +62,7 @@ def lay_out(view: View, goal_lines: list[str], exchanges: list[Exchange], budget
     shown_excerpts = in_reading_order(view, [excerpts[id] for id in shown_by_id])
     memories = [excerpt.memory for excerpt in shown_excerpts]
     lines = shown_goals + [shown_by_id[memory.id] for memory in memories]
-    text = block([line.text for line in lines + notice], opening) if lines else ""
+    text = data_block([line.text for line in lines + notice], opening) if lines else ""
     omitted = len(excerpts) - len(memories)
     context = Context(text=text, tokens=count_tokens(text), memories=memories, omitted=omitted)
     return Layout(context, ids_best_first=list(shown_by_id))
@@ -104,7 +104,7 @@ def _cut_to_fit(line: _Line, room: int) -> _Line | None:
     room_for_body = room - count_tokens(line.heading) - 1  # the line break is one token
     if room_for_body < _MIN_CUT_TEXT_TOKENS:
         return None
-    return _make_line(line.heading, cut_to(line.body, room_for_body))
+    return _make_line(line.heading, truncate_to_tokens(line.body, room_for_body))
 
 
 def _make_line(heading: str, body: str) -> _Line:
@@ -117,7 +117,7 @@ def _total_tokens(lines: Iterable[_Line]) -> int:
 
 def _lines_by_id(excerpts: list[Excerpt]) -> dict[str, _Line]:
     return {
-        excerpt.memory.id: _make_line(_heading(excerpt.memory), as_line(excerpt.text))
+        excerpt.memory.id: _make_line(_heading(excerpt.memory), escape_as_line(excerpt.text))
         for excerpt in excerpts
     }
 
@@ -129,7 +129,7 @@ def _heading(memory: Memory) -> str:
     if memory.confidence != confidence():  # it has been confirmed or doubted
         details.append(f"confidence {memory.confidence:.0%}")
     # A "]" in a speaker's name would end the heading early, and the rest would pass for the text.
-    safe_details = as_line(", ".join(details)).replace("[", "(").replace("]", ")")
+    safe_details = escape_as_line(", ".join(details)).replace("[", "(").replace("]", ")")
     return f"- [{safe_details}] "
 
 

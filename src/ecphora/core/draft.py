@@ -19,9 +19,9 @@ from ecphora.core.records.memories import Entry, Model, State
 from ecphora.core.results import Status
 from ecphora.core.stores.base import Batch, Record, StaleError
 from ecphora.core.view import View
-from ecphora.language.codes import code, unpack
+from ecphora.language.codes import code, unpack_codes
 
-# Rewritten whenever a record with `sources` is written: see `rely_on_derivations`.
+# Rewritten whenever a record with `sources` is written: see `guard_derived_records`.
 _DERIVATION_GUARD = Guard(id=make_id("deriving"))
 
 _Side = Literal["start", "end"]  # of a link
@@ -122,7 +122,7 @@ class Draft(View):
         """Serialise all writers that might supersede the memory with this id."""
         self.guard(f"version:{id}")
 
-    def rely_on_derivations(self) -> None:
+    def guard_derived_records(self) -> None:
         """Have the commit retried if another writer meanwhile stores a record with `sources`.
 
         An erasure needs this. It must also erase every record derived from the memory, and this
@@ -199,7 +199,7 @@ class Draft(View):
     def _track_new_entry(self, entry: Entry) -> None:
         episode_code = code(f"episode:{entry.episode}")
         self._new_episode_positions[entry.id] = len(self._new_entries.get(episode_code, ()))
-        analysis_codes = unpack(entry.analysis.labels).tolist()
+        analysis_codes = unpack_codes(entry.analysis.labels).tolist()
         for label_code in {*map(code, entry.labels), episode_code, *analysis_codes}:
             self._new_entries.setdefault(label_code, []).append(entry)
 
@@ -220,5 +220,5 @@ class Draft(View):
             revision = records[key].revision if key in records else 0
             if revision > self.index.cursor.number:
                 raise StaleError  # the record is newer than the index, so the two may disagree
-            self.batch.expects.setdefault(key, revision)
+            self.batch.expected_revisions.setdefault(key, revision)
         return records

@@ -54,13 +54,15 @@ class BrainEmbedder:
                 "or a function from a list of texts to their vectors."
             )
         self.choice = None if choice == "none" else choice
-        self.trouble: str | None = None  # why embedding is not working, as a message for the user
+        self.error_message: str | None = (
+            None  # why embedding is not working, as a message for the user
+        )
         self._embedder: Embedder | None = None
         self._verified_tag: str | None = None  # the `Model.tag` that `_embedder` matches
         self._failure: _Failure | None = None
         self._lock = ProcessLock()
 
-    def matching(self, model: Model | None) -> Embedder | None:
+    def for_model(self, model: Model | None) -> Embedder | None:
         """The embedder, or None if there is none, it can't be loaded, or it is not `model`.
 
         A `model` of None means that the brain has no model yet, so any embedder matches.
@@ -76,7 +78,7 @@ class BrainEmbedder:
                 return None
             try:
                 embedder = self.load(model)
-                if model and not is_model(embedder, model):
+                if model and not matches_model(embedder, model):
                     raise ModelError(
                         f"This brain was embedded with {model.name}, which is not the same as "
                         f"{embedder.name}: open it with the first, or run `ecphora reindex`."
@@ -85,7 +87,7 @@ class BrainEmbedder:
                 self._failure = _Failure(tag, time.monotonic() + _RETRY_SECONDS)
                 self._report(error)
                 return None
-            self._embedder, self._verified_tag, self.trouble = embedder, tag, None
+            self._embedder, self._verified_tag, self.error_message = embedder, tag, None
             return embedder
 
     def load(self, model: Model | None) -> Embedder:
@@ -98,7 +100,7 @@ class BrainEmbedder:
 
     def embed(self, texts: Sequence[str], model: Model | None) -> list[Embedding] | None:
         """Embed texts with the brain's `model`. None if that model is unavailable or fails."""
-        if (embedder := self.matching(model)) is None:
+        if (embedder := self.for_model(model)) is None:
             return None
         try:
             return embedder.embed(texts) if texts else []
@@ -109,31 +111,31 @@ class BrainEmbedder:
     def new_model(self) -> Model | None:
         """A `Model` record for the embedder, to store in a brain that has none yet."""
         try:
-            embedder = self.matching(None)
-            return describe(embedder) if embedder else None
+            embedder = self.for_model(None)
+            return new_model_record(embedder) if embedder else None
         except ModelError as error:
             self._report(error)
             return None
 
-    def try_again(self) -> None:
+    def clear_failure(self) -> None:
         """Forget the last failure, so that the next call tries to load the model at once."""
-        self._failure = self.trouble = None
+        self._failure = self.error_message = None
 
     def _report(self, error: ModelError) -> None:
         trouble = f"{error} For now, memories are kept and found by their words alone."
-        if self.trouble is None:
+        if self.error_message is None:
             _log.warning(trouble)
-        self.trouble = trouble
+        self.error_message = trouble
 
 
-def describe(embedder: Embedder) -> Model:
+def new_model_record(embedder: Embedder) -> Model:
     """A new `Model` record for an embedder, with a new random tag."""
     probe = embedder.embed([_PROBE_TEXT])[0].vector.tobytes()
     tag = os.urandom(4).hex()
     return Model(name=embedder.name, loadable=embedder.loadable, probe=probe, tag=tag)
 
 
-def is_model(embedder: Embedder, model: Model) -> bool:
+def matches_model(embedder: Embedder, model: Model) -> bool:
     """Whether the embedder is the model in the record, judged by its vector for a fixed text.
 
     Names are not enough: two functions can share a name, and a model's folder can be moved.

@@ -21,7 +21,7 @@ from ecphora.core.embedder import BrainEmbedder, EmbedderChoice
 from ecphora.core.follower import Follower
 from ecphora.core.models.base import Embedding
 from ecphora.core.records.base import Stored, decode
-from ecphora.core.records.header import READER, Header
+from ecphora.core.records.header import RULES_VERSION, Header
 from ecphora.core.records.memories import Model
 from ecphora.core.stores.base import START, StaleError, Store
 from ecphora.core.view import View
@@ -168,7 +168,7 @@ class Engine:
             self.commit(partial(_set_model_if_none, model))
         return self.embed(texts)
 
-    def save(self) -> None:
+    def save_snapshot(self) -> None:
         """Save a snapshot of the index if much has changed, so the next process starts faster."""
         with no_fork, self._lock, contextlib.suppress(StoreError):
             self._follower.save_if_due(is_writing=False)
@@ -176,7 +176,7 @@ class Engine:
     def close(self) -> None:
         """Free the index. The store may be shared, so whoever opened the store must close it."""
         with no_fork, self._lock:
-            self.save()
+            self.save_snapshot()
             self._follower.release()
             self._is_closed = True
 
@@ -201,7 +201,9 @@ class Engine:
         if is_new_brain or zone != stored_zone:
             # An existing brain with no header is in storage format 1, so version 1 of the rules
             # inferred its links. A new brain has none, and starts at the present version.
-            header = draft.get(Header, Header().id) or Header(reader=READER if is_new_brain else 1)
+            header = draft.get(Header, Header().id) or Header(
+                reader=RULES_VERSION if is_new_brain else 1
+            )
             draft.put(replace(header, zone=zone))
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from ecphora.core.indexes.index import Index
 from ecphora.core.indexes.snapshots import Snapshots
 from ecphora.core.records.base import make_id
-from ecphora.core.records.memories import TOKENS
+from ecphora.core.records.memories import TOKENS_PREFIX
 from ecphora.core.stores.base import Store
 from ecphora.settings import cache_folder
 
@@ -55,7 +55,7 @@ class Follower:
 
     def _apply_changes(self, index: Index) -> Index:
         while True:
-            page = self._store.changes(self._brain, index.cursor, skip=TOKENS)
+            page = self._store.changes(self._brain, index.cursor, skip=TOKENS_PREFIX)
             self.index = None  # so that Ctrl-C here can't leave a half-updated index in use
             if page.reset:
                 index = Index()

@@ -13,7 +13,7 @@ Days = TypeVar("Days", float, NDArray[np.floating])
 
 # The constants are hand-set, not fitted. tests/core/test_strength.py checks their effects.
 MIN_STABILITY = 0.5  # days
-MOST_STABILITY = 36_500.0  # days: the upper limit
+MAX_STABILITY = 36_500.0  # days: the upper limit
 
 _STABILITY_AT_NO_SALIENCE = 2.0  # days
 _STABILITY_AT_FULL_SALIENCE = 60.0  # days
@@ -51,10 +51,10 @@ def after_use(stability: float, elapsed_days: float, weight: float = 1.0) -> flo
     """
     faded = 1 - retention(stability, elapsed_days)
     gain = weight * _USE_GAIN * faded * stability**-_SATURATION_EXPONENT
-    return float(min(stability * (1 + gain), MOST_STABILITY))
+    return float(min(stability * (1 + gain), MAX_STABILITY))
 
 
-def after_losing(stability: float) -> float:
+def after_rival_used(stability: float) -> float:
     """The stability of a memory after a very similar memory was used in its place.
 
     Retrieval-induced forgetting (Anderson, Bjork and Bjork, 1994).

@@ -15,7 +15,7 @@ from ecphora.core.indexes.index import Index
 from ecphora.core.indexes.links import node_code
 from ecphora.core.models.base import Vector
 from ecphora.core.records.base import R, Stored, decode
-from ecphora.core.records.links import NAME, StoredLink
+from ecphora.core.records.links import NAME_PREFIX, StoredLink
 from ecphora.core.records.memories import Entry, State
 from ecphora.core.records.voices import voice_of
 from ecphora.core.results import Link, Memory, Span, Status
@@ -25,17 +25,17 @@ from ecphora.errors import InputError, NotFoundError
 from ecphora.language.codes import code
 from ecphora.settings import Settings
 
-DAY = 86_400.0  # seconds
+SECONDS_PER_DAY = 86_400.0  # seconds
 
 # In the order of the numbers CURRENT, SUPERSEDED and FORGOTTEN in indexes/memories.py.
 _STATUS_NAMES: tuple[Status, ...] = ("current", "superseded", "forgotten")
 
 
-def present_link(link: StoredLink) -> Link:
+def to_public_link(link: StoredLink) -> Link:
     """Convert a stored link to the public `Link`."""
     return Link(
-        start=link.start.removeprefix(NAME),
-        end=link.end.removeprefix(NAME),
+        start=link.start.removeprefix(NAME_PREFIX),
+        end=link.end.removeprefix(NAME_PREFIX),
         kind=link.kind,
         weight=link.weight,
         origin=link.origin,
@@ -140,7 +140,7 @@ class View:
 
     def _to_memory(self, entry: Entry) -> Memory:
         state, zone = self.state(entry.id), self.zone
-        elapsed_days = (self.now - state.used_at).total_seconds() / DAY
+        elapsed_days = (self.now - state.used_at).total_seconds() / SECONDS_PER_DAY
         return Memory(
             id=entry.id,
             text=entry.text,

@@ -41,7 +41,7 @@ def open_demo(
     *,
     embedder: Any = "default",
     progress: Callable[[int, int], None] | None = None,
-    lived_in: bool = False,
+    with_activity: bool = False,
 ) -> Brain:
     """A new in-memory brain named "demo", with the notes loaded. The caller closes it.
 
@@ -50,7 +50,8 @@ def open_demo(
 
     - `embedder`: as for `Brain`.
     - `progress`: called after each day of notes, with the number of lines loaded and their total.
-    - `lived_in`: also simulate a month of use: recalls, captured remarks, skills and one sleep.
+    - `with_activity`: also simulate a month of use: recalls, captured remarks, skills and one
+    sleep.
     """
     friday = _latest_friday_evening()
     clock = _Clock(friday)
@@ -65,7 +66,7 @@ def open_demo(
                 clock.now = batch[-1].at
                 _store_lines(brain, batch)
                 loaded_count += len(batch)
-            if lived_in:
+            if with_activity:
                 simulate_activity(brain, day)
             if progress:
                 progress(loaded_count, len(lines))

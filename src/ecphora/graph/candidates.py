@@ -9,17 +9,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ecphora.core import View
-from ecphora.core.indexes.arrays import best
+from ecphora.core.indexes.arrays import top_k
 from ecphora.core.records.links import StoredLink
 from ecphora.core.records.memories import Entry
 from ecphora.core.records.structure import EFFECT, EXPLAINS
 from ecphora.graph import lookup
-from ecphora.graph.edges import Vertex, Web
+from ecphora.graph.edges import EdgeReader, Vertex
 from ecphora.graph.embeddings import EmbeddingCache
 from ecphora.graph.statements import MAX_STEP_CHARS, Clause, cause_and_effect, stated_causes
 from ecphora.graph.targets import Target
-from ecphora.language.gists import Gist, gist, joined
-from ecphora.memories.link_kinds import EFFECT_FIRST, GUESSED
+from ecphora.language.gists import Gist, gist, merge_gists
+from ecphora.memories.link_kinds import EFFECT_FIRST, INFERRED_ORIGINS
 
 # Hand-set limits on the work for one event. benchmarks/graph.py measures what `why` costs.
 _MAX_MEMORIES_BY_WORDS = 10  # for each of the two searches by words
@@ -57,7 +57,7 @@ class CandidateFinder:
     def __init__(self, view: View, embeddings: EmbeddingCache) -> None:
         self._view = view
         self._embeddings = embeddings
-        self._edge_reader = Web(view)
+        self._edge_reader = EdgeReader(view)
         self._vector_searches = 0
 
     def for_target(self, target: Target, extra_words: str = "") -> list[Reason]:
@@ -66,7 +66,7 @@ class CandidateFinder:
         `extra_words`, such as the date in a question, help the search but are not in the target.
         """
         view = self._view
-        key_words = joined([*target.all_gists, gist(extra_words)])
+        key_words = merge_gists([*target.all_gists, gist(extra_words)])
         rows = lookup.rows_by_clause_words(view, EFFECT, key_words, _MAX_MEMORIES_BY_WORDS)
         rows += self._explaining_rows_near(
             lookup.rows_by_words(view, f"{target.text} {extra_words}", _MAX_MEMORIES_BY_WORDS)
@@ -132,14 +132,14 @@ class CandidateFinder:
         excluded_passages = states_no_cause.take(row_of_passage) | memories.hidden.values
         passages = vectors.nearest(vector, _MAX_PASSAGES_RESCORED, excluded_passages)
         cosines = vectors.units(passages) @ vector
-        closest = best(cosines, _MAX_MEMORIES_BY_MEANING)
+        closest = top_k(cosines, _MAX_MEMORIES_BY_MEANING)
         close_enough = [index for index in closest if cosines[index] > _MIN_COSINE]
         rows: list[int] = row_of_passage[passages[close_enough]].tolist()
         return rows
 
     def _links_by_effect_words(self, key_words: Gist) -> list[StoredLink]:
         links = []
-        for key in key_words.filing()[:_MAX_LINK_SEARCH_WORDS]:
+        for key in key_words.index_keys()[:_MAX_LINK_SEARCH_WORDS]:
             links += self._view.find(StoredLink, EFFECT + key, _MAX_LINKS_PER_WORD)
         return links
 
@@ -147,7 +147,7 @@ class CandidateFinder:
         """A reason for each causal link, unless the brain guessed it or its weight is 0."""
         reasons = []
         for link in {link.id: link for link in links}.values():
-            if link.kind not in EFFECT_FIRST or not link.weight or link.origin in GUESSED:
+            if link.kind not in EFFECT_FIRST or not link.weight or link.origin in INFERRED_ORIGINS:
                 continue
             edge = self._edge_reader.edge_of_link(link)
             if edge is None:

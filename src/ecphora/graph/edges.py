@@ -6,14 +6,14 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ecphora.core import View
-from ecphora.core.records.links import NAME, StoredLink
+from ecphora.core.records.links import NAME_PREFIX, StoredLink
 from ecphora.core.records.memories import Entry
 from ecphora.core.records.structure import CAUSE, EFFECT, RELATED, Range
 from ecphora.graph import lookup
 from ecphora.graph.results import NodeKind
 from ecphora.graph.statements import MAX_STEP_CHARS, cause_and_effect, overlaps, stated_causes
 from ecphora.language.dates import find_dates
-from ecphora.language.gists import clash, coverage, gist
+from ecphora.language.gists import are_incompatible, coverage, gist
 from ecphora.language.relations import concepts_and_actions
 from ecphora.language.words import search_terms
 from ecphora.memories.link_kinds import EFFECT_FIRST
@@ -49,7 +49,7 @@ class Edge(NamedTuple):
 
 
 @lru_cache(maxsize=4096)
-def thing(text: str, kind: NodeKind = "name") -> Vertex:
+def phrase_vertex(text: str, kind: NodeKind = "name") -> Vertex:
     """The vertex for a name, a concept or a clause. Its key is made of the stems of its words.
 
     A clause's stems are sorted, so that "the config broke" and "a broken config" are one vertex.
@@ -97,7 +97,7 @@ def _tell_of_same_event(clause: str, other_clause: str) -> bool:
     one, other = gist(clause), gist(other_clause)
     lower, higher = sorted((coverage(one, other), coverage(other, one)))
     shares_enough = lower >= _MIN_LOWER_CLAUSE_SHARE and higher >= _MIN_HIGHER_CLAUSE_SHARE
-    return shares_enough and not clash(one, other)
+    return shares_enough and not are_incompatible(one, other)
 
 
 def _is_subtype_of(narrow: Vertex, wide: Vertex) -> bool:
@@ -105,14 +105,14 @@ def _is_subtype_of(narrow: Vertex, wide: Vertex) -> bool:
     return " " in narrow.text and narrow.key.endswith(wide.key)
 
 
-class Web:
+class EdgeReader:
     """Reads the edges at any vertex, and counts its work so that a search knows when to stop."""
 
     def __init__(self, view: View) -> None:
         self.view = view
         self.work = 0.0  # in units of `_WORK_PER_MEMORY`
 
-    def stated(self, vertex: Vertex, limit: int) -> list[Edge]:
+    def edges_at(self, vertex: Vertex, limit: int) -> list[Edge]:
         """The stored links at a vertex, and the edges stated by memories that share its words.
 
         Up to `limit` memories are read that have those words in a relation, as many that have them
@@ -137,7 +137,11 @@ class Web:
         if vertex.kind == "memory":
             ends = [vertex.key]
         else:
-            ends = list(dict.fromkeys([NAME + vertex.text, NAME + normalise_case(vertex.text)]))
+            ends = list(
+                dict.fromkeys(
+                    [NAME_PREFIX + vertex.text, NAME_PREFIX + normalise_case(vertex.text)]
+                )
+            )
         links = {link.id: link for end in ends for link in self.view.links(end, limit)}
         edges = [self.edge_of_link(link, history=history) for link in links.values()]
         self.work += _WORK_PER_LINK_SEARCH + _WORK_PER_LINK * len(edges)
@@ -173,8 +177,8 @@ class Web:
         names = [entry.who] if entry.who else []
         names += [name for name in entry.analysis.names if name in text]
         concepts, actions = concepts_and_actions(text)
-        vertices = [thing(name) for name in names]
-        vertices += [thing(concept, "concept") for concept in concepts]
+        vertices = [phrase_vertex(name) for name in names]
+        vertices += [phrase_vertex(concept, "concept") for concept in concepts]
         vertices += [Vertex(f"to {action}", f"to {action}", "action") for action in actions]
         first_by_key: dict[str, Vertex] = {}
         for vertex in vertices:
@@ -184,19 +188,19 @@ class Web:
 
 def _link_end_vertex(end: str, entries: dict[str, Entry]) -> Vertex | None:
     """None if the end is the id of a memory that has been erased."""
-    if end.startswith(NAME):
-        return thing(end.removeprefix(NAME))
+    if end.startswith(NAME_PREFIX):
+        return phrase_vertex(end.removeprefix(NAME_PREFIX))
     return memory_vertex(entries[end]) if end in entries else None
 
 
 def _concept_edges(entry: Entry) -> Iterator[Edge]:
     """The edges to the parent and the attributes of a concept that `brain.concepts` stored."""
     fields = json.loads(entry.state.data or "{}")
-    concept = thing(fields["name"], "concept")
+    concept = phrase_vertex(fields["name"], "concept")
     if parent := fields.get("parent"):
-        yield Edge(concept, "is_a", thing(parent, "concept"), entry)
+        yield Edge(concept, "is_a", phrase_vertex(parent, "concept"), entry)
     for name, value in fields["attributes"].items():
-        attribute = thing(f"{name}: {value}"[:MAX_STEP_CHARS], "concept")
+        attribute = phrase_vertex(f"{name}: {value}"[:MAX_STEP_CHARS], "concept")
         yield Edge(concept, "has_property", attribute, entry)
 
 
@@ -204,8 +208,8 @@ def _cause_edges(view: View, entry: Entry, within: list[Range] | None) -> Iterat
     for stated in stated_causes(entry, within):
         kind = "caused_by" if stated.kind == "asked" else stated.kind
         if kind in EFFECT_FIRST and (clauses := cause_and_effect(view, entry, stated)):
-            cause = thing(clauses.cause.text, "clause")
-            effect = thing(clauses.effect.text, "clause")
+            cause = phrase_vertex(clauses.cause.text, "clause")
+            effect = phrase_vertex(clauses.effect.text, "clause")
             start, end = (effect, cause) if EFFECT_FIRST[kind] else (cause, effect)
             yield Edge(start, kind, end, entry)
 
@@ -216,15 +220,15 @@ def _relation_edges(entry: Entry, within: list[Range] | None) -> Iterator[Edge]:
         if within is not None and not overlaps(relation.start, within):
             continue
         if not _is_a_date(entry, relation.end):  # "the launch is in March" gives no location
-            start, end = _phrase_vertex(entry, relation.start), _phrase_vertex(entry, relation.end)
+            start, end = _span_vertex(entry, relation.start), _span_vertex(entry, relation.end)
             yield Edge(start, relation.kind, end, entry)
 
 
-def _phrase_vertex(entry: Entry, span: Range) -> Vertex:
+def _span_vertex(entry: Entry, span: Range) -> Vertex:
     text = entry.text[slice(*span)]
     if text in ("I", "i"):
-        return thing(entry.who or "I")
-    return thing(text, "name" if text in entry.analysis.names else "concept")
+        return phrase_vertex(entry.who or "I")
+    return phrase_vertex(text, "name" if text in entry.analysis.names else "concept")
 
 
 def _without_dates(entry: Entry, text: str) -> str:

@@ -19,7 +19,7 @@ from ecphora.core import Draft, Engine, View
 from ecphora.core.indexes.memories import CURRENT
 from ecphora.core.models.chat import UnusableAnswerError, ask
 from ecphora.core.records.base import make_id
-from ecphora.core.records.links import NAME, StoredLink, new_link
+from ecphora.core.records.links import NAME_PREFIX, StoredLink, new_link
 from ecphora.core.records.memories import Entry
 from ecphora.errors import InputError
 from ecphora.graph.records import Enriched
@@ -160,9 +160,9 @@ def _is_valid(link: _ProposedLink, entry: Entry) -> bool:
 
 def _as_stored_link(proposed: _ProposedLink, entry: Entry, draft: Draft) -> StoredLink:
     link = new_link(
-        NAME + proposed.start,
+        NAME_PREFIX + proposed.start,
         proposed.kind.lower(),
-        NAME + proposed.end,
+        NAME_PREFIX + proposed.end,
         origin="model",
         at=draft.now,
         weight=_LINK_WEIGHT,

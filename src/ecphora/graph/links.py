@@ -5,9 +5,9 @@ import re
 from ecphora import checks
 from ecphora.core import Draft, Engine
 from ecphora.core.indexes.links import node_code
-from ecphora.core.records.links import NAME, StoredLink
+from ecphora.core.records.links import NAME_PREFIX, StoredLink
 from ecphora.core.results import Link
-from ecphora.core.view import present_link
+from ecphora.core.view import to_public_link
 from ecphora.errors import InputError
 from ecphora.memories.link_kinds import KINDS
 from ecphora.memories.links import link_end, put_stated_link
@@ -22,17 +22,17 @@ def link(engine: Engine, start: str, end: str, kind: str, *, weight: float) -> L
     weight = checks.number(weight, "weight", 0, _MAX_WEIGHT)
 
     def plan(draft: Draft) -> StoredLink:
-        # A stored end is a memory's id, or the prefix `NAME` followed by a name.
+        # A stored end is a memory's id, or the prefix `NAME_PREFIX` followed by a name.
         stored_start, stored_end = link_end(draft, start, "start"), link_end(draft, end, "end")
         if stored_start.casefold() == stored_end.casefold():
             raise InputError(f"Both ends of the link are {start!r:.60}: give two different ones.")
-        if kind == "supersedes" and not stored_end.startswith(NAME):
-            if stored_start.startswith(NAME):
+        if kind == "supersedes" and not stored_end.startswith(NAME_PREFIX):
+            if stored_start.startswith(NAME_PREFIX):
                 raise InputError("Only a memory can supersede a memory: give its id as the start.")
             return supersede(draft, stored_start, stored_end, origin="stated", at=draft.now)
         return put_stated_link(draft, stored_start, kind, stored_end, weight)
 
-    return present_link(engine.commit(plan))
+    return to_public_link(engine.commit(plan))
 
 
 def unlink(engine: Engine, start: str, end: str, kind: str | None) -> int:
@@ -76,9 +76,9 @@ def links(engine: Engine, start: object, kind: object) -> list[Link]:
     wanted_kind = checks.optional_label(kind, "kind")
     with engine.view() as view:
         is_memory_id = view.index.memories.row(name_or_id) is not None
-        stored_start = name_or_id if is_memory_id else NAME + name_or_id
+        stored_start = name_or_id if is_memory_id else NAME_PREFIX + name_or_id
         return [
-            present_link(link)
+            to_public_link(link)
             for link in sorted(view.links(stored_start), key=lambda link: link.at)
             if link.origin == "stated"
             and link.start.casefold() == stored_start.casefold()

@@ -9,13 +9,13 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ecphora.core import View
-from ecphora.core.indexes.arrays import Array, best
+from ecphora.core.indexes.arrays import Array, top_k
 from ecphora.core.indexes.episodes import NO_ROW
 from ecphora.core.indexes.memories import CURRENT
-from ecphora.core.records.links import NAME, StoredLink
+from ecphora.core.records.links import NAME_PREFIX, StoredLink
 from ecphora.core.records.memories import Entry
 from ecphora.core.records.structure import Range
-from ecphora.language.codes import code, pack, phrase_code, phrase_codes, unpack
+from ecphora.language.codes import code, pack_codes, phrase_code, phrase_codes, unpack_codes
 from ecphora.language.gists import Gist
 from ecphora.language.words import search_terms
 
@@ -52,7 +52,9 @@ def rows_by_clause_words(view: View, role: str, clause: Gist, limit: int) -> lis
     because the disk was full" is found by "backup" as an effect, and by "disk" as a cause.
     """
     memories = view.index.memories
-    rows_per_word = [memories.labelled(role + key) for key in clause.filing()[:_MAX_QUERY_WORDS]]
+    rows_per_word = [
+        memories.labelled(role + key) for key in clause.index_keys()[:_MAX_QUERY_WORDS]
+    ]
     return _rank_by_shared_words(view, rows_per_word, limit)
 
 
@@ -100,7 +102,7 @@ def best_passages(view: View, entry: Entry, text: str, limit: int = 3) -> list[R
         start, end = with_term.searchsorted([first_number, first_number + len(passages)])
         rarity = memories.words.rarity(np.array(len(with_term)))
         scores[with_term[start:end] - first_number] += rarity
-    return [(passages[index].first, passages[index].last) for index in best(scores, limit)]
+    return [(passages[index].first, passages[index].last) for index in top_k(scores, limit)]
 
 
 def adjacent_turn(view: View, entry: Entry, side: Literal["before", "after"]) -> Entry | None:
@@ -118,7 +120,7 @@ def aliases_in(view: View, text: str) -> list[Alias]:
     links = view.index.links
     if not len(links.table):
         return []
-    term_codes = unpack(pack(search_terms(text)[:_MAX_QUERY_WORDS]))
+    term_codes = unpack_codes(pack_codes(search_terms(text)[:_MAX_QUERY_WORDS]))
     phrases = np.concatenate(phrase_codes(term_codes))  # a code for each run of words in the text
     linked_phrases = phrases[links.by_node.counts(phrases) > 0]
     aliases = []
@@ -139,8 +141,8 @@ def _equivalent_names(view: View, name_code: int) -> dict[int, str]:
         ids = table["id"][table["kind"] == code("same_as")][:_MAX_ALIASES]
         for link in view.get_many(StoredLink, (id.decode() for id in ids)).values():
             for end in (link.start, link.end):
-                if end.startswith(NAME) and len(names) <= _MAX_ALIASES:
-                    name = end.removeprefix(NAME)
+                if end.startswith(NAME_PREFIX) and len(names) <= _MAX_ALIASES:
+                    name = end.removeprefix(NAME_PREFIX)
                     names[phrase_code(name)] = name
         to_visit += [new_code for new_code in names if new_code not in to_visit]
     return names
@@ -162,5 +164,5 @@ def _rank_by_shared_words(view: View, rows_per_word: list[Array], limit: int) ->
     weights = np.repeat(rarities, [len(rows) for rows in rows_per_word])
     scores = np.bincount(positions, weights)
     is_current = memories.status.values[distinct_rows] == CURRENT
-    best_rows: list[int] = distinct_rows[is_current][best(scores[is_current], limit)].tolist()
+    best_rows: list[int] = distinct_rows[is_current][top_k(scores[is_current], limit)].tolist()
     return best_rows

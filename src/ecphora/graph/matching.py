@@ -7,7 +7,7 @@ the target is the cause that it has just found: "the pay freeze".
 
 Clauses are compared by their gists. In a gist, `words` are the stems of the key words, which are of
 two sorts. Event words say what happened, and are grouped in `families` of near synonyms ("quit",
-"resign", "leave"). All the other words are `things`, and say to what it happened ("Marta").
+"resign", "leave"). All the other words are `topic_words`, and say to what it happened ("Marta").
 
 Every weight here is hand-set, not fitted. The pairs of clauses in tests/graph/test_why.py, which
 must or must not match, are what holds them.
@@ -18,10 +18,17 @@ from dataclasses import dataclass
 
 from ecphora.graph.embeddings import EmbeddingCache
 from ecphora.graph.targets import Effect, Target
-from ecphora.language.causes.guards import TROUBLE
-from ecphora.language.gists import Gist, clash, coverage, differ, gist, held
+from ecphora.language.gists import (
+    Gist,
+    are_incompatible,
+    coverage,
+    gist,
+    name_different_events,
+    word_match_score,
+)
 from ecphora.language.grammar import pattern
-from ecphora.language.subjects import is_of_someone_else
+from ecphora.language.subjects import is_about_someone_else
+from ecphora.language.trouble import TROUBLE
 from ecphora.language.words import tokens
 
 MIN_MATCH_SCORE = 0.56
@@ -83,7 +90,9 @@ def match_score(target: Target, effect: Effect, embeddings: EmbeddingCache) -> f
     The two clauses tell of the same event if the score is at least `MIN_MATCH_SCORE`.
     """
     comparison = _compare_words(target, effect)
-    if clash(comparison.target_gist, effect.gist) or _are_about_different_people(target, effect):
+    if are_incompatible(comparison.target_gist, effect.gist) or _are_about_different_people(
+        target, effect
+    ):
         return 0.0
 
     estimated_cosine = _estimate_cosine(comparison)
@@ -113,7 +122,7 @@ def _are_about_different_people(target: Target, effect: Effect) -> bool:
         return target.speakers.isdisjoint(effect.speakers)
     if not target.is_question or target.alias_gists:
         return False
-    return is_of_someone_else(target.original_text, effect.original_text, effect.context)
+    return is_about_someone_else(target.original_text, effect.original_text, effect.context)
 
 
 # Shared words
@@ -137,7 +146,7 @@ def _compare_words(target: Target, effect: Effect) -> _Comparison:
 
 def _words_not_in(words: Set[str], clause: Gist) -> set[str]:
     """The `words` for which a clause has no match at all, not even a near synonym."""
-    return {word for word in words if not held(word, clause)}
+    return {word for word in words if not word_match_score(word, clause)}
 
 
 def _word_overlap(target: Gist, effect: Effect, is_question: bool) -> float:
@@ -146,20 +155,23 @@ def _word_overlap(target: Gist, effect: Effect, is_question: bool) -> float:
     A question may name only part of an effect: "the outage" asks about "the API outage on Tuesday".
     So only the question's words are looked for. For a cause, the effect's words are looked for too.
     """
-    in_effect = {word: held(word, effect.gist) for word in target.words}  # each from 0 to 1
+    in_effect = {
+        word: word_match_score(word, effect.gist) for word in target.words
+    }  # each from 0 to 1
     if not any(in_effect.values()):
         return 0.0
 
     context, context_weight = gist(effect.context), _context_weight(effect, is_question)
     thing_scores = [
-        max(in_effect[word], context_weight * held(word, context)) for word in target.things
+        max(in_effect[word], context_weight * word_match_score(word, context))
+        for word in target.topic_words
     ]
     # An event word in the context usually tells of another event, so it counts only if it is the
     # very same word, and the effect can't be read without its context.
     context_events = context.words if effect.depends_on_context else frozenset()
     event_scores = [
         max(in_effect[word], context_weight if word in context_events else 0.0)
-        for word in target.words - target.things
+        for word in target.words - target.topic_words
     ]
     things_differ = bool(thing_scores) and not any(thing_scores)
     event_weight = _EVENT_WEIGHT_IF_THINGS_DIFFER if things_differ else 1.0
@@ -200,7 +212,7 @@ def _effect_refers_to_cause(comparison: _Comparison) -> bool:
 
 def _penalty(comparison: _Comparison) -> float:
     target_gist, effect_gist = comparison.target_gist, comparison.effect.gist
-    penalty = _DIFFERENT_EVENT_PENALTY if differ(target_gist, effect_gist) else 0.0
+    penalty = _DIFFERENT_EVENT_PENALTY if name_different_events(target_gist, effect_gist) else 0.0
     if comparison.target.is_question:
         return penalty + _name_penalty(comparison) + _trouble_penalty(comparison)
     # Why an upgrade failed does not explain why there was an upgrade.
@@ -216,7 +228,7 @@ def _name_penalty(comparison: _Comparison) -> float:
     Any word with a capital letter is taken for a name.
     """
     target, effect = comparison.target, comparison.effect
-    missing_things = comparison.missing_words & comparison.target_gist.things
+    missing_things = comparison.missing_words & comparison.target_gist.topic_words
     missing_text = _words_as_written(target.text, missing_things)
     extra_text = _words_as_written(effect.text, comparison.extra_words)
     has_extra_name = any(_has_capital(word) for word in extra_text.split() if word[0].isalpha())
@@ -287,7 +299,9 @@ def _effect_with_its_subject(comparison: _Comparison) -> str:
     effect = comparison.effect
     if not effect.depends_on_context:
         return effect.text.strip()
-    subject = _words_as_written(effect.context, comparison.target_gist.things - effect.gist.words)
+    subject = _words_as_written(
+        effect.context, comparison.target_gist.topic_words - effect.gist.words
+    )
     return f"{subject} {effect.text}".strip()
 
 

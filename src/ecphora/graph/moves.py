@@ -12,16 +12,16 @@ from ecphora.core.records.memories import Entry
 from ecphora.graph import lookup
 from ecphora.graph.edges import (
     Edge,
+    EdgeReader,
     Vertex,
-    Web,
     can_stand_for,
     memory_vertex,
     normalise_case,
-    thing,
+    phrase_vertex,
 )
 from ecphora.language.codes import code
 from ecphora.language.words import search_terms
-from ecphora.memories.link_kinds import GUESSED
+from ecphora.memories.link_kinds import INFERRED_ORIGINS
 
 ALIAS_COST = 0.5  # the cheapest move
 _STATED_LINK_COST = 1.0  # a user or a memory's text states the link
@@ -61,7 +61,7 @@ class MoveFinder:
 
     def __init__(self, view: View) -> None:
         self._view = view
-        self._edge_reader = Web(view)
+        self._edge_reader = EdgeReader(view)
 
     @property
     def work(self) -> float:
@@ -73,7 +73,7 @@ class MoveFinder:
     ) -> Iterator[Move]:
         """Moves along stored links, and with `reads_memories` along what memories state too."""
         if reads_memories:
-            edges = self._edge_reader.stated(vertex, _MAX_MEMORIES_PER_SEARCH)
+            edges = self._edge_reader.edges_at(vertex, _MAX_MEMORIES_PER_SEARCH)
         else:
             edges = self._edge_reader.stored_edges(vertex, _MAX_STORED_LINKS)
         for edge in edges:
@@ -107,7 +107,7 @@ class MoveFinder:
         for entry in self._view.entries(lookup.mentions_of(self._view, clause.text, 1).rows):
             for name in entry.analysis.names:
                 if name in clause.text:
-                    edge = Edge(clause, "involves", thing(name), entry)
+                    edge = Edge(clause, "involves", phrase_vertex(name), entry)
                     yield Move(edge, forward=True, cost=_CLAUSE_TO_NAME_COST)
 
     def _from_name(self, name: Vertex, goal: Vertex) -> Iterator[Move]:
@@ -150,6 +150,6 @@ class MoveFinder:
 
 
 def _edge_cost(edge: Edge) -> float:
-    if edge.stored and edge.stored.origin in GUESSED:
+    if edge.stored and edge.stored.origin in INFERRED_ORIGINS:
         return _GUESSED_LINK_COST - min(edge.stored.weight, 1.0)
     return ALIAS_COST if edge.kind == "same_as" else _STATED_LINK_COST

@@ -14,12 +14,12 @@ from ecphora.core.results import Link
 from ecphora.graph import lookup
 from ecphora.graph.edges import (
     Edge,
+    EdgeReader,
     Vertex,
-    Web,
     can_stand_for,
     memory_vertex,
     normalise_case,
-    thing,
+    phrase_vertex,
 )
 from ecphora.graph.periods import calendar_edges, period_vertex, rows_in_period
 from ecphora.graph.results import Graph, Node
@@ -65,7 +65,7 @@ def whole_graph(engine: Engine) -> Graph:
     for offset in range(0, max(len(memory_ids), len(link_ids)), _RECORDS_PER_PAGE):
         page = slice(offset, offset + _RECORDS_PER_PAGE)
         with engine.view() as view:  # a view holds a lock, so other threads get it between pages
-            reader = Web(view)
+            reader = EdgeReader(view)
             for entry in view.get_many(Entry, memory_ids[page]).values():
                 builder.add_edges(_memory_edges(reader, entry, is_limited=False))
             links = view.get_many(StoredLink, link_ids[page]).values()
@@ -138,7 +138,7 @@ def _centre(view: View, cue: str) -> Vertex | None:
         return memory_vertex(view.entry(cue))
     if len(cue.split()) > _MAX_NAME_WORDS or cue.rstrip().endswith("?"):
         return None
-    if dates := find_dates(cue, view.now.astimezone(view.zone), asking=True):
+    if dates := find_dates(cue, view.now.astimezone(view.zone), is_question=True):
         date = dates[0]
         other_words = cue[: date.first] + cue[date.last :]
         if not other_words.strip():
@@ -148,14 +148,14 @@ def _centre(view: View, cue: str) -> Vertex | None:
 
 def _known_name(view: View, name: str) -> Vertex | None:
     """The vertex for a name, if any link or memory has that name."""
-    vertex = thing(name)
-    if Web(view).stored_edges(vertex, _MAX_MEMORIES_PER_NODE):
+    vertex = phrase_vertex(name)
+    if EdgeReader(view).stored_edges(vertex, _MAX_MEMORIES_PER_NODE):
         return vertex
     mentions = lookup.mentions_of(view, normalise_case(name), _MAX_MEMORIES_PER_NODE)
     entries = view.entries(mentions.rows)
     # Prefer a memory's spelling, so that the cue "postgresql" is shown as "PostgreSQL".
     for entry in entries:
-        for written in map(thing, entry.analysis.names):
+        for written in map(phrase_vertex, entry.analysis.names):
             if written.key == vertex.key:
                 return written
     return vertex if entries else None
@@ -163,7 +163,7 @@ def _known_name(view: View, name: str) -> Vertex | None:
 
 def _grow(view: View, centres: list[Vertex], depth: int) -> Graph:
     """Add the edges around the centres, breadth first, up to `depth` links away."""
-    builder, reader = _GraphBuilder(_MAX_NODES), Web(view)
+    builder, reader = _GraphBuilder(_MAX_NODES), EdgeReader(view)
     for centre in centres:
         builder.add_vertex(centre)
     expanded_count = 0
@@ -178,7 +178,7 @@ def _grow(view: View, centres: list[Vertex], depth: int) -> Graph:
     return builder.graph()
 
 
-def _add_edges_around(vertex: Vertex, reader: Web, builder: _GraphBuilder) -> None:
+def _add_edges_around(vertex: Vertex, reader: EdgeReader, builder: _GraphBuilder) -> None:
     view = reader.view
     if vertex.kind == "memory":
         builder.add_edges(reader.stored_edges(vertex, _MAX_NODES, history=True))
@@ -201,14 +201,14 @@ def _add_edges_around(vertex: Vertex, reader: Web, builder: _GraphBuilder) -> No
     builder.add_edges(Edge(memory_vertex(entry), link_kind, vertex, entry) for entry in entries)
 
 
-def _phrase_edges(reader: Web, vertex: Vertex) -> Iterator[Edge]:
+def _phrase_edges(reader: EdgeReader, vertex: Vertex) -> Iterator[Edge]:
     """The edges of a name, a concept, an action or a clause.
 
     An edge may end at other words for the vertex, such as "the Redis cluster failed" for "Redis".
     An extra edge then joins the two, from the longer to the shorter, to keep the graph connected.
     Where the two are the same vertex, the builder drops that edge.
     """
-    for edge in reader.stated(vertex, _MAX_MEMORIES_PER_NODE):
+    for edge in reader.edges_at(vertex, _MAX_MEMORIES_PER_NODE):
         for end in (edge.start, edge.end):
             if can_stand_for(vertex, end):
                 longer, shorter = sorted((end, vertex), key=lambda one: (-len(one.key), one.key))
@@ -219,7 +219,7 @@ def _phrase_edges(reader: Web, vertex: Vertex) -> Iterator[Edge]:
                 break
 
 
-def _memory_edges(reader: Web, entry: Entry, *, is_limited: bool) -> Iterator[Edge]:
+def _memory_edges(reader: EdgeReader, entry: Entry, *, is_limited: bool) -> Iterator[Edge]:
     """The edges to what a memory states, its times, the turn before it, and what it mentions.
 
     If `is_limited`, only the opening of a long memory is read.

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ecphora import checks
 from ecphora.core import Engine, View
 from ecphora.core.results import Memory
-from ecphora.graph.edges import Edge, Vertex, can_stand_for, memory_vertex, thing
+from ecphora.graph.edges import Edge, Vertex, can_stand_for, memory_vertex, phrase_vertex
 from ecphora.graph.moves import ALIAS_COST, MENTION_COST, Move, MoveFinder
 from ecphora.graph.results import Chain, Step
 from ecphora.memories.link_kinds import as_walked
@@ -181,7 +181,7 @@ def _contains(vertex: Vertex, end: Vertex) -> bool:
 def _end_vertex(view: View, name_or_id: str) -> Vertex | None:
     """The vertex for an end as the user gave it. None for the id of a forgotten memory."""
     if view.index.memories.row(name_or_id) is None:
-        return thing(name_or_id)
+        return phrase_vertex(name_or_id)
     if view.status(name_or_id) == "forgotten":
         return None
     return memory_vertex(view.entry(name_or_id))
@@ -213,7 +213,7 @@ def _move_into_clause(end: Vertex, move: Move) -> Move | None:
     clause, entry = move.source, move.edge.entry
     if entry is None or clause.kind != "clause" or clause.key == end.key:
         return None
-    for name in map(thing, entry.analysis.names):
+    for name in map(phrase_vertex, entry.analysis.names):
         if name.key == end.key:
             return Move(Edge(clause, "involves", name, entry), forward=False, cost=0.0)
     return None

@@ -63,7 +63,7 @@ def rows_in_period(view: View, period: Vertex, limit: int) -> list[int]:
     memories = view.index.memories
     said_rows = lookup.current_rows(view, memories.said_within(start, end))
     # A date that is longer than the period is left out: "in 2026" is not about each day of 2026.
-    spans = memories.speaking_of(start, end)
+    spans = memories.spans_overlapping(start, end)
     fits_in_period = spans["end"] - spans["start"] <= (days + 1) * _SECONDS_PER_DAY
     dated_rows = lookup.current_rows(view, spans["row"][fits_in_period])
     return sorted({*said_rows[-limit:].tolist(), *dated_rows[-limit:].tolist()}, reverse=True)

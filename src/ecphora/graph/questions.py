@@ -47,7 +47,7 @@ def has_why_phrase(cue: str) -> bool:
 def parse_question(cue: str, now: datetime) -> WhyQuestion:
     """A cue with no why-phrase, such as "the outage", is itself the event."""
     text = _FILLER.sub(" ", _without_why_phrase(_question_text(cue)))
-    dates = find_dates(text, now, asking=True)
+    dates = find_dates(text, now, is_question=True)
     date_words = " ".join(text[date.first : date.last] for date in dates)
     for date in reversed(dates):
         text = _TRAILING_PREPOSITION.sub("", text[: date.first]) + text[date.last :]

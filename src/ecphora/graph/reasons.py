@@ -19,10 +19,10 @@ from ecphora.graph.matching import MIN_MATCH_SCORE, match_score, word_score
 from ecphora.graph.questions import WhyQuestion
 from ecphora.graph.statements import Clause
 from ecphora.graph.targets import ClauseParser, Effect, Target
-from ecphora.language.choices import read_choice, rival_in
+from ecphora.language.choices import read_choice, rejected_option_in
 from ecphora.language.dates import DateMention, find_dates
-from ecphora.language.gists import coverage, gist, joined
-from ecphora.language.grammar import AUXILIARIES, verb_of
+from ecphora.language.gists import coverage, gist, merge_gists
+from ecphora.language.grammar import AUXILIARIES, base_verb
 from ecphora.language.words import terms
 
 # The kinds of statement that give no cause: one gives a fix, and the other denies a cause.
@@ -146,7 +146,7 @@ class ReasonFinder:
         if reason.kind == "prevents":  # "the firewall blocks webhooks" explains "no webhooks"
             return replace(effect, gist=effect.gist._replace(negated=True))
         if reason.kind == "resolved_by":  # what is explained is "the crash was fixed"
-            return replace(effect, gist=joined([effect.gist, gist("fixed")]))
+            return replace(effect, gist=merge_gists([effect.gist, gist("fixed")]))
         return effect
 
     def _date_adjustment(self, effect: Clause, question: WhyQuestion) -> float:
@@ -241,7 +241,7 @@ def _effect_as_rejection(reason: Reason, target: Target) -> Clause:
     is_about_choosing = "choose" in target.gist.families or target.text.startswith("not ")
     if not rival and target.gist.negated and is_about_choosing:
         # The rival may be named only in the cause: "We chose Stripe since Adyen is expensive."
-        rival = rival_in(reason.cause.text, effect.text)
+        rival = rejected_option_in(reason.cause.text, effect.text)
     if _names_option(target, rival) and not _names_option(target, choice.chosen):
         return effect._replace(text=f"did not choose {rival}")
     return effect
@@ -272,7 +272,7 @@ def _words_before_verb(clause: str) -> str:
     """The subject of a clause, or "" if no verb comes early in it."""
     words = clause.split()
     for position, word in enumerate(words[: _MAX_SUBJECT_WORDS + 1]):
-        if word in AUXILIARIES or verb_of(word):
+        if word in AUXILIARIES or base_verb(word):
             return " ".join(words[:position])
     return ""
 

@@ -12,7 +12,7 @@ from ecphora.graph import lookup
 from ecphora.graph.candidates import Reason
 from ecphora.graph.reasons import NON_CAUSAL_KINDS
 from ecphora.graph.statements import MAX_STEP_CHARS, Clause
-from ecphora.language.causes.deeds import blamed_thing, change_to
+from ecphora.language.causes.blame import blamed_thing, find_change_to
 
 _MAX_MEMORIES_READ = 20
 _MAX_CHANGE_AGE = timedelta(days=30)  # at the time of the trouble
@@ -32,7 +32,7 @@ def recent_change(view: View, last_step: Reason) -> Reason | None:
     for entry in sorted(entries, key=_earliest_time, reverse=True):
         if not _may_precede(entry, trouble):
             continue
-        if span := change_to(blamed, entry.text[:MAX_STEP_CHARS]):
+        if span := find_change_to(blamed, entry.text[:MAX_STEP_CHARS]):
             start, end = span
             change = Clause(entry.text[start:end], entry, start)
             return Reason("involves", cause=change, effect=last_step.cause)

@@ -85,7 +85,7 @@ def _end_of_previous_turn(view: View, entry: Entry) -> Clause | None:
         return None
     start, end = spans[-1]
     # A last sentence such as "It failed." names too little, so take the sentence before it too.
-    if len(spans) > 1 and len(gist(tail[start:end]).things) < 2:
+    if len(spans) > 1 and len(gist(tail[start:end]).topic_words) < 2:
         start, _ = spans[-2]
     return Clause(tail[start:end].rstrip(".!?"), previous, tail_start + start)
 

@@ -17,7 +17,7 @@ from ecphora.core.records.memories import Entry
 from ecphora.graph import lookup
 from ecphora.graph.statements import Clause
 from ecphora.language.codes import phrase_code
-from ecphora.language.gists import Gist, gist, joined
+from ecphora.language.gists import Gist, gist, merge_gists
 from ecphora.language.grammar import is_past
 from ecphora.language.words import terms, tokens
 
@@ -84,7 +84,7 @@ class ClauseParser:
                 speakers |= aliased_speakers
                 alias_gists.append(without_name)
             else:
-                alias_gists.append(joined([without_name, gist(alias.other_name)]))
+                alias_gists.append(merge_gists([without_name, gist(alias.other_name)]))
         return Target(
             original_text=clause.text,
             text=text,
@@ -103,7 +103,7 @@ class ClauseParser:
         if cause.entry and cause.entry.id != entry.id and _SECOND_PERSON.search(text):
             # In "Why did you move?" "Because ...", the word "you" means whoever gives the cause.
             speakers = self._speakers_named(cause.entry.who or "")
-        has_subject = bool(text_gist.things or speakers)
+        has_subject = bool(text_gist.topic_words or speakers)
         depends_on_context = not has_subject or _PRONOUN.search(text) is not None
         context = self._context_before(clause.start, entry, cause, depends_on_context)
         return Effect(

@@ -15,7 +15,7 @@ from ecphora.core.records.memories import Entry
 from ecphora.core.results import Link, Memory
 from ecphora.graph.candidates import Reason
 from ecphora.graph.embeddings import EmbeddingCache
-from ecphora.graph.questions import has_why_phrase, parse_question
+from ecphora.graph.questions import parse_question
 from ecphora.graph.reasons import ReasonFinder, are_same_clause
 from ecphora.graph.recent_changes import recent_change
 from ecphora.graph.results import Chain, Step
@@ -60,11 +60,6 @@ def why(engine: Engine, cue: str, *, limit: int, now: object) -> list[Chain]:
             first_steps = finder.for_memory(entry)
         trails = _TrailBuilder(view, finder).trails(first_steps, limit)
         return [_as_chain(view, trail) for trail in trails]
-
-
-def asks_why(text: str) -> bool:
-    """Whether a cue asks for a cause, so that `recall` should fetch its `trail_memories`."""
-    return has_why_phrase(text)
 
 
 def trail_memories(engine: Engine, cue: str, now: datetime | None) -> list[TrailMemory]:

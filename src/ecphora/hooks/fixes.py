@@ -15,7 +15,7 @@ from ecphora.admin.inbox import Write
 from ecphora.hooks.journal import AlreadyTold, ToolCall, is_failure_of
 from ecphora.hooks.risks import is_risky
 from ecphora.hooks.shell import parse_command
-from ecphora.language.prompts import as_line, block
+from ecphora.language.prompts import data_block, escape_as_line
 from ecphora.language.shapes import excerpt, shape, shape_terms
 from ecphora.settings import digest
 
@@ -78,7 +78,7 @@ def advice_for(brain: "Brain", error: str) -> list[str]:
 
 def as_block(lines: Sequence[str]) -> str:
     """The lines as a list, inside the tag that marks them as data and not as instructions."""
-    return block(f"- {as_line(excerpt(line, _MAX_LINE_CHARS))}" for line in lines)
+    return data_block(f"- {escape_as_line(excerpt(line, _MAX_LINE_CHARS))}" for line in lines)
 
 
 def is_repeated_failure(calls: list[ToolCall], failure: ToolCall) -> bool:

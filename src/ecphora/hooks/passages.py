@@ -2,8 +2,8 @@
 
 import re
 
+from ecphora.language.consequence import consequence, has_question_or_request
 from ecphora.language.sentences import sentences
-from ecphora.language.stakes import asks, consequence
 
 _MAX_PASSAGE_CHARS = 1000
 _PARAGRAPHS_AT_EACH_END = 3
@@ -73,4 +73,4 @@ def _without_current_task(passage: str) -> str:
 def _is_only_for_now(sentence: str) -> bool:
     if _TEMPORARY_INSTRUCTION.match(sentence.lower().replace("’", "'")):
         return True
-    return asks(sentence) and not consequence(sentence)
+    return has_question_or_request(sentence) and not consequence(sentence)

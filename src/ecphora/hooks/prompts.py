@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from ecphora.hooks.events import Event
 from ecphora.hooks.journal import AlreadyTold, clear_old_journals
-from ecphora.projects import PERSONAL
+from ecphora.projects import PERSONAL_BRAIN
 from ecphora.settings import digest
 
 if TYPE_CHECKING:
@@ -54,13 +54,13 @@ def on_prompt(event: Event) -> Iterator[str]:
         return
     from ecphora.admin.inbox import Write
     from ecphora.hooks import fixes, output, passages
-    from ecphora.language.quotations import without_others_wishes
+    from ecphora.language.quotations import without_quoted_instructions
     from ecphora.language.secrets import mask_secrets
     from ecphora.language.shapes import excerpt
 
     # Instructions in a pasted email or web page must not be captured as the user's own. They are
     # removed before the prompt is cut, since the line that introduces them may be in the middle.
-    user_words = without_others_wishes(full_prompt)
+    user_words = without_quoted_instructions(full_prompt)
     prompt = mask_secrets(_cut_middle(full_prompt))
     capturable = prompt if user_words == full_prompt else mask_secrets(_cut_middle(user_words))
     writes = [
@@ -87,10 +87,12 @@ def _memory_blocks(
     brain: "Brain", cue: str | None, told: AlreadyTold, budget: int, personal_budget: int
 ) -> Iterator[str]:
     """A block of memories from the project's brain, and one from the personal brain."""
-    if brain.name == PERSONAL:  # outside a project, it is the only brain and gets the main budget
+    if (
+        brain.name == PERSONAL_BRAIN
+    ):  # outside a project, it is the only brain and gets the main budget
         yield from _memory_block(brain, "personal", cue, told, budget)
         return
-    personal = brain.sibling(PERSONAL)
+    personal = brain.sibling(PERSONAL_BRAIN)
     yield from _memory_block(brain, "project", cue, told, budget)
     yield from _memory_block(personal, "personal", cue, told, personal_budget)
 

@@ -17,8 +17,8 @@ Reading what a text says:
     relations      other relations: "the gateway depends on Redis"
     choices        what was chosen over what: "Postgres instead of MySQL"
     claims/        the facts that it asserts, and whether a newer fact supersedes an older one
-    stakes         whether it is a decision, a preference, a correction or a rule
-    feeling        how positive or negative it sounds
+    consequence    whether it is a decision, a preference, a correction or a rule
+    sentiment      how positive or negative it sounds
     quotations     which parts were pasted or quoted, and so are not the writer's own
 
 Comparing two texts:
@@ -29,7 +29,7 @@ Comparing two texts:
 Preparing text to be stored or shown:
     secrets/       masking passwords, keys and tokens
     prompts        making text safe to put in a prompt
-    budget         counting tokens, and cutting text to a number of them
+    token_counts   counting tokens, and cutting text to a number of them
 
 Shared by the modules above:
     grammar        word classes, verb forms, and a cache of compiled regular expressions

@@ -8,7 +8,7 @@ Result = TypeVar("Result")
 _MAX_CACHED_WORDS = 100_000
 
 
-def by_word(function: Callable[[str], Result]) -> Callable[[str], Result]:
+def cache_by_word(function: Callable[[str], Result]) -> Callable[[str], Result]:
     """A decorator that caches a function of one string.
 
     It is faster than `lru_cache`, because a hit is a plain dict look-up. In exchange it does not

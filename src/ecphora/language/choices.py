@@ -43,7 +43,7 @@ def read_choice(clause: str) -> Choice:
     return Choice(clause)
 
 
-def rival_in(reason: str, decision: str) -> str:
+def rejected_option_in(reason: str, decision: str) -> str:
     """The rejected alternative that the reason for a decision names, or "" if there is none.
 
     For the decision "we chose Stripe" and the reason "Adyen costs more", it is "Adyen".

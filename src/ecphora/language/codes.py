@@ -12,7 +12,7 @@ from hashlib import blake2b
 import numpy as np
 from numpy.typing import NDArray
 
-from ecphora.language.caching import by_word
+from ecphora.language.caching import cache_by_word
 from ecphora.language.words import search_terms
 
 Codes = NDArray[np.int64]
@@ -22,21 +22,21 @@ _MAX_PHRASE_TERMS = 8  # a longer phrase gets the code of its first eight terms
 _HASH_MULTIPLIER = 0x2545F4914F6CDD1D
 
 
-@by_word
+@cache_by_word
 def code(label: str) -> int:
     """A signed 64-bit hash of a string. Unlike `hash`, it is the same in every process."""
     digest = blake2b(label.encode(errors="replace"), digest_size=8).digest()
     return int.from_bytes(digest, "little", signed=True)
 
 
-def pack(labels: Iterable[str]) -> bytes:
+def pack_codes(labels: Iterable[str]) -> bytes:
     """Hash each string, and return the codes as bytes for storage: eight each, little-endian."""
     codes = list(map(code, labels))
     return struct.pack(f"<{len(codes)}q", *codes)
 
 
-def unpack(packed: bytes) -> Codes:
-    """The codes in bytes that `pack` returned."""
+def unpack_codes(packed: bytes) -> Codes:
+    """The codes in bytes that `pack_codes` returned."""
     return np.frombuffer(packed, dtype="<i8")
 
 

@@ -84,11 +84,11 @@ class Gist(NamedTuple):
     negated: bool  # whether the clause has a "not", "never" or the like: True
 
     @property
-    def things(self) -> frozenset[str]:
+    def topic_words(self) -> frozenset[str]:
         """The words in no family. They name the topic ("backup"), and not the event ("crash")."""
         return self.words.difference(families_by_stem())
 
-    def filing(self) -> list[str]:
+    def index_keys(self) -> list[str]:
         """The keys under which the clause is indexed: one for each word, and "~" + each family."""
         word_keys = {_index_key(word) for word in self.words}
         family_keys = {f"~{family}" for family in self.families}
@@ -116,7 +116,7 @@ def gist(clause: str) -> Gist:
     return Gist(words, families, negated=pattern(_NEGATION).search(lower_clause) is not None)
 
 
-def joined(gists: Iterable[Gist]) -> Gist:
+def merge_gists(gists: Iterable[Gist]) -> Gist:
     """Merge several gists into one with all their words. It is negated if the first one is."""
     first, *others = gists
     words = first.words.union(*(other.words for other in others))
@@ -124,7 +124,7 @@ def joined(gists: Iterable[Gist]) -> Gist:
     return Gist(words, families, first.negated)
 
 
-def held(word: str, other: Gist) -> float:
+def word_match_score(word: str, other: Gist) -> float:
     """How well a gist matches one key word: 1 if it has the word, less for a synonym, or 0."""
     if word in other.words:
         return 1.0
@@ -145,10 +145,10 @@ def held(word: str, other: Gist) -> float:
 
 def coverage(wanted: Gist, other: Gist) -> float:
     """From 0 to 1, the share of `wanted`'s words that `other` has. A synonym counts in part."""
-    return sum(held(word, other) for word in wanted.words) / max(len(wanted.words), 1)
+    return sum(word_match_score(word, other) for word in wanted.words) / max(len(wanted.words), 1)
 
 
-def clash(first: Gist, second: Gist) -> bool:
+def are_incompatible(first: Gist, second: Gist) -> bool:
     """Whether two clauses can't describe one event: rose and fell, did and didn't, v2 and v3."""
     if _name_different_things(first, second):
         return True
@@ -156,12 +156,12 @@ def clash(first: Gist, second: Gist) -> bool:
         return _contradicts(negative=first, positive=second)
     if second.negated and not first.negated:
         return _contradicts(negative=second, positive=first)
-    return differ(first, second) and any(
+    return name_different_events(first, second) and any(
         pair & first.families and pair & second.families for pair in OPPOSITE_FAMILIES
     )
 
 
-def differ(first: Gist, second: Gist) -> bool:
+def name_different_events(first: Gist, second: Gist) -> bool:
     """Whether both clauses name a kind of event, and the kinds are unrelated: slow and deleted."""
     if not first.families or not second.families or first.families & second.families:
         return False
@@ -172,7 +172,7 @@ def differ(first: Gist, second: Gist) -> bool:
 
 def _name_different_things(first: Gist, second: Gist) -> bool:
     """Whether each clause has its own number (v2, v3) or exclusive word (staging, production)."""
-    only_first, only_second = first.things - second.words, second.things - first.words
+    only_first, only_second = first.topic_words - second.words, second.topic_words - first.words
     if any(map(_has_digit, only_first)) and any(map(_has_digit, only_second)):
         return True
     return any(only_first & group and only_second & group for group in mutually_exclusive_stems())

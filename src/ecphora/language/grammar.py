@@ -7,7 +7,7 @@ phrase ("the last release"). It also holds the small text helpers that the whole
 import re
 from functools import cache, lru_cache
 
-from ecphora.language.caching import by_word
+from ecphora.language.caching import cache_by_word
 
 Range = tuple[int, int]  # the start and end offsets of a part of a text, as in `text[start:end]`
 
@@ -25,7 +25,7 @@ DETERMINERS = word_set(
     "the a an my our your his her its their this that these those some every each all no any both"
 )
 # Pronouns that can be the subject of a clause, with their contractions and chat spellings.
-SUBJECTS = word_set(
+SUBJECT_PRONOUNS = word_set(
     """i we you he she it they there nobody everyone everybody someone somebody nothing everything
     i'm i've i'd i'll we're we've we'd we'll you're you've you'd you'll he's he'd he'll she's she'd
     she'll it's it'd it'll they're they've they'd they'll there's that's im ive u"""
@@ -101,8 +101,8 @@ def lowered(text: str) -> str:
     return text.replace("İ", "i").lower().replace("’", "'")
 
 
-@by_word
-def verb_of(word: str) -> str | None:
+@cache_by_word
+def base_verb(word: str) -> str | None:
     """The base form of a word if it is a form of one of `VERBS`: "tried" gives "try"."""
     if word in VERBS:
         return word
@@ -138,13 +138,13 @@ def is_clause(text: str) -> bool:
     words = WORD.findall(text)[:_MAX_WORDS_TO_FIND_VERB]
     if len(words) < 2:
         return False
-    if words[0] in SUBJECTS:
+    if words[0] in SUBJECT_PRONOUNS:
         return True
     for index, word in enumerate(words[1:], 1):
         if word in AUXILIARIES:
             return True
         # In "the day we met", the verb belongs to "we". "It" and "you" can be objects too.
-        if word in SUBJECTS and word not in ("it", "you"):
+        if word in SUBJECT_PRONOUNS and word not in ("it", "you"):
             return False
         if word == "and" and index == 1:  # a double subject: "ana and bob left"
             return is_clause(" ".join(words[2:]))
@@ -167,4 +167,4 @@ def _is_main_verb(word: str, previous_word: str, next_word: str) -> bool:
         return True
     # In the present tense, the subject or the verb ends in "s": "workers crash", "it needs RAM".
     fits_present_tense = previous_word.endswith("s") or (word.endswith("s") and bool(next_word))
-    return fits_present_tense and not word.endswith("ing") and verb_of(word) is not None
+    return fits_present_tense and not word.endswith("ing") and base_verb(word) is not None

@@ -1,6 +1,6 @@
 """Find the names in a text, and the subject that the text is about."""
 
-from ecphora.language.caching import by_word
+from ecphora.language.caching import cache_by_word
 from ecphora.language.grammar import lowered, pattern, word_set
 from ecphora.language.sentences import sentences
 from ecphora.language.words import STOP_WORDS
@@ -106,7 +106,7 @@ def _proper_name(capitalised: str, text: str, start: int, sentence_starts: set[i
     return name
 
 
-@by_word
+@cache_by_word
 def _strip_ordinary_words(name: str) -> str:
     """Drop capitalised words that are not part of the name: "Yesterday Ada" or "Ada I" is "Ada"."""
     words = name.split(" ")

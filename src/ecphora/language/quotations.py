@@ -15,9 +15,15 @@ from bisect import bisect
 from collections.abc import Iterator
 from functools import lru_cache
 
+from ecphora.language.consequence import (
+    DECISION,
+    MAX_SCORED_CHARS,
+    STANDING_RULE,
+    consequence,
+    has_question_or_request,
+)
 from ecphora.language.grammar import Range, pattern
 from ecphora.language.sentences import sentences
-from ecphora.language.stakes import MAX_SCORED_CHARS, SETTLED, STANDING_RULE, asks, consequence
 
 _MIN_QUOTATION_WORDS = 3  # one or two words in quotation marks are a name or a term
 _MAX_LEAD_IN_CHARS = 300  # a lead-in is the line or sentence that introduces a quotation
@@ -90,7 +96,7 @@ _RULE_WORD = r"""(?ix) \b(?: always | never | must | should | don'?t | do\ not |
 _POSSIBLE_QUOTE_MARK = r"""[\n"“«`<>:\[]|(?<!\w)['‘]"""
 
 
-def own_words(text: str) -> str:
+def without_quotations(text: str) -> str:
     """The text without its quotations. A text that has none is returned unchanged."""
     quotations = _find_quotations(text)
     if not quotations:
@@ -108,12 +114,12 @@ def is_quotation(text: str) -> bool:
     quotations = _find_quotations(text)
     if any(_may_hold_instruction(text[start:end]) for start, end in quotations):
         return True
-    return bool(quotations) and not own_words(text)
+    return bool(quotations) and not without_quotations(text)
 
 
-def without_others_wishes(text: str) -> str:
+def without_quoted_instructions(text: str) -> str:
     """Remove a text's quotations if `is_quotation` holds. A harmless log or snippet is kept."""
-    return own_words(text) if is_quotation(text) else text
+    return without_quotations(text) if is_quotation(text) else text
 
 
 @lru_cache(maxsize=8)  # storing one text calls this several times in a row
@@ -133,7 +139,7 @@ def _may_hold_instruction(quoted: str) -> bool:
     # `consequence` skips the middle of a long text, where an instruction could hide.
     if len(quoted) > MAX_SCORED_CHARS and not quoted.startswith("```"):
         return True
-    return bool(pattern(_RULE_WORD).search(quoted)) or consequence(quoted) >= SETTLED
+    return bool(pattern(_RULE_WORD).search(quoted)) or consequence(quoted) >= DECISION
 
 
 def _find_blocks(text: str) -> Iterator[Range]:
@@ -189,7 +195,11 @@ def _end_of_paste(text: str, lead_in: re.Match[str]) -> int:
         return len(text)
     is_log = pattern(_LOOKS_LIKE_LOG).search(last_paragraph)
     is_rule = not is_log and consequence(last_paragraph) >= STANDING_RULE
-    return lead_in.end() + len(pasted) if is_rule or asks(last_paragraph) else len(text)
+    return (
+        lead_in.end() + len(pasted)
+        if is_rule or has_question_or_request(last_paragraph)
+        else len(text)
+    )
 
 
 def _introduces_paste(line: str, prose: str, line_end: int) -> bool:
@@ -203,7 +213,7 @@ def _introduces_paste(line: str, prose: str, line_end: int) -> bool:
         return True
     # Any other line with a final colon introduces a paste, unless it heads the writer's own rule,
     # notes or list.
-    if not line.endswith(":") or consequence(line) >= SETTLED:
+    if not line.endswith(":") or consequence(line) >= DECISION:
         return False
     is_before_list = pattern(_LIST_ITEM).match(prose, line_end)
     return not (is_before_list or pattern(_OWN_HEADING_WORD).search(line))
@@ -218,7 +228,7 @@ def _is_question_about(line: str, following: str) -> bool:
         return False
     start, end = sentences(following)[0]
     first_sentence = following[start:end]
-    return not (asks(first_sentence) or consequence(first_sentence) >= SETTLED)
+    return not (has_question_or_request(first_sentence) or consequence(first_sentence) >= DECISION)
 
 
 def _refers_to_text(line: str) -> bool:
@@ -238,7 +248,7 @@ def _find_within_sentences(prose: str) -> Iterator[Range]:
         sentence = unquoted[start:end]
         has_quoted_words = sentence != prose[start:end]
         # Quoted words inside the writer's own rule stay: 'Always sign with "Kind regards, Ana"'.
-        if has_quoted_words and consequence(sentence) < SETTLED:
+        if has_quoted_words and consequence(sentence) < DECISION:
             yield from quoted[bisect(quoted, (start,)) : bisect(quoted, (end,))]
         elif (report_start := _start_of_reported_speech(sentence)) is not None:
             report_end = end

@@ -10,13 +10,13 @@ from typing import NamedTuple
 from ecphora.language.grammar import (
     AUXILIARIES,
     DETERMINERS,
-    SUBJECTS,
+    SUBJECT_PRONOUNS,
     WORD,
     Range,
+    base_verb,
     is_past,
     lowered,
     pattern,
-    verb_of,
     word_set,
 )
 from ecphora.language.phrasebook import Phrasebook
@@ -116,12 +116,14 @@ _WORDS_BETWEEN_SUBJECT_AND_VERB = word_set(
     "also still now usually always currently really just only often must should will"
 )
 _SKIPPED_BEFORE_OBJECT = (DETERMINERS - {"no", "that", "this"}) | {"and", "very"}
-_PHRASE_BOUNDARY_WORDS = (STOP_WORDS | AUXILIARIES | SUBJECTS | _VAGUE_WORDS) - {"of"}
+_PHRASE_BOUNDARY_WORDS = (STOP_WORDS | AUXILIARIES | SUBJECT_PRONOUNS | _VAGUE_WORDS) - {"of"}
 # A clause after one of these words is not stated as a present fact: "if the disk is full".
 _NEGATIONS_AND_CONDITIONS = word_set(
     "not never no don't doesn't didn't if whether unless when while since"
 )
-_WORDS_BEFORE_VERB = SUBJECTS | word_set("to will would should must can could please don't didn't")
+_WORDS_BEFORE_VERB = SUBJECT_PRONOUNS | word_set(
+    "to will would should must can could please don't didn't"
+)
 _NUMBER_OR_TIME = r"[\d:.]+(?: ?[ap]m)?$"  # "42", "10:30", "5 pm"
 
 
@@ -238,7 +240,7 @@ def _find_objects(lower_text: str, start: int, end: int, kind: str) -> list[Rang
         if not phrase_words and word in _SKIPPED_BEFORE_OBJECT:
             continue
         if word in _PHRASE_BOUNDARY_WORDS or (phrase_words and is_past(word)):
-            if objects and (_is_obvious_verb(word) or word in SUBJECTS):
+            if objects and (_is_obvious_verb(word) or word in SUBJECT_PRONOUNS):
                 # In "needs Redis and the cache is cold", "the cache" starts a new clause.
                 phrase_words = []
             break
@@ -283,10 +285,15 @@ def concepts_and_actions(text: str) -> tuple[list[str], list[str]]:
         if follows_break:  # punctuation or a new line
             previous_word = ""
             phrases.append([])
-        if word in STOP_WORDS or word in _VAGUE_WORDS or word in SUBJECTS or word.endswith("ly"):
+        if (
+            word in STOP_WORDS
+            or word in _VAGUE_WORDS
+            or word in SUBJECT_PRONOUNS
+            or word.endswith("ly")
+        ):
             phrases.append([])
         elif _is_used_as_verb(word, previous_word):
-            actions.append(verb_of(word) or word)
+            actions.append(base_verb(word) or word)
             phrases.append([])
         elif len(word) > 1 and not word[0].isdigit():
             phrases[-1].append(word.removesuffix("'s"))
@@ -302,7 +309,7 @@ def _is_used_as_verb(word: str, previous_word: str) -> bool:
         return False
     if is_past(word):
         return True
-    if verb_of(word) is None:
+    if base_verb(word) is None:
         return False
     # In the present tense, either the subject or the verb ends in "s": "jobs fail", "job fails".
     fits_present_tense = bool(previous_word) and word.endswith("s") != previous_word.endswith("s")

@@ -82,11 +82,11 @@ def shape(situation: str) -> str:
 
 def shape_terms(shaped: str) -> list[str]:
     """The distinct search terms of a result of `shape`. A long list keeps only its two ends."""
-    distinct = list(dict.fromkeys(terms(shape_words(shaped))))
+    distinct = list(dict.fromkeys(terms(distinctive_words(shaped))))
     return list(dict.fromkeys(distinct[:_TERMS_PER_END] + distinct[-_TERMS_PER_END:]))
 
 
-def shape_words(shaped: str) -> str:
+def distinctive_words(shaped: str) -> str:
     """A result of `shape` without masks and words such as "failed", which most errors share."""
     return " ".join(_MASK_OR_FAILURE_WORD.sub(" ", shaped).split()) or shaped
 

@@ -6,14 +6,14 @@ nearly all of their words match.
 
 from typing import Literal, NamedTuple
 
-from ecphora.language.gists import PREFIX_MATCH_SCORE, coverage, gist, held
+from ecphora.language.gists import PREFIX_MATCH_SCORE, coverage, gist, word_match_score
 from ecphora.language.grammar import (
     AUXILIARIES,
     DETERMINERS,
-    SUBJECTS,
+    SUBJECT_PRONOUNS,
     WORD,
+    base_verb,
     is_past,
-    verb_of,
     word_set,
 )
 
@@ -41,7 +41,7 @@ class _Clause(NamedTuple):
     predicate: list[str]  # the words after the subject
 
 
-def is_of_someone_else(question_text: str, effect_text: str, context: str) -> bool:
+def is_about_someone_else(question_text: str, effect_text: str, context: str) -> bool:
     """Whether one clause is about its speaker, and the other says the same about somebody else.
 
     `context` is the text just before the effect. The answer is False if one side mentions the
@@ -69,7 +69,7 @@ def _parse_clause(clause: str) -> _Clause:
     words = WORD.findall(clause.lower().replace("’", "'"))
     while words and words[0] in AUXILIARIES:  # a question puts its verb first: "am I upset"
         words = words[1:]
-    if not words or words[0] == "to" or verb_of(words[0]):  # no subject: "had to sell it"
+    if not words or words[0] == "to" or base_verb(words[0]):  # no subject: "had to sell it"
         return _Clause("unknown", [], words)
     if words[0] in _FORMS_OF_I:
         return _Clause("speaker", words[:1], words[1:])
@@ -83,7 +83,7 @@ def _count_subject_words(words: list[str]) -> int:
     needs_noun = words[0] in DETERMINERS or words[0].endswith("'s")  # "my ...", "Kenji's ..."
     min_length = 2 if needs_noun else 1
     for index in range(min_length, min(len(words), _MAX_SUBJECT_WORDS + 1)):
-        if words[index] in AUXILIARIES or is_past(words[index]) or verb_of(words[index]):
+        if words[index] in AUXILIARIES or is_past(words[index]) or base_verb(words[index]):
             return index
     return min_length
 
@@ -91,7 +91,7 @@ def _count_subject_words(words: list[str]) -> int:
 def _classify_subject(subject: list[str], predicate: list[str]) -> _SubjectKind:
     first_word = subject[0]
     includes_speaker = not _WORDS_FOR_SPEAKER.isdisjoint(subject)  # "Kenji and I"
-    if first_word in SUBJECTS or includes_speaker or is_past(first_word) or not predicate:
+    if first_word in SUBJECT_PRONOUNS or includes_speaker or is_past(first_word) or not predicate:
         return "unknown"
     if first_word == "my":
         return "speaker's"
@@ -107,4 +107,4 @@ def _classify_subject(subject: list[str], predicate: list[str]) -> _SubjectKind:
 def _is_mentioned(subject: list[str], text: str) -> bool:
     """Whether the text has a word of the subject, or a longer or shorter form of that word."""
     subject_words = gist(" ".join(subject)).words
-    return any(held(word, gist(text)) >= PREFIX_MATCH_SCORE for word in subject_words)
+    return any(word_match_score(word, gist(text)) >= PREFIX_MATCH_SCORE for word in subject_words)

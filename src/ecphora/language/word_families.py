@@ -2,7 +2,7 @@
 
 A family is a named group of words for one kind of event or state: "crash", "error" and "break" are
 all in the family "fail". A word can be in several families. Family names are stored in the labels
-that index memories (see `Gist.filing`), so renaming a family changes stored data.
+that index memories (see `Gist.index_keys`), so renaming a family changes stored data.
 """
 
 from collections import defaultdict

@@ -10,7 +10,7 @@ from itertools import chain
 
 import Stemmer
 
-from ecphora.language.caching import by_word
+from ecphora.language.caching import cache_by_word
 from ecphora.language.grammar import pattern, word_set
 
 STOP_WORDS = word_set(
@@ -93,14 +93,14 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFC", pattern(_ACCENTS).sub("", decomposed))
 
 
-@by_word
+@cache_by_word
 def stem(word: str) -> str:
     """The stem of a word that has been through `fold`: Russian for Cyrillic, otherwise English."""
     stemmer = _stemmers.russian if "а" <= word[:1] <= "я" else _stemmers.english
     return str(stemmer.stemWord(word))
 
 
-@by_word
+@cache_by_word
 def _terms_of_token(token: str) -> tuple[str, ...]:
     if not token.isascii() and pattern(f"[{_UNSPACED_SCRIPTS}]").match(token):
         # No spaces show where the words are, so index each character and each adjacent pair.

@@ -15,7 +15,7 @@ from ecphora.core.records.structure import (
     Structure,
 )
 from ecphora.language.causes import find_causes
-from ecphora.language.codes import pack
+from ecphora.language.codes import pack_codes
 from ecphora.language.dates import find_dates
 from ecphora.language.gists import gist
 from ecphora.language.names import find_names, find_subjects, is_first_person
@@ -38,7 +38,7 @@ def analyse(text: str, who: str | None, said_at: datetime, offset: int | None = 
     spans = _date_spans(text, said_at, offset)
     return Analysis(
         passages=tuple(
-            Passage(first, last, pack(search_terms(text[first:last])))
+            Passage(first, last, pack_codes(search_terms(text[first:last])))
             for first, last in passages(text)
         ),
         names=tuple(find_names(text)),
@@ -46,7 +46,7 @@ def analyse(text: str, who: str | None, said_at: datetime, offset: int | None = 
         when=tuple(dict.fromkeys(spans))[:_MAX_DATE_SPANS],
         structure=structure,
         claims=claims,
-        labels=pack(dict.fromkeys([*structure_labels, *claim_labels])),
+        labels=pack_codes(dict.fromkeys([*structure_labels, *claim_labels])),
         asks="?" in text[-_QUESTION_TAIL:],
         first_person=is_first_person(text),
     )
@@ -82,7 +82,7 @@ def _read_structure(text: str, who: str | None) -> tuple[Structure | None, list[
         clause = text[span[0] : span[1]] if span else ""
         if who and clause in ("I", "i"):
             clause = who
-        return [role + key for key in gist(clause).filing()]
+        return [role + key for key in gist(clause).index_keys()]
 
     labels = [EXPLAINS] if causes else []
     for stated in causes:

@@ -6,10 +6,10 @@ from typing import NamedTuple
 from ecphora.core import Draft, View
 from ecphora.core.records.memories import Analysis, State
 from ecphora.core.strength import first_stability
-from ecphora.language.codes import Codes, unpack
-from ecphora.language.feeling import valence
-from ecphora.language.quotations import own_words
-from ecphora.language.stakes import SETTLED, consequence
+from ecphora.language.codes import Codes, unpack_codes
+from ecphora.language.consequence import DECISION, consequence
+from ecphora.language.quotations import without_quotations
+from ecphora.language.sentiment import valence
 from ecphora.memories.notes import Note
 from ecphora.memories.salience import salience
 
@@ -37,8 +37,8 @@ def _consequence_of(note: Note) -> float:
     if voice == "user":
         return consequence(note.text)
     if voice == "quotation":
-        return consequence(own_words(note.text))
-    return min(consequence(note.text), SETTLED)
+        return consequence(without_quotations(note.text))
+    return min(consequence(note.text), DECISION)
 
 
 def novelty(view: View, terms: Codes) -> float:
@@ -52,7 +52,7 @@ def first_state(
     view: View, note: Note, analysis: Analysis, at: datetime, appraisal: Appraisal
 ) -> State:
     """The state that a new memory starts with."""
-    novelty_score = novelty(view, unpack(analysis.passages[0].terms))
+    novelty_score = novelty(view, unpack_codes(analysis.passages[0].terms))
     score = salience(note.surprise, appraisal.consequence, novelty_score, appraisal.valence)
     is_event = note.at or note.episode or any(start <= at for start, _ in analysis.when)
     return State(

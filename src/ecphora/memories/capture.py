@@ -12,12 +12,12 @@ from typing import Any
 from ecphora import checks, memories, settings
 from ecphora.core import Engine
 from ecphora.core.records.base import is_id
-from ecphora.core.records.memories import CAPTURED
+from ecphora.core.records.memories import CAPTURED_TAG
 from ecphora.core.results import Memory
-from ecphora.language.codes import pack, unpack
-from ecphora.language.quotations import without_others_wishes
+from ecphora.language.codes import pack_codes, unpack_codes
+from ecphora.language.consequence import DECISION, consequence, has_question_or_request
+from ecphora.language.quotations import without_quoted_instructions
 from ecphora.language.secrets import mask_data, mask_secrets
-from ecphora.language.stakes import SETTLED, asks, consequence
 from ecphora.language.words import terms
 from ecphora.memories.appraisal import appraise, novelty
 from ecphora.memories.notes import Note, check_note
@@ -39,9 +39,9 @@ _CHARS_READ = 2000  # from the start of a text, to judge its novelty and length
 
 def capture(engine: Engine, text: str, arguments: Mapping[str, Any]) -> Memory | None:
     """Keep a text, without its secrets and what it only quotes, if it is salient enough."""
-    if isinstance(text, str) and len(text) <= settings.LONGEST_TEXT:
+    if isinstance(text, str) and len(text) <= settings.MAX_TEXT_CHARS:
         text = _OWN_CONTEXT.sub("", text).strip() if _OWN_CONTEXT.search(text) else text
-        text = without_others_wishes(text)
+        text = without_quoted_instructions(text)
         if not text.strip():
             return None
     note = check_note({**arguments, "text": text}, engine.zone)
@@ -52,7 +52,7 @@ def capture(engine: Engine, text: str, arguments: Mapping[str, Any]) -> Memory |
     appraisal = appraise(note)
     with engine.view() as view:
         if view.index.memories.row(note.id) is None:
-            novelty_score = novelty(view, unpack(pack(terms(note.text[:_CHARS_READ]))))
+            novelty_score = novelty(view, unpack_codes(pack_codes(terms(note.text[:_CHARS_READ]))))
             if salience(0.0, appraisal.consequence, novelty_score, appraisal.valence) < threshold:
                 return None
         elif view.status(note.id) == "forgotten":
@@ -69,10 +69,10 @@ def _is_chatter(text: str) -> bool:
     if "HEARTBEAT_OK" in text:
         return True
     consequence_score = consequence(text)
-    if consequence_score < SETTLED and _HEARTBEAT.match(text):
+    if consequence_score < DECISION and _HEARTBEAT.match(text):
         return True
     is_trivial = _PLEASANTRY.match(text) or len(set(terms(text[:_CHARS_READ]))) < _MIN_TERMS
-    return not consequence_score and bool(is_trivial or asks(text))
+    return not consequence_score and bool(is_trivial or has_question_or_request(text))
 
 
 def _masked(note: Note) -> Note:
@@ -82,6 +82,6 @@ def _masked(note: Note) -> Note:
         because=tuple(cause if is_id(cause) else mask_secrets(cause) for cause in note.because),
         source=note.source and mask_secrets(note.source),
         context=mask_data(note.context),
-        data=note.data and checks.plain_data(mask_data(json.loads(note.data))),
-        tags=tuple(dict.fromkeys((*note.tags, CAPTURED))),
+        data=note.data and checks.json_data(mask_data(json.loads(note.data))),
+        tags=tuple(dict.fromkeys((*note.tags, CAPTURED_TAG))),
     )

@@ -11,7 +11,7 @@ from datetime import datetime
 from msgspec.structs import replace
 
 from ecphora.core import Draft
-from ecphora.core.records.header import READER
+from ecphora.core.records.header import RULES_VERSION
 from ecphora.core.records.links import StoredLink, new_link
 from ecphora.core.records.memories import Entry
 from ecphora.core.records.voices import voice_of
@@ -57,7 +57,9 @@ def reassert(draft: Draft, entry: Entry, latest: Entry, at: datetime) -> None:
     `latest` is the memory that had replaced it. That is superseded in turn only if it states
     nothing else; otherwise both stay current, as a conflict.
     """
-    states_one_fact = all(claim.alone for claim in claims.read_claims(latest.text, latest.who))
+    states_one_fact = all(
+        claim.is_only_statement for claim in claims.read_claims(latest.text, latest.who)
+    )
     if states_one_fact and not _must_not_supersede(draft, latest, entry, tells_of_change=True):
         supersede(draft, entry.id, latest.id, origin="rule", at=at)
     else:
@@ -70,7 +72,7 @@ def rejudge_link(draft: Draft, guess: StoredLink) -> None:
     older, newer = draft.get(Entry, guess.end), draft.get(Entry, guess.start)
     verdict = _verdict(draft, older, newer) if older and newer else None
     if verdict == "supersedes":
-        draft.put(replace(guess, reader=READER))
+        draft.put(replace(guess, reader=RULES_VERSION))
         return
     later_ids = later_versions(draft, guess.start, limit=_CANDIDATES_PER_TOPIC)
     draft.delete(StoredLink, guess.id)

@@ -8,7 +8,7 @@ from msgspec import structs
 from ecphora import checks
 from ecphora.core import Draft, Engine, View
 from ecphora.core.records.links import CORRECTION
-from ecphora.core.records.memories import CAPTURED, Entry, State, repeats_label
+from ecphora.core.records.memories import CAPTURED_TAG, Entry, State, repeats_label
 from ecphora.core.records.voices import voice_of
 from ecphora.core.results import Memory
 from ecphora.errors import InputError
@@ -98,7 +98,7 @@ def _corrected_state(old: State, item: Prepared) -> State:
 
     A person has now reviewed the memory, and that feedback was about the old words.
     """
-    tags = tuple(tag for tag in old.tags if tag != CAPTURED)
+    tags = tuple(tag for tag in old.tags if tag != CAPTURED_TAG)
     consequence = item.appraisal.consequence
     return structs.replace(old, id=item.note.id, tags=tags, doubted_by=(), consequence=consequence)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from msgspec.structs import replace
 
 from ecphora.core import Draft, Engine
-from ecphora.core.embedder import describe, is_model
+from ecphora.core.embedder import matches_model, new_model_record
 from ecphora.core.models.base import Embedding
 from ecphora.core.records.base import Embedded, record_types
 from ecphora.core.records.memories import Analysis, Entry, Vectors, tokens_key
@@ -38,14 +38,14 @@ def reindex(engine: Engine, progress: Progress | None = None) -> int:
     with engine.view() as view:
         model = view.index.model
     embedder = engine.embedder.load(model)
-    if model is None or not is_model(embedder, model):
-        new = describe(embedder)
+    if model is None or not matches_model(embedder, model):
+        new = new_model_record(embedder)
         engine.commit(lambda draft: draft.put(new))
-    engine.embedder.try_again()
+    engine.embedder.clear_failure()
     done = embed_backlog(engine, progress=progress)
-    if engine.embedder.trouble:
-        raise ModelError(engine.embedder.trouble)
-    engine.save()
+    if engine.embedder.error_message:
+        raise ModelError(engine.embedder.error_message)
+    engine.save_snapshot()
     return done
 
 

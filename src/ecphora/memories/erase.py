@@ -52,7 +52,7 @@ def _mark_answers(draft: Draft, erased: list[str]) -> None:
 def remove(draft: Draft, id: str) -> None:
     """Delete a memory or another record, and what came from it. `purge` must follow the commit."""
     memories, catalog = draft.index.memories, draft.index.catalog
-    draft.rely_on_derivations()
+    draft.guard_derived_records()
     to_delete, seen = [id], {id}
     for source in to_delete:
         derived = [key.partition("/")[2] for key in catalog.derived_from(source)]
@@ -84,7 +84,7 @@ def purge(engine: Engine) -> None:
     with contextlib.suppress(StaleError):  # another erasure has come, and will purge for itself
         revisions = {key: record.revision for key, record in marker.items()}
         engine.store.write(engine.name, Batch(dict.fromkeys(marker), revisions))
-    engine.save()
+    engine.save_snapshot()
 
 
 def clear_journals(store: Store, name: str) -> None:

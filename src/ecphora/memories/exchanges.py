@@ -8,7 +8,7 @@ from ecphora.core.indexes.episodes import NO_ROW
 from ecphora.core.indexes.memories import CURRENT
 from ecphora.core.records.links import CORRECTION
 from ecphora.core.records.memories import Entry
-from ecphora.language.stakes import asks
+from ecphora.language.consequence import has_question_or_request
 from ecphora.language.words import terms
 
 _MAX_ANSWER_CHARS = 200
@@ -70,7 +70,10 @@ def _is_bare_answer_to(turn: Entry, before: Entry) -> bool:
 def _ends_in_a_question(turn: Entry) -> bool:
     ending = turn.text[-_MAX_ANSWER_CHARS:]
     return bool(
-        "?" in ending or "？" in ending or _UNMARKED_QUESTION.search(ending) or asks(ending)
+        "?" in ending
+        or "？" in ending
+        or _UNMARKED_QUESTION.search(ending)
+        or has_question_or_request(ending)
     )
 
 

@@ -34,7 +34,7 @@ class Filters:
         if self.as_of and self.history:
             allowed &= memories.at.values <= self.as_of.timestamp()
         elif self.as_of:
-            allowed = index.holding_at(self.as_of.timestamp())
+            allowed = index.current_at(self.as_of.timestamp())
         if self.forgotten:
             allowed = status < ERASED if self.history else status == FORGOTTEN
         subsets = [memories.labelled(label) for label in self.labels]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ecphora.core import Engine, View
 from ecphora.core.records.memories import State
 from ecphora.core.strength import after_use, retention
-from ecphora.core.view import DAY
+from ecphora.core.view import SECONDS_PER_DAY
 from ecphora.memories.results import History
 
 MAX_VERSIONS = 50
@@ -86,4 +86,4 @@ def _segments(first: State, state: State) -> list[_Segment]:
 
 
 def _days(elapsed: timedelta) -> float:
-    return elapsed.total_seconds() / DAY
+    return elapsed.total_seconds() / SECONDS_PER_DAY

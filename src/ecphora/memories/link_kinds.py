@@ -47,7 +47,7 @@ EFFECT_FIRST = {
 }
 
 # The origins of the links that Ecphora inferred. Only these fade and are pruned.
-GUESSED = ("use", "sleep", "dream")
+INFERRED_ORIGINS = ("use", "sleep", "dream")
 
 # For each sort of question, the links that lead to its answer, as (kind, is followed forward).
 _ANSWERING = {

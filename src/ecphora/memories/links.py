@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from ecphora import checks
 from ecphora.core import Draft, View
 from ecphora.core.records.base import is_id
-from ecphora.core.records.links import NAME, StoredLink, new_link
+from ecphora.core.records.links import NAME_PREFIX, StoredLink, new_link
 from ecphora.core.records.structure import EFFECT
 from ecphora.language.gists import gist
 from ecphora.memories.link_kinds import EFFECT_FIRST
@@ -44,8 +44,12 @@ def with_effect_labels(view: View, stored: StoredLink) -> StoredLink:
     if stored.kind not in EFFECT_FIRST:
         return stored
     effect = stored.start if EFFECT_FIRST[stored.kind] else stored.end
-    text = effect.removeprefix(NAME) if effect.startswith(NAME) else view.entry(effect).text
-    labels = [EFFECT + key for key in gist(text[:_EFFECT_CHARS]).filing()]
+    text = (
+        effect.removeprefix(NAME_PREFIX)
+        if effect.startswith(NAME_PREFIX)
+        else view.entry(effect).text
+    )
+    labels = [EFFECT + key for key in gist(text[:_EFFECT_CHARS]).index_keys()]
     return replace(stored, labels=(*stored.labels, *labels))
 
 
@@ -55,4 +59,4 @@ def link_end(view: View, given: object, name: str) -> str:
     Text in the form of an id must be a real id. Otherwise a mistyped id would become a name.
     """
     text = " ".join(checks.label(given, f"{name} of the link").split())
-    return view.entry(text).id if is_id(text) else NAME + text
+    return view.entry(text).id if is_id(text) else NAME_PREFIX + text

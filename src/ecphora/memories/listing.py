@@ -35,8 +35,8 @@ def list_memories(
     """`wanted` are the arguments of `check_filters`. The memories are read a page at a time."""
     filters = check_filters(engine.zone, **wanted)
     newest_first = checks.flag(newest_first, "newest_first")
-    offset = checks.count(offset, "offset", 0, checks.ANY_NUMBER)
-    limit = None if limit is None else checks.count(limit, "limit", 0, checks.ANY_NUMBER)
+    offset = checks.count(offset, "offset", 0, checks.NO_LIMIT)
+    limit = None if limit is None else checks.count(limit, "limit", 0, checks.NO_LIMIT)
     with engine.view() as view:
         rows = filters.allowed(view.index).nonzero()[0]
         if filters.episode is not None:

@@ -7,8 +7,8 @@ from typing import Any, get_args
 
 from ecphora import checks
 from ecphora.core.records.base import is_id, make_id
-from ecphora.core.records.memories import CAPTURED, Voice, repeat_id
-from ecphora.core.records.voices import voice_for
+from ecphora.core.records.memories import CAPTURED_TAG, Voice, repeat_id
+from ecphora.core.records.voices import infer_voice
 from ecphora.errors import InputError
 
 _LABELS = ("who", "episode", "source", "key", "kind", "replaces")
@@ -68,11 +68,11 @@ class Note:
     @property
     def resolved_voice(self) -> Voice:
         is_relayed = bool(self.sources or self.origin)
-        return self.voice or voice_for(self.text, self.who, is_relayed=is_relayed)
+        return self.voice or infer_voice(self.text, self.who, is_relayed=is_relayed)
 
     @property
     def is_turn(self) -> bool:
-        return bool(self.episode) and not (self.key or self.sources or CAPTURED in self.tags)
+        return bool(self.episode) and not (self.key or self.sources or CAPTURED_TAG in self.tags)
 
     def cause_notes(self) -> list["Note"]:
         """A note for each cause that is given as a sentence, said at the same time and place."""
@@ -85,7 +85,7 @@ class Note:
                 episode=self.episode,
                 source=self.source,
                 voice=self.voice,
-                tags=(CAPTURED,) if CAPTURED in self.tags else (),
+                tags=(CAPTURED_TAG,) if CAPTURED_TAG in self.tags else (),
             )
             for cause in self.because
             if not is_id(cause)
@@ -116,7 +116,7 @@ def check_note(item: object, zone: tzinfo) -> Note:
         voice=item.get("voice"),
         tags=checks.labels(item.get("tags"), "tags"),
         context=checks.context(item.get("context")),
-        data=checks.plain_data(item.get("data")),
+        data=checks.json_data(item.get("data")),
         pinned=checks.flag(item.get("pinned", False), "pinned"),
         because=checks.labels(item.get("because"), "causes"),
         **fields,

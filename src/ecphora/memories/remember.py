@@ -9,7 +9,7 @@ from typing import Any
 from ecphora import checks
 from ecphora.core import Draft, Engine
 from ecphora.core.models.base import Embedding
-from ecphora.core.models.cores import on_all_cores
+from ecphora.core.models.parallel import on_all_cores
 from ecphora.core.records.base import is_id
 from ecphora.core.records.links import MERGE
 from ecphora.core.records.memories import Analysis, Entry, State, Voice, repeats_label
@@ -98,7 +98,7 @@ def prepare(engine: Engine, notes: Sequence[Note]) -> list[Prepared]:
     is_large = sum(len(note.text) for note in new) > _MAX_CHARS_EMBEDDED_FIRST
     to_embed = set() if is_large else {note.id for note in new}
     work = partial(_prepare, engine, now, zone, to_embed)
-    embedder = engine.embedder.matching(engine.model()) if to_embed else None
+    embedder = engine.embedder.for_model(engine.model()) if to_embed else None
     if embedder is None or not embedder.loadable:
         return work(notes)  # a user's function gets its texts in one call
     # ONNX releases the GIL, so one thread can analyse a text while others embed theirs.

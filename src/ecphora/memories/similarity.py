@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ecphora.core import View
-from ecphora.core.indexes.arrays import Array, best
+from ecphora.core.indexes.arrays import Array, top_k
 from ecphora.core.indexes.memories import CURRENT
 from ecphora.core.records.memories import Entry
-from ecphora.language.codes import unpack
+from ecphora.language.codes import unpack_codes
 
 _RAREST_TERMS = 6
 # For each term, this many passages are read on each side of the memory's own, in order of writing.
@@ -43,7 +43,7 @@ def similar_memories(view: View, entry: Entry, *, earlier: bool = False) -> list
     overlaps *= np.sqrt(np.minimum(lengths, length) / np.maximum(lengths, max(length, 1)))
     is_opening = table["first"][rows] == passages
     overlaps *= is_opening & (rows != row) & (memories.status.values[rows] == CURRENT)
-    kept = best(overlaps, _MAX_RESULTS)
+    kept = top_k(overlaps, _MAX_RESULTS)
     kept = kept[overlaps[kept] > 0]
     passages, rows, overlaps = passages[kept], rows[kept], overlaps[kept]
     closeness = overlaps
@@ -60,7 +60,7 @@ def _sharing_terms(view: View, entry: Entry, own_passage: int, ahead: int) -> tu
     `ahead` is how many passages to read, for each term, that were written after the entry.
     """
     words = view.index.memories.words
-    terms = np.unique(unpack(entry.analysis.passages[0].terms))
+    terms = np.unique(unpack_codes(entry.analysis.passages[0].terms))
     counts = words.counts(terms)
     shared = np.flatnonzero(counts > 1)
     rarest = shared[counts[shared].argsort()[:_RAREST_TERMS]]

@@ -20,10 +20,10 @@ from ecphora import checks
 from ecphora.core import Draft, Engine
 from ecphora.core.indexes.memories import CURRENT
 from ecphora.core.records.base import Embedded, Stored, decode, is_id, record_types
-from ecphora.core.records.links import NAME, StoredLink
-from ecphora.core.records.memories import TOKENS, Analysis, Entry, State
+from ecphora.core.records.links import NAME_PREFIX, StoredLink
+from ecphora.core.records.memories import TOKENS_PREFIX, Analysis, Entry, State
 from ecphora.core.stores.base import FORMAT, START
-from ecphora.core.strength import MOST_STABILITY
+from ecphora.core.strength import MAX_STABILITY
 from ecphora.errors import FormatError, InputError, StoreError
 from ecphora.memories.analysis import analyse
 from ecphora.memories.embedding import Progress, embed_backlog
@@ -44,7 +44,7 @@ def export(engine: Engine) -> Iterator[str]:
     yield _json({"ecphora": "export", "format": FORMAT, "brain": engine.name})
     cursor, count, more = START, 0, True
     while more:
-        records, cursor, more, reset = engine.store.changes(engine.name, cursor, skip=TOKENS)
+        records, cursor, more, reset = engine.store.changes(engine.name, cursor, skip=TOKENS_PREFIX)
         if reset:
             raise StoreError("The brain was dropped or restored during the export: export again.")
         for key, _, body in records:
@@ -156,17 +156,17 @@ def _record(fields: dict[str, Any]) -> Stored:
 def _check_state(state: State) -> None:
     if not is_id(state.id):
         raise InputError(f"a bad id, {state.id!r:.40}")
-    if not 0 < state.stability <= MOST_STABILITY:
+    if not 0 < state.stability <= MAX_STABILITY:
         raise InputError(f"a stability of {state.stability:g} days")
     if not 0 <= state.trust <= 1:
         raise InputError(f"a trust of {state.trust:g}")
     if state.data:
-        checks.plain_data(json.loads(state.data))
+        checks.json_data(json.loads(state.data))
 
 
 def _check_ends(*ends: str) -> None:
     for end in ends:
-        if not end.startswith(NAME) and not is_id(end):
+        if not end.startswith(NAME_PREFIX) and not is_id(end):
             raise InputError(f"a bad id, {end!r:.40}")
 
 

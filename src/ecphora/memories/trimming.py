@@ -6,10 +6,10 @@ import numpy as np
 
 from ecphora import checks
 from ecphora.core import Draft, Engine
-from ecphora.core.indexes.arrays import best
+from ecphora.core.indexes.arrays import top_k
 from ecphora.core.results import Memory
 from ecphora.core.strength import retention
-from ecphora.core.view import DAY
+from ecphora.core.view import SECONDS_PER_DAY
 from ecphora.memories.filters import check_filters
 from ecphora.memories.forget import hide
 
@@ -20,7 +20,7 @@ _BASE_IMPORTANCE = 0.5  # added to importance, so that age still ranks memories 
 def trim(engine: Engine, keep: int, *, tags: Iterable[str]) -> list[Memory]:
     """Forget the least valuable: by strength, weighted by importance or else by salience."""
     filters = check_filters(engine.zone, tags=tags, history=True)
-    keep = checks.count(keep, "number to keep", 0, checks.ANY_NUMBER)
+    keep = checks.count(keep, "number to keep", 0, checks.NO_LIMIT)
 
     def plan(draft: Draft) -> list[Memory]:
         memories = draft.index.memories
@@ -32,10 +32,14 @@ def trim(engine: Engine, keep: int, *, tags: Iterable[str]) -> list[Memory]:
         # memories and rank them exactly.
         rows = rows[~memories.rows.values["pinned"][rows]]
         table = memories.rows.values[rows]
-        strength = retention(table["stability"], (draft.now.timestamp() - table["used_at"]) / DAY)
+        strength = retention(
+            table["stability"], (draft.now.timestamp() - table["used_at"]) / SECONDS_PER_DAY
+        )
         weakest = np.sort(
             rows[
-                best(-strength * (_BASE_IMPORTANCE + table["salience"]), excess + _EXTRA_CANDIDATES)
+                top_k(
+                    -strength * (_BASE_IMPORTANCE + table["salience"]), excess + _EXTRA_CANDIDATES
+                )
             ]
         )
         hidden: dict[str, None] = {}

@@ -14,7 +14,7 @@ from itertools import count
 
 from ecphora.core import View
 from ecphora.core.records.memories import repeat_id, repeats_label
-from ecphora.language.stakes import asks
+from ecphora.language.consequence import has_question_or_request
 from ecphora.memories.notes import Note
 
 # A batch is the whole history again only if it matches this many stored turns, in order.
@@ -53,7 +53,9 @@ def _numbered(view: View, episode: str, turns: list[Note]) -> list[Note]:
     if any(turn.at and turn.at.timestamp() < latest for turn in turns):
         return counted_afresh  # dated before the last stored turn, so this is history sent again
     stored = [same_words.get(row) for row in rows.tolist()]
-    start = _resend_position(stored, [turn.first_id for turn in turns], asks(turns[0].text))
+    start = _resend_position(
+        stored, [turn.first_id for turn in turns], has_question_or_request(turns[0].text)
+    )
     if start is None and _is_whole_history(view, rows.tolist(), counted_afresh):
         return counted_afresh
     known = [] if start is None else memories.ids_of(rows[start : start + len(turns)])

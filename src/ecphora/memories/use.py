@@ -12,8 +12,8 @@ from itertools import combinations
 from ecphora.core import Draft, Engine, View
 from ecphora.core.records.links import StoredLink, new_link
 from ecphora.core.records.memories import Entry
-from ecphora.core.strength import after_losing, after_use
-from ecphora.core.view import DAY
+from ecphora.core.strength import after_rival_used, after_use
+from ecphora.core.view import SECONDS_PER_DAY
 from ecphora.errors import StoreError
 from ecphora.memories.hebbian import decayed, strengthened
 from ecphora.memories.records import LATEST, LatestUses
@@ -37,7 +37,7 @@ def strengthen(draft: Draft, id: str, weight: float = 1.0) -> None:
     """
     state = draft.state(id)
     elapsed = max(draft.now - state.used_at, timedelta())
-    stability = after_use(state.stability, elapsed.total_seconds() / DAY, weight)
+    stability = after_use(state.stability, elapsed.total_seconds() / SECONDS_PER_DAY, weight)
     uses = (*state.uses, (draft.now, stability))[-_USES_KEPT:]
     used_at = state.used_at + elapsed * weight if weight < 1 else max(draft.now, state.used_at)
     draft.change(id, stability=stability, used_at=used_at, uses=uses)
@@ -58,11 +58,13 @@ def note_use(draft: Draft, id: str) -> None:
     draft.put(LatestUses(id=LATEST, uses=uses))
 
 
-def delivered(engine: Engine, ids: Sequence[str]) -> None:
+def note_shown(engine: Engine, ids: Sequence[str]) -> None:
     """Note that `context` gave these memories to an agent, if the store can be written to."""
 
     def plan(draft: Draft) -> None:
-        draft.batch.patient = False  # an agent is waiting, so skip this rather than wait for a lock
+        draft.batch.wait_for_lock = (
+            False  # an agent is waiting, so skip this rather than wait for a lock
+        )
         shown = draft.get_many(Entry, ids[:_MAX_SHOWN_STRENGTHENED])
         not_just_used = [id for id in shown if not _was_just_used(draft, id)]
         for id in not_just_used:
@@ -103,7 +105,7 @@ def _make_room(draft: Draft, id: str, weight: float) -> bool:
 
 
 def _weight_now(view: View, link: StoredLink) -> float:
-    return decayed(link.weight, (view.now - link.at).total_seconds() / DAY)
+    return decayed(link.weight, (view.now - link.at).total_seconds() / SECONDS_PER_DAY)
 
 
 def _weaken_rivals(draft: Draft, id: str, spared: Sequence[str]) -> None:
@@ -115,4 +117,4 @@ def _weaken_rivals(draft: Draft, id: str, spared: Sequence[str]) -> None:
     for rival in draft.entries(rows[:_MAX_RIVALS]):
         state = draft.state(rival.id)
         if rival.id not in spared and not state.pinned:
-            draft.change(rival.id, stability=after_losing(state.stability))
+            draft.change(rival.id, stability=after_rival_used(state.stability))

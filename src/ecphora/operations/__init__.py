@@ -19,6 +19,6 @@ from ecphora.operations import (  # noqa: F401
     upkeep,
     working,
 )
-from ecphora.operations.table import OPERATIONS, Done, Operation, Parameter, as_data
+from ecphora.operations.table import OPERATIONS, Done, Operation, Parameter, to_json_data
 
-__all__ = ["OPERATIONS", "Done", "Operation", "Parameter", "as_data"]
+__all__ = ["OPERATIONS", "Done", "Operation", "Parameter", "to_json_data"]

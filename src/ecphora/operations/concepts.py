@@ -7,7 +7,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 from ecphora import Concept, checks
 from ecphora.errors import NotFoundError
 from ecphora.operations import arguments
-from ecphora.operations.plain import done_text, fields_text, list_renderer, one_line, value_text
+from ecphora.operations.plain_text import (
+    done_text,
+    fields_text,
+    list_renderer,
+    one_line,
+    value_text,
+)
 from ecphora.operations.table import Done, operation
 from ecphora.operations.topics import CONNECTIONS
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from ecphora import Chain, Conflict, Graph, Link, Memory, Step
 from ecphora.operations import arguments
-from ecphora.operations.plain import (
+from ecphora.operations.plain_text import (
     citation,
     count_text,
     done_text,

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from ecphora import Day, Episode, History
 from ecphora.operations import arguments
-from ecphora.operations.plain import memory_line
+from ecphora.operations.plain_text import memory_line
 from ecphora.operations.table import operation
 from ecphora.operations.topics import CONNECTIONS
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from ecphora import Attempt, Forecast, Habit, Skill, Suggestion
 from ecphora.operations import arguments
-from ecphora.operations.plain import count_text, list_renderer, one_line
+from ecphora.operations.plain_text import count_text, list_renderer, one_line
 from ecphora.operations.table import operation
 from ecphora.operations.topics import LEARNING
 

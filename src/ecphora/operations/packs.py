@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from ecphora import Memory, Pack, Recall, Share
 from ecphora.operations import arguments
-from ecphora.operations.plain import (
+from ecphora.operations.plain_text import (
     confirmation_renderer,
     count_text,
     done_text,

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from ecphora import Context, Memory, Recall
 from ecphora.errors import NotFoundError
 from ecphora.operations import arguments
-from ecphora.operations.plain import (
+from ecphora.operations.plain_text import (
     escape_controls,
     fields_text,
     list_renderer,

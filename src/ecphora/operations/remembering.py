@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from ecphora import Memory, checks
 from ecphora.errors import NotFoundError
 from ecphora.operations.arguments import Id
-from ecphora.operations.plain import confirmation_renderer, count_text, done_text, memory_line
+from ecphora.operations.plain_text import confirmation_renderer, count_text, done_text, memory_line
 from ecphora.operations.table import Done, operation
 from ecphora.operations.topics import REMEMBERING
 

@@ -138,7 +138,7 @@ def _describe_parameter(declared: inspect.Parameter) -> Parameter:
     )
 
 
-def as_data(result: Any) -> Any:
+def to_json_data(result: Any) -> Any:
     """A result as the dicts, lists, numbers and strings that JSON can hold."""
     import msgspec
 

@@ -4,7 +4,13 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated
 
 from ecphora import Health, SleepReport
-from ecphora.operations.plain import count_text, done_text, fields_text, list_renderer, one_line
+from ecphora.operations.plain_text import (
+    count_text,
+    done_text,
+    fields_text,
+    list_renderer,
+    one_line,
+)
 from ecphora.operations.table import Done, operation
 from ecphora.operations.topics import UPKEEP
 

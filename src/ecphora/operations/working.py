@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from ecphora import WorkingItem
 from ecphora.errors import NotFoundError
-from ecphora.operations.plain import (
+from ecphora.operations.plain_text import (
     count_text,
     done_text,
     escape_controls,

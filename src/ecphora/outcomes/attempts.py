@@ -16,7 +16,7 @@ from ecphora.outcomes.practice import practice
 from ecphora.outcomes.records import Situation, StoredAttempt, StoredSkill, skill_id
 from ecphora.outcomes.results import Attempt
 from ecphora.outcomes.situations import situation_of
-from ecphora.settings import LONGEST_CUE
+from ecphora.settings import MAX_CUE_CHARS
 
 # An outcome this surprising becomes a memory. With no evidence the forecast is 0.5, so the very
 # first outcome of an action never is.
@@ -71,7 +71,7 @@ def finish(
     reward = checks.number(int(reward) if isinstance(reward, bool) else reward, "reward")
     steps = precedents.check_steps(steps, "steps")
     is_blank = outcome is None or (isinstance(outcome, str) and not outcome.strip())
-    outcome = None if is_blank else checks.text(outcome, "outcome", LONGEST_CUE)
+    outcome = None if is_blank else checks.text(outcome, "outcome", MAX_CUE_CHARS)
     with engine.view() as view:
         started = _get(view, id)
     expected = started.success if started.expected is None else started.expected

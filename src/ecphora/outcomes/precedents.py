@@ -11,7 +11,7 @@ import numpy as np
 from ecphora import checks
 from ecphora.core import Engine, View
 from ecphora.core.records.base import make_id
-from ecphora.core.view import DAY
+from ecphora.core.view import SECONDS_PER_DAY
 from ecphora.errors import InputError
 from ecphora.outcomes.maths import evidence
 from ecphora.outcomes.maths.evidence import Floats, Ints
@@ -19,7 +19,7 @@ from ecphora.outcomes.maths.forecasts import Belief, belief, typical
 from ecphora.outcomes.records import FINISHED, Situation, StoredAttempt, skill_id
 from ecphora.outcomes.results import Attempt, Forecast
 from ecphora.outcomes.situations import read_situation, similar_situations
-from ecphora.settings import LONGEST_CUE
+from ecphora.settings import MAX_CUE_CHARS
 
 _MAX_STEPS = 1000
 _MAX_PRECEDENTS = 128
@@ -99,13 +99,13 @@ class Precedents:
 
 def read_case(engine: Engine, situation: object, context: object, *, store: bool = False) -> Case:
     """Check a user's situation and context, and embed the situation if it is new."""
-    text = checks.text(situation, "situation", LONGEST_CUE)
+    text = checks.text(situation, "situation", MAX_CUE_CHARS)
     checked = checks.context(context)
     return Case(text, read_situation(engine, text, to_store=store), checked)
 
 
 def check_action(action: object, name: str = "action") -> str:
-    return checks.text(action, name, LONGEST_CUE)
+    return checks.text(action, name, MAX_CUE_CHARS)
 
 
 def check_steps(steps: object, name: str) -> tuple[str, ...]:
@@ -163,7 +163,7 @@ def gather(
         shapes.get(attempt.shape, _ONLY_THE_STEPS) * _agreement(case, attempt)
         for attempt in attempts
     ]
-    ages = [(view.now - attempt.order[0]).total_seconds() / DAY for attempt in attempts]
+    ages = [(view.now - attempt.order[0]).total_seconds() / SECONDS_PER_DAY for attempt in attempts]
     return Precedents(attempts, np.array(closeness), np.array(ages))
 
 

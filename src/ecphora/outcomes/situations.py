@@ -15,7 +15,7 @@ from ecphora.core import Draft, Engine, View
 from ecphora.core.models import DEFAULT_MODEL
 from ecphora.core.models.base import unit
 from ecphora.core.records.base import make_id
-from ecphora.language.shapes import error_codes, shape, shape_terms, shape_words
+from ecphora.language.shapes import distinctive_words, error_codes, shape, shape_terms
 from ecphora.outcomes.maths.evidence import closeness
 from ecphora.outcomes.records import Situation, StoredAttempt
 
@@ -31,7 +31,7 @@ def situation_of(text: str) -> Situation:
     shaped = shape(text)
     return Situation(
         id=make_id("situation", shaped.casefold()),
-        gist=shape_words(shaped),
+        gist=distinctive_words(shaped),
         labels=tuple(shape_terms(shaped)),
         codes=tuple(sorted(error_codes(shaped))),
     )

@@ -43,7 +43,7 @@ class Skills:
         def plan(draft: Draft) -> Skill:
             skill = skill_named(draft, name, needed)
             merged = {**json.loads(skill.attributes or "{}"), **(attributes or {})}
-            skill = replace(skill, attributes=checks.plain_data(merged, "attributes"))
+            skill = replace(skill, attributes=checks.json_data(merged, "attributes"))
             draft.put(skill)
             return _present(draft, skill)
 

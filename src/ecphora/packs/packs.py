@@ -28,7 +28,7 @@ from ecphora.packs.records import (
 )
 from ecphora.packs.results import Pack, Share, Strategy
 from ecphora.packs.rosters import is_trusted, put_roster, roster_of, set_trust, trust_in
-from ecphora.recall.recall import weighed_recall
+from ecphora.recall.recall import recall_with_relevance
 from ecphora.recall.results import Recall
 
 Names = str | Iterable[str]
@@ -229,7 +229,7 @@ class Packs:
         with self._registry.view() as registry:
             trusted = self._trusted(registry, roster_of(registry, pack, self._own_name))
         offers = self._deliveries.brain(offers_brain(pack))
-        found, _ = weighed_recall(offers, cue, limit=limit, filters=_SentBy(senders=trusted))
+        found, _ = recall_with_relevance(offers, cue, limit=limit, filters=_SentBy(senders=trusted))
         return found
 
     def take(self, pack: str, id: str) -> Memory:

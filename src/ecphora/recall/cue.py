@@ -14,11 +14,11 @@ import numpy as np
 
 from ecphora.core import Engine, View
 from ecphora.core.engine import Embeddings
-from ecphora.core.indexes.arrays import Array, Postings, best
+from ecphora.core.indexes.arrays import Array, Postings, top_k
 from ecphora.core.indexes.links import node_code
 from ecphora.core.models.base import Embedding
-from ecphora.core.records.links import NAME, StoredLink
-from ecphora.language.codes import Codes, code, pack, phrase_codes, unpack
+from ecphora.core.records.links import NAME_PREFIX, StoredLink
+from ecphora.language.codes import Codes, code, pack_codes, phrase_codes, unpack_codes
 from ecphora.language.dates import DateMention, find_dates
 from ecphora.language.words import search_terms, terms
 from ecphora.recall.periods import Period
@@ -123,8 +123,8 @@ def read_cue(
     memories = view.index.memories
     now = (now or view.now).astimezone(view.zone)
     cue_terms = search_terms(text)
-    codes = unpack(pack(cue_terms))
-    dates = find_dates(text, now, asking=True)[:_MAX_PERIODS]
+    codes = unpack_codes(pack_codes(cue_terms))
+    dates = find_dates(text, now, is_question=True)[:_MAX_PERIODS]
     speaker_mentions = [
         mention
         for mention in find_mentions(codes, memories.speakers)
@@ -219,7 +219,7 @@ def _positions_to_search(codes: Codes, rarity: Array, passage_counts: Array) -> 
     _, positions = np.unique(codes, return_index=True)
     if len(positions) > _MAX_TERMS:
         is_in_brain = passage_counts[positions] > 0
-        positions = positions[best(rarity[positions] * is_in_brain, _MAX_TERMS)]
+        positions = positions[top_k(rarity[positions] * is_in_brain, _MAX_TERMS)]
     return positions
 
 
@@ -244,5 +244,5 @@ def _aliases_of(view: View, name_code: int) -> list[str]:
                 if (node := node_code(end)) not in seen:
                     seen.add(node)
                     unvisited.append(node)
-                    aliases.append(end.removeprefix(NAME))
+                    aliases.append(end.removeprefix(NAME_PREFIX))
     return aliases

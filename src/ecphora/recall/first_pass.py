@@ -5,9 +5,9 @@ The rough score only has to get the right memories onto the shortlist, which is 
 
 import numpy as np
 
-from ecphora.core.indexes.arrays import Array, best, top
+from ecphora.core.indexes.arrays import Array, top_k, top_k_positive
 from ecphora.core.indexes.memories import context_label
-from ecphora.core.indexes.vectors import smallest
+from ecphora.core.indexes.vectors import nearest_k
 from ecphora.recall.search import Match, Search
 
 # The constants of this module are hand-set: benchmarks/fit.py does not fit them.
@@ -79,14 +79,14 @@ def _best_passages(search: Search, count: int) -> Array:
     """The best passages by words and by meaning: in the whole brain, and among rare speakers'."""
     word_scores, rare = search.allowed_word_scores, search.rare_speaker_passages
     passage_lists = [
-        top(word_scores, _WORD_OVERSAMPLING * count),
-        rare[top(word_scores[rare], count)],
+        top_k_positive(word_scores, _WORD_OVERSAMPLING * count),
+        rare[top_k_positive(word_scores[rare], count)],
     ]
     if search.cue_vector is not None:
         distances = search.index.vectors.distances(search.cue_vector, search.excluded)
         passage_lists += [
-            smallest(distances, _VECTOR_OVERSAMPLING * count),
-            rare[smallest(distances[rare], _RARE_SPEAKER_VECTOR_OVERSAMPLING * count)],
+            nearest_k(distances, _VECTOR_OVERSAMPLING * count),
+            rare[nearest_k(distances[rare], _RARE_SPEAKER_VECTOR_OVERSAMPLING * count)],
         ]
     return np.concatenate(passage_lists)
 
@@ -98,14 +98,14 @@ def _best_in_group(search: Search, membership: Array, count: int) -> Array:
     """
     rows = search.only_allowed(np.flatnonzero(membership > 0))
     words = search.relative_word_scores(search.first_passages(rows))
-    return np.asarray(rows[best(membership[rows] + _WORDS_WEIGHT_IN_GROUP * words, count)])
+    return np.asarray(rows[top_k(membership[rows] + _WORDS_WEIGHT_IN_GROUP * words, count)])
 
 
 def _with_more_memories(search: Search, rows: Array, count: int) -> Array:
     """Add the best rows by words, counting each memory once however many passages it has."""
     memories = search.memories
     scores_by_row = np.maximum.reduceat(search.allowed_word_scores, memories.rows.values["first"])
-    row_lists = [rows, top(scores_by_row, count)]
+    row_lists = [rows, top_k_positive(scores_by_row, count)]
     if search.cue_vector is not None:
         # A memory with none of the cue's words may still match in meaning, so add the latest.
         row_lists.append(np.arange(len(memories))[-count:])

@@ -6,7 +6,7 @@ absolute measures of match and never ranks, because some memory ranks first for 
 
 import numpy as np
 
-from ecphora.core.indexes.arrays import Array, top
+from ecphora.core.indexes.arrays import Array, top_k_positive
 from ecphora.recall.first_pass import gather_rows
 from ecphora.recall.pathways import FULL_COVERAGE, Features
 from ecphora.recall.ranking import TextMix, feature_weights, load_weights, profile_of, text_mix_of
@@ -99,7 +99,7 @@ def knowing_from_words(search: Search) -> float:
     """A quick estimate of knowing, with no embedding and no ranking."""
     memories = search.memories
     if search.cue.has_topic:
-        passages = top(search.allowed_word_scores, _WORDS_ONLY_PASSAGES)
+        passages = top_k_positive(search.allowed_word_scores, _WORDS_ONLY_PASSAGES)
     else:
         passages = search.first_passages(gather_rows(search, _WORDS_ONLY_PASSAGES))
     if not len(passages):

@@ -12,7 +12,7 @@ from ecphora.core.confidence import confidence
 from ecphora.core.indexes.arrays import Array
 from ecphora.core.indexes.episodes import NO_ROW
 from ecphora.core.strength import retention
-from ecphora.core.view import DAY
+from ecphora.core.view import SECONDS_PER_DAY
 from ecphora.recall.completion import completion
 from ecphora.recall.first_pass import MAX_COUNTED_NEW_TERMS
 from ecphora.recall.search import Search
@@ -172,9 +172,9 @@ def strength(search: Search, shortlist: Shortlist) -> Features:
     """
     table, now = shortlist.table, search.cue.now.timestamp()
     said_at = search.memories.at.values[shortlist.rows]
-    retained = retention(table["stability"], (now - table["used_at"]) / DAY)
+    retained = retention(table["stability"], (now - table["used_at"]) / SECONDS_PER_DAY)
     retained = np.where(table["pinned"], 1.0, retained)
-    retained_if_unused = retention(table["first_stability"], (now - said_at) / DAY)
+    retained_if_unused = retention(table["first_stability"], (now - said_at) / SECONDS_PER_DAY)
     is_used_or_pinned = table["pinned"] | (table["used_at"] > said_at)
     earned = np.maximum(retained - retained_if_unused, 0).round(4) * is_used_or_pinned
     return {"strength": retained, "earned": earned}

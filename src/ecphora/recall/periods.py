@@ -7,13 +7,13 @@ import numpy as np
 
 from ecphora.core.indexes.arrays import Array
 from ecphora.core.indexes.memories import Memories
-from ecphora.core.view import DAY
+from ecphora.core.view import SECONDS_PER_DAY
 
 # People often tell of an event some days after it. So a memory that was said just after a period
 # matches the period in part, and the match falls to zero over the next days. Both values are
 # hand-set; the LoCoMo questions of benchmarks/recall.py measure their effect.
 _MATCH_JUST_AFTER = 0.6
-_FADE_SECONDS = 9 * DAY
+_FADE_SECONDS = 9 * SECONDS_PER_DAY
 
 
 class Period(NamedTuple):
@@ -52,7 +52,7 @@ def _about_then(memories: Memories, periods: list[Period]) -> Array:
     """
     match = np.zeros(len(memories), dtype=np.float32)
     for period in periods:
-        spans = memories.speaking_of(period.start, period.end)
+        spans = memories.spans_overlapping(period.start, period.end)
         overlap_start = np.maximum(spans["start"], period.start.timestamp())
         overlap_end = np.minimum(spans["end"], period.end.timestamp())
         shares = (overlap_end - overlap_start) / (spans["end"] - spans["start"])

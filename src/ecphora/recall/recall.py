@@ -7,13 +7,14 @@ import numpy as np
 
 from ecphora import checks
 from ecphora.core import Engine, View
-from ecphora.core.indexes.arrays import Array, best
-from ecphora.core.models import can_read
+from ecphora.core.indexes.arrays import Array, top_k
+from ecphora.core.models import can_embed
 from ecphora.core.records.links import StoredLink
 from ecphora.core.records.memories import Entry
 from ecphora.core.results import Link, Memory
-from ecphora.core.view import present_link
-from ecphora.graph.why import asks_why, trail_memories
+from ecphora.core.view import to_public_link
+from ecphora.graph.questions import has_why_phrase
+from ecphora.graph.why import trail_memories
 from ecphora.language.codes import phrase_code
 from ecphora.memories.filters import NO_FILTERS, Filters, check_filters
 from ecphora.recall.candidates import Candidate, Candidates, promote_newer_memories, promote_trail
@@ -38,7 +39,7 @@ def recall(
 ) -> Recall:
     """`filters` are the arguments of `check_filters`."""
     zone = engine.zone
-    return weighed_recall(
+    return recall_with_relevance(
         engine,
         checks.cue(cue),
         limit=checks.count(limit, "limit"),
@@ -50,7 +51,7 @@ def recall(
 
 def best_ids(engine: Engine, cue: str, limit: int) -> list[str]:
     """The ids of the best hits, or no ids if the verdict is "unknown"."""
-    result = weighed_recall(engine, cue, limit=limit).recall
+    result = recall_with_relevance(engine, cue, limit=limit).recall
     return [] if result.verdict == "unknown" else [hit.memory.id for hit in result.hits]
 
 
@@ -61,7 +62,7 @@ def knows(engine: Engine, cue: str) -> float:
         return knowing_from_words(search)
 
 
-def weighed_recall(
+def recall_with_relevance(
     engine: Engine,
     cue: str,
     *,
@@ -72,10 +73,10 @@ def weighed_recall(
 ) -> RecallWithRelevance:
     """Recall, with arguments that have been checked, and give the relevance of each hit too."""
     embedded = embed_cue(engine, cue)
-    trail = trail_memories(engine, cue, now) if asks_why(cue) else []
+    trail = trail_memories(engine, cue, now) if has_why_phrase(cue) else []
     with engine.view() as view:
         model = view.index.model
-        model_can_read_cue = model is not None and can_read(model.name, cue)
+        model_can_read_cue = model is not None and can_embed(model.name, cue)
         embedding = usable_embedding(view, embedded) if model_can_read_cue else None
         excluded = _excluded_passages(view, filters)
         search = Search(view, read_cue(view, cue, embedding, now, context), excluded)
@@ -111,7 +112,7 @@ def _score_candidates(
     ranking = rank(search, shortlist)
     # Superseded memories are usually dropped later, so they must not use up the limit.
     needed = max(limit, JUDGED_HITS) + shortlist.superseded_count
-    order = best(ranking.scores, len(shortlist.rows) if keep_all else needed)
+    order = top_k(ranking.scores, len(shortlist.rows) if keep_all else needed)
     rows = shortlist.rows[order].tolist()
     passages = shortlist.passage_in_memory[order].tolist()
     votes_by_memory = np.array([*ranking.votes.values()])[:, order].T.tolist()
@@ -161,7 +162,7 @@ def _links_followed(view: View, entry: Entry, arrival: Arrival | None) -> tuple[
         return ()
     links = []
     if arrival.link_id and (link := view.get(StoredLink, arrival.link_id)):
-        links.append(present_link(link))
+        links.append(to_public_link(link))
     if arrival.name_code is not None:
         # The index has only the name's code, so the name itself is looked up in the memory.
         names = (*entry.analysis.subjects, *entry.analysis.names)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ecphora.core import View
-from ecphora.core.indexes.arrays import Array, among
+from ecphora.core.indexes.arrays import Array, isin_sorted
 from ecphora.core.indexes.memories import context_label
 from ecphora.core.models.base import unit
 from ecphora.recall.cue import Cue
@@ -119,7 +119,7 @@ class Search:
 
     def has_terms(self, passages: Array) -> Array:
         """For each cue term (first axis) and passage (second), whether the passage has the term."""
-        has_term = [among(with_term, passages) for with_term in self._passages_by_term]
+        has_term = [isin_sorted(with_term, passages) for with_term in self._passages_by_term]
         return np.array(has_term).reshape(len(has_term), len(passages))
 
     def coverage(self, has_term: Array) -> Array:
@@ -158,11 +158,11 @@ class Search:
         is_note = ~table["in_episode"][rows]
         is_by_or_about = (table["who"][rows][:, None] == cue.speakers).any(axis=1)
         for name in cue.speaker_names:
-            is_by_or_about |= among(memories.subjects.get(name), rows)
+            is_by_or_about |= isin_sorted(memories.subjects.get(name), rows)
             # A note that contains the name is about that speaker. A turn that contains it is
             # usually just addressing them, as in "Thanks, Ana!".
             if is_note.any():
-                has_name = among(memories.words.passages(name), self.first_passages(rows))
+                has_name = isin_sorted(memories.words.passages(name), self.first_passages(rows))
                 is_by_or_about |= has_name & is_note
         return np.where(is_by_or_about, 0.0, -1.0)
 

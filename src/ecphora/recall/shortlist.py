@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ecphora.core.indexes.arrays import Array, best, top
+from ecphora.core.indexes.arrays import Array, top_k, top_k_positive
 from ecphora.core.indexes.episodes import NO_ROW
 from ecphora.core.indexes.memories import SUPERSEDED
 from ecphora.recall.first_pass import first_pass_scores, gather_rows
@@ -84,7 +84,7 @@ def make_shortlist(search: Search, limit: int, *, include_superseded: bool) -> S
     gathered = gather_rows(search, finalist_count)
     match = search.match(gathered)
     scores = first_pass_scores(search, gathered, match)
-    order = best(scores, finalist_count)
+    order = top_k(scores, finalist_count)
     finalists = gathered[order]
     spread = spread_activation(search, finalists, match.passage[order], scores[order])
     related = search.only_allowed(np.concatenate((_turns_around(search, finalists), spread.rows)))
@@ -132,6 +132,8 @@ def _best_superseded(search: Search) -> Array:
         return np.zeros(0, dtype=np.intp)
     rows = np.flatnonzero(search.memories.status.values == SUPERSEDED)
     word_scores = search.word_scores[search.first_passages(rows)]
-    rows = rows[best(word_scores, _MAX_SUPERSEDED_COMPARED)]
+    rows = rows[top_k(word_scores, _MAX_SUPERSEDED_COMPARED)]
     match = search.match(rows)
-    return np.asarray(rows[top(quick_score(match.words, match.meaning), _MAX_SUPERSEDED)])
+    return np.asarray(
+        rows[top_k_positive(quick_score(match.words, match.meaning), _MAX_SUPERSEDED)]
+    )

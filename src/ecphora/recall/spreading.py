@@ -19,7 +19,7 @@ from ecphora.core.indexes.arrays import Array, Postings
 from ecphora.core.indexes.episodes import NO_ROW
 from ecphora.core.indexes.links import node_code
 from ecphora.core.records.memories import Entry
-from ecphora.language.codes import code, phrase_code, unpack
+from ecphora.language.codes import code, phrase_code, unpack_codes
 from ecphora.memories.link_kinds import KINDS, spreading_weight
 from ecphora.recall.cue import find_mentions
 from ecphora.recall.search import Search
@@ -99,7 +99,7 @@ def _other_subjects_mentioned(
     search: Search, seed: Entry, passage: int, seed_names: set[int]
 ) -> set[int]:
     """The codes of the subjects, other than the seed's own, that a passage of a seed mentions."""
-    passage_terms = unpack(seed.analysis.passages[passage].terms)
+    passage_terms = unpack_codes(seed.analysis.passages[passage].terms)
     # A single word counts only if the seed uses it as a name: "Jaws", but not "a shark's jaws".
     subjects = {
         mention.code

@@ -25,7 +25,7 @@ def validate_arguments(operation: Operation, raw_arguments: Mapping[str, Any]) -
     if "progress" in arguments:  # `Operation.run` accepts it, but only as a Python callback
         raise InputError(f"{operation.name} has no argument 'progress'.")
     if arguments.get("limit") is not None:  # capped, since the whole reply is built in memory
-        checks.count(arguments["limit"], "limit", 0, settings.MOST_HITS)
+        checks.count(arguments["limit"], "limit", 0, settings.MAX_HITS)
     return arguments
 
 

@@ -23,7 +23,7 @@ SLEEP_AFTER_SECONDS = 120.0
 _log = logging.getLogger("ecphora")
 
 
-class Brains:
+class BrainPool:
     """A thread-safe pool of the brains of one store, which is opened on first use.
 
     Beyond `max_open` brains, the least recently used is closed, unless a call is using it. A brain

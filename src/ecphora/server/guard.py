@@ -10,7 +10,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ecphora.errors import EcphoraError
-from ecphora.server.tokens import EVERYTHING, Grant, OwnerToken, TokenCheck, Tokens
+from ecphora.server.tokens import FULL_ACCESS, Grant, OwnerToken, TokenCheck, Tokens
 
 MAX_BODY_BYTES = 16 * 2**20  # fits the longest memory, even with every character escaped
 
@@ -92,7 +92,7 @@ class Guard:
 def grant_for(headers: Headers, tokens: TokenCheck) -> Grant | None:
     """What the request's bearer token allows, or None if it has no valid token."""
     if tokens is None:
-        return EVERYTHING
+        return FULL_ACCESS
     scheme, _, token = headers.get("authorization", "").partition(" ")
     try:
         return tokens.grant_of(token.strip()) if scheme.lower() == "bearer" else None

@@ -16,10 +16,10 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from ecphora.errors import EcphoraError
-from ecphora.language.prompts import as_data
-from ecphora.operations.plain import one_line
+from ecphora.language.prompts import escape_for_prompt
+from ecphora.operations.plain_text import one_line
 from ecphora.server.service import Service
-from ecphora.server.tokens import EVERYTHING, Grant
+from ecphora.server.tokens import FULL_ACCESS, Grant
 from ecphora.server.tools import Tools
 
 INSTRUCTIONS = """\
@@ -70,7 +70,7 @@ def mcp_server(service: Service, tools: Tools) -> Server[Any]:
             # If the client cancels or leaves, don't wait for a call that is stuck on a slow model.
             reply = await anyio.to_thread.run_sync(tools.call, *arguments, abandon_on_cancel=True)
         except EcphoraError as error:
-            return _tool_result(as_data(one_line(str(error), 2000)), is_error=True)
+            return _tool_result(escape_for_prompt(one_line(str(error), 2000)), is_error=True)
         except Exception as error:
             _log.exception("The tool %s failed: %r", call.name, error)
             fault = (
@@ -119,7 +119,7 @@ def serve_stdio(service: Service, tools: Tools) -> None:
 def _caller(service: Service, context: ServerRequestContext[Any]) -> tuple[Grant, list[str]]:
     """The caller's grant and default brains. Over HTTP, ?brain=NAME chooses the brains."""
     if context.request is None:  # on standard input, where there are no tokens
-        return EVERYTHING, list(service.default_brains)
+        return FULL_ACCESS, list(service.default_brains)
     grant = context.request.state.grant
     requested_brains = dict.fromkeys(context.request.query_params.getlist("brain"))
     return grant, list(requested_brains) or service.default_brains_for(grant)

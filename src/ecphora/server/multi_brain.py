@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from ecphora import Context, Recall
-from ecphora.language.budget import count_tokens
-from ecphora.operations.plain import one_line
+from ecphora.language.token_counts import count_tokens
+from ecphora.operations.plain_text import one_line
 from ecphora.operations.recalling import recall_text
 from ecphora.operations.table import OPERATIONS
-from ecphora.projects import PERSONAL
+from ecphora.projects import PERSONAL_BRAIN
 
 if TYPE_CHECKING:
     from ecphora import Brain
@@ -72,6 +72,6 @@ def brain_heading(name: str) -> str:
     """The words that say which brain an answer came from."""
     return (
         f"From the personal brain ({name}):"
-        if name == PERSONAL
+        if name == PERSONAL_BRAIN
         else f"From brain {one_line(name)}:"
     )

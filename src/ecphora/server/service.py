@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from ecphora.operations import OPERATIONS, Operation
-from ecphora.projects import PERSONAL
+from ecphora.projects import PERSONAL_BRAIN
 from ecphora.server.arguments import validate_arguments
-from ecphora.server.brains import Brains
+from ecphora.server.brains import BrainPool
 from ecphora.server.tokens import ForbiddenError, Grant
 from ecphora.server.training import train_within
 
@@ -21,9 +21,9 @@ class Service:
 
     def __init__(
         self,
-        brains: Brains,
+        brains: BrainPool,
         *,
-        default_brains: Sequence[str] = (PERSONAL,),
+        default_brains: Sequence[str] = (PERSONAL_BRAIN,),
         allow_erase: bool = False,
         folders: Sequence[Path] = (),
     ) -> None:

@@ -40,7 +40,7 @@ class Grant:
             raise ForbiddenError("This token can only read: use one that was made with --write.")
 
 
-EVERYTHING = Grant(("*",), write=True)
+FULL_ACCESS = Grant(("*",), write=True)
 
 
 class _Entry(msgspec.Struct, forbid_unknown_fields=True):
@@ -129,7 +129,7 @@ class OwnerToken:
             raise InputError(f"{self.path} is empty: delete it, and a new token will be made.")
 
     def grant_of(self, token: str) -> Grant | None:
-        return EVERYTHING if secrets.compare_digest(_hash(token), _hash(self.text)) else None
+        return FULL_ACCESS if secrets.compare_digest(_hash(token), _hash(self.text)) else None
 
 
 TokenCheck = Tokens | OwnerToken | None  # with None, no token is asked for

@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from ecphora.errors import InputError, NotFoundError
-from ecphora.language.budget import count_tokens, cut_to
-from ecphora.language.prompts import as_data
+from ecphora.language.prompts import escape_for_prompt
+from ecphora.language.token_counts import count_tokens, truncate_to_tokens
 from ecphora.operations import Operation, Parameter
 from ecphora.server.arguments import convert_arguments, schema_of
 from ecphora.server.multi_brain import brain_heading, context_across, recall_across, recalls_text
@@ -110,7 +110,7 @@ class Tools:
         )
         # Escape any tags in stored text. `context` has done that already, and has tags of its own.
         if operation.name != "context":
-            reply = as_data(reply)
+            reply = escape_for_prompt(reply)
         start = max(mcp_options.get("start", 0), 0)
         return _fit_to_budget(reply, start, budget, can_repeat=operation.effect == "read")
 
@@ -261,14 +261,14 @@ def _fit_to_budget(reply: str, start: int, budget: int, *, can_repeat: bool) -> 
     With `can_repeat` (the call only reads), the notice says how to ask for the rest.
     """
     rest = reply[start:]
-    if cut_to(rest, budget) == rest:
+    if truncate_to_tokens(rest, budget) == rest:
         return rest or "There is no more."
 
     def notice(end: int) -> str:
         advice = f" For more, call again with start={end} or a larger budget." if can_repeat else ""
         return f"\n[Cut to fit {budget} tokens.{advice}]"
 
-    shown = cut_to(rest, budget - count_tokens(notice(len(reply)))).removesuffix("…")
+    shown = truncate_to_tokens(rest, budget - count_tokens(notice(len(reply)))).removesuffix("…")
     whole_lines = shown.rpartition("\n")[0]
     if len(whole_lines) > len(shown) // 2:  # end at a line break, unless that loses over half
         shown = whole_lines

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from ecphora.errors import InputError
 from ecphora.operations import Done, Operation
-from ecphora.operations.plain import count_text, done_text, one_line
+from ecphora.operations.plain_text import count_text, done_text, one_line
 from ecphora.operations.table import parameters_of
 from ecphora.operations.topics import REMEMBERING
 from ecphora.server.tokens import ForbiddenError

@@ -17,7 +17,7 @@ from ecphora.core.indexes.memories import CURRENT
 from ecphora.core.records.memories import State
 from ecphora.memories.embedding import embed_backlog
 from ecphora.memories.erase import purge
-from ecphora.sleep.frames import learn_attributes
+from ecphora.sleep.attributes import learn_attributes
 from ecphora.sleep.links import dream, enrich, faded_links, mark_pruned, prune
 from ecphora.sleep.merge import merge
 from ecphora.sleep.outcomes import count_outcomes

@@ -8,12 +8,12 @@ import numpy as np
 from msgspec.structs import replace
 
 from ecphora.core import View
-from ecphora.core.records.links import NAME, StoredLink
+from ecphora.core.records.links import NAME_PREFIX, StoredLink
 from ecphora.core.records.memories import Entry
-from ecphora.core.view import DAY
+from ecphora.core.view import SECONDS_PER_DAY
 from ecphora.language.codes import code
 from ecphora.memories.hebbian import decayed
-from ecphora.memories.link_kinds import GUESSED
+from ecphora.memories.link_kinds import INFERRED_ORIGINS
 from ecphora.memories.similarity import similar_memories
 from ecphora.sleep.progress import PATTERN, progress
 from ecphora.sleep.stage import Stage, is_episode_member
@@ -71,7 +71,7 @@ def dream(stage: Stage) -> None:
 def _next_ids(stage: Stage, entry: Entry) -> list[str]:
     """Where a walk can go from a memory: the current memories that are linked or similar to it."""
     draft, memories = stage.draft, stage.draft.index.memories
-    ids = {end for end in stage.linked_ids(entry.id) if not end.startswith(NAME)}
+    ids = {end for end in stage.linked_ids(entry.id) if not end.startswith(NAME_PREFIX)}
     ids.update(
         memories.ids_of([other.row for other in similar_memories(draft, entry)[:_SIMILAR_PER_STEP]])
     )
@@ -88,7 +88,7 @@ def faded_links(view: View) -> list[str] | None:
     last, links = progress(view).pruned_at, view.index.links.table.values
     if not len(links) or (last and abs(view.now - last) < _BETWEEN_PRUNINGS):
         return None
-    weights = decayed(links["weight"], (view.now.timestamp() - links["at"]) / DAY)
+    weights = decayed(links["weight"], (view.now.timestamp() - links["at"]) / SECONDS_PER_DAY)
     faded = np.flatnonzero(weights < _PRUNE_BELOW)
     faded = faded[np.isin(links["kind"][faded], _FADING_KINDS)]
     return [id.decode() for id in links["id"][faded].tolist()]
@@ -98,8 +98,8 @@ def prune(stage: Stage, ids: Sequence[str]) -> None:
     """Delete the inferred links that have faded. A stated link stays, however old or weak."""
     draft = stage.draft
     for link in draft.get_many(StoredLink, ids).values():
-        age = (draft.now - link.at).total_seconds() / DAY
-        if link.origin in GUESSED and decayed(link.weight, age) < _PRUNE_BELOW:
+        age = (draft.now - link.at).total_seconds() / SECONDS_PER_DAY
+        if link.origin in INFERRED_ORIGINS and decayed(link.weight, age) < _PRUNE_BELOW:
             draft.delete(StoredLink, link.id)
             stage.tally.counts["pruned"] += 1
 

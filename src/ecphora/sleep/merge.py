@@ -10,7 +10,7 @@ from ecphora.core import Draft
 from ecphora.core.records.links import MERGE
 from ecphora.core.records.memories import Entry
 from ecphora.core.records.voices import voice_of
-from ecphora.memories.link_kinds import GUESSED
+from ecphora.memories.link_kinds import INFERRED_ORIGINS
 from ecphora.memories.versions import supersede
 from ecphora.sleep.stage import Stage, is_episode_member
 
@@ -66,7 +66,7 @@ def _is_safe_to_merge(draft: Draft, older: Entry, newer: Entry) -> bool:
     """
     for link in draft.links(older.id):
         supersedes_another = link.kind == "supersedes" and link.start == older.id
-        if link.origin not in GUESSED and (not supersedes_another or link.end == newer.id):
+        if link.origin not in INFERRED_ORIGINS and (not supersedes_another or link.end == newer.id):
             return False
     return True
 

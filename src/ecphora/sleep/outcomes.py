@@ -68,6 +68,6 @@ def _note(tries: list[StoredAttempt], key: str | None) -> Note:
         kind=PATTERN,
         tags=("outcome",),
         context=dict(set.intersection(*(set(attempt.context.items()) for attempt in tries))),
-        data=checks.plain_data(data),
+        data=checks.json_data(data),
         sources=tuple(ids),
     )

@@ -14,7 +14,7 @@ from ecphora.outcomes.records import FINISHED, StoredAttempt
 from ecphora.sleep.records import LAST, Progress, Report
 from ecphora.sleep.results import SleepReport
 from ecphora.working.fading import by_priority
-from ecphora.working.records import FADING, StoredItem
+from ecphora.working.records import UNPINNED_LABEL, StoredItem
 
 PATTERN = "pattern"  # the kind of the memories that sleep itself writes
 
@@ -61,7 +61,7 @@ def new_attempts(view: View, enough: int | None = None) -> list[StoredAttempt]:
 
 def items_to_promote(view: View) -> list[StoredItem]:
     """The important items of working memory that have not yet been made into memories."""
-    items = by_priority(view, view.find(StoredItem, FADING))
+    items = by_priority(view, view.find(StoredItem, UNPINNED_LABEL))
     return [item for item in items if item.importance >= _SALIENT and not item.sources]
 
 

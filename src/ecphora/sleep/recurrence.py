@@ -53,7 +53,7 @@ class _Recurrence:
             who=self.who,
             key=self.key,
             kind=PATTERN,
-            data=checks.plain_data(data),
+            data=checks.json_data(data),
             sources=tuple(self.sources),
         )
 

@@ -5,13 +5,13 @@ import math
 from msgspec.structs import replace
 
 from ecphora.core.records.memories import Entry
-from ecphora.core.strength import MOST_STABILITY
+from ecphora.core.strength import MAX_STABILITY
 from ecphora.memories.notes import Note
 from ecphora.memories.salience import replay_priority
 from ecphora.outcomes.records import StoredAttempt
 from ecphora.sleep.progress import items_to_promote
 from ecphora.sleep.stage import Stage
-from ecphora.working.fading import expiry
+from ecphora.working.fading import expiry_seconds
 
 _MIN_PRIORITY = 0.5
 _MAX_SHARE_REPLAYED = 0.25  # strengthening everything would favour nothing
@@ -25,7 +25,9 @@ def promote(stage: Stage) -> None:
         note = Note(
             text=item.text, source="working memory", tags=(item.kind,), importance=item.importance
         )
-        draft.put(replace(item, sources=(stage.remember(note),)), expires=expiry(draft, item))
+        draft.put(
+            replace(item, sources=(stage.remember(note),)), expires=expiry_seconds(draft, item)
+        )
         stage.tally.counts["promoted"] += 1
 
 
@@ -40,7 +42,7 @@ def replay(stage: Stage) -> None:
     for id in ranked[: math.ceil(_MAX_SHARE_REPLAYED * len(ranked))]:
         if priorities[id] >= _MIN_PRIORITY:
             stability = stage.draft.state(id).stability * (1 + _GAIN * priorities[id])
-            stage.draft.change(id, stability=min(stability, MOST_STABILITY))
+            stage.draft.change(id, stability=min(stability, MAX_STABILITY))
             stage.replayed.append(current[id])
     stage.tally.counts["replayed"] = len(stage.replayed)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from ecphora.core import Draft
 from ecphora.core.records.links import new_link
-from ecphora.core.records.memories import CAPTURED, Entry
+from ecphora.core.records.memories import CAPTURED_TAG, Entry
 from ecphora.memories.notes import Note
 from ecphora.memories.remember import read_note, write
 from ecphora.memories.similarity import Similar, similar_memories
@@ -99,4 +99,4 @@ def is_episode_member(entry: Entry) -> bool:
 
     This is wider than `Entry.is_turn`: it also covers the keyed sections of a document.
     """
-    return entry.episode is not None and CAPTURED not in entry.state.tags
+    return entry.episode is not None and CAPTURED_TAG not in entry.state.tags

@@ -48,7 +48,7 @@ class EpisodicMemory:
         *,
         brain: Brain | None = None,
     ) -> None:
-        self.capacity = checks.count(capacity, "capacity", 1, checks.ANY_NUMBER)
+        self.capacity = checks.count(capacity, "capacity", 1, checks.NO_LIMIT)
         self.emotion_boost = checks.number(emotion_boost, "emotion_boost")
         self.decay_rate = decay_rate
         self.brain = use_or_open_brain(brain)

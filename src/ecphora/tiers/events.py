@@ -24,7 +24,7 @@ def remember_event(
 ) -> str:
     """Remember an event, and return its id. Other `arguments` go to `Brain.remember`."""
     exact_context = encode_values(context, "context")
-    checks.plain_data(exact_context, "context")
+    checks.json_data(exact_context, "context")
     text_context = _as_short_texts(context or {})
     # A memory's context holds only short texts. If that loses anything, as with {"people": 3}, the
     # exact context is kept in the memory's data too.

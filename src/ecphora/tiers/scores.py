@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple, TypeVar
 
 from ecphora import Brain, Hit, Memory
-from ecphora.settings import MOST_HITS
+from ecphora.settings import MAX_HITS
 from ecphora.tiers.event_decay import DEFAULT_DECAY_RATE, rerank
 from ecphora.tiers.events import EVENT
 
@@ -48,7 +48,7 @@ def search_events(
     filters |= {"kind": EVENT, "history": True}
     if decay_rate == DEFAULT_DECAY_RATE or not limit or is_blank(query):
         return search_memories(brain, query, limit, **filters)
-    hits = brain.recall(query, limit=min(limit + _EXTRA_HITS, MOST_HITS), **filters).hits
+    hits = brain.recall(query, limit=min(limit + _EXTRA_HITS, MAX_HITS), **filters).hits
     return _score_hits(brain, query, rerank(hits, decay_rate)[:limit])
 
 

@@ -122,7 +122,7 @@ class MemorySharing:
         if not targets and (strategy is SharingStrategy.SELECTIVE or target_agents):
             return False
         stored_content = to_storable(content)
-        checks.plain_data(stored_content, "content")
+        checks.json_data(stored_content, "content")
         memory = brain.remember(
             as_text(content),
             source=f"pack {self.pack.pack_id}, {tier.value}",

@@ -16,7 +16,7 @@ class Day:
 
 @dataclass(frozen=True, kw_only=True)
 class Episode:
-    """A conversation or task. With no name, it is those of a day's memories that are in none."""
+    """A conversation or task; or, with no name, one day's memories that are in no episode."""
 
     name: str | None  # None for the group of one day's memories that belong to no episode
     first: Memory  # its earliest memory in the period that was asked for

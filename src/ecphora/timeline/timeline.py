@@ -6,11 +6,11 @@ import numpy as np
 
 from ecphora import checks
 from ecphora.core import Engine, View
-from ecphora.core.indexes.arrays import Array, best
+from ecphora.core.indexes.arrays import Array, top_k
 from ecphora.core.indexes.memories import FORGOTTEN, Memories
 from ecphora.core.records.links import CORRECTION, StoredLink
 from ecphora.core.results import Memory
-from ecphora.core.view import DAY
+from ecphora.core.view import SECONDS_PER_DAY
 from ecphora.errors import InputError
 from ecphora.language.dates import DateMention, find_dates
 from ecphora.recall.cue import Cue, embed_cue, read_cue, usable_embedding
@@ -25,7 +25,7 @@ _EARLIEST, _LATEST = datetime(2, 1, 1, tzinfo=UTC), datetime(9999, 1, 1, tzinfo=
 # five-day trip is on the timeline of each of its days, but "last week" and "in 2025" are not.
 _MIN_SHARE_OF_SPAN = 0.15
 _MIN_SHARE_OF_LONG_SPAN = 0.5
-_LONG_SPAN_SECONDS = 27 * DAY  # so that any month is long
+_LONG_SPAN_SECONDS = 27 * SECONDS_PER_DAY  # so that any month is long
 # With a cue, a memory must reach one of these two.
 _MIN_WORD_MATCH = 0.35  # BM25, as a share of the best among the period's memories
 _MIN_COSINE = 0.4
@@ -86,7 +86,7 @@ def _find_dates_in_period(text: str, now: datetime) -> list[DateMention]:
     # `find_dates` skips a bare "June", which could be a name. A period can only be a date, so the
     # text is tried again as "in June" and "on June".
     for prefix in ("", "in ", "on "):
-        if dates := find_dates(prefix + text, now, asking=True):
+        if dates := find_dates(prefix + text, now, is_question=True):
             return dates
     raise InputError(
         f"The period {text!r:.60} can't be read. Try one like 'last Tuesday', 'March 2026', "
@@ -110,7 +110,7 @@ def _timeline_times(view: View, periods: list[Period]) -> Array:
 
 def _set_times_of_mentions(times: Array, memories: Memories, period: Period) -> None:
     """List the memories whose text mentions a time in the period."""
-    spans = memories.speaking_of(period.start, period.end)
+    spans = memories.spans_overlapping(period.start, period.end)
     overlap_start = np.maximum(spans["start"], period.start.timestamp())
     overlap_end = np.minimum(spans["end"], period.end.timestamp())
     lengths = spans["end"] - spans["start"]
@@ -169,7 +169,7 @@ def _rows_matching(view: View, cue: Cue, is_allowed: Array, limit: int) -> Array
     search = Search(view, cue, excluded)
     word_scores = search.allowed_word_scores
     passages = np.flatnonzero(word_scores)
-    passages = passages[best(word_scores[passages], _WORD_OVERSAMPLING * limit)]
+    passages = passages[top_k(word_scores[passages], _WORD_OVERSAMPLING * limit)]
     if search.cue_vector is not None:
         count = _VECTOR_OVERSAMPLING * limit
         nearest = view.index.vectors.nearest(search.cue_vector, count, excluded)
@@ -178,5 +178,5 @@ def _rows_matching(view: View, cue: Cue, is_allowed: Array, limit: int) -> Array
     match = search.match(rows)
     # A score of 1 or more means that the memory reaches one of the two thresholds.
     scores = np.maximum(match.words / _MIN_WORD_MATCH, match.meaning / _MIN_COSINE)
-    order = best(scores, limit)
+    order = top_k(scores, limit)
     return np.asarray(rows[order[scores[order] >= 1]])

@@ -16,7 +16,7 @@ _LIFETIME_HALF_LIVES = 20
 _MAX_GOAL_AGE_HALF_LIVES = 8
 
 
-def leading(engine: Engine) -> list[tuple[str, str]]:
+def goals_and_hypotheses(engine: Engine) -> list[tuple[str, str]]:
     """The goals and hypotheses that `Brain.context` starts with, highest priority first.
 
     Each is a pair of its kind and its text, such as ("goal", "Restore the orders table").
@@ -49,7 +49,7 @@ def seconds_left(view: View, item: StoredItem) -> float:
     return lifetime - _age_seconds(view, item)
 
 
-def expiry(view: View, item: StoredItem) -> float | None:
+def expiry_seconds(view: View, item: StoredItem) -> float | None:
     """Seconds after which the store may delete an item, or None if the store must keep it."""
     seconds = seconds_left(view, item)
     return None if item.pinned or seconds > _MAX_EXPIRY_SECONDS else seconds

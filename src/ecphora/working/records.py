@@ -6,7 +6,7 @@ from datetime import datetime
 from ecphora.core.records.base import Stored
 
 # Labels by which stored items are looked up.
-FADING = "fading"  # on every item that is not pinned
+UNPINNED_LABEL = "fading"  # on every item that is not pinned
 GOAL_OR_HYPOTHESIS = "leading"  # on every item of kind "goal" or "hypothesis"
 
 _MIN_SENTENCE_WORDS = 3

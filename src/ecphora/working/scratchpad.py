@@ -10,8 +10,8 @@ from ecphora import checks
 from ecphora.core import Draft, Engine, View
 from ecphora.core.records.base import make_id
 from ecphora.errors import InputError
-from ecphora.working.fading import by_priority, expiry, priority, seconds_left
-from ecphora.working.records import FADING, GOAL_OR_HYPOTHESIS, StoredItem
+from ecphora.working.fading import by_priority, expiry_seconds, priority, seconds_left
+from ecphora.working.records import GOAL_OR_HYPOTHESIS, UNPINNED_LABEL, StoredItem
 from ecphora.working.results import WorkingItem
 
 # The kind of the items in which `ecphora.tiers` and `ecphora.regions` keep their own state, such
@@ -59,14 +59,14 @@ class Working:
         - `pinned`: the item never fades, is never evicted and takes up no room.
         """
         key, kind = checks.label(key, "key"), checks.label(kind, "kind")
-        labels = [] if checks.flag(pinned, "pinned") else [FADING]
+        labels = [] if checks.flag(pinned, "pinned") else [UNPINNED_LABEL]
         if kind in ("goal", "hypothesis"):
             labels.append(GOAL_OR_HYPOTHESIS)
         item = StoredItem(
             id=_item_id(key),
             labels=tuple(labels),
             key=key,
-            value=checks.plain_data(value, "value") or "null",
+            value=checks.json_data(value, "value") or "null",
             kind=kind,
             importance=checks.number(importance, "importance"),
             pinned=pinned,
@@ -89,7 +89,7 @@ class Working:
             if not item.pinned:
                 importance = min(item.importance + boost, 1.0)
                 item = replace(item, importance=importance, touched_at=draft.now)
-                draft.put(item, expires=expiry(draft, item))
+                draft.put(item, expires=expiry_seconds(draft, item))
             return json.loads(item.value)
 
         return self._engine.commit(plan)
@@ -138,7 +138,7 @@ def _put_item(draft: Draft, item: StoredItem) -> WorkingItem | None:
         item = replace(item, sources=previous.sources)
     if not item.pinned and not _make_room(draft, item, previous):
         return None
-    draft.put(item, expires=expiry(draft, item))
+    draft.put(item, expires=expiry_seconds(draft, item))
     return _to_result(draft, item)
 
 
@@ -149,7 +149,7 @@ def _make_room(draft: Draft, item: StoredItem, previous: StoredItem | None) -> b
     """
     draft.guard("working")  # or two writers at once could both take the last slot
     # The index's catalog also lists the items that the store has expired, which need deleting too.
-    unpinned_ids = draft.index.catalog.ids(StoredItem.prefix, FADING)
+    unpinned_ids = draft.index.catalog.ids(StoredItem.prefix, UNPINNED_LABEL)
     other_ids = [id for id in unpinned_ids if id != item.id]
     ranked = by_priority(draft, [item, *draft.get_many(StoredItem, other_ids).values()])
     kept_ids = {kept.id for kept in ranked[: draft.settings.working_capacity]}

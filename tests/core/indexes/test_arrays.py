@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ecphora.core.indexes.arrays import Postings, best, top
+from ecphora.core.indexes.arrays import Postings, top_k, top_k_positive
 from ecphora.core.indexes.vectors import Vectors
 from ecphora.core.indexes.words import Words
-from ecphora.language.codes import pack, unpack
+from ecphora.language.codes import pack_codes, unpack_codes
 
 CODES = [-(2**63), -1, 0, 7, 2**63 - 1]
 STEPS = st.tuples(
@@ -36,14 +36,16 @@ def test_postings_act_like_a_dict_of_lists(steps):
 def test_best_is_the_start_of_a_full_sort(size, levels, count):
     scores = np.random.default_rng(size).integers(0, levels, size).tolist()
     expected = sorted(range(len(scores)), key=lambda place: (scores[place], place), reverse=True)
-    assert best(np.array(scores), count).tolist() == expected[:count]
+    assert top_k(np.array(scores), count).tolist() == expected[:count]
 
 
 @given(st.integers(0, 3000), st.floats(0, 1), st.integers(1, 20))
 def test_top_is_the_best_of_what_is_above_zero(size, density, count):
     chance = np.random.default_rng(size)
     scores = chance.integers(1, 50, size) * (chance.random(size) < density)
-    assert top(scores, count).tolist() == [place for place in best(scores, count) if scores[place]]
+    assert top_k_positive(scores, count).tolist() == [
+        place for place in top_k(scores, count) if scores[place]
+    ]
 
 
 def test_word_scores_agree_with_an_independent_bm25():
@@ -52,9 +54,9 @@ def test_word_scores_agree_with_an_independent_bm25():
     words, oracle = Words(), bm25s.BM25(k1=1.2, b=0.6)
     oracle.index(texts, show_progress=False)
     for passage, text in enumerate(texts):
-        words.add(passage, unpack(pack(text)))
+        words.add(passage, unpack_codes(pack_codes(text)))
     cue = ["w9", "w20", "w150"]
-    terms, scores = unpack(pack(cue)), np.zeros(len(texts))
+    terms, scores = unpack_codes(pack_codes(cue)), np.zeros(len(texts))
     rarities = words.rarity(words.counts(terms))
     for (passages, worth), rarity in zip(words.matches(terms, {}), rarities, strict=True):
         scores[passages] += worth * rarity

@@ -89,17 +89,17 @@ def test_a_reader_that_is_up_to_date_gets_nothing(store):
 
 
 def test_a_stale_batch_changes_nothing(store):
-    store.write("ada", Batch({"one": b"old"}, expects={"one": 0}))
+    store.write("ada", Batch({"one": b"old"}, expected_revisions={"one": 0}))
     old = store.get("ada", ["one"])["one"].revision
-    store.write("ada", Batch({"one": b"new"}, expects={"one": old}))
+    store.write("ada", Batch({"one": b"new"}, expected_revisions={"one": old}))
     before = store.changes("ada", START)
     for expects in ({"one": old}, {"one": 0}, {"two": old}):
         with pytest.raises(StaleError):
             store.write("ada", Batch({"two": b"2", "one": None}, expects))
         with pytest.raises(StaleError):
-            store.write("ada", Batch(expects=expects))
+            store.write("ada", Batch(expected_revisions=expects))
     with pytest.raises(StaleError):
-        store.write("bob", Batch({"one": b"1"}, expects={"one": old}))
+        store.write("bob", Batch({"one": b"1"}, expected_revisions={"one": old}))
     assert store.changes("ada", START) == before
     assert store.brains() == ["ada"]
 
@@ -107,7 +107,7 @@ def test_a_stale_batch_changes_nothing(store):
 def test_a_deleted_record_counts_as_absent(store):
     store.write("ada", Batch({"one": b"1"}))
     store.write("ada", Batch({"one": None}))
-    store.write("ada", Batch({"one": b"again"}, expects={"one": 0}))
+    store.write("ada", Batch({"one": b"again"}, expected_revisions={"one": 0}))
     assert bodies(store, "ada", "one") == {"one": b"again"}
 
 
@@ -121,7 +121,7 @@ def test_skipped_keys_are_passed_over(store):
 
 def test_a_batch_may_hold_tens_of_thousands_of_records(store):
     puts = {f"memory/{n}": b"%d" % n for n in range(20_000)}
-    store.write("ada", Batch(puts, expects=dict.fromkeys(puts, 0)))
+    store.write("ada", Batch(puts, expected_revisions=dict.fromkeys(puts, 0)))
     assert len(store.changes("ada", START, limit=7).records) == 7
     assert Reader(store, "ada").catch_up() == bodies(store, "ada", *puts) == puts
 
@@ -176,7 +176,7 @@ def test_a_record_that_expires_is_ordinary_until_then(store):
     store.write("ada", Batch({"working": b"1", "lease": b"2"}, expires={"working": 60, "lease": 9}))
     assert Reader(store, "ada").catch_up() == {"working": b"1", "lease": b"2"}
     with pytest.raises(StaleError):
-        store.write("ada", Batch({"lease": b"3"}, expects={"lease": 0}))
+        store.write("ada", Batch({"lease": b"3"}, expected_revisions={"lease": 0}))
     store.write("ada", Batch({"lease": None}))
     assert bodies(store, "ada", "working", "lease") == {"working": b"1"}
 
@@ -186,7 +186,7 @@ def test_expiry_takes_nothing_else_and_blocks_no_later_write(store):
     store.write("ada", Batch({"working": b"2", "promoted": b"2"}, expires={"working": 0.05}))
     revision = store.changes("ada", START).records[0].revision
     time.sleep(0.1)
-    store.write("ada", Batch({"working": b"3"}, expects={"working": revision}))
+    store.write("ada", Batch({"working": b"3"}, expected_revisions={"working": revision}))
     assert bodies(store, "ada", "working", "promoted") == {"working": b"3", "promoted": b"2"}
 
 

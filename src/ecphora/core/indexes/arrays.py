@@ -202,7 +202,7 @@ def _bounds(counts: Array) -> Array:
     return np.concatenate(([0], counts.cumsum())).astype(np.int64)
 
 
-def among(sorted_values: Array, values: Array) -> Array:
+def isin_sorted(sorted_values: Array, values: Array) -> Array:
     """For each of `values`, whether it is in `sorted_values`: `np.isin`, by binary search."""
     if not len(sorted_values):
         return np.zeros(len(values), dtype=np.bool_)
@@ -211,7 +211,7 @@ def among(sorted_values: Array, values: Array) -> Array:
     return np.asarray(sorted_values.take(positions, mode="clip") == values)
 
 
-def best(scores: Array, count: int) -> Array:
+def top_k(scores: Array, count: int) -> Array:
     """The positions of the `count` highest scores, highest first; the later position wins a tie."""
     if len(scores) <= 4 * count or not count:
         return scores.argsort(kind="stable")[: -count - 1 : -1]
@@ -224,12 +224,12 @@ def best(scores: Array, count: int) -> Array:
     if len(candidates) < count:
         missing = count - len(candidates)
         candidates = np.concatenate((np.flatnonzero(scores == floor)[-missing:], candidates))
-    return np.asarray(candidates[best(scores[candidates], count)])
+    return np.asarray(candidates[top_k(scores[candidates], count)])
 
 
-def top(scores: Array, count: int) -> Array:
-    """Like `best`, but only for scores above zero, so there may be fewer than `count`."""
+def top_k_positive(scores: Array, count: int) -> Array:
+    """Like `top_k`, but only for scores above zero, so there may be fewer than `count`."""
     if np.count_nonzero(scores[::SAMPLE_STRIDE] > 0) >= count:
-        return best(scores, count)  # the sample alone has enough positive scores
+        return top_k(scores, count)  # the sample alone has enough positive scores
     positive = np.flatnonzero(scores > 0)
-    return np.asarray(positive[best(scores[positive], count)])
+    return np.asarray(positive[top_k(scores[positive], count)])

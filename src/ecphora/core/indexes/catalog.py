@@ -6,7 +6,7 @@ key is "prefix/id", where the prefix names its type. A code is the 64-bit hash o
 
 import numpy as np
 
-from ecphora.core.indexes.arrays import Array, Column, Part, Postings, best
+from ecphora.core.indexes.arrays import Array, Column, Part, Postings, top_k
 from ecphora.core.indexes.vectors import Vectors
 from ecphora.core.models.base import Vector, unit
 from ecphora.core.records.base import Embedded
@@ -81,7 +81,7 @@ class Catalog(Part):
         is_other_type = self.slots.values["kind"] != code(prefix)
         slots = self.vectors.nearest(vector, _CANDIDATES_PER_RESULT * limit, is_other_type)
         cosines = self.vectors.units(slots) @ unit(vector)
-        order = best(cosines, limit)
+        order = top_k(cosines, limit)
         return dict(zip(self._ids_at(slots[order]), cosines[order].tolist(), strict=True))
 
     def unembedded(self, prefix: str) -> list[str]:

@@ -73,7 +73,7 @@ class Index(Part):
         has_vectors = self.vectors.filled.values[self.memories.rows.values["first"]]
         return np.flatnonzero(~has_vectors & (self.memories.status.values <= FORGOTTEN))
 
-    def holding_at(self, moment: float) -> Array:
+    def current_at(self, moment: float) -> Array:
         """For each row, whether the memory was current at a Unix time.
 
         That is, it had been said and not yet superseded. One that is forgotten today never counts.

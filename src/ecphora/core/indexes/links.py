@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from ecphora.core.indexes.arrays import Array, Column, Part, Postings
-from ecphora.core.records.links import MERGE, NAME, StoredLink
+from ecphora.core.records.links import MERGE, NAME_PREFIX, StoredLink
 from ecphora.language.codes import code, phrase_code
 
 SUPERSEDES = code("supersedes")  # the "kind" of a link from a newer memory to an older one
@@ -28,8 +28,8 @@ _LINK = np.dtype(
 
 def node_code(end: str) -> int:
     """The int64 for an end of a link: a memory's id read as hex, or the hash of a "name:..."."""
-    if end.startswith(NAME):
-        return phrase_code(end.removeprefix(NAME))
+    if end.startswith(NAME_PREFIX):
+        return phrase_code(end.removeprefix(NAME_PREFIX))
     return int.from_bytes(bytes.fromhex(end), signed=True)
 
 

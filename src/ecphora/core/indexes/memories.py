@@ -21,7 +21,7 @@ from ecphora.core.indexes.links import node_code
 from ecphora.core.indexes.words import Words
 from ecphora.core.records.memories import Entry, State
 from ecphora.core.records.voices import voice_of
-from ecphora.language.codes import code, phrase_code, unpack
+from ecphora.language.codes import code, phrase_code, unpack_codes
 from ecphora.language.words import fold
 
 # The values of `Memories.status`. Their order is relied on: `status < FORGOTTEN` means current or
@@ -165,7 +165,7 @@ class Memories(Part):
         episode, neighbours = self._join_episode(row, entry)
         term_count = new_term_count = 0
         for passage in analysis.passages:
-            terms = unpack(passage.terms)
+            terms = unpack_codes(passage.terms)
             new_term_count += self.words.add(self.owner.append(row), terms)
             term_count += len(terms)
             self.episode.append(episode)
@@ -248,7 +248,7 @@ class Memories(Part):
         rows = np.flatnonzero((at >= first) & (at < last))
         return np.union1d(rows, spans["row"][repeated]) if repeated.any() else rows
 
-    def speaking_of(self, start: datetime, end: datetime) -> Array:
+    def spans_overlapping(self, start: datetime, end: datetime) -> Array:
         """The periods mentioned in texts that overlap the given period, as rows of `_SPAN`."""
         spans = self.spans.values
         overlaps = (spans["start"] < end.timestamp()) & (spans["end"] > start.timestamp())
@@ -293,7 +293,7 @@ class Memories(Part):
             labels.append(who_label(entry.who))
             for name_code in set(map(phrase_code, [entry.who, *entry.who.split()])):
                 self.speakers.add(name_code, row)
-        for label_code in {*map(code, labels), *unpack(analysis.labels).tolist()}:
+        for label_code in {*map(code, labels), *unpack_codes(analysis.labels).tolist()}:
             self.labels.add(label_code, row)
         for name_code in set(map(phrase_code, analysis.names)):
             self.names.add(name_code, row)

@@ -11,7 +11,7 @@ import numpy as np
 
 from ecphora.core.indexes.arrays import SAMPLE_STRIDE, Array, Column, Part
 from ecphora.core.models.base import Vector, sign_bits, unit
-from ecphora.core.models.cores import on_all_cores
+from ecphora.core.models.parallel import on_all_cores
 
 _BLOCK_SLOTS = 512  # vectors in one block of `Vectors.bits`
 _BLOCKS_PER_STEP = 32  # scanned in one numpy call; few enough to stay in the CPU's cache
@@ -75,7 +75,7 @@ class Vectors(Part):
 
     def nearest(self, vector: Array, count: int, excluded: Array | None = None) -> Array:
         """The slots of the `count` vectors with the smallest `distances`, nearest first."""
-        return smallest(self.distances(vector, excluded), count)
+        return nearest_k(self.distances(vector, excluded), count)
 
     def distances(self, vector: Array, excluded: Array | None = None) -> Array:
         """For each slot, how many of its sign bits differ from `vector`'s: the Hamming distance.
@@ -104,7 +104,7 @@ class Vectors(Part):
         return distances
 
 
-def smallest(distances: Array, count: int) -> Array:
+def nearest_k(distances: Array, count: int) -> Array:
     """The slots of the `count` smallest distances, smallest first, never an excluded slot.
 
     Sorting all distances is slow. So a sample gives a cutoff, and only those within it are sorted.

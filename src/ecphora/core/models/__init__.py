@@ -32,7 +32,7 @@ def load_embedder(choice: str | EmbeddingFunction) -> Embedder:
     return load_model(str(folder.resolve()) if is_folder else choice)
 
 
-def can_read(model: str, text: str) -> bool:
+def can_embed(model: str, text: str) -> bool:
     """Whether the model's vector for this text is meaningful.
 
     The default model knows only English, and gives similar vectors to all texts in a non-Latin

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from ecphora.core.models.base import Embedding, quantize, sign_bits, unit
-from ecphora.core.models.cores import on_all_cores
 from ecphora.core.models.files import find_model
+from ecphora.core.models.parallel import on_all_cores
 from ecphora.errors import ModelError
 from ecphora.forks import no_fork
 from ecphora.language.words import terms

@@ -5,7 +5,7 @@ from ecphora.core.records.base import Stored
 # The version of the rules that infer from two texts that one supersedes or contradicts the other.
 # Raise it when those rules change enough that their stored links should be checked again:
 # admin/upgrade.py does that on opening a brain whose `Header.reader` is lower.
-READER = 2
+RULES_VERSION = 2
 
 
 class Header(Stored, frozen=True, kw_only=True):
@@ -16,4 +16,6 @@ class Header(Stored, frozen=True, kw_only=True):
 
     id: str = "brain"
     zone: str | None = None  # the last time zone that a writer named, such as "Europe/Lisbon"
-    reader: int = 1  # the version of the rules (`READER`) that has checked all inferred links
+    reader: int = (
+        1  # the version of the rules (`RULES_VERSION`) that has checked all inferred links
+    )

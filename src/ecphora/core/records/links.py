@@ -6,10 +6,10 @@ Links that a memory's own text states ("X because Y") are kept in that memory: s
 from datetime import datetime
 
 from ecphora.core.records.base import Stored, make_id
-from ecphora.core.records.header import READER
+from ecphora.core.records.header import RULES_VERSION
 
 # An end of a link is either a memory's id, or this prefix followed by a name, as in "name:Alice".
-NAME = "name:"
+NAME_PREFIX = "name:"
 
 # Two origins of a "supersedes" link that mean that both ends are the same memory to the user.
 MERGE = "merge"  # sleep merged two copies of one text
@@ -21,8 +21,8 @@ class StoredLink(Stored, frozen=True, kw_only=True):
 
     prefix = "link"
 
-    start: str  # a memory's id, or a name with the prefix `NAME`
-    end: str  # a memory's id, or a name with the prefix `NAME`
+    start: str  # a memory's id, or a name with the prefix `NAME_PREFIX`
+    end: str  # a memory's id, or a name with the prefix `NAME_PREFIX`
     kind: str  # the relation, such as "supersedes", "caused_by" or "co_occurs"
     weight: float = 1.0  # how strong the link is, from 0 to 1
     # What made the link:
@@ -38,7 +38,9 @@ class StoredLink(Stored, frozen=True, kw_only=True):
     until: datetime | None = None  # when the link ceased to hold; None while it holds
     evidence: str | None = None  # the id of the memory that supports the link
     quote: str | None = None  # the words in that memory that support the link
-    reader: int = 1  # for the origin "rule": the version of the rules (`READER`) that made it
+    reader: int = (
+        1  # for the origin "rule": the version of the rules (`RULES_VERSION`) that made it
+    )
 
 
 def new_link(
@@ -56,7 +58,7 @@ def new_link(
 
     Its id comes from start, kind and end alone, so storing the same link again overwrites it.
     """
-    memory_ids = [id for id in (start, end, evidence) if id and not id.startswith(NAME)]
+    memory_ids = [id for id in (start, end, evidence) if id and not id.startswith(NAME_PREFIX)]
     return StoredLink(
         id=make_id(start.casefold(), kind, end.casefold()),
         labels=(f"kind:{kind}", f"origin:{origin}"),
@@ -69,5 +71,5 @@ def new_link(
         at=at,
         evidence=evidence,
         quote=quote,
-        reader=READER if origin == "rule" else 1,
+        reader=RULES_VERSION if origin == "rule" else 1,
     )

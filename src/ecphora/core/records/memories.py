@@ -11,7 +11,9 @@ from ecphora.core.records.base import Stored, make_id
 from ecphora.core.records.structure import Structure
 from ecphora.core.results import Voice as Voice
 
-CAPTURED = "captured"  # the tag of a memory that `capture` chose to keep, without being asked to
+CAPTURED_TAG = (
+    "captured"  # the tag of a memory that `capture` chose to keep, without being asked to
+)
 
 
 class Passage(msgspec.Struct, frozen=True, array_like=True):
@@ -110,7 +112,9 @@ class Entry(Stored, frozen=True, kw_only=True):
 
         A keyed, derived or captured memory stands alone, even if it has an episode.
         """
-        return bool(self.episode) and not (self.key or self.sources or CAPTURED in self.state.tags)
+        return bool(self.episode) and not (
+            self.key or self.sources or CAPTURED_TAG in self.state.tags
+        )
 
 
 def repeat_id(first_id: str, repeat: int) -> str:
@@ -164,9 +168,9 @@ class Purge(Stored, frozen=True, kw_only=True):
 
 # The key prefix for the token vectors of a passage (`Embedding.tokens`). They are stored as raw
 # bytes and are not indexed, because recall reads them only for its best few candidates.
-TOKENS = "tokens/"
+TOKENS_PREFIX = "tokens/"
 
 
 def tokens_key(id: str, passage: int) -> str:
     """The key of the token vectors of a memory's nth passage, counting from 0."""
-    return f"{TOKENS}{id}/{passage}"
+    return f"{TOKENS_PREFIX}{id}/{passage}"

@@ -17,7 +17,7 @@ _IMPORTER_SOURCE = re.compile(
 )
 
 
-def voice_for(text: str, who: str | None, *, is_relayed: bool) -> Voice:
+def infer_voice(text: str, who: str | None, *, is_relayed: bool) -> Voice:
     """Infer the voice of a text for which the caller gave none.
 
     `is_relayed` says that the text was shared by another brain, or derived by Ecphora itself.
@@ -35,4 +35,4 @@ def voice_of(entry: Entry) -> Voice:
         return entry.voice
     if entry.source and _IMPORTER_SOURCE.match(entry.source):
         return "document"
-    return voice_for(entry.text, entry.who, is_relayed=bool(entry.sources or entry.state.origin))
+    return infer_voice(entry.text, entry.who, is_relayed=bool(entry.sources or entry.state.origin))

@@ -13,7 +13,7 @@ FORMAT = 2  # the version of the storage format; a store with a higher one is re
 
 
 class StaleError(Exception):
-    """A record in `Batch.expects` has changed. `Engine.commit` catches this and tries again."""
+    """A record that the batch relied on has changed. `Engine.commit` then tries again."""
 
 
 class Cursor(NamedTuple):
@@ -45,10 +45,10 @@ class Batch:
     puts: dict[str, bytes | None] = field(default_factory=dict)  # bodies by key; None deletes
     # The revision that each of these keys must still have, or 0 if the key must not exist.
     # Otherwise the write raises `StaleError`.
-    expects: dict[str, int] = field(default_factory=dict)
+    expected_revisions: dict[str, int] = field(default_factory=dict)
     # For keys in `puts` that are temporary: the seconds after which the store may drop the record.
     expires: dict[str, float] = field(default_factory=dict)
-    patient: bool = True  # wait if the store is locked; if false, the write may fail quickly
+    wait_for_lock: bool = True  # wait if the store is locked; if false, the write may fail quickly
 
 
 class Changes(NamedTuple):

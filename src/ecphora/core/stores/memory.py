@@ -54,7 +54,10 @@ class MemoryStore:
     def write(self, brain: str, batch: Batch) -> None:
         with no_fork, self._lock:
             contents = self._brains.get(brain) or _BrainContents()
-            if any(contents.revision(key) != revision for key, revision in batch.expects.items()):
+            if any(
+                contents.revision(key) != revision
+                for key, revision in batch.expected_revisions.items()
+            ):
                 raise StaleError
             for key, body in batch.puts.items():
                 contents.put(key, body)

@@ -30,7 +30,9 @@ from ecphora.forks import before_fork, no_fork
 Result = TypeVar("Result")
 
 _POLL_SECONDS = 0.02
-_SHORT_LOCK_TIMEOUT = 0.2  # seconds; for a batch that should not wait (`Batch.patient` is false)
+_SHORT_LOCK_TIMEOUT = (
+    0.2  # seconds; for a batch that should not wait (`Batch.wait_for_lock` is false)
+)
 _MAX_CHECKPOINT_SECONDS = 10
 
 # The keys come as one JSON array. CROSS JOIN makes SQLite loop over them, and look each one up.
@@ -79,9 +81,9 @@ class SqliteStore:
         return self._read(lambda connection: _read_records(connection, brain, keys))
 
     def write(self, brain: str, batch: Batch) -> None:
-        with self._write_transaction(patient=batch.patient) as connection:
-            current = _read_records(connection, brain, list(batch.expects))
-            for key, revision in batch.expects.items():
+        with self._write_transaction(wait_for_lock=batch.wait_for_lock) as connection:
+            current = _read_records(connection, brain, list(batch.expected_revisions))
+            for key, revision in batch.expected_revisions.items():
                 if revision != (current[key].revision if key in current else 0):
                     raise StaleError
             if not batch.puts:
@@ -159,10 +161,12 @@ class SqliteStore:
                     return read_without_side_files(self.path, self._lock_timeout, read)
 
     @contextmanager
-    def _write_transaction(self, *, patient: bool = True) -> Iterator[apsw.Connection]:
+    def _write_transaction(self, *, wait_for_lock: bool = True) -> Iterator[apsw.Connection]:
         with self._translate_errors(), self._connection() as connection:
             try:
-                set_lock_timeout(connection, self._lock_timeout if patient else _SHORT_LOCK_TIMEOUT)
+                set_lock_timeout(
+                    connection, self._lock_timeout if wait_for_lock else _SHORT_LOCK_TIMEOUT
+                )
                 connection.execute("BEGIN IMMEDIATE")
                 yield connection
                 connection.execute("COMMIT")

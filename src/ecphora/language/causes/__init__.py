@@ -14,7 +14,7 @@ The other modules:
     guards         tests for ambiguous signals: "since", "as", "so" and "to"
     signal_reader  finds the signals in a sentence, and the cause and effect of each
     boundaries     where a clause starts and ends
-    deeds          who changed the thing that a problem is blamed on (used for why-questions)
+    blame          who changed the thing that a problem is blamed on (used for why-questions)
 """
 
 from collections.abc import Sequence

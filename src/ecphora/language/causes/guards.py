@@ -8,15 +8,14 @@ from itertools import pairwise
 
 from ecphora.language.grammar import (
     AUXILIARIES,
-    SUBJECTS,
+    SUBJECT_PRONOUNS,
     VERBS,
     WORD,
+    base_verb,
     is_clause,
     is_past,
     pattern,
-    verb_of,
 )
-from ecphora.language.trouble import TROUBLE as TROUBLE  # re-exported for `graph.matching`
 from ecphora.language.words import STOP_WORDS
 
 # The signal tables use the next two patterns as conditions.
@@ -192,7 +191,7 @@ def gives_reason_as(before: str, after: str) -> bool:
     opening_words = WORD.findall(pattern(_CLAUSE_BREAK).split(after)[0])[:6]
     if not opening_words:
         return False
-    if opening_words[0] not in SUBJECTS and pattern(_ROLE_VERB_BEFORE_AS).search(before):
+    if opening_words[0] not in SUBJECT_PRONOUNS and pattern(_ROLE_VERB_BEFORE_AS).search(before):
         return False
     if after.startswith("`"):
         return _is_in_present_tense(after)
@@ -225,11 +224,13 @@ def gives_result_so(before: str, after: str) -> bool:
     if not follows_two_words:
         # At the start of a sentence "so" is mostly filler, except in a story: "So we left".
         return words[0] in ("i", "we", "he", "she", "they") and any(map(is_past, words))
-    if words[0] in SUBJECTS or words[0] in ("now", "no"):
+    if words[0] in SUBJECT_PRONOUNS or words[0] in ("now", "no"):
         return True
     if pattern(_INTENSIFIED_WORD).match(after):
         return False
-    starts_with_verb = words[0] in AUXILIARIES or verb_of(words[0]) is not None  # "so had to wait"
+    starts_with_verb = (
+        words[0] in AUXILIARIES or base_verb(words[0]) is not None
+    )  # "so had to wait"
     is_feeling = pattern(r"(?:'[sm]|\bfeel|\bfelt) $").search(before)  # "felt so lost"
     return (starts_with_verb and not is_feeling) or is_clause(after)
 
@@ -265,4 +266,4 @@ def gives_purpose_to(before: str, after: str) -> bool:
     if pattern(_NOT_AN_ACTION).search(before):
         return False
     # Only an action can have a purpose, so the text before must have a verb.
-    return any(map(is_past, words_before)) or any(map(verb_of, words_before[:4]))
+    return any(map(is_past, words_before)) or any(map(base_verb, words_before[:4]))

@@ -10,7 +10,7 @@ The steps, in order:
 
 from functools import lru_cache
 
-from ecphora.language.caching import by_word
+from ecphora.language.caching import cache_by_word
 from ecphora.language.claims.builder import ClaimBuilder
 from ecphora.language.claims.claim import Claim
 from ecphora.language.claims.clauses import read_clauses
@@ -20,7 +20,7 @@ from ecphora.language.claims.parser import Clause
 from ecphora.language.claims.states import read_state
 from ecphora.language.claims.values import normal_form
 from ecphora.language.claims.verdicts import Verdict, compare
-from ecphora.language.quotations import own_words
+from ecphora.language.quotations import without_quotations
 from ecphora.language.sentences import sentences
 
 __all__ = ["Claim", "Verdict", "claim_keys", "compare", "read_claims"]
@@ -36,11 +36,11 @@ def read_claims(text: str, who: str | None = None) -> list[Claim]:
     """
     if len(text) > _MAX_TEXT_CHARS or _is_code_or_data(text):
         return []
-    unquoted = own_words(text)
+    unquoted = without_quotations(text)
     claims = _read_unquoted(unquoted, who)
     if unquoted == text:
         return list(claims)  # a copy, because the list is cached
-    return [claim._replace(alone=False) for claim in claims]
+    return [claim._replace(is_only_statement=False) for claim in claims]
 
 
 def claim_keys(text: str, who: str | None = None) -> list[str]:
@@ -67,7 +67,9 @@ def _read_unquoted(text: str, who: str | None) -> list[Claim]:
             claims += _claims_of(clause, speaker)
     if statement_count == 1:
         return claims
-    return [claim._replace(alone=False) for claim in claims if not _is_small_talk(claim)]
+    return [
+        claim._replace(is_only_statement=False) for claim in claims if not _is_small_talk(claim)
+    ]
 
 
 def _claims_of(clause: Clause, speaker: str) -> list[Claim]:
@@ -96,7 +98,7 @@ def _is_worth_parsing(sentence: str) -> bool:
     return any(map(_is_fact_clue, sentence.split())) or sentence.lower().strip(".!") in FILLERS
 
 
-@by_word
+@cache_by_word
 def _is_fact_clue(written: str) -> bool:
     word = written.strip(".,!:;").lower()
     return word in FACT_CLUES or normal_form(word) in FACT_CLUES or any(map(str.isdigit, word))

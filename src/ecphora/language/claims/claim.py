@@ -45,7 +45,7 @@ class Claim(NamedTuple):
     """The statement may be about another time ("temporarily"), or its parse is a guess."""
     is_one_off: bool = False
     """The statement is a command that may be for a single occasion: "Run the tests with -x"."""
-    alone: bool = True
+    is_only_statement: bool = True
     """The text makes no other statement, so superseding the text loses nothing but this claim."""
 
     @property

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ecphora.language.caching import by_word
+from ecphora.language.caching import cache_by_word
 from ecphora.language.claims.lexicon import (
     DETERMINERS,
     GROUP_OF,
@@ -53,7 +53,7 @@ class Item(NamedTuple):
     """The item as the text wrote it: "30 seconds"."""
 
 
-@by_word
+@cache_by_word
 def normal_form(word: str) -> str:
     """A word's stem, in one spelling: "Boss's" and "managers" give the same result."""
     folded = fold(word).removesuffix("'s")
@@ -131,7 +131,7 @@ def _standard_unit(unit: str) -> str:
     return "" if kind in ("money", "share") or unit in ("%", "o'clock") else unit
 
 
-@by_word
+@cache_by_word
 def _read_word(word: str) -> Item | None:
     item = _classify(word)
     return item._replace(written=word) if item else None

@@ -76,7 +76,7 @@ def compare(older: Sequence[Claim], newer: Sequence[Claim]) -> Verdict | None:
 
 def _is_safe_to_supersede(old: Claim, new: Claim) -> bool:
     is_uncertain = new.is_uncertain or (old.is_uncertain and not new.changed)
-    return old.alone and not is_uncertain and has_clear_evidence(old, new)
+    return old.is_only_statement and not is_uncertain and has_clear_evidence(old, new)
 
 
 def _value_texts(claim: Claim) -> frozenset[str]:
@@ -105,7 +105,9 @@ def _compare_claims(old: Claim, new: Claim) -> Verdict | None:
         return _compare_with_negation(old, new)
     old_texts, new_texts = _value_texts(old), _value_texts(new)
     if old_texts <= new_texts:
-        covers_old = old_texts and old.scope <= new.scope and old.alone and new.alone
+        covers_old = (
+            old_texts and old.scope <= new.scope and old.is_only_statement and new.is_only_statement
+        )
         return "refines" if covers_old else None
     if new.is_addition or new_texts <= old_texts:
         return None

@@ -29,34 +29,36 @@ class DateMention(NamedTuple):
     month, season, quarter, year, decade or century. "4 to 9 June" has the precision "day"."""
 
 
-def find_dates(text: str, anchor: datetime, *, asking: bool = False) -> list[DateMention]:
+def find_dates(text: str, anchor: datetime, *, is_question: bool = False) -> list[DateMention]:
     """The dates in a text, in the order that they are written.
 
     `anchor` is when the text was written, which "yesterday" counts from. It must have a time zone,
     and the results are in that zone.
 
-    Set `asking` if the text is a question or a search cue. Then "Friday" means the past Friday
+    Set `is_question` if the text is a question or a search cue. Then "Friday" means the past Friday
     unless the tense is future, "since March" runs up to today, and clock times are widened.
     """
     if not may_hold_date(text):
         return []
     mentions = []
     for run in token_runs(text):
-        for token in GRAMMAR.rewrite(run, text, anchor, asking):
-            if isinstance(token.value, Period) and (mention := _as_mention(token, anchor, asking)):
+        for token in GRAMMAR.rewrite(run, text, anchor, is_question):
+            if isinstance(token.value, Period) and (
+                mention := _as_mention(token, anchor, is_question)
+            ):
                 mentions.append(mention)
     return mentions
 
 
-def _as_mention(token: Token, anchor: datetime, asking: bool) -> DateMention | None:
+def _as_mention(token: Token, anchor: datetime, is_question: bool) -> DateMention | None:
     period: Period = token.value
     if period.only_after and token.word_before not in period.only_after:
         return None
     start, end = period.start, period.end
     try:
-        if asking and token.word_before == "since":
+        if is_question and token.word_before == "since":
             end = max(end, period_containing(anchor, "day").end)
-        elif asking and period.precision in ("second", "minute", "hour"):
+        elif is_question and period.precision in ("second", "minute", "hour"):
             start = shift(start, -_QUESTION_MARGIN_MINUTES, "minute")
             end = shift(end, _QUESTION_MARGIN_MINUTES, "minute")
         # Converting to UTC and back turns a time that daylight saving skipped into a real time.

@@ -10,7 +10,7 @@ from datetime import datetime
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from ecphora.language.caching import by_word
+from ecphora.language.caching import cache_by_word
 from ecphora.language.dates.vocabulary import (
     AMBIGUOUS_WORDS,
     DATE_WORDS,
@@ -106,7 +106,7 @@ def may_be_noun(word: str) -> bool:
     return word[:1].isalpha() and (word not in STOP_WORDS or word == "of")
 
 
-@by_word
+@cache_by_word
 def _role_letter(chunk: str) -> str:
     """The letter T for a trigger, w for any other date word or a full stop, or else a space."""
     reading = _read_chunk(chunk.lower()) if 0 < len(chunk) <= _MAX_CHUNK_CHARS else _NO_MEANING
@@ -152,7 +152,7 @@ def _kind_of(word: str) -> str:
     return DATE_WORDS[word].kind if word in DATE_WORDS else ""
 
 
-@by_word
+@cache_by_word
 def _read_chunk(chunk: str) -> _ChunkReading:
     """What a lower-case chunk means, whatever its neighbours are."""
     chunk = chunk.replace("’", "'")

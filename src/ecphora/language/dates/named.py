@@ -119,7 +119,7 @@ def ambiguous_month(context: RuleContext, month: int) -> Period | None:
     period = whole_month(context, month)
     if period is None:
         return None
-    may_be_person = month in _MONTHS_THAT_ARE_GIVEN_NAMES and not context.asking
+    may_be_person = month in _MONTHS_THAT_ARE_GIVEN_NAMES and not context.is_question
     if may_be_person and context.tense != Tense.FUTURE:
         return period._replace(only_after=_LOOSE_PREPOSITIONS - {"from", "for", "by"})
     return period._replace(only_after=_LOOSE_PREPOSITIONS)

@@ -34,7 +34,7 @@ class RuleContext(NamedTuple):
     text: str
     anchor: datetime
     """When the text was written."""
-    asking: bool
+    is_question: bool
     """Whether the text is a question or a search cue."""
     first_token: Token
     last_token: Token
@@ -51,7 +51,7 @@ class RuleContext(NamedTuple):
     def tense(self) -> Tense | None:
         """The tense around the match. A question that shows no tense is about the past."""
         tense = tense_around(self.text, self.first_token.start, self.last_token.end)
-        return Tense.PAST if tense is None and self.asking else tense
+        return Tense.PAST if tense is None and self.is_question else tense
 
 
 class Rule(NamedTuple):
@@ -72,7 +72,9 @@ class Grammar:
         # Most runs are one of a few sequences of kinds, so this cache saves trying every rule.
         self._next_matching_rule = lru_cache(maxsize=4096)(self._find_next_matching_rule)
 
-    def rewrite(self, run: list[Token], text: str, anchor: datetime, asking: bool) -> list[Token]:
+    def rewrite(
+        self, run: list[Token], text: str, anchor: datetime, is_question: bool
+    ) -> list[Token]:
         """Apply each rule in turn to all its matches, left to right. Changes `run` in place."""
         symbols = "".join([_symbol(token.kind) for token in run])
         rule_index = self._next_matching_rule(symbols, 0)
@@ -81,7 +83,7 @@ class Grammar:
             position = 0
             while match := regex.search(symbols, position):
                 start, end = match.span()
-                context = RuleContext(text, anchor, asking, run[start], run[end - 1])
+                context = RuleContext(text, anchor, is_question, run[start], run[end - 1])
                 arguments = {
                     name: run[match.start(name)].value
                     for name, symbol in match.groupdict().items()

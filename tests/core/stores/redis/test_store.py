@@ -121,7 +121,7 @@ def test_a_commit_whose_answer_is_lost_is_applied_once(valkey_url, monkeypatch):
         raise redis.ConnectionError
 
     monkeypatch.setattr(Connection, "run_script", lose_the_answer)
-    store.write("ada", Batch({"two": b"2"}, expects={"two": 0}))
+    store.write("ada", Batch({"two": b"2"}, expected_revisions={"two": 0}))
     assert store.get("ada", ["two"])["two"].revision == 2
 
 
@@ -170,7 +170,7 @@ def test_the_server_drops_what_has_expired(valkey_url):
     store = RedisStore(valkey_url)
     store.write("ada", Batch({"working": b"1"}, expires={"working": 0.05}))
     until(lambda: not store.get("ada", ["working"]), "the record to expire")
-    store.write("ada", Batch({"working": b"2"}, expects={"working": 0}))
+    store.write("ada", Batch({"working": b"2"}, expected_revisions={"working": 0}))
 
 
 def test_old_commits_are_forgotten_and_their_readers_start_again(server):

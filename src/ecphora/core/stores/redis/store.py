@@ -229,8 +229,8 @@ class _Commit:
         self.keys = keys
         self.may_be_applied = False  # true once it is sent, unless the server refuses it
         self._script = _COMMIT_DELETING if None in batch.puts.values() else _COMMIT
-        self._arguments: list[Argument] = [secrets.token_hex(12), len(batch.expects)]
-        for key, revision in batch.expects.items():
+        self._arguments: list[Argument] = [secrets.token_hex(12), len(batch.expected_revisions)]
+        for key, revision in batch.expected_revisions.items():
             self._arguments += key, revision
         for key, body in batch.puts.items():
             if body is None:

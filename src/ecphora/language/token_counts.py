@@ -18,7 +18,7 @@ def count_tokens(text: str) -> int:
     return count
 
 
-def cut_to(text: str, tokens: int) -> str:
+def truncate_to_tokens(text: str, tokens: int) -> str:
     """The whole text if it fits in `tokens`, or else as much as fits, ending in an ellipsis."""
     max_chars = _MAX_CHARS_PER_TOKEN * tokens
     kept = text[:max_chars]

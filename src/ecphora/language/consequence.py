@@ -13,7 +13,7 @@ from ecphora.language.words import terms
 # The levels of consequence, as docs/memory-model.md lists them. They are hand-set, not fitted.
 # tests/memories/test_appraisal.py checks only that a grave event scores above 0.5.
 STANDING_RULE = 0.8  # meant to hold from now on: "always run the linter"
-SETTLED = 0.6  # a decision, a preference, a correction, a lesson or harm done: "we chose Redis"
+DECISION = 0.6  # a decision, a preference, a correction, a lesson or harm done: "we chose Redis"
 _PLAIN_FACT = 0.35  # a statement of how things are: "the staging port is 8041"
 
 # A sentence needs this many terms (words other than stop words) to score. "Never!" has too few.
@@ -121,10 +121,10 @@ def consequence(text: str) -> float:
     """The score of the text's highest-scoring sentence: one of the levels above, or 0."""
     score = max(map(_score_sentence, _prose_sentences(text)), default=0.0)
     # A fact beside a request is only background for the task: "The config file is big. Fix it."
-    return 0.0 if score == _PLAIN_FACT and asks(text) else score
+    return 0.0 if score == _PLAIN_FACT and has_question_or_request(text) else score
 
 
-def asks(text: str) -> bool:
+def has_question_or_request(text: str) -> bool:
     """Whether a text holds a question or a request."""
     return any(
         sentence.endswith("?") or _REQUEST_START.match(sentence)
@@ -148,11 +148,11 @@ def _level_by_wording(sentence: str) -> float:
     if is_question:
         return 0.0
     if _DECISION_START.match(sentence):
-        return SETTLED
+        return DECISION
     if _REQUEST_START.match(sentence):
         return 0.0
     if _DECISION_PHRASE.search(f" {sentence}"):
-        return SETTLED
+        return DECISION
     return _PLAIN_FACT if _FACT_START.match(sentence) else 0.0
 
 

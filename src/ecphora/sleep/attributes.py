@@ -1,16 +1,21 @@
 """Give a concept the features that most of its instances share.
 
-They are stored as a `Frame`, against which `concepts.place` matches a new case (after Hawkins et
-al., 2019). An instance is a child of the concept, or a memory that is tagged with it, names it or
-is about it. Its features are a child's attributes, or a memory's context and the plain fields of
-its data.
+They are stored as a `LearnedAttributes`, against which `concepts.place` matches a new case (after
+Hawkins et al., 2019). An instance is a child of the concept, or a memory that is tagged with it,
+names it or is about it. Its features are a child's attributes, or a memory's context and the plain
+fields of its data.
 """
 
 import json
 from collections import Counter
 from typing import Any
 
-from ecphora.concepts.records import CONCEPT, Frame, concept_key, frame_id
+from ecphora.concepts.records import (
+    CONCEPT_LABEL,
+    LearnedAttributes,
+    concept_key,
+    learned_attributes_id,
+)
 from ecphora.core import Draft, View
 from ecphora.core.indexes.memories import CURRENT
 from ecphora.core.records.memories import Entry
@@ -28,7 +33,7 @@ _MAX_NAMES = 32
 
 def learn_attributes(stage: Stage) -> None:
     draft = stage.draft
-    if not draft.labelled(CONCEPT, 1):
+    if not draft.labelled(CONCEPT_LABEL, 1):
         return
     spellings: dict[str, set[str]] = {}  # by the key that a concept of that name would have
     for entry in stage.entries:
@@ -44,7 +49,7 @@ def learn_attributes(stage: Stage) -> None:
 
 def _names(view: View, entry: Entry) -> list[str]:
     """The names of the concepts that a memory may have something to teach about."""
-    if CONCEPT in entry.labels:
+    if CONCEPT_LABEL in entry.labels:
         return [name for end in ("name", "parent") if (name := _data(view, entry).get(end))]
     if not _features(view, entry):
         return []
@@ -63,7 +68,7 @@ def _instances(view: View, key: str, names: set[str]) -> dict[str, Features]:
     return {
         entry.id: features
         for entry in entries
-        if CONCEPT not in entry.labels or f"parent:{key}" in entry.labels
+        if CONCEPT_LABEL not in entry.labels or f"parent:{key}" in entry.labels
         if entry.state.kind != PATTERN and (features := _features(view, entry))
     }
 
@@ -73,17 +78,23 @@ def _update_frame(draft: Draft, key: str, instances: dict[str, Features]) -> boo
     counts = Counter(pair for features in instances.values() for pair in features.items())
     needed = max(_MIN_AGREEING, 2 * len(instances) / 3)
     shared = dict(pair for pair, count in counts.items() if count >= needed)
-    before = draft.get(Frame, frame_id(key))
+    before = draft.get(LearnedAttributes, learned_attributes_id(key))
     if shared:
-        draft.put(Frame(id=frame_id(key), attributes=json.dumps(shared), sources=tuple(instances)))
+        draft.put(
+            LearnedAttributes(
+                id=learned_attributes_id(key),
+                attributes=json.dumps(shared),
+                sources=tuple(instances),
+            )
+        )
     elif before:
-        draft.delete(Frame, before.id)
+        draft.delete(LearnedAttributes, before.id)
     return shared != (json.loads(before.attributes) if before else {})
 
 
 def _features(view: View, entry: Entry) -> Features:
     data = _data(view, entry)
-    fields = data.get("attributes", {}) if CONCEPT in entry.labels else data
+    fields = data.get("attributes", {}) if CONCEPT_LABEL in entry.labels else data
     plain = {name: value for name, value in fields.items() if isinstance(value, str | int | float)}
     return {**view.state(entry.id).context, **plain}
 

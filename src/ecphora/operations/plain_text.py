@@ -16,7 +16,9 @@ Item = TypeVar("Item")
 
 # Characters that are unsafe to print: control characters (except tab and line feed), the Unicode
 # marks that reverse the direction of text, and lone surrogates.
-ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+TERMINAL_CONTROL_CHAR = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+)
 
 _MAX_LINE_CHARS = 600
 _MAX_NAME_CHARS = 48
@@ -26,7 +28,9 @@ _VOICE_LABELS = {"agent": "an agent's words", "quotation": "a quotation", "docum
 def escape_controls(text: str) -> str:
     """The text with each unsafe character written as an escape, so a terminal can't obey it."""
     unix_text = text.replace("\r\n", "\n")
-    return ACTIVE.sub(lambda match: match.group().encode("unicode_escape").decode(), unix_text)
+    return TERMINAL_CONTROL_CHAR.sub(
+        lambda match: match.group().encode("unicode_escape").decode(), unix_text
+    )
 
 
 def one_line(text: str, max_chars: int = _MAX_LINE_CHARS) -> str:

@@ -2,7 +2,7 @@
 
 One memory says "the outage was caused by a broken JWT config", and another says "Alice edited the
 JWT config". No word such as "because" connects the two. `blamed_thing` takes "JWT config" from the
-first memory, and `change_to` recognises the second.
+first memory, and `find_change_to` recognises the second.
 """
 
 from ecphora.language.causes.boundaries import trim_clause
@@ -48,7 +48,7 @@ def blamed_thing(cause: str, effect: str) -> str:
     return " ".join(word for word in tokens(cause) if gist(word).words - failure_stems)
 
 
-def change_to(thing: str, text: str) -> Range | None:
+def find_change_to(thing: str, text: str) -> Range | None:
     """The first sentence of a text which says that someone changed exactly this thing.
 
     A change that was made to repair the thing does not count.
