@@ -38,8 +38,9 @@ def test_links_between_pages_lead_somewhere():
 
 @pytest.mark.parametrize("page", ["CONTRIBUTING.md", "docs/architecture.md"])
 def test_the_files_that_a_guide_names_exist(page):
-    named = re.findall(r"`([a-z_]+/[a-z_/.]*)`", (ROOT / page).read_text("utf-8"))
+    named = re.findall(r"`([a-z_/]+(?:/|\.[a-z]+))`", (ROOT / page).read_text("utf-8"))
     homes = (ROOT, ROOT / "src" / "ecphora")
+    named = [path for path in named if "/" in path]
     assert len(named) > 20
     assert [path for path in named if not any((home / path).exists() for home in homes)] == []
 
