@@ -25,7 +25,7 @@ from ecphora.memories.link_kinds import EFFECT_FIRST, INFERRED_ORIGINS
 _MAX_MEMORIES_BY_WORDS = 10  # for each of the two searches by words
 _MAX_MEMORIES_BY_MEANING = 2
 _MAX_PASSAGES_RESCORED = 40  # the vector index ranks roughly; these get an exact cosine
-_MIN_COSINE = 0.35  # of a memory that is found by meaning
+_MIN_COSINE = 0.35  # the vector search ignores a passage that is less similar than this
 _MAX_LINK_SEARCH_WORDS = 20
 _MAX_LINKS_PER_WORD = 10
 _MAX_LINKS_PER_MEMORY = 80
@@ -47,12 +47,12 @@ class Reason:
 
     @property
     def key(self) -> tuple[str, str]:
-        """The same for two reasons with the same words, whichever memories they come from."""
+        """Identifies a reason by its cause and effect texts, whichever memories they are from."""
         return self.cause.text, self.effect.text
 
 
 class CandidateFinder:
-    """Serves one call of `why`."""
+    """Finds candidate reasons. Each call of `why` makes its own, to limit its vector searches."""
 
     def __init__(self, view: View, embeddings: EmbeddingCache) -> None:
         self._view = view
@@ -98,7 +98,7 @@ class CandidateFinder:
                 yield Reason(stated.kind, clauses.cause, clauses.effect)
 
     def _explaining_rows_near(self, rows: list[int]) -> list[int]:
-        """Of these memories and the two turns after each, the rows of those that state a cause.
+        """The rows that state a cause, among `rows` and the two turns that follow each of them.
 
         A cause can come two turns late: "I moved to Lisbon." "Why?" "Because the rent doubled."
         """
@@ -109,7 +109,7 @@ class CandidateFinder:
         next_row = memories.rows.values["after"]  # negative where no turn follows
         one_turn_later = [int(next_row[row]) for row in rows if next_row[row] >= 0]
         two_turns_later = [int(next_row[row]) for row in one_turn_later if next_row[row] >= 0]
-        # This is the index's own type. Given another, numpy would copy `explaining_rows`.
+        # Use the index's dtype, or numpy would copy `explaining_rows` to search it.
         nearby = np.array(rows + one_turn_later + two_turns_later, dtype=np.uint32)
         explaining_nearby = nearby[lookup.is_in_sorted(nearby, explaining_rows)]
         current: list[int] = lookup.current_rows(self._view, explaining_nearby).tolist()
@@ -144,7 +144,7 @@ class CandidateFinder:
         return links
 
     def _from_links(self, links: list[StoredLink]) -> list[Reason]:
-        """A reason for each causal link, unless the brain guessed it or its weight is 0."""
+        """A reason for each causal link. Inferred links and links of weight 0 are skipped."""
         reasons = []
         for link in {link.id: link for link in links}.values():
             if link.kind not in EFFECT_FIRST or not link.weight or link.origin in INFERRED_ORIGINS:
@@ -172,7 +172,7 @@ class CandidateFinder:
 
 
 def _without_duplicates(reasons: list[Reason]) -> list[Reason]:
-    """The same words in two memories are both kept, since they may tell of different days."""
+    """Drop repeats within a memory. Equal reasons in two memories may be about different days."""
     distinct = {(reason.key, _effect_memory_id(reason)): reason for reason in reasons}
     return list(distinct.values())
 

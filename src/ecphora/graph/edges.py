@@ -18,16 +18,18 @@ from ecphora.language.relations import concepts_and_actions
 from ecphora.language.words import search_terms
 from ecphora.memories.link_kinds import EFFECT_FIRST
 
-# Rough, hand-set costs by which `path` bounds its search. The unit is the time to read one memory.
+# Rough, hand-set estimates of how long each read takes, relative to reading one memory. `path` adds
+# them up to know when to stop searching.
 _WORK_PER_MEMORY = 1
 _WORK_PER_WORD_SEARCH = 2
 _WORK_PER_LINK_SEARCH = 0.2
 _WORK_PER_LINK = 0.1
 
-_LINKS_PER_MEMORY = 4  # stored links read for each memory read, since a link is quicker to read
+_LINKS_PER_MEMORY = 4  # links are quicker to read, so their limit is this many times higher
 
-# Two clauses are taken for one event if each has at least the lower share of the other's key
-# words, and one has the higher share. Hand-set; held by the paths in tests/graph/test_graph.py.
+# Two clauses describe the same event if each has at least the lower share of the other's key words,
+# and one has the higher share. The shares are hand-set, and are checked by
+# tests/graph/test_graph.py.
 _MIN_LOWER_CLAUSE_SHARE = 0.4
 _MIN_HIGHER_CLAUSE_SHARE = 0.7
 
@@ -115,8 +117,8 @@ class EdgeReader:
     def edges_at(self, vertex: Vertex, limit: int) -> list[Edge]:
         """The stored links at a vertex, and the edges stated by memories that share its words.
 
-        Up to `limit` memories are read that have those words in a relation, as many that have them
-        in an effect, and as many in a cause. Some of their edges may not touch the vertex.
+        Three searches each read up to `limit` memories: those with the vertex's words in a
+        relation, in an effect, and in a cause. Some of the edges returned may not touch the vertex.
         """
         edges = self.stored_edges(vertex, _LINKS_PER_MEMORY * limit)
         if vertex.kind == "memory":
@@ -219,7 +221,7 @@ def _relation_edges(entry: Entry, within: list[Range] | None) -> Iterator[Edge]:
     for relation in structure.relations if structure else ():
         if within is not None and not overlaps(relation.start, within):
             continue
-        if not _is_a_date(entry, relation.end):  # "the launch is in March" gives no location
+        if not _is_a_date(entry, relation.end):  # "in March" is a date, and not a location
             start, end = _span_vertex(entry, relation.start), _span_vertex(entry, relation.end)
             yield Edge(start, relation.kind, end, entry)
 

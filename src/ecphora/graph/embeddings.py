@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from ecphora.core.indexes.arrays import Array
 from ecphora.core.models.base import Embedding, unit
 
-Embed = Callable[[Sequence[str]], list[Embedding] | None]  # gives None if there is no model
+Embed = Callable[[Sequence[str]], list[Embedding] | None]  # returns None if there is no model
 
 _MAX_TEXTS = 12  # embedding is slow, so any further clauses are compared by their words alone
 

@@ -59,7 +59,7 @@ class _ProposedLink(NamedTuple):
 
 
 def enrich(engine: Engine, *, limit: int | None = None) -> int:
-    """Send the model up to `limit` unread memories, oldest first. Counts the links added."""
+    """Send the model up to `limit` unread memories, oldest first. Return how many links it adds."""
     url, model = engine.settings.enrich_url, engine.settings.enrich_model
     if not url or not model:
         raise InputError("Enrichment is off: give the settings enrich_url and enrich_model.")
@@ -94,8 +94,8 @@ def _first_unread_row(view: View) -> int:
 def _ask_with_retry(url: str, model: str, entry: Entry) -> list[object]:
     """The model's list of links for a memory, unchecked.
 
-    If the model refuses this memory twice but reads another text, the list is empty. Otherwise one
-    memory could hold up all the later ones for ever.
+    If the model twice gives no usable answer for this memory, but does answer for a harmless text,
+    the list is empty. Raising instead would let one memory block all the later ones for ever.
     """
     text = entry.text[:_MAX_CHARS_SENT]
     with suppress(UnusableAnswerError):

@@ -1,4 +1,4 @@
-"""Find the few memories that can bear on a clause or a name, with bounded work.
+"""Find the few memories that may be relevant to a clause or a name, with bounded work.
 
 A row is a memory's position in the index; newer memories have higher rows. A memory is current
 if it is neither forgotten nor superseded. A long memory is indexed as several passages.
@@ -19,16 +19,16 @@ from ecphora.language.codes import code, pack_codes, phrase_code, phrase_codes, 
 from ecphora.language.gists import Gist
 from ecphora.language.words import search_terms
 
-_MAX_ROWS_PER_WORD = 20_000  # the newest are taken; an older memory is found by its rarer words
+_MAX_ROWS_PER_WORD = 20_000  # only the newest; an older memory must be found by a rarer word
 _MAX_QUERY_WORDS = 24
 _MAX_ALIASES = 8  # of one name
-# Rows looked at for each row wanted, because some are repeats and some are no longer current.
+# Fetch this many times more rows than are wanted, because some are repeats or no longer current.
 _OVERSAMPLING = 8
 
 
 class Mentions(NamedTuple):
     rows: list[int]  # current memories, the newest first
-    total: int  # roughly how many mentions the brain holds, current or not
+    total: int  # roughly how many memories mention the name, current or not
 
 
 class Alias(NamedTuple):
@@ -46,7 +46,7 @@ def is_in_sorted(values: Array, sorted_values: Array) -> Array:
 
 
 def rows_by_clause_words(view: View, role: str, clause: Gist, limit: int) -> list[int]:
-    """The current rows that have the most, and the rarest, of a clause's key words in one role.
+    """The current rows that best match a clause's key words in one role. Rare words count more.
 
     `role` is the label prefix `EFFECT`, `CAUSE` or `RELATED`. For example, "The backup failed
     because the disk was full" is found by "backup" as an effect, and by "disk" as a cause.
@@ -59,7 +59,7 @@ def rows_by_clause_words(view: View, role: str, clause: Gist, limit: int) -> lis
 
 
 def rows_by_words(view: View, text: str, limit: int) -> list[int]:
-    """The current rows that share the most, and the rarest, words with a text."""
+    """The current rows that share the most words with a text. Rare words count more."""
     memories = view.index.memories
     rows_per_word = []
     for term in _query_terms(text):
@@ -89,7 +89,7 @@ def mentions_of(view: View, name: str, limit: int) -> Mentions:
 
 
 def best_passages(view: View, entry: Entry, text: str, limit: int = 3) -> list[Range]:
-    """The passages of a memory that share the most, and the rarest, words with a text."""
+    """The passages of a memory that share the most words with a text. Rare words count more."""
     memories, passages = view.index.memories, entry.analysis.passages
     row = memories.row(entry.id)
     if len(passages) == 1 or row is None:
@@ -133,7 +133,7 @@ def aliases_in(view: View, text: str) -> list[Alias]:
 
 
 def _equivalent_names(view: View, name_code: int) -> dict[int, str]:
-    """A name and all those that "same_as" links join to it, each under its phrase code."""
+    """A name and every name that "same_as" links join to it, keyed by their phrase codes."""
     names: dict[int, str] = {}
     to_visit = [name_code]
     for visited_code in to_visit:  # breadth first: the list grows as names are found

@@ -7,10 +7,11 @@ the target is the cause that it has just found: "the pay freeze".
 
 Clauses are compared by their gists. In a gist, `words` are the stems of the key words, which are of
 two sorts. Event words say what happened, and are grouped in `families` of near synonyms ("quit",
-"resign", "leave"). All the other words are `topic_words`, and say to what it happened ("Marta").
+"resign", "leave"). All the other words are `topic_words`, and say who or what it happened to
+("Marta").
 
-Every weight here is hand-set, not fitted. The pairs of clauses in tests/graph/test_why.py, which
-must or must not match, are what holds them.
+The weights here are hand-set, not fitted. They are checked by tests/graph/test_why.py, which lists
+pairs of clauses that must or must not match.
 """
 
 from collections.abc import Set
@@ -33,25 +34,30 @@ from ecphora.language.words import tokens
 
 MIN_MATCH_SCORE = 0.56
 
-# Word overlap. A word of the target that is only in the effect's context counts for less than 1.
+# Word overlap. A word of the target counts 1 if it is in the effect. If it is only in the effect's
+# context (the text just before the effect), it counts as one of these weights.
 _CONTEXT_WEIGHT_IF_DEPENDENT = 0.9  # "bike", in "Sam had a bike. He sold it because ..."
 _CONTEXT_WEIGHT_FOR_QUESTION = 0.6  # "Android", in "Android build. The tests failed because ..."
-_CONTEXT_WEIGHT_FOR_CAUSE = 0.3  # the same case, but a wrong step would derail the whole trail
-# "The backup failed" and "the deploy failed" share their event, which says little by itself.
+_CONTEXT_WEIGHT_FOR_CAUSE = 0.3  # lower, because a wrong match here spoils the rest of the trail
+# Event words count only this much when no topic word matches: "the backup failed" and "the deploy
+# failed" share "failed", but are different events.
 _EVENT_WEIGHT_IF_THINGS_DIFFER = 0.5
-# A cause is compared with an effect in both directions. The better direction counts for more, so
-# that "the clock drift" matches "the clock drift on the CI runners".
+# When the target is a cause, two shares are averaged: the target's words found in the effect, and
+# the reverse. The higher share weighs more, so that "the clock drift" matches "the clock drift on
+# the CI runners".
 _BETTER_DIRECTION_WEIGHT = 0.6
 _WORSE_DIRECTION_WEIGHT = 0.4
 
 # Meaning, which is the cosine of the two clauses' embeddings.
-_COSINE_PER_SHARED_WORDS = 0.9  # the cosine is estimated as this times the share of common words
-_SURE_ESTIMATE = 0.8  # with a higher estimate than this, the clauses are not worth embedding
-_HOPELESS_PENALTY_MARGIN = 0.1  # nor are they if their penalty is this far above their word overlap
-_MAX_BELOW_COSINE = 0.12  # a score stays this near the cosine, however few words are shared
-_MAX_ABOVE_COSINE = 0.25  # and this near, however many words are shared
-_NEAR_MISS = 0.1  # a score this far below `MIN_MATCH_SCORE` may be rescued by its unshared words
-_NEUTRAL_WORD_COSINE = 0.35  # unshared words raise the score above this cosine, and lower it below
+_COSINE_PER_SHARED_WORDS = 0.9  # estimated cosine = this * the share of words in common
+_SURE_ESTIMATE = 0.8  # skip embedding if the estimated cosine is above this
+_HOPELESS_PENALTY_MARGIN = 0.1  # skip it too if the penalty exceeds the word overlap by this much
+_MAX_BELOW_COSINE = 0.12  # a low word overlap can pull a score at most this far below the cosine
+_MAX_ABOVE_COSINE = 0.25  # a high word overlap can lift a score at most this far above the cosine
+# A score within this of `MIN_MATCH_SCORE`, or above, is adjusted for unshared words.
+_NEAR_MISS = 0.1
+# Unshared words raise the score if their cosine is above this, and lower it if below.
+_NEUTRAL_WORD_COSINE = 0.35
 _MAX_UNSHARED_WORDS_ADJUSTMENT = 0.3
 
 # Penalties. Each example gives the target, then the effect.
@@ -77,7 +83,7 @@ class _Comparison:
 
 
 def word_score(target: Target, effect: Effect) -> float:
-    """A cheap score from 0 to 1, by shared words alone. It picks what is worth a `match_score`."""
+    """A cheap score from 0 to 1, by shared words alone. It shortlists effects for `match_score`."""
     if _are_about_different_people(target, effect):
         return 0.0
     return max(_word_overlap(wording, effect, target.is_question) for wording in target.all_gists)
@@ -114,9 +120,9 @@ def match_score(target: Target, effect: Effect, embeddings: EmbeddingCache) -> f
 
 
 def _are_about_different_people(target: Target, effect: Effect) -> bool:
-    """Judged by speakers where both clauses have some, and otherwise by grammar.
+    """Compare the clauses' `speakers` if both have any. Otherwise compare their subjects.
 
-    By grammar, "I sold the car" and "my cousin sold the car" are about different people.
+    By their subjects, "I sold the car" and "my cousin sold the car" are about different people.
     """
     if target.speakers and effect.speakers:
         return target.speakers.isdisjoint(effect.speakers)
@@ -153,7 +159,8 @@ def _word_overlap(target: Gist, effect: Effect, is_question: bool) -> float:
     """From 0 to 1, the share of key words that a target and an effect have in common.
 
     A question may name only part of an effect: "the outage" asks about "the API outage on Tuesday".
-    So only the question's words are looked for. For a cause, the effect's words are looked for too.
+    So for a question, this is only the share of the question's words found in the effect. When the
+    target is a cause, the share of the effect's words found in the target counts too.
     """
     in_effect = {
         word: word_match_score(word, effect.gist) for word in target.words
@@ -181,7 +188,7 @@ def _word_overlap(target: Gist, effect: Effect, is_question: bool) -> float:
 
     effect_share = coverage(effect.gist, target) * event_weight
     if len(effect.gist.words) < 2 or len(target.words) < 2:
-        # A single word is too easily covered for its direction to be favoured: "fog", "fog lamp".
+        # Use a plain mean, since one word matches too easily: all of "fog" is in "fog lamp".
         return (target_share + effect_share) / 2
     worse, better = sorted((target_share, effect_share))
     return _BETTER_DIRECTION_WEIGHT * better + _WORSE_DIRECTION_WEIGHT * worse
@@ -194,7 +201,7 @@ def _context_weight(effect: Effect, is_question: bool) -> float:
 
 
 def _effect_refers_to_cause(comparison: _Comparison) -> bool:
-    """Whether the effect is a short name for an event in the target, which is a cause.
+    """Whether the target is a cause, and the effect is a short phrase for an event in that cause.
 
     For example, the effect "the timeouts" refers to the cause "the client retried on timeout".
     """
@@ -215,7 +222,7 @@ def _penalty(comparison: _Comparison) -> float:
     penalty = _DIFFERENT_EVENT_PENALTY if name_different_events(target_gist, effect_gist) else 0.0
     if comparison.target.is_question:
         return penalty + _name_penalty(comparison) + _trouble_penalty(comparison)
-    # Why an upgrade failed does not explain why there was an upgrade.
+    # The target "the upgrade" is not explained by a reason for "the upgrade failed".
     target_has_event = bool(target_gist.families) or target_gist.negated
     if effect_gist.families and not target_has_event:
         penalty += _UNASKED_EVENT_PENALTY
@@ -223,7 +230,7 @@ def _penalty(comparison: _Comparison) -> float:
 
 
 def _name_penalty(comparison: _Comparison) -> float:
-    """For an effect that seems to be about another person or product than the question is.
+    """The penalty for an effect that seems to name another person or product than the question.
 
     Any word with a capital letter is taken for a name.
     """
@@ -242,7 +249,7 @@ def _name_penalty(comparison: _Comparison) -> float:
     # In the cases below, a name is the only word that the effect adds.
     if not has_extra_name or len(comparison.extra_words) != 1:
         return 0.0
-    if target.speakers and not effect.speakers:  # the name stands where the speaker should
+    if target.speakers and not effect.speakers:  # the question is about a speaker instead
         return _OTHER_NAME_PENALTY
     # The first word of a sentence has a capital whether or not it is a name.
     if len(missing_things) == 1 and not effect.text.startswith(extra_text):
@@ -251,10 +258,10 @@ def _name_penalty(comparison: _Comparison) -> float:
 
 
 def _trouble_penalty(comparison: _Comparison) -> float:
-    """For a question about trouble, in words that the effect lacks. A bonus is negative.
+    """The penalty when a question names trouble ("offline") in words that the effect lacks.
 
-    People word the same trouble in many ways, so an effect that tells of any trouble may well be
-    the one that was asked about. An effect that tells of none probably is not.
+    People describe the same trouble in many ways. So an effect that mentions any other trouble gets
+    a bonus (a negative penalty), and an effect that mentions no trouble is penalised.
     """
     target_gist, effect = comparison.target_gist, comparison.effect
     if not comparison.missing_words:
@@ -281,7 +288,10 @@ def _has_capital(text: str) -> bool:
 
 
 def _estimate_cosine(comparison: _Comparison) -> float:
-    """A stand-in for the cosine, from the share of words in common in each direction."""
+    """Estimate the embeddings' cosine without running the model.
+
+    Average the share of the target's words found in the effect, and the reverse.
+    """
     effect_share = coverage(comparison.effect.gist, comparison.target_gist)
     return _COSINE_PER_SHARED_WORDS * (comparison.overlap + effect_share) / 2
 
@@ -295,7 +305,10 @@ def _is_worth_embedding(comparison: _Comparison, estimated_cosine: float, penalt
 
 
 def _effect_with_its_subject(comparison: _Comparison) -> str:
-    """The effect as it is embedded: "bike He sold it", if "bike" is in the target and context."""
+    """The text to embed: the effect, after any topic words of the target that are in its context.
+
+    For the target "sold the bike", the effect in "Sam had a bike. He sold it" is "bike He sold it".
+    """
     effect = comparison.effect
     if not effect.depends_on_context:
         return effect.text.strip()
@@ -325,7 +338,7 @@ def _unshared_words_adjustment(comparison: _Comparison, embeddings: EmbeddingCac
         _words_as_written(comparison.target.text, missing_words),
         _words_as_written(comparison.effect.text, extra_words),
     )
-    # The more of both clauses is unshared, the more the unshared words count.
+    # The adjustment grows with the share of each clause's words that the other clause lacks.
     unshared_share = min(
         len(missing_words) / len(comparison.target_gist.words),
         len(extra_words) / len(comparison.effect.gist.words),

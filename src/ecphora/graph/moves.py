@@ -1,7 +1,7 @@
 """The moves that `path` can make from a vertex, and what each one costs.
 
 The weaker the evidence that two things are related, the more a move between them costs. The costs
-are hand-set; the paths in tests/graph/test_graph.py hold their order.
+are hand-set. tests/graph/test_graph.py checks which routes they make `path` prefer.
 """
 
 from collections.abc import Iterator
@@ -26,13 +26,18 @@ from ecphora.memories.link_kinds import INFERRED_ORIGINS
 ALIAS_COST = 0.5  # the cheapest move
 _STATED_LINK_COST = 1.0  # a user or a memory's text states the link
 _CLAUSE_TO_NAME_COST = 1.0  # from "Alice rotated the key" to "Alice"
-MENTION_COST = 1.3  # between a memory and something that it mentions; every cheaper move is stated
-_CO_OCCURRENCE_COSTS = {"name": 2.5, "concept": 3.5}  # to something else in the same memory
-_GUESSED_LINK_COST = 5.0  # a link that use or sleep made; up to 1 less, by the link's weight
-_INEXACT_END_COST = 0.1  # added for taking an edge of "database" from "relational database"
+# Between a memory and something that it mentions. `path` assumes that cheaper moves are stated.
+MENTION_COST = 1.3
+# Between two things that one memory mentions. The key is the kind of the vertex moved to.
+_CO_OCCURRENCE_COSTS = {"name": 2.5, "concept": 3.5}
+# An inferred link (made by use, sleep or dreaming) costs 5 minus its weight, and never under 4.
+_GUESSED_LINK_COST = 5.0
+# Added when the edge belongs to a vertex that only resembles the current vertex, as when the search
+# is at "relational database" and follows an edge of "database".
+_INEXACT_END_COST = 0.1
 
 _MAX_STORED_LINKS = 200  # at one vertex
-_MAX_MEMORIES_PER_SEARCH = 6  # a vertex is searched for in several ways; each reads this many
+_MAX_MEMORIES_PER_SEARCH = 6  # each of the several searches for a vertex reads this many
 _MAX_MENTIONS_PER_MEMORY = 30
 _COMMON_WORD_PASSAGES = 25  # a word in this many passages is too common to join two things
 
@@ -71,14 +76,14 @@ class MoveFinder:
     def along_edges(
         self, vertex: Vertex, *, reads_memories: bool, is_end_of_path: bool
     ) -> Iterator[Move]:
-        """Moves along stored links, and with `reads_memories` along what memories state too."""
+        """The moves along stored links. `reads_memories` adds the edges that memories state."""
         if reads_memories:
             edges = self._edge_reader.edges_at(vertex, _MAX_MEMORIES_PER_SEARCH)
         else:
             edges = self._edge_reader.stored_edges(vertex, _MAX_STORED_LINKS)
         for edge in edges:
-            # A user who says "service" may mean "auth service". In the middle of a path, that
-            # leap would join things which have nothing to do with each other.
+            # A user who says "service" may mean "auth service". In the middle of a path, the same
+            # guess would join unrelated things.
             is_at_start = can_stand_for(vertex, edge.start, allow_subtype=is_end_of_path)
             is_at_end = can_stand_for(vertex, edge.end, allow_subtype=is_end_of_path)
             if not (is_at_start or is_at_end):
@@ -89,7 +94,7 @@ class MoveFinder:
             yield Move(edge, forward, _edge_cost(edge) + extra_cost)
 
     def through_mentions(self, vertex: Vertex, goal: Vertex) -> Iterator[Move]:
-        """Moves for which nobody has stated a link: things are only mentioned together."""
+        """The moves between things that are mentioned together, with no stated link."""
         if vertex.kind == "memory":
             return self._from_memory(vertex, goal)
         if vertex.kind == "clause":
@@ -97,13 +102,13 @@ class MoveFinder:
         return self._from_name(vertex, goal)
 
     def _from_memory(self, memory: Vertex, goal: Vertex) -> Iterator[Move]:
-        """To whatever the memory mentions."""
+        """The moves from a memory to whatever it mentions."""
         entry = self._view.entry(memory.key)
         for mention in self._useful_mentions(entry, goal.text, goal):
             yield Move(Edge(memory, "involves", mention, entry), forward=True, cost=MENTION_COST)
 
     def _from_clause(self, clause: Vertex) -> Iterator[Move]:
-        """To the names in the clause."""
+        """The moves from a clause to the names in it."""
         for entry in self._view.entries(lookup.mentions_of(self._view, clause.text, 1).rows):
             for name in entry.analysis.names:
                 if name in clause.text:
@@ -111,7 +116,7 @@ class MoveFinder:
                     yield Move(edge, forward=True, cost=_CLAUSE_TO_NAME_COST)
 
     def _from_name(self, name: Vertex, goal: Vertex) -> Iterator[Move]:
-        """To the memories that mention a name or a concept, and to whatever else they mention."""
+        """The moves from a name or concept to its memories, and to whatever else they mention."""
         view, name_and_goal = self._view, f"{name.text} {goal.text}"
         mentions = lookup.mentions_of(view, normalise_case(name.text), _MAX_MEMORIES_PER_SEARCH)
         rows = mentions.rows

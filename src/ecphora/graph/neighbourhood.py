@@ -1,4 +1,4 @@
-"""`graph` and `whole_graph`: what lies around one thing, or all that a brain holds.
+"""`graph` and `whole_graph`: the graph around one thing, or the graph of a whole brain.
 
 Both read vertices and edges, and give them to the user as the nodes and links of a `Graph`.
 """
@@ -30,7 +30,7 @@ _MAX_NODES = 150
 _MAX_DEPTH = 10
 _MAX_MEMORIES_PER_NODE = 12
 _MAX_PASSAGES_PER_MEMORY = 3
-_MAX_MENTIONS_PER_MEMORY = 20  # of names, concepts and actions together; and as many dates
+_MAX_MENTIONS_PER_MEMORY = 20  # names, concepts and actions in total; also the limit on dates
 
 _MAX_NAME_WORDS = 6  # a longer cue is searched for, as a question is
 _MAX_SEARCH_HITS = 3
@@ -40,7 +40,7 @@ _RECORDS_PER_PAGE = 500
 def neighbourhood(
     engine: Engine, cue: str, *, depth: int, search: Callable[[Engine, str, int], list[str]]
 ) -> Graph:
-    """The graph around a memory's id, a period or a name; failing those, around a search's hits.
+    """The graph around a memory's id, a period or a name. Any other cue is searched for first.
 
     `search` takes the engine, the cue and a limit, and gives ids of memories. It is recall, which
     can't be imported here because it imports this package to answer why-questions.
@@ -64,7 +64,7 @@ def whole_graph(engine: Engine) -> Graph:
         link_ids = view.index.catalog.ids(StoredLink.prefix)
     for offset in range(0, max(len(memory_ids), len(link_ids)), _RECORDS_PER_PAGE):
         page = slice(offset, offset + _RECORDS_PER_PAGE)
-        with engine.view() as view:  # a view holds a lock, so other threads get it between pages
+        with engine.view() as view:  # a view per page, so other threads can take its lock
             reader = EdgeReader(view)
             for entry in view.get_many(Entry, memory_ids[page]).values():
                 builder.add_edges(_memory_edges(reader, entry, is_limited=False))
@@ -118,7 +118,7 @@ class _GraphBuilder:
     def _add_link(self, edge: Edge) -> None:
         start, end = self.add_vertex(edge.start), self.add_vertex(edge.end)
         stored = edge.stored
-        # Only a stored link replaces an equal link, because it brings a weight and an origin.
+        # Only a stored link overwrites a duplicate, because only it has a weight and an origin.
         if (start, edge.kind, end) in self._links and not stored:
             return
         self._links[start, edge.kind, end] = Link(
@@ -204,9 +204,9 @@ def _add_edges_around(vertex: Vertex, reader: EdgeReader, builder: _GraphBuilder
 def _phrase_edges(reader: EdgeReader, vertex: Vertex) -> Iterator[Edge]:
     """The edges of a name, a concept, an action or a clause.
 
-    An edge may end at other words for the vertex, such as "the Redis cluster failed" for "Redis".
-    An extra edge then joins the two, from the longer to the shorter, to keep the graph connected.
-    Where the two are the same vertex, the builder drops that edge.
+    An edge's end may be a different wording of the vertex: "the Redis cluster failed" for "Redis".
+    To keep the graph connected, an extra edge then joins the longer wording to the shorter. If both
+    are the same vertex, the builder drops the extra edge.
     """
     for edge in reader.edges_at(vertex, _MAX_MEMORIES_PER_NODE):
         for end in (edge.start, edge.end):

@@ -18,8 +18,8 @@ from ecphora.memories.link_kinds import as_walked
 Route = tuple[Move, ...]
 
 _MAX_END_CHARS = 400
-_MAX_WORK = 150  # of one search, as a number of memories that could be read in that time
-_MAX_ROUTE_COST = 16.0  # from either end; a route that costs this much is not extended
+_MAX_WORK = 150  # a search stops after about the time it takes to read this many memories
+_MAX_ROUTE_COST = 16.0  # a route from either end is not extended once it costs this much
 
 
 def path(engine: Engine, start: str, end: str) -> Chain | None:
@@ -58,8 +58,8 @@ class _Frontier:
     def __init__(self, origin: Vertex) -> None:
         self.origin = origin
         self.queue = [_QueuedRoute(0.0, 0, origin, ())]  # a heap
-        self.routes_to_vertices: dict[str, Route] = {origin.key: ()}  # the cheapest to each
-        self.routes_over_edges: dict[_EdgeKey, Route] = {}  # the first that ended with each
+        self.routes_to_vertices: dict[str, Route] = {origin.key: ()}  # the cheapest, by key
+        self.routes_over_edges: dict[_EdgeKey, Route] = {}  # the first route to cross each edge
         self._order = count(1)
 
     @property
@@ -92,7 +92,7 @@ class _Search:
         """The cheapest route from the first end to the last; `route_to_beat` if none is cheaper."""
         from_first, from_last = self._from_first, self._from_last
         first, last = from_first.origin, from_last.origin
-        if first.key == last.key:  # the empty route, provided that the brain knows of this thing
+        if first.key == last.key:  # a known thing has an empty route to itself
             return () if first.kind == "memory" or self._moves(first, last) else None
 
         self._best_route = route_to_beat
@@ -141,7 +141,7 @@ class _Search:
         return self._from_last if frontier is self._from_first else self._from_first
 
     def _join_with_opposite(self, frontier: _Frontier, route: Route) -> None:
-        """Look for whole routes, in each way that `route` can meet the other half of the search."""
+        """Try to complete `route`: it may reach the goal, or a vertex or edge of the other half."""
         opposite, move = self._opposite(frontier), route[-1]
         reached, goal = move.destination, opposite.origin
         if reached.key == goal.key or (goal.kind != "memory" and _contains(reached, goal)):

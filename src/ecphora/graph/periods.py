@@ -55,7 +55,7 @@ def rows_in_period(view: View, period: Vertex, limit: int) -> list[int]:
         first_day = date.fromisoformat((name + "-01-01")[:_DAY_CHARS])
         days = _MAX_DAYS_BY_NAME_LENGTH[len(name)]
     day_after = first_day + timedelta(days=min(days, (date.max - first_day).days))
-    if days > 7:  # a short month or year has overshot into the next one
+    if days > 7:  # 31 or 366 days may run past the end of a shorter month or year
         day_after = day_after.replace(day=1)
     start = datetime.combine(first_day, time(), view.zone)
     end = datetime.combine(day_after, time(), view.zone)

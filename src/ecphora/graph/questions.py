@@ -33,7 +33,7 @@ _TRAILING_PREPOSITION = re.compile(r"\b(?:in|on|at|since) $")
 
 
 class WhyQuestion(NamedTuple):
-    """The examples are for "why did the deploy fail on Monday?"."""
+    """A parsed question. The examples are for "why did the deploy fail on Monday?"."""
 
     event: str  # "the deploy fail"
     dates: list[DateMention]  # that Monday, as a period
@@ -45,7 +45,7 @@ def has_why_phrase(cue: str) -> bool:
 
 
 def parse_question(cue: str, now: datetime) -> WhyQuestion:
-    """A cue with no why-phrase, such as "the outage", is itself the event."""
+    """Split a cue into event and dates. A cue without "why" ("the outage") is itself the event."""
     text = _FILLER.sub(" ", _without_why_phrase(_question_text(cue)))
     dates = find_dates(text, now, is_question=True)
     date_words = " ".join(text[date.first : date.last] for date in dates)

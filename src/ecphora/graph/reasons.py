@@ -3,7 +3,7 @@
 A step gathers statements of cause (candidates.py), scores how well the effect of each matches the
 target, which is the event to be explained (matching.py), and keeps the best.
 
-The thresholds here are hand-set, not fitted. tests/graph/test_why.py is what holds them.
+The thresholds here are hand-set, not fitted. They are checked by tests/graph/test_why.py.
 """
 
 import re
@@ -28,20 +28,21 @@ from ecphora.language.words import terms
 # The kinds of statement that give no cause: one gives a fix, and the other denies a cause.
 NON_CAUSAL_KINDS = ("resolved_by", "ruled_out")
 
-# The full score may need embeddings, so the cheap score by words picks the candidates that get one.
+# The full score may need embeddings, so only the best candidates by `word_score` are given one.
 _MIN_WORD_SCORE = 0.3
 _MAX_FULLY_SCORED = 8
 _MAX_WORD_SCORE_GAP = 0.35  # once there is a match, skip candidates this far behind the first
 
 _MAX_SCORE_GAP = 0.2  # a match this far behind the best is taken to be about another event
-_MIN_SAME_CLAUSE_SHARE = 0.85  # of each clause's key words, for two clauses to say the same
+_MIN_SAME_CLAUSE_SHARE = 0.85  # clauses that share more than this of their key words are the same
 
-# Added to the score when a question names a rival: "why PostgreSQL rather than MongoDB?".
+# Added to the score when a reason mentions the question's rejected option (its rival), as MongoDB
+# is in "why PostgreSQL rather than MongoDB?".
 _RIVAL_BONUS = 0.15
 # Added to the score when a question gives a date: "what caused Monday's outage?".
 _EFFECT_HAS_DATE_BONUS = 0.25  # the effect itself says "Monday"
 _MEMORY_HAS_DATE_BONUS = 0.2  # the memory says "Monday" elsewhere, or was written on Monday
-# Taken from the score in the same case.
+# Subtracted from the score when a question gives a date that the memory doesn't match.
 _EFFECT_HAS_OTHER_DATE_PENALTY = 1.0  # the effect says "Tuesday", which rules it out
 _NO_MATCHING_DATE_PENALTY = 0.05
 
@@ -56,7 +57,7 @@ class _Candidate(NamedTuple):
 
 
 class ReasonFinder:
-    """Serves one call of `why`."""
+    """Finds and ranks the reasons for an event. Each call of `why` makes its own."""
 
     def __init__(self, view: View, embeddings: EmbeddingCache) -> None:
         self._view = view
@@ -216,9 +217,9 @@ def _stated_at(reason: Reason) -> float:
 def _without_consequences(matches: list[Reason]) -> list[Reason]:
     """Drop a match whose cause is a memory that another match explains.
 
-    An imported decision record is a chain of memories: its consequences are caused by its decision,
-    and that by its context. They all carry the record's title, so a question with those words
-    matches both links. The answer should start from the decision, and not from the consequences.
+    An imported decision record is a chain of memories: its context causes its decision, and its
+    decision causes its consequences. Each memory has the record's title, so a question with those
+    words matches both links. The trail should start at the decision, and not at the consequences.
     """
     effects = [reason.effect for reason in matches]
     remaining = [

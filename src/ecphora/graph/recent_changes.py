@@ -1,4 +1,4 @@
-"""The last step of a trail that blames trouble on something: who had recently changed it?
+"""When a trail ends by blaming something, add a step that says who recently changed that thing.
 
 After "the outage was caused by a broken JWT config", this finds "Alice changed the JWT config".
 No memory calls that change a cause, so the step has the weaker kind "involves".
@@ -15,7 +15,7 @@ from ecphora.graph.statements import MAX_STEP_CHARS, Clause
 from ecphora.language.causes.blame import blamed_thing, find_change_to
 
 _MAX_MEMORIES_READ = 20
-_MAX_CHANGE_AGE = timedelta(days=30)  # at the time of the trouble
+_MAX_CHANGE_AGE = timedelta(days=30)  # a change longer than this before the trouble is ignored
 # Memories written this close together may tell of their events in any order.
 _SAME_CONVERSATION = timedelta(minutes=10)
 

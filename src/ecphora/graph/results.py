@@ -16,7 +16,7 @@ class Step:
     link: str | None = None  # reads as "the step before, link, this step"; None on the first
     reverse: bool = False  # the link reads the other way: "this step, link, the step before"
     memory: Memory | None = None  # the memory that is the evidence for this step
-    origin: str = "text"  # what made the link: text, stated, model ...
+    origin: str = "text"  # "text" if read from a memory, or else the stored link's origin
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -23,7 +23,7 @@ MAX_STEP_CHARS = 400  # a trail or a graph shows no more of a memory's text than
 # "Why?", "Oh, why is that?", "Really?": the question word, up to two words before it and four after
 _SHORT_WHY = re.compile(r"\W*(?:\w+\W+){0,2}(?:why|how come|really)\b(?:\W+\w+){0,4}\W*", re.I)
 _MAX_SHORT_WHY_CHARS = 80
-_REPLY_OPENING: Range = (0, 40)  # a cause stated in these characters of a reply is its answer
+_REPLY_OPENING: Range = (0, 40)  # a cause stated this early in a reply answers the question
 
 
 class Clause(NamedTuple):
@@ -55,7 +55,7 @@ def overlaps(span: Range | None, ranges: list[Range]) -> bool:
 
 
 def cause_and_effect(view: View, entry: Entry, stated: StatedCause) -> CauseAndEffect | None:
-    """The two clauses of a statement, or None if the turn that should hold one is not there."""
+    """The two clauses of a statement, or None if one belongs in another turn that is missing."""
     if stated.kind == "asked":  # "Why did you move?" gives the effect, and its reply the cause
         cause = _answer_in_next_turn(view, entry)
     else:

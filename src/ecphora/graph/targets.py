@@ -3,8 +3,8 @@
 The target is the event to be explained, and the effect is an event that some memory explains.
 Each is reduced to a gist, which holds the stems of its key words.
 
-The speakers of a conversation are named all through it, so their names would make unrelated
-clauses look alike. These names are taken out of the text and kept in `speakers`, where they only
+The speakers' names appear all through a conversation, so they would make unrelated
+clauses look alike. The names are taken out of the text and kept in `speakers`, where they only
 rule out an effect that happened to someone else.
 """
 
@@ -36,12 +36,12 @@ _PRONOUN = re.compile(r"\b(?:it|its|he|him|his|she|her|they|them|their|there|thi
 
 @dataclass(frozen=True, kw_only=True)
 class Target:
-    """The event to be explained: that of a question, or the cause found by the step before."""
+    """The event to be explained: what a question asks about, or the previous step's cause."""
 
     original_text: str
     text: str  # without the speakers' names
     gist: Gist
-    alias_gists: list[Gist]  # the gist again for each alias, with the alias in place of its name
+    alias_gists: list[Gist]  # one gist per alias, with the alias in place of the original name
     speakers: Speakers  # the speakers whom the clause is about, by name or as "I"
     is_question: bool  # False for a cause
 
@@ -154,7 +154,7 @@ class ClauseParser:
         return _TextAndSpeakers(" ".join(text.split()) or clause.text, speakers)
 
     def _speakers_named(self, name: str) -> Speakers:
-        """The speakers who go by a name. None do by a role such as "user", a common word."""
+        """The speakers with this name. A role such as "user" is a common word, and gives none."""
         if name not in self._speakers_by_name:
             memories = self._view.index.memories
             is_name = bool(terms(name)) and not gist(name).words <= gist(_ROLE_NAMES).words

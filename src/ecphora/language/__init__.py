@@ -8,7 +8,7 @@ Cutting text up:
     words          search terms: tokens, stems and stop words
     sentences      where each sentence starts and ends
     passages       overlapping pieces of a long text, short enough to embed
-    codes          64-bit hashes of terms and names, which the indexes hold in place of text
+    codes          64-bit hashes of terms and names, which the indexes store in place of text
 
 Reading what a text says:
     names          the people, products and identifiers that it names, and its subject

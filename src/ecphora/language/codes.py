@@ -1,7 +1,6 @@
 """Hash terms, names and labels to 64-bit integers, called codes.
 
-The indexes hold codes and never text. Codes are stored, so the way that they are computed must not
-change.
+The indexes store codes and never text, so the way that codes are computed must not change.
 """
 
 import struct

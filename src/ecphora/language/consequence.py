@@ -12,7 +12,7 @@ from ecphora.language.words import terms
 
 # The levels of consequence, as docs/memory-model.md lists them. They are hand-set, not fitted.
 # tests/memories/test_appraisal.py checks only that a grave event scores above 0.5.
-STANDING_RULE = 0.8  # meant to hold from now on: "always run the linter"
+STANDING_RULE = 0.8  # meant to apply from now on: "always run the linter"
 DECISION = 0.6  # a decision, a preference, a correction, a lesson or harm done: "we chose Redis"
 _PLAIN_FACT = 0.35  # a statement of how things are: "the staging port is 8041"
 
@@ -35,7 +35,7 @@ _LEADING_FILLERS = (
     r"(?>(?:(?:ok|okay|now|then|also|and|but|so|just|please|pls|hey|hi|next|first)\b[, ]*)*)"
 )
 # "can you ...", "why is ...", "i need ...", a slash command, or an imperative such as "fix ...".
-# A listed verb is a noun in "build is red" and "test_x", which don't match.
+# It doesn't match a listed verb that is used as a noun, as in "build is red" or "test_x".
 _REQUEST_START = re.compile(
     rf"""\W*+{_LEADING_FILLERS}(?:
       (?:can|could|would|will|do|does|did|should|shall|have|has)\ (?:you|we|i|it|this|the)\b
@@ -52,7 +52,8 @@ _REQUEST_START = re.compile(
 )
 # "always ...", "never ...", "remember ..." or "fyi", at the start of a sentence or of a clause.
 # This pattern and the two `_PHRASE` patterns begin with the separator before their first word,
-# which is quicker to search for than a word boundary. So the sentence is given a leading separator.
+# which is quicker to search for than a word boundary. So the caller puts a separator before the
+# sentence.
 _RULE_START = re.compile(
     rf"""[:;,]\ \W*+{_LEADING_FILLERS}
     (?:(?:can|could)\ you\ (?:please\ )?|let's\ |make\ sure\ to\ )?(?:
@@ -107,7 +108,7 @@ _DECISION_PHRASE = re.compile(
     re.VERBOSE,
 )
 # A subject of up to six words that is not a pronoun, then a verb of state: "the api runs on ...".
-# Passing states ("is still", "is broken", "is failing") don't match.
+# Temporary states ("is still", "is broken", "is failing") don't match.
 _FACT_START = re.compile(
     r"""\W*+(?!(?:it|this|that|these|those|there|here|i|you|they|all|everything|thanks?)\b)
     (?:[\w./'`-]++\ ){1,6}?
@@ -125,7 +126,7 @@ def consequence(text: str) -> float:
 
 
 def has_question_or_request(text: str) -> bool:
-    """Whether a text holds a question or a request."""
+    """Whether a text contains a question or a request."""
     return any(
         sentence.endswith("?") or _REQUEST_START.match(sentence)
         for sentence in _prose_sentences(text)

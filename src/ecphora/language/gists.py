@@ -22,7 +22,7 @@ from ecphora.language.word_families import (
 from ecphora.language.words import stem, terms
 
 # How well a word is matched by another clause, where the very same stem scores 1. These scores and
-# the two limits below are hand-set. The questions in tests/graph/test_why.py depend on them.
+# the two limits below are hand-set, and are checked by tests/graph/test_why.py.
 PREFIX_MATCH_SCORE = 0.9  # "postgres" and "postgresql"
 _SAME_FAMILY_SCORE = 0.8  # "crash" and "error"
 _RELATED_FAMILY_SCORE = 0.5  # "crash" and "outage"
@@ -32,7 +32,8 @@ _MIN_PREFIX_CHARS = 5  # for a prefix match. Stored labels are cut to this lengt
 _MAX_WORDS_NEGATED_AS_A_WHOLE = 6
 
 # For each one-word verb, the phrases that mean the same: "turned off" is "disable". The particle
-# ("off", "up") is in plain parentheses, where `_replace_phrasal_verb` allows for an object.
+# ("off", "up") is in a capturing group, which shows `_replace_phrasal_verb` where an object may
+# come first: "turned the cache off".
 _PHRASAL_VERBS = {
     "disable": r"(?:turn|switch|shut|call)\w* (off)|(?:shut\w*|wound) (down)|g[ai]ve\w* (up)",
     "enable": r"(?:turn|switch)\w* (on)|t[oa]+k\w* (up)",
@@ -181,8 +182,8 @@ def _name_different_things(first: Gist, second: Gist) -> bool:
 def _contradicts(negative: Gist, positive: Gist) -> bool:
     """Whether a clause with a "not" contradicts a clause without one.
 
-    It does not if the positive clause reports a problem in words of its own. "It didn't run" agrees
-    with "it failed", but "it didn't fail" contradicts "it failed".
+    There is no contradiction if the positive clause names a problem that the negative one doesn't.
+    "It didn't run" agrees with "it failed", but "it didn't fail" contradicts "it failed".
     """
     adds_setback = (positive.families - negative.families) & SETBACK_FAMILIES
     adds_trouble = pattern(TROUBLE).search(" ".join(positive.words - negative.words))

@@ -1,7 +1,7 @@
 """Basic English grammar from word lists, with no part-of-speech tagger.
 
 It gives word classes, verb forms, and a test that tells a clause ("the disk was full") from a noun
-phrase ("the last release"). It also holds the small text helpers that the whole package uses.
+phrase ("the last release"). It also has the small text helpers that the whole package uses.
 """
 
 import re
@@ -162,7 +162,8 @@ def _is_main_verb(word: str, previous_word: str, next_word: str) -> bool:
         return False
     if is_past(word):
         return True
-    # An object after a word in "-s" shows a verb that is not in `VERBS`: "throttles the requests".
+    # A word that ends in "s" and has an object is a verb, even if it is not in `VERBS`: "throttles
+    # the requests".
     if word.endswith("s") and not word.endswith("ss") and next_word in _OBJECT_STARTERS:
         return True
     # In the present tense, the subject or the verb ends in "s": "workers crash", "it needs RAM".

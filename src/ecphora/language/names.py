@@ -37,8 +37,8 @@ _NOT_NAMES = STOP_WORDS | word_set(
     """
 )
 _FIRST_PERSON_PRONOUN = r"\W(?:i|my|we|our|me)\b"
-# The subject of a sentence: up to six words before a common verb, a word in "-ed", a comma or a
-# parenthesis. It is "billing service" in "The billing service uses Stripe".
+# The subject of a sentence: up to six words before a common verb, a word ending in "ed", a comma or
+# a parenthesis. It is "billing service" in "The billing service uses Stripe".
 _SUBJECT = (
     r"(?i)(?:(?:the|our|an?) )?(?P<subject>[^\W_][\w./+#'’-]*+(?: [\w./+#'’-]++){0,5}?)"
     r"(?: ?\(|,| (?:is|are|was|were|has|have|had|will|can|must|should|does|did|got|went|took|made"

@@ -1,6 +1,6 @@
 """Escape stored text for a model's prompt, and wrap it in a block that is marked as data.
 
-A memory can hold any text, so it must not be able to hide words, close the block or fake a turn.
+A memory can contain any text, so it must not be able to hide words, close the block or fake a turn.
 """
 
 import re

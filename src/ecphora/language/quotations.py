@@ -110,7 +110,7 @@ def without_quotations(text: str) -> str:
 
 
 def is_quotation(text: str) -> bool:
-    """Whether a text is nothing but quotation, or quotes what could pass for its writer's rule."""
+    """Whether a text is all quotation, or quotes something that could be mistaken for a rule."""
     quotations = _find_quotations(text)
     if any(_may_hold_instruction(text[start:end]) for start, end in quotations):
         return True
@@ -118,13 +118,13 @@ def is_quotation(text: str) -> bool:
 
 
 def without_quoted_instructions(text: str) -> str:
-    """Remove a text's quotations if `is_quotation` holds. A harmless log or snippet is kept."""
+    """Remove a text's quotations if `is_quotation` is true. A harmless log or snippet is kept."""
     return without_quotations(text) if is_quotation(text) else text
 
 
 @lru_cache(maxsize=8)  # storing one text calls this several times in a row
 def _find_quotations(text: str) -> tuple[Range, ...]:
-    """The ranges that hold someone else's words, in order and without overlaps."""
+    """The ranges of someone else's words, in order and without overlaps."""
     if not pattern(_POSSIBLE_QUOTE_MARK).search(text) and not pattern(_RULE_WORD).search(text):
         return ()
     blocks = list(_find_blocks(text))
@@ -222,7 +222,8 @@ def _introduces_paste(line: str, prose: str, line_end: int) -> bool:
 def _is_question_about(line: str, following: str) -> bool:
     """Whether a line such as "Any thoughts?" asks about the paragraph after it.
 
-    It doesn't if that paragraph opens with another request or a decision, as the writer's would.
+    It doesn't if that paragraph opens with a request or a decision, which suggests that the same
+    person wrote it.
     """
     if not line.endswith("?") or not following.strip():
         return False

@@ -161,9 +161,9 @@ def _relations_in_sentence(lower_text: str, start: int, end: int) -> list[Relati
 def _find_subject(lower_text: str, start: int, end: int, is_preposition: bool) -> Range | None:
     """The noun phrase before the connecting phrase that starts at `end`.
 
-    If the connector is a verb, the noun phrase must open its clause. If it `is_preposition`, the
-    noun phrase can be anywhere ("we like fruit such as"), and a verb or a comma can follow it ("the
-    backup runs before").
+    If the connecting phrase is a verb, the noun phrase must open its clause. If it is a
+    preposition, the noun phrase can be anywhere in the clause ("we like fruit such as"), and may be
+    followed by a comma or a verb ("the backup runs before").
     """
     words = list(WORD.finditer(lower_text, start, end))
     while words and (

@@ -38,7 +38,7 @@ def valence(text: str) -> float:
 
 @lru_cache(maxsize=8192)
 def _phrase_score(*words: str) -> float:
-    """VADER's score through atanh, so that scores can be summed and tanh puts the sum in range."""
+    """The atanh of VADER's score. `valence` sums these, and its tanh maps the sum to (-1, 1)."""
     return math.atanh(_load_vader().analyser.polarity_scores(" ".join(words))["compound"])
 
 

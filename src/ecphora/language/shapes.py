@@ -75,7 +75,7 @@ def shape(situation: str) -> str:
     text = _STACK_FRAME.sub("", text).strip() or text
     masked = _VARIABLE_PART.sub(lambda part: part["code"] or _MASK, text)
     masked = _RUN_OF_MASKS.sub(_MASK, masked)
-    # A situation that is only a path or an id stays unmasked, or all such would share one shape.
+    # A situation that is only a path or an id stays unmasked, or all of them would become "#".
     kept = masked if any(char.isalpha() for char in masked) else text
     return " ".join(_cut_middle(kept, _SHAPE_CHARS_PER_END).split())
 

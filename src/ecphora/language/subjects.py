@@ -22,7 +22,7 @@ _WORDS_FOR_SPEAKER = _FORMS_OF_I | word_set("me myself we us user user's")
 _THIRD_PERSON_POSSESSIVES = word_set("his her their")
 _MAX_SUBJECT_WORDS = 4
 # Two clauses say the same thing if the effect's predicate has this share of the words of the
-# question's predicate. Hand-set; tests/memories/test_guesses.py has cases.
+# question's predicate. Hand-set, and checked by tests/memories/test_guesses.py.
 _MIN_PREDICATE_COVERAGE = 0.6
 
 # What the subject of a clause refers to.

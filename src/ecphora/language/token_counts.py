@@ -5,7 +5,7 @@ import re
 # The estimate is meant to be too high. It counts a token for every five letters, two digits, line
 # break, run of up to four spaces, or other character.
 _TOKEN = re.compile(r"[A-Za-z][a-z]{0,4}|\d{1,2}|\n|[^\S\n]{2,4}|\S")
-# A character beyond this takes three or more bytes in UTF-8, as Chinese does, and counts twice.
+# A character above this takes 3 or more bytes in UTF-8 (Chinese, say), and counts as two tokens.
 _MAX_TWO_BYTE_CODE_POINT = 0x7FF
 _MAX_CHARS_PER_TOKEN = 6  # five letters and a space
 _ELLIPSIS_TOKENS = 2

@@ -72,7 +72,7 @@ def tokens(text: str) -> list[str]:
 
 
 def terms(text: str) -> list[str]:
-    """The terms of a text, in order. An identifier or path gives its whole self and its parts."""
+    """The terms of a text, in order. A path or identifier also gives terms for its parts."""
     return list(chain.from_iterable(map(_terms_of_token, tokens(text))))
 
 

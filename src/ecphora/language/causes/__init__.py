@@ -79,8 +79,8 @@ def _drop_misread_pronouns(
 ) -> list[Cause]:
     """In "Disable it (it breaks search)", drop the reading that the disabling breaks search.
 
-    That reading takes the second "it" for the clause before. The implied reading is the right one:
-    "it breaks search" is the reason for "disable it".
+    That reading assumes that the second "it" means the clause before. The implied reading is the
+    right one: "it breaks search" is the reason for "disable it".
     """
     implied_effects = {pair.effect for pair in implied}
 

@@ -49,7 +49,7 @@ _CLAUSE_END = (
     rf"|,\s(?:not|which|though|while|whereas|however|so|it was|and (?={_SUBJECT_START}))\b"
 )
 _NOUN_PHRASE_START = r"(?:an?|the|our|my|some|two|too) "
-# "It was the deploy that", whose group is "the deploy".
+# Matches "it was the deploy that", and captures "the deploy".
 _IT_WAS_X_THAT = r"\s*it (?:was|is)(?:n't| not)? (.+) that"
 
 
@@ -78,7 +78,8 @@ def clause_before(lower_text: str, start: int, end: int, *, split_at_and: bool) 
 
     A back reference is skipped: in "the disk filled up, which led to", the clause is "the disk
     filled up". With `split_at_and`, a mere "and" or comma before a subject starts a new clause too.
-    Callers set that when the range begins with the second side of an earlier signal.
+    Callers set it when the range starts just after an earlier signal, and so begins with that
+    signal's clause.
     """
     if end - start > MAX_CLAUSE_CHARS:
         earliest_start = end - MAX_CLAUSE_CHARS
@@ -119,7 +120,9 @@ def clause_after(
     text = lower_text[start:end]
     if text.count(")") > text.count("("):  # the signal is inside parentheses, which close here
         text = text[: text.rindex(")")]
-    if not text.rstrip().endswith((".", "!")):  # the last words may lead up to another signal
+    # The text may stop at a later signal, so drop the words that lead up to that signal: "a power
+    # cut, which" before "led to" becomes "a power cut".
+    if not text.rstrip().endswith((".", "!")):
         text = _strip_dangling_words(text)
         tail_start = max(1, len(text) - _MAX_BACK_REFERENCE_CHARS)
         if reference := pattern(_TRAILING_BACK_REFERENCE).search(text, tail_start):

@@ -95,7 +95,7 @@ RESULT_SIGNALS = [
             not_after=NO_OBJECT,
         ),
     ),
-    # "The storm closed the road": people close things too, so the subject must be a mishap
+    # "The storm closed the road": the subject must be weather or a fault, and not a person
     (
         "closed|shut|stopped|halted|cancelled|canceled|grounded|ended|cut|deleted|disabled",
         leads_to(

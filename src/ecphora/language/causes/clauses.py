@@ -32,7 +32,7 @@ _MAX_SENTENCES_BACK = 2  # how far back "this" or a bare "Why?" can refer
 def causes_in_sentence(lower_text: str, sentence_spans: Sequence[Range], index: int) -> list[Cause]:
     """The causes that the sentence at `index` states. One side may be in a nearby sentence."""
     start, end = sentence_spans[index]
-    ending = lower_text[max(start, end - 3) : end]  # three characters, to allow for `?!"`
+    ending = lower_text[max(start, end - 3) : end]  # the "?" may not be last, as in `?!"`
     if "?" in ending or lower_text.startswith(("why did", "why is"), start):
         return _read_question(lower_text, sentence_spans, index)
     matches = find_signals(lower_text, start, end)

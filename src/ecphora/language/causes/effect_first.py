@@ -15,7 +15,8 @@ _CHANGE_OR_PROBLEM = (
     r"(?:\S+ ){0,5}?(?:upgrad|updat|deploy|migrat|chang|switch|bump|merg|install|enabl|disabl|remov"
     rf"|added|rotat|renam|delet|patch|expir|ran out|runs out|{TROUBLE})"
 )
-# After "due to", what is scheduled or owed: "arrive at noon", "launch on friday", "ana by monday".
+# Text after "due to" that gives a schedule or a debt, and not a cause: "arrive at noon", "launch on
+# friday", "ana by monday".
 _SCHEDULED_EVENT = (
     r"(?:be|arrive|start|begin|end|finish|open|close|expire|land|leave|go|come|take|meet|appear"
     r"|return|retire|speak|give|visit|resume|depart|run|play|present|hold|move|make|get|publish"
@@ -31,7 +32,8 @@ _CHOICE_VERB = (
     r"\b(?:chose|chosen|picked|selected|prefer|went with|going with|use|adopted|switched|moved"
     r"|rewrote|rewritten|migrated)\b"
 )
-# After "otherwise", another option and not a bad outcome: "you can skip it", "it is fine".
+# Text after "otherwise" that offers another option, and not a bad outcome: "you can skip it", "it
+# is fine".
 _ADVICE = r".*\b(?:can|may|should|just|fine|ok|okay|good)\b"
 # After "when", a clause that only says when a failure was noticed: "i arrived", "we checked".
 _ONLY_A_TIME = (
@@ -78,7 +80,7 @@ REASON_SIGNALS = [
         "cause",
         caused_by(not_before=NOUN_EXPECTED, after=r"(?:i|we|he|she|they|it's|its|it \w+s)\b"),
     ),
-    # "The build failed cause the disk was full": the same, before any clause
+    # "The build failed cause the disk was full": short for "because", before any clause
     (
         "cause",
         caused_by(

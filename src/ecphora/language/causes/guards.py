@@ -51,8 +51,8 @@ _PERFECT_TENSE = (
     r"(?:\b(?:has|have|had|been|hasn't|haven't|hadn't|havent|hasnt|ive)|'ve)\b"  # "has been"
 )
 _DURATION_WORD = r"\b(?:ever|long|while|ages|first|\w+est|time|years|months|weeks|days|hours)\b"
-# A main clause about something that has lasted, which makes "since" a time: "it has been slow",
-# "it is the worst", "no errors".
+# A main clause about something that has lasted, after which "since" introduces a time: "it has been
+# slow", "it is the worst", "no errors".
 _HAS_LASTED = (
     rf"{_PERFECT_TENSE}|{_DURATION_WORD}|\b(?:is|are|am|feel|feels)\b|'[sm]\b|^(?:no|\d+) "
 )
@@ -76,7 +76,7 @@ _CLAUSE_BREAK = r"[,;:]| (?:and|but) "
 _COMPARISON_BEFORE_AS = (
     r"\bas \S+ (?:\S+ )?$|\b(?:such|same|just|even|well|known|much|far|long|so) $"
 )
-# Before "as", a verb that takes a role: "works as", "use it as".
+# Before "as", a verb after which "as" introduces a role: "works as", "use it as".
 _ROLE_VERB_BEFORE_AS = (
     r"\b(?:work|serv|act|us|join|describ|regard|treat|view|nam|mark|set|see)\w* (?:\S+ )?$"
 )
@@ -102,9 +102,9 @@ _OUTCOME_PREVENTED = r"(?:\S+ ){1,4}?(?:won't|wont|don't|dont|doesn't|doesnt|sta
 _BE_OR_NEGATION = r"\b(?:is|are|was|were|am)\b|'[sm]\b|n't"
 
 # Patterns and words for "to" and "make".
-# Text that needs the "to" to complete it, so that the "to" gives no purpose. The first half has
-# words that can stand up to six words earlier ("asked the team to"). The second half has words that
-# stand directly before ("decided to", "happy to", "a chance to").
+# Text after which "to" is an ordinary infinitive, and does not mean "in order to". The pattern's
+# first half lists words that can be up to six words before the "to" ("asked the team to"). Its
+# second half lists words that come directly before it ("decided to", "happy to", "a chance to").
 _TAKES_INFINITIVE = (
     r"\b(?:(?:want|need|ask|allow|forc|inspir|encourag|motivat|expect|remind|convinc|persuad|invit"
     r"|urg|advis|enabl|requir|help|push|prompt|caus|order|instruct|like|lov|teach|tell|wait)"
@@ -123,7 +123,8 @@ _TAKES_INFINITIVE = (
     r"|room|drive|demand|experience|here|there|together|\w+ed|urge|request|proposal|move|call) $"
 )
 _TAKES_INFINITIVE_CHARS = 70  # how much of the text before "to" is searched for that pattern
-# Verbs that are weak evidence after "to" or "make". Many are also nouns: "drove to work".
+# Verbs that don't show that a "to" or "make" before them is causal. Many are also nouns: "drove to
+# work".
 _AMBIGUOUS_VERBS = frozenset(
     {"work", "sleep", "release", "review", "test", "store", "design", "scale", "plan", "practice"}
     | {"be", "go", "use", "set", "read", "open", "start", "like", "live", "lead", "change", "come"}
@@ -139,7 +140,8 @@ _PASSIVE_ACTION = (
     r"\b(?:is|are|was|were|been|got) (?!design|suppos|intend|expect|requir|need|ask|forc|us|allow"
     r"|excit|determin|motivat|inspir|commit|dedicat|prepar|encourag|tempt|thrill|bless)\w+ed $"
 )
-# After an opening "To", a remark about the telling: "to tell the truth", "to make matters worse".
+# After an opening "To", a stock phrase and not a purpose: "to tell the truth", "to make matters
+# worse".
 _OPENING_REMARK = r"(?:tell|say|put|give|make matters|get started|keep it short|begin|add to)\b"
 # A main clause that reports no action that could have a purpose: "i'm ready", "it gives us room".
 _NOT_AN_ACTION = r"(?:'m|'s|'re|'ve got|\b(?:is|are|am|feel|let's|gives?|gave))\b(?! \w+ing)"
@@ -148,8 +150,8 @@ _NOT_AN_ACTION = r"(?:'m|'s|'re|'ve got|\b(?:is|are|am|feel|let's|gives?|gave))\
 def gives_reason_since(before: str, after: str) -> bool:
     """Whether "since" gives a reason ("since the disk is full") and not a time ("since May")."""
     clause, _, after_comma = after.partition(",")
-    # A time would be in the past tense, so the present tense is enough unless the text before
-    # points to a time: "it has been slow since".
+    # A clause that gives a time is in the past tense. So a clause in the present tense gives a
+    # reason, unless the text before it suggests a time: "it has been slow since".
     may_be_reason = (
         before.endswith(", ") or clause.startswith("`") or not pattern(_HAS_LASTED).search(before)
     )
@@ -168,8 +170,8 @@ def gives_reason_since(before: str, after: str) -> bool:
     is_present_perfect = pattern(r"'ve |\bha(?:ve|s) \w+ed\b").search(clause)  # "since we've moved"
     if pattern(_STATE).search(clause) and not is_present_perfect:
         return True
-    # The clause is an event, which can be either. "We moved it since they raised the price" gives a
-    # reason, but "it is slow since we moved it" gives a time.
+    # The clause is an event, which can be a reason or a time. "We moved it since they raised the
+    # price" gives a reason, but "it is slow since we moved it" gives a time.
     return not pattern(_HAS_LASTED).search(main_clause)
 
 
@@ -177,7 +179,8 @@ def _is_in_present_tense(clause: str) -> bool:
     match = pattern(_PRESENT_TENSE_CLAUSE).match(clause)
     if match is None:
         return False
-    # The word in "s" may be a plural noun, with the real verb after it: "the api keys expired".
+    # The word ending in "s" may be a plural noun, with the real verb after it: "the api keys
+    # expired".
     opening_words = clause[: match.end() + 20].split()[:4]
     return not any(map(is_past, opening_words))
 

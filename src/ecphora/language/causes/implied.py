@@ -1,9 +1,9 @@
 """Find a reason that has no word such as "because": "We rolled it back, it was leaking memory".
 
-Two things must hold. The first clause must call for an explanation: it reports a decision, forbids
-something, or reports a problem. And the second clause must read as an explanation, and not as the
-next event. Tense helps to tell: events are told in the simple past ("we restarted it"), whereas
-explanations use forms such as "was leaking", "had expired" and "couldn't".
+There are two conditions. The first clause must call for an explanation: it reports a decision,
+forbids something, or reports a problem. And the second clause must read as an explanation, and not
+as the next event. Tense helps to tell: events are told in the simple past ("we restarted it"),
+whereas explanations use forms such as "was leaking", "had expired" and "couldn't".
 """
 
 from collections.abc import Sequence
@@ -25,29 +25,30 @@ _PROHIBITION = r"(?:please )?(?:don't|do not|never|avoid) (?!worry|forget|mind|k
 _PROBLEM = rf"{TROUBLE}|\b(?:shut|closed)\b"
 
 # Patterns for the second clause.
-# It goes on to something else and explains nothing: "then we ...", "it is fine now", "... too".
+# The clause moves on and explains nothing: "then we ...", "it is fine now", "... too".
 _CONTINUATION = (
     r"\W*(?:then|now|so|and|but|or|which|who|though|although|if|when|while|after|later|please|not"
     r"|you|since|as|because)\b|.*\b(?:now|still|also|anyway|either|again|will|later|afterwards"
     r"|anymore|fine|as well)\b|.*\btoo\W*$"
 )
-# It describes a state or an earlier time: "was", "had", "kept", "couldn't", "it leaks", "too slow".
+# The clause describes a state or an earlier time: "was", "had", "kept", "couldn't", "it leaks",
+# "too slow".
 _BACKGROUND_TENSE = (
     r"\b(?:was|were|had|kept|keeps?|is|are|never)\b|n'?t\b|'s\b|^(?:it|they) \w+(?<!ed)\b|^too "
 )
-# It says what a thing does, or has too much of: "it drops rows", "they're too slow".
+# The clause says what a thing does, or has too much of: "it drops rows", "they're too slow".
 _DRAWBACK = (
     r"(?:it (?!is |was |has |does|seems|looks|depends)\w+s|it(?:'s| is) too|they(?:'re| are) too) "
 )
-# It names something wrong: "crashed", "too slow", "nobody used it", "had expired".
+# The clause names something wrong: "crashed", "too slow", "nobody used it", "had expired".
 _FAULT = rf"{TROUBLE}|\btoo \w|\b(?:never|nobody|no one)\b|\bhad \w+ed\b"
 # "It's much cheaper", "is more stable".
 _COMPARATIVE = r"(?:'s|\b(?:is|are|was|were|its))(?: way| much| far)? (?:\w{3,}er|more|less)\b"
 # "Was leaking", "keeps restarting".
 _CONTINUOUS_TENSE = r"\b(?:was|were|kept|keeps) \w+ing\b"
-# It opens with a pronoun or the like, which ties it to the sentence before.
+# The clause opens with a pronoun or the like, which ties it to the sentence before.
 _OPENS_WITH_PRONOUN = r"(?:it|he|she|they|i|we|nobody|no one|too)\b"
-# After a problem, it says who is affected or comments on it: "users are angry", "we are on it".
+# The clause says who a problem affects, or comments on it: "users are angry", "we are on it".
 _REACTION_TO_PROBLEM = (
     r"(?:i|we|im|all|every\w*|users|customers|people|nobody|no one|it's|its|this|that)\b"
 )
@@ -55,7 +56,7 @@ _REACTION_TO_PROBLEM = (
 # Patterns for commit messages.
 # A short first line with no full stop, then a blank line and a body.
 _COMMIT_SUBJECT_LINE = r"[^\r\n]{8,100}+(?<![.!?:])\r?\n\r?\n\w"
-# Its group is the first word of the subject, after any prefix such as "fix(auth): ".
+# Captures the first word of the subject line, after any prefix such as "fix(auth): ".
 _FIRST_WORD_OF_SUBJECT = r"(?:\w+(?:\(\S+\))?: )?(\w*)"
 # A body that describes the change, and not the problem: "this adds", "it no longer hangs".
 _DESCRIBES_CHANGE = r"(?:this|it) |.*\b(?:now|no longer|anymore|fixe[sd])\b"

@@ -34,7 +34,7 @@ TWO_PART_SIGNALS = [
     ),
     # "What caused the outage was DNS"
     ("what caused|causes|triggered|made|broke|prompted", caused_by(separator=IS_OR_COLON)),
-    # "A race is what's causing the stale prices": unlike the rest, its cause is before the phrase
+    # "A race is what's causing the stale prices": here alone, the cause is before the phrase
     (
         """is|was what caused|causes|triggered|made|broke|prompted, is|was what's causing,
         is|was what is|was causing""",

@@ -52,14 +52,14 @@ _MAX_SENTENCES_BACK = 6
 
 class _Section(NamedTuple):
     role: str  # a key of `_LABELS_BY_ROLE`
-    label_index: int  # the index, among the text's sentences, of the one with its heading or label
+    label_index: int  # the index of the sentence that has the section's heading or label
     body: list[Range]  # its sentences, without the heading or label
 
 
 def causes_in_sections(lower_text: str, sentence_spans: Sequence[Range]) -> list[Cause]:
-    """Pair each point of a cause, fix, context or consequences section with the note's topic."""
+    """Pair the note's topic with each list item or paragraph of its other sections."""
     if ":" not in lower_text and "\n" not in lower_text and " - " not in lower_text:
-        return []  # a quick way out for most short texts, which can't hold a section
+        return []  # a quick way out for most short texts, which can't contain a section
     sections = _find_sections(lower_text, sentence_spans)
     causes = []
     for index, section in enumerate(sections):
@@ -145,7 +145,7 @@ def _is_decision(lower_text: str, label_sentence: Range) -> bool:
 
 
 def _first_point(lower_text: str, sections: list[_Section], role: str) -> Range | None:
-    """The first point of the first section that has this role and is not empty."""
+    """The first list item or paragraph of the first section that has this role and is not empty."""
     for section in sections:
         if section.role == role and section.body:
             points = _points(lower_text, section.body)

@@ -41,7 +41,7 @@ _MAX_PHRASES_IN_CONTEXT = 10
 # These limits bound the work that is done for one signal.
 _MAX_SIGNALS_AHEAD = 3  # later signals that are tried as the end of a second side
 _MAX_MAIN_CLAUSE_CANDIDATES = 6  # places that are tried as the start of Y in "Because X, Y"
-# How far back from a signal the pattern of the same name is searched for.
+# How many characters before a signal are searched for `_NEGATION`, `_CONJUNCTION` and so on.
 _NEGATION_CHARS = 40
 _CONJUNCTION_CHARS = 20
 _PRONOUN_SUBJECT_CHARS = 30
@@ -59,11 +59,12 @@ _DOUBT = (
     r"|(?:don't|do not|didn't) (?:think|believe|know)|not sure|unlikely|unclear)\b(?! (?:of|about))"
     r"(?:(?!\bbut\b)[^,;])*$"
 )
-# Before "blamed", it shows that the blame was later dropped: "at first we blamed".
+# Words before "blamed" which show that the blame was later dropped: "at first we blamed".
 _AT_FIRST = r"\b(?:first|initially|originally|wrongly|mistakenly),? (?:\w+ ){0,2}$"
 # "It wasn't the deploy that caused".
 _IT_WAS_NOT_X_THAT = r"\bit (?:wasn't|isn't|was not|is not) [^,;]+ that $"
-# A verb that is not asserted: "could lead to", "may have caused", "nothing caused".
+# Words that make the verb after them hypothetical or denied: "could lead to", "may have caused",
+# "nothing caused".
 _VERB_NOT_ASSERTED = (
     r"\b(?:could|would|might|may)(?: \w+ly| also| have)? $|^\W*(?:nothing|none|neither)\b"
 )
@@ -105,7 +106,7 @@ class _Sides(NamedTuple):
 
 
 class _EarlierSignal(NamedTuple):
-    """What is kept from one signal, because the next in the sentence may share its first side."""
+    """The signal that was read last. The next signal in the sentence may share its first side."""
 
     signal: Signal
     first_side: Range | None
@@ -237,7 +238,7 @@ class SignalReader:
         return first, second_start
 
     def _shares_first_side(self, earlier: _EarlierSignal, signal: Signal, first_end: int) -> bool:
-        """Whether the effect X of the earlier signal is also the first side of this signal."""
+        """Whether the earlier signal's effect (X in the examples) is this signal's first side."""
         if earlier.signal.first_side != "effect":
             return False
         text = self._text
@@ -279,12 +280,12 @@ class SignalReader:
         ]
         for index, boundary in enumerate(boundaries[:_MAX_MAIN_CLAUSE_CANDIDATES]):
             main_clause = clause_after(text, boundary.end(), limit)
-            # The first boundary is trusted. A later one needs a subject and a verb after it.
+            # Any text may follow the first boundary. A later boundary needs a subject and a verb.
             if not main_clause or (index > 0 and not is_clause(text[slice(*main_clause)])):
                 continue
             reason = trim_clause(text, second_start, boundary.start())
             is_one_word = reason is not None and " " not in text[slice(*reason)]
-            # With no comma, one word is too little: "Because now we ..." is still the reason.
+            # Without a comma, one word is too short a reason: don't split "Because now we ...".
             if boundary.group() == " " and is_one_word:
                 continue
             return _Sides(main_clause, reason or self._previous_sentence)

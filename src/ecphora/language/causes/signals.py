@@ -76,7 +76,7 @@ PASSIVE = r"\b(?:is|are|was|were|been|be|being|got|get|gets|am|feel|felt|so)(?: 
 _PERSON_AS_SUBJECT = (
     r"\b(?:i|we|you|he|she|they|who|to|let's|please)(?:'\w+)?(?: \w+ly| just| also)? $"
 )
-# Any of those three, or no text at all. In each case the verb has no subject that could be a cause.
+# Any of the three patterns above, or no text: the verb has no subject that could be a cause.
 NO_CAUSE_AS_SUBJECT = rf"{NOUN_EXPECTED}|{PASSIVE}|{_PERSON_AS_SUBJECT}|^\W*$"
 
 # For `not_after`: the verb has no object that could be an effect, as in "it crashed on Monday".

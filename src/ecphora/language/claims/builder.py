@@ -34,7 +34,7 @@ def split_at(phrase: Words, *separators: str) -> tuple[list[str], list[str]]:
 
 
 class ClaimBuilder:
-    """Makes the claims of one clause. Each claim copies the flags that the clause has by then.
+    """Makes the claims of one clause. Each claim copies the clause's flags when it is made.
 
     For "we use pnpm instead of npm", `after_verb` is ["pnpm"], `next_word` (the word right after
     the verb) is "pnpm", and `former_words` is ["of", "npm"]. `speaker` is who "I" stands for.
@@ -87,7 +87,7 @@ class ClaimBuilder:
         if only_tools and not names_tool:
             return []
         if kinds == ["number"] and len(claim.scope) == 1:
-            # "Upgraded Python to 3.13" arrives as "3.13 for Python", and means "uses Python 3.13".
+            # "Upgraded Python to 3.13" gives the phrase "3.13 for Python", meaning "Python 3.13".
             value = (*read_items(phrase[-1:]), *claim.value)
             return [claim._replace(value=value, scope=frozenset())]
         if claim.subject == "we" and claim.scope:
@@ -119,7 +119,7 @@ class ClaimBuilder:
         self, subject: Words, relation: str, phrase: Words, cardinality: Cardinality
     ) -> Claim:
         """One claim, with its value and scope read from `phrase`."""
-        if phrase == ["I"]:  # "I am the team lead" arrives as "the team lead is I"
+        if phrase == ["I"]:  # `states` turns "I am the lead" into "the lead is I"
             value = [Item(self.speaker, "name", self.speaker)]
             scope: list[Item] = []
         else:
@@ -184,7 +184,10 @@ def _split_off_former_value(clause: Clause) -> tuple[list[str], list[str]]:
 
 
 def _is_transient(subject: Words) -> bool:
-    """Whether each mention means a different thing: "the error code", unlike "the error budget"."""
+    """Whether the subject means a different thing each time it is mentioned.
+
+    "The error code" does, and "the error budget" does not.
+    """
     nouns = [normal_form(word) for word in subject[-2:]]
     if nouns and nouns[-1] in ("code", "number", "id"):
         nouns.pop()

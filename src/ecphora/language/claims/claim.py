@@ -26,7 +26,7 @@ class Claim(NamedTuple):
     """One of "be", "use", "home", "employer", "job" and "spouse", or else the verb's stem."""
     value: tuple[Item, ...]
     scope: frozenset[str]
-    """The stems of the words that limit where the claim holds: "in staging", "for billing"."""
+    """The stems of the words that limit where the claim applies: "in staging", "for billing"."""
     cardinality: Cardinality
     sense: str = ""
     """Which meaning of the relation applies. For "be" it is "place" ("is in Paris") or "identity"

@@ -155,8 +155,8 @@ def _split_into_fragments(tokens: list[str]) -> list[list[str]]:
         if token in _CLAUSE_BREAKS or token == "-":
             fragments.append([])
         elif len(fragment) > 2 and _opens_explanation(tokens, index):
-            # A final "because ..." only explains the fact, so it is dropped. It is kept if it has
-            # a break of its own, after which another statement may follow.
+            # A final "because ..." only explains the fact, so it is dropped. It is kept if it
+            # contains a clause break such as a comma, because another statement may follow.
             explanation = tokens[index:]
             if not _CLAUSE_BREAKS.isdisjoint(explanation):
                 fragments.append(explanation)
@@ -165,7 +165,7 @@ def _split_into_fragments(tokens: list[str]) -> list[list[str]]:
             fragments.append([])
         elif token == ":" and len(tokens) - index > 3:
             if not all(word.lower() in _ANNOUNCEMENT_WORDS for word in fragment):
-                fragment.insert(0, "for")  # "Project A: the port is 80" holds for project A
+                fragment.insert(0, "for")  # "Project A: the port is 80" is scoped to project A
             fragments.append([])
         else:
             fragment.append(token)

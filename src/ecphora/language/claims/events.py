@@ -15,7 +15,7 @@ from ecphora.language.claims.parser import Clause
 from ecphora.language.claims.values import TIME_KINDS, item_texts, normal_form, read_items
 from ecphora.language.words import stem
 
-# By a verb's stem, the relations that it may end: after "left Acme", Acme is not the employer.
+# Maps a verb's stem to the relations that it may end: after "left Acme", Acme is not the employer.
 _RELATIONS_ENDED_BY = {
     stem(verb): relations.split()
     for verbs, relations in {
@@ -101,7 +101,10 @@ def read_event(builder: ClaimBuilder) -> list[Claim]:
 
 
 def _read_enabling(builder: ClaimBuilder) -> list[Claim]:
-    """Read "we enabled caching in staging", with "in staging" both in the subject and as scope."""
+    """Read "we enabled caching in staging" as two claims, to match either earlier wording.
+
+    They are "caching in staging is enabled" and "caching is enabled for staging".
+    """
     state = builder.verb + "ed"
     claims = builder.be_claims(builder.after_verb, [state])
     feature, scope = split_at(builder.after_verb, "for", "in", "on")
@@ -161,7 +164,10 @@ def _read_change(builder: ClaimBuilder) -> list[Claim]:
 
 
 def _changed_thing(subject: list[str], verb_object: list[str]) -> list[str]:
-    """The subject ("the launch moved"), the object ("we moved the launch"), or both for "her"."""
+    """What changed: the subject ("the launch moved") or the object ("we moved the launch").
+
+    After "his", "her" or "its", it is both: "Ines changed her number" is about Ines's number.
+    """
     if not verb_object or verb_object[0] in ("his", "her", "its"):
         return [*subject, *verb_object]
     return verb_object
@@ -184,7 +190,7 @@ def _read_new_value(
 
 
 def _read_rise_or_fall(builder: ClaimBuilder, value: list[str]) -> list[Claim]:
-    """Read "the rent rose to 950". "Latency rose to 900 ms" is one measurement, and no claim."""
+    """Read "the rent rose to 950". "Latency rose to 900 ms" only reports a measurement."""
     if _kinds_in_order(value) == ["number", "word"]:  # "grew to 8 people"
         return [builder.claim(builder.subject, "have", value, "one")]
     is_attribute = not lexicon.ATTRIBUTES.isdisjoint(map(normal_form, builder.subject))

@@ -27,7 +27,7 @@ _NUMBER_FORMS = re.compile(
     r"|(?P<telephone>\d{3,}(?:-\d+)+|0\d{6,})|(?P<year>19[5-9]\d|20[0-3][1-9]|20[1-3]0)"
 )
 _TIME_FORMS = {"time", "weekday", "date", "ordinal", "month", "quarter", "year"}
-# Units are compared by their first letter, so these map to that of dollars, euros or pounds.
+# Units are compared by their first letter, so "$" and "usd" map to the "d" of "dollars", and so on.
 _CURRENCY_INITIALS = {"$": "d", "usd": "d", "€": "e", "£": "p", "gbp": "p"}
 
 
@@ -63,8 +63,8 @@ def _are_comparable_measures(
         # number that only looks like a year can replace an amount (port 8080, then port 2022).
         forms = old_forms | new_forms
         return bool(old_forms & new_forms) or forms <= _TIME_FORMS or forms <= {"year", "amount"}
-    # Without a change word, both may hold: two versions in use, a meeting on two weekdays, or one
-    # price in two currencies.
+    # Without a change word, both may be true: two versions in use, a meeting on two weekdays, or
+    # one price in two currencies.
     if old_forms != new_forms or old.relation == "use" or "weekday" in old_forms:
         return False
     with_units = [item for item in (*removed, *added) if item.kind in ("money", "weight")]

@@ -39,7 +39,7 @@ def places_named(name: str) -> list[Place]:
 
 
 def are_apart(first: list[Place], second: list[Place]) -> bool:
-    """Whether both lists hold places, and no place in the first overlaps a place in the second."""
+    """Whether neither list is empty, and no place in the first overlaps a place in the second."""
     return bool(first and second) and not any(_overlap(*pair) for pair in product(first, second))
 
 

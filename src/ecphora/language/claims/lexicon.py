@@ -109,7 +109,7 @@ TRANSIENT_NOUNS = stems(
 
 # The members of a group are alternatives to each other. A group's name becomes the `kind` of each
 # member's item, and the names in `TOOL_GROUPS` are part of stored index keys.
-# A thing is in exactly one state of a state group: a feature is either enabled or disabled.
+# A thing is in only one of a group's states at a time: a feature is either enabled or disabled.
 STATE_GROUPS = {
     "switch": "enabled disabled on off",
     "access": "public private",

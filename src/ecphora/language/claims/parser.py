@@ -116,7 +116,7 @@ def _is_change_command(lowered: list[str]) -> bool:
 
 
 def _is_setting_name(label: list[str]) -> bool:
-    """Tell the label of "staging port: 8041" from a field of a form, such as "Date: 4 May"."""
+    """True for a setting's label ("staging port: 8041"), false for a form's ("Date: 4 May")."""
     nouns = [stem(word) for word in label if word not in ("new", "current")]
     return len(nouns) > 1 and nouns[-1] in ATTRIBUTES and TRANSIENT_NOUNS.isdisjoint(nouns)
 
@@ -147,7 +147,7 @@ def _find_predicate(lowered: list[str], may_lack_subject: bool) -> int | None:
 
 
 def _is_verb_at(lowered: list[str], index: int) -> bool:
-    """Tell the noun in "unit tests run" from the verb in "Ines tests", by the words around it."""
+    """Whether a word is a verb here: true of "tests" in "Ines tests", false in "unit tests run"."""
     previous, word = lowered[index - 1 : index + 1]
     following = lowered[index + 1] if index + 1 < len(lowered) else ""
     if previous in _STOP_WORDS_ALLOWED_IN_SUBJECT or previous.endswith("'s"):

@@ -21,7 +21,7 @@ from ecphora.language.claims.lexicon import (
 from ecphora.language.grammar import word_set
 from ecphora.language.words import STOP_WORDS, fold, stem
 
-# Sets of `Item.kind`. "Day" and "time" are both amounts and times.
+# Sets of `Item.kind`. The kinds "day" and "time" are in both `AMOUNT_KINDS` and `TIME_KINDS`.
 AMOUNT_KINDS = frozenset({"number", "day", *KIND_OF_UNIT.values()})
 TIME_KINDS = frozenset({"time", "day", "days"})
 MEASURE_KINDS = AMOUNT_KINDS | TIME_KINDS
@@ -102,8 +102,9 @@ def item_kinds(items: Sequence[Item]) -> set[str]:
 def read_value_and_scope(phrase: Sequence[str]) -> tuple[list[Item], list[Item]]:
     """Split a phrase at the first preposition after its value.
 
-    "8041 in staging" is the value 8041 with the scope staging. After a time or after common words,
-    a time belongs to the value, so "9:30 on Monday" has no scope.
+    "8041 in staging" is the value 8041 with the scope staging. If the value is a time or only
+    common words, a time after the preposition is part of the value, so "9:30 on Monday" has no
+    scope.
     """
     has_value = False
     for index, word in enumerate(phrase):

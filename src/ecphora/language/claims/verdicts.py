@@ -7,7 +7,7 @@ a relation that has one value at a time, or a change word such as "now"; and cle
 The `_compare_...` functions only propose a verdict. `compare` then weakens a proposed "supersedes"
 to "contradicts" unless `_is_safe_to_supersede` agrees.
 
-The rules are hand-written, and tests/language/claim_pairs.txt holds their examples.
+The rules are hand-written, and are checked by the examples in tests/language/claim_pairs.txt.
 """
 
 from collections.abc import Sequence
@@ -59,7 +59,7 @@ class _Difference(NamedTuple):
 
 
 def compare(older: Sequence[Claim], newer: Sequence[Claim]) -> Verdict | None:
-    """The strongest verdict between the claims of two texts. None means that both texts hold."""
+    """The strongest verdict between the claims of two texts. None means that both can be true."""
     verdicts = set()
     for old in older:
         if any(_is_repeat(old, new) for new in newer):
@@ -119,8 +119,8 @@ def _compare_claims(old: Claim, new: Claim) -> Verdict | None:
     verdict = _compare_values(old, new, difference)
     if verdict is None or old.scope == new.scope:
         return verdict
-    # Claims with different scopes both hold, unless one scope includes the other: "the port is
-    # now 81" may or may not apply to "the port is 80 in staging".
+    # Claims with different scopes can both be true, unless one scope includes the other: "the port
+    # is now 81" may or may not apply to "the port is 80 in staging".
     are_scopes_nested = old.scope <= new.scope or new.scope <= old.scope
     return "contradicts" if are_scopes_nested and new.changed and verdict == "supersedes" else None
 
@@ -217,7 +217,7 @@ def _compare_amounts(old: Claim, new: Claim, difference: _Difference) -> Verdict
     if new.changed and keeps_units and old.cardinality == "one":
         return "supersedes"  # "9 euros", then "now 11 euros a month"
     if not all_kinds <= AMOUNT_KINDS:
-        # More than the amount differs. "2 cats" and "3 dogs" both hold, but "now MySQL 8"
+        # More than the amount differs. "2 cats" and "3 dogs" can both be true, but "now MySQL 8"
         # may replace "Postgres 15", because both are databases.
         common_groups = difference.common_kinds - AMOUNT_KINDS - _GENERIC_KINDS
         return "supersedes" if old.relation == "use" and new.changed and common_groups else None
@@ -257,7 +257,8 @@ def _compare_possible_alternatives(
         # A team may use two databases, but seldom for the same purpose.
         return "contradicts" if old.relation != "use" or old.scope else None
     if difference.all_kinds.isdisjoint(_GENERIC_KINDS):
-        # A cache may replace a database only for one narrow purpose, such as "for sessions".
+        # The tools are of different kinds, such as a cache and a database. One replaces the other
+        # only if both serve the same narrow purpose, such as "for sessions".
         is_same_purpose = old.scope == new.scope and not old.scope <= BROAD_PURPOSES
         return "supersedes" if new.changed and old.relation == "use" and is_same_purpose else None
     if max(len(old.value), len(new.value)) > _MAX_NAME_ITEMS:

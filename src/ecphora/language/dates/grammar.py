@@ -85,7 +85,7 @@ _NAMED_DATE_RULES = [
     Rule("moment=TIMESTAMP", named.timestamp),
     # Monday, 2026-03-02
     Rule(f"{_LEADING_WEEKDAY} parts=NUMERIC_DATE", named.numeric_date),
-    # earlier this year (before the next rule can take "this year")
+    # earlier this year (must run before the next rule, which would consume "this year")
     Rule(
         "the? side=earlier_or_later (of|in)? (the|this|my)? unit=calendar_unit",
         relative.earlier_or_later_in_unit,

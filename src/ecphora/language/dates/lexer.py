@@ -118,7 +118,7 @@ def _role_letter(chunk: str) -> str:
 def _tokenise_chunks(
     chunks: list[str], offsets: list[int], indexes: range
 ) -> Iterator[list[Token]]:
-    """The runs of tokens in some chunks. A chunk that its neighbours rule out ends a run."""
+    """The runs of tokens in some chunks. A run ends at a chunk that is not a date there."""
     run: list[Token] = []
     has_trigger = False
     for index in indexes:
@@ -268,7 +268,7 @@ def _meanings_in_context(meanings: _Meanings, before: str, written: str, after: 
 
 def _is_amount_or_id(meanings: _Meanings, before: str, word: str, after: str) -> bool:
     """Whether a number is an amount ("2000 ms", "2000 batches") or an identifier ("port 2019")."""
-    # "Build 2026-03-02" holds a date, but with dots, "version 2024.1.15" does not.
+    # "Build 2026-03-02" has a date in it, but the dotted "version 2024.1.15" does not.
     if meanings[0].kind in ("TIMESTAMP", "NUMERIC_DATE") and "." not in word[:8]:
         return False
     if before in WORDS_BEFORE_IDS or after in WORDS_AFTER_AMOUNTS:

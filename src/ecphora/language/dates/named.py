@@ -24,7 +24,7 @@ from ecphora.language.dates.tense import Tense
 from ecphora.language.dates.vocabulary import YearMonthDay
 from ecphora.language.grammar import word_set
 
-# Values for `Period.only_after`. A phrase that is seldom a date may follow fewer words.
+# Values for `Period.only_after`. The less often a phrase is a date, the smaller the set it gets.
 _STRICT_PREPOSITIONS = word_set("in since during until till throughout circa")
 _LOOSE_PREPOSITIONS = _STRICT_PREPOSITIONS | word_set("by from before after around of for through")
 _WORDS_BEFORE_DAY = word_set("on by until till since due dated")
@@ -71,7 +71,7 @@ def days_of_month(
 def date_with_slash(
     context: RuleContext, month: int, day: int, year: int | None = None
 ) -> Period | None:
-    """Read "4/22", which could be a score or a fraction, so something else must show a date."""
+    """Read "4/22", if a year, a leading zero or the context shows it is not a score or fraction."""
     if month > 12:
         month, day = day, month
     written = context.text[context.first_token.start : context.last_token.end]
@@ -248,7 +248,10 @@ def coming_weekday(context: RuleContext, weekday: int) -> Period:
 
 
 def weekend(context: RuleContext, offset: int | None = None) -> Period:
-    """The weekend `offset` weeks from this week's. In the past tense, the latest that has begun."""
+    """The weekend `offset` weeks from this week's weekend.
+
+    With no offset, a text in the past tense means the latest weekend that has begun.
+    """
     this_week = period_containing(context.anchor, "week")
     this_weekend = days_from_start(this_week, SATURDAY, 2)._replace(precision="weekend")
     if offset:
@@ -311,7 +314,7 @@ def _resolve_year(
         if len(candidates) > 2:
             break
     if offset == 0:
-        # "This March" is in the current year. "This winter" spans two, so the tense decides.
+        # "This March" is in the current year. "This winter" spans two years, so the tense decides.
         for period in candidates:
             if period.start.year == period.end.year == this_year:
                 return period

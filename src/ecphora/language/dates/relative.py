@@ -73,7 +73,8 @@ def ago(context: RuleContext, duration: Duration) -> Period:
 def ahead(context: RuleContext, duration: Duration) -> Period | None:
     """Read "in 3 days" or "3 days later".
 
-    Neither counts from today in the past tense: "built in 3 days", "two days later she left".
+    In the past tense, these phrases are not counted from today, and are rejected: "built in 3
+    days", "two days later she left".
     Hours and minutes need the future tense, because "it runs in 5 minutes" may be a duration.
     """
     tense = context.tense
@@ -131,7 +132,7 @@ def rolling_window_of_one_unit(context: RuleContext, direction: int, unit: str) 
 
 
 def within(context: RuleContext, duration: Duration) -> Period | None:
-    """Read "within 5 days", including today. Without the future tense it is a rule, not a date."""
+    """Read "within 5 days", including today. It is a date only in the future tense."""
     if context.tense != Tense.FUTURE:
         return None
     window = rolling_window(context, 1, duration)
@@ -188,7 +189,7 @@ def nth_weekday(context: RuleContext, nth: int, weekday: int, period: Period) ->
 
 
 def nth_week(context: RuleContext, nth: int, period: Period) -> Period:
-    """A week belongs to the month or year that holds its Thursday, as in ISO 8601."""
+    """A week belongs to the month or year that contains its Thursday, as in ISO 8601."""
     return period_containing(nth_weekday(context, nth, THURSDAY, period).start, "week")
 
 
@@ -232,8 +233,8 @@ def between(
 ) -> Period | None:
     """The range from the start of `first` to the end of `last`. A missing period is "now".
 
-    If a period was a guess, it is moved next to the other: in "from June to August 2019", June is
-    in 2019 too.
+    If one period's year or week was guessed, it is moved next to the other period: in "from June to
+    August 2019", June is in 2019 too.
     """
     if first is None and last is None:
         return None

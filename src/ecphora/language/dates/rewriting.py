@@ -56,7 +56,7 @@ class RuleContext(NamedTuple):
 
 class Rule(NamedTuple):
     pattern: str
-    """Any `|` must be inside brackets, because terms outside brackets are taken to be required."""
+    """Any `|` must be in parentheses, because a term outside them is taken to be required."""
     resolve: Callable[..., Any]
     """Returns the new token's value, or None to leave the matched tokens as they are. Raises
     ValueError if the tokens name no real date ("31 February"), so that no other rule reads them."""
@@ -122,7 +122,7 @@ class Grammar:
 
     @cached_property
     def _required_terms(self) -> list[list[str]]:
-        """For each rule, the symbols of each term that is neither optional nor in brackets."""
+        """For each rule, the symbols of each term that is neither optional nor in parentheses."""
         required = []
         for rule in self._rules:
             flattened = rule.pattern

@@ -72,7 +72,7 @@ _CERTAIN_POSITIONS = [
     ),
     # <password>SECRET</password>
     _Position("</", r"<(?i:password|secret|token|api_?key)>(?P<value>[^\s<]{4,}+)</"),
-    # `password: swordfish` in YAML. Only in lower case, since `password: SecretStr` names a type.
+    # `password: swordfish` in YAML. Lower-case values only: `password: SecretStr` names a type.
     _Position("password: ", r"(?m)^[ \t-]{0,40}+\w{0,40}password: +(?P<value>[a-z]{6,}+)[ \t]*+$"),
     # https://hooks.slack.com/services/SECRET
     _Position("hooks.slack.com", r"hooks\.slack\.com/\w+/(?P<value>[\w/]{20,}+)"),

@@ -47,12 +47,12 @@ _MAX_JUDGED_CHARS = 100  # an unquoted value is judged by its start, and then ma
 _NAME_PREFIX_CHARS = 30  # how far before "token" to look for the rest of its name, such as "eos_"
 
 # The shortest value that is masked in each case. The less the text around a value looks like a
-# setting, the longer the value must be. Hand-set, and held by tests/language/test_secrets.py.
+# setting, the longer the value must be. Hand-set, and checked by tests/language/test_secrets.py.
 _MIN_CHARS_ASSIGNED = 6  # TOKEN=abc123
 _MIN_CHARS_ASSIGNED_WORD = 8  # TOKEN=swordfish
 _MIN_CHARS_STATED_PASSWORD = 6  # password: abc123
 _MIN_CHARS_STATED_KEY = 10  # the token is abc123def4
-_MIN_CHARS_GENERIC_NAME = 16  # STRIPE_KEY=..., where the name alone could be a SORT_KEY
+_MIN_CHARS_GENERIC_NAME = 16  # STRIPE_KEY=..., since "_KEY" also ends names like SORT_KEY
 _MIN_CHARS_NO_SEPARATOR = 20  # use the token ...
 
 

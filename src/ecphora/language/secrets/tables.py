@@ -42,7 +42,7 @@ def is_secret_field(name: str, value: str) -> bool:
     if pattern(_PASSWORD_NAME).fullmatch(name):
         if not name.lower().endswith(("pass", "pin", "pwd")):
             return True
-        # "Pass" may head a test's result, "pin" a chip's pin number, and "pwd" a directory.
+        # "Pass" may be a column of test results, "pin" a chip's pin, and "pwd" a directory.
         is_words_or_path = re.fullmatch(r"[A-Za-z ]+|/.*", value)
         return len(value) >= _MIN_AMBIGUOUS_VALUE_CHARS and not is_words_or_path
     setting = f'{name}="{value}"'
@@ -59,7 +59,7 @@ def mask_tables(text: str, lowered: str) -> str:
 def _mask_csv(table: re.Match[str]) -> str:
     delimiter = table["delimiter"]
     names = table["names"].split(delimiter)
-    # A cell in double quotes, which may hold the delimiter, or else everything up to a delimiter.
+    # A cell in double quotes (it may contain the delimiter), or else the text up to a delimiter.
     cell_regex = rf'(?<![^{delimiter}])(")?(?P<value>(?(1)[^"]*+|[^{delimiter}\r]*+))"?'
     rows = [_mask_cells(row, cell_regex, names) for row in table["rows"].split("\n")]
     return table[0].removesuffix(table["rows"]) + "\n".join(rows)
@@ -105,7 +105,7 @@ def _mask_markdown_tables(text: str) -> str:
 
 
 def _mask_markdown_row(line: str, headings: list[str]) -> str:
-    """A cell is named by its heading, or by the first of two cells: "| Password | hunter2 |"."""
+    """Judge a cell by its heading or, in a row like "| Password | hunter2 |", by the first cell."""
     leading_bar, cells = _split_markdown_row(line)
     has_two_cells = sum(bool(cell.strip()) for cell in cells) == 2
     for column, (heading, cell) in enumerate(zip(headings, list(cells), strict=False)):

@@ -1,7 +1,7 @@
 """Mask secrets that have a recognisable format: private keys, and vendors' API tokens.
 
 Most vendors' patterns come from detect-secrets, which is slow to import and so is loaded only when
-a text holds something token-like. A string isn't masked just for looking random, because hashes
+a text contains something token-like. A string isn't masked just for looking random, because hashes
 and ids are worth remembering.
 """
 
@@ -25,7 +25,7 @@ _LONG_WORD = re.compile(r"(?<![\w-])(?=[\w.:-]{20})[\w-]++(?>(?:[.:][\w-]++)*)",
 _TOKEN_LIKE = re.compile(
     r"(?=[a-z0-9]{0,15}[A-Z])(?=[A-Za-z]{0,15}\d)[A-Za-z0-9]{16}|[A-Z]{20}|[0-9a-f]{32}-us\d"
 )
-# Tokens with a prefix that detect-secrets 1.5 lacks, or knows in one length only: "sk-ant-...",
+# Prefixed tokens that detect-secrets 1.5 misses, or finds only at one exact length: "sk-ant-...",
 # "ghp_...", "AIza..." (Google), "eyJ....eyJ..." (a JSON Web Token).
 _PREFIXED_TOKEN = re.compile(
     r"(?<![A-Za-z0-9])(?:"

@@ -1,4 +1,4 @@
-"""Tests that the other modules share, for whether a value is a real secret."""
+"""Decide whether a value is a real secret. The other modules of this package share these checks."""
 
 import re
 
@@ -15,8 +15,8 @@ PLACEHOLDER = (
     r"|%\w+%|%\(|%s$|[*x.…•-]+$|your[-_ ]|(?:true|false|null|none|nil|undefined|required|optional"
     r"|string|n/a)$"
 )
-# "$token", "$1" or "{name}". These are kept out of `PLACEHOLDER` because a table's cell holds no
-# variables: there, "$unshine" is a password.
+# "$token", "$1" or "{name}". These are kept out of `PLACEHOLDER` because a table's cell never
+# contains a variable: there, "$unshine" is a password.
 _VARIABLE = r"(?i)\$[a-z_]+$|\$\d$|\{"
 # Numbers, ports, versions, paths, URLs, hosts, emails, and terms such as "256-bit" and "SHA-256".
 _HARMLESS_VALUE = (
