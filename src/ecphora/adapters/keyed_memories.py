@@ -1,4 +1,4 @@
-"""Keep a framework's values under keys, each as a memory. The adapters share this code."""
+"""A key-value store for the adapters, in which each value is stored as a memory."""
 
 import json
 import uuid
@@ -26,7 +26,7 @@ class KeyedMemories:
         self.tag = self.label("")
 
     def label(self, name: str) -> str:
-        """A name as a key or tag for the brain. A long or unprintable name is hashed."""
+        """Make a key or tag, such as "langgraph:users". A long or unprintable name is hashed."""
         if len(name) > _MAX_UNHASHED_CHARS or not name.isprintable():
             name = sha256(json.dumps(name).encode()).hexdigest()
         return f"{self._framework}:{name}"
@@ -40,19 +40,19 @@ class KeyedMemories:
     def remember_arguments(
         self, key: str, text: str, data: dict[str, Any], tags: Iterable[str] = ()
     ) -> dict[str, Any]:
-        """The arguments of `Brain.remember` that store a value: `text` to recall it by, `data`."""
+        """The `Brain.remember` arguments that store `data` under `key`, searchable by `text`."""
         return {
             "text": text,
             "key": self.label(key),
             "source": self._framework,
             "tags": [self.tag, *tags],
-            # Without this random id, the brain would take a second write of the same value for a
-            # repeat, and keep the first write's time.
+            # Without this random id, the brain would treat a second write of the same value as a
+            # duplicate, and keep the first write's time.
             "data": {**data, "write": uuid.uuid4().hex},
         }
 
     def delete(self, key: str) -> None:
-        """Forget every version. Forgetting the latest normally covers the earlier versions."""
+        """Forget every version of a key. Forgetting the latest usually forgets the rest too."""
         while version := self._latest_version(key):
             self._brain.forget(version.id)
 

@@ -38,9 +38,10 @@ _OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
     "$lt": operator.lt,
     "$lte": operator.le,
 }
-# A field with one of these names is indexed by its value alone; any other as "name: value".
+# Fields with these names are indexed by value alone. Other fields are indexed as "name: value".
 _TEXT_FIELDS = ("text", "content", "memory")
-# Recall is asked for this many hits beyond the page, since hits put with index=False are dropped.
+# A search recalls this many more hits than its page needs, because items that were stored with
+# `index=False` are then dropped from the hits.
 _EXTRA_HITS = 100
 
 
@@ -99,7 +100,7 @@ class EcphoraStore(BaseStore):
             "namespace": op.namespace,
             "key": op.key,
             "value": {name: to_storable(part) for name, part in op.value.items()},
-            # None on the first version, whose own time is the item's creation time.
+            # None in an item's first version: there, `recorded_at` is the creation time.
             "created_at": _item_fields(previous)["created_at"].isoformat() if previous else None,
             "is_indexed": op.index is not False,
         }
@@ -109,7 +110,7 @@ class EcphoraStore(BaseStore):
             lines = [text for path in op.index or () for text in get_text_at_path(op.value, path)]
         # A memory's text can't be empty, so an item with nothing to index gets its path.
         text = "\n".join(lines).strip() or "/".join([*op.namespace, op.key])
-        # A tag for each prefix of the namespace, since a search can name any of them.
+        # Tag the item with every prefix of its namespace, since a search can ask for any prefix.
         prefixes = [op.namespace[:length] for length in range(1, len(op.namespace) + 1)]
         tags = [self._namespace_tag(prefix) for prefix in prefixes]
         return self._memories.remember_arguments(_key_of(op), text, data, tags)
@@ -127,11 +128,11 @@ class EcphoraStore(BaseStore):
         return [SearchItem(**_item_fields(memory), score=score) for memory, score in page]
 
     def _candidates(self, op: SearchOp) -> Iterator[_Candidate]:
-        """What the query recalls in the namespace, best first; then the namespace's other items."""
+        """Yield the namespace's items: first the query's hits, best first, and then the rest."""
         tags = [self._namespace_tag(op.namespace_prefix)]
         recalled_ids = set()
         if op.query and op.query.strip():
-            # A filter can reject any number of hits, so it gets as many as recall will give.
+            # A filter may reject any number of hits, so with a filter, recall as many as possible.
             limit = MAX_HITS if op.filter else min(op.offset + op.limit + _EXTRA_HITS, MAX_HITS)
             for hit in self.brain.recall(op.query, tags=tags, limit=limit).hits:
                 if hit.memory.data["is_indexed"]:
@@ -173,7 +174,7 @@ def _value_of(memory: Memory) -> dict[str, Any]:
 
 
 def _text_lines(value: object, field_name: object = None) -> Iterator[str]:
-    """The text by which a value is recalled: a line for each field, however deeply nested."""
+    """Yield a value's searchable text: one line for each field, including nested fields."""
     if isinstance(value, Mapping):
         for name, part in value.items():
             yield from _text_lines(part, name)

@@ -16,7 +16,7 @@ Files = dict[PurePosixPath, str]  # their contents, by path
 
 
 class MemoryFiles:
-    """The tool's commands. Each returns the reply for Claude, or raises an error to show it.
+    """The tool's commands. Each returns a reply for Claude, or raises an error for Claude to see.
 
     A folder is not stored: it exists while some file's path starts with it.
     """
@@ -26,7 +26,7 @@ class MemoryFiles:
         self._memories = KeyedMemories(brain, "anthropic")
 
     def edit_lock(self) -> FileLock:
-        """A lock across this user's processes, since an edit reads a file and then writes it."""
+        """A lock between processes, so that two edits of one file can't overwrite each other."""
         return FileLock(cache_folder() / "locks" / digest(self._brain.store, self._brain.name))
 
     def view(self, path: str, view_range: list[int] | None = None) -> str:
@@ -105,8 +105,8 @@ class MemoryFiles:
         raise NotFoundError(f"There is no file {file}. View {_ROOT} to see what there is.")
 
     def _write(self, files: Files) -> None:
-        # A memory's first line is the path. That helps recall, and lets a file be empty although a
-        # memory's text can't be.
+        # The memory's text starts with the file's path. That makes the path searchable, and allows
+        # an empty file, although a memory's text can't be empty.
         self._brain.remember_many(
             self._memories.remember_arguments(str(file), f"{file}\n{content}", {"path": str(file)})
             for file, content in files.items()
@@ -132,7 +132,7 @@ class MemoryFiles:
         return files
 
     def _check_unused(self, path: str) -> PurePosixPath:
-        """A valid path at which a new file or folder can be made."""
+        """Parse a path, and raise unless a new file or folder can be created there."""
         target = _check_path(path)
         if target == _ROOT or self._files_at(target):
             raise InputError(f"{target} already exists: edit it, delete it or choose another path.")

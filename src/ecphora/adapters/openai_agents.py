@@ -86,7 +86,7 @@ class EcphoraSession(SessionABC):
 
 
 def _text_of(item: dict[str, Any]) -> str:
-    """The text by which an item is recalled, or a placeholder such as "[function_call]".
+    """An item's searchable text, or a placeholder such as "[function_call]".
 
     The calls and replies of `memory_tools` get the placeholder. They repeat what the brain already
     holds, so indexing them would add a duplicate with every recall.

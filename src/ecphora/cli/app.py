@@ -72,7 +72,7 @@ def _new_app(**settings: Any) -> typer.Typer:
 
 
 def _commands_under(word: str) -> dict[str, str]:
-    """The topic of each command whose first word is `word`, such as "packs join" for "packs"."""
+    """Map each command that starts with `word` ("packs join" for "packs") to its help topic."""
     return {name: topic for name, topic in topics().items() if name.split()[0] == word}
 
 
@@ -88,7 +88,8 @@ class _LazyCommands(Group):
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         commands = _commands_under(ALIASES.get(cmd_name, cmd_name))
         if not commands:
-            # Typer's "Did you mean ...?" looks only at the keys of `commands`.
+            # Typer takes its "Did you mean ...?" suggestions from the keys of `self.commands`, so
+            # fill in the keys. The values are not used.
             self.commands = dict.fromkeys(self.list_commands(ctx), self)
             return None
         app = _new_app(name=cmd_name, cls=Group)

@@ -38,7 +38,7 @@ def backup(
 
 
 def _require_existing_store(store: str | None) -> None:
-    """Opening a mistyped path would make an empty store there."""
+    """Raise if the store's file is missing: opening a mistyped path would create an empty store."""
     if store and "://" not in store and not Path(store).expanduser().exists():
         raise NotFoundError(f"There is no store at {store}: check the path.")
 

@@ -53,7 +53,7 @@ def export(
 
 
 def _refuse_database(path: Path) -> None:
-    """`ecphora export brain.db` is an easy slip, and would destroy the store."""
+    """Refuse to overwrite an SQLite file: `ecphora export brain.db` would destroy the store."""
     if path.is_file():
         with path.open("rb") as file:
             if file.read(len(_SQLITE_HEADER)) == _SQLITE_HEADER:

@@ -72,8 +72,8 @@ def uninstall(terminal: Terminal, client: ClientName, dry_run: DryRun = False) -
 def _brain_options(terminal: Terminal) -> dict[str, str]:
     """The --store, --brain and --embedder options to write into the client's settings.
 
-    The client starts Ecphora in another folder, and often without this shell's variables. So the
-    variables become options, and paths become absolute.
+    The client starts Ecphora in another folder, and often without this shell's environment
+    variables. So those variables are turned into options, and paths are made absolute.
     """
     options = {}
     if store := terminal.store or os.environ.get("ECPHORA_STORE"):

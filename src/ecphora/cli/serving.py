@@ -48,7 +48,7 @@ SleepAfter = Annotated[
 
 
 def token_check(tokens: Path | None, no_token: bool = False) -> TokenCheck:
-    """How callers are checked: by a file of tokens, not at all, or by the owner's own token."""
+    """Choose how to authenticate callers: by a tokens file, by the owner's token, or not at all."""
     if tokens and no_token:
         raise InputError("Give either --tokens or --no-token.")
     if tokens:

@@ -36,7 +36,7 @@ def set_up_streams() -> None:
 
 
 def _substitute_char(error: UnicodeError) -> tuple[str, int]:
-    """A codec error handler: the ASCII to print for a character, and where to go on encoding."""
+    """A codec error handler. Returns ASCII to print instead, and the position to resume at."""
     if not isinstance(error, UnicodeEncodeError):
         raise error
     char = error.object[error.start]

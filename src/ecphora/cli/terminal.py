@@ -1,4 +1,4 @@
-"""What a command has to work with: the shared options, the brain, and safe ways to print."""
+"""`Terminal`, which gives a command the shared options, the brain, and safe ways to print."""
 
 import re
 import sys
@@ -33,7 +33,7 @@ class Terminal:
 
     @property
     def brain_name(self) -> str:
-        """--brain, $ECPHORA_BRAIN, the project's brain, or the personal one."""
+        """The name from --brain or $ECPHORA_BRAIN, or else the project's or personal brain's."""
         return brain_for() if self.named_brain is None else self.named_brain
 
     @cached_property
@@ -55,7 +55,8 @@ class Terminal:
 
     def draw(self, drawing: "RenderableType") -> None:
         """Print a rich renderable, without the trailing spaces that rich pads its lines with."""
-        if self.console.legacy_windows:  # colours there are API calls, which a capture would lose
+        # An old Windows console sets colours by API calls, which `capture` would lose.
+        if self.console.legacy_windows:
             self.console.print(drawing)
             return
         with self.console.capture() as captured:
@@ -82,15 +83,15 @@ class Terminal:
             self.note(f"brain: {self.brain_name}")
 
     def confirm(self, question: str) -> None:
-        """Ask a person before going on."""
+        """Ask a yes/no question, and abort the command unless the answer is yes."""
         typer.confirm(escape_controls(question), abort=True, err=True, prompt_suffix=" ")
 
     @contextmanager
     def progress(self, label: str) -> Iterator[Callable[[int, int], None]]:
         """Show a progress bar. Yields a function of (done, total); a total of 0 means unknown.
 
-        The bar appears only at the first call. Before that a model may be downloading, with a bar
-        of its own.
+        The bar appears when that function is first called. Until then, a model download may be
+        showing its own bar.
         """
         from rich import progress
 

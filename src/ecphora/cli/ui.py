@@ -74,7 +74,8 @@ def serve_inspector(
 def open_in_browser(link: str) -> None:
     """Open the link through a private HTML file that redirects to it.
 
-    The link holds the token, and other users of the machine can see a browser's command line.
+    The link contains the token, so it isn't passed to the browser directly: other users of the
+    machine can see a process's command line.
     """
     import webbrowser
 

@@ -24,9 +24,8 @@ from ecphora.projects import PERSONAL_BRAIN, project_brain
 
 _FREE_TEXT_PARAMETERS = ("text", "cue", "situation", "period")
 _SLOW_OPERATIONS = ("erase", "drop", "sleep")  # slow, but unable to report their progress
-_MAX_PIPED_TEXT_BYTES = (
-    4 * settings.MAX_TEXT_CHARS + 4
-)  # 4 bytes a character, and a byte-order mark
+# Up to 4 bytes for each character, plus 4 for a byte-order mark.
+_MAX_PIPED_TEXT_BYTES = 4 * settings.MAX_TEXT_CHARS + 4
 _MAX_PIPED_LINES_BYTES = 200_000_000
 _SHORT_FLAGS = {"limit": ["-n"], "yes": ["-y"]}
 _YES_OPTION = Parameter(
@@ -118,15 +117,15 @@ def _confirm(terminal: Terminal, operation: Operation, arguments: dict[str, Any]
 def _is_free_text(operation: Operation, parameter: Parameter) -> bool:
     """Whether this is the operation's only positional argument, and is text.
 
-    Such an argument takes all the words of the line, so `ecphora recall staging port` needs no
-    quotes.
+    Such an argument is made of all the remaining words on the command line, so that the question in
+    `ecphora recall staging port` needs no quotes.
     """
     positional = [other for other in operation.parameters if other.positional]
     return positional == [parameter] and parameter.name in _FREE_TEXT_PARAMETERS
 
 
 def _container_type(parameter: Parameter) -> type | None:
-    """`list` or `dict` if the parameter holds one (even as `list[str] | None`), else None."""
+    """`list` or `dict` if the parameter has that type, as `list[str] | None` does; else None."""
     origins = {get_origin(member) for member in (parameter.type, *get_args(parameter.type))}
     if origins & {list, Sequence}:
         return list
@@ -134,7 +133,7 @@ def _container_type(parameter: Parameter) -> type | None:
 
 
 def _typer_parameter(operation: Operation, parameter: Parameter) -> inspect.Parameter:
-    """The parameter as typer needs it. Lists, dicts and free text arrive as lists of words."""
+    """Declare a parameter for typer, which collects a list, dict or free text as a list of str."""
     annotation, default, help = parameter.type, parameter.default, parameter.help
     container = _container_type(parameter)
     if container or _is_free_text(operation, parameter):

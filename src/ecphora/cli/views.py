@@ -79,7 +79,7 @@ def recall(
 
 
 def _votes_table(hit: Hit, largest_vote: float) -> Table:
-    """A bar for each pathway's vote for a hit, then its score and the links that led to it."""
+    """Draw a bar for each pathway's vote, then the hit's score and the links followed to it."""
     rows = []
     for pathway, vote in sorted(hit.votes.items(), key=itemgetter(1), reverse=True):
         bar = _bar(abs(vote) / largest_vote, "cyan" if vote > 0 else "red")
@@ -220,7 +220,7 @@ def suggest(suggestions: list[Suggestion]) -> RenderableType:
     return _columns(rows, "")
 
 
-# By the name of the operation.
+# Maps an operation's name to its view.
 VIEWS: dict[str, Callable[..., RenderableType]] = {
     "recall": recall,
     "list": memories,

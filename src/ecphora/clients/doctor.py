@@ -65,7 +65,8 @@ def _check_model(embedder: str) -> Finding:
         return Finding("Model", "fault", str(error))
     if health.model:
         return Finding("Model", "ok", f"{health.model} loads and embeds.")
-    # Any advice says why the model failed to load, except the advice to embed memories later.
+    # Advice about this new brain can only say why the model failed to load, or else suggest
+    # `ecphora reindex`, which is not an error.
     load_errors = [advice for advice in health.advice if "ecphora reindex" not in advice]
     if load_errors:
         return Finding("Model", "fault", load_errors[0])

@@ -58,7 +58,7 @@ class SettingsFile:
         return self._get(path, [])
 
     def put(self, path: jsonc.Keys, value: Any) -> None:
-        """Set a value, creating its missing parents. The position after a list's end appends."""
+        """Set a value, creating any missing parents. An index equal to a list's length appends."""
         expected = self.table()
         parent: Any = expected
         for key, next_key in pairwise(path):

@@ -12,8 +12,8 @@ from ecphora.clients.files import SettingsFile
 from ecphora.clients.known import Client
 
 SERVER_NAME = "ecphora"  # the key of Ecphora's entry among a client's MCP servers
-# The events that get a hook. Each has a pattern for the names of the tools that trigger it, or None
-# if the event is not about a tool.
+# The events to install a hook for. Each maps to a pattern for the tool names that trigger the hook,
+# or to None if the event is not about a tool.
 HOOK_EVENTS = {
     "SessionStart": None,
     "UserPromptSubmit": None,
@@ -151,7 +151,8 @@ def _add_server(file: SettingsFile, client: Client, options: Mapping[str, str]) 
     old_entry = file.table(*path)
     old_arguments = _arguments_after("mcp", command_of(old_entry))
     if old_entry and old_arguments is None:
-        # The entry doesn't run `ecphora mcp`. A field of it such as "url" would clash with ours.
+        # The old entry doesn't run `ecphora mcp`, and its fields, such as "url", could clash with
+        # the new ones.
         file.remove(path)
     starting_arguments = client.mcp_arguments if old_arguments is None else old_arguments
     program, *python_arguments = _ecphora_command()
@@ -181,7 +182,7 @@ def _add_hooks(file: SettingsFile, options: Mapping[str, str]) -> None:
 
 
 def _remove_hook(file: SettingsFile, hook: Hook) -> None:
-    """Remove the handler, along with each list or object around it that holds nothing else."""
+    """Remove the handler, and any enclosing list or object that would be left empty."""
     if len(file.items("hooks", hook.event, hook.group_index, "hooks")) > 1:
         file.remove(hook.path)
     elif len(file.items("hooks", hook.event)) > 1:

@@ -13,7 +13,7 @@ from typing import Any
 Keys = Sequence[str | int]
 
 _SPACE_AND_COMMENTS = re.compile(r"(?:[ \t\r\n]+|//[^\n]*|/\*.*?\*/)*", re.DOTALL)
-# The comments after a value on its own line, with the spaces before them.
+# The comments that follow a value on the same line, with the spaces before them.
 _TRAILING_COMMENTS = re.compile(r"(?:[ \t]*(?://[^\r\n]*|/\*.*?\*/))*")
 _INDENTED_KEY = re.compile(r'^([ \t]+)"', re.MULTILINE)
 _decoder = json.JSONDecoder()
@@ -36,7 +36,7 @@ def loads(text: str) -> Any:
 
 
 def put(text: str, path: Keys, value: Any) -> str:
-    """Set a value, creating its missing parents. The position after a list's end appends."""
+    """Set a value, creating any missing parents. An index equal to a list's length appends."""
     node = _parse(text)
     for depth, key in enumerate(path):
         if key not in node.children:
@@ -68,7 +68,7 @@ def remove(text: str, path: Keys) -> str:
     if ends_its_line or not follows_comment:
         before = before_line_break
 
-    # A parent that is left with no members and no comments closes up to "{}" or "[]".
+    # If the parent has no members or comments left, collapse it to "{}" or "[]".
     is_blank_before = not before[parent.start + 1 :].strip()
     if not siblings and is_blank_before and after.lstrip().startswith(("}", "]")):
         return before.rstrip() + after.lstrip()
@@ -119,7 +119,7 @@ def _newline(text: str) -> str:
 
 
 def _line_indent(text: str, offset: int) -> str:
-    """The spaces and tabs that start the line which holds `offset`."""
+    """The indentation of the line that contains `offset`."""
     line = text[text.rfind("\n", 0, offset) + 1 : offset]
     return line[: len(line) - len(line.lstrip(" \t"))]
 

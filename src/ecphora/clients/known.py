@@ -37,8 +37,8 @@ def known_clients() -> list[Client]:
             app_settings / "Claude" / "claude_desktop_config.json",
             has_type_field=False,
         ),
-        # Cursor has to be asked for the project's folder. Other clients with projects start the
-        # server in that folder, or name it in an environment variable.
+        # Cursor needs `--project`, and fills in ${workspaceFolder} itself. The other clients that
+        # have projects start the server in the project's folder, or set an environment variable.
         Client(
             "cursor",
             "Cursor",

@@ -13,7 +13,7 @@ from ecphora.settings import data_folder, digest
 
 
 class Password(NamedTuple):
-    """A password that was taken out of a URL, and the file that the URL names instead."""
+    """A password that was removed from a URL, and the path of the file to save it in."""
 
     path: Path
     text: str
@@ -27,7 +27,7 @@ class Password(NamedTuple):
 
 
 def without_password(url: str) -> tuple[str, Password | None]:
-    """The URL with a `password_file` option instead of its password, and the password, if any.
+    """Replace a URL's password with a `password_file` option. Returns the URL and any password.
 
     The new URL works only after `Password.save` has been called.
     """

@@ -15,10 +15,10 @@ from tomlkit.items import Comment, Item, Table, Whitespace
 
 Keys = Sequence[str | int]
 
-# Edits are checked with another parser than the one that made them.
+# Reading uses tomllib, so that tomlkit's edits are checked by an independent parser.
 loads = tomllib.loads
 
-# A line that marks the place of a removed header in tomlkit's output. No valid TOML holds a NUL.
+# A temporary line that shows where a table's header was removed. Valid TOML never contains a NUL.
 _REMOVED_MARKER = "\0\n"
 _MARKER_AND_BLANK_LINE_ABOVE = re.compile(rf"(?:^[ \t]*\r?\n)?{_REMOVED_MARKER}", re.MULTILINE)
 
@@ -32,8 +32,8 @@ def put(text: str, path: Keys, value: str | list[str]) -> str:
     table: Any = document
     for key in path[:-1]:
         if key not in table:
-            # tomlkit would insert the table after its siblings, which can part the table that
-            # follows them from the comment above it.
+            # Append the table as text. tomlkit would insert it after its sibling tables, and that
+            # can separate the next table from the comment above it.
             blank_line = newline if text else ""
             return text + blank_line + _new_table(path, value).replace("\n", newline)
         table = table[key]
@@ -74,10 +74,11 @@ def _replace_with_comments(container: Container, path: Keys) -> None:
 
 
 def _comments_and_blank_lines(item: Item) -> str:
-    """What is kept of a removed item, with a marker in place of each table's header."""
+    """The comments and blank lines of a removed item, with a marker for each table header."""
     if isinstance(item, Comment | Whitespace):
         return item.as_string()
     if not isinstance(item, Table):
         return ""
-    marker = "" if item.is_super_table() else _REMOVED_MARKER  # a super table has no header
+    # A "super table" is the implicit `a` of `[a.b]`, and has no header.
+    marker = "" if item.is_super_table() else _REMOVED_MARKER
     return marker + "".join(_comments_and_blank_lines(child) for _, child in item.value.body)

@@ -51,7 +51,7 @@ def open_demo(
     - `embedder`: as for `Brain`.
     - `progress`: called after each day of notes, with the number of lines loaded and their total.
     - `with_activity`: also simulate a month of use: recalls, captured remarks, skills and one
-    sleep.
+      sleep.
     """
     friday = _latest_friday_evening()
     clock = _Clock(friday)
@@ -60,7 +60,7 @@ def open_demo(
     try:
         loaded_count = 0
         for day, (_, lines_of_day) in enumerate(groupby(lines, key=lambda line: line.at.date())):
-            # Each run of notes is one batch, so that attempts keep their place between the notes.
+            # Store consecutive notes as one batch, so that notes and attempts stay in order.
             for _, group in groupby(lines_of_day, key=lambda line: line.is_attempt):
                 batch = list(group)
                 clock.now = batch[-1].at

@@ -10,8 +10,8 @@ from ecphora.hooks.journal import AlreadyTold, RecentCalls, ToolCall
 from ecphora.hooks.shell import Command, parse_command
 from ecphora.settings import digest
 
-# Each run of a command is stored as an attempt: this is its situation, the command is its action,
-# and the folder is its context.
+# Each run of a command is stored as an attempt (see `Brain.attempt`). The attempt's situation is
+# this constant, its action is the command, and its context is the folder.
 _SITUATION = "At the shell"
 _MIN_FAILURES_TO_WARN = 3  # in a row
 _MAX_COMMAND_CHARS = 300
@@ -29,7 +29,7 @@ def before_command(event: Event) -> Iterator[str]:
     key = digest("warning", command.text, event.repo_path())
     if key in told.keys:
         return
-    # An agent that has just tried a fix knows of the failure, and is right to run the task again.
+    # Don't warn an agent that has just tried a fix: it knows of the failure, and is right to retry.
     if fixes.has_tried_a_fix(RecentCalls(event).since_first_failure(task), task):
         return
     with event.open_brain() as brain:
@@ -68,7 +68,7 @@ def _after_failure(event: Event, command: Command, failure: ToolCall) -> Iterato
     context = _folder_context(event)
     writes.append(fixes.attempt_write(_SITUATION, failure.text, 0, failure.error, context=context))
     with event.open_brain(writes=writes) as brain:
-        # An error that comes back after the task had passed gets its advice again.
+        # If the task had passed and the error is now back, repeat the advice.
         is_new = not fixes.is_repeated_failure(earlier_calls, failure)
         yield from fixes.offer_fix(brain, failure.error, AlreadyTold(event), even_if_told=is_new)
 
@@ -93,7 +93,7 @@ def _after_pass(event: Event, passed: ToolCall) -> None:
 def _masked_command(event: Event) -> Command | None:
     """The event's command with its secrets masked. None for a read-only one, such as `ls`."""
     line = event.text("tool_input", "command")
-    if parse_command(line) is None:  # checked first, to spare the slow imports below
+    if parse_command(line) is None:  # checked first, to avoid the slow imports below
         return None
     from ecphora.language.secrets import mask_secrets
     from ecphora.language.shapes import excerpt

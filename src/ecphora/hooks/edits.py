@@ -7,8 +7,8 @@ from ecphora.hooks.journal import RecentCalls, ToolCall
 
 _MAX_READ_CHARS = 20_000
 _MAX_QUOTED_CHARS = 160
-# Files such as ".env" and "server.key", whose content is never quoted. Masking is not enough for
-# them: an edit can hold a bare value, with no "password=" beside it to show that it is a secret.
+# Files such as ".env" and "server.key", whose content is never quoted. Masking could miss their
+# secrets: an edit may contain just the value, with no "password=" before it.
 _SECRET_FILE = re.compile(
     r"\.env|secret|credential|password|\.(?:pem|key|netrc|npmrc|pypirc)$", re.I
 )
@@ -22,7 +22,10 @@ def after_edit(event: Event) -> None:
 
 
 def _describe_edit(event: Event, path: str) -> str:
-    """Such as "edit db.py: `wait = 0` became `wait = 30`". Of several edits, only the first."""
+    """Summarise an edit in one line, such as "edit db.py: `wait = 0` became `wait = 30`".
+
+    For a MultiEdit, describe only its first edit.
+    """
     edits = event.get("tool_input", "edits")
     edit = edits[0] if isinstance(edits, list) and edits else event.get("tool_input")
     if event.text("tool_name") == "Write":
@@ -39,7 +42,7 @@ def _describe_edit(event: Event, path: str) -> str:
 
 
 def _quote_if_short(event: Event, path: str) -> str:
-    """The content of a small new file: for a settings file, the name alone doesn't tell the fix."""
+    """Quote a written file if it is short, since its name alone doesn't show what the fix was."""
     content = event.text("tool_input", "content")
     if _SECRET_FILE.search(path) or not content.strip() or len(content) > _MAX_QUOTED_CHARS:
         return ""

@@ -42,7 +42,7 @@ class Event(NamedTuple):
     def brain_name(self) -> str:
         """The --brain option, or else the brain of the folder that Claude Code started in.
 
-        The MCP server uses that folder too, so both keep one brain when the agent runs `cd`.
+        The MCP server picks its brain by the same folder, so the two agree even after a `cd`.
         """
         return self.brain or brain_for(os.environ.get("CLAUDE_PROJECT_DIR") or self.text("cwd"))
 
@@ -82,7 +82,7 @@ class Event(NamedTuple):
 
     @contextmanager
     def _warnings_to_fault_log(self) -> Iterator[None]:
-        """Send the engine's warnings, such as of a missing model, to the fault log, not stderr."""
+        """Send the engine's warnings, such as for a missing model, to the fault log, not stderr."""
         import logging
 
         def log_instead_of_printing(record: logging.LogRecord) -> bool:
@@ -98,7 +98,7 @@ class Event(NamedTuple):
 
 
 def read_event(given: bytes, **options: str) -> Event:
-    """Parse the bytes of standard input. They are decoded here, not with the console's encoding."""
+    """Parse an event from standard input's raw bytes, ignoring the console's encoding."""
     try:
         fields = json.loads(given.decode(json.detect_encoding(given), "replace"))
     except ValueError:
@@ -109,9 +109,9 @@ def read_event(given: bytes, **options: str) -> Event:
 
 
 def as_text(value: object) -> str:
-    """A string without NULs or lone surrogates, which can't be stored. "" for any other type.
+    """Remove a string's NULs and replace its lone surrogates. Any other type gives "".
 
-    Lone surrogates appear when the client cuts a text in the middle of an emoji.
+    Neither can be stored. A lone surrogate appears when Claude Code cuts a text inside an emoji.
     """
     if not isinstance(value, str):
         return ""

@@ -22,7 +22,7 @@ class HookError(EcphoraError):
 
 
 def describe_fault(fault: BaseException) -> str:
-    """A line for the log that holds none of the user's text.
+    """Describe an exception for the log, without quoting any of the user's text.
 
     Most exceptions may quote their input, so they are described by where they were raised, as in
     "ValueError in _load, at files.py:12". HookError and StoreError are safe to quote in full.

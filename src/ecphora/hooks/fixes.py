@@ -3,8 +3,9 @@
 Each try at a fix is stored as an attempt. Its situation is the error, its action is the edits and
 commands that the agent made next, and its reward is 1 if the error went away and 0 if it didn't.
 
-Errors are compared by `shape`: their text with paths, numbers and ids masked. A list named `calls`
-holds a task's first failure and the agent's later tool calls (`RecentCalls.since_first_failure`).
+Errors are compared by `shape`: their text with paths, numbers and ids masked. A task is a command
+without its options, such as "npm test". Every argument named `calls` lists a task's first failure
+and the agent's later tool calls (see `RecentCalls.since_first_failure`).
 """
 
 import re
@@ -33,8 +34,8 @@ _MAX_LINE_CHARS = 1600
 _MAX_FIXES_OFFERED = 2
 _EVEN_ODDS = 0.5
 
-# How close a stored error must be to the new one, from 0 to 1 (the same text). The values are
-# hand-set, and held by tests/hooks/test_commands.py.
+# How similar a stored error must be to the new one, from 0 to 1 (the same text). The values are
+# hand-set, and tests/hooks/test_commands.py checks their effect.
 _MIN_CLOSENESS_SAME = 0.9
 _MIN_CLOSENESS_SIMILAR = 0.75  # "No module named 'yaml'" and "... 'numpy'" stay below this
 _MIN_CLOSENESS_PARTIAL = 0.4  # enough only if one error has all the words of the other
@@ -94,9 +95,9 @@ def has_tried_a_fix(calls: list[ToolCall], task: str) -> bool:
 
 
 def learn_from_failure(calls: list[ToolCall], failure: ToolCall) -> Iterator[Write]:
-    """If the task failed with the same error as last time, record the commands between as no fix.
+    """If the same error came back, record the commands run since last time as a failed fix.
 
-    Edits are not blamed: they stay in the files, and may be the first half of the real fix.
+    Edits are not recorded as failed: they stay in the files, and may be part of the eventual fix.
     """
     failure_indexes = _failure_indexes(calls, failure.tasks[-1])
     if failure_indexes and _is_same_failure(calls[failure_indexes[-1]], failure):
@@ -123,9 +124,9 @@ def attempt_write(
     steps: Sequence[str] = (),
     context: dict[str, str] | None = None,
 ) -> Write:
-    """A finished attempt, as a write for `Event.open_brain` to store."""
-    # The engine makes a memory of a surprising outcome, but tests fail and pass all day. With even
-    # odds expected, neither result is surprising enough.
+    """Build the `Write` that stores a finished attempt. Pass it to `Event.open_brain`."""
+    # The engine stores a memory for each surprising outcome, which would be noise for routine test
+    # runs. An expected reward of 0.5 makes neither a pass nor a failure surprising enough.
     start = {"situation": situation, "action": action, "context": context, "expected": _EVEN_ODDS}
     return Write("attempt", {**start, "reward": reward, "steps": list(steps), "outcome": outcome})
 
@@ -135,7 +136,7 @@ def _describe_fix(fix: "Suggestion", error: str, *, is_same_error: bool) -> str:
     if outcome.endswith(_ERROR_PREFIX + error):
         outcome = outcome.removesuffix(_ERROR_PREFIX + error)  # the agent has just seen this text
     elif _FILE_ERROR.search(error):
-        is_same_error = False  # shapes ignore paths, so the fix may have been for another file
+        is_same_error = False  # `shape` masks paths, so this may be another file's fix
     subject = "This error" if is_same_error else "A similar error"
     steps = _safe_steps(fix)
     if steps != fix.action:
@@ -144,7 +145,7 @@ def _describe_fix(fix: "Suggestion", error: str, *, is_same_error: bool) -> str:
 
 
 def _safe_steps(fix: "Suggestion") -> str:
-    """The steps of a fix, without risky ones such as `git push` unless it has worked repeatedly.
+    """A fix's steps. Risky ones, such as `git push`, are kept only if the fix has worked twice.
 
     After a single success, a step may have come before the pass only by coincidence.
     """
@@ -163,7 +164,8 @@ def _is_risky_step(step: str) -> bool:
 def _is_for_similar_error(tried: "Suggestion", error: str) -> bool:
     """Whether a stored try at a fix was for an error like this one.
 
-    The same error with extra or missing lines counts. The same message about another name doesn't.
+    The same error with extra or missing lines counts as similar. The same message about another
+    name, such as a different missing module, doesn't.
     """
     if tried.forecast.closeness >= _MIN_CLOSENESS_SIMILAR:
         return True
@@ -175,7 +177,7 @@ def _is_for_similar_error(tried: "Suggestion", error: str) -> bool:
 
 
 def _fix_for_each_error(calls: list[ToolCall], task: str) -> Iterator[tuple[ToolCall, list[str]]]:
-    """For each distinct error, its last failure and the steps after which it was gone.
+    """For each distinct error, yield its last occurrence and the steps that made it go away.
 
     An error is gone when the task next passes or fails differently. `calls` ends with the pass.
     """
@@ -208,7 +210,7 @@ def _fix_steps(candidates: list[ToolCall]) -> list[str]:
 
 
 def _changes_to_command(failure: ToolCall, rerun: ToolCall) -> list[str]:
-    """Steps for a fix in the command itself: another option, variable, wrapper or folder."""
+    """Describe, as steps, how the rerun differed: in its options, variables, wrapper or folder."""
     steps = [] if rerun.folder == failure.folder else [f"change to the folder `{rerun.folder}`"]
     changed_words = set(rerun.text.split()) ^ set(failure.text.split())
     if not all(map(_VERBOSITY_OPTION.fullmatch, changed_words)):

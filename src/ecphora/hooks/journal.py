@@ -1,4 +1,4 @@
-"""The journals: small files in the user's cache that carry state between one conversation's hooks.
+"""Journals: small files in the user's cache that pass state between the hooks of a conversation.
 
 Each hook is a new process, and several can run at once, so each only appends lines. The journals
 are kept outside the store so that writing them never waits for the store's lock.
@@ -24,7 +24,7 @@ _MAX_CALLS = 60
 
 
 class AlreadyTold:
-    """Keys (memory ids and digests) of what the agent has been told, so that it isn't repeated.
+    """Tracks what the agent has been told, by memory id or digest, so that nothing is repeated.
 
     A subagent has its own set, since it doesn't see the main agent's context.
     """
@@ -91,7 +91,10 @@ class RecentCalls:
 
 
 def is_failure_of(task: str, call: ToolCall) -> bool:
-    """A failed chain such as `npm ci && npm test` counts against its last task, `npm test`."""
+    """Whether the call is a failure of this task.
+
+    When a chain such as `npm ci && npm test` fails, only its last task counts as failed.
+    """
     return call.kind == "failed" and call.tasks[-1] == task
 
 

@@ -1,4 +1,4 @@
-"""Find the error in a command's output: the few lines that would be the same if it recurred."""
+"""Extract the error from a command's output: the few lines that identify it if it recurs."""
 
 import re
 
@@ -61,7 +61,7 @@ def error_causes(text: str) -> str:
 
 
 def shows_failure(output: str) -> bool:
-    """Whether output reads as a failure. It stands in for a lost exit code: `pytest | tail`."""
+    """Whether output looks like a failure. Used when the exit code is lost: `pytest | tail`."""
     lines = _useful_lines(output)
     if any(map(_FAILURE_LINE.search, lines)):
         return True
@@ -97,7 +97,7 @@ def _useful_lines(text: str) -> list[str]:
 
 
 def _first_distinct_lines(lines: list[str]) -> str:
-    """The first few lines, counting as one those that differ only in paths, numbers or ids."""
+    """Join the first few distinct lines, comparing them with paths, numbers and ids masked."""
     line_by_shape: dict[str, str] = {}
     for line in map(excerpt, lines[:_MAX_CANDIDATE_LINES]):
         line_by_shape.setdefault(shape(line), line)

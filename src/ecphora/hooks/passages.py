@@ -21,7 +21,7 @@ _TEMPORARY_INSTRUCTION = re.compile(
     re.VERBOSE,
 )
 # Wording that introduces steps, as in "Always release like this: ...". The requests that follow are
-# then part of the rule, and not today's task.
+# then part of a lasting rule, so they are kept.
 _INTRODUCES_STEPS = re.compile(
     r":\s*\n|\b(?:steps|as follows|like (?:this|so))\b|[.\n]\s*then\b", re.I
 )

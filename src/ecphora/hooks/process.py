@@ -11,9 +11,9 @@ from typing import NoReturn
 from ecphora.hooks.events import Event, read_event
 from ecphora.hooks.faults import HookError, describe_fault, log_fault
 
-# `ecphora install` tells Claude Code to wait 20 seconds for a hook. A later reply would be lost.
+# Shorter than the 20 seconds that `ecphora install` tells Claude Code to wait for a hook's reply.
 _DEADLINE_SECONDS = 15.0
-_MAX_REPLY_CHARS = 10_000  # of a longer reply, Claude Code shows only a preview
+_MAX_REPLY_CHARS = 10_000  # Claude Code shows only a preview of a longer reply
 _OPTIONS = ("--store", "--brain", "--embedder")
 
 
@@ -45,7 +45,7 @@ class _Reply:
 
 def main() -> NoReturn:
     """Answer the event on standard input, and end the process."""
-    gc.disable()  # the process is too short-lived for collecting garbage to pay
+    gc.disable()  # the process ends too soon to benefit from garbage collection
     os.environ["HF_HUB_OFFLINE"] = "1"  # downloading the model is left to the server and `doctor`
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # more threads only slow numpy's start
     reply = _Reply()

@@ -40,7 +40,8 @@ _TRIVIAL_PROMPT = re.compile(
 
 def on_session_start(event: Event) -> Iterator[str]:
     told = AlreadyTold(event)
-    # Only a resumed conversation keeps its context. After compaction, earlier memories are gone.
+    # Only a resumed conversation still contains the memories that it was given. After a restart or
+    # a compaction they are gone, and may be given again.
     if event.text("source") != "resume":
         told.clear()
     with event.open_brain() as brain:
@@ -58,8 +59,8 @@ def on_prompt(event: Event) -> Iterator[str]:
     from ecphora.language.secrets import mask_secrets
     from ecphora.language.shapes import excerpt
 
-    # Instructions in a pasted email or web page must not be captured as the user's own. They are
-    # removed before the prompt is cut, since the line that introduces them may be in the middle.
+    # Instructions in a pasted email or web page must not be captured as the user's own. Remove them
+    # before `_cut_middle`, which could cut out the line that shows that they are quoted.
     user_words = without_quoted_instructions(full_prompt)
     prompt = mask_secrets(_cut_middle(full_prompt))
     capturable = prompt if user_words == full_prompt else mask_secrets(_cut_middle(user_words))
@@ -73,7 +74,7 @@ def on_prompt(event: Event) -> Iterator[str]:
         yield from _memory_blocks(brain, cue, told, _PROMPT_BUDGET, _PROMPT_PERSONAL_BUDGET)
         if pasted_error := output.error_causes(prompt):
             yield from fixes.offer_fix(brain, pasted_error, told)
-    # The agent has just read the prompt, so what was captured from it needn't be recalled to it.
+    # Mark the captured memories as told: the agent has just read them in the prompt.
     told.add(write.memory for write in writes if write.memory)
 
 
@@ -87,9 +88,8 @@ def _memory_blocks(
     brain: "Brain", cue: str | None, told: AlreadyTold, budget: int, personal_budget: int
 ) -> Iterator[str]:
     """A block of memories from the project's brain, and one from the personal brain."""
-    if (
-        brain.name == PERSONAL_BRAIN
-    ):  # outside a project, it is the only brain and gets the main budget
+    # Outside a project, the personal brain is the only one, and gets the main budget.
+    if brain.name == PERSONAL_BRAIN:
         yield from _memory_block(brain, "personal", cue, told, budget)
         return
     personal = brain.sibling(PERSONAL_BRAIN)
@@ -102,12 +102,13 @@ def _memory_block(
 ) -> Iterator[str]:
     """Yield one brain's context, unless the agent has been told all of it already."""
     context = brain.context(cue, budget=budget, exclude=told.keys)
-    # A memory's line starts with its citation, "- [", and a goal's with just "- ". Goals come with
-    # every context and have no ids to exclude them by, so they are tracked by their line's digest.
+    # A memory's line starts with "- [" (its citation), and a goal's line with just "- ". Every
+    # context includes the goals. They have no ids for `exclude`, so a goal that the agent has been
+    # told is recognised by the digest of its line.
     lines = [line for line in context.text.splitlines() if digest(line) not in told.keys]
     entries = [line for line in lines if line.startswith("- ")]
     if context.memories or (cue is None and entries):
-        # The first space is inside the opening tag, which becomes <recalled-memories brain="..."
+        # The first space is in the opening tag. Add brain="project" or brain="personal" there.
         yield "\n".join(lines).replace(" ", f' brain="{label}" ', 1)
         goal_keys = [digest(line) for line in entries if not line.startswith("- [")]
         told.add([*goal_keys, *(memory.id for memory in context.memories)])

@@ -7,7 +7,8 @@ import re
 
 from ecphora.hooks.shell import working_commands
 
-# These two are matched against each run of letters, so `make deploy-prod` has "deploy" and "prod".
+# The next two patterns are matched against each word of a command. Any non-letter ends a word, so
+# `make deploy-prod` has the words "deploy" and "prod".
 _PUBLISHING_WORD = re.compile(
     r"push|(?:un)?publish|deploy|release|upload|submit|send|promote|ship|yank|deprecate|prod"
 )
@@ -18,7 +19,7 @@ _DESTRUCTIVE_WORD = re.compile(
 _FILE_REMOVAL = re.compile(
     r"(?:rm|rmdir|rd|del|unlink|remove-item|find .*-(?:delete|exec rm))\b", re.I
 )
-# Risky commands that no single word gives away: `git clean`, `terraform apply`, `gh pr merge`.
+# Risky commands with none of the words above: `git clean`, `terraform apply`, `gh pr merge`.
 _OTHER_RISKY_COMMAND = re.compile(
     r"""git\ (?:\S+\ )*?(?: clean | restore | checkout\ (?:\S+\ )*?(?:--|\.|-f|--force)(?:\ |$)
         | stash\ clear | branch\ (?:\S+\ )*?-D | filter-\w+
@@ -49,7 +50,8 @@ def _is_risky_command(command: str) -> bool:
     operands = [word.strip("'\"") for word in command.split()[1:] if not word.startswith("-")]
     if _FILE_REMOVAL.match(command):
         is_generated = [_GENERATED_PATH.search(operand) is not None for operand in operands]
-        if command.startswith("find"):  # one filter is enough, as in `find . -name '*.pyc' -delete`
+        # One generated path makes it safe, as in `find . -name '*.pyc' -delete`.
+        if command.startswith("find"):
             return not any(is_generated)
         return not (operands and all(is_generated))
     if _OTHER_RISKY_COMMAND.match(command):

@@ -1,8 +1,8 @@
 """Parse a shell line that the agent ran, without running anything.
 
-A line is made of simple commands, such as `cd web`, `npm test` and `tail` in `cd web && npm test |
-tail`. Each is either read-only (`cd`, `tail`) or working (`npm test`). The hooks learn only from
-the working ones.
+A line is made of simple commands: `cd web && npm test | tail` has three. Each is either read-only
+(`cd`, `tail`) or "working", which here means any other command (`npm test`). The hooks learn only
+from working commands.
 """
 
 import re
@@ -24,7 +24,7 @@ _TOKEN = re.compile(
 # A redirection that writes a lasting file: `> notes.txt`, but not `2>&1` or `> /dev/null`.
 _FILE_REDIRECT = re.compile(r"[\d&]?>>?+\s*+(?!&|/dev/|/tmp/|(?i:nul)$)")
 _HEREDOC_REDIRECT = re.compile(r"<<(?!<)")
-# What can stand before the program that really runs, such as `CI=1 sudo uv run` before `pytest`.
+# Prefixes before the program that really runs, such as `CI=1 sudo uv run` before `pytest`.
 _WRAPPERS = re.compile(
     r"""(?:(?:
         \w+=\S* | sudo | env | time | nice | nohup | exec | xargs(?:\ -\S+)* | timeout\ \S+
@@ -70,24 +70,25 @@ _VERSIONED_PROGRAM = re.compile(r"^(python|pip)[\d.]+$")  # "python3.12"
 class Command(NamedTuple):
     """A shell line that has at least one working command."""
 
-    text: str  # up to the end of its last working command, so without a closing `2>&1 | tail`
-    tasks: list[str]  # each working command, bare: `uv run pytest -x tests/` is "pytest tests"
+    text: str  # the line up to its last working command, without a final `2>&1 | tail`
+    # The working commands, simplified: `uv run pytest -x tests/` gives "pytest tests".
+    tasks: list[str]
     hides_status: bool  # the exit code is that of a later command, as in `pytest | tail`
     is_background: bool
     only_checks: bool  # it only runs tests, linters or the like, and so can't be a fix
-    is_inline_script: bool  # as `python <<EOF`: two such lines look alike but run different code
+    is_inline_script: bool  # such as `python <<EOF`, which can run different code each time
 
 
 class _SimpleCommand(NamedTuple):
     text: str  # from the program's name on, without redirections
     writes_file: bool
-    has_heredoc: bool  # its own, or one piped to it
+    has_heredoc: bool  # it has a here-document, or one is piped into it
     end: int  # its end offset in the line
     separator: str  # what follows it, such as "&&" or "|"
 
 
 def parse_command(line: str) -> Command | None:
-    """None if the whole line is read-only, as `ls && git status` is."""
+    """Parse a shell line. Returns None if all of it is read-only, as `ls && git status` is."""
     line = _HEREDOC.sub(r"\1", line[:_MAX_LINE_CHARS]).replace("\\\n", " ").strip()
     commands = _split_commands(line)
     working = [command for command in commands if _is_working(command)]

@@ -13,7 +13,7 @@ from ecphora.errors import InputError
 from ecphora.importers.dates import DateParser
 from ecphora.importers.items import Item, Note, Skipped
 
-# The types of content block that hold a message's own words. None is a block without a type.
+# The types of content block that contain a message's text. None stands for a block with no type.
 _TEXT_BLOCK_TYPES = (
     None,
     "text",
@@ -34,7 +34,7 @@ _INJECTED_TAG = re.compile(
     r"|[a-z-]+-hook)>.*?(?:</\1>|\Z)",
     re.DOTALL,
 )
-# The types of line in a Claude Code transcript that hold the client's own records, not a message.
+# The types of line in a Claude Code transcript that are metadata, not messages.
 _METADATA_LINE_TYPES = ("summary", "file-history-snapshot", "queue-operation")
 # A transcript line with one of these flags was written by the client or by a subagent.
 _GENERATED_LINE_FLAGS = ("isMeta", "isCompactSummary", "isSidechain", "isApiErrorMessage")
@@ -60,7 +60,7 @@ def message_text(content: object) -> str:
 
 
 def skip_malformed(place: str, error: Exception) -> Skipped:
-    """The report for a value whose reading raised one of `SHAPE_ERRORS`."""
+    """Turn one of `SHAPE_ERRORS` into a `Skipped` item. `place` says where the bad value is."""
     if isinstance(error, InputError):
         return Skipped(place, str(error))
     if isinstance(error, KeyError):
@@ -69,7 +69,10 @@ def skip_malformed(place: str, error: Exception) -> Skipped:
 
 
 def read_chatgpt(conversation: dict[str, Any], place: str, dates: DateParser) -> Iterator[Item]:
-    """The messages of one conversation in a ChatGPT export. `place` names it in skip reports."""
+    """Yield the messages of one conversation in a ChatGPT export.
+
+    `place` is the conversation's location for error reports, such as "chats.json, item 3".
+    """
     messages = _current_branch(conversation)
     first_node_id = next(iter(messages))
     conversation_id = conversation.get("conversation_id") or conversation.get("id") or first_node_id
@@ -147,7 +150,7 @@ def read_claude(conversation: dict[str, Any], place: str, dates: DateParser) -> 
 
 
 def _as_turn(note: Note, conversation_title: object) -> Note:
-    """Make a note a turn of the conversation that its `source` names."""
+    """Mark a note as a conversation turn: its episode is its `source`, the conversation's id."""
     note["episode"] = note["source"]
     note.setdefault("voice", None)  # None lets the brain infer the voice from the speaker
     if conversation_title:

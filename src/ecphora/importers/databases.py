@@ -68,7 +68,7 @@ def read_database(address: str) -> Iterator[Item]:
     if url.get_backend_name() == "sqlite":  # connecting would create a file that is missing
         yield from read_sqlite(Path(url.database or "").resolve())
         return
-    # Memories keep the URL as their source, so its user, password, driver and options are left out.
+    # The URL is stored as each memory's source, so drop its user, password, driver and options.
     source = str(
         sqlalchemy.URL.create(
             url.get_backend_name(), host=url.host, port=url.port, database=url.database

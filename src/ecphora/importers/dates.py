@@ -30,7 +30,7 @@ _ZONE_OFFSET_HOURS = {
     **{"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
 }
 
-# A bare number's size tells what it counts.
+# A bare number's magnitude shows whether it is a spreadsheet date, a Unix time or YYYYMMDDhhmmss.
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 _SPREADSHEET_DAYS = range(10_000, 80_000)  # days since that epoch: 1927 to 2119
 _MIN_UNIX_SECONDS = 1e8  # 1973
@@ -45,7 +45,7 @@ class AmbiguousDateError(InputError):
 
 
 class DateParser:
-    """Parses the dates of one file, whose other dates may show whether the day comes first."""
+    """Parses one file's dates. An ambiguous date is read in the same order as the file's others."""
 
     def __init__(self, file: File) -> None:
         self._file = file
@@ -53,7 +53,7 @@ class DateParser:
     def parse(self, value: object) -> datetime | None:
         """The time that a cell or field gives; None if it is empty, an InputError if invalid.
 
-        A time with no zone stays naive, and the brain reads it in its own zone.
+        A time with no zone stays naive, and the brain interprets it in the brain's time zone.
         """
         if isinstance(value, datetime):
             return value
@@ -124,9 +124,11 @@ def _parse_with_dateutil(text: str, is_day_first: bool) -> datetime:
     from dateutil.parser import parse
 
     text = _EAST_ASIAN_DATE.sub(r"\1-\2-\3 ", text[:100])
-    # dateutil follows POSIX, where "GMT+2" is two hours behind. People mean ahead, as "+2" does.
+    # Reduce "GMT+2" to "+2". People mean two hours ahead of UTC, but dateutil follows POSIX and
+    # would read it as two hours behind.
     text = _ZONE_NAME_BESIDE_OFFSET.sub("", text)
-    # dateutil takes a missing year from `default`, so two different defaults reveal a missing one.
+    # dateutil fills in a missing year from `default`. So parse with two different defaults: if the
+    # results differ, the text has no year.
     first_result, second_result = (
         parse(text, default=datetime(year, 1, 1), dayfirst=is_day_first, tzinfos=_offset_seconds)
         for year in (2000, 2004)

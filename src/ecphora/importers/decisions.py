@@ -30,11 +30,11 @@ class DecisionRecords:
     """Collects the decision records of one file, which may have several under their own titles."""
 
     def __init__(self) -> None:
-        # The headings above a record -> "reason", "decision" or "result" -> its passages' keys.
+        # Maps the headings above a record, and then a part such as "reason", to the passages' keys.
         self._records: dict[tuple[str, ...], dict[str, list[str]]] = {}
 
     def add_passage(self, headings: tuple[str, ...], key: str) -> None:
-        """Note the passage with this `key`, if its `headings` (outermost first) name a part."""
+        """Record a passage's `key`, if one of its `headings` (outermost first) names a part."""
         parts = [_part_named_by(heading) for heading in headings]
         named_parts = [(depth, part) for depth, part in enumerate(parts) if part]
         if not named_parts:

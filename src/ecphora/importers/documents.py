@@ -122,10 +122,10 @@ def _last_iso_date(text: str) -> datetime | None:
 
 
 def _stable_name(passage: Passage) -> str:
-    """A name for a passage's key, which stays the same when the rest of the file is edited.
+    """The part of a passage's key after the "#". Edits elsewhere in the file don't change it.
 
-    It is the headings below the outermost one, which is usually the file's title. A passage under
-    no heading is named by a hash of its text.
+    It joins the passage's headings, except the outermost, which is usually the file's title. For a
+    passage under no heading, it is a hash of the text.
     """
     if passage.headings:
         headings = passage.headings[1:] or passage.headings

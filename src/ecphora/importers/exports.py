@@ -26,7 +26,7 @@ def read_export(file: File) -> Iterator[Item]:
 
 
 def _json_lines(file: File) -> Iterator[str]:
-    """Each record as one line of JSON. Any damage raises, since no export is loaded in part."""
+    """Yield each record as a line of JSON. Raise at any damage, to prevent a partial load."""
     try:
         for parsed in read_values(file):
             if isinstance(parsed, Skipped):

@@ -11,7 +11,7 @@ from typing import Any
 from ecphora.importers.dates import DateParser
 from ecphora.importers.items import Note
 
-# For each role, the normalized field names that have it. If a record has several, the first wins.
+# The usual field names for each role, normalized. If a record has several, the first listed wins.
 _NAMES_BY_ROLE = {
     role: names.split()
     for role, names in {
@@ -42,7 +42,7 @@ def normalize_name(name: str) -> str:
 
 @lru_cache(maxsize=256)
 def fields_by_role(names: tuple[str, ...], text_field: str | None = None) -> dict[str, str]:
-    """The field, among `names`, for each role that has one: {"who": "Author", "text": "Body"}.
+    """Map each role to the field in `names` that plays it: {"who": "Author", "text": "Body"}.
 
     `text_field` is the user's choice of the field that holds the text.
     """

@@ -89,8 +89,8 @@ class File:
 def _refuse_damaged_utf8(data: bytes) -> None:
     """Raise if most of the non-ASCII characters in `data` are valid UTF-8.
 
-    One line pasted from a Windows file is enough for a UTF-8 file to be detected as a code page,
-    and reading it so would garble every other accent in the file.
+    Such a file is UTF-8 with a few bad bytes, perhaps from one pasted line. It gets detected as a
+    Windows code page, and reading it as one would garble all its valid accented letters.
     """
     non_ascii = [char for char in data.decode("utf-8", "replace") if not char.isascii()]
     if non_ascii.count("\ufffd") <= len(non_ascii) / 2:

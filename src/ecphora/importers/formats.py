@@ -44,8 +44,8 @@ _BINARY_SEARCH_CHARS = 1000
 def reader_for(file: File, *, is_named_by_user: bool) -> Reader:
     """The function that turns this file into items.
 
-    An Ecphora export can add pins and goals, which steer an agent. So it is loaded only if the user
-    named that very file, and not if it merely lies in an imported folder or archive.
+    An Ecphora export can add pinned memories and goals, which steer an agent. So it is loaded only
+    if the user gave its own path, and not if it is found in an imported folder or archive.
     """
     if not is_export(file.head):
         return READERS[file.options.format or _detect_format(file)]

@@ -117,7 +117,7 @@ def _list_paths(paths: list[str]) -> str:
 
 
 def _split_at_nuls(lines: Iterator[str]) -> Iterator[str]:
-    """Like splitting the joined lines at each NUL, but streaming. No commit message holds a NUL."""
+    """Split a stream of lines at each NUL. This is safe, since no commit message contains a NUL."""
     unfinished_field: list[str] = []
     for line in lines:
         *field_ends, rest = line.split("\0")

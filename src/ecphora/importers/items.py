@@ -1,4 +1,4 @@
-"""The items that readers yield and `writer.py` stores. They are plain data, with no brain."""
+"""The items that readers yield and `writer.py` stores. They are plain data."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -21,7 +21,7 @@ class Note(TypedDict):
     tags: NotRequired[list[str]]
     data: NotRequired[dict[str, object]]
     replaces: NotRequired[str]
-    # Whose words these are. Left out, it is "document". With None, the brain infers it from `who`.
+    # Whose words these are. The default is "document". None lets the brain infer it from `who`.
     voice: NotRequired[Voice | None]
     repeat: NotRequired[int]  # how many identical turns came before this one; see repeats.py
 
@@ -49,9 +49,10 @@ class Relation:
 
 @dataclass(frozen=True)
 class SectionsStart:
-    """The notes from here to `SectionsEnd` are all the sections or tables that `source` has.
+    """Starts a complete list of the sections or tables in `source`, which `SectionsEnd` ends.
 
-    Each has a key. A key that an earlier import stored and that is missing here has been deleted.
+    Each note in the list has a key. If an earlier import stored a key that the list lacks, that
+    section has been deleted from the source.
     """
 
     source: str

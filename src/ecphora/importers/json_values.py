@@ -1,4 +1,4 @@
-"""Stream the elements of a JSON list, or the lines of JSON Lines, with one value in memory."""
+"""Stream the elements of a JSON list, or the lines of JSON Lines, one value at a time."""
 
 import json
 import re
@@ -35,7 +35,7 @@ class ParsedValue(NamedTuple):
 
 
 def read_values(file: File) -> Iterator[ParsedValue | Skipped]:
-    """Each top-level value in the file; of a top-level list, each element."""
+    """Yield each top-level value in the file. For a top-level list, yield its elements instead."""
     with file.text() as stream:
         if is_json_lines(file.head):
             yield from _read_lines(stream, file.name)

@@ -54,8 +54,9 @@ class _MessageFinder:
     The methods yield None for a value that they recognize but leave out on purpose, such as a tool
     call. Only a value that yields nothing at all is reported as skipped.
 
-    Their argument `place` names the value in skip reports. `defaults` holds what the value inherits
-    from the objects around it, such as a conversation's id and date.
+    `place` is the value's location for error reports, such as "log.jsonl, line 3". `defaults` has
+    the fields that the value inherits from the objects around it, such as a conversation's id and
+    date.
     """
 
     def __init__(self, file: File) -> None:

@@ -15,10 +15,10 @@ from ecphora.language.words import terms
 
 # The `data` of the memory that says that a section was deleted from its file.
 _REMOVAL_NOTICE_DATA = {"removed": True}
-# A new section counts as a deleted one under a new heading if the Jaccard similarity of their
+# A new section is treated as a renamed version of a deleted one if the Jaccard similarity of their
 # words is at least this. Hand-set; tests/importers/test_documents.py covers a renamed section.
 _MIN_RENAME_SIMILARITY = 0.4
-# With more pairs of a deleted and a new section than this, looking for renames is too slow.
+# Renames are not looked for if deleted sections times new sections exceeds this: it is too slow.
 _MAX_COMPARED_PAIRS = 250_000
 
 
@@ -28,7 +28,7 @@ class SectionComparer:
     def __init__(self, brain: Brain, source: str) -> None:
         self._brain = brain
         self._source = source
-        # The versions of each stored section that has not yet been met in the file, by key.
+        # By key, the versions of each stored section that `compare` has not been given yet.
         self._unmatched: dict[str, list[Memory]] = {}
         for memory in brain.memories(source=source, history=True, forgotten=True):
             if memory.key and memory.key.startswith(f"{source}#"):
@@ -46,8 +46,9 @@ class SectionComparer:
         versions = self._unmatched.pop(note["key"], [])
         current = _current_version(versions)
         for version in versions:
-            # If an import superseded this text, the file has gone back to it, so it is written
-            # again. If a user superseded it, writing it again would undo their correction.
+            # Skip a text that is already stored, unless an import superseded it: then the file has
+            # reverted, and the text is written again. If a user superseded the text, writing it
+            # again would undo their correction.
             if version.text == note["text"] and (
                 version.status != "superseded" or self._was_superseded_by_user(version, versions)
             ):
@@ -85,15 +86,16 @@ class SectionComparer:
         """Whether a user's correction superseded `version`, rather than an edit to the file."""
         current = _current_version(versions)
         if current is None:
-            # No memory with this key is current, so one from another source may have taken over.
+            # No version is current, so check if a memory from another source superseded the last.
             if version is not versions[-1]:
                 return False
             history = self._brain.history(version.id).versions
             return any(
                 memory.status == "current" and memory.source != self._source for memory in history
             )
-        # A correction names the memory that it corrects in `replaces`, and a changed section
-        # doesn't. Following `replaces` back therefore ends at the latest imported version.
+        # A user's correction sets `replaces` to the memory that it corrects. A version imported
+        # from an edited file doesn't. So following `replaces` back ends at the latest imported
+        # version.
         versions_by_id = {memory.id: memory for memory in versions}
         latest_imported = current
         while latest_imported.replaces in versions_by_id:

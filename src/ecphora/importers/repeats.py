@@ -18,7 +18,7 @@ class _TurnsAtOneTime(NamedTuple):
 
 
 def with_repeats_numbered(items: Iterable[Item]) -> Iterator[Item]:
-    """The same items, with each turn's `repeat` set: 0 at first, 1 for its first repeat, etc.
+    """Yield the items, with each turn's `repeat` set to the number of identical turns before it.
 
     Turns with different times are different memories anyway, so the count restarts whenever the
     time changes.

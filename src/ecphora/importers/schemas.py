@@ -42,8 +42,9 @@ def schema_items(source: str, tables: list[Table]) -> Iterator[Item]:
         data = _memory_data(table)
         yield Note(text=_describe_table(table), source=source, key=key, kind="fact", data=data)
     yield SectionsEnd()
-    # `path` should connect two tables through their foreign keys. A node that all tables shared
-    # would be a shortcut, so tables have no common parent, and a column is "Invoice.id", not "id".
+    # `Brain.path` should connect two tables through their foreign keys, and a node shared by all
+    # tables would be a shortcut. So tables get no common parent concept, and a column is named
+    # "Invoice.id", not "id".
     for table in tables:
         yield Concept(table.name, attributes={**_describe_columns(table)})
         yield from _links(_memory_data(table))

@@ -34,7 +34,7 @@ class _Heading(NamedTuple):
 
 
 def split_into_passages(lines: Iterable[str]) -> Iterator[Passage]:
-    """A section is one passage unless it is long. Before any heading, each paragraph is one."""
+    """Yield a passage per section, splitting long ones. Before any heading, yield paragraphs."""
     headings: list[_Heading] = []
     text = ""  # of the passage that is being built
     for block in _blocks(_without_comments(lines)):
@@ -58,7 +58,7 @@ def split_into_passages(lines: Iterable[str]) -> Iterator[Passage]:
 
 
 def _is_complete_passage(text: str, next_paragraph: str) -> bool:
-    """Whether `text`, which is under no heading, should be a passage without `next_paragraph`.
+    """Whether `text`, which is under no heading, stands alone or is joined to `next_paragraph`.
 
     Two cases are joined: a question and its short answer ("Which port?", "8080"), and a short label
     and what follows it ("Shopping list", "Eggs, milk").

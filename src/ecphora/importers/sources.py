@@ -33,7 +33,7 @@ from ecphora.language.grammar import word_set
 _IMPORTED_SUFFIXES = word_set(
     ".md .markdown .mdx .txt .text .rst .json .jsonl .ndjson .csv .tsv .sql .ddl .zip"
 )
-# Folders that tools generate. They are passed over like hidden folders.
+# Folders that tools generate. They are skipped like hidden folders.
 _GENERATED_FOLDERS = {"node_modules", "__pycache__", "__MACOSX", "site-packages"}
 # The files in a ChatGPT export that hold the user's ratings of replies.
 _CHATGPT_RATING_FILES = {"message_feedback.json", "model_comparisons.json"}
@@ -44,8 +44,9 @@ _SOURCE_CODE_SUFFIXES = word_set(
     ".py .js .jsx .ts .tsx .go .rs .java .kt .rb .php .c .cc .cpp .cs .swift .ex .dart"
 )
 _DOCUMENTATION_SUFFIXES = word_set(".md .markdown .mdx .rst .sql .ddl")
-# A ".txt" file is documentation only under a folder with one of these names, or if it is at the top
-# and has one itself: "docs/setup.txt" and "README.txt" are, and "requirements.txt" is not.
+# A ".txt" file counts as documentation if a folder in its path has one of these names, as in
+# "docs/setup.txt". A top-level file counts if its own name is one of these: "README.txt" does, and
+# "requirements.txt" doesn't.
 _DOCUMENTATION_NAMES = word_set("doc docs notes readme")
 _TEST_AND_VENDOR_FOLDERS = word_set(
     "test tests __tests__ testdata fixtures __fixtures__ samples vendor third_party"

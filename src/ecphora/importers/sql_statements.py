@@ -14,7 +14,7 @@ _TABLE_STATEMENT_START = re.compile(r"(?:CREATE|ALTER)\s+TABLE\b", re.IGNORECASE
 # In a PostgreSQL dump, "COPY ... FROM stdin;" is followed by rows of data, up to a line "\.".
 _COPY_FROM_STDIN = re.compile(r"COPY\b.*\bFROM\s+stdin", re.IGNORECASE | re.DOTALL)
 _END_OF_COPY_ROWS = "\\."
-_MAX_STATEMENT_TOKENS = 50_000  # of a longer statement, such as an INSERT, only the start is kept
+_MAX_STATEMENT_TOKENS = 50_000  # a longer statement, such as a big INSERT, is truncated
 
 
 class Statement(NamedTuple):

@@ -24,12 +24,12 @@ _SAMPLE_ROWS = 50  # examined to find the separator and the header
 _HEADER_SEARCH_ROWS = 10  # examined for known column names
 _MAX_COLUMN_NAME_CHARS = 100
 _MAX_CELL_CHARS = 8_000_000
-# What a file needs to count as a table if its extension doesn't say so. Hand-set; the ".txt" tables
-# in tests/importers/test_tables.py must pass.
+# A file without a ".csv" or ".tsv" extension must reach both of these to count as a table.
+# Hand-set; the ".txt" tables in tests/importers/test_tables.py must pass.
 _MIN_KNOWN_COLUMNS = 2
 _MIN_FITTING_ROW_SHARE = 0.8
-# Added as an extra line after the file. If a quote is never closed, the csv module silently reads
-# the rest of the file into one cell, which is then recognized by ending with this character.
+# Appended as an extra last line, to detect a quote that is never closed. The csv module then
+# silently reads the rest of the file into one cell, so that cell ends with this character.
 _END_SENTINEL = "\uffff"
 # ="007", which is how a CSV file stops Excel from reading 007 as the number 7.
 _EXCEL_TEXT_FORMULA = re.compile(r'^="(.*)"$')
@@ -74,9 +74,9 @@ def read_table(file: File) -> Iterator[Item]:
             raise InputError(f"no column is named {file.options.text_field!r}; it has {header}")
         lines_read = rows.line_num
         for cells in map(_clean_cells, rows):
-            place = f"{file.name}, line {lines_read + 1}"  # a row may span lines; name its first
+            place = f"{file.name}, line {lines_read + 1}"  # the first of the row's lines
             lines_read = rows.line_num
-            # Pass over a blank row, the end of a Markdown code block, and a repeated header.
+            # Skip blank rows, the sentinel, the end of a Markdown code block, and repeated headers.
             if cells in ([], [_END_SENTINEL], ["```"], header_cells):
                 continue
             try:

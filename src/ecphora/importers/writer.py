@@ -31,7 +31,7 @@ class ImportReport:
     """What an import has done so far."""
 
     read: int = 0  # messages, rows, sections, commits, tables and lines of exports
-    added: int = 0  # new memories, including those that state concepts; 0 until the import ends
+    added: int = 0  # new memories, including those made for concepts; 0 until the import ends
     superseded: int = 0
     concepts: int = 0
     links: int = 0
@@ -54,8 +54,8 @@ class Writer:
         self._report = ImportReport()
         self._batch: list[Note] = []
         self._batch_chars = 0
-        # For the source of the latest `SectionsStart`. It is kept after `SectionsEnd`, because the
-        # links between that source's sections come later and need their memories' ids.
+        # The comparer for the latest `SectionsStart`. It is kept after `SectionsEnd`, because the
+        # links between the sections come later and need the memory ids that it has collected.
         self._comparer: SectionComparer | None = None
 
     def write_all(self, items: Iterable[Item]) -> ImportReport:

@@ -30,7 +30,7 @@ LinkEnd = Annotated[str, "A name, or a memory's id."]
 def walk_as_tree(chains: Sequence[Chain], depth: int = 0) -> Iterator[tuple[int, Step]]:
     """Merge chains into a tree, and yield its steps depth first, each with its depth.
 
-    Chains that start with the same steps share them, so those steps are yielded once.
+    Steps that several chains start with are yielded only once.
     """
     chains_by_step: dict[tuple[str | None, str], list[Chain]] = {}
     for chain in chains:

@@ -1,4 +1,4 @@
-"""Operations that look back: over a brain's days and episodes, and over one memory's life."""
+"""Operations that list a brain's days and episodes, and one memory's versions and uses."""
 
 from typing import TYPE_CHECKING
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from ecphora import Brain
 
 
-# Limits and threshold of `warnings`.
+# For the `warnings` operation. An attempt with a reward below the minimum counts as a failure.
 _MAX_ATTEMPTS_SEARCHED = 500
 _MAX_WARNINGS = 20
 _MIN_SUCCESS_REWARD = 0.5

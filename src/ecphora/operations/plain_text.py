@@ -35,14 +35,14 @@ def escape_controls(text: str) -> str:
 
 def one_line(text: str, max_chars: int = _MAX_LINE_CHARS) -> str:
     """The text on one line, cut to `max_chars`, with unsafe characters escaped."""
-    max_read = 20 * max_chars  # allows for runs of white space, without reading all of a huge text
+    max_read = 20 * max_chars  # a huge text is cut first, with slack for white space that collapses
     line = " ".join(text[:max_read].split())
     is_cut = len(line) > max_chars or len(text) > max_read
     return escape_controls(f"{line[:max_chars].rstrip()}…" if is_cut else line)
 
 
 def count_text(number: int, singular: str, plural: str | None = None) -> str:
-    """Such as "1 memory" and "2,000 memories"."""
+    """Format a count with its noun, such as "1 memory" or "2,000 memories"."""
     noun = singular if number == 1 else plural or f"{singular}s"
     return f"{number:,} {noun}"
 
@@ -71,7 +71,7 @@ def speaker_and_source(memory: Memory) -> list[str]:
 
 
 def citation(memory: Memory) -> str:
-    """Such as "[2026-03-02, Alice, notes.md, id 3f9a1c0b5d7e2a48]"."""
+    """Format a memory's citation, such as "[2026-03-02, Alice, notes.md, id 3f9a1c0b5d7e2a48]"."""
     facts = [
         str(memory.at.date()),
         *speaker_and_source(memory),

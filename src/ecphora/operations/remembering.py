@@ -119,7 +119,7 @@ class Forgotten(Memory):
 
 
 def _superseded_versions(brain: "Brain", ids: Iterable[str]) -> list[str]:
-    """The ids of the memories' superseded versions, which removing them may make current again."""
+    """The ids of these memories' superseded versions, which a removal may make current again."""
     versions: list[Memory] = []
     for id in ids:
         with suppress(NotFoundError):  # an attempt has no versions

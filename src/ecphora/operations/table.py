@@ -49,7 +49,7 @@ class Operation:
     parameters: tuple[Parameter, ...]
     result: Any  # the type that `run` returns
     effect: Effect
-    whole_store: bool = False  # it reaches other brains, so it is not offered as an MCP tool
+    whole_store: bool = False  # it affects or lists other brains, so it is not an MCP tool
     reports_progress: bool = False  # `run` also takes `progress`, a function of (done, total)
     text: Callable[[Any], str]  # renders a result as compact plain text
     route_only: bool = False  # an HTTP route for programs, with no command or MCP tool

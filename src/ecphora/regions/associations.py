@@ -31,8 +31,9 @@ class AssociationCortex:
             source=key_for(concept1, _KEY_PREFIX),
             data=[to_data(concept2)],
         )
-        # Some pairs get only the memory. A link would turn 7 into "7" and "a  b" into "a b", which
-        # are different concepts here, and the brain refuses to link a concept to itself.
+        # Not every pair can be linked. A link would turn 7 into "7" and "a  b" into "a b", which
+        # this class treats as different concepts. The brain also refuses to link a concept to
+        # itself.
         if isinstance(concept1, str) and concept1 == _as_link_end(concept1):
             with suppress(InputError, NotFoundError):
                 self.brain.link(concept1, concept2)

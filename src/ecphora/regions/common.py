@@ -1,4 +1,4 @@
-"""What the regions share: how they take a brain, and how any value becomes a memory's key."""
+"""Helpers for the region classes: check their `brain` argument, and turn any value into a key."""
 
 import json
 import os

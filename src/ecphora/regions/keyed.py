@@ -1,4 +1,4 @@
-"""`Hippocampus` and `Amygdala`: values by key. Each is a memory, and so can also be recalled."""
+"""`Hippocampus` and `Amygdala`: key-value stores whose values are memories that recall can find."""
 
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -124,7 +124,7 @@ def _value_and_sentiment(memory: Memory) -> tuple[Any, Any]:
 
 
 def _number_as_text(value: Any) -> Any:
-    """7 as "7" and True as "1", as the SQLite TEXT columns of the original classes stored them."""
+    """Turn 7 into "7" and True into "1", as the TEXT columns of a legacy database did."""
     if isinstance(value, bool):
         return str(int(value))
     return str(value) if isinstance(value, int | float | str) else value

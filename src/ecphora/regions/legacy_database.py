@@ -50,7 +50,7 @@ def import_rows(
 
     `to_arguments` turns the columns of a row into the arguments of `Brain.remember`.
     """
-    buckets: dict[str, dict[str, Row]] = {}  # rows by digest, under the key of a working item
+    buckets: dict[str, dict[str, Row]] = {}  # working item's key -> digest -> row
     for row in rows:
         digest = sha256(repr(row).encode()).hexdigest()[:16]
         buckets.setdefault(f"rows of {table} {digest[0]}", {})[digest] = row

@@ -1,6 +1,6 @@
-"""Name, write and read the files in which `Cerebellum` keeps procedures.
+"""Read and write the files in which `Cerebellum` keeps procedures, and choose their file names.
 
-A file is an .npz archive from `python_values`, or a pickle if the caller allows that.
+A file is an .npz archive written by `ecphora.python_values`, or a pickle if the caller allows it.
 """
 
 import hashlib

@@ -41,7 +41,7 @@ class BrainPool:
         self._open_store = open_store
         self._max_open = checks.count(max_open, "number of open brains", 1, 1_000_000)
         self._sleep_after = checks.number(sleep_after, "idle time before sleep", 0, 1e9)
-        self._root: Brain | None = None  # holds the store's connections, which the others share
+        self._root: Brain | None = None  # opened first; the other brains share its connections
         self._open: OrderedDict[str, Brain] = OrderedDict()  # least recently used first
         self._active_calls: Counter[str] = Counter()  # calls in progress, by brain
         # The brains that may need sleep, each with the time of its last use.
@@ -56,7 +56,7 @@ class BrainPool:
         return self._root_brain().brains()
 
     def check(self) -> None:
-        """Raise a StoreError unless the store answers. The probe reads an empty brain."""
+        """Raise a StoreError unless the store responds. The test is one read of an empty brain."""
         with self.open_unpooled("ecphora health check") as brain:
             brain.get(key="probe")
 
@@ -66,7 +66,7 @@ class BrainPool:
 
     @contextmanager
     def use(self, name: str, *, writes: bool = False) -> Iterator[Brain]:
-        """Borrow a brain from the pool. With `writes`, it is later checked for sleep."""
+        """Borrow a brain from the pool. Set `writes` to have it consolidated later, when idle."""
         with self._lock:
             if name not in self._open:
                 self._open[name] = self.open_unpooled(name)
@@ -84,7 +84,7 @@ class BrainPool:
 
     @contextmanager
     def running(self, always: Sequence[str] = ()) -> Iterator[None]:
-        """While the block runs, sleep idle brains in the background. Afterwards, close all.
+        """Consolidate idle brains in the background during the block, then close every brain.
 
         The brains named in `always` are checked for sleep even if no call used them, since hooks
         write to them from other processes.

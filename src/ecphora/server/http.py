@@ -133,7 +133,7 @@ def check_address(host: str, tokens: TokenCheck) -> None:
 
 
 def listen(app: FastAPI, host: str, port: int, announce: Callable[[str], None]) -> None:
-    """Serve until interrupted. `announce` gets the URL once it is open. Port 0 picks a free one."""
+    """Serve until interrupted. `announce` is called with the URL. Port 0 picks a free port."""
     check_address(host, app.state.tokens)
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:

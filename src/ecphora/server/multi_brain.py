@@ -22,7 +22,7 @@ def recall_across(brains: Sequence["Brain"], **arguments: Any) -> dict[str, Reca
 
 
 def recalls_text(recalls: dict[str, Recall]) -> str:
-    """Render the recalls that know something. If none does, render the nearest one."""
+    """Render the recalls whose verdict is not "unknown", or else the first recall with hits."""
     with_hits = [(name, recall) for name, recall in recalls.items() if recall.hits]
     with_answer = [(name, recall) for name, recall in with_hits if recall.verdict != "unknown"]
     parts = [

@@ -95,7 +95,8 @@ def _add_events_route(router: APIRouter, service: Service, tokens: TokenCheck) -
 
     async def stream(request: Request, name: str) -> AsyncIterator[dict[str, str]]:
         try:
-            # Not from the pool, because closing the brain is what wakes the waiting thread.
+            # Open the brain outside the pool: it must be closed when the client leaves, because
+            # only that wakes the thread that is waiting for an event.
             with service.brains.open_unpooled(name) as brain:
                 events = await anyio.to_thread.run_sync(brain.watch, limiter=threads)
                 yield {"event": "ready", "data": "{}"}
@@ -121,7 +122,7 @@ def _add_events_route(router: APIRouter, service: Service, tokens: TokenCheck) -
 
 
 class _EventStream(Response):
-    """Only tells OpenAPI the media type of /events."""
+    """Exists only to give OpenAPI the media type of /events."""
 
     media_type = "text/event-stream"
 

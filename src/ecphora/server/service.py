@@ -15,8 +15,9 @@ from ecphora.server.training import train_within
 class Service:
     """Checks permissions and runs operations, for both MCP and HTTP.
 
-    `default_brains` are used when a call names no brain: a project's and the personal one, or just
-    one. `folders` are those whose files the `train` operation may read.
+    `default_brains` are used when a call names no brain. They are the project's brain and the
+    personal one, or else a single brain. `folders` are the folders that the `train` operation may
+    read from.
     """
 
     def __init__(
@@ -34,10 +35,10 @@ class Service:
         self.operations = {**OPERATIONS, "train": train_within(folders)}
 
     def default_brains_for(self, grant: Grant) -> list[str]:
-        """The server's default brains that a token covers, or else the first brain that it names.
+        """The default brains that the token allows, or else the first brain that the token lists.
 
-        If the token has only patterns that cover none of them, such as `team-*`, this gives the
-        server's first default, and the call is then refused.
+        A token may list only patterns, such as `team-*`, that match no default brain. Then the
+        server's first default is returned, and `authorize` refuses the call.
         """
         covered = [name for name in self.default_brains if grant.covers(name)]
         named = [name for name in grant.brains if not name.endswith("*")]

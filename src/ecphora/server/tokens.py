@@ -132,7 +132,7 @@ class OwnerToken:
         return FULL_ACCESS if secrets.compare_digest(_hash(token), _hash(self.text)) else None
 
 
-TokenCheck = Tokens | OwnerToken | None  # with None, no token is asked for
+TokenCheck = Tokens | OwnerToken | None  # None means that no token is required
 
 
 def _new_token() -> str:

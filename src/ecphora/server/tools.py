@@ -33,7 +33,7 @@ _MIN_BUDGET = 50
 # Rarely needed arguments, which the core tools accept but don't list. The tool list goes into every
 # prompt of the agent, so it is kept short.
 _UNLISTED_ARGUMENTS = {"context", "data", "episode", "now", "preview", "valence"}
-_ID_ARGUMENTS = ("id", "ids", "replaces", "first")  # these name existing memories
+_ID_ARGUMENTS = ("id", "ids", "replaces", "first")  # arguments that take a memory's id
 
 # The arguments that MCP adds to every operation's own.
 _PERSONAL = Parameter(
@@ -215,7 +215,7 @@ class Tools:
         brain_names: Sequence[str],
         grant: Grant,
     ) -> str:
-        """Reply from the first brain that doesn't raise NotFoundError, as for an unknown id."""
+        """Try each brain in turn, moving on after a NotFoundError, such as for an unknown id."""
         is_by_id = any(arguments.get(name) for name in _ID_ARGUMENTS)
         if operation.effect != "read" and not is_by_id:
             brain_names = brain_names[:1]  # something new goes to the first brain only

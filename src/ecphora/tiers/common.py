@@ -27,7 +27,8 @@ def use_or_open_brain(
     """The caller's `brain`; or if that is None, a new one, by default in memory.
 
     `settings` are the tier's arguments that are fields of `Settings`, such as the working capacity.
-    An open brain can't take them, so with one it is an error if any differs from its default.
+    They can't be applied to a brain that is already open, so if `brain` is given, a setting that
+    differs from its default is an error.
     """
     changed = {
         name: value for name, value in (settings or {}).items() if value != getattr(Settings, name)
@@ -53,12 +54,12 @@ def check_enum(enum: type[E], value: object, name: str) -> E:
 
 
 def check_limit(value: object, name: str = "limit") -> int:
-    """A number of results. Unlike `Brain.recall`, the tiers allow 0."""
+    """Validate a limit on the number of results. Unlike `Brain.recall`, the tiers allow 0."""
     return checks.count(value, name, 0)
 
 
 def as_text(content: Any) -> str:
-    """A text as it is, plain data as JSON, and anything else as `str` gives it."""
+    """Convert content to text: plain data becomes JSON, and anything else goes through `str`."""
     with suppress(TypeError, ValueError):
         if not isinstance(content, str):
             return json.dumps(content, ensure_ascii=False)
@@ -66,7 +67,7 @@ def as_text(content: Any) -> str:
 
 
 def encode_values(fields: Mapping[str, Any] | None, name: str) -> dict[str, Any]:
-    """An event's context or some attributes, with values such as tuples turned into plain JSON."""
+    """Make a mapping's values, such as tuples, storable as JSON. `name` is for error messages."""
     if not isinstance(fields, Mapping | None):
         raise InputError(f"The {name} must be a map, not {type(fields).__name__}.")
     return {key: to_storable(value) for key, value in (fields or {}).items()}

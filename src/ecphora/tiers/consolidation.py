@@ -138,8 +138,9 @@ class ConsolidationPipeline:
             if event_id := self._move_to_episodic(item.key, item.importance):
                 moved_ids.add(event_id)
         self._link_important_events(moved_ids, limit)
-        # `Brain.sleep` copies every important working item into a memory. The items that didn't
-        # fit in this batch would be stored twice, once they move too, so the sleep waits for them.
+        # `Brain.sleep` copies every important working item into a memory. An item that didn't fit
+        # in this batch would then be stored a second time when it moves. So sleep only if all of
+        # them fit.
         if len(important_items) <= room:
             self.episodic_memory.brain.sleep()
         self._queue.add_to_total("complete", len(moved_ids))
@@ -163,7 +164,7 @@ class ConsolidationPipeline:
         return moved_ids
 
     def _link_important_events(self, moved_ids: set[str], limit: int) -> None:
-        """Give important events a concept, adding their ids to `moved_ids` until it is full."""
+        """Link important events to concepts, and add their ids to `moved_ids`, up to `limit`."""
         brain = self.episodic_memory.brain
         for event in events.most_important_first(events.oldest_first(brain)):
             is_important = events.importance_of(event) >= self.consolidation_threshold

@@ -1,4 +1,4 @@
-"""Apply `EpisodicMemory.decay_rate`: how fast events fade, and so which go when the tier is full.
+"""Apply `EpisodicMemory.decay_rate`, which sets how fast events fade and which are evicted first.
 
 The brain has one forgetting curve, which gives each memory a `strength` from 1 down towards 0. The
 tier raises that to the power `decay_rate / 0.1`. So the default rate of 0.1 is the brain's own
@@ -25,7 +25,7 @@ def strength_of(event: Memory, decay_rate: float) -> float:
 
 
 def rerank(hits: list[Hit], decay_rate: float) -> list[Hit]:
-    """Recall's hits, best first, with the strength at this decay rate in place of the brain's.
+    """Re-score and sort recall's hits, using each event's strength at this decay rate.
 
     A hit's score is the sum of its votes. Only the vote named "strength" is rescaled.
     """

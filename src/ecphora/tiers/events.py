@@ -26,8 +26,8 @@ def remember_event(
     exact_context = encode_values(context, "context")
     checks.json_data(exact_context, "context")
     text_context = _as_short_texts(context or {})
-    # A memory's context holds only short texts. If that loses anything, as with {"people": 3}, the
-    # exact context is kept in the memory's data too.
+    # A memory's context can store only short strings. If converting to those changes anything, as
+    # with {"people": 3}, the exact context is also kept in the memory's data.
     data = None if text_context == exact_context else {"context": exact_context}
     event = brain.remember(
         content, kind=EVENT, tags=[TIER_TAG], context=text_context, data=data, **arguments

@@ -6,8 +6,9 @@ less the lost levels, of which there are two sorts:
 - one for each full 30 days since the skill was last practised;
 - those that were lost before that practice and are not yet regained. Each success regains one.
 
-A practice resets the time since the last practice, so the second sort has to be stored. It is one
-number among the skill's attributes: the count of successes at which nothing is lost any more.
+A practice resets the idle time, so the second sort can't be computed later and has to be stored.
+The skill's `RECOVERY_ATTRIBUTE` is the total number of successes at which all those levels are
+regained.
 """
 
 from datetime import datetime, timedelta
@@ -33,8 +34,8 @@ def decayed_level(skill: Skill, now: datetime) -> int:
 def levels_still_lost(before: Skill, after: Skill, now: datetime, *, may_rise: bool) -> int:
     """How far below its earned level a skill is after a practice.
 
-    `before` and `after` are the skill on either side of the practice. `may_rise` is false if a
-    prerequisite holds the skill back, in which case it stays at the level that it had.
+    `before` and `after` are the skill just before and just after the practice. `may_rise` is false
+    if a prerequisite is below Competent, in which case the skill keeps its previous level.
     """
     level_before = decayed_level(before, now)
     if not may_rise:

@@ -21,8 +21,8 @@ class ItemRef(NamedTuple):
 
 Scores = dict[ItemRef, float]  # each from 0 to 1
 
-# An associated item scores 1, less this for each link on the way to it. The `hierarchical-memory`
-# package uses the same figure.
+# An associated item scores 1, minus this for each link between it and the cue. The
+# `hierarchical-memory` package uses the same figure.
 _PENALTY_PER_LINK = 0.2
 
 
@@ -59,8 +59,8 @@ def match_semantic(brain: Brain, query: str, limit: int) -> Scores:
 def match_associated(brain: Brain, concepts_brain: Brain, cue: str, depth: int) -> Scores:
     """The memories and concepts within `depth` links of a cue, in the graph of `brain`.
 
-    A name in the graph counts if it is a concept in `concepts_brain`. That is the same brain,
-    unless the tiers were made separately.
+    A node that is a name is included only if `concepts_brain` has a concept with that name.
+    `concepts_brain` is the same as `brain`, unless the tiers were made separately.
     """
     if is_blank(cue):
         return {}
@@ -88,7 +88,7 @@ def merge_scores(first: Scores, second: Scores) -> Scores:
 
 
 def _is_searchable(memory: Memory) -> bool:
-    """A superseded event still happened. Of any other memory, only the current version counts."""
+    """True for a current memory, and also for a superseded event, since that still happened."""
     return memory.status != "forgotten" if memory.kind == EVENT else memory.status == "current"
 
 

@@ -88,7 +88,7 @@ class AgentPack:
         return self._open_brains[name]
 
     def _member_names(self) -> list[str]:
-        """Only a member can read a pack, so each known agent is asked until one is a member."""
+        """The pack's members. Only a member can read a pack, so try each known agent in turn."""
         for name in self._known_agents:
             for pack in self._open_brain(name).packs.all():
                 if pack.name == self.pack_id:

@@ -1,4 +1,4 @@
-"""The procedural tier: `brain.skills`.
+"""The procedural tier, which wraps `brain.skills`.
 
 `ecphora.Skill` is a skill as the brain gives it. `Skill` here is the tier's own result class.
 """
@@ -16,10 +16,10 @@ from ecphora.errors import InputError
 from ecphora.tiers.common import check_limit, decode_values, encode_values, use_or_open_brain
 from ecphora.tiers.mastery_decay import RECOVERY_ATTRIBUTE, decayed_level, levels_still_lost
 
-# The tier keeps some state of its own among a skill's attributes, and hides it from the user.
-# The boost from a partner skill is under a name such as "synergy with testing".
+# The tier stores some of its own state in a skill's attributes, and hides those from the user.
+# The boost from a partner skill is in an attribute such as "synergy with testing".
 _SYNERGY_PREFIX = "synergy with "
-# The full list of prerequisites, if some of them were not skills when the skill was added.
+# The attribute that lists all prerequisites. It is set only if some did not exist as skills yet.
 _ALL_PREREQUISITES = "prerequisites named"
 _HIDDEN_ATTRIBUTE_PREFIXES = (_SYNERGY_PREFIX, _ALL_PREREQUISITES, RECOVERY_ATTRIBUTE)
 
@@ -116,8 +116,9 @@ class ProceduralMemory:
             return False
         folded_name = checks.label(name, "skill's name").casefold()
         all_prerequisites = checks.labels(prerequisites, "prerequisites")
-        # The brain would hold the skill back for a prerequisite that doesn't exist, so it is told
-        # only of those that do. The skill's own name is passed on for the brain to refuse.
+        # A prerequisite that doesn't exist would stop the skill from rising, so the brain is given
+        # only those that exist. A skill that requires itself is passed on, so that the brain raises
+        # an error.
         enforced = tuple(
             prerequisite
             for prerequisite in all_prerequisites

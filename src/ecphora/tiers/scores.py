@@ -1,4 +1,4 @@
-"""Search with scores from 0 to 1, which the tiers promise, and with unrelated results left out.
+"""Search a brain, with scores from 0 to 1 as the tiers' API requires, and drop unrelated results.
 
 `Brain.recall` ranks well, but its scores have no fixed range. `Brain.fit` gives any text a score
 from 0 to 1. So the order comes from recall, and the scale and the cut-off come from fit.

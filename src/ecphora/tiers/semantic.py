@@ -1,4 +1,4 @@
-"""The semantic tier: `brain.concepts`."""
+"""The semantic tier, which wraps `brain.concepts`."""
 
 from collections.abc import Mapping
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""Sharing between agents: `brain.packs`."""
+"""Share memories between agents. This wraps `brain.packs`."""
 
 from collections import Counter
 from collections.abc import Iterable

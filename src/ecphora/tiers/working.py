@@ -1,4 +1,4 @@
-"""The working tier: `brain.working`."""
+"""The working tier, which wraps `brain.working`."""
 
 from typing import Any
 

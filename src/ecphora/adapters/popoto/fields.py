@@ -1,10 +1,10 @@
-"""Popoto fields that weigh, fade and replay rows by the same rules as a brain's memories.
+"""Popoto fields that give rows a salience, a strength and a replay priority, as memories have.
 
 Popoto is an ORM for Redis, and a row is one instance of a Popoto model. Each field here takes the
 names of the model's other fields that it reads, as in `SalienceField(valence="feeling")`.
 
-Popoto saves a row whole, so saving a stale copy overwrites newer values. State that changes between
-saves (a row's strength, the replay queue) is therefore kept under Redis keys of its own.
+Popoto saves all of a row's fields at once, so saving a stale copy overwrites newer values. State
+that changes between saves (a row's strength, the replay queue) therefore has separate Redis keys.
 
 The class methods (`pre_save_validate`, `on_save` and so on) are hooks that Popoto calls.
 """
@@ -132,7 +132,7 @@ class StrengthField(popoto.Field):  # type: ignore[misc]
             moved_state = popoto.get_redis().get(field._state_key(row, row._redis_key))
         stability = first_stability(_read_input(row, field._salience_name) or 0.0)
         initial_state = str(_Strength(stability, _timestamp(None)))
-        writer.set(key, moved_state or initial_state, nx=True)  # nx: a later save resets nothing
+        writer.set(key, moved_state or initial_state, nx=True)  # nx: only the first save sets it
         # The state expires when the row does.
         if row._ttl is not None:
             writer.expire(key, row._ttl)

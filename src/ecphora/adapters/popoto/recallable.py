@@ -17,7 +17,7 @@ from ecphora.errors import InputError
 _SYNC_BATCH_ROWS = 200
 
 RememberArguments = dict[str, Any]
-# By a row's key, what to remember for the row; None if it is deleted or has no text.
+# Maps a row's key to its `remember` arguments, or to None if the row is deleted or has no text.
 RowMemories = dict[str, RememberArguments | None]
 
 
@@ -100,7 +100,7 @@ class RecallableMixin:
 
     def _change_and_sync(self, pipeline: Any, change: Callable[[], Any]) -> Any:
         """Run a save or a delete, mark the row as pending, and sync unless there is a pipeline."""
-        # Two keys if a key field was edited: the row's new key, and the one it was saved under.
+        # If a key field was edited, the row has two keys: the new one and the last saved one.
         keys = {self.db_key.redis_key, self._redis_key or self.db_key.redis_key}
         client = popoto.get_redis()
         if pipeline is None:
