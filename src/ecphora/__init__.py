@@ -1,7 +1,7 @@
 """Ecphora: long-term memory for AI agents.
 
-This package and each feature's list their names in `__init__.pyi`, and import each at its first
-use. A hook starts a new process for every prompt, and must not wait for what it doesn't need.
+This package and its subpackages list their names in `__init__.pyi`, and import a name only when it
+is first used. A hook starts a new process for every prompt, so needless imports would delay it.
 """
 
 import lazy_loader

@@ -1,4 +1,4 @@
-"""`AsyncBrain`: each verb of `Brain`, run in a worker thread."""
+"""`AsyncBrain`: each method of `Brain`, run in a worker thread."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
@@ -42,7 +42,7 @@ def _opening(opener: Callable[P, Brain]) -> Callable[Concatenate["AsyncBrain", P
 
 
 class _Part:
-    """A part of the brain, such as `working`, whose methods are to be awaited."""
+    """Wraps a part of the brain, such as `brain.working`, so that its methods can be awaited."""
 
     def __init__(self, part: object) -> None:
         self._part = part

@@ -30,7 +30,7 @@ def text(value: object, name: str = "text", max_chars: int = settings.MAX_TEXT_C
 
 
 def cue(value: object, name: str = "cue") -> str:
-    """Text to search by. It is never stored, so invalid Unicode becomes "?" and is no error."""
+    """Text to search by. It is never stored, so invalid Unicode is just replaced by "?"."""
     string = _string(value, name, settings.MAX_CUE_CHARS)
     if not string.strip():
         raise InputError(f"The {name} is empty: give some words.")
@@ -123,12 +123,12 @@ def flag(value: object, name: str) -> bool:
 
 
 def moment(value: object, name: str, zone: tzinfo) -> datetime:
-    """A time in UTC, from a datetime, a date or ISO text. One with no zone is read in `zone`."""
+    """Convert a datetime, a date or ISO text to UTC. A value with no time zone is in `zone`."""
     return local_moment(value, name, zone)[0]
 
 
 def local_moment(value: object, name: str, zone: tzinfo) -> tuple[datetime, int]:
-    """What `moment` gives, and the UTC offset in seconds that the value had: 3600 for +01:00."""
+    """The time in UTC, and the value's original UTC offset in seconds: 3600 for +01:00."""
     original = value
     try:
         if isinstance(value, str):

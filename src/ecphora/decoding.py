@@ -10,8 +10,8 @@ MAX_EXAMINED_BYTES = 1 << 18
 # decoding and encoding again gives back the same bytes.
 ROUND_TRIP_ENCODINGS = ("ascii", "utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
 
-# cp1252 is the only code page for Latin letters here. Given its neighbours too, chardet reads
-# short Western texts wrongly: "£5" as the Polish "Ł5", and "naïve" as the Latvian "naļve".
+# cp1252 is the only code page for Latin letters here. If cp1250 and cp1257 are allowed too,
+# chardet misreads short texts: "£5" as the Polish "Ł5", and "naïve" as the Latvian "naļve".
 _COMMON_ENCODINGS = (
     *ROUND_TRIP_ENCODINGS,
     *("utf-8-sig", "utf-16", "utf-32"),  # these remove a byte-order mark
@@ -19,7 +19,7 @@ _COMMON_ENCODINGS = (
     *("cp1251", "koi8-r"),  # Cyrillic
     *("cp1253", "cp1255", "cp1256", "cp874"),  # Greek, Hebrew, Arabic, Thai
     *("cp932", "euc_jis_2004"),  # Japanese: the supersets of Shift-JIS and EUC-JP
-    *("gb18030", "big5hkscs", "cp949"),  # Chinese and Korean: those of GBK, Big5 and EUC-KR
+    *("gb18030", "big5hkscs", "cp949"),  # Chinese, Korean: supersets of GBK, Big5 and EUC-KR
 )
 
 
@@ -38,5 +38,5 @@ def detect_encoding(data: bytes, candidates: Sequence[str] = _COMMON_ENCODINGS) 
         compat_names=False,
     )["encoding"]
     # chardet names no encoding for text with many control characters, such as a coloured log.
-    # ASCII is a subset of UTF-8, which may follow after the bytes that were examined.
+    # "ascii" becomes UTF-8 too, since other characters may come after the bytes that were examined.
     return "utf-8" if encoding in (None, "ascii") else encoding

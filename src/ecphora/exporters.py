@@ -67,10 +67,10 @@ def write_neo4j(graph: Graph, folder: str | os.PathLike[str]) -> None:
 
 
 def _exported_ids(graph: Graph) -> dict[str, str]:
-    """The id to write for each node, by its id in the graph.
+    """Map each node's id in the graph to the id that is written to the file.
 
-    A memory or a time keeps its id. Any other node's id, such as a person's name, can hold any
-    character, so it is replaced by a number: "n0", "n1", etc.
+    A node of kind "memory" or "time" keeps its id. Any other id, such as a person's name, can
+    contain any character, so it is replaced by a number: "n0", "n1", etc.
     """
     return {
         node.id: node.id if node.kind in ("memory", "time") else f"n{index}"
@@ -101,7 +101,7 @@ def _data_elements(**values: object) -> str:
 def _csv_cell(text: str) -> str:
     """Text on one line, since by default Neo4j rejects a line break in a field.
 
-    A quote is put before text such as "=1+2", which a spreadsheet would run as a formula.
+    An apostrophe is put before text such as "=1+2", which a spreadsheet would run as a formula.
     """
     line = " ".join(text.replace("\x00", " ").split())
     return f"'{line}" if line.startswith(("=", "+", "-", "@")) else line

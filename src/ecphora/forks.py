@@ -76,7 +76,7 @@ no_fork = _ForkBarrier()
 """`with no_fork:` marks work that a child must not inherit half done. Blocks can be nested.
 
 Inside a block, don't call a user's function, and don't wait for another thread that may need to
-enter a block. A pending fork would hold that thread back while it waits for you: a deadlock.
+enter a block. That can deadlock: a pending fork blocks the other thread, and waits for this one.
 """
 
 

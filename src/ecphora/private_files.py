@@ -35,7 +35,7 @@ def private_file(path: Path, *, overwrite: bool = True) -> Iterator[BinaryIO]:
 
 
 def _create_unless_exists(temporary: Path, path: Path) -> None:
-    """A hard link is used because it fails if `path` exists, where a rename would overwrite it."""
+    """Use a hard link, which fails if `path` exists. A rename would overwrite the file."""
     try:
         path.hardlink_to(temporary)
     except OSError:  # `path` exists, or the file system has no hard links

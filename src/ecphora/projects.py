@@ -1,4 +1,4 @@
-"""Which brain a folder belongs to: its git repository's, or else the personal one.
+"""Choose the brain for a folder: the brain of its git repository, or else the personal brain.
 
 A hook needs the answer on every event, so this reads the files in `.git` instead of running git.
 """
@@ -18,10 +18,10 @@ def brain_for(folder: str | os.PathLike[str] | None = None) -> str:
 
 
 def project_brain(folder: str | os.PathLike[str] | None = None) -> str | None:
-    """The brain of the repository around a folder, such as "api-3f9a1c"; None outside one.
+    """The brain's name for the repository that contains a folder: "api-3f9a1c". None if none does.
 
-    The hex digits are a hash of the path of its `.git` folder, so two repositories with one name
-    get different brains, while all worktrees of one repository get the same.
+    The hex digits are a hash of the path of the `.git` folder. So two repositories with the same
+    name get different brains, while all worktrees of one repository share a brain.
     """
     try:
         git_folder = _find_git_folder(Path(folder or Path.cwd()).resolve())
@@ -50,7 +50,7 @@ def _find_git_folder(folder: Path) -> Path | None:
 
 
 def _main_git_folder(git_folder: Path) -> Path:
-    """The main repository's git folder, given a worktree's. A submodule's is returned as it is."""
+    """For a worktree's git folder, return the main repository's. Return any other unchanged."""
     pointer = git_folder / "commondir"  # only a worktree has this file
     return (git_folder / _first_line(pointer) if pointer.is_file() else git_folder).resolve()
 

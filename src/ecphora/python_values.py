@@ -6,7 +6,7 @@ Reading a value back therefore never runs code. A value is split into two parts:
   {"$type": "tuple", "value": [1, 2]};
 - its arrays: the numpy arrays and bytes in it, to which the layout refers by their position.
 
-The tiers, the regions and the LangGraph adapter use this. A `Brain` itself takes only plain JSON.
+`ecphora.tiers`, `ecphora.regions` and the LangGraph adapter use this. A `Brain` takes only JSON.
 """
 
 import base64
@@ -26,7 +26,7 @@ from ecphora.errors import InputError
 Arrays = list[NDArray[Any]]
 
 _TYPE_KEY = "$type"
-# The next four are keyed by the tag that a layout has under `_TYPE_KEY`.
+# The keys of the next four dicts are type tags, such as "tuple" in {"$type": "tuple", ...}.
 _COLLECTION_TYPES = {"tuple": tuple, "set": set, "frozenset": frozenset}
 _BINARY_TYPES = {"bytes": bytes, "bytearray": bytearray}
 _TIME_TYPES: dict[str, Any] = {"date": date, "datetime": datetime, "time": time}
@@ -70,7 +70,7 @@ def to_data(value: Any) -> Any:
 
 
 def to_storable(value: Any) -> Any:
-    """Like `to_data`, but a value that it refuses is returned unchanged.
+    """Like `to_data`, but return the value unchanged if it can't be encoded.
 
     The brain then stores what JSON can take, such as a `defaultdict` as a dict, and raises
     `InputError` for the rest.

@@ -29,7 +29,7 @@ class Settings:
     practice_threshold: int = 10  # how often a skill must be practised to reach its next level
     lock_patience: float = 60.0  # seconds to wait while another process locks the SQLite file
     seed: int | None = None  # makes the random choices of `suggest` and `sleep` repeatable
-    # An OpenAI-compatible endpoint and a model on it, which enrichment asks for links between
+    # An OpenAI-compatible endpoint and a model on it, which `enrich` uses to find links between
     # memories. No language model is called unless both are set.
     enrich_url: str | None = field(default_factory=lambda: os.getenv("ECPHORA_ENRICH_URL"))
     enrich_model: str | None = field(default_factory=lambda: os.getenv("ECPHORA_ENRICH_MODEL"))

@@ -27,7 +27,7 @@ from ecphora.errors import InputError, NotFoundError
 
 
 class _Placement(NamedTuple):
-    """How well a case fits one concept. Of two equal scores, the more specific concept wins."""
+    """How well a case fits one concept. On a tie, the concept with more attributes wins."""
 
     score: float
     attribute_count: int
@@ -35,9 +35,9 @@ class _Placement(NamedTuple):
 
 
 class Concepts:
-    """Each concept is a memory of kind "concept", so it is recalled, exported and erased as one.
+    """Each concept is a memory of kind "concept", so it can be recalled, exported and erased.
 
-    Case makes no difference to a name. Besides the parent that `add` gives it, a concept has the
+    Names are case-insensitive. Besides the parent that `add` gives it, a concept has the
     parents that `is_a` links and memories give it ("A beagle is a dog").
     """
 
@@ -70,11 +70,11 @@ class Concepts:
         """Add a concept, or update the one that exists. What you leave out stays as it was.
 
         - `name`: what the concept is called.
-        - `parent`: the name of what it is a kind of, which need not be a concept yet.
+        - `parent`: the more general concept, such as "dog" for "beagle". It need not exist yet.
         - `attributes`: names and plain JSON values, merged into those that it has. A value of None
           removes that attribute.
         - `description`: more words by which `recall` can find it.
-        - `vector`: your own embedding, for searches by vector. Recall goes on using the model's.
+        - `vector`: your own embedding, for searches by vector. Recall still uses the model's.
         """
         id = add_concept(
             self._engine,
@@ -108,7 +108,7 @@ class Concepts:
         self._engine.commit(plan)
 
     def parents(self, name: str) -> list[str]:
-        """The names of what `name` is a kind of, such as "dog" for "beagle"."""
+        """The names of the direct parents of `name`, such as "dog" for "beagle"."""
         with self._engine.view() as view:
             return hierarchy.parents(view, _check_name(name))
 
@@ -118,7 +118,7 @@ class Concepts:
             return hierarchy.ancestors(view, _check_name(name))
 
     def children(self, name: str) -> list[str]:
-        """The names of what is a kind of `name`, such as "beagle" for "dog"."""
+        """The names of the direct children of `name`, such as "beagle" for "dog"."""
         with self._engine.view() as view:
             return hierarchy.children(view, _check_name(name))
 
@@ -128,7 +128,7 @@ class Concepts:
             return hierarchy.related(view, _check_name(name))
 
     def attributes(self, name: str) -> Attributes:
-        """All the attributes of `name`. Its own win, then those of the nearest ancestor."""
+        """All attributes of `name`, with inherited ones. Its own values override its ancestors'."""
         with self._engine.view() as view:
             return hierarchy.attributes(view, _check_name(name))
 

@@ -25,7 +25,7 @@ _MAX_LINKS_READ = 1000  # for one name
 
 
 def concept_rows(view: View, label: str = CONCEPT_LABEL) -> Array:
-    """The index rows of the current memories with a label: by default, of every concept."""
+    """The index rows of the current memories that have a label. By default, all concepts."""
     memories = view.index.memories
     rows = memories.labelled(label)
     current: Array = rows[memories.status.values[rows] == CURRENT]
@@ -79,7 +79,7 @@ def parents(view: View, name: str) -> list[str]:
 
 
 def ancestors(view: View, name: str) -> list[str]:
-    """Breadth first, so the nearest come first."""
+    """A concept's parents, their parents and so on, the nearest first."""
     queue, seen_keys = [name], {concept_key(name)}
     for child in queue:  # the loop also visits the names that it appends
         if len(queue) > _MAX_ANCESTORS:
@@ -116,12 +116,12 @@ def _merged_attributes(view: View, names: list[str]) -> Attributes:
 
 
 def _learned_attributes(view: View, name: str) -> Attributes:
-    frame = view.get(LearnedAttributes, learned_attributes_id(concept_key(name)))
-    return dict(json.loads(frame.attributes)) if frame else {}
+    learned = view.get(LearnedAttributes, learned_attributes_id(concept_key(name)))
+    return dict(json.loads(learned.attributes)) if learned else {}
 
 
 def _linked_names(view: View, name: str, kind: str, *, forward: bool) -> list[str]:
-    """The names at the other end of the links of one `kind` that start (`forward`) or end here.
+    """The names that `name` links to by links of one `kind`; if not `forward`, that link to it.
 
     The links come from `Brain.link` and from memories such as "A beagle is a dog". A link that a
     concept's own memory states is left out, since callers read that from the definition.

@@ -11,7 +11,7 @@ CONCEPT_LABEL = "concept"  # the label of a concept's memory
 
 
 class GivenVector(Stored, frozen=True, kw_only=True):
-    """The vector of `concepts.add(vector=...)`. `sources` holds the id of the memory it wrote."""
+    """A vector that the user passed to `concepts.add`. `sources` has the concept's memory id."""
 
     prefix = "given-vector"
 

@@ -6,12 +6,12 @@ from typing import Any
 
 @dataclass(frozen=True, kw_only=True)
 class Concept:
-    """A kind of thing. `id` is that of the memory that holds it."""
+    """A kind of thing, such as "dog". `id` is the id of the memory that stores the concept."""
 
     id: str
     name: str
     parent: str | None
     description: str | None
-    attributes: dict[str, Any]  # those that `concepts.add` gave this concept
-    learned: dict[str, Any]  # those that `sleep` found in most of its children and mentions
-    inherited: dict[str, Any]  # its ancestors' attributes, except those in the two above
+    attributes: dict[str, Any]  # the attributes that were passed to `concepts.add`
+    learned: dict[str, Any]  # attributes `sleep` found in most children and memories about it
+    inherited: dict[str, Any]  # its ancestors' attributes, unless it has its own value

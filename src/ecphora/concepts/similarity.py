@@ -11,7 +11,7 @@ Similarities = dict[str, float]  # by the id of a concept's memory
 
 
 def by_vector(view: View, query: Vector) -> Similarities:
-    """The cosine with each concept's vector, which may be the user's, if their lengths match."""
+    """The query's cosine with each concept's vector. Vectors of another length are skipped."""
     similarities = {}
     for id in concept_ids(view):
         vector = vector_of(view, id)

@@ -45,5 +45,5 @@ def vector_of(view: View, id: str) -> Vector | None:
 
 
 def _given_vector_id(view: View, id: str) -> str:
-    """Made from the concept's name, since the id of its memory changes with every update."""
+    """The `GivenVector`'s id. It uses the concept's name, as each update changes the memory id."""
     return make_id(GivenVector.prefix, definition_of(view, id)["name"])

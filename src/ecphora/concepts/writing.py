@@ -58,8 +58,8 @@ def remove_concept(draft: Draft, name: str) -> None:
     key, memories = concept_key(name), draft.index.memories
     for id in memories.ids_of(memories.labelled(f"key:{key}")):
         draft.change(id, forgotten=True)
-    if frame := draft.get(LearnedAttributes, learned_attributes_id(key)):
-        draft.delete(LearnedAttributes, frame.id)
+    if learned := draft.get(LearnedAttributes, learned_attributes_id(key)):
+        draft.delete(LearnedAttributes, learned.id)
 
 
 def text_of(definition: Definition) -> str:
@@ -77,11 +77,10 @@ def _write(
     vector: Vector | None,
     draft: Draft,
 ) -> str | None:
-    """Write a concept and return its id; or None if its version is no longer `previous_id`."""
+    """Write a concept and return its id. Returns None if it has changed since `previous_id`."""
     name, parent = definition["name"], definition.get("parent")
-    draft.guard(
-        CONCEPT_LABEL
-    )  # or two writers at once could each make the other's concept a parent
+    # Without this guard, two concurrent writers could make two concepts each other's parent.
+    draft.guard(CONCEPT_LABEL)
     if id_of(draft, name) != previous_id:
         return None
     new_ancestors = [parent, *ancestors(draft, parent)] if parent else []

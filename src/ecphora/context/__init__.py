@@ -1,7 +1,7 @@
 """The `context` verb: the memories relevant to a cue, as prompt text within a budget of tokens.
 
-`assemble.py` chooses the memories, `excerpts.py` decides what to show of each and with which
-others, and `layout.py` fits the lines into the budget.
+`assemble.py` chooses the memories. `excerpts.py` decides which part of each to show, and which to
+show together. `layout.py` fits the lines into the budget.
 """
 
 import lazy_loader

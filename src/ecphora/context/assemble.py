@@ -1,4 +1,4 @@
-"""Choose the memories for a prompt: those relevant to a cue, or with no cue, the strongest."""
+"""Choose the memories for a prompt: those relevant to the cue, or the strongest if it is None."""
 
 import numpy as np
 
@@ -25,16 +25,16 @@ _BUDGET_TOKENS_PER_MEMORY = 25
 _MIN_FETCHED, _MAX_FETCHED = 10, 200
 _MAX_EXTRA_FOR_EXCLUDED = 50  # more are fetched to make up for those that the caller excludes
 
-_MAX_WHOLE_TEXT_CHARS = 1200  # of a longer memory, only the passage that matched is shown
-_MAX_TOKENS_WITHOUT_CUE = 300  # with no cue no passage matched, so a memory's start is shown
+_MAX_WHOLE_TEXT_CHARS = 1200  # for a longer memory, only the passage that matched is shown
+_MAX_TOKENS_WITHOUT_CUE = 300  # with no cue, each memory is cut to this many tokens
 
 # The weights below are hand-set, and no benchmark measures them.
 # A hit of low relevance is still shown if its score is within this much of the best hit's.
 _MAX_SCORE_GAP = 1.5
-# When goals reorder the hits, a hit's rank for the cue and goals together has this weight, and its
-# rank for the cue alone has 1. It is just above 1 so that the goals break a tie.
+# If there are goals, hits are sorted by (rank for the cue) + this * (rank for the cue plus goals).
+# It is just above 1, so that the goals break a tie.
 _GOAL_RANK_WEIGHT = 1.1
-_EXTRA_HITS_FOR_GOALS = 10  # the goals bring in other memories, which push the cue's hits down
+_EXTRA_HITS_FOR_GOALS = 10  # fetch extra, since the goals also match memories that the cue doesn't
 # With no cue, these set a memory's priority; see `_strongest_memories`.
 _BASE_SALIENCE = 0.5  # added to salience, so that a memory with none still has some priority
 _OTHER_VOICE_FACTOR = 0.5  # for what is not in the user's own words
@@ -46,7 +46,7 @@ def assemble(
 ) -> Context:
     cue = None if cue is None else checks.cue(cue)
     budget = checks.count(budget, "budget", 0, _MAX_BUDGET_TOKENS)
-    goals = goals_and_hypotheses(engine)  # the goals and hypotheses in working memory
+    goals = goals_and_hypotheses(engine)
     context_values = checks.context(context)
     excluded_ids = checks.ids(exclude, "exclude")
 

@@ -1,4 +1,4 @@
-"""What a context shows of each memory, and which memories it must show together.
+"""Decide which part of each memory `Brain.context` shows, and which memories it shows together.
 
 A memory is shown with the memories that contradict it, so that the agent can judge between them.
 A bare answer, which is a turn such as "no" or "since May", is shown with its question.
@@ -15,8 +15,8 @@ from ecphora.language.words import fold, tokens
 from ecphora.memories.exchanges import answer_to, question_of
 
 _MAX_QUESTION_CHARS = 240  # taken from the end of the turn that asks the question
-_MAX_EARLIER_TURNS = 3  # shown before a bare answer, if the turn that it answers is bare too
-_MAX_CHECKED_FOR_CONFLICTS = 10  # of the best excerpts
+_MAX_EARLIER_TURNS = 3  # the most turns shown before a bare answer, if they are bare answers too
+_MAX_CHECKED_FOR_CONFLICTS = 10  # only this many of the best excerpts are checked
 _MAX_CONFLICTS_PER_MEMORY = 2  # the latest are kept
 _MAX_CONFLICTING_TEXT_TOKENS = 300
 
@@ -37,17 +37,17 @@ Exchange = list[Excerpt]  # to be shown together: one memory, or a question and 
 class _Group(NamedTuple):
     """Identifies excerpts that are shown next to each other."""
 
-    kind: Literal["episode", "conflict"]  # a memory on its own counts as a conflict of one
+    kind: Literal["episode", "conflict"]  # a lone memory is a "conflict" group with one member
     name: str  # the episode's name, or the id of the best match in the conflict
 
 
 def with_conflicting_memories(view: View, excerpts: list[Excerpt]) -> list[Excerpt]:
-    """The excerpts, with each of the best followed by the memories that contradict it."""
+    """After each of the best excerpts, insert the memories that contradict it."""
     by_id = {excerpt.memory.id: excerpt for excerpt in excerpts}
     ordered: dict[str, Excerpt] = {}
     for excerpt in excerpts[:_MAX_CHECKED_FOR_CONFLICTS]:
         id = excerpt.memory.id
-        # This memory may have been placed already, as contradicting a better match.
+        # This memory may already be in `ordered`, because it contradicts a better match.
         best_match_id = ordered.setdefault(id, excerpt).conflicts_with or id
         for memory in _latest_contradicting(view, id):
             conflicting = by_id.get(memory.id)
@@ -65,8 +65,8 @@ def as_exchanges(
 ) -> list[Exchange]:
     """Join each excerpt to its question or its bare answer, keeping the order of the excerpts.
 
-    Left out are excluded memories, a bare answer whose question was erased or forgotten, and a
-    memory on its own that repeats the speaker and words of an earlier excerpt.
+    An excerpt is dropped if it is in `excluded_ids`, or is a bare answer whose question was erased
+    or forgotten, or has no question or answer and repeats an earlier excerpt's speaker and words.
     """
     exchanges = []
     seen_wordings = set()
@@ -85,9 +85,9 @@ def as_exchanges(
 
 
 def in_reading_order(view: View, excerpts: list[Excerpt]) -> list[Excerpt]:
-    """Bring together the turns of each episode, and the sides of each conflict, oldest first.
+    """Group excerpts by episode or conflict.
 
-    `excerpts` come best first, and each group takes the position of its best member.
+    Within a group the oldest comes first. Groups are ordered by their best-ranked member.
     """
     groups: dict[_Group, list[Excerpt]] = {}
     for excerpt in excerpts:
@@ -122,7 +122,7 @@ def _latest_contradicting(view: View, id: str) -> list[Memory]:
 
 
 def _with_question(view: View, turn: Entry, excerpt: Excerpt) -> Exchange:
-    """The excerpt, after its question if it is a bare answer. Empty if that question is gone."""
+    """The excerpt, preceded by its question if it is a bare answer; [] if the question is gone."""
     exchange = [excerpt]
     for _ in range(_MAX_EARLIER_TURNS):
         question = question_of(view, turn)
@@ -150,6 +150,6 @@ def _bare_answer(view: View, turn: Entry, excluded_ids: Collection[str]) -> Exce
     answer = answer_to(view, turn)
     if answer is None or answer.id in excluded_ids or view.status(answer.id) != "current":
         return None
-    # Once a question is erased, its answer follows an earlier turn, to which it is no reply.
+    # If a question was erased, its answer now follows an earlier turn that it does not answer.
     answers_another_turn = view.state(answer.id).answered not in (None, turn.id)
     return None if answers_another_turn else Excerpt(view.memory(answer.id), answer.text)

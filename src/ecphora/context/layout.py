@@ -22,14 +22,14 @@ from ecphora.language.token_counts import count_tokens, truncate_to_tokens
 _BARE_OPENING = CLOSING_TAG.replace("/", "")
 _MIN_TOKENS_FOR_FULL_OPENING = 80
 _CUT_NOTICE = "[cut to fit: raise the budget, or get a memory by its id]"
-_MAX_CUT_NOTICE_SHARE = 0.25  # of the room for lines; if the notice needs more, it is left out
-_MIN_CUT_TEXT_TOKENS = 8  # a text is left out rather than be cut shorter than this
+_MAX_CUT_NOTICE_SHARE = 0.25  # the notice is left out if it needs more of the free tokens than this
+_MIN_CUT_TEXT_TOKENS = 8  # a text that would have to be cut shorter than this is left out
 _MAX_SOURCE_CHARS = 60
 
 
 class Layout(NamedTuple):
     context: Context
-    ids_best_first: list[str]  # of the memories shown; `context` has them in reading order
+    ids_best_first: list[str]  # the ids of the memories shown; `context` has them in reading order
 
 
 class _Line(NamedTuple):
@@ -128,13 +128,13 @@ def _heading(memory: Memory) -> str:
         details.append(f"shared by {memory.origin}")
     if memory.confidence != confidence():  # it has been confirmed or doubted
         details.append(f"confidence {memory.confidence:.0%}")
-    # A "]" in a speaker's name would end the heading early, and the rest would pass for the text.
+    # A "]" in a speaker's name would end the heading early, and the rest would look like the text.
     safe_details = escape_as_line(", ".join(details)).replace("[", "(").replace("]", ")")
     return f"- [{safe_details}] "
 
 
 def _attribution(memory: Memory) -> list[str]:
-    """The parts of a heading that say who said a memory and, unless it was the user, where."""
+    """The parts of a heading that give the speaker and, for an agent or a document, the source."""
     who = memory.who
     # For an agent's memory that another brain shared, the heading already says "shared by".
     if memory.voice == "user" or (memory.origin and memory.voice == "agent"):

@@ -7,10 +7,10 @@ from ecphora.core.results import Memory
 
 @dataclass(frozen=True, kw_only=True)
 class Context:
-    """Recalled memories, set out for a prompt."""
+    """Recalled memories, formatted as text for a prompt."""
 
     text: str
-    tokens: int  # in `text`, by an estimate that errs high
+    tokens: int  # an estimate of the tokens in `text`; it tends to be too high
     memories: list[Memory]
     omitted: int  # how many relevant memories the budget had no room for
 

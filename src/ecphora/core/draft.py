@@ -56,15 +56,15 @@ class Draft(View):
 
     @cached_property
     def _new_supersedes_links(self) -> dict[tuple[_Side, str], _OrderedIds]:
-        """This draft's "supersedes" links that still hold, by (side of the link, memory's id).
+        """The ids of this draft's valid "supersedes" links, by ("start" or "end", memory's id).
 
-        A key with no links still shows that the draft has changed that memory's links.
+        An empty value means that the draft has ended or deleted a link of that memory.
         """
         return {}
 
     @cached_property
     def _key_holders(self) -> dict[str, list[str]]:
-        """For each `Entry.key` taken in this draft, the id of the memory that took it last."""
+        """For each key passed to `take_key` in this draft, a list of just the last id given."""
         return {}
 
     def put(self, record: Stored, *, expires: float | None = None) -> None:
@@ -111,7 +111,7 @@ class Draft(View):
         return model.tag if model else None
 
     def guard(self, label: str) -> None:
-        """Serialise all writers that guard the same label.
+        """Make commits that guard the same label take effect one after the other.
 
         If two race, the second to commit is retried, and then sees what the first one wrote.
         """
@@ -119,25 +119,25 @@ class Draft(View):
         self.put(Guard(id=make_id(label)))
 
     def guard_version(self, id: str) -> None:
-        """Serialise all writers that might supersede the memory with this id."""
+        """Like `guard`, for all commits that might supersede the memory with this id."""
         self.guard(f"version:{id}")
 
     def guard_derived_records(self) -> None:
         """Have the commit retried if another writer meanwhile stores a record with `sources`.
 
-        An erasure needs this. It must also erase every record derived from the memory, and this
-        draft's index would not list the new one.
+        Erasing a memory needs this, because it must also erase every record derived from the
+        memory. This draft's index would not list a record that was stored meanwhile.
         """
         self.get(Guard, _DERIVATION_GUARD.id)
 
     def take_key(self, key: str, id: str) -> list[str]:
-        """Make memory `id` the holder of an `Entry.key`. Returns the ids of the earlier holders."""
+        """Give an `Entry.key` to memory `id`. Returns the ids of the memories that had the key."""
         self.guard(f"key:{key}")
         memories = self.index.memories
         rows = memories.labelled(f"key:{key}")
         statuses = memories.status.values[rows]
-        # Skip superseded holders only if there is a current one. If there is none, the last holder
-        # may have been superseded by a memory without the key, and must still be returned.
+        # Skip superseded memories only if a current one has the key. Otherwise the last memory with
+        # the key may have been superseded by one without it, and must still be returned.
         if CURRENT in statuses:
             rows = rows[statuses != SUPERSEDED]
         holders = self._key_holders.get(key) or memories.ids_of(rows)
@@ -171,10 +171,10 @@ class Draft(View):
         return self._supersedes_links(id, "start")
 
     def _supersedes_links(self, id: str, side: _Side) -> list[StoredLink]:
-        """The "supersedes" links that still hold, and that have this memory on the given side.
+        """The "supersedes" links that are still valid, and have this memory on the given side.
 
-        Ended links are filtered out in the index, before any read of the store. A value that
-        keeps changing back and forth leaves many of them.
+        A fact that keeps changing back and forth leaves many links that are no longer valid. They
+        are filtered out in the index, to save reading them from the store.
         """
         node = node_code(id)
         rows = self.index.links.touching(node)

@@ -54,9 +54,7 @@ class BrainEmbedder:
                 "or a function from a list of texts to their vectors."
             )
         self.choice = None if choice == "none" else choice
-        self.error_message: str | None = (
-            None  # why embedding is not working, as a message for the user
-        )
+        self.error_message: str | None = None  # tells the user why embedding is not working
         self._embedder: Embedder | None = None
         self._verified_tag: str | None = None  # the `Model.tag` that `_embedder` matches
         self._failure: _Failure | None = None

@@ -53,8 +53,8 @@ class Listeners(NamedTuple):
     # Runs after feedback on a memory that another brain shared through a pack. Its arguments are
     # the memory's id and the verdict, "confirmed" or "wrong".
     after_feedback_on_copy: Callable[["Engine", str, str], None]
-    # Takes the ids that are about to be erased. Returns records that are derived from them, but
-    # must be written back after the erasure.
+    # Takes the ids that are about to be erased. The erasure also deletes every record derived from
+    # them. This returns any such records that must survive, and they are written again afterwards.
     before_erase: Callable[[Draft, Collection[str]], Sequence[Stored]]
     # Runs once an erasure is committed, before the store's files are wiped.
     before_purge: Callable[["Engine"], None]
@@ -63,8 +63,8 @@ class Listeners(NamedTuple):
 class Engine:
     """One open brain. It is thread-safe.
 
-    A view or a commit holds the engine's lock, so embed texts before either: a slow model must not
-    make other threads wait.
+    `view` and `commit` hold the engine's lock. Embed texts before calling them, so that a slow
+    model does not make other threads wait.
     """
 
     def __init__(
@@ -163,7 +163,7 @@ class Engine:
         return Embeddings(model.tag, embeddings) if model and embeddings is not None else None
 
     def embed_to_store(self, texts: Sequence[str]) -> Embeddings | None:
-        """Embed texts to be stored. A brain that has no model yet adopts the embedder's."""
+        """Embed texts to be stored. If the brain has no `Model` record yet, write one first."""
         if self.model() is None and (model := self.embedder.new_model()):
             self.commit(partial(_set_model_if_none, model))
         return self.embed(texts)
@@ -200,7 +200,7 @@ class Engine:
         zone = self.zones.name_to_store(draft.index.header)
         if is_new_brain or zone != stored_zone:
             # An existing brain with no header is in storage format 1, so version 1 of the rules
-            # inferred its links. A new brain has none, and starts at the present version.
+            # inferred its links. A new brain has no links yet, so it gets the current version.
             header = draft.get(Header, Header().id) or Header(
                 reader=RULES_VERSION if is_new_brain else 1
             )

@@ -36,8 +36,8 @@ class Follower:
     def save_if_due(self, *, is_writing: bool) -> None:
         """Save a snapshot if enough has changed since the last one.
 
-        Saving writes the whole index, so a larger brain waits for more changes. A caller that
-        `is_writing` waits for far more, so that a long import is not slowed by repeated saves.
+        Saving writes the whole index, so a larger brain needs more changes first. If `is_writing`,
+        the threshold is much higher, so that a long import is not slowed by repeated saves.
         """
         index = self.index
         if index is None or self.snapshots is None:
@@ -46,7 +46,7 @@ class Follower:
         if is_writing:
             min_changes = 10 * min_changes + len(index.memories) // 10
         if index.unsaved_changes >= min_changes:
-            # Read the feed again: if a memory was erased during the save, this snapshot must go.
+            # Read the feed again, which deletes the snapshot if a memory was erased meanwhile.
             self._apply_changes(self.snapshots.save(index))
 
     def release(self) -> None:
@@ -66,8 +66,8 @@ class Follower:
             if not page.more:
                 break
         if index.saw_erasure and self.snapshots:
-            # Earlier snapshots hold traces of the erased memory. Without them, the next process
-            # would have to index every memory again, so count every memory as unsaved.
+            # Delete earlier snapshots, which contain traces of the erased memory. Then count every
+            # memory as unsaved, so that a new snapshot is due sooner.
             self.snapshots.clear(before=index.cursor.number)
             index.unsaved_changes += len(index.memories)
         index.saw_erasure = False

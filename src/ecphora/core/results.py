@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import Any, Literal
 
 Status = Literal["current", "superseded", "forgotten"]
-# Whose words a memory holds. Only the user's own words can set or overrule a standing rule.
+# Whose words a memory's text is. Only the user's own words can set or overrule a standing rule.
 Voice = Literal["user", "agent", "quotation", "document"]
 
 
@@ -31,7 +31,7 @@ class Memory:
     voice: Voice
     episode: str | None  # the conversation or task that the memory belongs to
     source: str | None  # where the text came from
-    key: str | None  # names one value: a newer memory with the same key supersedes this one
+    key: str | None  # such as "db-port"; a newer memory with the same key supersedes this one
     kind: str  # "fact", "event", or any kind that the caller gave
     tags: tuple[str, ...]
     context: dict[str, str]  # where the memory applies, such as {"project": "shop"}
@@ -61,12 +61,12 @@ class Memory:
 
 @dataclass(frozen=True, kw_only=True)
 class Link:
-    """Reads as "start, kind, end". Each end is a memory's id or a name."""
+    """A directed link, such as (id) "caused_by" (id). Each end is a memory's id or a name."""
 
     start: str
     end: str
     kind: str  # the relation, such as "supersedes" or "caused_by"
     weight: float = 1.0  # how strong the link is, from 0 to 1
-    origin: str = "text"  # what made it: "text" if a memory states it; else `StoredLink.origin`
+    origin: str = "text"  # "text" if a memory's text states it; see `StoredLink.origin` for others
     evidence: str | None = None  # the id of the memory that supports the link
     quote: str | None = None  # the words in that memory that support the link

@@ -13,7 +13,7 @@ Days = TypeVar("Days", float, NDArray[np.floating])
 
 # The constants are hand-set, not fitted. tests/core/test_strength.py checks their effects.
 MIN_STABILITY = 0.5  # days
-MAX_STABILITY = 36_500.0  # days: the upper limit
+MAX_STABILITY = 36_500.0  # days
 
 _STABILITY_AT_NO_SALIENCE = 2.0  # days
 _STABILITY_AT_FULL_SALIENCE = 60.0  # days
@@ -25,7 +25,7 @@ _RIVAL_LOSS = 0.05  # the share of its stability that a memory loses when a simi
 def first_stability(salience: float) -> float:
     """The stability of a new memory: from two days at salience 0 to two months at 1.
 
-    Arousal at encoding makes a memory last (McGaugh, 2000).
+    People remember emotionally arousing events for longer (McGaugh, 2000).
     """
     ratio = _STABILITY_AT_FULL_SALIENCE / _STABILITY_AT_NO_SALIENCE
     return float(_STABILITY_AT_NO_SALIENCE * ratio**salience)
@@ -36,7 +36,7 @@ def retention(stability: Days, elapsed_days: Days) -> Days:
 
     R = (1 + t/S)^-0.5, the power law of forgetting (Wixted and Ebbesen, 1991).
     """
-    # This is max(elapsed_days, 0), for a float or an array. It is negative if a clock was set back.
+    # max(elapsed_days, 0) for a float or an array. A clock that was set back gives negative days.
     elapsed = (elapsed_days + abs(elapsed_days)) / 2
     strength: Days = (1 + elapsed / stability) ** -0.5
     return strength

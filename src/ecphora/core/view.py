@@ -25,7 +25,7 @@ from ecphora.errors import InputError, NotFoundError
 from ecphora.language.codes import code
 from ecphora.settings import Settings
 
-SECONDS_PER_DAY = 86_400.0  # seconds
+SECONDS_PER_DAY = 86_400.0
 
 # In the order of the numbers CURRENT, SUPERSEDED and FORGOTTEN in indexes/memories.py.
 _STATUS_NAMES: tuple[Status, ...] = ("current", "superseded", "forgotten")
@@ -62,7 +62,7 @@ class View:
         self.now = now
         self.zone = zone
         self.settings = settings
-        self._records: dict[str, Stored | None] = {}  # a cache, by key; None if there is none
+        self._records: dict[str, Stored | None] = {}  # a cache by key; None for a missing record
 
     def get(self, kind: type[R], id: str) -> R | None:
         return self.get_many(kind, [id]).get(id)
@@ -92,7 +92,7 @@ class View:
         return list(self.get_many(StoredLink, (id.decode() for id in ids)).values())
 
     def entry(self, id: str) -> Entry:
-        """The entry with this id. A bad or unknown id raises an error that is fit for the user."""
+        """The entry with this id. Raises `InputError` or `NotFoundError` for a bad id."""
         if not isinstance(id, str):
             raise InputError(f"A memory's id must be a string, not {type(id).__name__}.")
         if entry := (self.get(Entry, id) if id.isascii() else None):

@@ -14,7 +14,7 @@ class Zones(NamedTuple):
 
     fallback: ZoneInfo  # usually the machine's zone; it is never stored
     given: ZoneInfo | None = None  # the zone that the caller opened this brain with
-    inherited: ZoneInfo | None = None  # after `brain.sibling(name)`: the zone given to `brain`
+    inherited: ZoneInfo | None = None  # for a brain from `other.sibling(name)`, `other`'s zone
 
     def choose(self, header: Header | None) -> ZoneInfo:
         name = self.name_to_store(header)
@@ -29,5 +29,5 @@ class Zones(NamedTuple):
         return self.inherited.key if self.inherited else None
 
     def for_sibling(self) -> "Zones":
-        """The candidates for another brain in the same store, whose own stored zone should win."""
+        """The `Zones` for another brain in the store. That brain's stored zone takes precedence."""
         return Zones(self.fallback, inherited=self.given or self.inherited)

@@ -4,9 +4,9 @@
 
 1. `cue.py` reads the question: its terms, speakers, subjects and dates.
 2. `search.py` measures how any memory matches the cue. The later stages all use it.
-3. `shortlist.py` picks a few dozen memories, by `first_pass.py` and `spreading.py`.
+3. `shortlist.py` picks a few dozen memories, using `first_pass.py` and `spreading.py`.
 4. `pathways.py` computes features of each shortlisted memory.
-5. `ranking.py` weighs the features. A pathway's weighted features are its vote.
+5. `ranking.py` weighs the features. The weighted sum of a pathway's features is its vote.
 6. `knowing.py` estimates the chance that the answer is among the best memories.
 7. `candidates.py` lets links overrule the scores, as when one memory supersedes another.
 """

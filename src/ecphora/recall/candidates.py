@@ -19,10 +19,10 @@ from ecphora.recall.spreading import Arrival
 
 _CONTRADICTS = code("contradicts")
 
-# Both amounts of score are hand-set; tests/recall/test_recall.py checks the order that they give.
+# The margin and the penalty are hand-set. tests/recall/test_recall.py checks the resulting order.
 _PROMOTION_MARGIN = 0.01  # just enough to rank one memory above another
-# A memory that takes the place of a hidden older memory scores this much less than the older one
-# did, because the words that matched the cue may not apply to the newer memory.
+# If the older memory can't be a hit, the newer one gets the older one's score minus this, because
+# the words that matched the cue may not apply to the newer memory.
 _REPLACEMENT_PENALTY = 0.3
 
 _MAX_CHAIN_LINKS = 200  # followed from an old memory to its newest version
@@ -107,10 +107,10 @@ def _newer_may_rank_first(search: Search, newer_row: int, older_row: int) -> boo
 
 
 def _newest_in_chain(search: Search, node: int, kind: int) -> _NewerMemory | None:
-    """Follow links of one kind from older memory to newer, to the last that is not forgotten.
+    """Follow links of one kind to ever newer memories. Return the newest that is not forgotten.
 
-    A link starts at the newer memory and ends at the older. The link that is returned is the one
-    that led to the first such memory in the chain.
+    A link starts at the newer memory and ends at the older. The result's `link_id` is the link that
+    led to the first memory in the chain that is not forgotten.
     """
     newest: _NewerMemory | None = None
     visited = {node}

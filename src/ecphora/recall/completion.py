@@ -13,12 +13,12 @@ from ecphora.language.words import terms
 from ecphora.recall.search import Search
 from ecphora.recall.shortlist import Neighbours, Shortlist
 
-# These constants are hand-set. benchmarks/fit.py fits the weights of the features that they shape,
-# so run it again after changing one.
+# These constants are hand-set. benchmarks/fit.py fits the weights of the features that depend on
+# them, so run it again after changing one.
 _MAX_CUE_TOKENS = 32  # a longer cue keeps the tokens with the highest weights
 _STOP_WORD_WEIGHT = 0.01  # for a token whose word is not among the cue's search terms
 _MIN_MATCHED_SIMILARITY = 0.35  # below this, a token of the cue counts as missing from a memory
-_MIN_KEY_TOKEN_SHARE = 0.3  # of the highest token weight; a token above it is a key token
+_MIN_KEY_TOKEN_SHARE = 0.3  # a "key token" has more than this share of the highest token weight
 _MIN_BEST_SIMILARITY = 0.1  # keeps the division in `completion_relative` away from zero
 # A memory that has not been embedded yet has no token bits. Its similarity is estimated as
 # base + slope * (the share of the cue's terms that it contains).
@@ -32,10 +32,10 @@ def completion(search: Search, shortlist: Shortlist) -> dict[str, Array]:
     """Features from each cue token's best match in a memory.
 
     - `completion`: the mean similarity of those matches, weighted by each token's rarity.
-    - `completion_relative`: the same, as a share of each token's best match in the whole
-      shortlist, so that a token which no memory matches well still tells memories apart.
+    - `completion_relative`: like `completion`, but each similarity is divided by that token's best
+      in the shortlist. So even a token that no memory matches well helps to rank them.
     - `completion_weakest`: the similarity of the key token that is matched worst.
-    - `completion_lacking`: how far the missing tokens fall short of being matched.
+    - `completion_lacking`: the weighted mean of how far tokens are below `_MIN_MATCHED_SIMILARITY`.
 
     The last two are weighed only by `knowing`. They show that "Ana likes tea" does not answer
     "Ana's phone number", although one token matches perfectly.
@@ -70,7 +70,7 @@ def completion(search: Search, shortlist: Shortlist) -> dict[str, Array]:
 def _episode_features(
     shortlist: Shortlist, similarity: Array, weights: Array, relative_weights: Array
 ) -> dict[str, Array]:
-    """Let other turns supply the cue's tokens, as "Where did you go?" does for "To Lisbon".
+    """Match the cue's tokens in nearby turns too: "To Lisbon" gains from "Where did you go?".
 
     - `completion_before`: what `completion` gains from the turn before.
     - `completion_around`: what `completion` gains from the two turns on each side.

@@ -27,7 +27,7 @@ _MAX_TERMS = 48  # a longer cue keeps its rarest terms
 _MAX_PERIODS = 4
 _MAX_LINKED_NAMES = 8
 _MAX_EMBEDDED_CHARS = 1200
-_MAX_MEMORIES_PER_SPEAKER_NAME = 64  # the latest, read to learn which speakers have the name
+_MAX_MEMORIES_PER_SPEAKER_NAME = 64  # how many recent memories `_speakers_named` reads per name
 
 # Dates and speakers have pathways of their own, so their terms count for little in the word
 # search. These hand-set factors multiply a term's rarity; benchmarks/recall.py measures them.
@@ -43,22 +43,22 @@ _QUESTION_KIND = re.compile(
     r"|(?:what|which) (?:time|day|date|week|month|year))\b)",
     re.IGNORECASE,
 )
-# A speaker may be stored under a role, such as "user". The role names that speaker only before a
-# verb of saying or thinking: in "what did the user say", but not in "the user table".
+# A speaker may be stored under a role, such as "user". That word refers to the speaker only before
+# a verb of saying or thinking: in "what did the user say", but not in "the user table".
 _ROLE_TERMS = frozenset(terms("user assistant agent system human tool bot model admin"))
 _ROLE_AS_SPEAKER = re.compile(
     r"\b(?:user|assistant|agent|system|human|tool|bot|model|admin)(?:'s)? "
     r"(?:sa[iy]|t[eo]l[ld]|ask|mention|want|prefer|like|think|thought|suggest|recommend|decide)",
     re.IGNORECASE,
 )
-# Beside a date, these words name no topic: "what happened on Friday?" asks for all of Friday.
+# In a cue with a date, these are not a topic: "what happened on Friday?" asks for all of Friday.
 _GENERIC_EVENT_TERMS = frozenset(
     terms("happened happening going went said say discussed talked news events")
 )
 
 
 class Mention(NamedTuple):
-    """A run of terms in a text that is a name known to the index."""
+    """Consecutive terms in a text that together form a name known to the index."""
 
     code: int  # of the whole name
     start: int  # the position of the name's first term among the text's terms
@@ -92,7 +92,7 @@ class Cue:
         """False if the cue names only speakers or periods, as in "what did Ana say on Friday?"."""
         if not self.speakers and not self.periods:
             return True
-        is_topic_term = self.weights == self.rarity  # the weight of any other term was reduced
+        is_topic_term = self.weights == self.rarity  # date and speaker terms have lower weights
         return bool(is_topic_term.any())
 
 
@@ -205,7 +205,7 @@ def _speakers_named(view: View, mentions: list[Mention]) -> list[int]:
 
 
 def _passage_counts(view: View, codes: Codes, aliases: dict[int, list[int]]) -> Array:
-    """For each term, the number of passages with it, plus the number with its commonest alias."""
+    """For each term, count the passages that contain it, plus those with its commonest alias."""
     words = view.index.memories.words
     counts = words.counts(codes)
     for position, term in enumerate(codes.tolist()):
@@ -215,7 +215,7 @@ def _passage_counts(view: View, codes: Codes, aliases: dict[int, list[int]]) -> 
 
 
 def _positions_to_search(codes: Codes, rarity: Array, passage_counts: Array) -> Array:
-    """The position of each distinct term. A long cue keeps its rarest terms that the brain has."""
+    """The position of each distinct term. If too many, keep the rarest that occur in the brain."""
     _, positions = np.unique(codes, return_index=True)
     if len(positions) > _MAX_TERMS:
         is_in_brain = passage_counts[positions] > 0

@@ -11,20 +11,20 @@ from ecphora.core.indexes.vectors import nearest_k
 from ecphora.recall.search import Match, Search
 
 # The constants of this module are hand-set: benchmarks/fit.py does not fit them.
-# benchmarks/recall.py measures their effect, and benchmarks/buried.py shows what the first pass
-# loses against ranking every memory in full.
+# benchmarks/recall.py measures their effect, and benchmarks/buried.py compares the results with
+# those of skipping the first pass and ranking every memory.
 
 # Weights in the rough score. The matches of words, subject and speaker each have a weight of 1.
-_MEANING_WEIGHT = 1.5  # for the cosine of the closest passage, and again for that of the first
+_MEANING_WEIGHT = 1.5  # applied to two cosines: the closest passage's and the first passage's
 _PERIOD_WEIGHT = 0.7
 _CONTEXT_WEIGHT = 0.3
-_NEW_TERMS_WEIGHT = 0.1  # a turn with terms that were new to the brain is likelier to hold a fact
+_NEW_TERMS_WEIGHT = 0.1  # a turn with terms that were new to the brain more often states a fact
 _LENGTH_PENALTY = 0.15  # a memory of many passages has more chances to match by accident
 MAX_COUNTED_NEW_TERMS = 11
 _MAX_PENALISED_PASSAGES = 6
 
-# How many passages an index supplies for each memory that is wanted. The scan of vectors supplies
-# more, because it compares only sign bits, which is less exact.
+# How many passages to fetch from an index for each memory wanted. More are fetched from the vector
+# index, because its scan compares only sign bits and so is less exact.
 _WORD_OVERSAMPLING = 2
 _VECTOR_OVERSAMPLING = 5
 _RARE_SPEAKER_VECTOR_OVERSAMPLING = 2
@@ -36,7 +36,7 @@ def first_pass_scores(search: Search, rows: Array, match: Match) -> Array:
     table = search.memories.rows.values.take(rows)
     meaning = match.meaning + match.opening
     log_passages = np.log(np.minimum(table["passages"], _MAX_PENALISED_PASSAGES))
-    # Taking 1 away puts a turn with about two new terms level with a note, which gets zero.
+    # Subtract 1, so that a turn with about two new terms gets 0, as a memory in no episode does.
     log_new_terms = np.log1p(np.minimum(table["fresh"], MAX_COUNTED_NEW_TERMS)) - 1
     scores = match.words + _MEANING_WEIGHT * meaning + search.subject_match(rows)
     scores -= _LENGTH_PENALTY * log_passages
@@ -50,7 +50,7 @@ def first_pass_scores(search: Search, rows: Array, match: Match) -> Array:
 def gather_rows(search: Search, count: int) -> Array:
     """The allowed rows that best match the cue's words, meaning, subjects, period or context.
 
-    Each of those supplies its own rows, so there are usually several times `count` in all.
+    Each of those is searched separately, so the result usually has several times `count` rows.
     """
     memories, cue = search.memories, search.cue
     passages = _best_passages(search, count)
@@ -76,7 +76,7 @@ def gather_rows(search: Search, count: int) -> Array:
 
 
 def _best_passages(search: Search, count: int) -> Array:
-    """The best passages by words and by meaning: in the whole brain, and among rare speakers'."""
+    """The best passages by words and by meaning, overall and among `rare_speaker_passages`."""
     word_scores, rare = search.allowed_word_scores, search.rare_speaker_passages
     passage_lists = [
         top_k_positive(word_scores, _WORD_OVERSAMPLING * count),
@@ -92,9 +92,9 @@ def _best_passages(search: Search, count: int) -> Array:
 
 
 def _best_in_group(search: Search, membership: Array, count: int) -> Array:
-    """The best rows of a period or a context, by their membership and the cue's words together.
+    """The best rows in a group (a period or a context), scored by `membership` and word match.
 
-    `membership` has a value for every row, which is above zero for the rows in the group.
+    `membership` says for every row how well it matches the group. It is zero outside the group.
     """
     rows = search.only_allowed(np.flatnonzero(membership > 0))
     words = search.relative_word_scores(search.first_passages(rows))

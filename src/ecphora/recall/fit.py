@@ -1,4 +1,4 @@
-"""The `fit` verb: how well any texts match a cue, from 0 to 1, whatever else the brain holds."""
+"""The `fit` verb: score how well given texts match a cue, from 0 to 1. No memories are read."""
 
 from collections.abc import Iterable
 
@@ -9,10 +9,10 @@ from ecphora.errors import InputError
 from ecphora.language.words import search_terms
 
 # The weights are hand-set, and checked by tests/recall/test_fit.py and tests/tiers.
-# A text with every term of the cue scores halfway from its similarity in meaning up to 1.
+# Shared terms raise a score. With all the cue's terms, a similarity of 0.6 goes halfway to 1: 0.8.
 _SHARED_TERMS_WEIGHT = 0.5
-# A sentence model gives even unrelated single words a cosine well above zero, which it does not do
-# for sentences. So if the cue and the text are both very short, this cosine counts as no match.
+# The model gives unrelated sentences a cosine near zero, but unrelated single words a higher one.
+# So if the cue and the text are both very short, a cosine up to this value counts as no match.
 _SHORT_TEXT_BASELINE_COSINE = 0.25
 _MAX_SHORT_TEXT_WORDS = 2
 

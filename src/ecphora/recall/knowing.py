@@ -1,4 +1,4 @@
-"""Knowing: the chance that the brain holds what a cue asks for.
+"""Estimate "knowing": the chance that the brain contains the answer to a cue.
 
 It is a logistic regression, whose weights benchmarks/fit.py writes to weights.json. Its inputs are
 absolute measures of match and never ranks, because some memory ranks first for any cue at all.
@@ -14,9 +14,9 @@ from ecphora.recall.results import Verdict
 from ecphora.recall.search import Search
 
 # The constants of this module are hand-set. tests/recall/test_recall.py checks the verdicts, and
-# benchmarks/recall.py and benchmarks/buried.py measure how well knowing separates cues.
-MIN_KNOWN = 0.6  # the least knowing for the verdict "known"
-MIN_PARTIAL = 0.3  # and for "partial"
+# benchmarks/recall.py and benchmarks/buried.py measure how well it detects unanswerable cues.
+MIN_KNOWN = 0.6  # the minimum knowing for the verdict "known"
+MIN_PARTIAL = 0.3  # the minimum for the verdict "partial"
 JUDGED_HITS = 5  # the knowing of a recall is the highest relevance among this many best hits
 
 _INPUTS_FROM_PATHWAYS = (
@@ -33,10 +33,9 @@ _UNRELATED_COMPLETION = 0.12  # the `completion` assumed for a memory on an unre
 # The number of memories is clipped to the range of the brains that the weights were fitted on.
 _SMALL_BRAIN, _LARGE_BRAIN, _HUGE_BRAIN = 10, 1000, 100_000
 
-# For a cue with no topic: the relevance of a memory from the right speaker and period, and the
-# power of the period's match, which makes a memory from near the period count for little.
-_NO_TOPIC_RELEVANCE = 0.9
-_NO_TOPIC_PERIOD_EXPONENT = 4
+# These two are for a cue with no topic, such as "What did Noor say on Tuesday?".
+_NO_TOPIC_RELEVANCE = 0.9  # the relevance of a memory from the right speaker and period
+_NO_TOPIC_PERIOD_EXPONENT = 4  # makes a memory that only partly matches the period count little
 
 _WORDS_ONLY_PASSAGES = 8  # how many of the best matches `knowing_from_words` looks at
 
@@ -48,19 +47,19 @@ def verdict_for(knowing: float) -> Verdict:
 
 
 def knowing_inputs(search: Search, features: Features) -> Features:
-    """The inputs of the regression for each memory: some features of the pathways, and these.
+    """The regression's inputs for each memory: `_INPUTS_FROM_PATHWAYS`, and those listed below.
 
-    - `rivals`: the mean `completion` of the memories that follow the best one. The more memories
+    - `rivals`: the mean `completion` of the runners-up to the best memory. The more memories
       there are to choose from, the better the best match will be by chance.
-    - `crowd`: the mean match of the best memories, times how far the brain is beyond a large one.
-      In a very large brain, a good match among many as good is likely to be chance.
+    - `crowd`: the mean match of the best memories, times log(memory count / `_LARGE_BRAIN`), or 0
+      in a smaller brain. In a huge brain, many equally good matches are likely to be accidental.
     - `then`: how well the memory matches the cue's period; 1 if the cue has no period.
     - `familiar`: the share of the cue's terms that occur anywhere in the brain.
     - `size`: the log of the number of memories.
     - `bias`: 1, for the intercept.
     """
     inputs = {name: features[name] for name in _INPUTS_FROM_PATHWAYS if name in features}
-    ones = np.ones(len(features["coverage"]))  # repeats a value of the whole cue for each memory
+    ones = np.ones(len(features["coverage"]))  # multiplying by it copies a value to every memory
     if "completion" in features:
         runners_up = np.sort(features["completion"])[-_TOP_MATCHES:-1]
         missing_count = _TOP_MATCHES - 1 - len(runners_up)  # in a brain of very few memories
@@ -90,7 +89,7 @@ def relevance(search: Search, features: Features, text_mix: TextMix) -> Array:
     log_odds = weights @ np.array([*inputs.values()])
     chance = 1 / (1 + np.exp(-log_odds))
     # A memory that contains every term of the cue is always "known", because a model's similarity
-    # means little for an identifier or a script that the model was not trained on.
+    # means little for an identifier, or for a writing system that the model was not trained on.
     has_every_term = features["coverage"] > FULL_COVERAGE
     return np.asarray(np.maximum(chance, MIN_KNOWN * has_every_term))
 

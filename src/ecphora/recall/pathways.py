@@ -23,24 +23,24 @@ Features = dict[str, Array]  # by name: a value for each memory of the shortlist
 
 FULL_COVERAGE = 0.999  # above this, a passage has every term; a sum of floats may fall short of 1
 
-# These constants are hand-set. benchmarks/fit.py fits the weights of the features that they shape,
-# so run it again after changing one.
+# These constants are hand-set. benchmarks/fit.py fits the weights of the features that depend on
+# them, so run it again after changing one.
 MAX_COUNTED_PASSAGES = 8
 _MAX_COUNTED_TERMS = 600
 _TYPICAL_LOG_LENGTH = 2.5  # a memory of about 11 terms has a `length` of zero
 _MAX_KEYWORD_CUE_WORDS = 2
-# A text that mentions a week has an `about_then` of 0.38 for each of its days, and so passes.
+# Just below 0.38, the `about_then` of a text that mentions a week when the cue names a day in it.
 _MIN_ABOUT_THEN = 0.35
 
 
 def words(search: Search, shortlist: Shortlist) -> Features:
     """The memory contains the cue's terms.
 
-    - `words`: BM25, as a share of the best in the brain.
+    - `words`: the memory's BM25, divided by the highest in the brain.
     - `coverage`: the share of the cue's terms, by weight, that the best passage contains.
     - `every_word`: the best passage contains all of the terms.
-    - `looked_up`: the same again, for a cue of a word or two. Someone who types so little wants
-      those very words, and not others that the model finds similar.
+    - `looked_up`: equals `every_word`, but only for a cue of one or two words. Someone who types
+      so little wants those exact words, and not others that the model finds similar.
     """
     coverage = search.coverage(shortlist.has_term)
     has_every_term = coverage > FULL_COVERAGE
@@ -66,8 +66,8 @@ def time(search: Search, shortlist: Shortlist) -> Features:
 
     - `dated_for_when`: the cue asks "when", and the memory's text has a date.
     - `said_then`, `about_then`: the memory was said in the cue's period, or mentions the period.
-    - `only_then`: either of those, if the cue names nothing but a period. "What happened on
-      Friday?" has no topic, so the period must outweigh chance matches in meaning.
+    - `only_then`: the cue names only a period, and the memory was said in it or mentions it. "What
+      happened on Friday?" has no topic, so the period must outweigh chance matches in meaning.
     """
     cue = search.cue
     features = {"dated_for_when": shortlist.table["dated"] * (cue.question_kind == "when")}
@@ -84,10 +84,10 @@ def episode(search: Search, shortlist: Shortlist) -> Features:
     """Nearby turns match the cue. "To Lisbon" is found through "Where did you go?" before it.
 
     - `words_before`, `words_two_before`: the BM25 of the turn before, and of the one before that.
-    - `words_asked`: `words_before` again, if the turn before is a question.
+    - `words_asked`: equals `words_before` if the turn before is a question, and 0 otherwise.
     - `opens`: the memory is the first turn of its episode.
     - `meaning_before`, `meaning_after`: the cosine of the turn before, and of the turn after.
-    - `episode_best`: the best first-pass score in the memory's episode, less the worst episode's.
+    - `episode_best`: the best first-pass score in the memory's episode, minus the worst episode's.
     """
     if not shortlist.table["in_episode"].any():
         return {}
@@ -123,8 +123,8 @@ def links(search: Search, shortlist: Shortlist) -> Features:
     """Activation spread to the memory from the cue or from the best matches.
 
     - `by_subject`, `by_name`, `by_link`: the activation that came by each route of `Spread`.
-    - `completes`: the activation, times the share of the cue that this memory contains and the
-      best match lacks. It finds the second fact of a question that needs two.
+    - `completes`: the activation, times the share of the cue's terms that this memory has and the
+      best match lacks. When a question needs two facts, this finds the second.
     """
     spread, rows = shortlist.spread, shortlist.rows
     by_subject = activations(spread.by_subject, rows)
@@ -145,7 +145,7 @@ def context(search: Search, shortlist: Shortlist) -> Features:
 
 
 def form(search: Search, shortlist: Shortlist) -> Features:
-    """What makes a memory more or less likely to hold a fact, whatever the cue is.
+    """What makes a memory more or less likely to state a fact, whatever the cue is.
 
     - `length`, `passages`: the log of the number of its terms, and of its passages.
     - `fresh`: the log of the number of its terms that were new to the brain when it was written.
@@ -164,7 +164,7 @@ def form(search: Search, shortlist: Shortlist) -> Features:
 
 
 def strength(search: Search, shortlist: Shortlist) -> Features:
-    """The memory has not faded. Both features are at most 1, so they only settle close calls.
+    """The memory has not faded. Both features are at most 1, so they only decide near ties.
 
     - `strength`: the memory's retention, or 1 if it is pinned.
     - `earned`: the part of `strength` that is due to use or pinning. It has the higher weight,

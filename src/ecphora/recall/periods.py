@@ -25,7 +25,7 @@ class PeriodMatch(NamedTuple):
     """Two measures, from 0 to 1, for every row of the index."""
 
     said_then: Array  # 1 if the memory was said in the period, and less if soon after it
-    about_then: Array  # how much of a time that the memory's text mentions lies in the period
+    about_then: Array  # how well a time mentioned in the text fits the period: see `_about_then`
 
 
 def match_periods(memories: Memories, periods: list[Period]) -> PeriodMatch:
@@ -46,7 +46,7 @@ def _said_then(memories: Memories, periods: list[Period]) -> Array:
 
 
 def _about_then(memories: Memories, periods: list[Period]) -> Array:
-    """The square root of the share of a mentioned time that lies in a period.
+    """For a time span that a memory mentions: the square root of the share inside the period.
 
     For a cue that names one day, a text that mentions that day's week gets sqrt(1/7), or 0.38.
     """

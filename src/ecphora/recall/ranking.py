@@ -19,13 +19,13 @@ WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 Weights = dict[str, list[float]]
 
 # Both are hand-set. benchmarks/recall.py measures their effect.
-# Turns count wholly as long messages once the mean log of their number of passages reaches this.
+# If the turns' mean log(passage count) reaches this, they all count as `TextMix.long_messages`.
 _LONG_MESSAGE_LOG_PASSAGES = 0.5
 _MAX_GAP_BELOW_BEST = 0.1  # in score; see `add_links_vote`
 
 
 class TextMix(NamedTuple):
-    """The share of each kind of text among some memories. The shares add up to 1.
+    """The share of each kind of text in a set of memories. The shares add up to 1.
 
     Each kind needs its own weights: a short turn depends on its neighbours for its sense, and a
     long message matches many cues just by being long. The weights are mixed in these shares once
@@ -49,7 +49,7 @@ class Ranking:
 
 @cache
 def load_weights() -> dict[str, dict[str, Weights]]:
-    """What benchmarks/fit.py wrote: by "ranking" or "knowing", and then by profile."""
+    """The weights from benchmarks/fit.py, keyed by "ranking" or "knowing", then `profile_of`."""
     return dict(json.loads(WEIGHTS_FILE.read_text(encoding="utf-8")))
 
 
@@ -63,7 +63,7 @@ def profile_of(features: Features) -> str:
 
 
 def text_mix_of(table: Array) -> TextMix:
-    """`table` holds some rows of the index."""
+    """The mix of kinds of text in `table`, which is a selection of rows of `Memories.rows`."""
     is_turn = table["in_episode"]
     turn_share = is_turn.mean()
     if not turn_share:
@@ -104,8 +104,9 @@ def rank(search: Search, shortlist: Shortlist) -> Ranking:
 def add_links_vote(direct_scores: Array, links_vote: Array) -> Array:
     """Add the vote of `links` to the sum of the other votes, but keep the best direct match first.
 
-    A memory that would overtake the best direct match is put just below it. The further it would
-    have overtaken, the smaller the gap, so that such memories keep their order among themselves.
+    The best direct match is the memory that scores highest without `links`. A memory that would
+    overtake it is put just below it instead. A higher uncapped score gives a smaller gap, so the
+    capped memories keep their order.
     """
     uncapped = direct_scores + links_vote
     best_direct = direct_scores.max()

@@ -71,7 +71,7 @@ def recall_with_relevance(
     context: dict[str, str] | None = None,
     filters: Filters = NO_FILTERS,
 ) -> RecallWithRelevance:
-    """Recall, with arguments that have been checked, and give the relevance of each hit too."""
+    """Like `recall`, but takes validated arguments and also returns each hit's relevance."""
     embedded = embed_cue(engine, cue)
     trail = trail_memories(engine, cue, now) if has_why_phrase(cue) else []
     with engine.view() as view:
@@ -83,7 +83,7 @@ def recall_with_relevance(
         candidates = _score_candidates(
             search,
             limit,
-            # A recall `as_of` a past time wants what held then, and not what superseded it.
+            # With `as_of`, the caller wants what was true then, so don't look for newer versions.
             include_superseded=filters.as_of is None,
             # Keep every candidate for a why-question: a low-ranked one may be promoted as a cause,
             # and needs its votes.
@@ -105,7 +105,7 @@ def _excluded_passages(view: View, filters: Filters) -> Array | None:
 def _score_candidates(
     search: Search, limit: int, *, include_superseded: bool, keep_all: bool
 ) -> Candidates:
-    """Rank a shortlist, and keep enough of its best memories to fill `limit`, or else all."""
+    """Rank a shortlist. Keep enough of the best memories for `limit` hits, or all if `keep_all`."""
     shortlist = make_shortlist(search, limit, include_superseded=include_superseded)
     if not len(shortlist.rows):
         return {}

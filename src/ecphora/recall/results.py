@@ -10,7 +10,7 @@ Verdict = Literal["known", "partial", "unknown"]
 
 @dataclass(frozen=True, kw_only=True)
 class Hit:
-    """A memory that came back, and why."""
+    """A memory that `recall` returned, and why it was returned."""
 
     memory: Memory
     score: float
@@ -21,8 +21,8 @@ class Hit:
 
 @dataclass(frozen=True, kw_only=True)
 class Recall:
-    """The best hits for a cue, and how likely it is that they hold its answer."""
+    """The best hits for a cue, and how likely it is that they contain the answer."""
 
     hits: list[Hit]
-    knowing: float  # from 0 to 1, the chance that the hits hold the answer
+    knowing: float  # from 0 to 1, the chance that the hits contain the answer
     verdict: Verdict  # `knowing` as a word

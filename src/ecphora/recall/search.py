@@ -18,10 +18,10 @@ from ecphora.recall.periods import PeriodMatch, match_periods
 
 # These constants are hand-set. benchmarks/recall.py and benchmarks/buried.py measure their effect.
 _MEANING_WEIGHT = 2  # in `quick_score`, where words have a weight of 1
-_COMMON_SUBJECT_MEMORIES = 30  # a subject of this many memories singles none out, and is ignored
-_FULL_SUBJECT_WEIGHT = 10  # a subject whose terms weigh this much in the cue is a full match
-_MAX_RARE_SPEAKER_SHARE = 0.03  # of the brain's memories
-# The least cosine that is assumed for an unembedded passage which has the best word score.
+_COMMON_SUBJECT_MEMORIES = 30  # a subject that this many memories share is too common to use
+_FULL_SUBJECT_WEIGHT = 10  # a subject matches fully if its terms' `Cue.weights` add up to this
+_MAX_RARE_SPEAKER_SHARE = 0.03  # a speaker with a smaller share of all memories counts as rare
+# A passage with no embedding gets an estimated cosine: at least this, if its word score is best.
 _UNEMBEDDED_BEST_COSINE = 0.75
 
 
@@ -29,7 +29,7 @@ class Match(NamedTuple):
     """How some memories match the cue. Each array has a value for each memory."""
 
     passage: Array  # the number of the memory's best passage, by words and meaning together
-    words: Array  # the highest BM25 of its passages, as a share of the best in the brain
+    words: Array  # the highest BM25 of its passages, divided by the highest in the brain
     meaning: Array  # the highest cosine of its passages
     opening: Array  # the cosine of its first passage
 
@@ -44,7 +44,7 @@ class Search:
     """One cue, matched against one view of a brain. Every stage of a recall shares it."""
 
     def __init__(self, view: View, cue: Cue, excluded: Array | None) -> None:
-        """`excluded` is true for each passage whose memory must not be a hit, or None for none."""
+        """`excluded` is true for each passage whose memory must not be a hit. None allows all."""
         self.view = view
         self.cue = cue
         self.index = view.index
@@ -60,7 +60,7 @@ class Search:
         self.allowed_word_scores = self.word_scores
         if excluded is not None:
             self.allowed_word_scores = self.word_scores * ~excluded
-        # Word scores are divided by this, so it falls back on other values rather than be zero.
+        # Word scores are divided by this, so the fallbacks keep it from being zero.
         self.best_word_score = (
             float(self.allowed_word_scores.max(initial=0)) or float(cue.weights.sum()) or 1.0
         )
@@ -98,7 +98,7 @@ class Search:
             meaning = self._cosines(first_passages)
             words = self.relative_word_scores(first_passages)
             return Match(passage=first_passages, words=words, meaning=meaning, opening=meaning)
-        # The passages of all the memories go in one array, where each memory's begin at `starts`.
+        # Put all the memories' passages in one array. `starts` is where each memory begins in it.
         starts = passage_counts.cumsum() - passage_counts
         offsets = (first_passages - starts).repeat(passage_counts)
         passages = np.arange(passage_counts.sum()) + offsets
@@ -113,7 +113,7 @@ class Search:
         )
 
     def relative_word_scores(self, passages: Array) -> Array:
-        """The BM25 of each passage, as a share of the best in the brain."""
+        """The BM25 of each passage, divided by the highest in the brain."""
         scores: Array = self.word_scores[passages] / self.best_word_score
         return scores
 
@@ -123,12 +123,12 @@ class Search:
         return np.array(has_term).reshape(len(has_term), len(passages))
 
     def coverage(self, has_term: Array) -> Array:
-        """From the result of `has_terms`: the share of the cue, by weight, in each passage."""
+        """The weighted share of the cue's terms in each passage. `has_term` is from `has_terms`."""
         coverage: Array = self.cue.weights @ has_term / max(self.cue.weights.sum(), 1e-6)
         return coverage
 
     def _cosines(self, passages: Array) -> Array:
-        """The cosine of the cue with each passage, after the mean vector is taken from both."""
+        """The cosine of the cue with each passage, after subtracting the mean vector from both."""
         if self.cue_vector is None:
             return np.zeros(len(passages), dtype=np.float32)
         vectors, mean = self.index.vectors, self._mean_vector
@@ -159,8 +159,8 @@ class Search:
         is_by_or_about = (table["who"][rows][:, None] == cue.speakers).any(axis=1)
         for name in cue.speaker_names:
             is_by_or_about |= isin_sorted(memories.subjects.get(name), rows)
-            # A note that contains the name is about that speaker. A turn that contains it is
-            # usually just addressing them, as in "Thanks, Ana!".
+            # A note (a memory in no episode) that contains the name is about that speaker. A turn
+            # that contains it is usually just addressing them, as in "Thanks, Ana!".
             if is_note.any():
                 has_name = isin_sorted(memories.words.passages(name), self.first_passages(rows))
                 is_by_or_about |= has_name & is_note
@@ -168,7 +168,7 @@ class Search:
 
     @cached_property
     def rare_speaker_passages(self) -> Array:
-        """The first passage of each memory by a named speaker who has said little.
+        """The first passage of each memory whose speaker is named in the cue and has few memories.
 
         In a large brain, other memories would push these off the shortlist.
         """
@@ -181,9 +181,9 @@ class Search:
 
     @cached_property
     def subject_matches(self) -> dict[int, float]:
-        """By row, a match of up to 1 for each memory that is about a subject named in the cue.
+        """{row: score from 0 to 1} for each memory that is about a subject named in the cue.
 
-        The match is higher for a subject with a rare name, and for one with few memories.
+        The score is higher for a subject with a rare name, and for one with few memories.
         """
         matches: dict[int, float] = {}
         for subject, weight in self.cue.subjects.items():
@@ -207,7 +207,7 @@ class Search:
         return match_periods(self.memories, self.cue.periods) if self.cue.periods else None
 
     def context_match(self, rows: Array) -> Array:
-        """For each memory, the share of the cue's context values that it was written with."""
+        """For each memory, the share of the cue's context values that its own context has too."""
         shared_values = np.zeros(len(rows))
         for name, value in self.cue.context.items():
             rows_with_value = self.memories.labelled(context_label(name, value))

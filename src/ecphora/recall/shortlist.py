@@ -1,7 +1,8 @@
 """Pick the few dozen memories that are worth ranking in full.
 
-They are the finalists, which scored best in the first pass; the turns around the best finalists;
-the memories that activation spreads to; and a few superseded memories that match the cue.
+The shortlist starts with the "finalists", the memories that scored best in the first pass. Added to
+them are the turns around the best finalists, the memories that spreading activation reaches, and a
+few superseded memories that match the cue.
 """
 
 from dataclasses import dataclass
@@ -16,16 +17,16 @@ from ecphora.recall.first_pass import first_pass_scores, gather_rows
 from ecphora.recall.search import Match, Search, quick_score
 from ecphora.recall.spreading import Spread, spread_activation
 
-# These counts are hand-set. benchmarks/buried.py shows what is lost against ranking every memory.
+# These counts are hand-set. benchmarks/buried.py compares the results with ranking every memory.
 _MIN_FINALISTS = 50
 _FINALISTS_PER_HIT = 2
 _MAX_FINALISTS_WITH_NEIGHBOURS = 20
 _MAX_SUPERSEDED = 6
-_MAX_SUPERSEDED_COMPARED = 48  # the best by words, which are then compared by meaning too
+_MAX_SUPERSEDED_COMPARED = 48  # this many are picked by word score, then scored by meaning too
 
 
 class Neighbours(NamedTuple):
-    """For each of some memories, the turns around it in its episode."""
+    """The turns around memories in their episodes. Each array has a value for each memory."""
 
     before: Array
     after: Array
@@ -45,7 +46,7 @@ class Shortlist:
     episodes: Array  # a number that is the same for the turns of one episode
     first_pass_scores: Array
     spread: Spread
-    superseded_count: int  # of memories that are listed only to lead to what superseded them
+    superseded_count: int  # how many superseded memories were added: see `make_shortlist`
 
     @property
     def passage_in_memory(self) -> Array:
@@ -77,8 +78,8 @@ class Shortlist:
 def make_shortlist(search: Search, limit: int, *, include_superseded: bool) -> Shortlist:
     """A shortlist that is long enough for `limit` hits.
 
-    A superseded memory is a hit only if the caller asks for history. It is listed so that it can
-    pass its score to the memory that superseded it.
+    A superseded memory can be a hit only if the caller asks for history. It is shortlisted anyway,
+    so that it can pass its score to the memory that superseded it.
     """
     finalist_count = max(_MIN_FINALISTS, _FINALISTS_PER_HIT * limit)
     gathered = gather_rows(search, finalist_count)
@@ -107,8 +108,8 @@ def make_shortlist(search: Search, limit: int, *, include_superseded: bool) -> S
 
 def _turns_around(search: Search, finalists: Array) -> Array:
     """The rows of the neighbours of the best finalists. `finalists` is sorted best first."""
-    # If the cue names a speaker who has said little, most finalists come from the rest of the
-    # brain, and that speaker's turns may be far down. So then every finalist brings its neighbours.
+    # If the cue names a speaker with few memories, that speaker's turns may rank low among the
+    # finalists. In that case, take the neighbours of all the finalists.
     if not len(search.rare_speaker_passages):
         finalists = finalists[:_MAX_FINALISTS_WITH_NEIGHBOURS]
     rows = np.concatenate(_neighbours(search, finalists))

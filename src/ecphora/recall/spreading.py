@@ -4,8 +4,8 @@ Activation starts at the names in the cue and at the seeds, which are the best m
 pass. It goes one step, through a name or along a stored link. So "Where was the director of Jaws
 born?" matches a memory about Jaws, and reaches one about Spielberg through his name.
 
-What a name passes on is divided by the square root of its fan, the number of memories that it
-leads to (after Anderson, 1974). A very common name passes on nothing, which bounds the work.
+Activation through a name is divided by the square root of the name's fan: the number of memories
+that it leads to (after Anderson, 1974). A very common name is skipped, which limits the work.
 """
 
 from collections.abc import Iterable
@@ -28,8 +28,8 @@ from ecphora.recall.search import Search
 _MAX_SEEDS = 4
 _SEED_DECAY = 4.0  # a seed's activation is exp(-this * how far its score is below the best)
 _MAX_NAMES_PER_SEED = 60
-_FAN_LIMIT = 24  # a name in this many memories passes on nothing; also the most links per node
-_MAX_ROWS_PER_ROUTE = 10  # that each of the three routes of `Spread` adds to the shortlist
+_FAN_LIMIT = 24  # a name in this many memories is skipped; also the most links followed per node
+_MAX_ROWS_PER_ROUTE = 10  # each of `Spread`'s three routes adds this many to the shortlist, at most
 
 _LINK_KINDS_BY_CODE = {code(kind): kind for kind in KINDS}
 
@@ -72,7 +72,7 @@ def activations(arrivals: Arrivals, rows: Array) -> Array:
 
 
 def spread_activation(search: Search, rows: Array, passages: Array, scores: Array) -> Spread:
-    """`rows` are sorted best first. Each has its best passage and its first-pass score."""
+    """`rows` are sorted best first. `passages` has their best passages, `scores` their scores."""
     memories, spread = search.memories, Spread()
     for name_code in search.cue.linked_names:
         _follow_links(search, spread.by_link, name_code, activation=1.0)

@@ -22,7 +22,7 @@ _END_OF_DAY = time.max.replace(fold=1)
 
 
 class _MemoriesByTime(NamedTuple):
-    """Some memories, oldest first."""
+    """Memories, oldest first. Each array has a value for each memory."""
 
     rows: Array  # in the index
     times: Array  # when each was said, in Unix seconds
@@ -78,7 +78,7 @@ def _memories_in(view: View, period: Filters) -> _MemoriesByTime:
 
 
 def _count_by_day(view: View, times: Array) -> Iterator[Day]:
-    """`times` are ascending. They can't be divided by 24 hours, because of daylight saving."""
+    """Count ascending Unix `times` by local day. With daylight saving, not all days are 24 h."""
     counted = 0
     while counted < len(times):
         day = _local_time(view, times[counted]).date()
@@ -97,7 +97,7 @@ def _episode_numbers(view: View, memories: _MemoriesByTime) -> Array:
     table = index.rows.values
     day_sizes = [day.memories for day in _count_by_day(view, memories.times)]
     day_numbers = np.repeat(np.arange(len(day_sizes)), np.array(day_sizes, dtype=np.intp))
-    first_passages = table["first"][memories.rows]  # the index keeps episodes by passage
+    first_passages = table["first"][memories.rows]  # `index.episode` is indexed by passage
     episode_numbers = index.episode.values[first_passages]
     return np.where(table["in_episode"][memories.rows], episode_numbers, -1 - day_numbers)
 

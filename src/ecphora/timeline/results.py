@@ -16,9 +16,9 @@ class Day:
 
 @dataclass(frozen=True, kw_only=True)
 class Episode:
-    """A conversation or task; or, with no name, one day's memories that are in no episode."""
+    """A conversation or task. Memories that are in no episode are grouped by day instead."""
 
     name: str | None  # None for the group of one day's memories that belong to no episode
     first: Memory  # its earliest memory in the period that was asked for
     ended_at: datetime  # when its latest memory in that period was said
-    memories: int  # how many
+    memories: int  # how many of its memories are in that period

@@ -26,14 +26,14 @@ _EARLIEST, _LATEST = datetime(2, 1, 1, tzinfo=UTC), datetime(9999, 1, 1, tzinfo=
 _MIN_SHARE_OF_SPAN = 0.15
 _MIN_SHARE_OF_LONG_SPAN = 0.5
 _LONG_SPAN_SECONDS = 27 * SECONDS_PER_DAY  # so that any month is long
-# With a cue, a memory must reach one of these two.
+# With a cue, a memory is listed only if it reaches one of these two thresholds.
 _MIN_WORD_MATCH = 0.35  # BM25, as a share of the best among the period's memories
 _MIN_COSINE = 0.4
 
-# How many passages each index supplies for each memory that is asked for.
+# How many passages to fetch from each index for each memory that is asked for.
 _WORD_OVERSAMPLING = 4
 _VECTOR_OVERSAMPLING = 2
-_JUST_BEFORE_SECONDS = 1e-3  # the end of a period is not part of the period
+_JUST_BEFORE_SECONDS = 1e-3  # subtracted from a period's end, which is not itself in the period
 
 
 def timeline(
@@ -41,8 +41,8 @@ def timeline(
 ) -> list[Memory]:
     """The memories of a period, or of all time, that match a cue if one is given.
 
-    If there are more than `limit`, it keeps the best matches of the cue. With no cue it keeps the
-    earliest of the period, and with neither, the latest of all.
+    If more than `limit` qualify, the best matches of the cue are kept. With a period and no cue,
+    the earliest are kept. With no period and no cue, the latest are kept.
     """
     max_count = checks.count(limit, "limit")
     zone = engine.zone
@@ -95,7 +95,7 @@ def _find_dates_in_period(text: str, now: datetime) -> list[DateMention]:
 
 
 def _timeline_times(view: View, periods: list[Period]) -> Array:
-    """For each row, the Unix time at which the memory is listed, or NaN if it is not listed."""
+    """For each row, the memory's Unix time on the timeline, or NaN if it is not on the timeline."""
     memories = view.index.memories
     times = np.full(len(memories), np.nan) if periods else memories.at.values.copy()
     for period in periods:
@@ -109,22 +109,22 @@ def _timeline_times(view: View, periods: list[Period]) -> Array:
 
 
 def _set_times_of_mentions(times: Array, memories: Memories, period: Period) -> None:
-    """List the memories whose text mentions a time in the period."""
+    """Fill in `times` for the memories whose text mentions a time in the period."""
     spans = memories.spans_overlapping(period.start, period.end)
     overlap_start = np.maximum(spans["start"], period.start.timestamp())
     overlap_end = np.minimum(spans["end"], period.end.timestamp())
     lengths = spans["end"] - spans["start"]
     min_shares = np.where(lengths > _LONG_SPAN_SECONDS, _MIN_SHARE_OF_LONG_SPAN, _MIN_SHARE_OF_SPAN)
     overlaps_enough = (overlap_end - overlap_start) / lengths > min_shares
-    # A memory is listed as near as the overlap allows to when it was said. So what was said on
-    # Thursday about Tuesday comes at the end of Tuesday.
+    # Use the moment in the overlap that is closest to when the memory was said. So what was said
+    # on Thursday about Tuesday comes at the end of Tuesday.
     said_at = memories.at.values[spans["row"]]
     listed_at = np.clip(said_at, overlap_start, overlap_end - _JUST_BEFORE_SECONDS)
     times[spans["row"][overlaps_enough]] = listed_at[overlaps_enough]
 
 
 def _set_times_of_repeats(times: Array, memories: Memories, period: Period) -> None:
-    """List the memories that were said again in the period."""
+    """Fill in `times` for the memories that were said again in the period."""
     spans = memories.spans.values
     is_repeat = spans["start"] == spans["end"]  # the index keeps a repeat as a span of no length
     repeats = spans[is_repeat & _is_within(spans["start"], period)]
@@ -132,7 +132,7 @@ def _set_times_of_repeats(times: Array, memories: Memories, period: Period) -> N
 
 
 def _set_times_said(times: Array, memories: Memories, period: Period) -> None:
-    """List the memories that were first said in the period."""
+    """Fill in `times` for the memories that were first said in the period."""
     said_at = memories.at.values
     np.copyto(times, said_at, where=_is_within(said_at, period))
 
@@ -142,7 +142,7 @@ def _is_within(unix_times: Array, period: Period) -> Array:
 
 
 def _merged_rows(view: View) -> list[int]:
-    """The rows of duplicates that were merged. The copy that was kept is listed on their days."""
+    """The rows of duplicates that sleep merged away. The copy that was kept is shown instead."""
     links = view.index.links
     nodes = links.table.values["end"][links.merges.values]
     rows = map(view.index.memories.ids.last, nodes.tolist())

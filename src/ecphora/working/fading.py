@@ -12,7 +12,7 @@ _WEEK_SECONDS = 7 * 86_400.0
 # An item with longer than this to live (ten years) is stored with no expiry time.
 _MAX_EXPIRY_SECONDS = 520 * _WEEK_SECONDS
 _LIFETIME_HALF_LIVES = 20
-# A goal or hypothesis that has been untouched for more half-lives counts as abandoned.
+# A goal or hypothesis that is untouched for more than this many half-lives counts as abandoned.
 _MAX_GOAL_AGE_HALF_LIVES = 8
 
 

@@ -30,7 +30,7 @@ class StoredItem(Stored, frozen=True, kw_only=True):
 
     @property
     def text(self) -> str:
-        """The item in words: a sentence as it is, and any other value after its key.
+        """The item as text. A sentence is returned unchanged; any other value gets its key first.
 
         A value such as 5432 means nothing alone, so it reads "port: 5432".
         """

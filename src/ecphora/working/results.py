@@ -7,12 +7,12 @@ from typing import Any
 
 @dataclass(frozen=True, kw_only=True)
 class WorkingItem:
-    """One item of working memory, as it stands now."""
+    """One item of working memory, with its current priority."""
 
     key: str
     value: Any
     kind: str
     importance: float
-    priority: float  # its importance, halved for each half-life since it was touched
+    priority: float  # its importance, halved for each half-life since the last `put` or `get`
     pinned: bool
     touched_at: datetime

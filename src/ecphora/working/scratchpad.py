@@ -20,11 +20,11 @@ _BOOKKEEPING = "bookkeeping"
 
 
 class Working:
-    """Values by key. An item's priority is its importance, halved for each half-life untouched.
+    """A small store of values by key, in which unused items fade.
 
-    The setting `working_capacity` is the number of items, and `working_half_life` the half-life in
-    seconds. An item is lost when it is evicted, or after a week untouched, unless `sleep` has
-    copied it into a memory.
+    An item's priority starts at its importance, and halves every `working_half_life` seconds
+    without a `put` or `get`. The setting `working_capacity` limits the number of items. An item is
+    lost when it is evicted, or after a week unused, unless `sleep` has copied it into a memory.
     """
 
     def __init__(self, engine: Engine) -> None:
@@ -48,7 +48,7 @@ class Working:
         kind: str = "note",
         pinned: bool = False,
     ) -> WorkingItem | None:
-        """Hold a value. When there is no room, the item of lowest priority is evicted.
+        """Store a value. When there is no room, the item of lowest priority is evicted.
 
         Returns the item, or None if the new item has the lowest priority and so was not kept.
 
@@ -143,11 +143,11 @@ def _put_item(draft: Draft, item: StoredItem) -> WorkingItem | None:
 
 
 def _make_room(draft: Draft, item: StoredItem, previous: StoredItem | None) -> bool:
-    """Evict the lowest priorities past the capacity. False if `item` is to be refused instead.
+    """Evict the lowest-priority items to make room for `item`. False if `item` itself is too low.
 
     An item that overwrites an unpinned `previous` one takes its slot, so it is never refused.
     """
-    draft.guard("working")  # or two writers at once could both take the last slot
+    draft.guard("working")  # without it, two concurrent writers could both take the last slot
     # The index's catalog also lists the items that the store has expired, which need deleting too.
     unpinned_ids = draft.index.catalog.ids(StoredItem.prefix, UNPINNED_LABEL)
     other_ids = [id for id in unpinned_ids if id != item.id]
@@ -163,7 +163,7 @@ def _make_room(draft: Draft, item: StoredItem, previous: StoredItem | None) -> b
 
 
 def _items_of_kind(view: View, kind: str | None) -> list[StoredItem]:
-    """No kind means all but bookkeeping, so that `clear()` can't wipe the consolidation queue."""
+    """With no `kind`, leave out bookkeeping items, so that `clear()` can't delete them."""
     if kind is None:
         return [item for item in view.find(StoredItem) if item.kind != _BOOKKEEPING]
     return [item for item in view.find(StoredItem) if item.kind == kind]

@@ -1,7 +1,7 @@
 """The building blocks of every index: a growing array, a map from keys to lists, and top-k search.
 
-`Column` and `Postings` can both be mapped from a snapshot (the index saved to a file), and can
-then be appended to without copying what was mapped.
+`Column` and `Postings` can both be memory-mapped from a snapshot (the index saved to a file), and
+can then be appended to without copying the mapped data.
 """
 
 from array import array
@@ -46,8 +46,8 @@ class Part:
 class Column(Part):
     """A numpy array that can be appended to. Read and write it through `values`.
 
-    `values` is the part in use of a larger buffer. It is replaced when the column grows, so don't
-    keep a reference to it across an append.
+    `values` is a view of the used part of a larger buffer. It is replaced when the column grows, so
+    don't keep a reference to it across an append.
     """
 
     def __init__(self, dtype: DTypeLike, shape: tuple[int, ...] = (), length: int = 0) -> None:
@@ -98,7 +98,7 @@ class Postings(Part):
         return bool(self._tail) or len(self._codes) > 0
 
     def add(self, code: int, value: int) -> bool:
-        """Append a value to a code's list. Returns whether it is the code's first in the tail."""
+        """Append a value to a code's list. Returns true if the code was not yet in the tail."""
         if (values := self._tail.get(code)) is not None:
             values.append(value)
             return False
@@ -180,7 +180,7 @@ class Postings(Part):
         return codes, counts, self._merged_chunks(tail_codes)
 
     def _merged_chunks(self, tail_codes: Array) -> Iterator[Array]:
-        """Slices of the base's values, with each list of the tail after the base's for that code.
+        """Yield all values in order of code. For each code, base values come before tail values.
 
         Yielding slices lets a snapshot be written without a copy of the base in memory.
         """

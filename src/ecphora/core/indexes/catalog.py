@@ -32,8 +32,8 @@ class Catalog(Part):
 
     def __init__(self) -> None:
         self.slots = Column(_SLOT)
-        # Slots, by the code of: a record's key; "prefix:label"; "prefix:", for all records of a
-        # type; and "from ID", for the records that are derived from the record ID.
+        # Maps the code of a string to slots. The string is a record's key, or "prefix:label", or
+        # "prefix:" (all records of a type), or "from ID" (the records derived from the record ID).
         self.postings = Postings()
         self.vectors = Vectors()  # by slot
 
@@ -75,7 +75,7 @@ class Catalog(Part):
         return [key.decode() for key in self.slots.values["key"][slots]]
 
     def nearest(self, prefix: str, vector: Vector, limit: int) -> dict[str, float]:
-        """The cosine, by id, of the records of one type closest to a vector; closest first."""
+        """{id: cosine} for the records of one type that are closest to a vector, closest first."""
         if len(vector) != self.vectors.size:
             return {}
         is_other_type = self.slots.values["kind"] != code(prefix)

@@ -10,7 +10,7 @@ from ecphora.core.indexes.arrays import Array
 
 NO_ROW = -1  # in "before" or "after": there is no neighbour on that side
 
-_MAX_STEPS = 1000  # along the list; a turn that belongs further away is put where the walk stops
+_MAX_STEPS = 1000  # `place_by_time` gives up after this many, and uses the position it has reached
 
 
 class Neighbours(NamedTuple):
@@ -21,7 +21,7 @@ class Neighbours(NamedTuple):
 
 
 def place_at_end(table: Array, start_row: int) -> Neighbours:
-    """The place after the last memory of the episode that `start_row` is in."""
+    """The neighbours for a new memory at the end of the episode that `start_row` is in."""
     after = table["after"]
     row = start_row
     while after[row] != NO_ROW:
@@ -34,7 +34,7 @@ def place_before(table: Array, row: int) -> Neighbours:
 
 
 def place_by_time(table: Array, times: Array, start_row: int, at: float) -> Neighbours:
-    """The place after every memory of the episode that was said at or before the Unix time `at`.
+    """The neighbours for a new memory said at the Unix time `at`. It goes after any equal times.
 
     `times` has the time of each row. The search walks either way from `start_row`, the row written
     last, so it is short whether turns are imported oldest first or newest first.

@@ -3,7 +3,7 @@
 Only the store's change feed updates the index, even for this process's own writes. So every
 process that has read the feed up to the same point has the same index.
 
-A row is a memory's position in `Index.memories`. A node is its id as a number, as links hold it.
+A row is a memory's position in `Index.memories`. A node is a memory's id as an int64 (`node_code`).
 """
 
 from collections.abc import Callable
@@ -76,7 +76,7 @@ class Index(Part):
     def current_at(self, moment: float) -> Array:
         """For each row, whether the memory was current at a Unix time.
 
-        That is, it had been said and not yet superseded. One that is forgotten today never counts.
+        Current means already said and not yet superseded. A memory that is now forgotten is false.
         """
         memories, links = self.memories, self.links.table.values
         was_current: Array = (memories.status.values < FORGOTTEN) & (memories.at.values <= moment)
@@ -142,10 +142,10 @@ class Index(Part):
                 self._update_status(node_code(link.end))
 
     def _update_status(self, changed_node: int) -> None:
-        """Recompute whether a memory is superseded, and the same for older ones that it affects.
+        """Recompute whether a memory is superseded, and do so for the memories it supersedes.
 
-        Forgetting a memory can make the one that it superseded current again. The effect passes
-        through older memories that are forgotten or erased, and stops at the first that is not.
+        If C supersedes B and B supersedes A, forgetting C makes B current again. If B is forgotten
+        or erased too, the search goes on past B, and A becomes current.
         """
         pending, seen = [changed_node], set()
         while pending:

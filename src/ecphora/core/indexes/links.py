@@ -20,8 +20,8 @@ _LINK = np.dtype(
         ("end", "i8"),  # the node that the link ends at
         ("kind", "i8"),  # the code (hash) of the link's kind; 0 once the link is deleted
         ("weight", "f4"),  # 0 to 1
-        ("at", "f8"),  # the Unix time at which the link began to hold
-        ("until", "f8"),  # the Unix time at which it ceased to hold; infinity while it holds
+        ("at", "f8"),  # the Unix time at which the link became valid
+        ("until", "f8"),  # the Unix time at which it stopped being valid; infinity if it still is
     ]
 )
 
@@ -36,7 +36,7 @@ def node_code(end: str) -> int:
 class Links(Part):
     def __init__(self) -> None:
         self.table = Column(_LINK)  # by slot
-        # By slot: the link still holds, and says that sleep merged its end into its start.
+        # By slot: true if the link is still valid and has the origin `MERGE`.
         self.merges = Column(np.bool_)
         self.by_id = Postings()  # the code of a link's id -> its slots; the last one is in use
         self.by_node = Postings()  # a node -> the slots of the links that start or end at it
@@ -66,7 +66,7 @@ class Links(Part):
         return end
 
     def touching(self, node: int, limit: int | None = None) -> Array:
-        """The table's rows for the links that start or end at a node; with `limit`, the newest."""
+        """The table rows of the links that start or end at a node. `limit` keeps the newest."""
         slots = self.by_node.get(node) if limit is None else self.by_node.latest(node, limit)
         links = self.table.values[slots]
         return np.asarray(links[links["kind"] != 0])
@@ -89,6 +89,6 @@ class Links(Part):
         return older
 
     def _supersedes_links(self, node: int) -> Array:
-        """The "supersedes" links that start or end at a node, and still hold."""
+        """The "supersedes" links that start or end at a node, and are still valid."""
         links = self.touching(node)
         return np.asarray(links[(links["kind"] == SUPERSEDES) & (links["until"] == math.inf)])

@@ -31,7 +31,7 @@ CURRENT, SUPERSEDED, FORGOTTEN, ERASED = range(4)
 _ROW = np.dtype(
     [
         ("id", "i8"),  # the memory's id as a number (`node_code`); `ids_of` converts it back
-        ("revision", "i8"),  # the entry's position in the store's change feed; it rises by row
+        ("revision", "i8"),  # the entry's position in the change feed; later rows have higher ones
         ("who", "i8"),  # the code of the speaker's `who_label`, or 0 if there is no speaker
         ("kind", "i8"),  # the code of the memory's kind, such as "fact" or "event"
         ("first", "i4"),  # the number of the memory's first passage
@@ -50,7 +50,7 @@ _ROW = np.dtype(
         ("asks", "?"),  # its text has a question mark near the end
         ("first_person", "?"),  # its text is in the first person
         ("dated", "?"),  # its text mentions a time, such as "last Tuesday"
-        ("is_turn", "?"),  # it is a turn of a conversation (`Entry.is_turn`), and no correction
+        ("is_turn", "?"),  # it is a turn of a conversation (`Entry.is_turn`), and not a correction
         ("is_users", "?"),  # its voice is "user": not an agent's words, a quotation or a document
         ("first_stability", "f4"),  # days: its stability when it was stored, before any use
     ],
@@ -112,8 +112,8 @@ class Memories(Part):
 
         # By passage.
         self.owner = Column(np.int32)  # the row of the passage's memory
-        # A number for the passage's episode: the row that was first written to that episode. For
-        # a memory with no episode, it is the memory's own row.
+        # A number that identifies the passage's episode: the row of the first memory stored in
+        # that episode. For a memory with no episode, it is the memory's own row.
         self.episode = Column(np.int32)
         self.hidden = Column(np.bool_)  # the passage's memory is superseded, forgotten or erased
 
@@ -146,8 +146,8 @@ class Memories(Part):
         """The rows that have a label, including superseded and forgotten ones.
 
         Labels look like "tag:work", "episode:chat-1", "source:a.md", "key:port", "who:alice",
-        "context:project=shop" and "from:ID" (derived from the record ID). Those in `Entry.labels`
-        and `Analysis.labels` are found too.
+        "context:project=shop" and "from:ID" (derived from the record ID). The labels in
+        `Entry.labels` and `Analysis.labels` can be looked up too.
         """
         return self.labels.get(code(label))
 
@@ -196,6 +196,11 @@ class Memories(Part):
         self.set_state(row, entry.state, is_new=True)
 
     def set_state(self, row: int, state: State, *, is_new: bool = False) -> None:
+        """Update a row from the memory's `State`.
+
+        Warning: tag and context labels are only ever added, never removed. So a tag can't be taken
+        off a stored memory: `labelled` would still find the memory under it.
+        """
         fields = _StateFields(
             kind=code(state.kind),
             used_at=state.used_at.timestamp(),
@@ -249,7 +254,7 @@ class Memories(Part):
         return np.union1d(rows, spans["row"][repeated]) if repeated.any() else rows
 
     def spans_overlapping(self, start: datetime, end: datetime) -> Array:
-        """The periods mentioned in texts that overlap the given period, as rows of `_SPAN`."""
+        """The periods that memories mention and that overlap `start` to `end`, as `_SPAN` rows."""
         spans = self.spans.values
         overlaps = (spans["start"] < end.timestamp()) & (spans["end"] > start.timestamp())
         return np.asarray(spans[overlaps & (spans["start"] < spans["end"])])
@@ -258,7 +263,7 @@ class Memories(Part):
         self.rows.values[list(fields._fields)][row] = fields
 
     def _join_episode(self, row: int, entry: Entry) -> tuple[int, Neighbours]:
-        """Point a new row's neighbours at it. Returns its episode's number and those neighbours."""
+        """Link a new row into its episode. Returns the episode number and the row's neighbours."""
         latest_row = self.labels.last(code(f"episode:{entry.episode}")) if entry.episode else None
         if latest_row is None:
             return row, Neighbours(NO_ROW, NO_ROW)
@@ -271,7 +276,7 @@ class Memories(Part):
         return self.episode.values[table["first"][latest_row]], neighbours
 
     def _place_in_episode(self, entry: Entry, latest_row: int) -> Neighbours:
-        """Where a new memory goes. `latest_row` is the one that was last written to its episode."""
+        """Choose a new memory's neighbours. `latest_row` is its episode's last stored memory."""
         table = self.rows.values
         for id in entry.precedes:
             row = self.row(id)

@@ -29,7 +29,7 @@ from ecphora.core.records.header import Header
 from ecphora.core.records.memories import Model
 from ecphora.core.stores.base import Cursor
 
-_LAYOUT_VERSION = 2  # raise it whenever a change to the code gives other arrays for the same store
+_LAYOUT_VERSION = 2  # raise it if a code change makes the same store produce different arrays
 # Verifying a checksum reads the whole file. So a file of this size or more is verified only if its
 # modification time has changed since it was saved.
 _MAX_ALWAYS_VERIFIED_BYTES = 16 << 20
@@ -101,14 +101,14 @@ class Snapshots:
                     to_remove.append(partial)
             for stale in to_remove:
                 _remove(stale)
-            # Go on with the mapped file, whose pages the system can share and evict.
+            # Switch to the memory-mapped file, whose pages the OS can share and evict.
             return _read(path)
         except (OSError, ValueError):
             _remove(unfinished)
             return index
 
     def clear(self, before: int | None = None) -> None:
-        """Delete all snapshots, or only those from `before` a position in the change feed."""
+        """Delete all snapshots, or only those saved before the feed position `before`."""
         for path in self._newest_first("*"):
             if before is None or path.name < f"{before:015d}":
                 _remove(path)
@@ -206,7 +206,7 @@ def _map(file: BufferedReader) -> mmap.mmap | bytearray:
     """Map a file copy-on-write, so that changes to the index never reach the file.
 
     On Windows the file is read instead: a mapped file can't be deleted there, and erasing a memory
-    must delete the snapshots that hold it.
+    must delete the snapshots that contain it.
     """
     if sys.platform == "win32":
         content = bytearray(os.fstat(file.fileno()).st_size)

@@ -15,9 +15,9 @@ from ecphora.core.models.parallel import on_all_cores
 
 _BLOCK_SLOTS = 512  # vectors in one block of `Vectors.bits`
 _BLOCKS_PER_STEP = 32  # scanned in one numpy call; few enough to stay in the CPU's cache
-_BLOCKS_PER_TASK = 8 * _BLOCKS_PER_STEP  # given to a thread at a time; fewer are not worth it
+_BLOCKS_PER_TASK = 8 * _BLOCKS_PER_STEP  # per thread task; a smaller task isn't worth a thread
 _EXCLUDED = np.uint16(0xFFFF)  # the distance of a slot that must not be returned
-_PRIOR_VECTORS = 50  # hand-set: imaginary zero vectors that are counted in the mean
+_PRIOR_VECTORS = 50  # hand-set: `mean` acts as if there were this many extra zero vectors
 
 
 class Vectors(Part):

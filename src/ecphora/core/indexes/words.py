@@ -17,7 +17,7 @@ from ecphora.language.codes import Codes
 #   25 bits  the passage's number
 #    2 bits  how often the term occurs in the passage, minus 1; more than 4 times counts as 4
 #    5 bits  the passage's length in terms, as a rounded logarithm to the base `_LENGTH_BASE`
-# The low 7 bits are all that BM25 needs to know of the passage, so a table of 128 weights serves.
+# The BM25 weight depends only on the low 7 bits, so it is looked up in a table of 128 weights.
 _LENGTH_BITS = 5
 _COUNT_BITS = 2
 _PASSAGE_SHIFT = _COUNT_BITS + _LENGTH_BITS
@@ -34,7 +34,7 @@ _LENGTH_TABLE = np.tile(_LENGTH_BASE ** np.arange(_LENGTH_CLASSES), _MAX_TERM_CO
 _K1 = 1.2  # BM25's k1: how slowly a term's weight levels off as the term is repeated
 _B = 0.6  # BM25's b: how much a long passage is penalised
 _PRIOR_PASSAGES = 50  # added to the number of passages when computing a term's rarity
-_PRIOR_LENGTH = 15  # terms in one imaginary passage, so that an empty brain has a mean length
+_PRIOR_LENGTH = 15  # in terms; one passage this long is assumed, so the mean length is never 0
 
 
 class TermMatches(NamedTuple):
@@ -72,9 +72,9 @@ class Words(Part):
         return self.postings.counts(terms)
 
     def rarity(self, counts: Array) -> Array:
-        """The inverse document frequency of terms that are each in `counts` passages.
+        """Each term's inverse document frequency, given how many passages contain it.
 
-        Without the prior, a term in the only passage of a new brain would count as very common.
+        Without `_PRIOR_PASSAGES`, a term in a new brain's only passage would count as very common.
         """
         passage_count = self.totals.values[0] + _PRIOR_PASSAGES
         rarity: Array = np.log1p((passage_count - counts + 0.5) / (counts + 0.5))

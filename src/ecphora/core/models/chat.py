@@ -24,7 +24,7 @@ class UnusableAnswerError(ModelError):
 
 
 def ask(url: str, model: str, instructions: str, text: str) -> object:
-    """Send `text` to the model, and return the JSON in its answer. Raises `ModelError` if none."""
+    """Send `text` to the model, and return the JSON in its answer. No JSON is a `ModelError`."""
     messages = [{"role": "system", "content": instructions}, {"role": "user", "content": text}]
     status, reply = _post(url, json.dumps({"model": model, "messages": messages}).encode())
     if status != 200:

@@ -21,7 +21,7 @@ from ecphora.language.words import terms
 from ecphora.settings import cache_folder
 
 # onnxruntime sends telemetry unless it is told not to. It reads this variable when it is imported.
-# The call below also turns off event tracing on Windows, and works if it was imported earlier.
+# The call below also turns off event tracing on Windows, and works even after an earlier import.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import onnxruntime
 
@@ -40,8 +40,8 @@ class _ModelOutput(NamedTuple):
 class OnnxEmbedder:
     """An embedder that runs the model on one text at a time, never on a batch.
 
-    A quantized model takes its scale from the whole batch, so a text's vector would depend on the
-    other texts in it.
+    A quantized model computes its scaling factors from the whole batch, so a text's vector would
+    depend on the other texts in the batch.
     """
 
     loadable = True

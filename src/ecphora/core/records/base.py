@@ -80,7 +80,7 @@ def is_id(text: str) -> bool:
 def record_types() -> dict[str, type[Stored]]:
     """Every record class, by prefix: from this package, and from each feature's records.py.
 
-    The modules are found by their file names, because `core` may not name the features above it.
+    The modules are found by their file names, because `core` may not import other features.
     """
     root = Path(__file__).parents[2]
     by_prefix = {}

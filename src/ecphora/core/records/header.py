@@ -15,7 +15,7 @@ class Header(Stored, frozen=True, kw_only=True):
     exported = False
 
     id: str = "brain"
-    zone: str | None = None  # the last time zone that a writer named, such as "Europe/Lisbon"
-    reader: int = (
-        1  # the version of the rules (`RULES_VERSION`) that has checked all inferred links
-    )
+    zone: str | None = None  # the time zone that a writer last specified, such as "Europe/Lisbon"
+    # A `RULES_VERSION`, despite its name: the version of the rules that the brain's inferred links
+    # are up to date with.
+    reader: int = 1

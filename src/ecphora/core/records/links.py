@@ -11,7 +11,7 @@ from ecphora.core.records.header import RULES_VERSION
 # An end of a link is either a memory's id, or this prefix followed by a name, as in "name:Alice".
 NAME_PREFIX = "name:"
 
-# Two origins of a "supersedes" link that mean that both ends are the same memory to the user.
+# Two values of `origin` for a "supersedes" link. With either, the user sees the ends as one memory.
 MERGE = "merge"  # sleep merged two copies of one text
 CORRECTION = "correction"  # the newer memory is the older one with its wording corrected
 
@@ -34,13 +34,13 @@ class StoredLink(Stored, frozen=True, kw_only=True):
     #   "model"           a language model, during enrichment
     #   `MERGE` and `CORRECTION`, as described above
     origin: str
-    at: datetime  # when the link began to hold
-    until: datetime | None = None  # when the link ceased to hold; None while it holds
+    at: datetime  # when the link became valid
+    until: datetime | None = None  # when the link stopped being valid; None if it still is
     evidence: str | None = None  # the id of the memory that supports the link
     quote: str | None = None  # the words in that memory that support the link
-    reader: int = (
-        1  # for the origin "rule": the version of the rules (`RULES_VERSION`) that made it
-    )
+    # A `RULES_VERSION`, despite its name. If `origin` is "rule", this is the version of the rules
+    # that made the link or last checked it. For any other origin it is unused.
+    reader: int = 1
 
 
 def new_link(

@@ -11,9 +11,7 @@ from ecphora.core.records.base import Stored, make_id
 from ecphora.core.records.structure import Structure
 from ecphora.core.results import Voice as Voice
 
-CAPTURED_TAG = (
-    "captured"  # the tag of a memory that `capture` chose to keep, without being asked to
-)
+CAPTURED_TAG = "captured"  # marks a memory that `capture` stored automatically
 
 
 class Passage(msgspec.Struct, frozen=True, array_like=True):
@@ -44,8 +42,8 @@ class Analysis(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 class State(Stored, frozen=True, kw_only=True):
     """The fields of a memory that can change. Its id is the memory's id.
 
-    The first state is kept in `Entry.state`. A separate record is written at the first change,
-    and overrides that one. `View.state` gives whichever applies.
+    The initial state is kept in `Entry.state`. The first change writes a separate `State` record,
+    which overrides it. `View.state` returns the current state in either case.
     """
 
     prefix = "state"
@@ -59,7 +57,7 @@ class State(Stored, frozen=True, kw_only=True):
     forgotten: bool = False  # hidden by `forget`, until it is restored
 
     salience: float = 0.0  # 0 to 1: how much the memory matters. It combines the next four.
-    surprise: float = 0.0  # 0 to 1: how unexpected the outcome was that the memory reports
+    surprise: float = 0.0  # 0 to 1: how unexpected the outcome described in the memory was
     consequence: float = 0.0  # 0 to 1: `importance` if given, or else estimated from the text
     novelty: float = 0.0  # 0 to 1: how rare the text's words were in the brain when it was stored
     valence: float = 0.0  # -1 (bad) to 1 (good)
@@ -67,15 +65,15 @@ class State(Stored, frozen=True, kw_only=True):
     stability: float = 1.0  # days; the higher, the slower the memory fades (core/strength.py)
     used_at: datetime  # the time that fading is measured from; each use moves it forward
     uses: tuple[tuple[datetime, float], ...] = ()  # the latest few uses: (time, stability after it)
-    # When the same text was said again: one time for each day other than the day of `Entry.at`.
+    # The times at which the same text was said again: at most one a day, none on `Entry.at`'s day.
     rehearsed: tuple[datetime, ...] = ()
 
     confirmed_by: tuple[str, ...] = ()  # who has confirmed the memory
     doubted_by: tuple[str, ...] = ()  # who has reported the memory as wrong
     origin: str | None = None  # for a copy shared through a pack: the brain that shared it
-    trust: float = 1.0  # 0 to 1: for such a copy, how far this brain trusts the one that shared it
-    # For an answer whose question was erased: the question's id. It keeps the answer from being
-    # paired with the unrelated turn that then comes before it.
+    trust: float = 1.0  # 0 to 1: how far this brain trusts `origin`; 1 if there is no origin
+    # If this memory answered a question that has been erased, the question's id. Without it, the
+    # memory would be mistaken for an answer to the turn before the erased one.
     answered: str | None = None
 
 
@@ -97,11 +95,11 @@ class Entry(Stored, frozen=True, kw_only=True):
     voice: Voice | None = None  # None in storage format 1, so read it with `voice_of`
     episode: str | None = None  # the conversation or task that the memory belongs to
     source: str | None = None  # where the text came from, such as a file's path
-    key: str | None = None  # names one value: a newer memory with the same key supersedes this one
+    key: str | None = None  # such as "db-port"; a newer memory with the same key supersedes this
     replaces: str | None = None  # the id of a memory that the caller said this one supersedes
-    corrects: bool = False  # this is the memory in `replaces`, with its wording corrected
-    # For a memory inserted in mid-episode: the ids of memories that come after it. It is placed
-    # just before the first of them that has not been erased.
+    corrects: bool = False  # true if this only corrects the wording of the memory in `replaces`
+    # If this memory was inserted into the middle of an episode, the ids of memories that follow
+    # it. The index puts it just before the first of those that has not been erased.
     precedes: tuple[str, ...] = ()
     state: State  # the first state only: use `View.state` for the present one
     analysis: Analysis = Analysis()
@@ -110,7 +108,7 @@ class Entry(Stored, frozen=True, kw_only=True):
     def is_turn(self) -> bool:
         """Whether this is a turn of a conversation, to be read along with the turns around it.
 
-        A keyed, derived or captured memory stands alone, even if it has an episode.
+        A memory is never a turn if it has a key, has `sources`, or was stored by `capture`.
         """
         return bool(self.episode) and not (
             self.key or self.sources or CAPTURED_TAG in self.state.tags

@@ -31,7 +31,7 @@ START = Cursor()  # before the first change
 
 
 class Record(NamedTuple):
-    """The current version of a key. Keys are ASCII and hold no text of the user's."""
+    """The current version of a key. Keys are ASCII and never contain a user's text."""
 
     key: str
     revision: int  # its position in the feed: unique within the brain, and higher for later writes
@@ -52,10 +52,10 @@ class Batch:
 
 
 class Changes(NamedTuple):
-    """A page of the feed. It may end in mid-batch, so read on until `more` is false."""
+    """A page of the feed. It may end partway through a batch, so read until `more` is false."""
 
     records: list[Record]
-    cursor: Cursor  # where to read on from
+    cursor: Cursor  # pass it as `after` to get the next page
     more: bool = False  # there are more changes after this page
     # The given cursor was no longer valid, as after a restore from backup. This page starts from
     # the beginning of the feed, and the reader must discard what it had read before.
@@ -65,7 +65,7 @@ class Changes(NamedTuple):
 class Store(Protocol):
     """Named brains of records. Safe to share between threads, and to use after a fork.
 
-    Failures are `StoreError`s whose messages hold no password.
+    A failure raises `StoreError`, whose message never contains a password.
     """
 
     @property

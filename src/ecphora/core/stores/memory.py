@@ -32,7 +32,7 @@ class _BrainContents:
         self.head += 1
         self.records[key] = Record(key, self.head, body)
         self.feed.append((self.head, key))
-        if len(self.feed) > 2 * len(self.records) + 100:  # most of it is overwritten: compact it
+        if len(self.feed) > 2 * len(self.records) + 100:  # drop the overwritten entries
             self.feed = sorted((record.revision, key) for key, record in self.records.items())
 
 

@@ -30,9 +30,7 @@ from ecphora.forks import before_fork, no_fork
 Result = TypeVar("Result")
 
 _POLL_SECONDS = 0.02
-_SHORT_LOCK_TIMEOUT = (
-    0.2  # seconds; for a batch that should not wait (`Batch.wait_for_lock` is false)
-)
+_SHORT_LOCK_TIMEOUT = 0.2  # seconds; used when `Batch.wait_for_lock` is false
 _MAX_CHECKPOINT_SECONDS = 10
 
 # The keys come as one JSON array. CROSS JOIN makes SQLite loop over them, and look each one up.

@@ -26,7 +26,7 @@ _MEAN_PAUSE_SECONDS = 0.002  # between attempts to take a lock
 
 Result = TypeVar("Result")
 
-# brains:  `head` is the brain's latest revision, and `token` is that of its latest commit.
+# brains:  `head` is the brain's latest revision, and `token` is the token of its latest commit.
 # records: the latest version of each key. `body` is NULL for a deleted record.
 # commits: the last revision and the random token of each commit, for checking a reader's `Cursor`.
 _SCHEMA = f"""

@@ -31,7 +31,7 @@ class Durability:
     def __init__(self, url: Url) -> None:
         self._url = url
         self._cached_counts: dict[Address, _ReplicaCount] = {}
-        # The most replicas seen lately, by the server's `run_id`, which changes when it restarts.
+        # Each server's highest recent replica count. The key is its `run_id`, new at each restart.
         self._peak_counts: dict[str, _ReplicaCount] = {}
 
     def replicas_to_await(self, connection: Connection) -> int:
@@ -73,7 +73,7 @@ class Durability:
 
 
 def _count_cluster_replicas(connection: Connection) -> int | None:
-    """This node's replicas, connected or not, except those that the cluster has marked as failed.
+    """Count this node's replicas, connected or not, except those that the cluster marks as failed.
 
     None if this user may not run CLUSTER NODES.
     """

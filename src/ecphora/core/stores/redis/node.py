@@ -38,8 +38,8 @@ def _read_lua(name: str) -> str:
 class Connection:
     """One connection, borrowed from the pool for several commands.
 
-    A write and its WAIT (for replicas to confirm) must share one, because WAIT covers only the
-    writes that were sent on its own connection.
+    A write and its WAIT (for replicas to confirm) must use the same connection, because WAIT
+    covers only the writes that were sent on its own connection.
     """
 
     def __init__(self, raw: Any, address: Address) -> None:
@@ -54,7 +54,7 @@ class Connection:
             raise
         except BaseException:
             # Disconnect even on Ctrl-C: the reply may still arrive, and the next command on this
-            # connection would take it for its own.
+            # connection would mistake it for its own reply.
             self._raw.disconnect()
             raise
 

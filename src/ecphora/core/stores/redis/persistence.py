@@ -75,8 +75,8 @@ def _rewrite(connection: Connection, command: str, timeout: float) -> None:
             if isinstance(error, NoPermissionError) or "unknown command" in str(error):
                 return  # hosted services forbid these commands; `describe_risks` warns of that
             if "progress" not in str(error) and "child process" not in str(error):
-                raise  # any error but "another save has just begun", which is retried
-    # Running out of time here is no error: a large server finishes the rewrite on its own.
+                raise  # only "another save is in progress" is retried
+    # A timeout here is not an error: the rewrite has started, and the server will finish it.
     has_finished = _wait_until_not_saving(connection, deadline)
     if has_finished and connection.info().get(_STATUS_FIELD_BY_COMMAND[command]) != "ok":
         raise StoreError(

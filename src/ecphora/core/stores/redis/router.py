@@ -145,7 +145,7 @@ class Router:
         self._needs_slot_map = False
 
     def _note_failure(self, address: Address | None, error: exceptions.RedisError) -> None:
-        """Have the slot map fetched again, and ask the server that failed last of all."""
+        """Mark the slot map as outdated, and move the failed server to the end of those to ask."""
         self._needs_slot_map = True
         failed = address or self._map_sources[0]
         self._map_sources = sorted(self._map_sources, key=lambda source: source == failed)

@@ -36,7 +36,7 @@ Result = TypeVar("Result")
 _RECORD_HASH_COUNT = 64
 # A brain's other keys, in the order that lua/shared.lua expects them.
 _KEY_SUFFIXES = ("head", "events", "feed", "commits", "scratch", "gate")
-# Dropping a brain sends no event, so `wait` stops blocking this often to check for itself.
+# Dropping a brain sends no event, so `wait` wakes at this interval to check for changes.
 _MAX_BLOCK_SECONDS = 1.0
 
 _GET = Script("get", flags="no-writes")
@@ -128,7 +128,7 @@ class RedisStore:
         head = self._key(brain, "head")
 
         def rewrite(connection: Connection) -> Replication:
-            connection.call("EXISTS", head)  # raises, for a retry, if the brain has moved servers
+            connection.call("EXISTS", head)  # raises if the brain has moved; `send` then retries
             replication = read_replication(connection)
             rewrite_files(connection, self._url.timeout)
             return replication
@@ -257,13 +257,13 @@ class _Commit:
 
 @lru_cache(maxsize=256)
 def _keys_of(prefix: str, brain: str) -> tuple[bytes, ...]:
-    # A cluster puts keys with the same text in braces in the same slot, which a script needs. The
-    # text is a hash of the brain's name, because the name itself may contain braces.
+    # All keys of a script must be in one cluster slot. Keys with the same {tag} get the same slot.
+    # The tag is a hash of the brain's name, because the name itself may contain braces.
     tag = hashlib.sha256(brain.encode()).hexdigest()[:32]
     suffixes = [*_KEY_SUFFIXES, *(f"records:{number}" for number in range(_RECORD_HASH_COUNT))]
     return tuple(f"{prefix}:{{{tag}}}:{suffix}".encode() for suffix in suffixes)
 
 
 def _milliseconds(seconds: float) -> int:
-    """At least 1, because 0 means "for ever" to WAIT and XREAD, and never too large for Redis."""
+    """Convert to a timeout for Redis. It is never 0, which means "for ever" to WAIT and XREAD."""
     return max(1, math.ceil(min(seconds, 1e9) * 1000))
