@@ -1,7 +1,11 @@
 """Learning from outcomes: attempts, forecasts, suggestions, habits and skills.
 
-`situations` finds what is like the situation at hand, `precedents` gathers the attempts that were
-made there, and the verbs draw their conclusions with the functions in `maths`.
+An attempt is one try at an action ("retry") in a situation ("Timeout after 30 s"). It finishes with
+a reward from 0 to 1.
+
+Start with `attempts.py`, which records them. To use them, `situations.py` finds similar past
+situations, and `precedents.py` gathers the attempts made in those. `predict.py`, `suggest.py` and
+`habits.py` then draw conclusions, with the functions in `maths/`. `skills.py` counts practice.
 """
 
 import lazy_loader

@@ -18,9 +18,9 @@ from ecphora.outcomes.results import Attempt
 from ecphora.outcomes.situations import situation_of
 from ecphora.settings import MAX_CUE_CHARS
 
-# An outcome this surprising becomes a memory. With no evidence the forecast is 0.5, so the very
-# first outcome of an action never is.
-_MEMORABLE_SURPRISE = 0.6
+# An outcome becomes a memory if its reward is at least this far from the expected reward. With no
+# evidence the forecast is 0.5, so a first try stays below this, unless the caller gave `expected`.
+_MIN_SURPRISE_TO_REMEMBER = 0.6
 
 
 def attempt(
@@ -32,7 +32,11 @@ def attempt(
     expected: float | None = None,
     id: str | None = None,
 ) -> Attempt:
-    """The inbox passes an `id`, so that storing the same write twice makes one attempt."""
+    """Record the start of an attempt, with a forecast of how it will go. See `Brain.attempt`.
+
+    Only the inbox (the queue of deferred writes) passes an `id`. It may run a queued write twice,
+    and the second run then returns the attempt that the first one stored.
+    """
     action = precedents.check_action(action)
     expected = None if expected is None else checks.number(expected, "expected reward")
     case = precedents.read_case(engine, situation, context, store=True)
@@ -54,13 +58,16 @@ def attempt(
         )
 
     def plan(draft: Draft) -> Attempt:
-        if id and (earlier := draft.get(StoredAttempt, id)):
-            return precedents.present(draft, earlier)
+        if id and (existing := draft.get(StoredAttempt, id)):
+            return precedents.to_public_attempt(draft, existing)
         draft.put(started)
-        known = draft.get(Situation, started.shape)
-        if known is None or (case.situation.vector and known.model != case.situation.model):
+        stored_situation = draft.get(Situation, started.shape)
+        # Store the situation if it is new, or if its stored vector is not from the current model.
+        if stored_situation is None or (
+            case.situation.vector and stored_situation.model != case.situation.model
+        ):
             draft.put(replace(case.situation, sources=(started.id,)))
-        return precedents.present(draft, started)
+        return precedents.to_public_attempt(draft, started)
 
     return engine.commit(plan)
 
@@ -68,22 +75,23 @@ def attempt(
 def finish(
     engine: Engine, id: str, reward: float, *, steps: Sequence[str] = (), outcome: str | None = None
 ) -> Attempt:
+    """Record how an attempt went. Repeating the same call changes nothing. See `Brain.finish`."""
     reward = checks.number(int(reward) if isinstance(reward, bool) else reward, "reward")
     steps = precedents.check_steps(steps, "steps")
     is_blank = outcome is None or (isinstance(outcome, str) and not outcome.strip())
     outcome = None if is_blank else checks.text(outcome, "outcome", MAX_CUE_CHARS)
     with engine.view() as view:
-        started = _get(view, id)
+        started = _get_attempt(view, id)
     expected = started.success if started.expected is None else started.expected
     ended = replace(
         started, reward=reward, steps=steps, outcome=outcome, surprise=surprise(expected, reward)
     )
     lessons = []
-    if ended.surprise >= _MEMORABLE_SURPRISE:
+    if ended.surprise >= _MIN_SURPRISE_TO_REMEMBER:
         lessons = memories.prepare(engine, [_lesson(ended, expected)])
 
     def plan(draft: Draft) -> Attempt:
-        stored = _get(draft, id)
+        stored = _get_attempt(draft, id)
         if stored.finished_at is None:
             stored = _put_finished(draft, ended)
             for lesson in lessons:
@@ -93,24 +101,25 @@ def finish(
                 f"The attempt {id} has already finished, with a reward of {stored.reward:g}: "
                 "start another for a new try."
             )
-        return precedents.present(draft, stored)
+        return precedents.to_public_attempt(draft, stored)
 
     return engine.commit(plan)
 
 
-def _get(view: View, id: object) -> StoredAttempt:
+def _get_attempt(view: View, id: object) -> StoredAttempt:
     if not isinstance(id, str):
         raise InputError(f"An attempt's id must be a string, not {type(id).__name__}.")
-    if found := (view.get(StoredAttempt, id) if id.isascii() else None):
-        return found
+    if stored := (view.get(StoredAttempt, id) if id.isascii() else None):
+        return stored
     raise NotFoundError(f"There is no attempt with the id {id!r:.40} in the brain {view.name}.")
 
 
 def _put_finished(draft: Draft, ended: StoredAttempt) -> StoredAttempt:
+    """Store a finished attempt, and count it as practice if a skill is named after its action."""
     labels = precedents.labels_of(ended)
     finished = replace(ended, labels=labels, finished_at=draft.now, turn=draft.index.cursor.number)
     draft.put(finished)
-    if draft.get(Situation, finished.shape) is None:  # it was erased since the attempt began
+    if draft.get(Situation, finished.shape) is None:  # erased after the attempt began
         draft.put(replace(situation_of(finished.situation), sources=(finished.id,)))
     if skill := draft.get(StoredSkill, skill_id(finished.action)):
         draft.put(practice(draft, skill, finished.succeeded, finished.reward, draft.now))
@@ -134,7 +143,10 @@ def _lesson(ended: StoredAttempt, expected: float) -> Note:
 
 
 def attempts(engine: Engine, *, limit: int = 100) -> list[Attempt]:
-    """The attempts that were last started or finished, newest first."""
+    """The attempts that most recently started or finished, newest first."""
     limit = checks.count(limit, "limit")
     with engine.view() as view:
-        return [precedents.present(view, found) for found in view.find(StoredAttempt, "", limit)]
+        return [
+            precedents.to_public_attempt(view, stored)
+            for stored in view.find(StoredAttempt, "", limit)
+        ]

@@ -13,10 +13,10 @@ from ecphora.outcomes.records import StoredAttempt, StoredSkill, skill_id
 _PERFORMANCES_KEPT = 100
 
 
-def skill_named(view: View, name: str, prerequisites: tuple[str, ...] = ()) -> StoredSkill:
-    """The skill with this name, with these prerequisites added.
+def get_or_start_skill(view: View, name: str, prerequisites: tuple[str, ...] = ()) -> StoredSkill:
+    """The skill with this name, with these prerequisites added. The caller stores it.
 
-    A new skill starts with the past attempts at an action of that name counted as practice.
+    If the skill is new, past attempts at an action of the same name count as its first practice.
     """
     _refuse_cycle(view, name, prerequisites)
     id = skill_id(name)
@@ -33,7 +33,10 @@ def skill_named(view: View, name: str, prerequisites: tuple[str, ...] = ()) -> S
 def practice(
     view: View, skill: StoredSkill, success: bool, performance: float, at: datetime
 ) -> StoredSkill:
-    """The skill after one more practice. A level that was reached is kept."""
+    """The skill after one more practice.
+
+    Its level never falls, and cannot rise while a prerequisite is missing.
+    """
     practices, successes = skill.practices + 1, skill.successes + success
     earned = earned_level(practices, successes, view.settings.practice_threshold)
     return replace(
@@ -47,10 +50,10 @@ def practice(
 
 
 def missing_prerequisites(view: View, skill: StoredSkill) -> tuple[str, ...]:
-    """The prerequisites that are not yet Competent."""
-    found = view.get_many(StoredSkill, map(skill_id, skill.prerequisites))
-    met = {id for id, prerequisite in found.items() if prerequisite.level >= COMPETENT}
-    return tuple(name for name in skill.prerequisites if skill_id(name) not in met)
+    """The names of the prerequisites that have not yet reached the level "Competent"."""
+    stored = view.get_many(StoredSkill, map(skill_id, skill.prerequisites))
+    competent_ids = {id for id, prerequisite in stored.items() if prerequisite.level >= COMPETENT}
+    return tuple(name for name in skill.prerequisites if skill_id(name) not in competent_ids)
 
 
 def _distinct(names: tuple[str, ...]) -> tuple[str, ...]:
@@ -58,9 +61,10 @@ def _distinct(names: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _refuse_cycle(view: View, name: str, prerequisites: tuple[str, ...]) -> None:
+    """Raise an error if these prerequisites would make the skill depend on itself."""
     chains = [[name, prerequisite] for prerequisite in prerequisites]
     seen = set()
-    for chain in chains:
+    for chain in chains:  # a breadth-first search: the list grows during the loop
         id = skill_id(chain[-1])
         if id == skill_id(name):
             raise InputError(
@@ -68,4 +72,4 @@ def _refuse_cycle(view: View, name: str, prerequisites: tuple[str, ...]) -> None
             )
         if id not in seen and (skill := view.get(StoredSkill, id)):
             seen.add(id)
-            chains += [[*chain, further] for further in skill.prerequisites]
+            chains += [[*chain, next_name] for next_name in skill.prerequisites]

@@ -1,4 +1,4 @@
-"""Forecast an attempt, and list past ones."""
+"""Forecast how an action would go in a situation, without recording an attempt."""
 
 from collections.abc import Mapping
 

@@ -1,4 +1,4 @@
-"""Attempts, and what is learned from them."""
+"""The public results of the outcome verbs: attempts, forecasts, suggestions, habits, skills."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -7,13 +7,13 @@ from typing import Any, Literal
 
 @dataclass(frozen=True, kw_only=True)
 class Forecast:
-    """What to expect, going by attempts in like situations."""
+    """What to expect, based on past attempts in similar situations."""
 
-    success: float  # the chance of it; 0.5 with no evidence
-    interval: tuple[float, float]  # 95%
-    steps: float
-    evidence: int  # how many finished attempts it rests on
-    closeness: float  # of the nearest of them: 1 for the same text, 0 if there is none
+    success: float  # the chance of success; 0.5 with no evidence
+    interval: tuple[float, float]  # the 95% interval for that chance
+    steps: float  # the expected number of steps
+    evidence: int  # how many finished attempts the forecast is based on
+    closeness: float  # of the most similar of those attempts: 1 for the same text, 0 if none
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,14 +24,14 @@ class Attempt:
     situation: str
     action: str
     context: dict[str, str]
-    expected: float | None
-    forecast: Forecast  # as it stood at the start
+    expected: float | None  # the reward that the caller expected, if given
+    forecast: Forecast  # made when the attempt started
     started_at: datetime
     finished_at: datetime | None
     reward: float | None
     steps: tuple[str, ...]
     outcome: str | None
-    surprise: float | None
+    surprise: float | None  # how far the reward was from the expected or forecast one
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,10 +43,13 @@ class Suggestion:
     forecast: Forecast
     habit: bool
     warning: str | None
-    failures: tuple[str, ...]  # the outcomes of its tries here since it last worked, oldest first
-    steps: tuple[str, ...]  # of its closest success; for a next step, those that followed it
-    outcome: str | None  # of that success
-    attempts: tuple[str, ...]  # the ids of the few that count most
+    # The outcome of each failure in this situation since the action last worked, oldest first.
+    failures: tuple[str, ...]
+    # The steps of the most similar attempt in which the action worked. If a next step is being
+    # suggested, they start at that step.
+    steps: tuple[str, ...]
+    outcome: str | None  # the outcome of that same attempt
+    attempts: tuple[str, ...]  # the ids of the few past attempts that count most
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,7 +58,7 @@ class Habit:
 
     kind: Literal["action", "routine"]
     action: str  # a routine is named by its steps, as in "build → test → ship"
-    situation: str  # the latest in which it worked
+    situation: str  # the latest situation in which the habit worked
     steps: tuple[str, ...]
     attempts: int
     success_rate: float
@@ -75,6 +78,6 @@ class Skill:
     prerequisites: tuple[str, ...]
     missing: tuple[str, ...]  # the prerequisites that are not yet Competent
     attributes: dict[str, Any]
-    performances: tuple[float, ...]  # the latest 100, oldest first
+    performances: tuple[float, ...]  # the scores of the latest 100 practices, oldest first
     created_at: datetime
     practiced_at: datetime | None

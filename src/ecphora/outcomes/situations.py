@@ -1,6 +1,7 @@
-"""Find the known situations that are like a given one, by shape, by words and by meaning.
+"""Find the stored situations that resemble a given one in their words or their meaning.
 
-A situation's shape is its text with paths, numbers and ids masked (`language.shapes`).
+Situations are compared by "shape": the text with paths, numbers and ids masked, as in "Timeout
+after # s" (see `language/shapes.py`). Each shape is stored as one `Situation`.
 """
 
 import math
@@ -19,11 +20,11 @@ from ecphora.language.shapes import distinctive_words, error_codes, shape, shape
 from ecphora.outcomes.maths.evidence import closeness
 from ecphora.outcomes.records import Situation, StoredAttempt
 
-_NEAREST_BY_MEANING = 96
-_NEAREST_BY_WORDS = 48
-_MAX_PER_TERM = 256
-_MAX_OTHER_SHAPE = 0.9  # a cap on the closeness of another shape, so the same shape ranks first
-_OTHER_ERROR = 0.6  # scales the cosines between errors whose codes differ
+_MAX_CANDIDATES_BY_MEANING = 96
+_MAX_CANDIDATES_BY_WORDS = 48
+_MAX_SITUATIONS_PER_TERM = 256
+_DIFFERENT_SHAPE_FACTOR = 0.9  # scales closeness, so that the same shape always ranks first
+_DIFFERENT_ERROR_FACTOR = 0.6  # scales similarity when error codes differ, as with 404 and 500
 
 
 def situation_of(text: str) -> Situation:
@@ -38,12 +39,16 @@ def situation_of(text: str) -> Situation:
 
 
 def read_situation(engine: Engine, text: str, *, to_store: bool = False) -> Situation:
-    """The record for a text's shape. The model is called only for a shape that is new."""
+    """The record for a text's shape, with a vector if an embedder is available.
+
+    The stored record is reused if its vector is from the current model. Nothing is stored here:
+    `to_store` says that the caller will store the result.
+    """
     situation = situation_of(text)
     with engine.view() as view:
-        known, model = view.get(Situation, situation.id), view.index.model
-    if known and model and known.model == model.tag:
-        return known
+        stored, model = view.get(Situation, situation.id), view.index.model
+    if stored and model and stored.model == model.tag:
+        return stored
     embedded = (engine.embed_to_store if to_store else engine.embed)([situation.gist])
     if embedded is None:
         return situation
@@ -51,48 +56,54 @@ def read_situation(engine: Engine, text: str, *, to_store: bool = False) -> Situ
 
 
 def similar_situations(view: View, situation: Situation) -> dict[str, float]:
-    """The closeness of each related situation by id, closest first. The situation itself has 1."""
+    """The closeness (0 to 1) of each related situation, by id, closest first.
+
+    The given situation comes first, with a closeness of 1.
+    """
     catalog = view.index.catalog
-    known = catalog.count(Situation.prefix)
+    situation_count = catalog.count(Situation.prefix)
 
     @cache
     def rarity(term: str) -> float:
         """Inverse document frequency (Spärck Jones, 1972)."""
-        return math.log(1 + (known + 1) / (catalog.count(Situation.prefix, term) + 0.5))
+        return math.log(1 + (situation_count + 1) / (catalog.count(Situation.prefix, term) + 0.5))
 
     def weight(terms: Iterable[str]) -> float:
         return math.fsum(map(rarity, terms))
 
-    votes: dict[str, float] = {}
+    shared_rarity: dict[str, float] = {}  # by situation id, summed over the shared terms
     for term in situation.labels:
-        for id in catalog.ids(Situation.prefix, term, _MAX_PER_TERM):
-            votes[id] = votes.get(id, 0.0) + rarity(term)
-    ids = [id for id, _ in Counter(votes).most_common(_NEAREST_BY_WORDS)]
+        for id in catalog.ids(Situation.prefix, term, _MAX_SITUATIONS_PER_TERM):
+            shared_rarity[id] = shared_rarity.get(id, 0.0) + rarity(term)
+    ids = [id for id, _ in Counter(shared_rarity).most_common(_MAX_CANDIDATES_BY_WORDS)]
     if _has_usable_vector(view, situation):
         vector = np.frombuffer(situation.vector, np.int8)
-        ids += catalog.nearest(Situation.prefix, vector, _NEAREST_BY_MEANING)
+        ids += catalog.nearest(Situation.prefix, vector, _MAX_CANDIDATES_BY_MEANING)
     others = list(view.get_many(Situation, (id for id in ids if id != situation.id)).values())
 
-    terms, own_weight = set(situation.labels), weight(situation.labels)
-    words, meaning = np.zeros(len(others)), _cosines(view, situation, others)
-    for place, other in enumerate(others):
-        if shared := terms.intersection(other.labels):
-            words[place] = weight(shared) / math.sqrt(own_weight * weight(other.labels))
+    terms, situation_weight = set(situation.labels), weight(situation.labels)
+    word_cosines, meaning_cosines = np.zeros(len(others)), _cosines(view, situation, others)
+    for index, other in enumerate(others):
+        if shared_terms := terms.intersection(other.labels):
+            word_cosines[index] = weight(shared_terms) / math.sqrt(
+                situation_weight * weight(other.labels)
+            )
         if situation.codes and other.codes and set(situation.codes).isdisjoint(other.codes):
-            words[place] *= _OTHER_ERROR
-            meaning[place] *= _OTHER_ERROR
-    scores = _MAX_OTHER_SHAPE * closeness(words, meaning)
+            word_cosines[index] *= _DIFFERENT_ERROR_FACTOR
+            meaning_cosines[index] *= _DIFFERENT_ERROR_FACTOR
+    scores = _DIFFERENT_SHAPE_FACTOR * closeness(word_cosines, meaning_cosines)
     ranked = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]
-    return {situation.id: 1.0} | {others[place].id: float(scores[place]) for place in ranked}
+    return {situation.id: 1.0} | {others[index].id: float(scores[index]) for index in ranked}
 
 
 def _cosines(view: View, situation: Situation, others: list[Situation]) -> np.ndarray:
+    """The cosine between the situation's vector and each other's; 0 if either is unusable."""
     cosines = np.zeros(len(others))
-    places = [place for place, other in enumerate(others) if _has_usable_vector(view, other)]
-    if places and _has_usable_vector(view, situation):
-        packed = b"".join([situation.vector, *(others[place].vector for place in places)])
-        vectors = unit(np.frombuffer(packed, np.int8).reshape(len(places) + 1, -1))
-        cosines[places] = vectors[1:] @ vectors[0]
+    usable = [index for index, other in enumerate(others) if _has_usable_vector(view, other)]
+    if usable and _has_usable_vector(view, situation):
+        packed = b"".join([situation.vector, *(others[index].vector for index in usable)])
+        vectors = unit(np.frombuffer(packed, np.int8).reshape(len(usable) + 1, -1))
+        cosines[usable] = vectors[1:] @ vectors[0]
     return cosines
 
 
@@ -100,14 +111,18 @@ def _has_usable_vector(view: View, situation: Situation) -> bool:
     model = view.index.model
     if model is None or situation.model != model.tag:
         return False
-    # The default model reads only English, and finds all texts in another script alike. So use its
-    # vector only for a text that is mostly ASCII.
+    # The default model understands only English, and gives nearly the same vector to all texts in
+    # another script. So its vector is used only for a text that is mostly ASCII.
     gist = situation.gist
     return model.name != DEFAULT_MODEL or 2 * len(gist.encode("ascii", "ignore")) > len(gist)
 
 
 def situations_to_keep(draft: Draft, erased: Collection[str]) -> list[Situation]:
-    """The situations whose source attempt is being erased, each with another as its source."""
+    """The situations that must survive the erasure of some attempts, for the caller to store.
+
+    A `Situation` names one attempt as its source, and is erased with it. If an attempt with the
+    same shape remains, the situation is returned with that attempt as its new source.
+    """
     kept = []
     for id in {attempt.shape for attempt in draft.get_many(StoredAttempt, erased).values()}:
         situation = draft.get(Situation, id)

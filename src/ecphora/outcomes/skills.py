@@ -11,13 +11,13 @@ from ecphora import checks
 from ecphora.core import Draft, Engine, View
 from ecphora.errors import InputError
 from ecphora.outcomes.maths.mastery import LEVELS
-from ecphora.outcomes.practice import missing_prerequisites, practice, skill_named
+from ecphora.outcomes.practice import get_or_start_skill, missing_prerequisites, practice
 from ecphora.outcomes.records import StoredSkill, skill_id
 from ecphora.outcomes.results import Skill
 
 
 class Skills:
-    """Named skills. A finished attempt is practice at the skill that its action names."""
+    """Named skills. A finished attempt counts as practice of the skill named like its action."""
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
@@ -29,11 +29,11 @@ class Skills:
         prerequisites: Iterable[str] = (),
         attributes: Mapping[str, Any] | None = None,
     ) -> Skill:
-        """Add the skill with this `name`, or add to it.
+        """Create the skill with this `name`, or update it if it exists.
 
-        - `prerequisites`: names of skills that must be Competent before this one can rise. They
-          need not exist yet.
-        - `attributes`: any plain data, merged into what it has.
+        - `prerequisites`: names of skills that must reach the level "Competent" before this skill's
+          level can rise. They need not exist yet.
+        - `attributes`: any plain data, merged into the skill's existing attributes.
         """
         name = checks.label(name, "skill's name")
         needed = checks.labels(prerequisites, "prerequisites")
@@ -41,11 +41,11 @@ class Skills:
             raise InputError(f"The attributes must be a map, not {type(attributes).__name__}.")
 
         def plan(draft: Draft) -> Skill:
-            skill = skill_named(draft, name, needed)
+            skill = get_or_start_skill(draft, name, needed)
             merged = {**json.loads(skill.attributes or "{}"), **(attributes or {})}
             skill = replace(skill, attributes=checks.json_data(merged, "attributes"))
             draft.put(skill)
-            return _present(draft, skill)
+            return _to_public_skill(draft, skill)
 
         return self._engine.commit(plan)
 
@@ -62,23 +62,23 @@ class Skills:
         score = float(success) if performance is None else checks.number(performance, "performance")
 
         def plan(draft: Draft) -> Skill:
-            skill = practice(draft, skill_named(draft, name), success, score, draft.now)
+            skill = practice(draft, get_or_start_skill(draft, name), success, score, draft.now)
             draft.put(skill)
-            return _present(draft, skill)
+            return _to_public_skill(draft, skill)
 
         return self._engine.commit(plan)
 
     def get(self, name: str) -> Skill | None:
-        """The skill with this `name`, whatever its case."""
+        """The skill with this `name`, in upper or lower case. None if there is no such skill."""
         id = skill_id(checks.label(name, "skill's name"))
         with self._engine.view() as view:
             skill = view.get(StoredSkill, id)
-            return _present(view, skill) if skill else None
+            return _to_public_skill(view, skill) if skill else None
 
     def all(self) -> list[Skill]:
-        """Every skill, the most mastered first."""
+        """Every skill, the highest level first."""
         with self._engine.view() as view:
-            skills = [_present(view, skill) for skill in view.find(StoredSkill)]
+            skills = [_to_public_skill(view, skill) for skill in view.find(StoredSkill)]
         return sorted(skills, key=lambda skill: (-skill.level, -skill.successes, skill.name))
 
     def __iter__(self) -> Iterator[Skill]:
@@ -89,12 +89,12 @@ class Skills:
             return view.index.catalog.count(StoredSkill.prefix)
 
     def __contains__(self, name: Any) -> bool:
-        with suppress(InputError):  # a value that is no valid name is simply not there
+        with suppress(InputError):  # an invalid name gives False rather than an error
             return self.get(name) is not None
         return False
 
 
-def _present(view: View, skill: StoredSkill) -> Skill:
+def _to_public_skill(view: View, skill: StoredSkill) -> Skill:
     return Skill(
         id=skill.id,
         name=skill.name,

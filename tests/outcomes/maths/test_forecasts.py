@@ -3,7 +3,7 @@ import random
 import numpy as np
 import pytest
 
-from ecphora.outcomes.maths.forecasts import Belief, belief, typical
+from ecphora.outcomes.maths.forecasts import Belief, belief, weighted_median
 
 
 def test_the_interval_narrows_with_evidence():
@@ -25,4 +25,4 @@ def test_an_untried_action_is_sometimes_drawn_above_a_fair_one():
 
 
 def test_one_long_run_does_not_move_the_typical_length():
-    assert typical(np.array([3.0, 4.0, 90.0]), np.ones(3)) == 4
+    assert weighted_median(np.array([3.0, 4.0, 90.0]), np.ones(3)) == 4

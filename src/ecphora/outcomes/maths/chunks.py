@@ -1,8 +1,8 @@
-"""Find the sequences of steps that recur as a unit.
+"""Find chunks: sequences of steps that recur as a unit, such as "build, test, ship".
 
-Inside a unit the next step is predictable, and at its edges it is not (Harris, 1955; Saffran,
-Aslin and Newport, 1996). So a chunk grows from a step for as long as its neighbour is nearly
-always the same.
+A run is the list of steps of one attempt. Inside a chunk the next step is predictable, and at its
+edges it is not (Harris, 1955; Saffran, Aslin and Newport, 1996). So a chunk is grown from a single
+step for as long as the neighbouring step is nearly always the same.
 """
 
 from collections import Counter, defaultdict
@@ -10,46 +10,52 @@ from collections.abc import Sequence
 from itertools import groupby
 
 Chunk = tuple[str, ...]
-Place = tuple[int, int]  # a run, and where in it a chunk starts
+Occurrence = tuple[int, int]  # the index of a run, and the index in that run where a chunk starts
 
 _MIN_RUNS = 3
-_PREDICTABLE = 0.75  # the share of runs in which the neighbouring step must be the same
+# A chunk grows only if this share of its occurrences have the same neighbouring step.
+_MIN_NEIGHBOUR_SHARE = 0.75
 _MAX_STEPS = 50
 
 
 def chunks(runs: Sequence[Sequence[str]]) -> dict[Chunk, list[int]]:
-    """Each chunk of two or more steps, with the runs that hold it. A repeated step counts once."""
-    squeezed = [[step for step, _ in groupby(steps)] for steps in runs]
-    starts: dict[str, list[Place]] = defaultdict(list)
-    for run, steps in enumerate(squeezed):
+    """Each chunk of two or more steps, with the indexes of the runs that contain it.
+
+    A step that is repeated in a row ("test, test") counts once.
+    """
+    without_repeats = [[step for step, _ in groupby(steps)] for steps in runs]
+    occurrences_by_step: dict[str, list[Occurrence]] = defaultdict(list)
+    for run, steps in enumerate(without_repeats):
         for position, step in enumerate(steps):
-            starts[step].append((run, position))
+            occurrences_by_step[step].append((run, position))
 
-    found: dict[Chunk, list[int]] = {}
-    for step, places in starts.items():
-        chunk, places = _grown(squeezed, (step,), places, forward=True)
+    runs_by_chunk: dict[Chunk, list[int]] = {}
+    for step, occurrences in occurrences_by_step.items():
+        chunk, occurrences = _grow(without_repeats, (step,), occurrences, forward=True)
         if len(chunk) > 1:
-            chunk, places = _grown(squeezed, chunk, places, forward=False)
-            found[chunk] = sorted({run for run, _ in places})
-    return found
+            chunk, occurrences = _grow(without_repeats, chunk, occurrences, forward=False)
+            runs_by_chunk[chunk] = sorted({run for run, _ in occurrences})
+    return runs_by_chunk
 
 
-def _grown(
-    runs: list[list[str]], chunk: Chunk, places: list[Place], *, forward: bool
-) -> tuple[Chunk, list[Place]]:
+def _grow(
+    runs: list[list[str]], chunk: Chunk, occurrences: list[Occurrence], *, forward: bool
+) -> tuple[Chunk, list[Occurrence]]:
+    """Extend a chunk in one direction. Returns the longer chunk and its occurrences."""
     while len(chunk) < _MAX_STEPS:
         offset = len(chunk) if forward else -1
-        beside = {
+        neighbours = {
             (run, start): runs[run][start + offset]
-            for run, start in places
+            for run, start in occurrences
             if 0 <= start + offset < len(runs[run])
         }
-        if not beside:
+        if not neighbours:
             break
-        [(step, count)] = Counter(beside.values()).most_common(1)
-        kept = [place for place, neighbour in beside.items() if neighbour == step]
-        if count < _PREDICTABLE * len(places) or len({run for run, _ in kept}) < _MIN_RUNS:
+        [(step, count)] = Counter(neighbours.values()).most_common(1)
+        kept = [occurrence for occurrence, neighbour in neighbours.items() if neighbour == step]
+        run_count = len({run for run, _ in kept})
+        if count < _MIN_NEIGHBOUR_SHARE * len(occurrences) or run_count < _MIN_RUNS:
             break
         chunk = (*chunk, step) if forward else (step, *chunk)
-        places = kept if forward else [(run, start - 1) for run, start in kept]
-    return chunk, places
+        occurrences = kept if forward else [(run, start - 1) for run, start in kept]
+    return chunk, occurrences

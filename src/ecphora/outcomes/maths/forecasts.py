@@ -9,10 +9,10 @@ import numpy as np
 from ecphora.outcomes.maths.evidence import Floats
 
 _Z_95 = 1.96
-_CLEARLY = 1.5  # standard deviations
+_CLEAR_LEAD_DEVIATIONS = 1.5  # a lead of this many standard deviations counts as clear
 # Counts are multiplied by this before a draw. Old evidence fades, so the posterior stays wide, and
 # plain Thompson sampling would never settle on the best action.
-_SHARPNESS = 16.0
+_DRAW_COUNT_FACTOR = 16.0
 
 
 class Belief(NamedTuple):
@@ -42,11 +42,18 @@ class Belief(NamedTuple):
         return Belief(self.successes + weight * reward, self.failures + weight * (1 - reward))
 
     def draw(self, rng: random.Random) -> float:
-        """A plausible chance, for Thompson sampling (1933), sharpened (Chapelle and Li, 2011)."""
-        return rng.betavariate(_SHARPNESS * self.successes, _SHARPNESS * self.failures)
+        """A random plausible chance of success, for Thompson sampling (1933).
+
+        The distribution is narrowed first, as in Chapelle and Li (2011).
+        """
+        return rng.betavariate(
+            _DRAW_COUNT_FACTOR * self.successes, _DRAW_COUNT_FACTOR * self.failures
+        )
 
     def clearly_beats(self, other: "Belief") -> bool:
-        return self.mean - other.mean > _CLEARLY * math.sqrt(self.variance + other.variance)
+        return self.mean - other.mean > _CLEAR_LEAD_DEVIATIONS * math.sqrt(
+            self.variance + other.variance
+        )
 
 
 def belief(rewards: Floats, weights: Floats) -> Belief:
@@ -54,11 +61,11 @@ def belief(rewards: Floats, weights: Floats) -> Belief:
     return Belief(1 + float(weights @ rewards), 1 + float(weights @ (1 - rewards)))
 
 
-def typical(counts: Floats, weights: Floats) -> float:
-    """The weighted median, which is the guess with the least mean error (Edgeworth, 1888)."""
+def weighted_median(counts: Floats, weights: Floats) -> float:
+    """The guess with the least weighted mean absolute error (Edgeworth, 1888)."""
     order = np.argsort(counts)
-    share = np.cumsum(weights[order])
-    return float(counts[order][np.searchsorted(share, share[-1] / 2)])
+    cumulative_weight = np.cumsum(weights[order])
+    return float(counts[order][np.searchsorted(cumulative_weight, cumulative_weight[-1] / 2)])
 
 
 def surprise(expected: float, reward: float) -> float:

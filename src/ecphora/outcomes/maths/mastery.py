@@ -1,9 +1,9 @@
 """The six levels of a skill, after the stages of Dreyfus and Dreyfus (1980)."""
 
 LEVELS = ("Novice", "Apprentice", "Competent", "Proficient", "Expert", "Master")
-COMPETENT = 3
+COMPETENT = 3  # levels are numbered from 1
 
-_PERCENT_NEEDED = (0, 55, 60, 65, 70, 75)
+_PERCENT_NEEDED = (0, 55, 60, 65, 70, 75)  # the success rate that each level requires
 
 
 def earned_level(practices: int, successes: float, practices_per_level: int) -> int:

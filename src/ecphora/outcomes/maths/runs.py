@@ -1,4 +1,8 @@
-"""What past runs of steps say about the next step: which is likely, and which is worth taking."""
+"""Predict the next step from past runs: which step is likely, and which leads to a good reward.
+
+A run is the list of steps of one past attempt. `done` is always the steps taken so far in the
+current attempt.
+"""
 
 import math
 from collections import defaultdict
@@ -7,13 +11,12 @@ from typing import NamedTuple
 
 from ecphora.outcomes.maths.forecasts import Belief
 
-_MAX_MATCH = 6
-# Hand-set weights of three signs that a place in a past run is like the present: it follows the
-# same step; the same set of steps came before it; and its step is new, or a repeat, in both.
-_LAST_STEP_MATCHES = 3.0
-_SAME_STEPS_DONE = 3.0
-_REPEATS_ALIKE = 1.0
-_LAMBDA = 0.5  # the λ of `credit`: how far a step is judged by what really followed it
+_MAX_OVERLAP_STEPS = 6
+# Hand-set weights for three ways in which a position in a past run can resemble the current one.
+_SAME_LAST_STEP_WEIGHT = 3.0  # the step just before is the same
+_SAME_STEPS_DONE_WEIGHT = 3.0  # the same steps came before, in any order
+_SAME_REPEAT_WEIGHT = 1.0  # the step would be a repeat in both runs, or new in both
+_LAMBDA = 0.5  # in `credit`: the weight of what really followed a step, against the best option
 
 
 class Run(NamedTuple):
@@ -25,9 +28,12 @@ class Run(NamedTuple):
 
 
 def overlap(steps: Sequence[str], position: int, done: Sequence[str]) -> int:
-    """How many steps before `position` repeat the end of `done`. A shared start counts as one."""
+    """How many of the steps just before `position` match the last steps of `done`.
+
+    If the match reaches back to the start of both lists, the start counts as one more step.
+    """
     length = 0
-    while length < min(position, len(done), _MAX_MATCH):
+    while length < min(position, len(done), _MAX_OVERLAP_STEPS):
         if steps[position - 1 - length] != done[-1 - length]:
             return length
         length += 1
@@ -37,45 +43,54 @@ def overlap(steps: Sequence[str], position: int, done: Sequence[str]) -> int:
 def next_steps(runs: Sequence[Run], done: Sequence[str]) -> dict[str | None, float]:
     """The chance of each step coming after `done`. None stands for stopping.
 
-    Every place in every run votes for the step taken there, by how much its past looks like `done`:
-    the same last steps, and the same steps done at all. This is the exemplar model of Nosofsky
-    (1986), over contexts of varying length.
+    Every position in every run votes for the step that was taken there. A vote is larger the more
+    the steps before that position resemble `done`. This is the exemplar model of Nosofsky (1986).
     """
-    finished = set(done)
+    done_set = set(done)
     votes: dict[str | None, float] = defaultdict(float)
     for steps, _, weight in runs:
-        before: set[str] = set()
-        shared = 0
+        earlier_steps: set[str] = set()
+        shared_count = 0
         for position, step in enumerate([*steps, None]):
             matched = overlap(steps, position, done)
-            likeness = _SAME_STEPS_DONE * (shared + 1) / (len(before) + len(finished) - shared + 1)
-            likeness += _LAST_STEP_MATCHES * (matched > 0)
-            likeness += _REPEATS_ALIKE * ((step in before) == (step in finished))
-            votes[step] += weight * max(matched, 1) * math.exp(likeness)
-            if step is not None and step not in before:
-                before.add(step)
-                shared += step in finished
+            union_count = len(earlier_steps) + len(done_set) - shared_count
+            similarity = _SAME_STEPS_DONE_WEIGHT * (shared_count + 1) / (union_count + 1)
+            similarity += _SAME_LAST_STEP_WEIGHT * (matched > 0)
+            similarity += _SAME_REPEAT_WEIGHT * ((step in earlier_steps) == (step in done_set))
+            votes[step] += weight * max(matched, 1) * math.exp(similarity)
+            if step is not None and step not in earlier_steps:
+                earlier_steps.add(step)
+                shared_count += step in done_set
     total = sum(votes.values())
     return {step: vote / total for step, vote in votes.items()} if total else {}
 
 
-def places_of(step: str, runs: Sequence[Sequence[str]], done: Sequence[str]) -> dict[int, int]:
-    """The runs that took `step` after the last step done, or else at all, and where each did."""
-    best = {}
+def step_positions(step: str, runs: Sequence[Sequence[str]], done: Sequence[str]) -> dict[int, int]:
+    """Where past runs took `step`: a map from a run's index to the step's index in that run.
+
+    If some runs took it directly after the last step of `done`, only those runs are returned.
+    """
+    best_positions = {}
     for run, steps in enumerate(runs):
-        places = [position for position, taken in enumerate(steps) if taken == step]
-        if places:
-            best[run] = max(places, key=lambda position: overlap(steps, position, done))
-    following = {run: place for run, place in best.items() if overlap(runs[run], place, done)}
-    return following or best
+        positions = [position for position, taken in enumerate(steps) if taken == step]
+        if positions:
+            best_positions[run] = max(
+                positions, key=lambda position: overlap(steps, position, done)
+            )
+    following = {
+        run: index for run, index in best_positions.items() if overlap(runs[run], index, done)
+    }
+    return following or best_positions
 
 
 def credit(runs: Sequence[Run]) -> dict[str | None, dict[str, Belief]]:
-    """The value of each step, by the step before it (None at the start). Runs go oldest first.
+    """Each step's chance of leading to success, as `result[previous_step][step]`.
 
-    A step is credited partly with what followed it and partly with the best that could have, so
-    one that was followed by a blunder takes less of the blame. This is the Q(λ) of Peng and
-    Williams (1996), with each run replayed backward (Lin, 1992).
+    The previous step is None at the start of a run. `runs` must be oldest first.
+
+    A step is credited partly with the reward that followed it, and partly with the value of the
+    best known next step. So a good step that was followed by a mistake takes less of the blame.
+    This is the Q(λ) of Peng and Williams (1996), with each run replayed backward (Lin, 1992).
     """
     values: dict[str | None, dict[str, Belief]] = defaultdict(dict)
     for steps, reward, weight in runs:
@@ -84,19 +99,19 @@ def credit(runs: Sequence[Run]) -> dict[str | None, dict[str, Belief]]:
         for position in reversed(range(len(steps))):
             previous, step = steps[position - 1] if position else None, steps[position]
             choices = values[previous]
-            # A loop is one piece of evidence, however often it went round.
+            # A pair of steps that repeats within one run, as in a loop, counts only once.
             if (previous, step) not in credited:
                 credited.add((previous, step))
                 choices[step] = choices.get(step, Belief()).after(target, weight)
             best = max(choices.values(), key=lambda choice: choice.mean)
-            target = _LAMBDA * target + (1 - _LAMBDA) * _observed(best, target)
+            target = _LAMBDA * target + (1 - _LAMBDA) * _mean_without_prior(best, target)
     return dict(values)
 
 
-def _observed(choice: Belief, otherwise: float) -> float:
-    """A belief's mean without its prior, or `otherwise` if it has no evidence.
+def _mean_without_prior(belief: Belief, default: float) -> float:
+    """A belief's mean without its prior, or `default` if it has no evidence.
 
     With the prior, the reward would be pulled toward 0.5 at each step back through a long run.
     """
-    tried = choice.successes + choice.failures - 2
-    return min(max((choice.successes - 1) / tried, 0.0), 1.0) if tried > 1e-9 else otherwise
+    evidence = belief.successes + belief.failures - 2
+    return min(max((belief.successes - 1) / evidence, 0.0), 1.0) if evidence > 1e-9 else default
