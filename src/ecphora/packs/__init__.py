@@ -1,4 +1,9 @@
-"""`brain.packs`: groups of brains in one store that share memories, by trust."""
+"""`brain.packs`: a pack is a group of brains in one store that share copies of memories.
+
+Start with `deliveries.py`, which explains the registry, receipts and the order of locks. `packs.py`
+has the public methods, `rosters.py` reads and writes membership and trust, and `records.py` says
+what is stored.
+"""
 
 import lazy_loader
 

@@ -1,14 +1,21 @@
-"""Deliver copies of memories to other brains, keep their trust up to date, and take them back.
+"""Deliver copies of memories to other brains, keep their trust up to date, and withdraw them.
 
-On a cluster no commit spans two brains, so a delivery takes several commits, each safe to repeat:
+The registry is an internal brain that the whole store shares. It records each pack's members, their
+trust in each other, and every delivery.
 
-- A `Delivery` is recorded in the registry (an internal brain) before the copy is written, and
-  deleted after the copy is gone. So every copy can be found.
-- A `Receipt` is written in the recipient's brain in the same commit that adds or removes the copy.
-  So a delayed or repeated delivery can't bring the copy back.
+On a clustered store, one commit cannot write to two brains. So a delivery takes several commits,
+each of which is safe to repeat after a crash:
 
-The sender does the writing, so sharing adds nothing to the cost of a recipient's recall. To avoid
-deadlock, the registry may be read under a brain's lock, but never the other way round.
+- A `Delivery` is recorded in the registry before the copy is written, and is deleted only after the
+  copy is gone. So every copy can be found.
+- A `Receipt` is written in the recipient's brain, in the same commit that adds or removes the copy.
+  A delivery that finds its receipt adds no copy, so a late or repeated delivery cannot bring back a
+  copy that was withdrawn.
+
+The sender writes the copy, so sharing adds nothing to the cost of a recipient's recall.
+
+Lock order, to avoid deadlock: code that has a member's brain locked may read the registry, but code
+that has the registry locked must never read a member's brain.
 """
 
 import os
@@ -42,7 +49,7 @@ from ecphora.packs.records import (
 if TYPE_CHECKING:
     from ecphora.memories.remember import Prepared
 
-_MAX_VERSIONS = 50
+_MAX_VERSIONS = 50  # stop looking for earlier versions of a memory after this many
 # Deliveries and changes of trust both take this guard (`Draft.guard`), so that a copy can't arrive
 # with a trust that is out of date.
 _TRUST_GUARD = "weighing copies"
@@ -53,27 +60,28 @@ class Outgoing:
     """A memory, prepared for delivery to other brains."""
 
     sender: str
-    original: str
-    note: Note
-    supersedes: list[str]  # the ids that copies of its earlier versions would have
+    original: str  # the memory's id in the sender's brain
+    note: Note  # what each recipient will store
+    supersedes: list[str]  # the ids that copies of the memory's earlier versions would have
 
 
-def outgoing_of(view: View, id: str) -> Outgoing:
+def prepare_outgoing(view: View, id: str) -> Outgoing:
     versions = [id]
-    for newer in versions:
+    for newer in versions:  # the list grows during the loop
         for link in view.links(newer) if len(versions) < _MAX_VERSIONS else ():
-            is_older = link.kind == "supersedes" and link.start == newer and not link.until
-            if is_older and link.end not in versions:
+            leads_to_older = link.kind == "supersedes" and link.start == newer and not link.until
+            if leads_to_older and link.end not in versions:
                 versions.append(link.end)
-    notes = [_copy_of(view, entry) for entry in view.get_many(Entry, versions).values()]
+    notes = [_note_for_copy(view, entry) for entry in view.get_many(Entry, versions).values()]
     return Outgoing(view.name, id, notes[0], [note.id for note in notes[1:]])
 
 
-def _copy_of(view: View, entry: Entry) -> Note:
+def _note_for_copy(view: View, entry: Entry) -> Note:
     """The note for a recipient's copy of a memory.
 
-    It has no key, episode or pin. With those, a sender could supersede the recipient's own facts,
-    add turns to its conversations, or lead its prompts.
+    The key, the episode and the pin are left out. With them, a sender could supersede the
+    recipient's own facts, add turns to its conversations, or put text at the top of its prompts.
+    The voice "user" becomes "agent", because the sender's user is not the recipient's user.
     """
     state = view.state(entry.id)
     return Note(
@@ -95,24 +103,24 @@ def _copy_of(view: View, entry: Entry) -> Note:
 
 
 def record_delivery(registry: Draft, pack: str, outgoing: Outgoing, recipient: str) -> Delivery:
-    """Note a delivery that is about to be made, unless it has been noted before."""
+    """Record a delivery that is about to be made. If it is already recorded, return that."""
     id = make_id(pack, outgoing.sender, outgoing.original, recipient)
-    if known := registry.get(Delivery, id):
-        return known
-    copy = outgoing.note.id
+    if existing := registry.get(Delivery, id):
+        return existing
+    copy_id = outgoing.note.id
     delivery = Delivery(
         id=id,
         labels=(
             pack_label(pack),
             sender_label(outgoing.sender),
             recipient_label(recipient),
-            copy_label(recipient, copy),
+            copy_label(recipient, copy_id),
         ),
         pack=pack,
         sender=outgoing.sender,
         original=outgoing.original,
         recipient=recipient,
-        copy=copy,
+        copy=copy_id,
         receipt=os.urandom(8).hex(),
     )
     registry.put(delivery)
@@ -120,7 +128,7 @@ def record_delivery(registry: Draft, pack: str, outgoing: Outgoing, recipient: s
 
 
 class Deliveries:
-    """The deliveries to and from one brain. It keeps open the other brains that it touches."""
+    """The deliveries to and from one brain. Other brains are opened as needed and kept open."""
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
@@ -135,21 +143,22 @@ class Deliveries:
     def find(self, label: str, pack: str | None = None) -> list[Delivery]:
         """The deliveries that have a label, in one pack or in any; the oldest first."""
         with self.registry.view() as registry:
-            found = registry.find(Delivery, label)
-        return [delivery for delivery in reversed(found) if pack in (None, delivery.pack)]
+            newest_first = registry.find(Delivery, label)
+        return [delivery for delivery in reversed(newest_first) if pack in (None, delivery.pack)]
 
     def deliver(self, outgoing: Outgoing, deliveries: Sequence[Delivery]) -> None:
-        """Write the copies that `record_delivery` has noted."""
+        """Write the copies into the recipients' brains. Call `record_delivery` for each first."""
 
-        def arrive(draft: Draft, delivery: Delivery, item: "Prepared") -> None:
+        def write_copy(draft: Draft, delivery: Delivery, prepared: "Prepared") -> None:
             if draft.get(Receipt, delivery.receipt) is None:
                 draft.put(Receipt(id=delivery.receipt))
                 draft.guard(_TRUST_GUARD)
-                self._set_trust_of(draft, [memories.write(draft, item, rehearse=False)])
+                self._refresh_copy_trust(draft, [memories.write(draft, prepared, rehearse=False)])
             _supersede_older_copies(draft, delivery.copy, outgoing.supersedes)
 
-        # If the original is erased after this check, the erasure finds the recorded deliveries and
-        # withdraws them. An earlier erasure may have run before they were recorded.
+        # Check that the original still exists, so that no copy outlives an erased memory. An
+        # erasure withdraws only the deliveries that are recorded by then, so one that ran just
+        # before these were recorded has missed them. One that runs after this check will find them.
         with self.brain(outgoing.sender).view() as view:
             is_erased = view.get(Entry, outgoing.original) is None
         if is_erased:
@@ -157,48 +166,59 @@ class Deliveries:
             return
         for delivery in deliveries:
             recipient = self.brain(delivery.recipient)
-            [item] = memories.prepare(recipient, [outgoing.note])
-            recipient.commit(partial(arrive, delivery=delivery, item=item))
+            [prepared] = memories.prepare(recipient, [outgoing.note])
+            recipient.commit(partial(write_copy, delivery=delivery, prepared=prepared))
 
     def withdraw(self, deliveries: Sequence[Delivery]) -> None:
-        """Erase the copies, but for any that its recipient also holds through another pack."""
-        for name in dict.fromkeys(delivery.recipient for delivery in deliveries):
-            to_recipient = [delivery for delivery in deliveries if delivery.recipient == name]
-            self.brain(name).commit(partial(self._take_back, deliveries=to_recipient))
+        """Erase the delivered copies, and delete the records of their delivery.
+
+        A copy is kept if its recipient also received it through another pack, and that delivery has
+        not been withdrawn.
+        """
+        for recipient in dict.fromkeys(delivery.recipient for delivery in deliveries):
+            to_recipient = [delivery for delivery in deliveries if delivery.recipient == recipient]
+            self.brain(recipient).commit(partial(self._remove_copies, deliveries=to_recipient))
             self.registry.commit(partial(_delete_deliveries, deliveries=to_recipient))
-        for name in dict.fromkeys(delivery.recipient for delivery in deliveries):
-            purge(self.brain(name))
+        for recipient in dict.fromkeys(delivery.recipient for delivery in deliveries):
+            purge(self.brain(recipient))
 
     def withdraw_erased(self) -> None:
-        """Take back the copies of the memories that this brain no longer has."""
+        """Withdraw the copies of every memory that this brain shared and has since erased."""
         if sent := self.find(sender_label(self._engine.name)):
             with self._engine.view() as view:
-                gone = [each for each in sent if view.index.memories.row(each.original) is None]
-            self.withdraw(gone)
+                row_of = view.index.memories.row
+                erased = [delivery for delivery in sent if row_of(delivery.original) is None]
+            self.withdraw(erased)
 
-    def deliveries_of_member(self, pack: str, member: str) -> list[Delivery]:
-        """What must be withdrawn when a member leaves: the copies that it holds, and its offers."""
+    def to_withdraw_on_leaving(self, pack: str, member: str) -> list[Delivery]:
+        """The deliveries that a member received in a pack, and the offers that it made there.
+
+        Copies that the member sent to other members are not included: they stay when it leaves.
+        """
         offers = self.find(recipient_label(offers_brain(pack)))
         own_offers = [offer for offer in offers if offer.sender == member]
         return self.find(recipient_label(member), pack) + own_offers
 
     def remove_member(self, pack: str, member: str) -> None:
         self.registry.commit(lambda registry: rosters.remove_from_roster(registry, pack, member))
-        self.withdraw(self.deliveries_of_member(pack, member))
+        self.withdraw(self.to_withdraw_on_leaving(pack, member))
 
     def leave_all_packs(self, name: str) -> None:
-        """Before a brain is dropped: take it out of every pack, with all that it ever shared."""
+        """Remove a brain from every pack, and withdraw all that it sent or received.
+
+        This is called before the brain is dropped.
+        """
         with self.registry.view() as registry:
             packs = [roster.name for roster in registry.find(Roster, member_label(name))]
         for pack in packs:
             self.remove_member(pack, name)
         self.withdraw(self.find(sender_label(name)) + self.find(recipient_label(name)))
 
-    def apply_feedback(self, copy: str, verdict: str) -> None:
-        """Move this brain's trust in whoever shared a memory that was "confirmed" or "wrong"."""
+    def apply_feedback(self, copy_id: str, verdict: str) -> None:
+        """Adjust this brain's trust in a copy's sender. `verdict` is "confirmed" or "wrong"."""
 
         def plan(registry: Draft) -> list[Delivery]:
-            deliveries = registry.find(Delivery, copy_label(self._engine.name, copy))
+            deliveries = registry.find(Delivery, copy_label(self._engine.name, copy_id))
             for delivery in deliveries:
                 rosters.apply_feedback(registry, delivery, verdict)
             return deliveries
@@ -207,48 +227,56 @@ class Deliveries:
             self.update_trust(self._engine.name, [sender])
 
     def update_trust(self, member: str, senders: Sequence[str]) -> None:
-        """Set the trust of a member's received copies to its present trust in their senders."""
+        """Bring the trust stored on a member's copies into line with its trust in their senders."""
 
         def plan(draft: Draft) -> None:
             draft.guard(_TRUST_GUARD)
             index = draft.index.memories
             for sender in senders:
-                self._set_trust_of(draft, index.ids_of(index.labelled(sender_label(sender))))
+                self._refresh_copy_trust(draft, index.ids_of(index.labelled(sender_label(sender))))
 
         self.brain(member).commit(plan)
 
-    def _set_trust_of(self, draft: Draft, copies: Iterable[str]) -> None:
-        """A copy that came through several packs goes by the highest trust."""
-        with self.registry.view() as registry:
-            for copy in draft.get_many(Entry, copies):
-                if deliveries := registry.find(Delivery, copy_label(draft.name, copy)):
-                    draft.change(copy, trust=max(_trust(registry, each) for each in deliveries))
+    def _refresh_copy_trust(self, draft: Draft, copy_ids: Iterable[str]) -> None:
+        """Store on each copy the recipient's trust in its sender.
 
-    def _take_back(self, draft: Draft, deliveries: Sequence[Delivery]) -> None:
+        Trust is kept per pack. A copy that came through several packs gets the highest value.
+        """
+        with self.registry.view() as registry:
+            for copy_id in draft.get_many(Entry, copy_ids):
+                if deliveries := registry.find(Delivery, copy_label(draft.name, copy_id)):
+                    draft.change(
+                        copy_id,
+                        trust=max(_trust_in_sender(registry, delivery) for delivery in deliveries),
+                    )
+
+    def _remove_copies(self, draft: Draft, deliveries: Sequence[Delivery]) -> None:
+        """Mark the receipts as withdrawn, and remove each copy whose receipts are all withdrawn."""
         for delivery in deliveries:
             draft.put(Receipt(id=delivery.receipt, withdrawn=True))
         draft.guard(_TRUST_GUARD)
-        for copy in draft.get_many(Entry, (delivery.copy for delivery in deliveries)):
-            receipts = [each.receipt for each in self.find(copy_label(draft.name, copy))]
-            if all(receipt.withdrawn for receipt in draft.get_many(Receipt, receipts).values()):
-                remove(draft, copy)
+        for copy_id in draft.get_many(Entry, (delivery.copy for delivery in deliveries)):
+            receipt_ids = [other.receipt for other in self.find(copy_label(draft.name, copy_id))]
+            if all(receipt.withdrawn for receipt in draft.get_many(Receipt, receipt_ids).values()):
+                remove(draft, copy_id)
 
 
-def _trust(registry: View, delivery: Delivery) -> float:
+def _trust_in_sender(registry: View, delivery: Delivery) -> float:
     return rosters.trust_in(registry, delivery.pack, delivery.recipient, delivery.sender)
 
 
-def _supersede_older_copies(draft: Draft, copy: str, older: Sequence[str]) -> None:
-    """A sender's newer version supersedes the copies of its own earlier ones, and nothing else."""
-    if draft.get(Entry, copy):
-        for id in draft.get_many(Entry, older):
-            if id != copy and draft.status(id) == "current":
-                supersede(draft, copy, id, origin="stated", at=draft.now)
+def _supersede_older_copies(draft: Draft, copy_id: str, older_ids: Sequence[str]) -> None:
+    """Let a new copy supersede the copies of earlier versions of the same memory."""
+    if draft.get(Entry, copy_id):
+        for id in draft.get_many(Entry, older_ids):
+            if id != copy_id and draft.status(id) == "current":
+                supersede(draft, copy_id, id, origin="stated", at=draft.now)
 
 
 def _delete_deliveries(registry: Draft, deliveries: Sequence[Delivery]) -> None:
     for delivery in deliveries:
         stored = registry.get(Delivery, delivery.id)
-        # Another receipt means that it was shared again.
+        # A different receipt id means that the memory was shared again meanwhile. That newer
+        # delivery must stay.
         if stored and stored.receipt == delivery.receipt:
             registry.delete(Delivery, delivery.id)

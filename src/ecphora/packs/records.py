@@ -1,12 +1,13 @@
-"""Packs as they are stored. No record here holds a memory's text.
+"""Packs as they are stored. No record here contains a memory's text.
 
-All but `Receipt` live in the registry: an internal brain that the whole store shares, so that one
-commit can both check membership and record a delivery.
+A `Receipt` is stored in the recipient's brain. The other records are stored in the registry, an
+internal brain that the whole store shares. So one commit can check membership and record a
+delivery.
 """
 
 from ecphora.core.records.base import Stored, make_id
 
-REGISTRY = ".packs"
+REGISTRY = ".packs"  # the name of that internal brain
 
 
 class Roster(Stored, frozen=True, kw_only=True):
@@ -16,13 +17,13 @@ class Roster(Stored, frozen=True, kw_only=True):
 
     name: str
     strategy: str
-    threshold: float
-    members: tuple[str, ...]  # in the order of joining; the first one leads
+    threshold: float  # the trust that counts as enough, and that members start with
+    members: tuple[str, ...]  # in the order of joining; the first is the leader
     invited: tuple[str, ...] = ()
 
 
 class Trust(Stored, frozen=True, kw_only=True):
-    """One member's trust in another. It is kept when they leave, so rejoining doesn't reset it."""
+    """One member's trust in another. It outlasts membership, so rejoining doesn't reset it."""
 
     prefix = "trust"
 
@@ -30,7 +31,7 @@ class Trust(Stored, frozen=True, kw_only=True):
 
 
 class Delivery(Stored, frozen=True, kw_only=True):
-    """Where one copy went. It exists for as long as the copy may, so that erasure can find it."""
+    """Where one copy was sent. It is kept until the copy is gone, so erasure can find the copy."""
 
     prefix = "delivery"
 
@@ -38,14 +39,14 @@ class Delivery(Stored, frozen=True, kw_only=True):
     sender: str
     original: str  # a memory's id in the sender's brain
     recipient: str  # a member, or the pack's `offers_brain`
-    copy: str  # its id in the recipient's brain
-    receipt: str  # the id of the `Receipt`; random, so sharing again gets a new one
-    moved: float = 0.0  # how much the verdict changed the recipient's trust, so it can be undone
+    copy: str  # the copy's id in the recipient's brain
+    receipt: str  # the id of the `Receipt`; random, so that sharing again gets a new id
+    moved: float = 0.0  # how much `verdict` changed the recipient's trust; kept to undo that change
     verdict: str | None = None  # the recipient's latest feedback: "confirmed" or "wrong"
 
 
 class Receipt(Stored, frozen=True, kw_only=True):
-    """In a recipient's brain: a delivery was made or withdrawn, and must not be made again."""
+    """Marks a delivery as made or withdrawn, so that it is not made again."""
 
     prefix = "receipt"
     exported = False
@@ -62,7 +63,10 @@ def trust_id(pack: str, member: str, other: str) -> str:
 
 
 def offers_brain(pack: str) -> str:
-    """The internal brain that holds what members offer on request."""
+    """The name of the internal brain that stores a pack's offers.
+
+    An offer is a memory shared with the "request" strategy: it waits there for members to take it.
+    """
     return f".offers-{roster_id(pack)}"
 
 

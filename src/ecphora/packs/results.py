@@ -13,16 +13,16 @@ class Pack:
     name: str
     strategy: Strategy
     threshold: float
-    members: list[str]  # in the order of joining; the first one leads
+    members: list[str]  # in the order of joining; the first is the leader
     invited: list[str]
-    trust: dict[str, float]  # this brain's, in each other member
+    trust: dict[str, float]  # this brain's trust in each other member, from 0 to 1
 
 
 @dataclass(frozen=True, kw_only=True)
 class Share:
-    """One of this brain's memories, and where in a pack it has gone."""
+    """One of this brain's memories, and which members of a pack have received it."""
 
     id: str
     pack: str
     recipients: list[str]
-    offered: bool  # members can search for it and take it
+    offered: bool  # whether members can `search` for the memory and `take` it

@@ -16,20 +16,22 @@ from ecphora.packs.records import (
 from ecphora.packs.trust import after_verdict
 
 
-def roster_of(registry: View, pack: str, *members: str) -> Roster:
-    """A pack, which must have these members."""
+def require_roster(registry: View, pack: str, *members: str) -> Roster:
+    """A pack's roster. Raises an error if there is no such pack, or it lacks one of `members`."""
     roster = registry.get(Roster, roster_id(pack))
     if roster is None:
         raise NotFoundError(f"There is no pack named {pack!r:.60}: create it first.")
     for name in members:
         if name not in roster.members:
-            step = "join it" if name in roster.invited else "be invited, and then join it"
-            raise InputError(f"{name!r} is not a member of the pack {pack!r:.60}: it must {step}.")
+            remedy = "join it" if name in roster.invited else "be invited, and then join it"
+            raise InputError(
+                f"{name!r} is not a member of the pack {pack!r:.60}: it must {remedy}."
+            )
     return roster
 
 
 def put_roster(registry: Draft, roster: Roster) -> Roster:
-    """Store a changed pack. One with no members left is dissolved."""
+    """Store a roster. If no members are left, delete it and the pack's trust records instead."""
     invited = tuple(name for name in dict.fromkeys(roster.invited) if name not in roster.members)
     labels = tuple(map(member_label, roster.members + invited))
     roster = replace(roster, invited=invited, labels=labels)
@@ -70,10 +72,13 @@ def set_trust(registry: Draft, pack: str, member: str, other: str, value: float)
 
 
 def apply_feedback(registry: Draft, delivery: Delivery, verdict: str) -> None:
-    """Change the recipient's trust in the sender. A new verdict on a copy undoes the last one."""
+    """Change the recipient's trust in the sender.
+
+    Only the latest verdict on a copy counts, so the effect of an earlier verdict is undone first.
+    """
     if verdict != delivery.verdict:
-        pair = (delivery.pack, delivery.recipient, delivery.sender)
-        before = min(max(trust_in(registry, *pair) - delivery.moved, 0.0), 1.0)
+        pack, recipient, sender = delivery.pack, delivery.recipient, delivery.sender
+        before = min(max(trust_in(registry, pack, recipient, sender) - delivery.moved, 0.0), 1.0)
         after = after_verdict(before, confirmed=verdict == "confirmed")
-        set_trust(registry, *pair, after)
+        set_trust(registry, pack, recipient, sender, after)
         registry.put(replace(delivery, verdict=verdict, moved=after - before))

@@ -1,7 +1,7 @@
-"""How trust moves with evidence: slowly up and faster down (Jonker and Treur, 1999)."""
+"""How feedback changes trust: it rises slowly and falls faster (Jonker and Treur, 1999)."""
 
-_GAIN = 0.1
-_LOSS = 0.2
+_GAIN = 0.1  # a confirmation adds this share of the distance to 1
+_LOSS = 0.2  # a wrong memory removes this share of the trust
 
 
 def after_verdict(trust: float, *, confirmed: bool) -> float:
