@@ -1,7 +1,11 @@
-"""Consolidation: the slow learning that follows fast remembering (McClelland et al., 1995).
+"""Sleep: background upkeep of what was stored since the last sleep.
 
-`cycle` runs the steps, a `stage` at a time, from the mark that `progress` keeps. The other modules
-are the steps. None of them destroys a text.
+It finds patterns, merges duplicates, strengthens important memories, and adds and prunes links. No
+step destroys a memory's text. It imitates human memory consolidation (McClelland et al., 1995).
+
+Start with `cycle.py`, which runs the steps. It works in stages of one commit each (`stage.py`), and
+continues from where the last sleep stopped (`progress.py`). The steps are in `recurrence.py`,
+`attributes.py`, `merge.py`, `replay.py`, `links.py` and `outcomes.py`.
 """
 
 import lazy_loader

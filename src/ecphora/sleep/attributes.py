@@ -1,9 +1,11 @@
-"""Give a concept the features that most of its instances share.
+"""The sleep step that gives a concept the features that most of its instances share.
 
-They are stored as a `LearnedAttributes`, against which `concepts.place` matches a new case (after
-Hawkins et al., 2019). An instance is a child of the concept, or a memory that is tagged with it,
-names it or is about it. Its features are a child's attributes, or a memory's context and the plain
-fields of its data.
+An instance is a child concept, or a memory that has the concept as a tag, mentions it or is about
+it. A child concept's features are its attributes. A memory's features are its context, and the
+strings, numbers and booleans in its data.
+
+The shared features are stored as `LearnedAttributes`. `brain.concepts.place` uses them to find the
+concept that best fits a new set of features (after Hawkins et al., 2019).
 """
 
 import json
@@ -26,38 +28,38 @@ from ecphora.sleep.stage import Stage
 Features = dict[str, str | int | float | bool]
 
 
-_MAX_INSTANCES = 50  # the latest, for each way of finding them
-_MIN_AGREEING = 3
-_MAX_NAMES = 32
+_MAX_INSTANCES = 50  # the newest are read: this many by parent, by tag, by mention and by subject
+_MIN_INSTANCES_SHARING = 3
+_MAX_NAMES_PER_MEMORY = 32
 
 
 def learn_attributes(stage: Stage) -> None:
     draft = stage.draft
     if not draft.labelled(CONCEPT_LABEL, 1):
         return
-    spellings: dict[str, set[str]] = {}  # by the key that a concept of that name would have
+    spellings: dict[str, set[str]] = {}  # the ways that a name was written, by its `concept_key`
     for entry in stage.entries:
-        for name in _names(draft, entry):
+        for name in _concept_names(draft, entry):
             spellings.setdefault(concept_key(name), set()).add(name)
     for key, names in spellings.items():
         for concept in draft.labelled(f"key:{key}", 1):
             names.add(_data(draft, concept).get("name", key))
-            stage.tally.counts["concepts"] += _update_frame(
-                draft, key, _instances(draft, key, names)
-            )
+            instances = _instances(draft, key, names)
+            stage.tally.counts["concepts"] += _update_learned_attributes(draft, key, instances)
 
 
-def _names(view: View, entry: Entry) -> list[str]:
-    """The names of the concepts that a memory may have something to teach about."""
+def _concept_names(view: View, entry: Entry) -> list[str]:
+    """The names of the concepts whose learned attributes this entry could change."""
     if CONCEPT_LABEL in entry.labels:
-        return [name for end in ("name", "parent") if (name := _data(view, entry).get(end))]
+        return [name for field in ("name", "parent") if (name := _data(view, entry).get(field))]
     if not _features(view, entry):
         return []
     analysis = entry.analysis
-    return [*view.state(entry.id).tags, *analysis.subjects, *analysis.names[:_MAX_NAMES]]
+    return [*view.state(entry.id).tags, *analysis.subjects, *analysis.names[:_MAX_NAMES_PER_MEMORY]]
 
 
 def _instances(view: View, key: str, names: set[str]) -> dict[str, Features]:
+    """The features of each current instance of a concept, by the instance's id."""
     memories = view.index.memories
     rows = set(memories.labels.latest(code(f"parent:{key}"), _MAX_INSTANCES))
     for name in names:
@@ -73,12 +75,12 @@ def _instances(view: View, key: str, names: set[str]) -> dict[str, Features]:
     }
 
 
-def _update_frame(draft: Draft, key: str, instances: dict[str, Features]) -> bool:
+def _update_learned_attributes(draft: Draft, key: str, instances: dict[str, Features]) -> bool:
     """Store the features that two in three instances share. Returns whether they changed."""
-    counts = Counter(pair for features in instances.values() for pair in features.items())
-    needed = max(_MIN_AGREEING, 2 * len(instances) / 3)
-    shared = dict(pair for pair, count in counts.items() if count >= needed)
-    before = draft.get(LearnedAttributes, learned_attributes_id(key))
+    counts = Counter(feature for features in instances.values() for feature in features.items())
+    needed = max(_MIN_INSTANCES_SHARING, 2 * len(instances) / 3)
+    shared = dict(feature for feature, count in counts.items() if count >= needed)
+    previous = draft.get(LearnedAttributes, learned_attributes_id(key))
     if shared:
         draft.put(
             LearnedAttributes(
@@ -87,16 +89,18 @@ def _update_frame(draft: Draft, key: str, instances: dict[str, Features]) -> boo
                 sources=tuple(instances),
             )
         )
-    elif before:
-        draft.delete(LearnedAttributes, before.id)
-    return shared != (json.loads(before.attributes) if before else {})
+    elif previous:
+        draft.delete(LearnedAttributes, previous.id)
+    return shared != (json.loads(previous.attributes) if previous else {})
 
 
 def _features(view: View, entry: Entry) -> Features:
     data = _data(view, entry)
     fields = data.get("attributes", {}) if CONCEPT_LABEL in entry.labels else data
-    plain = {name: value for name, value in fields.items() if isinstance(value, str | int | float)}
-    return {**view.state(entry.id).context, **plain}
+    scalars = {
+        name: value for name, value in fields.items() if isinstance(value, str | int | float)
+    }
+    return {**view.state(entry.id).context, **scalars}
 
 
 def _data(view: View, entry: Entry) -> dict[str, Any]:

@@ -1,7 +1,8 @@
-"""Run the steps of a sleep over what is new, a stage at a time.
+"""Run a sleep: apply each step to the memories and attempts that are new since the last one.
 
-Each stage is a short commit that also records how far the sleep has got. So other writers are not
-held up, a sleep can be killed at any point, and two sleeps at once share the work.
+The work is split into stages. Each stage is one short commit, which also records how far the sleep
+has got. So other writers never wait long, a sleep can be killed at any point, and two sleeps that
+run at once share the work.
 """
 
 from collections.abc import Callable
@@ -18,9 +19,9 @@ from ecphora.core.records.memories import State
 from ecphora.memories.embedding import embed_backlog
 from ecphora.memories.erase import purge
 from ecphora.sleep.attributes import learn_attributes
-from ecphora.sleep.links import dream, enrich, faded_links, mark_pruned, prune
+from ecphora.sleep.links import dream, faded_link_ids, link_similar, mark_pruned, prune
 from ecphora.sleep.merge import merge
-from ecphora.sleep.outcomes import count_outcomes
+from ecphora.sleep.outcomes import summarise_attempts
 from ecphora.sleep.progress import first_new_row, new_attempts, new_rows, progress
 from ecphora.sleep.records import LAST, Report
 from ecphora.sleep.recurrence import find_recurrences
@@ -30,30 +31,30 @@ from ecphora.sleep.stage import Stage, Tally
 
 T = TypeVar("T")
 
-# The order matters: repeats must be counted before they are merged, and dreams start from the
-# memories that were replayed.
+# The order matters. `find_recurrences` must count repeated events before `merge` merges them, and
+# `link_similar` and `dream` use the memories that `replay` chose.
 STEPS: tuple[Callable[[Stage], None], ...] = (
     find_recurrences,
     learn_attributes,
     merge,
     replay,
-    enrich,
+    link_similar,
     dream,
 )
 
-_STAGE_SIZE = 128  # memories or links
-_PATTERNS_KEPT = 100  # in the stored report
+_STAGE_SIZE = 128  # how many memories, or links to prune, one stage handles
+_MAX_PATTERNS_IN_REPORT = 100  # limits only the stored report
 
 
 @dataclass
-class _Run:
+class _Sleep:
     """One sleep, with the totals of its stages."""
 
     engine: Engine
     dry_run: bool
     tally: Tally = field(default_factory=Tally)
 
-    def stage(self, work: Callable[[Stage], T]) -> T:
+    def run_stage(self, work: Callable[[Stage], T]) -> T:
         """Do some work and commit it. A dry run does the same work and throws the draft away."""
 
         def plan(draft: Draft) -> tuple[T, Tally]:
@@ -69,22 +70,22 @@ class _Run:
 
 
 def sleep(engine: Engine, *, dry_run: bool) -> SleepReport:
-    run = _Run(engine, checks.flag(dry_run, "dry_run"))
-    counts = run.tally.counts
+    this_sleep = _Sleep(engine, checks.flag(dry_run, "dry_run"))
+    counts = this_sleep.tally.counts
     if not dry_run:
         counts["embedded"] = embed_backlog(engine)
-    run.stage(promote)
-    _review_memories(run)
-    _review_attempts(run)
-    _prune(run)
-    counts["merged"] = len(run.tally.merged)
-    patterns = list(run.tally.patterns.values())
+    this_sleep.run_stage(promote)
+    _review_memories(this_sleep)
+    _review_attempts(this_sleep)
+    _prune(this_sleep)
+    counts["merged"] = len(this_sleep.tally.merged)
+    patterns = list(this_sleep.tally.patterns.values())
     now = engine.now()
     if not dry_run:
         if patterns or counts["promoted"]:
             embed_backlog(engine)
         if counts.total():
-            ids = tuple(note.id for note in patterns[-_PATTERNS_KEPT:])
+            ids = tuple(note.id for note in patterns[-_MAX_PATTERNS_IN_REPORT:])
             report = Report(id=LAST, at=now, counts=dict(counts), patterns=ids)
             engine.commit(lambda draft: draft.put(report))
         purge(engine)
@@ -92,49 +93,53 @@ def sleep(engine: Engine, *, dry_run: bool) -> SleepReport:
     return SleepReport(at=now.astimezone(engine.zone), dry_run=dry_run, patterns=texts, **counts)
 
 
-def _review_memories(run: _Run) -> None:
-    with run.engine.view() as view:
-        # Stop at the present last row. Otherwise steady writes could keep a sleep going for ever.
+def _review_memories(this_sleep: _Sleep) -> None:
+    with this_sleep.engine.view() as view:
+        # Choose the last row in advance, or steady writes could keep a sleep going for ever.
         start, end = first_new_row(view), len(view.index.memories)
     while start < end:
-        start = run.stage(partial(_review, start=start, end=end))
+        start = this_sleep.run_stage(partial(_review_next_memories, start=start, end=end))
 
 
-def _review(stage: Stage, start: int, end: int) -> int:
-    """Run the steps on the next few memories. Returns the row to go on from."""
+def _review_next_memories(stage: Stage, start: int, end: int) -> int:
+    """Run the steps on the next few memories. Returns the index row to continue from."""
     draft, memories = stage.draft, stage.draft.index.memories
-    start = max(start, first_new_row(draft))  # another sleep may be ahead
+    start = max(start, first_new_row(draft))  # a concurrent sleep may have got further
     stop = min(start + _STAGE_SIZE, end, len(memories))
     if start >= stop:
         return end
     rows = new_rows(draft, start, stop)
     stage.entries = draft.entries(rows[memories.status.values[rows] == CURRENT])
-    draft.get_many(State, (entry.id for entry in stage.entries))  # in one read
+    draft.get_many(State, (entry.id for entry in stage.entries))  # cache all states in one read
     for step in STEPS:
         step(stage)
     stage.tally.counts["reviewed"] = len(rows)
     revision = int(memories.rows.values["revision"][stop - 1])
-    [last] = memories.ids_of([stop - 1])
-    draft.put(replace(progress(draft), memory=last, revision=revision, at=draft.now))
+    [last_id] = memories.ids_of([stop - 1])
+    draft.put(replace(progress(draft), memory=last_id, revision=revision, at=draft.now))
     return stop
 
 
-def _review_attempts(run: _Run) -> None:
-    with run.engine.view() as view:
+def _review_attempts(this_sleep: _Sleep) -> None:
+    with this_sleep.engine.view() as view:
         waiting = new_attempts(view)
     if not waiting:
         return
-    run.tally.counts["reviewed"] += len(waiting)
-    last = max(attempt.order for attempt in waiting)
+    this_sleep.tally.counts["reviewed"] += len(waiting)
+    last_order = max(attempt.order for attempt in waiting)
     while waiting:
-        waiting = run.stage(partial(count_outcomes, waiting=waiting))
-    run.stage(lambda stage: stage.draft.put(replace(progress(stage.draft), attempt=last)))
+        waiting = this_sleep.run_stage(partial(summarise_attempts, waiting=waiting))
+
+    def save_progress(stage: Stage) -> None:
+        stage.draft.put(replace(progress(stage.draft), attempt=last_order))
+
+    this_sleep.run_stage(save_progress)
 
 
-def _prune(run: _Run) -> None:
-    with run.engine.view() as view:
-        ids = faded_links(view)
+def _prune(this_sleep: _Sleep) -> None:
+    with this_sleep.engine.view() as view:
+        ids = faded_link_ids(view)
     if ids is not None:
         for first in range(0, len(ids), _STAGE_SIZE):
-            run.stage(partial(prune, ids=ids[first : first + _STAGE_SIZE]))
-        run.stage(mark_pruned)
+            this_sleep.run_stage(partial(prune, ids=ids[first : first + _STAGE_SIZE]))
+        this_sleep.run_stage(mark_pruned)

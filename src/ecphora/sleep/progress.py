@@ -1,4 +1,4 @@
-"""What has come since the last sleep, and whether that calls for another."""
+"""Find what was stored since the last sleep, and decide whether another sleep is due."""
 
 from bisect import bisect_right
 from datetime import timedelta
@@ -18,9 +18,9 @@ from ecphora.working.records import UNPINNED_LABEL, StoredItem
 
 PATTERN = "pattern"  # the kind of the memories that sleep itself writes
 
-_DUE_COUNT = 200  # new memories and attempts
-_DUE_SALIENT_COUNT = 20
-_SALIENT = 0.7  # for a memory's salience, and for the importance that promotes a working item
+_DUE_COUNT = 200  # a sleep is due after this many new memories and attempts
+_DUE_SALIENT_COUNT = 20  # or after this many new memories with high salience
+_HIGH_SALIENCE = 0.7  # also the importance at which an item of working memory is promoted
 _MAX_WAIT = timedelta(days=1)
 
 
@@ -30,26 +30,32 @@ def progress(view: View) -> Progress:
 
 def first_new_row(view: View) -> int:
     """The index row of the first memory that sleep has not reviewed."""
-    memories, done = view.index.memories, progress(view)
-    if (row := memories.row(done.memory)) is not None:
+    memories, saved = view.index.memories, progress(view)
+    if (row := memories.row(saved.memory)) is not None:
         return row + 1
-    row = bisect_right(memories.rows.values["revision"], done.revision)
-    # The last reviewed memory is gone, so its revision marks the place. But a copied brain has new
-    # revisions, so step back over anything that was recorded after the last sleep.
-    while row and done.at and all(entry.recorded_at > done.at for entry in view.entries([row - 1])):
+    # The last reviewed memory was erased, so find the row by that memory's revision instead.
+    row = bisect_right(memories.rows.values["revision"], saved.revision)
+    # Copying a brain renumbers its revisions, so that row may be too late. Step back over every
+    # memory that was recorded after the last sleep.
+    while (
+        row and saved.at and all(entry.recorded_at > saved.at for entry in view.entries([row - 1]))
+    ):
         row -= 1
     return row
 
 
 def new_rows(view: View, start: int, end: int | None = None) -> Array:
-    """The rows within bounds that sleep has to review."""
+    """The index rows from `start` up to `end`, without patterns and erased memories."""
     memories = view.index.memories
     is_pattern = memories.rows.values["kind"][start:end] == code(PATTERN)
     return start + np.flatnonzero(~is_pattern & (memories.status.values[start:end] != ERASED))
 
 
 def new_attempts(view: View, enough: int | None = None) -> list[StoredAttempt]:
-    """The attempts that have finished since the last sleep, newest first."""
+    """The attempts that have finished since the last sleep, newest first.
+
+    With `enough`, the search may stop once it has found that many.
+    """
     last, limit = progress(view).attempt, 1
     while True:
         latest = view.find(StoredAttempt, FINISHED, limit)
@@ -62,19 +68,23 @@ def new_attempts(view: View, enough: int | None = None) -> list[StoredAttempt]:
 def items_to_promote(view: View) -> list[StoredItem]:
     """The important items of working memory that have not yet been made into memories."""
     items = by_priority(view, view.find(StoredItem, UNPINNED_LABEL))
-    return [item for item in items if item.importance >= _SALIENT and not item.sources]
+    return [item for item in items if item.importance >= _HIGH_SALIENCE and not item.sources]
 
 
 def is_due(view: View) -> bool:
-    """Whether a sleep is worth running.
+    """Whether a sleep is worth running. Any one of these is enough:
 
-    It is when many memories are new, or many new ones are salient, or one has waited a day, or an
-    important working item has gone a half-life untouched.
+    - Many memories and attempts are new.
+    - Several new memories have high salience.
+    - A new memory or attempt has waited a day.
+    - An important item of working memory has not been touched for `working_half_life` seconds.
     """
     rows, attempts = new_rows(view, first_new_row(view)), new_attempts(view, _DUE_COUNT)
     if len(rows) + len(attempts) >= _DUE_COUNT:
         return True
-    if (view.index.memories.rows.values["salience"][rows] >= _SALIENT).sum() >= _DUE_SALIENT_COUNT:
+    if (
+        view.index.memories.rows.values["salience"][rows] >= _HIGH_SALIENCE
+    ).sum() >= _DUE_SALIENT_COUNT:
         return True
     arrivals = [entry.recorded_at for entry in view.entries(rows[:1])]
     arrivals += [attempt.order[0] for attempt in attempts[-1:]]

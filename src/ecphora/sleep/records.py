@@ -8,24 +8,24 @@ LAST = "last"  # the id of a brain's only `Progress` and only `Report`
 
 
 class Progress(Stored, frozen=True, kw_only=True):
-    """The last things that sleep reviewed. Each stage commits this along with its work."""
+    """Where the last sleep stopped. Each stage commits this along with its work."""
 
     prefix = "slept"
     exported = False
 
-    memory: str = ""  # the last one reviewed
-    revision: int = 0  # its place in the feed, for when it has been erased
-    at: datetime | None = None  # when it was reviewed
-    attempt: tuple[datetime, int] | None = None  # the `order` of the last one reviewed
+    memory: str = ""  # the id of the last memory that was reviewed
+    revision: int = 0  # that memory's position in the change feed; used if the memory is erased
+    at: datetime | None = None  # when that memory was reviewed
+    attempt: tuple[datetime, int] | None = None  # the `order` of the last attempt that was reviewed
     pruned_at: datetime | None = None
 
 
 class Report(Stored, frozen=True, kw_only=True):
-    """The counts of the last sleep. It names patterns by id, so erasure need not touch it."""
+    """What the last sleep did. It stores no text, so an erasure never has to change it."""
 
     prefix = "report"
     exported = False
 
     at: datetime
     counts: dict[str, int]
-    patterns: tuple[str, ...]  # ids
+    patterns: tuple[str, ...]  # the ids of the patterns that were written

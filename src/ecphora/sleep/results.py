@@ -10,13 +10,13 @@ class SleepReport:
 
     at: datetime
     dry_run: bool
-    patterns: list[str]  # the text of each one that was found or brought up to date
+    patterns: list[str]  # the text of each pattern that was found or updated
     reviewed: int = 0  # memories and attempts that were new since the last sleep
     replayed: int = 0  # memories that will now fade more slowly
     promoted: int = 0  # items of working memory that became memories
-    merged: int = 0  # duplicates that moved into history
-    linked: int = 0  # links between related memories
+    merged: int = 0  # duplicates that were superseded by a newer copy
+    linked: int = 0  # new links between similar memories
     dreamed: int = 0  # weak links, proposed by random walks
-    pruned: int = 0  # inferred links that had faded
+    pruned: int = 0  # inferred links that had faded, and were deleted
     concepts: int = 0  # concepts whose learned attributes changed
-    embedded: int = 0  # memories that had been waiting for vectors
+    embedded: int = 0  # memories that had been stored without vectors, and now have them

@@ -11,16 +11,17 @@ from ecphora.memories.remember import read_note, write
 from ecphora.memories.similarity import Similar, similar_memories
 from ecphora.sleep.progress import PATTERN
 
-_MIN_SIMILARITY = 0.34  # in overlap or closeness; less similar memories are not read
-_MAX_LINKS = 8  # a memory that has as many gets no more from sleep
+_MIN_SIMILARITY = 0.34  # a memory is read only if its word overlap or its closeness reaches this
+_MAX_LINKS = 8  # sleep adds no link to a memory that already has this many
 
 
 @dataclass
 class Tally:
-    counts: Counter[str] = field(default_factory=Counter)  # by the field of `SleepReport`
-    # The ids of merged memories. A dry run commits nothing, so later stages need this to skip them.
+    counts: Counter[str] = field(default_factory=Counter)  # keyed by `SleepReport` field name
+    # The ids of the merged duplicates. This is a set and not a count, because a dry run commits
+    # nothing, so a later stage may merge the same memory again.
     merged: set[str] = field(default_factory=set)
-    patterns: dict[str, Note] = field(default_factory=dict)  # by key
+    patterns: dict[str, Note] = field(default_factory=dict)  # by the pattern's key
 
     def add(self, other: "Tally") -> None:
         self.counts.update(other.counts)
@@ -30,32 +31,35 @@ class Tally:
 
 @dataclass
 class Stage:
-    """A stage is one commit. It starts afresh if another writer gets in first."""
+    """The state of one commit of a sleep. If the commit is retried, it gets a new `Stage`."""
 
     draft: Draft
     tally: Tally = field(default_factory=Tally)
-    entries: list[Entry] = field(default_factory=list)  # oldest first
-    # By the id of a memory that joined a pattern: higher if the pattern has fewer cases.
-    pattern_gaps: dict[str, float] = field(default_factory=dict)
+    entries: list[Entry] = field(default_factory=list)  # the memories under review, oldest first
+    # For the id of each event that this stage added to a pattern: a value from 0 to 1, higher if
+    # the pattern has few events so far. It raises the priority of the event for replay.
+    pattern_rarity: dict[str, float] = field(default_factory=dict)
     replayed: list[Entry] = field(default_factory=list)  # highest priority first
-    _earlier: dict[str, list[tuple[Entry, Similar]]] = field(default_factory=dict)
+    _similar_earlier_cache: dict[str, list[tuple[Entry, Similar]]] = field(default_factory=dict)
 
     def similar_earlier(self, entry: Entry) -> list[tuple[Entry, Similar]]:
-        """The older memories that resemble one and are still current, the closest first."""
-        if entry.id not in self._earlier:
-            found = similar_memories(self.draft, entry, earlier=True)
-            found = [one for one in found if max(one.overlap, one.closeness) >= _MIN_SIMILARITY]
-            ids = self.draft.index.memories.ids_of([other.row for other in found])
+        """The older memories that resemble `entry` and are still current, the closest first."""
+        if entry.id not in self._similar_earlier_cache:
+            matches = similar_memories(self.draft, entry, earlier=True)
+            matches = [
+                match for match in matches if max(match.overlap, match.closeness) >= _MIN_SIMILARITY
+            ]
+            ids = self.draft.index.memories.ids_of([similarity.row for similarity in matches])
             entries = self.draft.get_many(Entry, ids)
-            self._earlier[entry.id] = [
-                (entries[id], other)
-                for id, other in zip(ids, found, strict=True)
+            self._similar_earlier_cache[entry.id] = [
+                (entries[id], similarity)
+                for id, similarity in zip(ids, matches, strict=True)
                 if id in entries and entries[id].state.kind != PATTERN
             ]
-        return [pair for pair in self._earlier[entry.id] if self.is_current(pair[0])]
+        return [pair for pair in self._similar_earlier_cache[entry.id] if self.is_current(pair[0])]
 
     def is_current(self, entry: Entry) -> bool:
-        """False for a memory that this stage has merged away."""
+        """False if this stage has merged the memory into a newer duplicate."""
         return entry.id not in self.tally.merged
 
     def linked_ids(self, id: str) -> list[str]:
@@ -66,9 +70,16 @@ class Stage:
     def link_if_unconnected(
         self, first: str, kind: str, second: str, *, origin: str, weight: float
     ) -> bool:
-        """Link two memories, unless links already tie them directly or through a third."""
-        near, far = self.linked_ids(first), self.linked_ids(second)
-        if max(len(near), len(far)) >= _MAX_LINKS or {first, *near} & {second, *far}:
+        """Link two memories, and return whether a link was added.
+
+        None is added if they are linked already, directly or through a shared neighbour, or if
+        either has too many links.
+        """
+        first_neighbours, second_neighbours = self.linked_ids(first), self.linked_ids(second)
+        if max(len(first_neighbours), len(second_neighbours)) >= _MAX_LINKS or {
+            first,
+            *first_neighbours,
+        } & {second, *second_neighbours}:
             return False
         self.draft.put(
             new_link(first, kind, second, origin=origin, at=self.draft.now, weight=weight)
@@ -76,11 +87,18 @@ class Stage:
         return True
 
     def remember(self, note: Note) -> str:
-        """Write a memory. It gets its vectors when the sleep ends, so no lock waits on a model."""
+        """Write a memory without vectors, and return its id.
+
+        It is embedded when the sleep ends, so that no commit keeps the brain locked while a model
+        runs.
+        """
         return write(self.draft, read_note(note, self.draft.now, self.draft.zone), rehearse=False)
 
-    def keep_pattern(self, note: Note) -> None:
-        """Write a pattern in place of its last version, unless the user has forgotten that."""
+    def write_pattern(self, note: Note) -> None:
+        """Write a pattern, superseding its previous version.
+
+        Nothing is written if the pattern is unchanged, or if the user has forgotten that version.
+        """
         versions = self.draft.labelled(f"key:{note.key}", 1)
         if not any(last.id == note.id or self.draft.state(last.id).forgotten for last in versions):
             self.remember(note)
@@ -95,8 +113,9 @@ class Stage:
 
 
 def is_episode_member(entry: Entry) -> bool:
-    """Whether a memory's place in an episode matters, so that it must not be merged or counted.
+    """Whether a memory is part of an episode's sequence, like a turn of a conversation.
 
-    This is wider than `Entry.is_turn`: it also covers the keyed sections of a document.
+    Sleep neither merges such a memory nor counts it in a pattern. The sections of a document count
+    too (unlike in `Entry.is_turn`). Memories that `capture` wrote do not.
     """
     return entry.episode is not None and CAPTURED_TAG not in entry.state.tags
