@@ -81,7 +81,7 @@ def _note_for_copy(view: View, entry: Entry) -> Note:
 
     The key, the episode and the pin are left out. With them, a sender could supersede the
     recipient's own facts, add turns to its conversations, or put text at the top of its prompts.
-    The voice "user" becomes "agent", because the sender's user is not the recipient's user.
+    The voice "user" becomes "agent", so a copy never passes for the words of the recipient's user.
     """
     state = view.state(entry.id)
     return Note(
