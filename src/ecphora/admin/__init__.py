@@ -1,4 +1,4 @@
-"""Looking after brains and stores: opening, copying, dropping, health, watching and the worker."""
+"""Manage brains and stores: open, copy, drop, check health, watch changes, and run the worker."""
 
 import lazy_loader
 

@@ -1,4 +1,4 @@
-"""List the brains of a store, and destroy one whole."""
+"""List the brains in a store, and permanently delete a whole brain."""
 
 from ecphora import checks, packs
 from ecphora.admin import inbox
@@ -9,7 +9,7 @@ from ecphora.memories.erase import clear_journals
 
 
 def brains(engine: Engine) -> list[str]:
-    """A name that starts with a dot is Ecphora's own, such as the registry of packs."""
+    """The names of the brains, except internal ones, whose names start with a dot."""
     return [name for name in engine.store.brains() if not name.startswith(".")]
 
 

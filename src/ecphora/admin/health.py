@@ -1,4 +1,4 @@
-"""How large a brain is, and what needs attention."""
+"""`health`: report a brain's size, and advise on anything that needs attention."""
 
 import numpy as np
 
@@ -20,6 +20,7 @@ def health(engine: Engine) -> Health:
         is_purge_due = index.catalog.count(Purge.prefix) > 0
     advice = engine.store.advice()
     if current:
+        # loads the model, and sets `error_message` on failure
         engine.embedder.for_model(index.model)
     if engine.embedder.error_message:
         advice.append(engine.embedder.error_message)

@@ -1,7 +1,8 @@
-"""Writes that wait, a private file each, until some process can store them.
+"""A queue of pending writes, kept on disk as one owner-only file per write.
 
-A hook can neither wait for a store nor report a failure, so it leaves its writes here first.
-Opening or closing a brain stores what is waiting for it. Storing a write twice does no harm.
+A hook can't wait for a locked store or report a failure, so it queues its writes here first. Any
+process that opens or closes a brain then stores that brain's pending writes. Storing a write twice
+does no harm.
 """
 
 from __future__ import annotations
@@ -26,92 +27,99 @@ from ecphora.settings import data_folder, digest
 if TYPE_CHECKING:
     from ecphora.core import Engine
 
-# A process stores waiting writes for this long, and leaves the rest to the next one.
+# A process spends at most this long on other processes' writes, and leaves the rest in the queue.
 _MAX_DELIVERY_SECONDS = 2.0
 
 
 @dataclass
 class Write:
-    """A capture, or a finished attempt. Its arguments hold no secrets."""
+    """A pending call of `capture`, or a finished attempt. Its arguments must contain no secrets."""
 
     verb: Literal["capture", "attempt"]
     arguments: dict[str, Any]
-    name: str = field(default_factory=lambda: f"{time.time_ns():020d}-{os.urandom(8).hex()}")
-    is_done: bool = False
-    memory: str | None = None  # the id of what this process captured
+    # The time, so that files sort oldest first, then a random part that is also an attempt's id.
+    file_stem: str = field(default_factory=lambda: f"{time.time_ns():020d}-{os.urandom(8).hex()}")
+    is_done: bool = False  # this process has stored it, or dropped it as invalid or not salient
+    memory: str | None = None  # the id of the captured memory, if this process stored one
     error: EcphoraError | None = None  # why this process could not store it
 
 
-# This process's own writes. They are stored when the brain closes rather than when it opens, so
-# that a hook doesn't recall the very prompt that it is capturing.
-_held: dict[Path, Write] = {}
+# The writes that this process has queued, by file. They are stored when the brain is closed and not
+# when it is opened, so that a hook doesn't recall the prompt that it is capturing.
+_own_writes: dict[Path, Write] = {}
 
 
 @contextlib.contextmanager
 def holding(store: str | None, brain: str, writes: Iterable[Write]) -> Iterator[None]:
-    """Put writes in a brain's inbox. Within the block, only closing that brain stores them."""
-    folder = _folder(location_of(store), brain)
-    held = {folder / f"{write.name}.json": write for write in writes}
-    for path, write in held.items():
+    """Queue writes for a brain, and mark them as this process's own until the block ends.
+
+    Inside the block, opening the brain skips these writes, and closing the brain stores them.
+    """
+    folder = _inbox_folder(location_of(store), brain)
+    writes_by_path = {folder / f"{write.file_stem}.json": write for write in writes}
+    for path, write in writes_by_path.items():
         content = {"format": FORMAT, "verb": write.verb, "arguments": write.arguments}
-        # If the file can't be written, the write is still tried on the store, from `_held`.
+        # If the file can't be written, closing the brain still tries the write, from `_own_writes`.
         with contextlib.suppress(OSError), private_file(path) as file:
             file.write(json.dumps(content).encode())
-    _held.update(held)
+    _own_writes.update(writes_by_path)
     try:
         yield
     finally:
-        for path in held:
-            del _held[path]
+        for path in writes_by_path:
+            del _own_writes[path]
 
 
-def deliver(engine: Engine, *, with_held: bool = False, to_the_end: bool = False) -> None:
-    """Store the waiting writes, oldest first. If the store refuses, stop without raising.
+def deliver(engine: Engine, *, include_own: bool = False, to_the_end: bool = False) -> None:
+    """Store a brain's pending writes, oldest first. If the store fails, stop without raising.
 
-    - `with_held`: include the writes that this process is `holding`.
-    - `to_the_end`: wait for locks, and take as long as the whole queue needs.
+    - `include_own`: also store the writes that this process queued with `holding`.
+    - `to_the_end`: wait for locks, and ignore the time limit.
     """
-    folder = _folder(engine.store.location, engine.name)
-    held_here = {path: write for path, write in _held.items() if path.parent == folder}
-    paths = {*_files(folder), *held_here} if with_held else {*_files(folder)} - held_here.keys()
+    folder = _inbox_folder(engine.store.location, engine.name)
+    own_writes = {path: write for path, write in _own_writes.items() if path.parent == folder}
+    paths = set(_queued_files(folder))
+    paths = paths | own_writes.keys() if include_own else paths - own_writes.keys()
     deadline = math.inf if to_the_end else time.monotonic() + _MAX_DELIVERY_SECONDS
     try:
         for path in sorted(paths):
-            if path not in held_here and time.monotonic() > deadline:
+            if path not in own_writes and time.monotonic() > deadline:
                 return
             # An empty write, to find out quickly whether the store is locked.
             engine.store.write(engine.name, Batch(wait_for_lock=to_the_end))
-            if write := held_here.get(path) or _read(path):
-                _store(engine, write)
+            if write := own_writes.get(path) or _read_file(path):
+                _store_write(engine, write)
                 with contextlib.suppress(OSError):
                     path.unlink()
     except StoreError as error:
-        for write in held_here.values():
+        for write in own_writes.values():
             write.error = None if write.is_done else error
 
 
 def waiting(location: str, brain: str) -> int:
-    return len(_files(_folder(location, brain)))
+    """How many writes are pending for a brain in the store at `location`."""
+    return len(_queued_files(_inbox_folder(location, brain)))
 
 
 def discard(location: str, brain: str) -> None:
-    for path in _files(_folder(location, brain)):
+    """Delete a brain's pending writes without storing them."""
+    for path in _queued_files(_inbox_folder(location, brain)):
         path.unlink(missing_ok=True)
 
 
-def _folder(location: str, brain: str) -> Path:
+def _inbox_folder(location: str, brain: str) -> Path:
     return data_folder() / "inbox" / digest(location, brain)
 
 
-def _files(folder: Path) -> list[Path]:
+def _queued_files(folder: Path) -> list[Path]:
     try:
         return [path for path in folder.iterdir() if path.suffix == ".json"]
     except OSError:
         return []
 
 
-def _read(path: Path) -> Write | None:
-    """None if another process has just stored it, or if it is for a newer version to read."""
+def _read_file(path: Path) -> Write | None:
+    """The write in a file. None if the file is gone, is damaged, or is in a newer format."""
     with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
         content = json.loads(path.read_bytes())
         if content["format"] <= FORMAT:
@@ -119,16 +127,17 @@ def _read(path: Path) -> Write | None:
     return None
 
 
-def _store(engine: Engine, write: Write) -> None:
+def _store_write(engine: Engine, write: Write) -> None:
     arguments = dict(write.arguments)
     try:
         if write.verb == "capture":
             memory = memories.capture(engine, arguments.pop("text"), arguments)
             write.memory = memory.id if memory else None
         else:
-            ending = {name: arguments.pop(name) for name in ("reward", "steps", "outcome")}
-            started = outcomes.attempt(engine, **arguments, id=write.name.rpartition("-")[2])
-            outcomes.finish(engine, started.id, **ending)
+            finish_args = {name: arguments.pop(name) for name in ("reward", "steps", "outcome")}
+            attempt_id = write.file_stem.rpartition("-")[2]
+            attempt = outcomes.attempt(engine, **arguments, id=attempt_id)
+            outcomes.finish(engine, attempt.id, **finish_args)
     except InputError as error:  # retrying can't help, so the write is dropped
         write.error = error
     write.is_done = True

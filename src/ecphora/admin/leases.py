@@ -1,7 +1,7 @@
-"""Leases, by which workers share out a store's brains. A lease that is not renewed expires.
+"""Leases, which keep two workers from running sleep on the same brain at once.
 
-A lease only avoids duplicate work. If clocks disagree and two workers sleep one brain, nothing is
-harmed.
+A lease expires unless it is renewed. It only prevents duplicate work: if clocks disagree and two
+workers do run sleep on one brain, no data is harmed.
 """
 
 import os
@@ -16,25 +16,25 @@ from ecphora.core.records.base import encode, make_id
 from ecphora.core.stores.base import START, Batch, Cursor, StaleError, Store
 from ecphora.errors import StoreError
 
-LEASES = ".workers"
+LEASES_BRAIN = ".workers"  # the internal brain in which all leases are stored
 
 
 class Visit(msgspec.Struct, frozen=True):
-    """When a worker last checked a brain, and how far its feed had got. Times are Unix times."""
+    """A worker's latest check of a brain. Times are Unix times."""
 
-    cursor: Cursor = START
-    at: float = 0.0
+    cursor: Cursor = START  # the end of the brain's change feed at the time of the check
+    at: float = 0.0  # when the check was made
     changed_at: float = 0.0  # when a worker first found the brain at this cursor
 
 
 class _LeaseRecord(msgspec.Struct, frozen=True):
     visit: Visit = Visit()
-    holder: bytes = b""
-    until: float = 0.0
+    holder: bytes = b""  # a random id of the `Lease` object that took the lease
+    until: float = 0.0  # the Unix time at which the lease expires; 0 once it is released
 
 
 class Lease:
-    """The right to sleep one brain. `visit` is stored with the lease, for the next worker."""
+    """The right to run sleep on one brain. Its `visit` is stored too, for the next worker."""
 
     def __init__(self, store: Store, brain: str, seconds: float) -> None:
         self._store = store
@@ -45,17 +45,17 @@ class Lease:
         self.visit = self._record.visit
 
     def take(self) -> bool:
-        """False if another worker holds it, or has taken it since it was read."""
+        """Try to take the lease. False if another worker has it, or took it since it was read."""
         return self._record.until <= time.time() and self._write(self._revision, self._seconds)
 
     @contextmanager
-    def kept(self) -> Iterator[None]:
-        """Renew it for as long as the work goes on, and then give it up."""
+    def keep_renewed(self) -> Iterator[None]:
+        """Renew the lease in a background thread while the block runs, then release it."""
         done = threading.Event()
 
         def renew() -> None:
             while not done.wait(self._seconds / 3):
-                self._extend(self._seconds)
+                self._set_expiry(self._seconds)
 
         renewer = threading.Thread(target=renew, daemon=True)
         renewer.start()
@@ -64,24 +64,28 @@ class Lease:
         finally:
             done.set()
             renewer.join()
-            self._extend(0)
+            self._set_expiry(0)
 
-    def _extend(self, seconds: float) -> None:
-        with suppress(StoreError):  # then the lease simply expires
+    def _set_expiry(self, seconds: float) -> None:
+        """If the lease is still ours, make it expire in `seconds`. 0 releases it."""
+        with suppress(StoreError):  # if the store fails, the lease expires by itself
             stored, revision = self._read()
             if stored.holder == self._holder:
                 self._write(revision, seconds)
 
     def _read(self) -> tuple[_LeaseRecord, int]:
-        record = self._store.get(LEASES, [self._key]).get(self._key)
+        """The stored lease and its revision in the store, which is 0 if there is no lease yet."""
+        record = self._store.get(LEASES_BRAIN, [self._key]).get(self._key)
         if record is None or record.body is None:
             return _LeaseRecord(), 0
         return msgspec.msgpack.decode(record.body, type=_LeaseRecord), record.revision
 
     def _write(self, revision: int, seconds: float) -> bool:
+        """Store the lease as ours. False if another worker has changed it since `revision`."""
         stored = _LeaseRecord(self.visit, self._holder, time.time() + seconds if seconds else 0.0)
+        batch = Batch({self._key: encode(stored)}, {self._key: revision})
         try:
-            self._store.write(LEASES, Batch({self._key: encode(stored)}, {self._key: revision}))
+            self._store.write(LEASES_BRAIN, batch)
         except StaleError:
             return False
         return True

@@ -1,4 +1,4 @@
-"""Turn the arguments of `Brain` into an engine, and close it again."""
+"""Open an `Engine` from the arguments of `Brain`, and close it."""
 
 import os
 from collections.abc import Callable, Mapping
@@ -22,14 +22,14 @@ from ecphora.errors import InputError, StoreError
 from ecphora.settings import Settings
 
 
-def _enrich_if_set_up(engine: Engine) -> None:
+def _enrich_if_configured(engine: Engine) -> None:
     if engine.settings.enrich_url:
         graph.enrich_later(engine)
 
 
-# Lambdas, so that no feature is imported before it is needed.
+# The callbacks are lambdas so that `packs` and `outcomes` load their modules only when called.
 _LISTENERS = Listeners(
-    after_remember=_enrich_if_set_up,
+    after_remember=_enrich_if_configured,
     after_feedback_on_copy=lambda engine, id, signal: packs.Deliveries(engine).apply_feedback(
         id, signal
     ),
@@ -50,36 +50,37 @@ def open_engine(
     """All arguments are checked before the store is touched, so a mistake creates no file."""
     if clock is not None and not callable(clock):
         raise InputError("The clock must be a function that returns an aware datetime.")
-    given = None if timezone is None else _zone(timezone)
-    name, chosen = checks.brain_name(name), _settings(settings)
+    given_zone = None if timezone is None else _check_zone(timezone)
+    name, checked_settings = checks.brain_name(name), _check_settings(settings)
     embedder = BrainEmbedder(embedder).choice
     engine = Engine(
-        open_store(store, chosen.lock_patience),
+        open_store(store, checked_settings.lock_patience),
         name,
         clock=clock,
-        zones=Zones(given or _host_zone(os.environ.get("TZ")), given),
+        zones=Zones(given_zone or _host_zone(os.environ.get("TZ")), given_zone),
         embedder=embedder,
-        settings=chosen,
+        settings=checked_settings,
         listeners=_LISTENERS,
     )
-    return _brought_up_to_date(engine)
+    return _upgrade_and_deliver(engine)
 
 
 def open_sibling(engine: Engine, name: str) -> Engine:
-    return _brought_up_to_date(engine.sibling(checks.brain_name(name), engine.zones.for_sibling()))
+    """Open another brain in the same store as `engine`."""
+    return _upgrade_and_deliver(engine.sibling(checks.brain_name(name), engine.zones.for_sibling()))
 
 
 def close_engine(engine: Engine, *, with_store: bool) -> None:
-    inbox.deliver(engine, with_held=True)
+    inbox.deliver(engine, include_own=True)
     engine.close()
     if with_store:
         engine.store.close()
 
 
-def _brought_up_to_date(engine: Engine) -> Engine:
-    """Upgrade an older brain, and store the writes that hooks left waiting.
+def _upgrade_and_deliver(engine: Engine) -> Engine:
+    """Upgrade a brain from an earlier version, and store the pending writes in its inbox.
 
-    If the store is locked or read-only, both are left to the next process that opens it.
+    If the store is locked or read-only, both are left to the next process that opens the brain.
     """
     with suppress(StoreError):
         if _is_from_earlier_version(engine):
@@ -89,13 +90,13 @@ def _brought_up_to_date(engine: Engine) -> Engine:
 
 
 def _is_from_earlier_version(engine: Engine) -> bool:
-    """Format 1 wrote no header, so a brain that has records and no header is of that format."""
+    """Whether the brain needs `upgrade`. One with records but no header is in storage format 1."""
     if header := engine.header():
         return header.reader < RULES_VERSION
     return engine.store.changes(engine.name, START, limit=1).cursor != START
 
 
-def _zone(name: str | ZoneInfo) -> ZoneInfo:
+def _check_zone(name: str | ZoneInfo) -> ZoneInfo:
     try:
         return ZoneInfo(str(name))
     except (KeyError, ValueError, OSError):
@@ -105,10 +106,11 @@ def _zone(name: str | ZoneInfo) -> ZoneInfo:
 
 
 @cache
-def _host_zone(variable: str | None) -> ZoneInfo:
+def _host_zone(tz_variable: str | None) -> ZoneInfo:
+    """This machine's time zone. `tz_variable` is the value of the TZ environment variable."""
     try:
-        if variable:
-            return ZoneInfo(variable.removeprefix(":"))
+        if tz_variable:
+            return ZoneInfo(tz_variable.removeprefix(":"))
         import tzlocal
 
         return ZoneInfo(tzlocal.get_localzone_name() or "")
@@ -119,12 +121,12 @@ def _host_zone(variable: str | None) -> ZoneInfo:
         return ZoneInfo(f"Etc/GMT{-round(offset.total_seconds() / 3600):+d}" if offset else "UTC")
 
 
-def _settings(given: Settings | Mapping[str, Any] | None) -> Settings:
-    if given is None or isinstance(given, Settings):
-        return given or Settings()
-    if not isinstance(given, Mapping):
-        raise InputError(f"The settings must be a mapping, not {type(given).__name__}.")
-    known = [field.name for field in fields(Settings)]
-    if unknown := [name for name in given if name not in known]:
-        raise InputError(f"There is no setting {unknown[0]!r}: use {', '.join(known)}.")
-    return Settings(**given)
+def _check_settings(settings: Settings | Mapping[str, Any] | None) -> Settings:
+    if settings is None or isinstance(settings, Settings):
+        return settings or Settings()
+    if not isinstance(settings, Mapping):
+        raise InputError(f"The settings must be a mapping, not {type(settings).__name__}.")
+    valid_names = [field.name for field in fields(Settings)]
+    if unknown_names := [name for name in settings if name not in valid_names]:
+        raise InputError(f"There is no setting {unknown_names[0]!r}: use {', '.join(valid_names)}.")
+    return Settings(**settings)

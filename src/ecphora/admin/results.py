@@ -43,18 +43,18 @@ class Event:
     """A change to a brain, by any process.
 
     A "reset" says that the brain was dropped, restored from a backup or set back by a failover.
-    All that it holds now is then reported again.
+    Events for everything that the brain then contains follow it.
     """
 
     kind: EventKind
-    id: str | None = None  # the memory's
-    memory: Memory | None = None  # as it stands now, unless it has been erased
+    id: str | None = None  # the id of the memory that changed, if any
+    memory: Memory | None = None  # the memory's latest state; None if it has been erased
     link: Link | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Tended:
-    """A brain that was slept, or that could not be."""
+    """The result of a worker's sleep on one brain: a report, or else an error message."""
 
     brain: str
     report: SleepReport | None = None

@@ -1,4 +1,4 @@
-"""Bring a brain that an earlier version wrote up to date, when it is opened."""
+"""Upgrade a brain that was written by an earlier version of Ecphora. It runs on opening."""
 
 from msgspec.structs import replace
 
@@ -10,17 +10,18 @@ from ecphora.memories.rejudge import rejudge
 
 
 def upgrade(engine: Engine) -> None:
-    """Opening must not wait, so a store that is locked is a `StoreError` at once."""
+    """Raises `StoreError` at once if the store is locked, because opening a brain must not wait."""
     rejudge(engine, wait_for_lock=False)
-    engine.commit(_finish)
+    engine.commit(_mark_upgraded)
 
 
-def _finish(draft: Draft) -> None:
+def _mark_upgraded(draft: Draft) -> None:
     draft.batch.wait_for_lock = False
     header = draft.get(Header, Header().id) or Header()
-    # Format 1 marked a memory as enriched even if the endpoint had failed. If the model never gave
-    # a link, that is the likely cause, so have it read everything again.
-    has_links = draft.index.catalog.count(StoredLink.prefix, "origin:model")
-    if header.reader < RULES_VERSION and not has_links and draft.get(Enriched, Enriched().id):
+    # Storage format 1 marked memories as enriched even if the request to the language model had
+    # failed. If the brain has no links from the model, that probably happened. Delete the record of
+    # progress, so that enrichment starts again.
+    has_model_links = draft.index.catalog.count(StoredLink.prefix, "origin:model")
+    if header.reader < RULES_VERSION and not has_model_links and draft.get(Enriched, Enriched().id):
         draft.delete(Enriched, Enriched().id)
     draft.put(replace(header, reader=RULES_VERSION))
