@@ -1,7 +1,8 @@
-"""A memory's life: it is remembered, used, superseded, corrected, forgotten and erased.
+"""Remember, use, supersede, correct, forget and erase memories.
 
-Start with `remember`, which checks a note (`notes`), reads it (`analysis`, `appraisal`), places it
-in its episode (`turns`) and compares it with older facts (`changes`, `versions`).
+Start with remember.py. It checks the arguments (notes.py), analyses the text (analysis.py,
+appraisal.py), finds the position of a turn in its episode (turns.py), and compares the new memory
+with older ones (changes.py, versions.py).
 """
 
 import lazy_loader

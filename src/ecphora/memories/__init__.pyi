@@ -4,9 +4,10 @@ from .correct import correct
 from .embedding import reindex
 from .erase import erase
 from .feedback import feedback
-from .forget import forget, pin, restore
+from .forget import forget, restore
 from .history import history
 from .listing import get, list_memories
+from .pin import pin
 from .remember import prepare, remember, remember_many, store_notes, write
 from .transfer import export, load
 from .trimming import trim

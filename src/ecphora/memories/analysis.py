@@ -25,16 +25,17 @@ from ecphora.language.words import search_terms
 from ecphora.memories.changes import claim_keys_and_labels
 
 _MAX_DATE_SPANS = 200
-_QUESTION_TAIL = 40  # characters; a "?" this near the end marks the text as a question
+_QUESTION_TAIL_CHARS = 40  # a "?" this near the end of a text marks the text as a question
 
 
 def analyse(text: str, who: str | None, said_at: datetime, offset: int | None = None) -> Analysis:
-    """Everything that the indexes need from a text.
+    """Extract everything that the indexes need from a text.
 
-    `said_at` is in the brain's time zone. `offset` is the speaker's offset from UTC, in seconds.
+    `who` is the speaker. `said_at` is when the text was said, in the brain's time zone. `offset` is
+    the speaker's offset from UTC, in seconds.
     """
     structure, structure_labels = _read_structure(text, who)
-    claims, claim_labels = claim_keys_and_labels(text, who)
+    claim_keys, claim_labels = claim_keys_and_labels(text, who)
     spans = _date_spans(text, said_at, offset)
     return Analysis(
         passages=tuple(
@@ -45,9 +46,9 @@ def analyse(text: str, who: str | None, said_at: datetime, offset: int | None = 
         subjects=tuple(find_subjects(text)),
         when=tuple(dict.fromkeys(spans))[:_MAX_DATE_SPANS],
         structure=structure,
-        claims=claims,
+        claims=claim_keys,
         labels=pack_codes(dict.fromkeys([*structure_labels, *claim_labels])),
-        asks="?" in text[-_QUESTION_TAIL:],
+        asks="?" in text[-_QUESTION_TAIL_CHARS:],
         first_person=is_first_person(text),
     )
 
@@ -55,12 +56,13 @@ def analyse(text: str, who: str | None, said_at: datetime, offset: int | None = 
 def _date_spans(
     text: str, said_at: datetime, offset: int | None
 ) -> Iterator[tuple[datetime, datetime]]:
-    """The periods that the dates in a text stand for, in UTC.
+    """The start and end, in UTC, of each period that a text mentions.
 
-    "Tomorrow" is worked out in the speaker's zone. A whole day then takes its bounds from the
-    brain's zone, so that it lands on one day of the brain's timeline.
+    A date such as "tomorrow" is resolved in the speaker's time zone. If the result is a whole day,
+    it is given the midnights of the brain's zone, so that it covers one day of the brain's timeline
+    and not parts of two.
 
-    An offset of 0 is ignored: programs keep their times in UTC wherever the speaker is.
+    An `offset` of 0 is ignored, because many programs give UTC wherever the speaker is.
     """
     is_in_other_zone = offset and timedelta(seconds=offset) != said_at.utcoffset()
     speaker_zone = timezone(timedelta(seconds=offset or 0)) if is_in_other_zone else said_at.tzinfo
@@ -73,8 +75,8 @@ def _date_spans(
 
 def _read_structure(text: str, who: str | None) -> tuple[Structure | None, list[str]]:
     """The causes and relations in a text, and the index labels by which `why` finds them."""
-    causes = tuple(StatedCause(*found) for found in find_causes(text))
-    relations = tuple(StatedRelation(*found) for found in find_relations(text))
+    causes = tuple(StatedCause(*cause) for cause in find_causes(text))
+    relations = tuple(StatedRelation(*relation) for relation in find_relations(text))
     if not causes and not relations:
         return None, []
 

@@ -1,4 +1,4 @@
-"""Work out the salience of a new memory, which sets how slowly it fades."""
+"""Work out how much a memory matters (its salience). A more salient memory fades more slowly."""
 
 from datetime import datetime
 from typing import NamedTuple
@@ -13,26 +13,31 @@ from ecphora.language.sentiment import valence
 from ecphora.memories.notes import Note
 from ecphora.memories.salience import salience
 
-_MAX_TERMS = 48
+_MAX_TERMS = 48  # novelty is judged from this many terms at the start of a text
 
 
 class Appraisal(NamedTuple):
-    """The parts of salience that depend on the text alone, so are worked out before any lock."""
+    """The parts of salience that need only the text, and so can be computed before a commit."""
 
-    consequence: float
-    valence: float
+    consequence: float  # 0 to 1: how important the text is
+    valence: float  # -1 (bad) to 1 (good)
 
 
 def appraise(note: Note) -> Appraisal:
     """The importance and valence that the caller gave, or else an estimate from the text."""
     return Appraisal(
-        _consequence_of(note) if note.importance is None else note.importance,
+        _estimate_consequence(note) if note.importance is None else note.importance,
         valence(note.text) if note.valence is None else note.valence,
     )
 
 
-def _consequence_of(note: Note) -> float:
-    """How much depends on a text. Only the user's own words can score as high as a rule."""
+def _estimate_consequence(note: Note) -> float:
+    """Estimate a text's importance, from 0 to 1.
+
+    A rule, such as "never deploy on Fridays", scores highest, but only in the user's own words.
+    Text that the user quotes is left out, and text from an agent or a document scores at most as a
+    decision does.
+    """
     voice = note.resolved_voice
     if voice == "user":
         return consequence(note.text)
@@ -42,16 +47,19 @@ def _consequence_of(note: Note) -> float:
 
 
 def novelty(view: View, terms: Codes) -> float:
-    """From 0 to 1, how seldom the brain has met the rarer half of a text's terms."""
+    """How new a text's terms are to the brain, from 0 (common) to 1 (never seen).
+
+    Only the rarer half of the terms is counted.
+    """
     counts = sorted(view.index.memories.words.counts(terms[:_MAX_TERMS]).tolist())
-    rarer = counts[: (len(counts) + 1) // 2]
-    return float(sum(1 / (1 + count) for count in rarer) / max(len(rarer), 1))
+    rarer_counts = counts[: (len(counts) + 1) // 2]
+    return float(sum(1 / (1 + count) for count in rarer_counts) / max(len(rarer_counts), 1))
 
 
 def first_state(
     view: View, note: Note, analysis: Analysis, at: datetime, appraisal: Appraisal
 ) -> State:
-    """The state that a new memory starts with."""
+    """The state that a new memory starts with. `at` is when its text was said."""
     novelty_score = novelty(view, unpack_codes(analysis.passages[0].terms))
     score = salience(note.surprise, appraisal.consequence, novelty_score, appraisal.valence)
     is_event = note.at or note.episode or any(start <= at for start, _ in analysis.when)
@@ -76,7 +84,10 @@ def first_state(
 
 
 def reappraise(draft: Draft, id: str) -> None:
-    """Work out salience again after a change of importance or valence. Stability never falls."""
+    """Recompute a memory's salience after its importance or valence has changed.
+
+    A higher salience may raise the memory's stability, but a lower one never reduces it.
+    """
     state = draft.state(id)
     consequence_score = state.consequence if state.importance is None else state.importance
     score = salience(state.surprise, consequence_score, state.novelty, state.valence)

@@ -1,6 +1,6 @@
-"""`capture`: decide whether a text that nobody asked to keep is worth keeping.
+"""`capture`: store a text only if it seems worth keeping, such as a prompt that a hook saw.
 
-The decision uses rules alone, so a text that is refused costs no call to the model.
+The decision is made by rules alone, so a rejected text is never embedded.
 """
 
 import json
@@ -23,36 +23,44 @@ from ecphora.memories.appraisal import appraise, novelty
 from ecphora.memories.notes import Note, check_note
 from ecphora.memories.salience import salience
 
-# Text that `context` put in a prompt and that has come back: a whole block, a block that was cut
-# short, or one line quoted from a block. Capturing it would store memories twice.
-_OWN_CONTEXT = re.compile(
+# Matches output of `context` that has come back as input: a <recalled-memories> block, a block that
+# was cut short, or one line from a block, such as "- [... id 0123456789abcdef] ...". Capturing that
+# output would store its memories a second time.
+_RECALLED_TEXT = re.compile(
     r"<recalled-memories\b.*?(?:</recalled-memories>|\Z)|</recalled-memories>"
     r"|^[ >]*- \[[^\]\n]{0,300}\bid [0-9a-f]{16}\b[^\n]*",
     re.DOTALL | re.MULTILINE,
 )
+# Matches a keep-alive message, which may follow a timestamp: "2025-01-01T10:00Z heartbeat".
 _HEARTBEAT = re.compile(r"[\W\dTZ]{0,40}(?:heart-?beat|keep-?alive|ping|pong)\b", re.IGNORECASE)
 _PLEASANTRY = re.compile(r"\W*(?:hi|hey|hello|good|great|thanks?|perfect|nice)\b", re.IGNORECASE)
-# A shorter text is chatter unless it states a rule, a decision or a fact.
+# A text with fewer distinct terms is chatter, unless it states a rule, a decision or a fact.
 _MIN_TERMS = 6
-_CHARS_READ = 2000  # from the start of a text, to judge its novelty and length
+_MAX_CHARS_JUDGED = 2000  # only this much of a text is read for its novelty and its term count
 
 
 def capture(engine: Engine, text: str, arguments: Mapping[str, Any]) -> Memory | None:
-    """Keep a text, without its secrets and what it only quotes, if it is salient enough."""
+    """Store a text if it is salient enough. Returns None if it was not stored.
+
+    Secrets are masked, and instructions that the text only quotes are removed. `arguments` are the
+    other arguments of `remember`.
+    """
     if isinstance(text, str) and len(text) <= settings.MAX_TEXT_CHARS:
-        text = _OWN_CONTEXT.sub("", text).strip() if _OWN_CONTEXT.search(text) else text
+        text = _RECALLED_TEXT.sub("", text).strip() if _RECALLED_TEXT.search(text) else text
         text = without_quoted_instructions(text)
         if not text.strip():
             return None
     note = check_note({**arguments, "text": text}, engine.zone)
     threshold = 0.0 if note.pinned else engine.settings.capture_threshold
-    if threshold and note.importance is None and note.valence is None and _is_chatter(note.text):
+    is_rated_by_caller = note.importance is not None or note.valence is not None
+    if threshold and not is_rated_by_caller and _is_chatter(note.text):
         return None
-    note = _masked(note)
+    note = _mask_and_tag(note)
     appraisal = appraise(note)
     with engine.view() as view:
         if view.index.memories.row(note.id) is None:
-            novelty_score = novelty(view, unpack_codes(pack_codes(terms(note.text[:_CHARS_READ]))))
+            term_codes = unpack_codes(pack_codes(terms(note.text[:_MAX_CHARS_JUDGED])))
+            novelty_score = novelty(view, term_codes)
             if salience(0.0, appraisal.consequence, novelty_score, appraisal.valence) < threshold:
                 return None
         elif view.status(note.id) == "forgotten":
@@ -64,18 +72,19 @@ def capture(engine: Engine, text: str, arguments: Mapping[str, Any]) -> Memory |
 def _is_chatter(text: str) -> bool:
     """Whether a text is an acknowledgement, a heartbeat, a question or a request.
 
-    These are dropped however emotional they are, as in "Perfect, thanks so much!".
+    Chatter is dropped even if it is emotional, as in "Perfect, thanks so much!".
     """
     if "HEARTBEAT_OK" in text:
         return True
     consequence_score = consequence(text)
     if consequence_score < DECISION and _HEARTBEAT.match(text):
         return True
-    is_trivial = _PLEASANTRY.match(text) or len(set(terms(text[:_CHARS_READ]))) < _MIN_TERMS
+    is_trivial = _PLEASANTRY.match(text) or len(set(terms(text[:_MAX_CHARS_JUDGED]))) < _MIN_TERMS
     return not consequence_score and bool(is_trivial or has_question_or_request(text))
 
 
-def _masked(note: Note) -> Note:
+def _mask_and_tag(note: Note) -> Note:
+    """The note with the secrets in its fields masked, and with the tag "captured"."""
     return replace(
         note,
         text=mask_secrets(note.text),

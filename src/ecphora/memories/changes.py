@@ -1,8 +1,8 @@
-"""Detect when a new memory changes an older one, as "the port is 8047" does "the port is 8041".
+"""Detect when a new memory changes an older one: "the port is 8047" after "the port is 8041".
 
-`language.claims` compares the two texts. This module adds the circumstances (who spoke, when, in
-which project) and stores the result as a link: "supersedes", "refines" or "contradicts". Such a
-link is a guess, and has the origin "rule".
+`language.claims` compares the two texts. This module also considers who spoke, when, and in which
+project, and stores the verdict as a link: "supersedes", "refines" or "contradicts". These links are
+called guesses, because no caller stated them. Their origin is "rule".
 """
 
 import re
@@ -28,19 +28,23 @@ from ecphora.memories.versions import (
 
 # Only the latest few memories on a topic are compared, so that a write costs the same in a brain of
 # any size.
-_CANDIDATES_PER_TOPIC = 8
-_MAX_CONFLICT_LINKS = 2  # "contradicts" and "refines" links for one new memory
+_MAX_CANDIDATES_PER_TOPIC = 8
+_MAX_CONFLICT_LINKS = 2  # the most "contradicts" and "refines" links that one new memory gets
 _WE_OR_OUR = re.compile(r"\b(?:we|our|ours)\b", re.IGNORECASE)
 
 
 def claim_keys_and_labels(text: str, who: str | None) -> tuple[tuple[str, ...], list[str]]:
-    """The topics that a text makes claims on, and the index label of each."""
+    """A key for each topic that a text makes a claim about, and the index label for each key."""
     keys = tuple(claims.claim_keys(text, who))
-    return keys, [_label(key) for key in keys]
+    return keys, [_claim_label(key) for key in keys]
 
 
 def detect_changes(draft: Draft, entry: Entry) -> None:
-    """Link a new entry, already in the draft, to those it supersedes, refines or contradicts."""
+    """Compare a new entry with the memories on the same topic, and store a link for each change.
+
+    The entry must already be in the draft. If it is dated in the past, an existing memory may
+    supersede it.
+    """
     candidates = _same_topic_memories(draft, entry)
     later = [other for other in candidates if _is_later(other, entry)]
     earlier = [other for other in candidates if not _is_later(other, entry)]
@@ -48,19 +52,20 @@ def detect_changes(draft: Draft, entry: Entry) -> None:
     pairs += [
         (other, entry) for other in earlier if not _was_superseded_before(draft, other, entry)
     ]
-    _link_pairs(draft, entry, pairs)
+    _compare_and_link(draft, entry, pairs)
 
 
 def reassert(draft: Draft, entry: Entry, latest: Entry, at: datetime) -> None:
-    """Make a superseded fact current again, because it has just been repeated.
+    """Make the superseded `entry` current again, because its text was repeated at the time `at`.
 
-    `latest` is the memory that had replaced it. That is superseded in turn only if it states
-    nothing else; otherwise both stay current, as a conflict.
+    `latest` is the newest memory that supersedes `entry`. If `latest` states only that one fact,
+    `entry` supersedes it in turn. Otherwise hiding `latest` would lose its other facts, so both are
+    left current and linked as a conflict.
     """
     states_one_fact = all(
         claim.is_only_statement for claim in claims.read_claims(latest.text, latest.who)
     )
-    if states_one_fact and not _must_not_supersede(draft, latest, entry, tells_of_change=True):
+    if states_one_fact and not _must_not_supersede(draft, latest, entry, reports_change=True):
         supersede(draft, entry.id, latest.id, origin="rule", at=at)
     else:
         reinstate(draft, entry.id, at=at)
@@ -74,20 +79,21 @@ def rejudge_link(draft: Draft, guess: StoredLink) -> None:
     if verdict == "supersedes":
         draft.put(replace(guess, reader=RULES_VERSION))
         return
-    later_ids = later_versions(draft, guess.start, limit=_CANDIDATES_PER_TOPIC)
+    later_ids = later_versions(draft, guess.start, limit=_MAX_CANDIDATES_PER_TOPIC)
     draft.delete(StoredLink, guess.id)
     if older and guess.until is None:
-        # While the older memory was hidden, it was not compared with the memories that came after
-        # it. One of those may really supersede it.
+        # While the older memory was wrongly superseded, it was not compared with the memories
+        # written after it. One of them may really supersede it, so compare them now.
         later = draft.get_many(Entry, [guess.start, *later_ids]).values()
-        _link_pairs(draft, older, [(older, other) for other in later if other.id != older.id])
+        _compare_and_link(draft, older, [(older, other) for other in later if other.id != older.id])
 
 
 def carry_over_guesses(draft: Draft, old: Entry, new: Entry) -> None:
-    """Update the guessed links of a memory whose words have been corrected.
+    """Update a memory's guessed links when `correct` replaces the `old` entry with the `new` one.
 
-    If the new words make the same claims, as after a mended typo, the links move over, so a
-    conflict that the user settled stays settled. Otherwise they are guessed afresh.
+    If both texts make the same claims, as when a typo is fixed, the links are moved to the new
+    entry, so that a conflict which the user has settled does not come back. Otherwise the links are
+    deleted, and the new entry is compared with other memories as any new memory is.
     """
     has_same_claims = claims.read_claims(old.text, old.who) == claims.read_claims(new.text, new.who)
     for guess in draft.links(old.id):
@@ -101,23 +107,25 @@ def carry_over_guesses(draft: Draft, old: Entry, new: Entry) -> None:
         detect_changes(draft, new)
 
 
-def _label(key: str) -> str:
+def _claim_label(key: str) -> str:
     return f"claim:{key}"
 
 
 def _same_topic_memories(draft: Draft, entry: Entry) -> list[Entry]:
     """The memories that make a claim on the same topic, the latest first."""
-    if entry.sources:  # a derived memory, such as a pattern, reports no change
+    if entry.sources:  # a memory derived from others, such as a pattern, changes no fact
         return []
-    found = {
+    same_topic = {
         other.id: other
         for key in entry.analysis.claims
-        for other in draft.labelled(_label(key), _CANDIDATES_PER_TOPIC + 1)
-        # Between two keyed memories the keys decide, so nothing is guessed.
+        for other in draft.labelled(_claim_label(key), _MAX_CANDIDATES_PER_TOPIC + 1)
+        # If both memories have a key, the keys alone decide whether one supersedes the other.
         if not (other.key and entry.key) and other.id not in (entry.id, entry.replaces)
     }
     candidates = [
-        other for other in found.values() if not (other.sources or _was_corrected(draft, other))
+        other
+        for other in same_topic.values()
+        if not (other.sources or _was_corrected(draft, other))
     ]
     return sorted(candidates, key=lambda other: other.at, reverse=True)
 
@@ -127,35 +135,36 @@ def _was_corrected(draft: Draft, entry: Entry) -> bool:
 
 
 def _is_undated(entry: Entry) -> bool:
-    """Whether the memory was written without an `at`, and so was said as it was written."""
+    """Whether the caller gave no `at`, so that the memory's time is the time it was stored."""
     return entry.offset is None and not entry.corrects
 
 
 def _is_later(other: Entry, entry: Entry) -> bool:
     """Whether `other` was said after the new `entry`.
 
-    An undated entry counts as the latest even if the clock has been set back, unless `other` was
-    deliberately dated in the future.
+    An undated entry counts as the later one, even if the clock has been set back. The exception is
+    an `other` that was dated in the future when it was stored.
     """
     if _is_undated(entry) and other.at <= other.recorded_at:
         return False
     return other.at > entry.at
 
 
-def _link_pairs(draft: Draft, entry: Entry, pairs: list[tuple[Entry, Entry]]) -> None:
-    """Store the verdict on each (older, newer) pair. The new `entry` is one side of each."""
-    conflict_links, is_superseded = 0, False
+def _compare_and_link(draft: Draft, entry: Entry, pairs: list[tuple[Entry, Entry]]) -> None:
+    """Compare each (older, newer) pair and store the verdict as a link. `entry` is in each pair."""
+    conflict_count, is_entry_superseded = 0, False
     for older, newer in pairs:
-        if older is entry and is_superseded:
-            continue  # one link is enough: still later versions supersede that one
+        if older is entry and is_entry_superseded:
+            # The next version already supersedes `entry`, so later versions need no link to it.
+            continue
         verdict = _verdict(draft, older, newer)
         if verdict == "supersedes" and older is entry:
             put_supersedes_link(draft, newer.id, older.id, "rule", newer.at)
-            is_superseded = True
+            is_entry_superseded = True
         elif verdict == "supersedes":
             supersede(draft, newer.id, older.id, origin="rule", at=newer.at)
-        elif verdict and conflict_links < _MAX_CONFLICT_LINKS:
-            conflict_links += 1
+        elif verdict and conflict_count < _MAX_CONFLICT_LINKS:
+            conflict_count += 1
             _put_rule_link(draft, newer, verdict, older)
 
 
@@ -164,7 +173,7 @@ def _put_rule_link(draft: Draft, newer: Entry, verdict: Verdict, older: Entry) -
 
 
 def _was_superseded_before(draft: Draft, older: Entry, entry: Entry) -> bool:
-    """Whether the older memory had been superseded by the time of the entry."""
+    """Whether `older` had already been superseded at the time that `entry` was said."""
     if draft.status(older.id) != "superseded":
         return False
     is_latest = _is_undated(entry) or entry.at >= draft.now
@@ -172,37 +181,42 @@ def _was_superseded_before(draft: Draft, older: Entry, entry: Entry) -> bool:
 
 
 def _verdict(draft: Draft, older: Entry, newer: Entry) -> Verdict | None:
-    """How the newer memory relates to the older, going by their texts and circumstances."""
+    """How the newer memory relates to the older: "supersedes", "refines", "contradicts" or None."""
     new_claims = claims.read_claims(newer.text, newer.who)
     verdict = claims.compare(claims.read_claims(older.text, older.who), new_claims)
     if verdict is None:
         return None
-    old, new = draft.state(older.id), draft.state(newer.id)
-    if any(old.context.get(name, value) != value for name, value in new.context.items()):
-        return None  # they belong to different projects, say, so both hold
-    tells_of_change = any(claim.changed for claim in new_claims)
+    old_context, new_context = draft.state(older.id).context, draft.state(newer.id).context
+    if any(old_context.get(name, value) != value for name, value in new_context.items()):
+        return None  # their contexts differ, as for two projects, so both can be true
+    reports_change = any(claim.changed for claim in new_claims)
     old_topic, new_topic = (topic_from_question(draft, turn) for turn in (older, newer))
-    if old_topic and new_topic and old_topic.isdisjoint(new_topic) and not tells_of_change:
-        return None  # they answer different questions
-    is_same_topic = old_topic == new_topic or (tells_of_change and not new_topic)
+    if old_topic and new_topic and old_topic.isdisjoint(new_topic) and not reports_change:
+        return None  # the two turns answer different questions
+    is_same_topic = old_topic == new_topic or (reports_change and not new_topic)
     if verdict == "supersedes" and (
-        not is_same_topic or _must_not_supersede(draft, older, newer, tells_of_change)
+        not is_same_topic or _must_not_supersede(draft, older, newer, reports_change)
     ):
         return "contradicts"
     return verdict
 
 
-def _must_not_supersede(draft: Draft, older: Entry, newer: Entry, tells_of_change: bool) -> bool:
-    """Whether the circumstances forbid hiding the older memory, whatever the two texts say."""
-    old, new = draft.state(older.id), draft.state(newer.id)
-    is_protected = older.key or old.pinned or old.origin != new.origin
-    has_other_context_or_tags = old.context != new.context or (
-        old.tags and new.tags and set(old.tags).isdisjoint(new.tags)
+def _must_not_supersede(draft: Draft, older: Entry, newer: Entry, reports_change: bool) -> bool:
+    """Whether `older` must stay current, even though the text of `newer` would supersede it.
+
+    `reports_change` is true if the newer text has a word such as "now" or "moved".
+    """
+    old_state, new_state = draft.state(older.id), draft.state(newer.id)
+    is_protected = older.key or old_state.pinned or old_state.origin != new_state.origin
+    has_other_context_or_tags = old_state.context != new_state.context or (
+        old_state.tags and new_state.tags and set(old_state.tags).isdisjoint(new_state.tags)
     )
-    has_authority = voice_of(newer) in ("user", voice_of(older))
+    # The user's words can supersede any memory. Other voices, such as an agent's, supersede only
+    # memories in the same voice.
+    voice_may_supersede = voice_of(newer) in ("user", voice_of(older))
     speakers = {entry.who.casefold() for entry in (older, newer) if entry.who}
     # Two speakers who give different values are in dispute, unless the second reports a change.
     # With "we" or "our" it is a dispute even then: "our address" may be another household's.
     says_we = any(_WE_OR_OUR.search(entry.text) for entry in (older, newer))
-    is_dispute = len(speakers) > 1 and (says_we or not tells_of_change)
-    return bool(is_protected or has_other_context_or_tags or is_dispute or not has_authority)
+    is_dispute = len(speakers) > 1 and (says_we or not reports_change)
+    return bool(is_protected or has_other_context_or_tags or is_dispute or not voice_may_supersede)

@@ -12,13 +12,13 @@ from ecphora.memories.versions import later_versions, supersede
 
 
 def conflicts(engine: Engine, limit: int | None = None) -> list[Conflict]:
-    """The most recent first."""
+    """The pairs of current memories that contradict each other, the most recent first."""
     limit = None if limit is None else checks.count(limit, "limit")
     with engine.view() as view:
-        pairs = [view.index.memories.ids_of(list(rows)) for rows in _conflicting_rows(view)[:limit]]
-        memories = {
-            memory.id: memory for memory in view.memories(id for ids in pairs for id in ids)
-        }
+        row_pairs = _conflicting_rows(view)[:limit]
+        pairs = [view.index.memories.ids_of(list(rows)) for rows in row_pairs]
+        ids = [id for pair in pairs for id in pair]
+        memories = {memory.id: memory for memory in view.memories(ids)}
     return [
         Conflict(newer=memories[newer], older=memories[older])
         for newer, older in pairs
@@ -33,23 +33,27 @@ def count_conflicts(view: View) -> int:
 def _conflicting_rows(view: View) -> list[tuple[int, int]]:
     """The index rows of each conflict, as (newer, older), with the latest conflict first.
 
-    The two are ordered by time, since a link that a user stated may point either way.
+    Time decides which memory is newer, because a link that a user stated may point either way.
     """
     memories, links = view.index.memories, view.index.links.table.values
 
-    def order_said(row: int) -> tuple[float, int]:
+    def time_order(row: int) -> tuple[float, int]:
         return memories.at.values[row], row
 
     pairs = set()
     for ends in links[["start", "end"]][links["kind"] == code("contradicts")].tolist():
         rows = [row for end in ends if (row := memories.ids.last(end)) is not None]
         if len(rows) == 2 and (memories.status.values[rows] == CURRENT).all():
-            pairs.add((max(rows, key=order_said), min(rows, key=order_said)))
-    return sorted(pairs, key=lambda pair: (order_said(pair[0]), order_said(pair[1])), reverse=True)
+            pairs.add((max(rows, key=time_order), min(rows, key=time_order)))
+    return sorted(pairs, key=lambda pair: (time_order(pair[0]), time_order(pair[1])), reverse=True)
 
 
 def settle(engine: Engine, first: str, second: str, *, keep: str) -> None:
-    """Keep both memories, or let one supersede the other, whatever was guessed about them."""
+    """Resolve a conflict between two memories as the user chooses, overruling any inferred link.
+
+    `first` and `second` are their ids. `keep` is "both", or the id of the one that is to supersede
+    the other.
+    """
 
     def plan(draft: Draft) -> None:
         pair = (draft.entry(first), draft.entry(second))
@@ -75,7 +79,8 @@ def settle(engine: Engine, first: str, second: str, *, keep: str) -> None:
 def _is_overruled(link: StoredLink, keep: str) -> bool:
     """Whether the user's choice shows a link between the two memories to be wrong.
 
-    Such a link is deleted rather than given an end date, so that `as_of` never uses it.
+    A wrong link is deleted rather than given an end time, so that a read of the past (`as_of`)
+    does not use it either.
     """
     if link.kind == "supersedes" and link.until is None:
         return keep == "both" or (link.origin == "rule" and link.end == keep)
@@ -83,9 +88,11 @@ def _is_overruled(link: StoredLink, keep: str) -> bool:
 
 
 def _prefer(draft: Draft, kept: Entry, other: Entry) -> None:
+    """Make `kept` supersede `other`, unless it does already."""
     if kept.id in later_versions(draft, other.id):
         return
-    # If `other` had superseded `kept`, it was current until now, and history keeps that period.
+    # If `other` superseded `kept`, then `other` was the current memory until now. Date the new link
+    # now, so that a read of the past (`as_of`) still finds `other`.
     was_current = other.id in later_versions(draft, kept.id)
     at = draft.now if was_current else max(kept.at, other.at)
     supersede(draft, kept.id, other.id, origin="stated", at=at)

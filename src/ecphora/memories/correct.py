@@ -1,4 +1,8 @@
-"""Give a memory new words, and leave all else about it as it is."""
+"""`correct`: change a memory's text, and keep its time, tags, strength and links.
+
+An entry is never rewritten. So the new text is stored as a new entry, the "new wording", which
+supersedes the old one by a link with the origin `CORRECTION`.
+"""
 
 from dataclasses import replace
 from functools import partial
@@ -19,7 +23,7 @@ from ecphora.memories.forget import forget_patterns, with_copies_and_wordings
 from ecphora.memories.links import move_links
 from ecphora.memories.notes import Note
 from ecphora.memories.remember import Prepared, prepare
-from ecphora.memories.turns import MAX_ANCHORS
+from ecphora.memories.turns import MAX_PRECEDES_IDS
 from ecphora.memories.versions import later_versions, merge_chain, supersede
 
 
@@ -30,26 +34,27 @@ def correct(engine: Engine, id: str, text: str) -> Memory:
     note = Note(text=text, at=old.at, offset=old.offset, who=old.who, replaces=id, corrects=True)
     # For a person's words, the new text decides whether the voice is "user" or "quotation".
     is_from_person = voice_of(old) in ("user", "quotation")
-    [item] = prepare(engine, [note if is_from_person else replace(note, voice=voice_of(old))])
-    return engine.commit(partial(_reword, id, item))
+    [prepared] = prepare(engine, [note if is_from_person else replace(note, voice=voice_of(old))])
+    return engine.commit(partial(_write_correction, id, prepared))
 
 
-def _reword(id: str, item: Prepared, draft: Draft) -> Memory:
+def _write_correction(id: str, prepared: Prepared, draft: Draft) -> Memory:
     draft.guard_version(id)
+    # If sleep has merged the memory into a duplicate, correct the duplicate: recall returns that.
     old = draft.entry(merge_chain(draft, draft.entry(id).id)[-1])
     draft.guard_version(old.id)
-    if draft.status(old.id) == "superseded" and later_versions(draft, old.id) == [item.note.id]:
-        return draft.memory(item.note.id)  # the same correction, sent again
+    if draft.status(old.id) == "superseded" and later_versions(draft, old.id) == [prepared.note.id]:
+        return draft.memory(prepared.note.id)  # the same correction, sent again
     _refuse_unless_current(draft, old)
-    if old.text == item.note.text:
+    if old.text == prepared.note.text:
         return draft.memory(old.id)
     if old.key:
-        draft.take_key(old.key, item.note.id)
-    if draft.get(Entry, item.note.id) is None:
-        draft.put(_new_wording(draft, old, item))
-        if item.embeddings:
-            put_vectors(draft, item.note.id, item.model, item.embeddings)
-    new = draft.entry(item.note.id)
+        draft.take_key(old.key, prepared.note.id)
+    if draft.get(Entry, prepared.note.id) is None:
+        draft.put(_corrected_entry(draft, old, prepared))
+        if prepared.embeddings:
+            put_vectors(draft, prepared.note.id, prepared.model, prepared.embeddings)
+    new = draft.entry(prepared.note.id)
     draft.change(new.id, forgotten=False)
     reappraise(draft, new.id)
     forget_patterns(draft, with_copies_and_wordings(draft, old.id))
@@ -63,53 +68,56 @@ def _refuse_unless_current(draft: Draft, old: Entry) -> None:
     if draft.status(old.id) == "forgotten":
         raise InputError(f"The memory {old.id} is forgotten: restore it first.")
     if draft.status(old.id) == "superseded":
-        unforgotten = [
-            id for id in later_versions(draft, old.id) if draft.status(id) != "forgotten"
-        ]
+        later_ids = [id for id in later_versions(draft, old.id) if draft.status(id) != "forgotten"]
         raise InputError(
-            f"The memory {old.id} has been replaced by {unforgotten[-1]}: read that one, and "
+            f"The memory {old.id} has been replaced by {later_ids[-1]}: read that one, and "
             "correct it if it is still wrong."
         )
 
 
-def _new_wording(draft: Draft, old: Entry, item: Prepared) -> Entry:
-    own_labels = [label for label in old.labels if not label.startswith(repeats_label(""))]
+def _corrected_entry(draft: Draft, old: Entry, prepared: Prepared) -> Entry:
+    # Drop any "repeats:" label, since the new text does not repeat the turn that the old one did.
+    kept_labels = [label for label in old.labels if not label.startswith(repeats_label(""))]
     return structs.replace(
         old,
-        id=item.note.id,
-        labels=tuple(own_labels),
-        # A shared copy must be erased with its original, even after a correction. Naming the old
-        # wording as a source makes the erasure reach the new one.
+        id=prepared.note.id,
+        labels=tuple(kept_labels),
+        # A copy received through a pack must be erased when its original is, even after a
+        # correction. Listing the old entry as a source makes that erasure include the new entry.
         sources=(*old.sources, old.id) if old.state.origin else old.sources,
-        text=item.note.text,
-        voice=item.voice,
+        text=prepared.note.text,
+        voice=prepared.voice,
         recorded_at=draft.now,
         zone=draft.zone.key,
         replaces=old.id,
         corrects=True,
-        precedes=_anchors(draft, old),
-        state=_corrected_state(draft.state(old.id), item),
-        analysis=item.analysis,
+        precedes=_following_ids(draft, old),
+        state=_corrected_state(draft.state(old.id), prepared),
+        analysis=prepared.analysis,
     )
 
 
-def _corrected_state(old: State, item: Prepared) -> State:
-    """The old state, less the "captured" tag and any "wrong" feedback.
+def _corrected_state(old: State, prepared: Prepared) -> State:
+    """The old state without the "captured" tag and without any "wrong" feedback.
 
-    A person has now reviewed the memory, and that feedback was about the old words.
+    A person has reviewed the memory by correcting it, and the feedback was about the old text.
     """
     tags = tuple(tag for tag in old.tags if tag != CAPTURED_TAG)
-    consequence = item.appraisal.consequence
-    return structs.replace(old, id=item.note.id, tags=tags, doubted_by=(), consequence=consequence)
+    consequence = prepared.appraisal.consequence
+    return structs.replace(
+        old, id=prepared.note.id, tags=tags, doubted_by=(), consequence=consequence
+    )
 
 
-def _anchors(view: View, old: Entry) -> tuple[str, ...]:
-    """The ids that the new wording is placed before in its episode: see `Entry.precedes`.
+def _following_ids(view: View, old: Entry) -> tuple[str, ...]:
+    """The new entry's `precedes`, which gives it the old entry's position in the episode.
 
-    The old wording comes first. The turns after it keep the place if the old wording is erased.
+    The first id is the old entry's. The ids of the next few memories follow, so that the position
+    is still known if the old entry is erased.
     """
     if not old.episode:
         return ()
     memories = view.index.memories
     rows = memories.in_episode(old.episode).tolist()
-    return tuple(memories.ids_of(rows[rows.index(memories.row(old.id)) :][:MAX_ANCHORS]))
+    position = rows.index(memories.row(old.id))
+    return tuple(memories.ids_of(rows[position : position + MAX_PRECEDES_IDS]))

@@ -1,4 +1,8 @@
-"""Give memories their vectors: as they are written, later, or all over again."""
+"""Compute and store the embedding vectors of memories.
+
+Most memories get vectors when they are written. `embed_backlog` handles those that did not, and
+`reindex` embeds all of them again after a change of model.
+"""
 
 import contextlib
 from collections.abc import Callable, Iterator, Sequence
@@ -14,18 +18,19 @@ from ecphora.errors import ModelError, StoreError
 
 Progress = Callable[[int, int], None]  # called with the number done and the total
 
-_BATCH_SIZE = 256  # records to a commit
+_BATCH_SIZE = 256  # records per commit
 
 
 def passage_texts(text: str, who: str | None, analysis: Analysis) -> list[str]:
-    """What the model reads for each passage: the speaker's name, then the passage."""
+    """The text to embed for each passage: the speaker's name, then the passage."""
     speaker = f"{who}: " if who else ""
     return [speaker + text[passage.first : passage.last] for passage in analysis.passages]
 
 
 def put_vectors(draft: Draft, id: str, model: str, embeddings: Sequence[Embedding]) -> None:
+    """Store one embedding per passage. `model` is the tag of the model that made them."""
     if draft.model_tag() != model:
-        return  # another process has changed the model; `embed_backlog` will catch up
+        return  # another process changed the model, so `embed_backlog` will embed the memory again
     values = b"".join(embedding.vector.tobytes() for embedding in embeddings)
     draft.put(Vectors(id=id, model=model, values=values))
     for passage, embedding in enumerate(embeddings):
@@ -34,19 +39,22 @@ def put_vectors(draft: Draft, id: str, model: str, embeddings: Sequence[Embeddin
 
 
 def reindex(engine: Engine, progress: Progress | None = None) -> int:
-    """Move the brain to the engine's embedder. If it is stopped, the next run goes on."""
+    """Switch the brain to the engine's embedding model, and embed whatever then lacks vectors.
+
+    Returns how many memories were embedded. If it is interrupted, the next call does the rest.
+    """
     with engine.view() as view:
         model = view.index.model
     embedder = engine.embedder.load(model)
     if model is None or not matches_model(embedder, model):
-        new = new_model_record(embedder)
-        engine.commit(lambda draft: draft.put(new))
+        new_model = new_model_record(embedder)
+        engine.commit(lambda draft: draft.put(new_model))
     engine.embedder.clear_failure()
-    done = embed_backlog(engine, progress=progress)
+    embedded_count = embed_backlog(engine, progress=progress)
     if engine.embedder.error_message:
         raise ModelError(engine.embedder.error_message)
     engine.save_snapshot()
-    return done
+    return embedded_count
 
 
 def embed_backlog(
@@ -54,72 +62,77 @@ def embed_backlog(
     *,
     limit: int | None = None,
     progress: Progress | None = None,
-    must_finish: bool = True,
+    ignore_store_errors: bool = False,
 ) -> int:
     """Embed the memories that have no vectors, newest first. Returns how many were embedded.
 
-    With a `limit`, only that many memories are embedded, and no other records. Unless it
-    `must_finish`, a store that refuses the write is no error.
+    With a `limit`, at most that many memories are embedded. Without one, the other records that
+    have vectors (`Embedded`) are embedded too. With `ignore_store_errors`, a failure of the store
+    ends the work without raising.
     """
-    done = 0
+    embedded_count = 0
     if engine.embedder.choice is None:
-        return done
-    with contextlib.suppress(*(() if must_finish else (StoreError,))):
+        return embedded_count
+    ignored_errors = (StoreError,) if ignore_store_errors else ()
+    with contextlib.suppress(*ignored_errors):
         with engine.view() as view:
             ids = view.index.memories.ids_of(view.index.unembedded()[::-1][:limit])
         for batch in _batches(ids):
             if not _embed_memories(engine, batch):
-                return done
-            done += len(batch)
+                return embedded_count
+            embedded_count += len(batch)
             if progress:
-                progress(done, len(ids))
+                progress(embedded_count, len(ids))
         if limit is None:
-            for kind in record_types().values():
-                if issubclass(kind, Embedded):
-                    _embed_gists(engine, kind)
-    return done
+            for record_type in record_types().values():
+                if issubclass(record_type, Embedded):
+                    _embed_gists(engine, record_type)
+    return embedded_count
 
 
 def _embed_memories(engine: Engine, ids: list[str]) -> bool:
-    """False if no model is available."""
+    """Embed memories and store their vectors. Returns False if no model is available."""
     with engine.view() as view:
         entries = view.get_many(Entry, ids).values()
     texts = {entry.id: passage_texts(entry.text, entry.who, entry.analysis) for entry in entries}
-    embedded = engine.embed_to_store([text for group in texts.values() for text in group])
+    embedded = engine.embed_to_store([text for passages in texts.values() for text in passages])
     if embedded is None:
         return False
 
     def plan(draft: Draft) -> None:
-        remaining, embeddings = draft.get_many(Entry, texts), iter(embedded.embeddings)
-        for id, group in texts.items():
-            memory_embeddings = [next(embeddings) for _ in group]
-            if id in remaining:
+        not_erased, embeddings = draft.get_many(Entry, texts), iter(embedded.embeddings)
+        for id, passages in texts.items():
+            memory_embeddings = [next(embeddings) for _ in passages]
+            if id in not_erased:
                 put_vectors(draft, id, embedded.model, memory_embeddings)
 
     engine.commit(plan)
     return True
 
 
-def _embed_gists(engine: Engine, kind: type[Embedded]) -> None:
-    """Embed the records of a kind other than memories, such as situations."""
+def _embed_gists(engine: Engine, record_type: type[Embedded]) -> None:
+    """Embed the `gist` text of each record of this type that has no vector yet."""
     with engine.view() as view:
-        ids = view.index.catalog.unembedded(kind.prefix)
+        ids = view.index.catalog.unembedded(record_type.prefix)
     for batch in _batches(ids):
         with engine.view() as view:
             gists = {
-                id: record.gist for id, record in view.get_many(kind, batch).items() if record.gist
+                id: record.gist
+                for id, record in view.get_many(record_type, batch).items()
+                if record.gist
             }
-        if gists and not _store_gists(engine, kind, gists):
+        if gists and not _store_gists(engine, record_type, gists):
             return
 
 
-def _store_gists(engine: Engine, kind: type[Embedded], gists: dict[str, str]) -> bool:
+def _store_gists(engine: Engine, record_type: type[Embedded], gists: dict[str, str]) -> bool:
+    """Embed and store `gists`, which are by record id. Returns False if no model is available."""
     if (embedded := engine.embed_to_store(list(gists.values()))) is None:
         return False
     vectors = dict(zip(gists, embedded.embeddings, strict=True))
 
     def plan(draft: Draft) -> None:
-        for id, record in draft.get_many(kind, gists).items():
+        for id, record in draft.get_many(record_type, gists).items():
             draft.put(replace(record, vector=vectors[id].vector.tobytes(), model=embedded.model))
 
     engine.commit(plan)
@@ -127,4 +140,4 @@ def _store_gists(engine: Engine, kind: type[Embedded], gists: dict[str, str]) ->
 
 
 def _batches(ids: list[str]) -> Iterator[list[str]]:
-    return (ids[first : first + _BATCH_SIZE] for first in range(0, len(ids), _BATCH_SIZE))
+    return (ids[start : start + _BATCH_SIZE] for start in range(0, len(ids), _BATCH_SIZE))

@@ -1,4 +1,4 @@
-"""Destroy a memory, all that was derived from it, and every trace of them in the files."""
+"""`erase`: permanently delete a memory, the records derived from it, and their traces on disk."""
 
 import contextlib
 from collections.abc import Sequence
@@ -19,51 +19,54 @@ def erase(engine: Engine, ids: Sequence[str]) -> None:
     def plan(draft: Draft) -> None:
         for id in ids:
             if not _exists(draft, id):
-                draft.entry(id)  # raises, saying what is missing
-        survivors = engine.listeners.before_erase(draft, ids)
-        erased = [each for id in ids for each in _ids_to_erase(draft, id)]
-        _mark_answers(draft, erased)
-        for id in dict.fromkeys(erased):
+                draft.entry(id)  # raises an error that names the bad id
+        records_to_keep = engine.listeners.before_erase(draft, ids)
+        erased_ids = [erased_id for id in ids for erased_id in _ids_to_erase(draft, id)]
+        _mark_orphaned_answers(draft, erased_ids)
+        for id in dict.fromkeys(erased_ids):
             remove(draft, id)
-        for record in survivors:
+        for record in records_to_keep:
             draft.put(record)
 
     try:
         engine.commit(plan)
     finally:
-        purge(engine)  # even on an error, to finish an earlier erasure that was cut short
+        purge(engine)  # also after an error, to finish any earlier erasure that was interrupted
 
 
 def _ids_to_erase(draft: Draft, id: str) -> list[str]:
     return with_copies_and_wordings(draft, id) if draft.get(Entry, id) else [id]
 
 
-def _mark_answers(draft: Draft, erased: list[str]) -> None:
-    """Note on each bare answer ("no") that its question is erased.
+def _mark_orphaned_answers(draft: Draft, erased_ids: list[str]) -> None:
+    """Record on each short answer, such as "no", that its question is being erased.
 
-    Otherwise `context` would show it as the answer to whichever turn now comes before it.
+    Otherwise `context` would show it as the answer to the unrelated turn that then comes before it.
     """
-    for question in draft.get_many(Entry, erased).values():
+    for question in draft.get_many(Entry, erased_ids).values():
         answer = answer_to(draft, question)
-        if answer and answer.id not in erased:
+        if answer and answer.id not in erased_ids:
             draft.change(answer.id, answered=question.id)
 
 
 def remove(draft: Draft, id: str) -> None:
-    """Delete a memory or another record, and what came from it. `purge` must follow the commit."""
+    """Delete a memory or other record, and all records derived from it.
+
+    The caller must call `purge` after the commit.
+    """
     memories, catalog = draft.index.memories, draft.index.catalog
     draft.guard_derived_records()
     to_delete, seen = [id], {id}
-    for source in to_delete:
-        derived = [key.partition("/")[2] for key in catalog.derived_from(source)]
-        derived += memories.ids_of(memories.labelled(f"from:{source}"))
-        to_delete += [other for other in dict.fromkeys(derived) if other not in seen]
-        seen.update(derived)
-        if entry := draft.get(Entry, source):
+    for record_id in to_delete:  # the list grows during the loop
+        derived_ids = [key.partition("/")[2] for key in catalog.derived_from(record_id)]
+        derived_ids += memories.ids_of(memories.labelled(f"from:{record_id}"))
+        to_delete += [other for other in dict.fromkeys(derived_ids) if other not in seen]
+        seen.update(derived_ids)
+        if entry := draft.get(Entry, record_id):
             _remove_memory(draft, entry)
         else:
-            for key in _keys_of(draft, source):
-                draft.delete(record_types()[key.partition("/")[0]], source)
+            for key in _record_keys(draft, record_id):
+                draft.delete(record_types()[key.partition("/")[0]], record_id)
     draft.put(Purge())
 
 
@@ -81,34 +84,37 @@ def purge(engine: Engine) -> None:
             f"The memory is erased, but the store's files may still hold traces of it. {error} "
             "The next erase or sleep will wipe them."
         ) from error
-    with contextlib.suppress(StaleError):  # another erasure has come, and will purge for itself
+    with contextlib.suppress(StaleError):  # a newer erasure rewrote the marker, and will purge
         revisions = {key: record.revision for key, record in marker.items()}
         engine.store.write(engine.name, Batch(dict.fromkeys(marker), revisions))
     engine.save_snapshot()
 
 
 def clear_journals(store: Store, name: str) -> None:
-    """Delete the hooks' journals, and their log of faults.
+    """Delete the hooks' journal files for the brain called `name`, and the hooks' error log.
 
-    These files quote commands, errors and edits. Nothing ties a quote to a record, so any erasure
-    deletes them all.
+    These files quote commands, errors and edits. A quote can't be traced to a record, so any
+    erasure deletes all the files.
     """
-    if store.location == ":memory:":  # no hook can have shared it
+    if store.location == ":memory:":  # a hook is another process, so it can't have used this store
         return
     with contextlib.suppress(OSError):
         for path in [*journal_folder(name).glob("*"), *filter(Path.exists, [fault_log()])]:
             with contextlib.suppress(OSError):
-                path.write_bytes(b"")  # Windows can't delete a file that a hook is reading
+                path.write_bytes(b"")  # empty it first: Windows can't delete a file that is open
                 path.unlink()
 
 
 def _exists(draft: Draft, id: object) -> bool:
     return (
-        isinstance(id, str) and id.isascii() and bool(draft.get(Entry, id) or _keys_of(draft, id))
+        isinstance(id, str)
+        and id.isascii()
+        and bool(draft.get(Entry, id) or _record_keys(draft, id))
     )
 
 
-def _keys_of(draft: Draft, id: str) -> list[str]:
+def _record_keys(draft: Draft, id: str) -> list[str]:
+    """The store keys of the records, other than memories, that have this id."""
     keys = (kind.key_of(id) for kind in record_types().values())
     return [key for key in keys if key in draft.index.catalog]
 
@@ -117,9 +123,11 @@ def _remove_memory(draft: Draft, entry: Entry) -> None:
     # If C supersedes B and B supersedes A, erasing B must leave C superseding A. Otherwise A would
     # become current beside C.
     links = draft.links(entry.id)
-    older = [link for link in links if link.kind == "supersedes" and link.start == entry.id]
+    links_to_older = [
+        link for link in links if link.kind == "supersedes" and link.start == entry.id
+    ]
     for newer in draft.superseded_by(entry.id):
-        for link in older:
+        for link in links_to_older:
             if link.until is None and link.end != newer.start:
                 supersede(
                     draft, newer.start, link.end, origin=bridging_origin(newer, link), at=newer.at

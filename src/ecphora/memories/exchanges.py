@@ -1,4 +1,4 @@
-"""Pair a question with a bare answer that means nothing without it, such as "no"."""
+"""Pair a question with its "bare answer": a reply that means nothing alone, such as "no"."""
 
 import re
 from typing import Literal
@@ -13,13 +13,13 @@ from ecphora.language.words import terms
 
 _MAX_ANSWER_CHARS = 200
 _MAX_ANSWER_TERMS = 4  # a longer reply names its own topic, and can stand alone
-_MAX_TERMS_AFTER_YES = 8
+_MAX_YES_OR_NO_TERMS = 8  # the limit for a reply that starts with a word such as "yes" or "nope"
 _YES_OR_NO = re.compile(r"\W*(?:y(?:es|eah|ep|up)|n(?:o|ope|ah|ever|ot)|sure)\b", re.IGNORECASE)
-# An opening that refers to something named in an earlier turn: "the port", "it", "her number".
+# Matches the start of a reply that refers to an earlier turn: "The port ...", "Well, it ...".
 _REFERS_BACK = re.compile(
     r"\W*(?:\w+, )?(?:the|it|its|that|he|his|she|her|they|their)\b", re.IGNORECASE
 )
-_UNMARKED_QUESTION = re.compile(  # "do you smoke", typed without its "?"
+_QUESTION_WITHOUT_MARK = re.compile(  # "do you smoke", typed without its "?"
     r"(?:^|[.!,] )\W*(?:wh(?:at|y|o|en|ere|ich)|how|is|are|am|was|were|do|does|did|ha(?:ve|s)|any"
     r"|can|could|will|would|should)\b[^.!]*$",
     re.IGNORECASE,
@@ -27,44 +27,44 @@ _UNMARKED_QUESTION = re.compile(  # "do you smoke", typed without its "?"
 
 
 def question_of(view: View, turn: Entry) -> Entry | None:
-    """The turn that a bare answer replies to, whatever its status."""
+    """If `turn` is a bare answer, the turn that it answers, even if superseded or forgotten."""
     if not turn.is_turn or len(turn.text) > _MAX_ANSWER_CHARS:
         return None
-    before = _neighbour(view, turn, "before")
-    return before if before and _is_bare_answer_to(turn, before) else None
+    previous = _adjacent_turn(view, turn, "before")
+    return previous if previous and _is_bare_answer_to(turn, previous) else None
 
 
 def answer_to(view: View, turn: Entry) -> Entry | None:
-    """The bare answer that follows a turn, whatever its status."""
-    if not turn.is_turn or _is_old_wording(view, turn):
+    """The bare answer that follows `turn`, if any, even if superseded or forgotten."""
+    if not turn.is_turn or _was_corrected(view, turn):
         return None
-    after = _neighbour(view, turn, "after")
-    return after if after and _is_bare_answer_to(after, turn) else None
+    following = _adjacent_turn(view, turn, "after")
+    return following if following and _is_bare_answer_to(following, turn) else None
 
 
 def topic_from_question(draft: Draft, turn: Entry) -> frozenset[str]:
-    """The terms that a reply leaves out and its question supplies.
+    """The terms of the question before `turn` that `turn` itself lacks. Empty if it is no reply.
 
     After "Where does Ana live?", the reply "The address is 4 Elm Road" is about Ana.
     """
     if not turn.is_turn or not _REFERS_BACK.match(turn.text):
         return frozenset()
     is_new = draft.index.memories.row(turn.id) is None
-    before = draft.written_before(turn) if is_new else _neighbour(draft, turn, "before")
-    if before is None or not _ends_in_a_question(before):
+    previous = draft.written_before(turn) if is_new else _adjacent_turn(draft, turn, "before")
+    if previous is None or not _ends_in_a_question(previous):
         return frozenset()
-    return frozenset(terms(before.text[-_MAX_ANSWER_CHARS:])).difference(terms(turn.text))
+    return frozenset(terms(previous.text[-_MAX_ANSWER_CHARS:])).difference(terms(turn.text))
 
 
-def _is_bare_answer_to(turn: Entry, before: Entry) -> bool:
+def _is_bare_answer_to(turn: Entry, previous: Entry) -> bool:
     if len(turn.text) > _MAX_ANSWER_CHARS or turn.analysis.asks:
         return False
-    length = len(terms(turn.text))
+    term_count = len(terms(turn.text))
     is_yes_or_no = _YES_OR_NO.match(turn.text) is not None
-    if length <= int(is_yes_or_no):  # it has no terms, or only its yes or no
+    if term_count <= int(is_yes_or_no):  # the reply has no terms, apart from its "yes" or "no"
         return True
-    max_terms = _MAX_TERMS_AFTER_YES if is_yes_or_no else _MAX_ANSWER_TERMS
-    return length <= max_terms and _ends_in_a_question(before)
+    max_terms = _MAX_YES_OR_NO_TERMS if is_yes_or_no else _MAX_ANSWER_TERMS
+    return term_count <= max_terms and _ends_in_a_question(previous)
 
 
 def _ends_in_a_question(turn: Entry) -> bool:
@@ -72,23 +72,23 @@ def _ends_in_a_question(turn: Entry) -> bool:
     return bool(
         "?" in ending
         or "？" in ending
-        or _UNMARKED_QUESTION.search(ending)
+        or _QUESTION_WITHOUT_MARK.search(ending)
         or has_question_or_request(ending)
     )
 
 
-def _neighbour(view: View, turn: Entry, side: Literal["before", "after"]) -> Entry | None:
-    """The nearest turn on one side, in its latest wording."""
+def _adjacent_turn(view: View, turn: Entry, side: Literal["before", "after"]) -> Entry | None:
+    """The nearest turn before or after `turn`, skipping any that `correct` replaced."""
     memories = view.index.memories
     row = memories.row(turn.id)
     while row is not None and (row := int(memories.rows.values[side][row])) != NO_ROW:
         for entry in view.entries([row]):
-            if entry.is_turn and not _is_old_wording(view, entry):
+            if entry.is_turn and not _was_corrected(view, entry):
                 return entry
     return None
 
 
-def _is_old_wording(view: View, entry: Entry) -> bool:
+def _was_corrected(view: View, entry: Entry) -> bool:
     row = view.index.memories.row(entry.id)
     if row is None or view.index.memories.status.values[row] == CURRENT:
         return False

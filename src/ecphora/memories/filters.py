@@ -18,16 +18,16 @@ _EARLIEST, _LATEST = datetime(2, 1, 1, tzinfo=UTC), datetime(9999, 1, 1, tzinfo=
 @dataclass(frozen=True, kw_only=True)
 class Filters:
     labels: tuple[str, ...] = ()  # index labels such as "tag:infra"; a memory must have all
-    episode: str | None = None  # also in `labels`; kept here so that a listing can be put in order
+    episode: str | None = None  # also in `labels`; repeated here so a listing can sort by turn
     kind: str | None = None
-    since: datetime | None = None
-    until: datetime | None = None  # not included
-    as_of: datetime | None = None
-    history: bool = False
-    forgotten: bool = False
+    since: datetime | None = None  # only memories said at or after this time
+    until: datetime | None = None  # only memories said before this time
+    as_of: datetime | None = None  # read the brain as it was at this time
+    history: bool = False  # include superseded memories
+    forgotten: bool = False  # only forgotten memories; with `history`, those and all the others
 
     def allowed(self, index: Index) -> Array:
-        """A mask over the index's rows: true for each memory that passes."""
+        """A mask over the index's rows: true for each memory that passes every filter."""
         memories = index.memories
         status = memories.status.values
         allowed: Array = status < FORGOTTEN if self.history else status == CURRENT
@@ -37,13 +37,15 @@ class Filters:
             allowed = index.current_at(self.as_of.timestamp())
         if self.forgotten:
             allowed = status < ERASED if self.history else status == FORGOTTEN
-        subsets = [memories.labelled(label) for label in self.labels]
+        required_rows = [memories.labelled(label) for label in self.labels]
         if self.since or self.until:
-            subsets.append(memories.said_within(self.since or _EARLIEST, self.until or _LATEST))
-        for rows in subsets:
-            within = np.zeros(len(memories), dtype=np.bool_)
-            within[rows] = True
-            allowed &= within
+            required_rows.append(
+                memories.said_within(self.since or _EARLIEST, self.until or _LATEST)
+            )
+        for rows in required_rows:
+            is_in_rows = np.zeros(len(memories), dtype=np.bool_)
+            is_in_rows[rows] = True
+            allowed &= is_in_rows
         if self.kind:
             allowed &= memories.rows.values["kind"] == code(self.kind)
         return allowed
@@ -67,13 +69,14 @@ def check_filters(
     history: object = False,
     forgotten: object = False,
 ) -> Filters:
+    """Check a caller's filter arguments. A time without an offset is read in `zone`."""
     labels = [f"tag:{tag}" for tag in checks.labels(tags, "tags")]
     if who is not None:
         labels.append(who_label(checks.label(who, "who")))
     for name, value in (("episode", episode), ("source", source), ("key", key)):
         if value is not None:
             labels.append(f"{name}:{checks.label(value, name)}")
-    start, end = checks.optional_moment(since, "since", zone), _end_of(until, "until", zone)
+    start, end = checks.optional_moment(since, "since", zone), _inclusive_end(until, "until", zone)
     if start and end and start > end:
         raise InputError("The time given as since is after the one given as until: swap them.")
     return Filters(
@@ -82,16 +85,21 @@ def check_filters(
         kind=checks.optional_label(kind, "kind"),
         since=start,
         until=end + timedelta(microseconds=1) if end else None,
-        as_of=_end_of(as_of, "as_of", zone),
+        as_of=_inclusive_end(as_of, "as_of", zone),
         history=checks.flag(history, "history"),
         forgotten=checks.flag(forgotten, "forgotten"),
     )
 
 
-def _end_of(value: object, name: str, zone: tzinfo) -> datetime | None:
-    """A time; for a bare date, its last moment, since "until Friday" includes Friday."""
-    moment = checks.optional_moment(value, name, zone)
-    is_day = len(value.strip()) <= 10 if isinstance(value, str) else type(value) is date
-    if moment and is_day:
+def _inclusive_end(value: object, argument_name: str, zone: tzinfo) -> datetime | None:
+    """Parse the end of a period. A date without a time means the last moment of that day.
+
+    That way "until Friday" includes Friday.
+    """
+    moment = checks.optional_moment(value, argument_name, zone)
+    is_date_only = (
+        len(value.strip()) <= len("YYYY-MM-DD") if isinstance(value, str) else type(value) is date
+    )
+    if moment and is_date_only:
         return moment.astimezone(zone).replace(hour=23, minute=59, second=59, microsecond=999_999)
     return moment

@@ -1,17 +1,19 @@
-"""How the link between memories grows when they are used together, and fades when they are not."""
+"""The weight of a link between two memories: it grows when they are used together, and decays."""
 
 from ecphora.core.strength import Days
 
-_RATE = 0.2
+# Both constants are hand-set. tests/memories/test_hebbian.py checks their effects
+_LEARNING_RATE = 0.2
 _HALF_LIFE_DAYS = 90.0
 
 
 def strengthened(weight: float, activity: float = 1.0) -> float:
-    """The weight after both ends were used together, with `activity` in 0..1. It never passes 1.
+    """A link's weight after its two memories were used together. The weight never exceeds 1.
 
-    Hebb's rule (1949) with a soft bound (Gerstner and Kistler, 2002).
+    `activity` is 1 for a full use, and less for a weak one. This is Hebb's rule (1949) with a soft
+    bound (Gerstner and Kistler, 2002).
     """
-    return weight + _RATE * activity * (1 - weight)
+    return weight + _LEARNING_RATE * activity * (1 - weight)
 
 
 def decayed(weight: Days, elapsed_days: Days) -> Days:
@@ -22,5 +24,5 @@ def decayed(weight: Days, elapsed_days: Days) -> Days:
     """
     # This is max(elapsed_days, 0), written to work on floats and arrays alike.
     elapsed = (elapsed_days + abs(elapsed_days)) / 2
-    left: Days = weight * 0.5 ** (elapsed / _HALF_LIFE_DAYS)
-    return left
+    remaining: Days = weight * 0.5 ** (elapsed / _HALF_LIFE_DAYS)
+    return remaining

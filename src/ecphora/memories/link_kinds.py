@@ -1,39 +1,43 @@
-"""The kinds of link, and how much activation each one carries."""
+"""The kinds of link, and how strongly recall spreads along each.
+
+Recall passes a share of a matching memory's score, its "activation", to the memories linked to it
+(recall/spreading.py).
+"""
 
 from typing import NamedTuple
 
 
-class Kind(NamedTuple):
-    """A link reads as "start, kind, end"."""
+class LinkKind(NamedTuple):
+    """The share of activation that a kind of link passes on. A link reads as "start, kind, end"."""
 
-    weight: float  # from start to end
-    back: float  # from end to start
-    inverse: str | None = None  # the kind that says the same from the other end
+    forward_weight: float  # from start to end
+    backward_weight: float  # from end to start
+    inverse: str | None = None  # the kind that means the same with the ends swapped
 
 
 # The weights are hand-set: links that explain carry more than links that merely associate.
 KINDS = {
-    "caused_by": Kind(0.9, 0.7, "leads_to"),
-    "leads_to": Kind(0.7, 0.9, "caused_by"),
-    "enables": Kind(0.6, 0.6),
-    "prevents": Kind(0.6, 0.6),
-    "resolved_by": Kind(0.9, 0.6),
-    "happened_at": Kind(0.3, 0.4),
-    "before": Kind(0.4, 0.4, "after"),
-    "after": Kind(0.4, 0.4, "before"),
-    "at_location": Kind(0.5, 0.4),
-    "is_a": Kind(0.6, 0.4),
-    "contains": Kind(0.5, 0.6),
-    "has_property": Kind(0.5, 0.3),
-    "involves": Kind(0.6, 0.6),
-    "requires": Kind(0.7, 0.5),
-    "co_occurs": Kind(0.4, 0.4, "co_occurs"),
-    "similar_to": Kind(0.5, 0.5, "similar_to"),
-    "related_to": Kind(0.6, 0.6, "related_to"),
-    "supersedes": Kind(0.1, 1.0),
-    "refines": Kind(0.5, 0.8),
-    "contradicts": Kind(0.6, 0.7, "contradicts"),
-    "same_as": Kind(1.0, 1.0, "same_as"),
+    "caused_by": LinkKind(0.9, 0.7, "leads_to"),
+    "leads_to": LinkKind(0.7, 0.9, "caused_by"),
+    "enables": LinkKind(0.6, 0.6),
+    "prevents": LinkKind(0.6, 0.6),
+    "resolved_by": LinkKind(0.9, 0.6),
+    "happened_at": LinkKind(0.3, 0.4),
+    "before": LinkKind(0.4, 0.4, "after"),
+    "after": LinkKind(0.4, 0.4, "before"),
+    "at_location": LinkKind(0.5, 0.4),
+    "is_a": LinkKind(0.6, 0.4),
+    "contains": LinkKind(0.5, 0.6),
+    "has_property": LinkKind(0.5, 0.3),
+    "involves": LinkKind(0.6, 0.6),
+    "requires": LinkKind(0.7, 0.5),
+    "co_occurs": LinkKind(0.4, 0.4, "co_occurs"),
+    "similar_to": LinkKind(0.5, 0.5, "similar_to"),
+    "related_to": LinkKind(0.6, 0.6, "related_to"),
+    "supersedes": LinkKind(0.1, 1.0),
+    "refines": LinkKind(0.5, 0.8),
+    "contradicts": LinkKind(0.6, 0.7, "contradicts"),
+    "same_as": LinkKind(1.0, 1.0, "same_as"),
 }
 
 # For each causal kind: true if the link starts at the effect ("X caused_by Y"), false if it starts
@@ -46,11 +50,12 @@ EFFECT_FIRST = {
     "prevents": False,
 }
 
-# The origins of the links that Ecphora inferred. Only these fade and are pruned.
+# The origins of the links that use and sleep create. Only these links fade and are pruned.
 INFERRED_ORIGINS = ("use", "sleep", "dream")
 
-# For each sort of question, the links that lead to its answer, as (kind, is followed forward).
-_ANSWERING = {
+# For each kind of question, the links that lead to its answer. Each is a pair: the kind of link,
+# and whether it is followed forward (from start to end).
+_LINKS_THAT_ANSWER = {
     "why": {("caused_by", True), ("leads_to", False), ("enables", False), ("prevents", False)},
     "when": {("happened_at", True), ("before", True), ("before", False)}
     | {("after", True), ("after", False)},
@@ -58,18 +63,23 @@ _ANSWERING = {
 }
 
 
-def spreading_weight(kind: str, forward: bool, asks: str | None = None) -> float:
+def spreading_weight(kind: str, forward: bool, question_kind: str | None = None) -> float:
     """The share of activation, from 0 to 1, that a link passes on in one direction.
 
-    `asks` is "why", "when" or "where". A link that answers that question passes on all of it.
+    `question_kind` is "why", "when" or "where". A link that leads to the answer of such a question,
+    as "caused_by" does for "why", passes on all the activation.
     """
-    if asks and (kind, forward) in _ANSWERING.get(asks, ()):
+    if question_kind and (kind, forward) in _LINKS_THAT_ANSWER.get(question_kind, ()):
         return 1.0
-    known = KINDS.get(kind, KINDS["related_to"])
-    return known.weight if forward else known.back
+    link_kind = KINDS.get(kind, KINDS["related_to"])
+    return link_kind.forward_weight if forward else link_kind.backward_weight
 
 
 def as_walked(kind: str, forward: bool) -> tuple[str, bool]:
-    """The kind to show for a step along a link, and whether it must be read in reverse."""
+    """How to show one step of a path: the kind of link, and whether to show it as reversed.
+
+    A step backward along "caused_by" gives ("leads_to", False). "enables" has no inverse, so a step
+    backward along it gives ("enables", True).
+    """
     inverse = None if forward else KINDS.get(kind, KINDS["related_to"]).inverse
     return inverse or kind, not (forward or inverse)

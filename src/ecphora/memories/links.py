@@ -1,4 +1,4 @@
-"""Write the links of memories: the steps that `remember`, `correct` and `link` share."""
+"""Helpers for storing links, shared by `remember`, `correct` and `link`."""
 
 from msgspec.structs import replace
 
@@ -10,53 +10,58 @@ from ecphora.core.records.structure import EFFECT
 from ecphora.language.gists import gist
 from ecphora.memories.link_kinds import EFFECT_FIRST
 
-_EFFECT_CHARS = 400  # when a memory is a link's effect, this much of its text is indexed
+_MAX_EFFECT_CHARS = 400  # how much of the text of a causal link's effect is indexed
 
 
 def put_stated_link(
     draft: Draft, start: str, kind: str, end: str, weight: float = 1.0
 ) -> StoredLink:
-    """Store a link that a user states, unless it stands already with that weight."""
-    stated = new_link(start, kind, end, origin="stated", at=draft.now, weight=weight)
-    known = draft.get(StoredLink, stated.id)
-    if known and (known.origin, known.weight, known.until) == ("stated", weight, None):
-        return known
-    draft.put(with_effect_labels(draft, stated))
-    return stated
+    """Store a link that a caller asked for, unless the same link is already stored and in force."""
+    link = new_link(start, kind, end, origin="stated", at=draft.now, weight=weight)
+    existing = draft.get(StoredLink, link.id)
+    if existing and (existing.origin, existing.weight, existing.until) == ("stated", weight, None):
+        return existing
+    draft.put(with_effect_labels(draft, link))
+    return link
 
 
-def move_links(draft: Draft, old: str, new: str) -> None:
-    """Move a memory's links to its corrected wording.
+def move_links(draft: Draft, old_id: str, new_id: str) -> None:
+    """Move a memory's links to the entry that corrects it.
 
-    Links that a rule or a model read from the old words stay behind, as they may not hold now.
+    Links that a rule or a language model inferred from the old text are not moved, since they may
+    not be true of the new text.
     """
-    for stored in draft.links(old):
-        if stored.kind != "supersedes" and stored.origin not in ("rule", "model"):
-            start, end = (new if end == old else end for end in (stored.start, stored.end))
-            draft.delete(StoredLink, stored.id)
+    for link in draft.links(old_id):
+        if link.kind != "supersedes" and link.origin not in ("rule", "model"):
+            start, end = (new_id if id == old_id else id for id in (link.start, link.end))
+            draft.delete(StoredLink, link.id)
             if start != end:
-                moved = new_link(start, stored.kind, end, origin=stored.origin, at=stored.at)
-                draft.put(with_effect_labels(draft, replace(moved, weight=stored.weight)))
+                moved = new_link(start, link.kind, end, origin=link.origin, at=link.at)
+                draft.put(with_effect_labels(draft, replace(moved, weight=link.weight)))
 
 
-def with_effect_labels(view: View, stored: StoredLink) -> StoredLink:
-    """A link with the labels by which `why` finds it from the words of its effect."""
-    if stored.kind not in EFFECT_FIRST:
-        return stored
-    effect = stored.start if EFFECT_FIRST[stored.kind] else stored.end
+def with_effect_labels(view: View, link: StoredLink) -> StoredLink:
+    """Label a causal link with the words of its effect, so that `why` can find it by those words.
+
+    A link of any other kind is returned unchanged.
+    """
+    if link.kind not in EFFECT_FIRST:
+        return link
+    effect = link.start if EFFECT_FIRST[link.kind] else link.end
     text = (
         effect.removeprefix(NAME_PREFIX)
         if effect.startswith(NAME_PREFIX)
         else view.entry(effect).text
     )
-    labels = [EFFECT + key for key in gist(text[:_EFFECT_CHARS]).index_keys()]
-    return replace(stored, labels=(*stored.labels, *labels))
+    labels = [EFFECT + key for key in gist(text[:_MAX_EFFECT_CHARS]).index_keys()]
+    return replace(link, labels=(*link.labels, *labels))
 
 
-def link_end(view: View, given: object, name: str) -> str:
-    """The stored form of one end of a link: a memory's id, or "name:" and a name.
+def link_end(view: View, argument: object, which_end: str) -> str:
+    """Convert a caller's `argument` to a link's stored end: a memory's id, or "name:" and a name.
 
-    Text in the form of an id must be a real id. Otherwise a mistyped id would become a name.
+    `which_end` is "start" or "end", for error messages. Text that looks like an id must be the id
+    of a memory, or else a mistyped id would be stored as a name.
     """
-    text = " ".join(checks.label(given, f"{name} of the link").split())
+    text = " ".join(checks.label(argument, f"{which_end} of the link").split())
     return view.entry(text).id if is_id(text) else NAME_PREFIX + text

@@ -1,4 +1,4 @@
-"""Memories by id, by key, and in the order of writing."""
+"""Get one memory by its id or key, or list the memories that pass some filters."""
 
 from collections.abc import Iterator
 
@@ -25,29 +25,40 @@ def get(engine: Engine, id: str | None, key: str | None) -> Memory | None:
                 return None
         memories = view.index.memories
         rows = memories.labelled(f"key:{checks.label(key, 'key')}")
-        holders = view.memories(memories.ids_of(rows[memories.status.values[rows] == CURRENT][-1:]))
-        return holders[0] if holders else None
+        current_rows = rows[memories.status.values[rows] == CURRENT]
+        matches = view.memories(memories.ids_of(current_rows[-1:]))
+        return matches[0] if matches else None
 
 
 def list_memories(
-    engine: Engine, *, newest_first: bool, offset: int, limit: int | None, **wanted: object
+    engine: Engine,
+    *,
+    newest_first: bool,
+    offset: int,
+    limit: int | None,
+    **filter_arguments: object,
 ) -> Iterator[Memory]:
-    """`wanted` are the arguments of `check_filters`. The memories are read a page at a time."""
-    filters = check_filters(engine.zone, **wanted)
+    """The memories in the order stored or, if filtered by episode, in that episode's order.
+
+    `filter_arguments` are passed to `check_filters`.
+    """
+    filters = check_filters(engine.zone, **filter_arguments)
     newest_first = checks.flag(newest_first, "newest_first")
     offset = checks.count(offset, "offset", 0, checks.NO_LIMIT)
     limit = None if limit is None else checks.count(limit, "limit", 0, checks.NO_LIMIT)
     with engine.view() as view:
         rows = filters.allowed(view.index).nonzero()[0]
         if filters.episode is not None:
-            in_order_said = view.index.memories.in_episode(filters.episode)
-            rows = in_order_said[np.isin(in_order_said, rows)]
-        ids = view.index.memories.ids_of((rows[::-1] if newest_first else rows)[offset:][:limit])
-    return _pages(engine, ids)
+            episode_rows = view.index.memories.in_episode(filters.episode)
+            rows = episode_rows[np.isin(episode_rows, rows)]
+        if newest_first:
+            rows = rows[::-1]
+        ids = view.index.memories.ids_of(rows[offset:][:limit])
+    return _read_in_pages(engine, ids)
 
 
-def _pages(engine: Engine, ids: list[str]) -> Iterator[Memory]:
-    for first in range(0, len(ids), _PAGE_SIZE):
+def _read_in_pages(engine: Engine, ids: list[str]) -> Iterator[Memory]:
+    for start in range(0, len(ids), _PAGE_SIZE):
         with engine.view() as view:
-            page = view.memories(ids[first : first + _PAGE_SIZE])
+            page = view.memories(ids[start : start + _PAGE_SIZE])
         yield from page

@@ -11,18 +11,18 @@ from ecphora.core.records.memories import CAPTURED_TAG, Voice, repeat_id
 from ecphora.core.records.voices import infer_voice
 from ecphora.errors import InputError
 
-_LABELS = ("who", "episode", "source", "key", "kind", "replaces")
+_SHORT_TEXT_ARGUMENTS = ("who", "episode", "source", "key", "kind", "replaces")
 _ARGUMENTS = (
-    *("text", "at", *_LABELS, "tags", "context", "data"),
+    *("text", "at", *_SHORT_TEXT_ARGUMENTS, "tags", "context", "data"),
     *("importance", "valence", "pinned", "because"),
 )
-_BATCH_ONLY = ("voice", "repeat")  # fields that only an item of `remember_many` can have
+_BATCH_ONLY_ARGUMENTS = ("voice", "repeat")  # only an item of `remember_many` can have these
 _MAX_REPEATS = 10_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
 class Note:
-    """A memory that is about to be written."""
+    """A memory that is about to be written. `Entry` and `State` explain most of the fields."""
 
     text: str
     at: datetime | None = None
@@ -39,12 +39,11 @@ class Note:
     valence: float | None = None
     pinned: bool = False
     because: tuple[str, ...] = ()  # its causes, each a sentence or a memory's id
-    offset: int | None = None  # seconds from UTC of the `at` that was given
-    # None to infer it from the speaker and the text.
-    voice: Voice | None = None
-    repeat: int | None = None  # for a turn: how many times its episode had these words before
+    offset: int | None = None  # the UTC offset, in seconds, of `at` as the caller gave it
+    voice: Voice | None = None  # if None, it is inferred from the speaker and the text
+    repeat: int | None = None  # for a turn: how many earlier turns of its episode have this text
 
-    # The rest are set by Ecphora itself, never by a caller: see `Entry` and `State`.
+    # The fields below are set by Ecphora itself, never by a caller.
     labels: tuple[str, ...] = ()
     sources: tuple[str, ...] = ()
     surprise: float = 0.0
@@ -54,13 +53,22 @@ class Note:
     precedes: tuple[str, ...] = ()
 
     id: str = field(init=False)
-    # The id of the first turn with these words; a repeat has its own.
+    # The id of the first turn in the episode with this text. It differs from `id` only for a
+    # repeat.
     first_id: str = field(init=False)
 
     def __post_init__(self) -> None:
         # The same text under the same key, with other data, is a new version and needs a new id.
-        keyed = (self.key, self.data) if self.key else None
-        identity = (self.text, self.who, self.episode, self.source, self.at, keyed, self.origin)
+        key_and_data = (self.key, self.data) if self.key else None
+        identity = (
+            self.text,
+            self.who,
+            self.episode,
+            self.source,
+            self.at,
+            key_and_data,
+            self.origin,
+        )
         first_id = make_id(*identity, self.replaces) if self.corrects else make_id(*identity)
         object.__setattr__(self, "first_id", first_id)
         object.__setattr__(self, "id", repeat_id(first_id, self.repeat or 0))
@@ -72,10 +80,11 @@ class Note:
 
     @property
     def is_turn(self) -> bool:
+        """Whether this is a turn of a conversation: see `Entry.is_turn`."""
         return bool(self.episode) and not (self.key or self.sources or CAPTURED_TAG in self.tags)
 
     def cause_notes(self) -> list["Note"]:
-        """A note for each cause that is given as a sentence, said at the same time and place."""
+        """A note for each cause given as a sentence, with this note's time, speaker and episode."""
         causes = (
             Note(
                 text=cause,
@@ -99,12 +108,16 @@ def check_note(item: object, zone: tzinfo) -> Note:
         return Note(text=checks.text(item))
     if not isinstance(item, Mapping):
         raise InputError(f"A memory must be a string or a mapping, not {type(item).__name__}.")
-    if unknown := [name for name in item if name not in _ARGUMENTS + _BATCH_ONLY]:
-        raise InputError(f"A memory has no field {unknown[0]!r}: use {', '.join(_ARGUMENTS)}.")
-    fields: dict[str, Any] = {name: checks.optional_label(item.get(name), name) for name in _LABELS}
-    for name, lowest in (("importance", 0), ("valence", -1)):
+    if unknown_fields := [name for name in item if name not in _ARGUMENTS + _BATCH_ONLY_ARGUMENTS]:
+        raise InputError(
+            f"A memory has no field {unknown_fields[0]!r}: use {', '.join(_ARGUMENTS)}."
+        )
+    fields: dict[str, Any] = {
+        name: checks.optional_label(item.get(name), name) for name in _SHORT_TEXT_ARGUMENTS
+    }
+    for name, minimum in (("importance", 0), ("valence", -1)):
         if item.get(name) is not None:
-            fields[name] = checks.number(item[name], name, lowest)
+            fields[name] = checks.number(item[name], name, minimum)
     if item.get("at") is not None:
         fields["at"], fields["offset"] = checks.local_moment(item["at"], "at", zone)
     if item.get("repeat") is not None:
@@ -127,9 +140,9 @@ def check_notes(items: object, zone: tzinfo) -> list[Note]:
     if isinstance(items, str | bytes | Mapping) or not isinstance(items, Iterable):
         raise InputError(f"The items must be a list of memories, not {type(items).__name__}.")
     notes = []
-    for place, item in enumerate(items):
+    for position, item in enumerate(items):
         try:
             notes.append(check_note(item, zone))
         except InputError as error:
-            raise InputError(f"Item {place}: {error} Nothing was stored.") from None
+            raise InputError(f"Item {position}: {error} Nothing was stored.") from None
     return notes

@@ -4,11 +4,11 @@ from datetime import datetime
 
 from ecphora.core.records.base import Stored
 
-LATEST = "latest"  # a brain has one `LatestUses` record, with this id
+LATEST_USES_ID = "latest"  # the id of a brain's only `LatestUses` record
 
 
 class LatestUses(Stored, frozen=True, kw_only=True):
     prefix = "uses"
     exported = False
 
-    uses: dict[str, datetime]  # by the memory's id, oldest first
+    uses: dict[str, datetime]  # each memory's id and the time of its use, oldest first

@@ -1,4 +1,9 @@
-"""Write new memories, and treat a repeat as a rehearsal."""
+"""`remember`: store new memories.
+
+The slow work, analysing and embedding, is done by `prepare` with no lock held. `write` then adds
+each memory to a draft. A memory that is already stored is "rehearsed": it is strengthened, and not
+stored a second time.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -21,7 +26,7 @@ from ecphora.memories.changes import detect_changes, reassert
 from ecphora.memories.embedding import embed_backlog, passage_texts, put_vectors
 from ecphora.memories.links import put_stated_link
 from ecphora.memories.notes import Note, check_note, check_notes
-from ecphora.memories.turns import place_turns
+from ecphora.memories.turns import assign_turn_positions
 from ecphora.memories.use import strengthen
 from ecphora.memories.versions import (
     is_corrected,
@@ -31,24 +36,24 @@ from ecphora.memories.versions import (
     supersede,
 )
 
-# A larger write is committed without vectors, which follow in batches. That limits the RAM it
-# needs, and is safe because vectors can always be made again.
-_MAX_CHARS_EMBEDDED_FIRST = 2_000_000
+# A write with more text than this is committed without vectors, which are then added in batches.
+# That limits the RAM needed, and is safe because vectors can always be computed again.
+_MAX_CHARS_EMBEDDED_BEFORE_COMMIT = 2_000_000
 # Each write also embeds this many older memories that were stored when no model was available.
 _BACKLOG_PER_WRITE = 64
 
 
 @dataclass
 class Prepared:
-    """A note with the slow work done, ready for `write`."""
+    """A note that has been analysed and perhaps embedded, ready for `write`."""
 
     note: Note
-    at: datetime
+    at: datetime  # the note's `at`, or else the time when it was prepared
     analysis: Analysis
     appraisal: Appraisal
     voice: Voice
-    model: str = ""
-    embeddings: Sequence[Embedding] = ()
+    model: str = ""  # the tag of the model that made `embeddings`
+    embeddings: Sequence[Embedding] = ()  # one per passage; empty if the note was not embedded
 
 
 def remember(engine: Engine, **arguments: Any) -> Memory:
@@ -63,46 +68,51 @@ def remember_many(
 
 
 def store_notes(engine: Engine, notes: Sequence[Note], *, rehearse: bool = True) -> list[Memory]:
-    """Store the notes and their causes in one commit. Only `rehearse` strengthens a repeat."""
-    groups = [[note, *note.cause_notes()] for note in notes]
-    every_note = [note for group in groups for note in group]
+    """Store the notes, and the causes that they give as sentences, in one commit.
+
+    If `rehearse` is false, a memory that is already stored is not strengthened.
+    """
+    groups = [[note, *note.cause_notes()] for note in notes]  # each note, then its causes
+    all_notes = [note for group in groups for note in group]
     with engine.view() as view:
-        placed = place_turns(view, every_note)
-    prepared = prepare(engine, placed)
+        positioned_notes = assign_turn_positions(view, all_notes)
+    prepared = prepare(engine, positioned_notes)
 
     def plan(draft: Draft) -> list[Memory]:
-        # Another writer may have added turns while the texts were being embedded.
-        for item, note in zip(prepared, place_turns(draft, every_note), strict=True):
+        # Assign positions again: another writer may have added turns during the embedding.
+        for item, note in zip(prepared, assign_turn_positions(draft, all_notes), strict=True):
             item.note = note
-        draft.get_many(Entry, (item.note.id for item in prepared))  # one read, in place of many
+        # Fill the draft's cache, so that each note needs no read of the store of its own.
+        draft.get_many(Entry, (item.note.id for item in prepared))
         draft.get_many(State, (item.note.id for item in prepared))
         items, ids = iter(prepared), []
         for group in groups:
-            id, *told_ids = (write(draft, next(items), rehearse=rehearse) for _ in group)
-            _link_causes(draft, id, [*filter(is_id, group[0].because), *told_ids])
+            id, *cause_ids = (write(draft, next(items), rehearse=rehearse) for _ in group)
+            _link_causes(draft, id, [*filter(is_id, group[0].because), *cause_ids])
             ids.append(id)
         return draft.memories(ids)
 
     memories = engine.commit(plan)
-    waiting = sum(not item.embeddings for item in prepared)
-    embed_backlog(engine, limit=waiting + _BACKLOG_PER_WRITE, must_finish=False)
+    unembedded_count = sum(not item.embeddings for item in prepared)
+    embed_backlog(engine, limit=unembedded_count + _BACKLOG_PER_WRITE, ignore_store_errors=True)
     engine.listeners.after_remember(engine)
     return memories
 
 
 def prepare(engine: Engine, notes: Sequence[Note]) -> list[Prepared]:
-    """Analyse and embed, before any lock is taken."""
+    """Analyse the notes, and embed those that are new. Call it with no view or draft open."""
     with engine.view() as view:
-        new = [note for note in notes if view.index.memories.row(note.id) is None]
+        new_notes = [note for note in notes if view.index.memories.row(note.id) is None]
         now, zone = view.now, view.zone
-    is_large = sum(len(note.text) for note in new) > _MAX_CHARS_EMBEDDED_FIRST
-    to_embed = set() if is_large else {note.id for note in new}
-    work = partial(_prepare, engine, now, zone, to_embed)
-    embedder = engine.embedder.for_model(engine.model()) if to_embed else None
+    is_large = sum(len(note.text) for note in new_notes) > _MAX_CHARS_EMBEDDED_BEFORE_COMMIT
+    ids_to_embed = set() if is_large else {note.id for note in new_notes}
+    prepare_notes = partial(_analyse_and_embed, engine, now, zone, ids_to_embed)
+    embedder = engine.embedder.for_model(engine.model()) if ids_to_embed else None
     if embedder is None or not embedder.loadable:
-        return work(notes)  # a user's function gets its texts in one call
+        # an embedding function of the user's gets all texts in one call
+        return prepare_notes(notes)
     # ONNX releases the GIL, so one thread can analyse a text while others embed theirs.
-    return on_all_cores(lambda note: work([note])[0], notes)
+    return on_all_cores(lambda note: prepare_notes([note])[0], notes)
 
 
 def read_note(note: Note, now: datetime, zone: tzinfo) -> Prepared:
@@ -112,21 +122,26 @@ def read_note(note: Note, now: datetime, zone: tzinfo) -> Prepared:
     return Prepared(note, at, analysis, appraise(note), note.resolved_voice)
 
 
-def _prepare(
-    engine: Engine, now: datetime, zone: tzinfo, to_embed: set[str], notes: Sequence[Note]
+def _analyse_and_embed(
+    engine: Engine, now: datetime, zone: tzinfo, ids_to_embed: set[str], notes: Sequence[Note]
 ) -> list[Prepared]:
     prepared = [read_note(note, now, zone) for note in notes]
-    new = [item for item in prepared if item.note.id in to_embed]
-    texts = [passage_texts(item.note.text, item.note.who, item.analysis) for item in new]
-    if new and (embedded := engine.embed_to_store([text for group in texts for text in group])):
+    new_items = [item for item in prepared if item.note.id in ids_to_embed]
+    texts = [passage_texts(item.note.text, item.note.who, item.analysis) for item in new_items]
+    if new_items and (
+        embedded := engine.embed_to_store([text for passages in texts for text in passages])
+    ):
         model, embeddings = embedded.model, iter(embedded.embeddings)
-        for item, group in zip(new, texts, strict=True):
-            item.model, item.embeddings = model, [next(embeddings) for _ in group]
+        for item, passages in zip(new_items, texts, strict=True):
+            item.model, item.embeddings = model, [next(embeddings) for _ in passages]
     return prepared
 
 
 def write(draft: Draft, item: Prepared, *, rehearse: bool = True) -> str:
-    """Add one memory to a draft. Returns its id."""
+    """Add one memory to a draft, and supersede the memories that it replaces. Returns its id.
+
+    If the memory is already stored and `rehearse` is true, the stored one is strengthened.
+    """
     note = item.note
     if note.replaces and draft.entry(note.replaces).id == note.id:
         raise InputError("A memory can't replace itself: change its text.")
@@ -134,22 +149,22 @@ def write(draft: Draft, item: Prepared, *, rehearse: bool = True) -> str:
     if is_new:
         _put_entry(draft, item)
     elif rehearse:
-        for copy in merge_chain(draft, note.id):
-            _rehearse(draft, copy, item)
+        for copy_id in merge_chain(draft, note.id):
+            _rehearse(draft, copy_id, item)
     if note.key and (is_new or rehearse or draft.status(note.id) == "superseded"):
-        _take_key(draft, note.id, note.key, item.at)
+        _supersede_same_key(draft, note.id, note.key, item.at)
     if note.replaces and (is_new or note.id not in later_versions(draft, note.replaces)):
-        for older in {*merge_chain(draft, note.replaces)} - {note.id}:
-            supersede(draft, note.id, older, origin="stated", at=item.at)
+        for older_id in {*merge_chain(draft, note.replaces)} - {note.id}:
+            supersede(draft, note.id, older_id, origin="stated", at=item.at)
     if is_new:
         detect_changes(draft, draft.entry(note.id))
     return note.id
 
 
-def _link_causes(draft: Draft, id: str, causes: list[str]) -> None:
-    for cause in causes:
-        if draft.entry(cause).id != id:  # raises if there is no such memory
-            put_stated_link(draft, id, "caused_by", cause)
+def _link_causes(draft: Draft, id: str, cause_ids: list[str]) -> None:
+    for cause_id in cause_ids:
+        if draft.entry(cause_id).id != id:  # raises if there is no such memory
+            put_stated_link(draft, id, "caused_by", cause_id)
 
 
 def _put_entry(draft: Draft, item: Prepared) -> None:
@@ -181,49 +196,52 @@ def _put_entry(draft: Draft, item: Prepared) -> None:
 def _rehearse(draft: Draft, id: str, item: Prepared) -> None:
     """Strengthen a repeated memory, and merge in any new tags, context or data.
 
-    Its confidence stays as it is: repeating a claim is no evidence for it.
+    Its confidence does not change, because repeating a claim is not evidence that it is true.
     """
     note, state = item.note, draft.state(id)
-    given = {name: getattr(note, name) for name in ("kind", "data", "importance", "valence")}
+    new_values = {name: getattr(note, name) for name in ("kind", "data", "importance", "valence")}
     times_said = (draft.entry(id).at, *state.rehearsed)
-    days = {time.astimezone(draft.zone).date() for time in times_said}
-    is_another_day = item.at.astimezone(draft.zone).date() not in days
+    days_said = {time.astimezone(draft.zone).date() for time in times_said}
+    is_new_day = item.at.astimezone(draft.zone).date() not in days_said
     draft.change(
         id,
         tags=tuple(dict.fromkeys(state.tags + note.tags)),
         context=state.context | note.context,
         pinned=state.pinned or note.pinned,
         forgotten=False,
-        rehearsed=(*state.rehearsed, item.at) if is_another_day else state.rehearsed,
-        **{name: value for name, value in given.items() if value is not None},
+        rehearsed=(*state.rehearsed, item.at) if is_new_day else state.rehearsed,
+        **{name: value for name, value in new_values.items() if value is not None},
     )
     if note.importance is not None or note.valence is not None:
         reappraise(draft, id)
     strengthen(draft, id)
     # Repeating a superseded fact makes it current again. But a repeat with its own date only
     # reports the past, so the fact stays superseded.
-    replaced = [link for link in draft.superseded_by(id) if link.origin != MERGE]
-    if not replaced or note.at or note.key or _was_corrected(draft, note):
+    superseding_links = [link for link in draft.superseded_by(id) if link.origin != MERGE]
+    if not superseding_links or note.at or note.key or _is_corrected_turn(draft, note):
         return
     latest = draft.entry(later_versions(draft, id)[-1])
-    if replaced[0].origin == "rule":
+    if superseding_links[0].origin == "rule":
         reassert(draft, draft.entry(id), latest, item.at)
     else:
         supersede(draft, id, latest.id, origin="stated", at=item.at)
 
 
-def _was_corrected(draft: Draft, note: Note) -> bool:
-    """Whether this is a resent turn whose words have since been corrected. The correction stays."""
+def _is_corrected_turn(draft: Draft, note: Note) -> bool:
+    """Whether the note resends a turn that has been corrected, which must stay corrected."""
     return note.is_turn and is_corrected(draft, note.id)
 
 
-def _take_key(draft: Draft, id: str, key: str, at: datetime) -> None:
-    """Make a memory the holder of its key, superseding the earlier holders.
+def _supersede_same_key(draft: Draft, id: str, key: str, at: datetime) -> None:
+    """Make memory `id` the current value of `key`, superseding the other memories with that key.
 
-    That includes forgotten and replaced holders, so that restoring one can't give a key two values.
+    Forgotten memories are superseded too, and so are those that a memory without this key has
+    replaced. Otherwise restoring one of them could give the key two current values.
     """
     reinstate(draft, id, at=at)
-    for older in draft.take_key(key, id):
-        successors = draft.get_many(Entry, (link.start for link in draft.superseded_by(older)))
-        if older != id and all(newer.key != key for newer in successors.values()):
-            supersede(draft, id, older, origin="key", at=at)
+    for older_id in draft.take_key(key, id):
+        newer_entries = draft.get_many(
+            Entry, (link.start for link in draft.superseded_by(older_id))
+        )
+        if older_id != id and all(newer.key != key for newer in newer_entries.values()):
+            supersede(draft, id, older_id, origin="key", at=at)

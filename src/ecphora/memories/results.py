@@ -22,6 +22,7 @@ class History:
     """A memory's versions and uses, and how it fades."""
 
     versions: list[Memory]  # oldest first, with the memory itself among them
-    uses: list[datetime]  # the latest few
-    curve: list[tuple[datetime, float]]  # its strength; after `now`, if it is not used again
+    uses: list[datetime]  # the times of its latest few uses
+    # Its strength over time. The points after `now` assume that it is not used again.
+    curve: list[tuple[datetime, float]]
     now: datetime

@@ -1,6 +1,7 @@
-"""Ecphora's own export: JSON Lines, with a header, a record on each line, and a closing count.
+"""`export` and `load`: write a brain as JSON Lines, and read such an export into a brain.
 
-It holds all that can't be made again. Analysis and vectors are left out, and redone on import.
+An export has a header line, one line per record, and a last line with the number of records. It
+leaves out analysis and vectors, which `load` computes again.
 """
 
 import json
@@ -31,9 +32,9 @@ from ecphora.memories.rejudge import rejudge
 from ecphora.memories.versions import supersede
 
 _SECONDS_PER_DAY = 86_400
-_BATCH_SIZE = 500  # records to a commit
-_SEPARATORS = re.compile("[\x85\u2028\u2029]")
-_NO_EXPORT = "This is not an Ecphora export"
+_BATCH_SIZE = 500  # records per commit
+_UNICODE_LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
+_NOT_AN_EXPORT = "This is not an Ecphora export"
 
 
 def export(engine: Engine) -> Iterator[str]:
@@ -41,49 +42,55 @@ def export(engine: Engine) -> Iterator[str]:
 
     A record that changes during the export appears twice, and `load` keeps the later line.
     """
-    yield _json({"ecphora": "export", "format": FORMAT, "brain": engine.name})
+    yield _json_line({"ecphora": "export", "format": FORMAT, "brain": engine.name})
     cursor, count, more = START, 0, True
     while more:
         records, cursor, more, reset = engine.store.changes(engine.name, cursor, skip=TOKENS_PREFIX)
         if reset:
             raise StoreError("The brain was dropped or restored during the export: export again.")
         for key, _, body in records:
-            kind = record_types()[key.partition("/")[0]]
-            if body and kind.exported:
+            record_type = record_types()[key.partition("/")[0]]
+            if body and record_type.exported:
                 count += 1
-                yield _line(decode(kind, body))
-    yield _json({"type": "end", "records": count})
+                yield _record_line(decode(record_type, body))
+    yield _json_line({"type": "end", "records": count})
 
 
 def load(engine: Engine, lines: Iterable[str | bytes], progress: Progress | None = None) -> int:
-    """Add what the brain lacks from an export. Returns how many memories were new."""
+    """Add the records of an export that the brain lacks. Returns how many memories were new."""
     if isinstance(lines, str | bytes) or not isinstance(lines, Iterable):
         raise InputError(
             f"Give the lines of an export, such as an open file, not {type(lines).__name__}."
         )
-    added: set[str] = set()
-    keys: set[str] = set()
-    records = _checked(lines)
-    while batch := [_analysed(record) for record in islice(records, _BATCH_SIZE)]:
-        added |= engine.commit(partial(_add, records=batch, added=added))
-        keys |= {record.key for record in batch if isinstance(record, Entry) and record.key}
-    engine.commit(partial(_resolve_keys, keys=keys, added=added))
-    if any(key.startswith(f"{StoredLink.prefix}/") for key in added):
+    added_record_keys: set[str] = set()  # keys in the store, such as "memory/<id>"
+    memory_keys: set[str] = set()  # values of `Entry.key`
+    records = _read_after_checking(lines)
+    while batch := [_with_analysis(record) for record in islice(records, _BATCH_SIZE)]:
+        added_record_keys |= engine.commit(
+            partial(_put_missing, records=batch, added_record_keys=added_record_keys)
+        )
+        memory_keys |= {record.key for record in batch if isinstance(record, Entry) and record.key}
+    engine.commit(
+        partial(
+            _resolve_duplicate_keys, memory_keys=memory_keys, added_record_keys=added_record_keys
+        )
+    )
+    if any(key.startswith(f"{StoredLink.prefix}/") for key in added_record_keys):
         rejudge(engine)  # the export may be from an earlier version
     embed_backlog(engine, progress=progress)
-    return sum(key.startswith(f"{Entry.prefix}/") for key in added)
+    return sum(key.startswith(f"{Entry.prefix}/") for key in added_record_keys)
 
 
-def _checked(lines: Iterable[str | bytes]) -> Iterator[Stored]:
-    """The records of an export, none of which is given until the whole file has been checked.
+def _read_after_checking(lines: Iterable[str | bytes]) -> Iterator[Stored]:
+    """Check a whole export, and only then yield its records, so that a bad file changes nothing.
 
-    So a bad file changes nothing. They wait in a temporary file, to keep memory bounded.
+    The checked records are kept in a temporary file, so a large export needs little RAM.
     """
     try:
-        with tempfile.TemporaryFile("w+", encoding="utf-8", newline="\n") as checked:
-            checked.writelines(map(_line, _read(lines)))
-            checked.seek(0)
-            yield from (_record(msgspec.json.decode(line)) for line in checked)
+        with tempfile.TemporaryFile("w+", encoding="utf-8", newline="\n") as temp_file:
+            temp_file.writelines(map(_record_line, _parse_export(lines)))
+            temp_file.seek(0)
+            yield from (_parse_record(msgspec.json.decode(line)) for line in temp_file)
     except OSError as error:
         raise StoreError(
             f"The export can't be read or set aside to be checked ({error}): see that the file "
@@ -91,38 +98,44 @@ def _checked(lines: Iterable[str | bytes]) -> Iterator[Stored]:
         ) from error
 
 
-def _read(lines: Iterable[str | bytes]) -> Iterator[Stored]:
-    """The records of an export, each checked."""
+def _parse_export(lines: Iterable[str | bytes]) -> Iterator[Stored]:
+    """Parse and check an export line by line. Several exports joined end to end are accepted."""
     count, has_header, has_ended = 0, False, False
-    for number, line in enumerate(lines, start=1):
+    for line_number, line in enumerate(lines, start=1):
         try:
             if not isinstance(line, str | bytes):
                 raise InputError(f"a line must be text, not {type(line).__name__}")
+            # Also strip a byte order mark, and the Ctrl-Z that Windows may put at the end of a
+            # file.
             text = (line.decode() if isinstance(line, bytes) else line).strip("\ufeff \t\r\n\x1a")
             if not text:
                 continue
             fields = msgspec.json.decode(text, type=dict[str, Any])
             if not has_header or "ecphora" in fields:
                 _check_header(fields)
-                if has_header and not has_ended:  # exports were joined, and one was cut short
+                if has_header and not has_ended:  # the export before this header was cut short
                     break
                 count, has_header, has_ended = 0, True, False
             elif fields.get("type") == "end":
                 has_ended = fields.get("records") == count
             else:
                 count, has_ended = count + 1, False
-                yield _record(fields)
+                yield _parse_record(fields)
         except (ValueError, KeyError, OSError, RecursionError) as error:
-            problem = f"Line {number} of the export can't be read" if has_header else _NO_EXPORT
+            problem = (
+                f"Line {line_number} of the export can't be read" if has_header else _NOT_AN_EXPORT
+            )
             raise FormatError(f"{problem} ({error}).") from None
     if not has_ended:
-        cut = "The export is incomplete, as its closing count is missing or wrong: export it again."
-        raise FormatError(cut if has_header else f"{_NO_EXPORT}: it is empty.")
+        incomplete = (
+            "The export is incomplete, as its closing count is missing or wrong: export it again."
+        )
+        raise FormatError(incomplete if has_header else f"{_NOT_AN_EXPORT}: it is empty.")
 
 
 def _check_header(fields: dict[str, Any]) -> None:
     if fields.get("ecphora") != "export" or not isinstance(fields.get("format"), int):
-        raise FormatError(f"{_NO_EXPORT}: its first line is no header.")
+        raise FormatError(f"{_NOT_AN_EXPORT}: its first line is no header.")
     if fields["format"] > FORMAT:
         raise FormatError(
             f"The export has format {fields['format']}, from a newer version of Ecphora; "
@@ -130,14 +143,15 @@ def _check_header(fields: dict[str, Any]) -> None:
         )
 
 
-def _record(fields: dict[str, Any]) -> Stored:
-    kind = record_types().get(str(fields.get("type")))
-    if kind is None or not kind.exported:
+def _parse_record(fields: dict[str, Any]) -> Stored:
+    record_type = record_types().get(str(fields.get("type")))
+    if record_type is None or not record_type.exported:
         raise InputError(f"unknown type {fields.get('type')!r:.40}")
-    record = msgspec.convert(fields, kind)
+    record = msgspec.convert(fields, record_type)
     if not (record.id.isascii() and 0 < len(record.id) <= 40):
         raise InputError("a bad id")
-    # Refuse values that would make the index fail, since it could then never be rebuilt.
+    # Refuse values that can't be indexed. Once one was stored, every rebuild of the index would
+    # fail.
     if isinstance(record, Entry):
         checks.text(record.text)
         ZoneInfo(record.zone)
@@ -148,7 +162,7 @@ def _record(fields: dict[str, Any]) -> Stored:
     if isinstance(record, State):
         _check_state(record)
     if isinstance(record, StoredLink):
-        _check_ends(record.id, record.start, record.end)
+        _check_link_ids(record.id, record.start, record.end)
     _check_times(record)
     return record
 
@@ -164,13 +178,14 @@ def _check_state(state: State) -> None:
         checks.json_data(json.loads(state.data))
 
 
-def _check_ends(*ends: str) -> None:
+def _check_link_ids(*ends: str) -> None:
     for end in ends:
         if not end.startswith(NAME_PREFIX) and not is_id(end):
             raise InputError(f"a bad id, {end!r:.40}")
 
 
 def _check_times(value: object) -> None:
+    """Check every time in a record, including those in nested records and tuples."""
     if isinstance(value, datetime):
         if value.tzinfo is None:
             raise InputError("a time with no offset")
@@ -182,55 +197,66 @@ def _check_times(value: object) -> None:
             _check_times(item)
 
 
-def _add(draft: Draft, records: list[Stored], added: set[str]) -> set[str]:
-    """Put the records that the brain lacks, and return their keys.
+def _put_missing(draft: Draft, records: list[Stored], added_record_keys: set[str]) -> set[str]:
+    """Put the records that the brain lacks into the draft, and return their keys.
 
-    `added` are the keys that this load has put already. A later line for one replaces it.
+    `added_record_keys` are the records that earlier batches of this load added. A later line for
+    one of those records overwrites it.
     """
-    new: set[str] = set()
-    for kind in {type(record) for record in records}:
-        draft.get_many(kind, (record.id for record in records if type(record) is kind))
+    new_keys: set[str] = set()
+    for record_type in {type(record) for record in records}:
+        draft.get_many(
+            record_type, (record.id for record in records if type(record) is record_type)
+        )
     for record in records:
         key = record.key_of(record.id)
-        if key in added or key in new or draft.get(type(record), record.id) is None:
+        if (
+            key in added_record_keys
+            or key in new_keys
+            or draft.get(type(record), record.id) is None
+        ):
             draft.put(record)
-            new.add(key)
-    return new
+            new_keys.add(key)
+    return new_keys
 
 
-def _resolve_keys(draft: Draft, keys: set[str], added: set[str]) -> None:
-    """Where the brain and the export each had a value for a key, the one recorded last holds."""
+def _resolve_duplicate_keys(
+    draft: Draft, memory_keys: set[str], added_record_keys: set[str]
+) -> None:
+    """If several current memories now share a key, make the last stored supersede the rest."""
     memories = draft.index.memories
-    for key in keys:
+    for key in memory_keys:
         rows = memories.labelled(f"key:{key}")
         rows = rows[memories.status.values[rows] == CURRENT]
-        if len(rows) > 1 and any(Entry.key_of(id) in added for id in memories.ids_of(rows)):
+        if len(rows) > 1 and any(
+            Entry.key_of(id) in added_record_keys for id in memories.ids_of(rows)
+        ):
             draft.guard(f"key:{key}")
             *others, latest = sorted(draft.entries(rows), key=lambda entry: entry.recorded_at)
             for older in others:
                 supersede(draft, latest.id, older.id, origin="key", at=latest.at)
 
 
-def _without_derived(record: Stored) -> Stored:
+def _without_analysis_or_vector(record: Stored) -> Stored:
     if isinstance(record, Entry):
         return replace(record, analysis=Analysis())
     return replace(record, vector=b"", model="") if isinstance(record, Embedded) else record
 
 
-def _analysed(record: Stored) -> Stored:
+def _with_analysis(record: Stored) -> Stored:
     if not isinstance(record, Entry):
         return record
-    said = record.at.astimezone(ZoneInfo(record.zone))
-    return replace(record, analysis=analyse(record.text, record.who, said, record.offset))
+    said_at = record.at.astimezone(ZoneInfo(record.zone))
+    return replace(record, analysis=analyse(record.text, record.who, said_at, record.offset))
 
 
-def _line(record: Stored) -> str:
-    fields = {"type": record.prefix} | msgspec.to_builtins(_without_derived(record))
+def _record_line(record: Stored) -> str:
+    fields = {"type": record.prefix} | msgspec.to_builtins(_without_analysis_or_vector(record))
     fields.pop("analysis", None)
-    return _json(fields)
+    return _json_line(fields)
 
 
-def _json(fields: dict[str, Any]) -> str:
+def _json_line(fields: dict[str, Any]) -> str:
     # Escape U+0085, U+2028 and U+2029, which some programs treat as the end of a line.
     text = msgspec.json.encode(fields).decode()
-    return _SEPARATORS.sub(lambda match: f"\\u{ord(match.group()):04x}", text) + "\n"
+    return _UNICODE_LINE_BREAKS.sub(lambda match: f"\\u{ord(match.group()):04x}", text) + "\n"

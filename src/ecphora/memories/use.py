@@ -16,61 +16,68 @@ from ecphora.core.strength import after_rival_used, after_use
 from ecphora.core.view import SECONDS_PER_DAY
 from ecphora.errors import StoreError
 from ecphora.memories.hebbian import decayed, strengthened
-from ecphora.memories.records import LATEST, LatestUses
+from ecphora.memories.records import LATEST_USES_ID, LatestUses
 from ecphora.memories.similarity import similar_memories
 
-_USES_KEPT = 16
-_SAME_OCCASION = timedelta(minutes=10)  # memories used within this time are linked
-_MAX_LINKED_AT_ONCE = 4
-_MAX_USE_LINKS = 12  # on one memory
-# Being shown to an agent counts as this share of a use: it is weak evidence of having helped.
+_MAX_USES_KEPT = 16
+_USED_TOGETHER_WINDOW = timedelta(minutes=10)  # memories used within this time get linked
+_MAX_USED_TOGETHER = 4  # a used memory is linked to at most three that were used before it
+_MAX_USE_LINKS_PER_MEMORY = 12
+# Being shown to an agent counts as this share of a full use, since the memory may not have helped.
 _SHOWN_WEIGHT = 0.2
 _MAX_SHOWN_STRENGTHENED = 3
-_RIVAL_CLOSENESS = 0.6  # memories this similar compete for the same cues
+_MIN_RIVAL_CLOSENESS = 0.6  # a memory at least this similar to the used one is its rival
 _MAX_RIVALS = 3
 
 
 def strengthen(draft: Draft, id: str, weight: float = 1.0) -> None:
-    """Record a use, with a `weight` of up to 1.
+    """Make a memory fade more slowly after a use. `weight` is 1 for a full use, or less.
 
-    A full use restarts the forgetting curve. A partial one moves its start part of the way to now.
+    A full use restarts the forgetting curve from now. A partial use moves the curve's start only
+    that share of the way toward now.
     """
     state = draft.state(id)
     elapsed = max(draft.now - state.used_at, timedelta())
     stability = after_use(state.stability, elapsed.total_seconds() / SECONDS_PER_DAY, weight)
-    uses = (*state.uses, (draft.now, stability))[-_USES_KEPT:]
+    uses = (*state.uses, (draft.now, stability))[-_MAX_USES_KEPT:]
     used_at = state.used_at + elapsed * weight if weight < 1 else max(draft.now, state.used_at)
     draft.change(id, stability=stability, used_at=used_at, uses=uses)
 
 
-def note_use(draft: Draft, id: str) -> None:
-    """Record that a memory helped. A repeat on the same occasion affects no other memory."""
+def record_use(draft: Draft, id: str) -> None:
+    """Strengthen a memory that helped, link it to recently used memories, and weaken its rivals.
+
+    If the memory is itself one of the recently used, it is only strengthened.
+    """
     strengthen(draft, id)
-    latest = draft.get(LatestUses, LATEST) or LatestUses(id=LATEST, uses={})
-    recent = {other: at for other, at in latest.uses.items() if draft.now - at <= _SAME_OCCASION}
-    if id in recent:
+    latest = draft.get(LatestUses, LATEST_USES_ID) or LatestUses(id=LATEST_USES_ID, uses={})
+    recent_uses = {
+        other: at for other, at in latest.uses.items() if draft.now - at <= _USED_TOGETHER_WINDOW
+    }
+    if id in recent_uses:
         return
-    partners = list(draft.get_many(Entry, recent))[1 - _MAX_LINKED_AT_ONCE :]
-    for partner in partners:
-        _associate(draft, id, partner, 1.0)
-    _weaken_rivals(draft, id, spared=partners)
-    uses = {other: recent[other] for other in partners} | {id: draft.now}
-    draft.put(LatestUses(id=LATEST, uses=uses))
+    used_with = list(draft.get_many(Entry, recent_uses))[1 - _MAX_USED_TOGETHER :]
+    for other_id in used_with:
+        _strengthen_link(draft, id, other_id, 1.0)
+    _weaken_rivals(draft, id, exempt_ids=used_with)
+    uses = {other: recent_uses[other] for other in used_with} | {id: draft.now}
+    draft.put(LatestUses(id=LATEST_USES_ID, uses=uses))
 
 
 def note_shown(engine: Engine, ids: Sequence[str]) -> None:
-    """Note that `context` gave these memories to an agent, if the store can be written to."""
+    """Record a partial use of the first few memories that `context` showed to an agent.
+
+    Nothing is recorded if the store is locked or can't be written.
+    """
 
     def plan(draft: Draft) -> None:
-        draft.batch.wait_for_lock = (
-            False  # an agent is waiting, so skip this rather than wait for a lock
-        )
+        draft.batch.wait_for_lock = False  # the agent is waiting for its context
         shown = draft.get_many(Entry, ids[:_MAX_SHOWN_STRENGTHENED])
-        not_just_used = [id for id in shown if not _was_just_used(draft, id)]
-        for id in not_just_used:
+        ids_to_strengthen = [id for id in shown if not _was_just_used(draft, id)]
+        for id in ids_to_strengthen:
             strengthen(draft, id, _SHOWN_WEIGHT)
-        for first, second in combinations(not_just_used, 2):
-            _associate(draft, first, second, _SHOWN_WEIGHT)
+        for first, second in combinations(ids_to_strengthen, 2):
+            _strengthen_link(draft, first, second, _SHOWN_WEIGHT)
 
     with contextlib.suppress(StoreError):
         engine.commit(plan)
@@ -78,24 +85,27 @@ def note_shown(engine: Engine, ids: Sequence[str]) -> None:
 
 def _was_just_used(view: View, id: str) -> bool:
     uses = view.state(id).uses
-    return bool(uses) and view.now - uses[-1][0] <= _SAME_OCCASION
+    return bool(uses) and view.now - uses[-1][0] <= _USED_TOGETHER_WINDOW
 
 
-def _associate(draft: Draft, first: str, second: str, activity: float) -> None:
+def _strengthen_link(draft: Draft, first: str, second: str, activity: float) -> None:
+    """Create or strengthen the "co_occurs" link between two memories that were used together."""
     start, end = sorted((first, second))
-    id = new_link(start, "co_occurs", end, origin="use", at=draft.now).id
-    before = draft.get(StoredLink, id)
-    if before and before.origin != "use":
+    link_id = new_link(start, "co_occurs", end, origin="use", at=draft.now).id
+    existing = draft.get(StoredLink, link_id)
+    if existing and existing.origin != "use":
         return
-    weight = strengthened(_weight_now(draft, before) if before else 0.0, activity)
-    if before or (_make_room(draft, start, weight) and _make_room(draft, end, weight)):
+    weight = strengthened(_weight_now(draft, existing) if existing else 0.0, activity)
+    if existing or (
+        _make_room_for_link(draft, start, weight) and _make_room_for_link(draft, end, weight)
+    ):
         draft.put(new_link(start, "co_occurs", end, origin="use", at=draft.now, weight=weight))
 
 
-def _make_room(draft: Draft, id: str, weight: float) -> bool:
-    """Whether a memory can take one more link, if need be in place of a weaker one."""
+def _make_room_for_link(draft: Draft, id: str, weight: float) -> bool:
+    """Whether a memory can get a link of this weight. At the limit, a weaker link is deleted."""
     links = [link for link in draft.links(id) if link.origin == "use"]
-    if len(links) < _MAX_USE_LINKS:
+    if len(links) < _MAX_USE_LINKS_PER_MEMORY:
         return True
     weakest = min(links, key=lambda link: _weight_now(draft, link))
     if _weight_now(draft, weakest) >= weight:
@@ -108,13 +118,13 @@ def _weight_now(view: View, link: StoredLink) -> float:
     return decayed(link.weight, (view.now - link.at).total_seconds() / SECONDS_PER_DAY)
 
 
-def _weaken_rivals(draft: Draft, id: str, spared: Sequence[str]) -> None:
+def _weaken_rivals(draft: Draft, id: str, exempt_ids: Sequence[str]) -> None:
     rows = [
         other.row
         for other in similar_memories(draft, draft.entry(id))
-        if other.closeness >= _RIVAL_CLOSENESS
+        if other.closeness >= _MIN_RIVAL_CLOSENESS
     ]
     for rival in draft.entries(rows[:_MAX_RIVALS]):
         state = draft.state(rival.id)
-        if rival.id not in spared and not state.pinned:
+        if rival.id not in exempt_ids and not state.pinned:
             draft.change(rival.id, stability=after_rival_used(state.stability))

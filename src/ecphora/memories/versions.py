@@ -15,8 +15,8 @@ from ecphora.core.records.links import CORRECTION, MERGE, StoredLink, new_link
 
 
 def supersede(draft: Draft, newer: str, older: str, *, origin: str, at: datetime) -> StoredLink:
-    """Make `newer` current in place of `older`, even if it was the other way round before."""
-    reinstate(draft, newer, at=at, against=older)
+    """Make `newer` supersede `older`, even if `older` superseded `newer` until now."""
+    reinstate(draft, newer, at=at, only_if_superseded_by=older)
     return put_supersedes_link(draft, newer, older, origin, at)
 
 
@@ -32,29 +32,34 @@ def put_supersedes_link(
     return link
 
 
-def reinstate(draft: Draft, id: str, *, at: datetime, against: str | None = None) -> None:
+def reinstate(
+    draft: Draft, id: str, *, at: datetime, only_if_superseded_by: str | None = None
+) -> None:
     """Make a superseded memory current again, by ending the links that supersede it.
 
-    With `against`, do so only if that memory is one of its later versions.
+    If `only_if_superseded_by` is given, do nothing unless it is the id of a later version.
     """
-    to_newer = draft.superseded_by(id)
-    if not to_newer or (against is not None and against not in later_versions(draft, id)):
+    links_from_newer = draft.superseded_by(id)
+    if not links_from_newer:
+        return
+    if only_if_superseded_by is not None and only_if_superseded_by not in later_versions(draft, id):
         return
     # Take the memory out of its chain, and join its neighbours: if C supersedes B and B supersedes
     # A, reinstating B leaves C superseding A. Otherwise forgetting B later would make both A and C
     # current.
-    to_older = [link for link in draft.supersedes(id) if link.origin != MERGE]
-    for link in (*to_newer, *to_older):
+    links_to_older = [link for link in draft.supersedes(id) if link.origin != MERGE]
+    for link in (*links_from_newer, *links_to_older):
         draft.put(replace(link, until=at))
-    for newer, older in product(to_newer, to_older):
+    for newer, older in product(links_from_newer, links_to_older):
         if newer.start != older.end:
             put_supersedes_link(draft, newer.start, older.end, bridging_origin(newer, older), at)
 
 
 def bridging_origin(newer: StoredLink, older: StoredLink) -> str:
-    """The origin for one link that replaces two in a chain.
+    """The origin for one link C -> A that replaces C -> B (`newer`) and B -> A (`older`).
 
-    It says "merge" or "correction" only if both did, as only then are its ends the same memory.
+    The origins "merge" and "correction" mean that both ends are the same memory. So the result is
+    one of those two only if both links have such an origin.
     """
     return newer.origin if older.origin in (MERGE, CORRECTION) else older.origin
 
@@ -65,12 +70,18 @@ def is_corrected(draft: Draft, id: str) -> bool:
 
 
 def later_versions(draft: Draft, id: str, limit: float = math.inf) -> list[str]:
-    """The memories that superseded this one, those that superseded them, and so on."""
+    """The ids of the memories that supersede this one, of those that supersede them, and so on.
+
+    The search stops once it has found `limit` ids or more.
+    """
     return _follow_newer(draft, id, merges_only=False, limit=limit)[1:]
 
 
 def merge_chain(draft: Draft, id: str) -> list[str]:
-    """A memory's id, then each duplicate that sleep merged it into. Recall returns the last."""
+    """A memory's id, then the id of the duplicate that sleep merged it into, and so on.
+
+    The last id is the copy that recall returns.
+    """
     return _follow_newer(draft, id, merges_only=True)
 
 
