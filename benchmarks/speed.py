@@ -19,7 +19,7 @@ import numpy as np
 from benchmarks import baselines, filler
 from ecphora.core.models import DEFAULT_MODEL, load_model
 from ecphora.core.models.files import find_model
-from ecphora.sleep.records import LAST, Progress
+from ecphora.sleep.records import SINGLETON_ID, Progress
 
 CUE_COUNT = 200
 WARM_UP_CUES = 40
@@ -171,7 +171,7 @@ def measure_sleep(brains_by_size, data):
 def mark_as_slept(draft):
     """Record that sleep has seen every memory so far, so that it handles only those added later."""
     [last_id] = draft.index.memories.ids_of([-1])
-    draft.put(Progress(id=LAST, memory=last_id, at=draft.now))
+    draft.put(Progress(id=SINGLETON_ID, memory=last_id, at=draft.now))
 
 
 def measure_new_process(store, data, size):

@@ -479,7 +479,7 @@ class Brain:
         had replaced comes back.
         """
         # A write that still waited in the inbox could bring the same words back afterwards.
-        inbox.deliver(self._engine, to_the_end=True)
+        inbox.store_pending(self._engine, wait=True)
         memories.erase(self._engine, [id, *more])
 
     # Learning from outcomes

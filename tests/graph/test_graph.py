@@ -8,7 +8,7 @@ import pytest
 
 from ecphora import Brain, InputError, NotFoundError
 from ecphora.exporters import write_graphml, write_neo4j
-from ecphora.memories.link_kinds import KINDS, spreading_weight
+from ecphora.memories.link_kinds import LINK_KINDS, spreading_weight
 
 
 @pytest.fixture
@@ -89,7 +89,7 @@ def test_a_path_goes_through_an_alias_and_past_a_hub(brain):
     ]
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", LINK_KINDS)
 def test_every_kind_can_be_stated_and_walked(brain, kind):
     assert brain.link("Falcon", "Kafka", kind, weight=0.5).weight == 0.5
     assert walked(brain.path("Falcon", "Kafka"))[1:] == [(kind, "Kafka")]

@@ -18,7 +18,7 @@ def test_clear_outcomes_novelty_and_gaps_are_replayed_sooner():
     plain = replay_priority(0.3)
     assert replay_priority(0.3, reward=0) == replay_priority(0.3, reward=1) > plain
     assert replay_priority(0.3, novelty=1) > plain
-    assert replay_priority(0.3, gap=1) > plain
+    assert replay_priority(0.3, pattern_rarity=1) > plain
 
 
 @settings(derandomize=True)

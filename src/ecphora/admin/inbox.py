@@ -32,7 +32,7 @@ _MAX_DELIVERY_SECONDS = 2.0
 
 
 @dataclass
-class Write:
+class PendingWrite:
     """A pending call of `capture`, or a finished attempt. Its arguments must contain no secrets."""
 
     verb: Literal["capture", "attempt"]
@@ -46,11 +46,11 @@ class Write:
 
 # The writes that this process has queued, by file. They are stored when the brain is closed and not
 # when it is opened, so that a hook doesn't recall the prompt that it is capturing.
-_own_writes: dict[Path, Write] = {}
+_own_writes: dict[Path, PendingWrite] = {}
 
 
 @contextlib.contextmanager
-def holding(store: str | None, brain: str, writes: Iterable[Write]) -> Iterator[None]:
+def queued(store: str | None, brain: str, writes: Iterable[PendingWrite]) -> Iterator[None]:
     """Queue writes for a brain, and mark them as this process's own until the block ends.
 
     Inside the block, opening the brain skips these writes, and closing the brain stores them.
@@ -70,23 +70,23 @@ def holding(store: str | None, brain: str, writes: Iterable[Write]) -> Iterator[
             del _own_writes[path]
 
 
-def deliver(engine: Engine, *, include_own: bool = False, to_the_end: bool = False) -> None:
+def store_pending(engine: Engine, *, include_own: bool = False, wait: bool = False) -> None:
     """Store a brain's pending writes, oldest first. If the store fails, stop without raising.
 
-    - `include_own`: also store the writes that this process queued with `holding`.
-    - `to_the_end`: wait for locks, and ignore the time limit.
+    - `include_own`: also store the writes that this process queued with `queued`.
+    - `wait`: wait for locks, and ignore the time limit.
     """
     folder = _inbox_folder(engine.store.location, engine.name)
     own_writes = {path: write for path, write in _own_writes.items() if path.parent == folder}
     paths = set(_queued_files(folder))
     paths = paths | own_writes.keys() if include_own else paths - own_writes.keys()
-    deadline = math.inf if to_the_end else time.monotonic() + _MAX_DELIVERY_SECONDS
+    deadline = math.inf if wait else time.monotonic() + _MAX_DELIVERY_SECONDS
     try:
         for path in sorted(paths):
             if path not in own_writes and time.monotonic() > deadline:
                 return
             # An empty write, to find out quickly whether the store is locked.
-            engine.store.write(engine.name, Batch(wait_for_lock=to_the_end))
+            engine.store.write(engine.name, Batch(wait_for_lock=wait))
             if write := own_writes.get(path) or _read_file(path):
                 _store_write(engine, write)
                 with contextlib.suppress(OSError):
@@ -96,7 +96,7 @@ def deliver(engine: Engine, *, include_own: bool = False, to_the_end: bool = Fal
             write.error = None if write.is_done else error
 
 
-def waiting(location: str, brain: str) -> int:
+def count_pending(location: str, brain: str) -> int:
     """How many writes are pending for a brain in the store at `location`."""
     return len(_queued_files(_inbox_folder(location, brain)))
 
@@ -118,16 +118,16 @@ def _queued_files(folder: Path) -> list[Path]:
         return []
 
 
-def _read_file(path: Path) -> Write | None:
+def _read_file(path: Path) -> PendingWrite | None:
     """The write in a file. None if the file is gone, is damaged, or is in a newer format."""
     with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
         content = json.loads(path.read_bytes())
         if content["format"] <= FORMAT:
-            return Write(content["verb"], dict(content["arguments"]), path.stem)
+            return PendingWrite(content["verb"], dict(content["arguments"]), path.stem)
     return None
 
 
-def _store_write(engine: Engine, write: Write) -> None:
+def _store_write(engine: Engine, write: PendingWrite) -> None:
     arguments = dict(write.arguments)
     try:
         if write.verb == "capture":

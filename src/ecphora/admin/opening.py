@@ -71,7 +71,7 @@ def open_sibling(engine: Engine, name: str) -> Engine:
 
 
 def close_engine(engine: Engine, *, with_store: bool) -> None:
-    inbox.deliver(engine, include_own=True)
+    inbox.store_pending(engine, include_own=True)
     engine.close()
     if with_store:
         engine.store.close()
@@ -85,7 +85,7 @@ def _upgrade_and_deliver(engine: Engine) -> Engine:
     with suppress(StoreError):
         if _is_from_earlier_version(engine):
             admin.upgrade(engine)
-    inbox.deliver(engine)
+    inbox.store_pending(engine)
     return engine
 
 

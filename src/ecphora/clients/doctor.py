@@ -49,7 +49,7 @@ def _check_store(store: str | None, name: str, embedder: str) -> Iterator[Findin
         return
     yield Finding("Store", "ok", f"{health.store}; brains: {len(brains):,}.")
     yield Finding("Brain", "ok", f"{health.brain}; memories: {health.memories:,}.")
-    if count := inbox.waiting(health.store, name):
+    if count := inbox.count_pending(health.store, name):
         yield Finding("Brain", "note", f"Writes from hooks that wait for the store: {count:,}.")
     for advice in health.advice:
         yield Finding("Brain", "note", advice)

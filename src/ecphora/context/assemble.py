@@ -13,7 +13,7 @@ from ecphora.core.strength import retention
 from ecphora.core.view import SECONDS_PER_DAY
 from ecphora.language.prompts import escape_as_line
 from ecphora.language.token_counts import truncate_to_tokens
-from ecphora.memories.use import note_shown
+from ecphora.memories.use import record_shown
 from ecphora.recall.knowing import MIN_PARTIAL
 from ecphora.recall.recall import recall_with_relevance
 from ecphora.recall.results import Hit
@@ -58,7 +58,7 @@ def assemble(
         exchanges = as_exchanges(view, with_conflicting_memories(view, excerpts), excluded_ids)
         layout = lay_out(view, goal_lines, exchanges, budget)
     if not checks.flag(preview, "preview") and cue is not None and layout.context.memories:
-        note_shown(engine, layout.ids_best_first)
+        record_shown(engine, layout.ids_best_first)
     return layout.context
 
 

@@ -9,8 +9,8 @@ from ecphora.core.records.links import NAME_PREFIX, StoredLink
 from ecphora.core.results import Link
 from ecphora.core.view import to_public_link
 from ecphora.errors import InputError
-from ecphora.memories.link_kinds import KINDS
-from ecphora.memories.links import link_end, put_stated_link
+from ecphora.memories.link_kinds import LINK_KINDS
+from ecphora.memories.links import check_link_end, put_stated_link
 from ecphora.memories.versions import supersede
 
 _MAX_WEIGHT = 10.0
@@ -23,7 +23,10 @@ def link(engine: Engine, start: str, end: str, kind: str, *, weight: float) -> L
 
     def plan(draft: Draft) -> StoredLink:
         # A stored end is a memory's id, or the prefix `NAME_PREFIX` followed by a name.
-        stored_start, stored_end = link_end(draft, start, "start"), link_end(draft, end, "end")
+        stored_start, stored_end = (
+            check_link_end(draft, start, "start"),
+            check_link_end(draft, end, "end"),
+        )
         if stored_start.casefold() == stored_end.casefold():
             raise InputError(f"Both ends of the link are {start!r:.60}: give two different ones.")
         if kind == "supersedes" and not stored_end.startswith(NAME_PREFIX):
@@ -43,12 +46,15 @@ def unlink(engine: Engine, start: str, end: str, kind: str | None) -> int:
     kind = None if kind is None else _check_kind(kind)
 
     def plan(draft: Draft) -> int:
-        stored_start, stored_end = link_end(draft, start, "start"), link_end(draft, end, "end")
+        stored_start, stored_end = (
+            check_link_end(draft, start, "start"),
+            check_link_end(draft, end, "end"),
+        )
         start_code, end_code = node_code(stored_start), node_code(stored_end)
         removed = 0
         for stored in draft.links(stored_start):
             codes = (node_code(stored.start), node_code(stored.end))
-            inverse_kind = KINDS[stored.kind].inverse if stored.kind in KINDS else None
+            inverse_kind = LINK_KINDS[stored.kind].inverse if stored.kind in LINK_KINDS else None
             matches_forward = codes == (start_code, end_code) and kind in (None, stored.kind)
             matches_in_reverse = (
                 inverse_kind is not None
@@ -89,6 +95,8 @@ def links(engine: Engine, start: object, kind: object) -> list[Link]:
 def _check_kind(kind: object) -> str:
     """A known kind of link. "CAUSED_BY" and "caused by" are accepted for "caused_by"."""
     normalised = re.sub(r"[\s-]+", "_", checks.label(kind, "kind").strip().lower())
-    if normalised not in KINDS:
-        raise InputError(f"There is no kind of link {kind!r:.60}: use one of {', '.join(KINDS)}.")
+    if normalised not in LINK_KINDS:
+        raise InputError(
+            f"There is no kind of link {kind!r:.60}: use one of {', '.join(LINK_KINDS)}."
+        )
     return normalised

@@ -13,7 +13,7 @@ from ecphora.core.results import Memory
 from ecphora.graph.edges import Edge, Vertex, can_stand_for, memory_vertex, phrase_vertex
 from ecphora.graph.moves import ALIAS_COST, MENTION_COST, Move, MoveFinder
 from ecphora.graph.results import Chain, Step
-from ecphora.memories.link_kinds import as_walked
+from ecphora.memories.link_kinds import kind_in_direction
 
 Route = tuple[Move, ...]
 
@@ -226,6 +226,6 @@ def _as_step(view: View, move: Move) -> Step:
         evidence = view.memory(destination.key)
     else:
         evidence = view.memory(edge.entry.id) if edge.entry else None
-    link, reverse = as_walked(edge.kind, move.forward)
+    link, reverse = kind_in_direction(edge.kind, move.forward)
     origin = edge.stored.origin if edge.stored else "text"
     return Step(text=destination.text, link=link, reverse=reverse, memory=evidence, origin=origin)

@@ -12,7 +12,7 @@ from ecphora.projects import brain_for
 
 if TYPE_CHECKING:
     from ecphora import Brain
-    from ecphora.admin.inbox import Write
+    from ecphora.admin.inbox import PendingWrite
 
 _MAX_LOCK_WAIT_SECONDS = 1.0  # the agent is waiting, and a write can be stored later
 _NO_MODEL_MESSAGE = "A model could not be used, so the hook worked by words: run `ecphora doctor`."
@@ -59,7 +59,7 @@ class Event(NamedTuple):
 
     @contextmanager
     def open_brain(
-        self, *, by_meaning: bool = False, writes: Sequence["Write"] = ()
+        self, *, by_meaning: bool = False, writes: Sequence["PendingWrite"] = ()
     ) -> Iterator["Brain"]:
         """Open the project's brain. The embedding model is loaded only if `by_meaning` is set.
 
@@ -68,7 +68,7 @@ class Event(NamedTuple):
         """
         from ecphora.admin import inbox
 
-        with inbox.holding(self.store, self.brain_name, writes), self._warnings_to_fault_log():
+        with inbox.queued(self.store, self.brain_name, writes), self._warnings_to_fault_log():
             from ecphora import Brain
 
             embedder = self.embedder if by_meaning else None

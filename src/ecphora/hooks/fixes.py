@@ -12,7 +12,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from ecphora.admin.inbox import Write
+from ecphora.admin.inbox import PendingWrite
 from ecphora.hooks.journal import AlreadyTold, ToolCall, is_failure_of
 from ecphora.hooks.risks import is_risky
 from ecphora.hooks.shell import parse_command
@@ -94,7 +94,7 @@ def has_tried_a_fix(calls: list[ToolCall], task: str) -> bool:
     return bool(_fix_steps(calls[last_failure + 1 :]))
 
 
-def learn_from_failure(calls: list[ToolCall], failure: ToolCall) -> Iterator[Write]:
+def learn_from_failure(calls: list[ToolCall], failure: ToolCall) -> Iterator[PendingWrite]:
     """If the same error came back, record the commands run since last time as a failed fix.
 
     Edits are not recorded as failed: they stay in the files, and may be part of the eventual fix.
@@ -106,7 +106,7 @@ def learn_from_failure(calls: list[ToolCall], failure: ToolCall) -> Iterator[Wri
             yield attempt_write(failure.error, _STEP_SEPARATOR.join(steps), 0, steps=steps)
 
 
-def learn_from_pass(calls: list[ToolCall], task: str, passed: ToolCall) -> Iterator[Write]:
+def learn_from_pass(calls: list[ToolCall], task: str, passed: ToolCall) -> Iterator[PendingWrite]:
     """The task has passed: record a fix for each distinct error that it had on the way."""
     for failure, steps in _fix_for_each_error([*calls, passed], task):
         last_step_is_the_pass = steps[-1].endswith(f"`{passed.text}`")
@@ -123,12 +123,14 @@ def attempt_write(
     *,
     steps: Sequence[str] = (),
     context: dict[str, str] | None = None,
-) -> Write:
-    """Build the `Write` that stores a finished attempt. Pass it to `Event.open_brain`."""
+) -> PendingWrite:
+    """Build the `PendingWrite` that stores a finished attempt. Pass it to `Event.open_brain`."""
     # The engine stores a memory for each surprising outcome, which would be noise for routine test
     # runs. An expected reward of 0.5 makes neither a pass nor a failure surprising enough.
     start = {"situation": situation, "action": action, "context": context, "expected": _EVEN_ODDS}
-    return Write("attempt", {**start, "reward": reward, "steps": list(steps), "outcome": outcome})
+    return PendingWrite(
+        "attempt", {**start, "reward": reward, "steps": list(steps), "outcome": outcome}
+    )
 
 
 def _describe_fix(fix: "Suggestion", error: str, *, is_same_error: bool) -> str:

@@ -53,7 +53,7 @@ def on_prompt(event: Event) -> Iterator[str]:
     full_prompt = _INJECTED_BLOCK.sub("", event.text("prompt")).strip()
     if _TRIVIAL_PROMPT.fullmatch(full_prompt):
         return
-    from ecphora.admin.inbox import Write
+    from ecphora.admin.inbox import PendingWrite
     from ecphora.hooks import fixes, output, passages
     from ecphora.language.quotations import without_quoted_instructions
     from ecphora.language.secrets import mask_secrets
@@ -65,7 +65,7 @@ def on_prompt(event: Event) -> Iterator[str]:
     prompt = mask_secrets(_cut_middle(full_prompt))
     capturable = prompt if user_words == full_prompt else mask_secrets(_cut_middle(user_words))
     writes = [
-        Write("capture", {"text": passage, "who": "user", "source": "claude-code"})
+        PendingWrite("capture", {"text": passage, "who": "user", "source": "claude-code"})
         for passage in passages.passages_to_capture(capturable)
     ]
     told = AlreadyTold(event)

@@ -39,7 +39,7 @@ _METADATA_LINE_TYPES = ("summary", "file-history-snapshot", "queue-operation")
 # A transcript line with one of these flags was written by the client or by a subagent.
 _GENERATED_LINE_FLAGS = ("isMeta", "isCompactSummary", "isSidechain", "isApiErrorMessage")
 # What the readers raise when a JSON value lacks a field or has the wrong type.
-SHAPE_ERRORS = (InputError, AttributeError, KeyError, TypeError)
+MALFORMED_VALUE_ERRORS = (InputError, AttributeError, KeyError, TypeError)
 
 
 def message_text(content: object) -> str:
@@ -60,7 +60,7 @@ def message_text(content: object) -> str:
 
 
 def skip_malformed(place: str, error: Exception) -> Skipped:
-    """Turn one of `SHAPE_ERRORS` into a `Skipped` item. `place` says where the bad value is."""
+    """The `Skipped` item for a malformed value. `place` says where in the file the value is."""
     if isinstance(error, InputError):
         return Skipped(place, str(error))
     if isinstance(error, KeyError):
@@ -86,7 +86,7 @@ def read_chatgpt(conversation: dict[str, Any], place: str, dates: DateParser) ->
             if text := _CITATION.sub("", message_text(message["content"])).strip():
                 note = Note(text=text, who=message["author"]["role"], at=at, source=episode)
                 yield _as_turn(note, conversation.get("title"))
-        except SHAPE_ERRORS as error:
+        except MALFORMED_VALUE_ERRORS as error:
             yield skip_malformed(f"{place}, message {node_id}", error)
 
 
@@ -145,7 +145,7 @@ def read_claude(conversation: dict[str, Any], place: str, dates: DateParser) -> 
             for note in notes:
                 if note["text"]:
                     yield _as_turn(note, conversation.get("name"))
-        except SHAPE_ERRORS as error:
+        except MALFORMED_VALUE_ERRORS as error:
             yield skip_malformed(f"{place}, message {number}", error)
 
 

@@ -74,7 +74,7 @@ class _MessageFinder:
                 yield from self._read_list(value, place, defaults, depth)
             elif isinstance(value, str) and value.strip():
                 yield {**defaults, "text": value.strip()}
-        except (*chats.SHAPE_ERRORS, RecursionError) as error:
+        except (*chats.MALFORMED_VALUE_ERRORS, RecursionError) as error:
             yield chats.skip_malformed(place, error)
 
     def _read_object(

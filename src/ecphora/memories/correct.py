@@ -19,7 +19,7 @@ from ecphora.errors import InputError
 from ecphora.memories.appraisal import reappraise
 from ecphora.memories.changes import carry_over_guesses
 from ecphora.memories.embedding import put_vectors
-from ecphora.memories.forget import forget_patterns, with_copies_and_wordings
+from ecphora.memories.forget import forget_patterns, ids_of_copies_and_wordings
 from ecphora.memories.links import move_links
 from ecphora.memories.notes import Note
 from ecphora.memories.remember import Prepared, prepare
@@ -57,7 +57,7 @@ def _write_correction(id: str, prepared: Prepared, draft: Draft) -> Memory:
     new = draft.entry(prepared.note.id)
     draft.change(new.id, forgotten=False)
     reappraise(draft, new.id)
-    forget_patterns(draft, with_copies_and_wordings(draft, old.id))
+    forget_patterns(draft, ids_of_copies_and_wordings(draft, old.id))
     move_links(draft, old.id, new.id)
     supersede(draft, new.id, old.id, origin=CORRECTION, at=old.at)
     carry_over_guesses(draft, old, new)

@@ -10,7 +10,7 @@ from ecphora.core.records.memories import Entry, Purge, State, Vectors, tokens_k
 from ecphora.core.stores.base import Batch, StaleError, Store
 from ecphora.errors import StoreError
 from ecphora.memories.exchanges import answer_to
-from ecphora.memories.forget import with_copies_and_wordings
+from ecphora.memories.forget import ids_of_copies_and_wordings
 from ecphora.memories.versions import bridging_origin, supersede
 from ecphora.settings import fault_log, journal_folder
 
@@ -24,7 +24,7 @@ def erase(engine: Engine, ids: Sequence[str]) -> None:
         erased_ids = [erased_id for id in ids for erased_id in _ids_to_erase(draft, id)]
         _mark_orphaned_answers(draft, erased_ids)
         for id in dict.fromkeys(erased_ids):
-            remove(draft, id)
+            delete_with_derived(draft, id)
         for record in records_to_keep:
             draft.put(record)
 
@@ -35,7 +35,7 @@ def erase(engine: Engine, ids: Sequence[str]) -> None:
 
 
 def _ids_to_erase(draft: Draft, id: str) -> list[str]:
-    return with_copies_and_wordings(draft, id) if draft.get(Entry, id) else [id]
+    return ids_of_copies_and_wordings(draft, id) if draft.get(Entry, id) else [id]
 
 
 def _mark_orphaned_answers(draft: Draft, erased_ids: list[str]) -> None:
@@ -49,7 +49,7 @@ def _mark_orphaned_answers(draft: Draft, erased_ids: list[str]) -> None:
             draft.change(answer.id, answered=question.id)
 
 
-def remove(draft: Draft, id: str) -> None:
+def delete_with_derived(draft: Draft, id: str) -> None:
     """Delete a memory or other record, and all records derived from it.
 
     The caller must call `purge` after the commit.

@@ -45,7 +45,7 @@ def _unhide(draft: Draft, id: str) -> None:
             _set_forgotten(draft, pattern.id, forgotten=False)
 
 
-def with_copies_and_wordings(draft: Draft, id: str) -> list[str]:
+def ids_of_copies_and_wordings(draft: Draft, id: str) -> list[str]:
     """A memory's id, then the ids of its merged duplicates and of its earlier wordings.
 
     Later wordings are not included.
@@ -62,7 +62,7 @@ def with_copies_and_wordings(draft: Draft, id: str) -> list[str]:
 
 
 def _set_forgotten(draft: Draft, id: str, *, forgotten: bool) -> list[str]:
-    ids = with_copies_and_wordings(draft, id)
+    ids = ids_of_copies_and_wordings(draft, id)
     for member_id in ids:
         draft.change(member_id, forgotten=forgotten)
     return ids

@@ -16,7 +16,7 @@ class LinkKind(NamedTuple):
 
 
 # The weights are hand-set: links that explain carry more than links that merely associate.
-KINDS = {
+LINK_KINDS = {
     "caused_by": LinkKind(0.9, 0.7, "leads_to"),
     "leads_to": LinkKind(0.7, 0.9, "caused_by"),
     "enables": LinkKind(0.6, 0.6),
@@ -71,15 +71,15 @@ def spreading_weight(kind: str, forward: bool, question_kind: str | None = None)
     """
     if question_kind and (kind, forward) in _LINKS_THAT_ANSWER.get(question_kind, ()):
         return 1.0
-    link_kind = KINDS.get(kind, KINDS["related_to"])
+    link_kind = LINK_KINDS.get(kind, LINK_KINDS["related_to"])
     return link_kind.forward_weight if forward else link_kind.backward_weight
 
 
-def as_walked(kind: str, forward: bool) -> tuple[str, bool]:
+def kind_in_direction(kind: str, forward: bool) -> tuple[str, bool]:
     """How to show one step of a path: the kind of link, and whether to show it as reversed.
 
     A step backward along "caused_by" gives ("leads_to", False). "enables" has no inverse, so a step
     backward along it gives ("enables", True).
     """
-    inverse = None if forward else KINDS.get(kind, KINDS["related_to"]).inverse
+    inverse = None if forward else LINK_KINDS.get(kind, LINK_KINDS["related_to"]).inverse
     return inverse or kind, not (forward or inverse)

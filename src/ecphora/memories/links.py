@@ -57,7 +57,7 @@ def with_effect_labels(view: View, link: StoredLink) -> StoredLink:
     return replace(link, labels=(*link.labels, *labels))
 
 
-def link_end(view: View, argument: object, which_end: str) -> str:
+def check_link_end(view: View, argument: object, which_end: str) -> str:
     """Convert a caller's `argument` to a link's stored end: a memory's id, or "name:" and a name.
 
     `which_end` is "start" or "end", for error messages. Text that looks like an id must be the id

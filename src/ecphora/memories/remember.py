@@ -115,7 +115,7 @@ def prepare(engine: Engine, notes: Sequence[Note]) -> list[Prepared]:
     return on_all_cores(lambda note: prepare_notes([note])[0], notes)
 
 
-def read_note(note: Note, now: datetime, zone: tzinfo) -> Prepared:
+def prepare_without_embedding(note: Note, now: datetime, zone: tzinfo) -> Prepared:
     """Prepare a note without embedding it."""
     at = note.at or now
     analysis = analyse(note.text, note.who, at.astimezone(zone), note.offset)
@@ -125,7 +125,7 @@ def read_note(note: Note, now: datetime, zone: tzinfo) -> Prepared:
 def _analyse_and_embed(
     engine: Engine, now: datetime, zone: tzinfo, ids_to_embed: set[str], notes: Sequence[Note]
 ) -> list[Prepared]:
-    prepared = [read_note(note, now, zone) for note in notes]
+    prepared = [prepare_without_embedding(note, now, zone) for note in notes]
     new_items = [item for item in prepared if item.note.id in ids_to_embed]
     texts = [passage_texts(item.note.text, item.note.who, item.analysis) for item in new_items]
     if new_items and (

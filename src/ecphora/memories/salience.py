@@ -33,21 +33,21 @@ def salience(surprise: float, consequence: float, novelty: float, valence: float
 
 
 def replay_priority(
-    salience: float, reward: float | None = None, novelty: float = 0.0, gap: float = 0.0
+    salience: float, reward: float | None = None, novelty: float = 0.0, pattern_rarity: float = 0.0
 ) -> float:
     """How soon sleep should replay a memory, from 0 to 1.
 
     The memories that can teach the most come first (Schaul et al., 2016; Mattar and Daw, 2018).
     `reward` is given if the memory reports an attempt's outcome: a clear failure (0) counts as much
-    as a clear success (1). `gap` is high if the memory belongs to a pattern that has few cases so
-    far.
+    as a clear success (1). `pattern_rarity` is high if the memory belongs to a pattern that has few
+    cases so far.
     """
     decisiveness = 0.0 if reward is None else abs(2 * reward - 1)
     return _noisy_or(
         _REPLAY_SALIENCE_WEIGHT * salience,
         _REPLAY_REWARD_WEIGHT * decisiveness,
         _REPLAY_NOVELTY_WEIGHT * novelty,
-        _REPLAY_GAP_WEIGHT * gap,
+        _REPLAY_GAP_WEIGHT * pattern_rarity,
     )
 
 

@@ -23,13 +23,13 @@ _MAX_PASSAGES_PER_TERM = 20_000
 _MAX_RESULTS = 12
 
 
-class Similar(NamedTuple):
+class SimilarMemory(NamedTuple):
     row: int  # the similar memory's row in the index
     overlap: float  # 0 to 1: the share of rare terms in common, reduced if the lengths differ
     closeness: float  # the cosine of the two vectors, or `overlap` if either is missing
 
 
-def similar_memories(view: View, entry: Entry, *, earlier: bool = False) -> list[Similar]:
+def similar_memories(view: View, entry: Entry, *, earlier: bool = False) -> list[SimilarMemory]:
     """The current memories whose first passage is most like the entry's, the closest first.
 
     With `earlier`, only memories that were written before the entry are returned.
@@ -58,7 +58,7 @@ def similar_memories(view: View, entry: Entry, *, earlier: bool = False) -> list
         closeness = np.where(
             vectors.filled.values[passages], unit_vectors[:-1] @ unit_vectors[-1], overlaps
         )
-    similar = map(Similar, rows.tolist(), overlaps.tolist(), closeness.tolist())
+    similar = map(SimilarMemory, rows.tolist(), overlaps.tolist(), closeness.tolist())
     return sorted(similar, key=lambda other: -other.closeness)
 
 

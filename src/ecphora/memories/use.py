@@ -64,7 +64,7 @@ def record_use(draft: Draft, id: str) -> None:
     draft.put(LatestUses(id=LATEST_USES_ID, uses=uses))
 
 
-def note_shown(engine: Engine, ids: Sequence[str]) -> None:
+def record_shown(engine: Engine, ids: Sequence[str]) -> None:
     """Record a partial use of the first few memories that `context` showed to an agent.
 
     Nothing is recorded if the store is locked or can't be written.

@@ -29,7 +29,7 @@ from ecphora.core import Draft, Engine, View
 from ecphora.core.records.base import make_id
 from ecphora.core.records.memories import Entry
 from ecphora.core.records.voices import voice_of
-from ecphora.memories.erase import purge, remove
+from ecphora.memories.erase import delete_with_derived, purge
 from ecphora.memories.notes import Note
 from ecphora.memories.versions import supersede
 from ecphora.packs import rosters
@@ -258,7 +258,7 @@ class Deliveries:
         for copy_id in draft.get_many(Entry, (delivery.copy for delivery in deliveries)):
             receipt_ids = [other.receipt for other in self.find(copy_label(draft.name, copy_id))]
             if all(receipt.withdrawn for receipt in draft.get_many(Receipt, receipt_ids).values()):
-                remove(draft, copy_id)
+                delete_with_derived(draft, copy_id)
 
 
 def _trust_in_sender(registry: View, delivery: Delivery) -> float:

@@ -14,7 +14,7 @@ from ecphora.core.indexes.index import Index
 from ecphora.core.results import Memory
 from ecphora.errors import InputError, NotFoundError
 from ecphora.memories.filters import Filters
-from ecphora.memories.forget import with_copies_and_wordings
+from ecphora.memories.forget import ids_of_copies_and_wordings
 from ecphora.packs.deliveries import Deliveries, prepare_outgoing, record_delivery
 from ecphora.packs.records import (
     Delivery,
@@ -203,7 +203,7 @@ class Packs:
         pack = _check_pack_name(pack)
         # Copies of the memory's duplicates and earlier wordings are withdrawn too. Finding those
         # needs a `Draft`, which only `commit` provides. Nothing is written.
-        versions = self._engine.commit(lambda draft: with_copies_and_wordings(draft, id))
+        versions = self._engine.commit(lambda draft: ids_of_copies_and_wordings(draft, id))
         sent = self._deliveries.find(sender_label(self._own_name), pack)
         if not (copies := [delivery for delivery in sent if delivery.original in versions]):
             self._check_member(pack)

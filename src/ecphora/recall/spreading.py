@@ -20,7 +20,7 @@ from ecphora.core.indexes.episodes import NO_ROW
 from ecphora.core.indexes.links import node_code
 from ecphora.core.records.memories import Entry
 from ecphora.language.codes import code, phrase_code, unpack_codes
-from ecphora.memories.link_kinds import KINDS, spreading_weight
+from ecphora.memories.link_kinds import LINK_KINDS, spreading_weight
 from ecphora.recall.cue import find_mentions
 from ecphora.recall.search import Search
 
@@ -31,7 +31,7 @@ _MAX_NAMES_PER_SEED = 60
 _FAN_LIMIT = 24  # a name in this many memories is skipped; also the most links followed per node
 _MAX_ROWS_PER_ROUTE = 10  # each of `Spread`'s three routes adds this many to the shortlist, at most
 
-_LINK_KINDS_BY_CODE = {code(kind): kind for kind in KINDS}
+_LINK_KINDS_BY_CODE = {code(kind): kind for kind in LINK_KINDS}
 
 
 class Arrival(NamedTuple):

@@ -23,7 +23,7 @@ from ecphora.sleep.links import dream, faded_link_ids, link_similar, mark_pruned
 from ecphora.sleep.merge import merge
 from ecphora.sleep.outcomes import summarise_attempts
 from ecphora.sleep.progress import first_new_row, new_attempts, new_rows, progress
-from ecphora.sleep.records import LAST, Report
+from ecphora.sleep.records import SINGLETON_ID, Report
 from ecphora.sleep.recurrence import find_recurrences
 from ecphora.sleep.replay import promote, replay
 from ecphora.sleep.results import SleepReport
@@ -86,7 +86,7 @@ def sleep(engine: Engine, *, dry_run: bool) -> SleepReport:
             embed_backlog(engine)
         if counts.total():
             ids = tuple(note.id for note in patterns[-_MAX_PATTERNS_IN_REPORT:])
-            report = Report(id=LAST, at=now, counts=dict(counts), patterns=ids)
+            report = Report(id=SINGLETON_ID, at=now, counts=dict(counts), patterns=ids)
             engine.commit(lambda draft: draft.put(report))
         purge(engine)
     texts = [note.text for note in patterns]

@@ -11,7 +11,7 @@ from ecphora.core.indexes.memories import ERASED
 from ecphora.core.records.memories import Entry
 from ecphora.language.codes import code
 from ecphora.outcomes.records import FINISHED, StoredAttempt
-from ecphora.sleep.records import LAST, Progress, Report
+from ecphora.sleep.records import SINGLETON_ID, Progress, Report
 from ecphora.sleep.results import SleepReport
 from ecphora.working.fading import by_priority
 from ecphora.working.records import UNPINNED_LABEL, StoredItem
@@ -25,7 +25,7 @@ _MAX_WAIT = timedelta(days=1)
 
 
 def progress(view: View) -> Progress:
-    return view.get(Progress, LAST) or Progress(id=LAST)
+    return view.get(Progress, SINGLETON_ID) or Progress(id=SINGLETON_ID)
 
 
 def first_new_row(view: View) -> int:
@@ -97,7 +97,7 @@ def is_due(view: View) -> bool:
 def last_sleep(engine: Engine) -> SleepReport | None:
     """The report of the last sleep that did anything."""
     with engine.view() as view:
-        if (report := view.get(Report, LAST)) is None:
+        if (report := view.get(Report, SINGLETON_ID)) is None:
             return None
         patterns = [entry.text for entry in view.get_many(Entry, report.patterns).values()]
     at = report.at.astimezone(engine.zone)

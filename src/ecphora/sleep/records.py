@@ -4,7 +4,7 @@ from datetime import datetime
 
 from ecphora.core.records.base import Stored
 
-LAST = "last"  # the id of a brain's only `Progress` and only `Report`
+SINGLETON_ID = "last"  # the id of a brain's only `Progress` and only `Report`
 
 
 class Progress(Stored, frozen=True, kw_only=True):

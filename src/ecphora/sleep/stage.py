@@ -7,8 +7,8 @@ from ecphora.core import Draft
 from ecphora.core.records.links import new_link
 from ecphora.core.records.memories import CAPTURED_TAG, Entry
 from ecphora.memories.notes import Note
-from ecphora.memories.remember import read_note, write
-from ecphora.memories.similarity import Similar, similar_memories
+from ecphora.memories.remember import prepare_without_embedding, write
+from ecphora.memories.similarity import SimilarMemory, similar_memories
 from ecphora.sleep.progress import PATTERN
 
 _MIN_SIMILARITY = 0.34  # a memory is read only if its word overlap or its closeness reaches this
@@ -40,9 +40,11 @@ class Stage:
     # the pattern has few events so far. It raises the priority of the event for replay.
     pattern_rarity: dict[str, float] = field(default_factory=dict)
     replayed: list[Entry] = field(default_factory=list)  # highest priority first
-    _similar_earlier_cache: dict[str, list[tuple[Entry, Similar]]] = field(default_factory=dict)
+    _similar_earlier_cache: dict[str, list[tuple[Entry, SimilarMemory]]] = field(
+        default_factory=dict
+    )
 
-    def similar_earlier(self, entry: Entry) -> list[tuple[Entry, Similar]]:
+    def similar_earlier(self, entry: Entry) -> list[tuple[Entry, SimilarMemory]]:
         """The older memories that resemble `entry` and are still current, the closest first."""
         if entry.id not in self._similar_earlier_cache:
             matches = similar_memories(self.draft, entry, earlier=True)
@@ -92,7 +94,11 @@ class Stage:
         It is embedded when the sleep ends, so that no commit keeps the brain locked while a model
         runs.
         """
-        return write(self.draft, read_note(note, self.draft.now, self.draft.zone), rehearse=False)
+        return write(
+            self.draft,
+            prepare_without_embedding(note, self.draft.now, self.draft.zone),
+            rehearse=False,
+        )
 
     def write_pattern(self, note: Note) -> None:
         """Write a pattern, superseding its previous version.
