@@ -8,7 +8,10 @@ from typing import NamedTuple
 
 
 class LinkKind(NamedTuple):
-    """The share of activation that a kind of link passes on. A link reads as "start, kind, end"."""
+    """The share of activation that a kind of link passes on, in each direction.
+
+    In "outage caused_by bad config", the outage is the start and the bad config is the end.
+    """
 
     forward_weight: float  # from start to end
     backward_weight: float  # from end to start

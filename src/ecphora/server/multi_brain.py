@@ -22,7 +22,10 @@ def recall_across(brains: Sequence["Brain"], **arguments: Any) -> dict[str, Reca
 
 
 def recalls_text(recalls: dict[str, Recall]) -> str:
-    """Render the recalls whose verdict is not "unknown", or else the first recall with hits."""
+    """Render the recall of each brain that seems to have an answer.
+
+    If none does, render only the first that has hits: `recall_across` puts the likeliest first.
+    """
     with_hits = [(name, recall) for name, recall in recalls.items() if recall.hits]
     with_answer = [(name, recall) for name, recall in with_hits if recall.verdict != "unknown"]
     parts = [

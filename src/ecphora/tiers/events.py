@@ -53,7 +53,8 @@ def between(brain: Brain, start_time: object, end_time: object) -> list[Memory]:
         since = until - timedelta(days=1)
     else:
         since = _check_timestamp(start_time, "start_time")
-    # A start in the future just finds nothing. Only a start after an explicit end is an error.
+    # `Brain.memories` raises if `since` is after `until`. If the caller gave no end, a start in the
+    # future is no mistake of theirs, so return no events instead.
     if since > until and end_time is None:
         return []
     return oldest_first(brain, since=since, until=until)
