@@ -20,6 +20,9 @@ def replicated(program):
     with Server(program, **settings) as primary, Server(program, rdbcompression="no") as replica:
         replica.call("REPLICAOF", HOST, primary.port)
         until(lambda: "online" in str(primary.client.info("replication")), "the replica")
+        # A new replica is "online" up to a second before it confirms its first write.
+        probe = primary.client.pipeline(transaction=False).set("probe", 1).delete("probe")
+        assert probe.wait(1, 4000).execute()[-1] == 1
         yield primary, replica
 
 
