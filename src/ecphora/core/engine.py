@@ -42,6 +42,11 @@ class Embeddings(NamedTuple):
     model: str  # the `Model.tag` of the model that made the embeddings
     embeddings: list[Embedding]  # one for each text
 
+    def first_if_usable(self, view: View) -> Embedding | None:
+        """The first embedding, unless the brain has changed its model since it was made."""
+        model = view.index.model
+        return self.embeddings[0] if model and model.tag == self.model else None
+
 
 class Listeners(NamedTuple):
     """Callbacks by which the `memories` package notifies features that it may not import.

@@ -63,7 +63,7 @@ def enrich(engine: Engine, *, limit: int | None = None) -> int:
     url, model = engine.settings.enrich_url, engine.settings.enrich_model
     if not url or not model:
         raise InputError("Enrichment is off: give the settings enrich_url and enrich_model.")
-    limit = None if limit is None else checks.count(limit, "limit", 1, 2**40)
+    limit = None if limit is None else checks.count(limit, "limit", 1, checks.NO_LIMIT)
     links_added = memories_read = 0
     while memories_read != limit and (unread := _next_unread(engine)):
         answer_items = _ask_with_retry(url, model, unread.entry)

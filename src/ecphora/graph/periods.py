@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
 
 from ecphora.core import View
+from ecphora.core.view import SECONDS_PER_DAY
 from ecphora.graph import lookup
 from ecphora.graph.edges import Edge, Vertex
 
 _DAY_CHARS, _MONTH_CHARS, _YEAR_CHARS = len("2026-03-10"), len("2026-03"), len("2026")
 _MAX_DAYS_BY_NAME_LENGTH = {_DAY_CHARS: 1, _MONTH_CHARS: 31, _YEAR_CHARS: 366}
-_SECONDS_PER_DAY = 86_400
 
 # How many days a span must last to be shown as a week, a month or a year.
 _MIN_WEEK_DAYS = 4
@@ -64,7 +64,7 @@ def rows_in_period(view: View, period: Vertex, limit: int) -> list[int]:
     said_rows = lookup.current_rows(view, memories.said_within(start, end))
     # A date that is longer than the period is left out: "in 2026" is not about each day of 2026.
     spans = memories.spans_overlapping(start, end)
-    fits_in_period = spans["end"] - spans["start"] <= (days + 1) * _SECONDS_PER_DAY
+    fits_in_period = spans["end"] - spans["start"] <= (days + 1) * SECONDS_PER_DAY
     dated_rows = lookup.current_rows(view, spans["row"][fits_in_period])
     return sorted({*said_rows[-limit:].tolist(), *dated_rows[-limit:].tolist()}, reverse=True)
 

@@ -42,10 +42,9 @@ def why(engine: Engine, cue: str, *, limit: int, now: object) -> list[Chain]:
     # This may load the model, which is slow, so it is done before the view takes its lock.
     embedded = engine.embed([question.event])
     with engine.view() as view:
-        model = view.index.model
-        if embedded and model and model.tag == embedded.model:
-            embeddings = EmbeddingCache(partial(engine.embedder.embed, model=model))
-            embeddings.add(question.event, embedded.embeddings[0])
+        if embedded and (embedding := embedded.first_if_usable(view)):
+            embeddings = EmbeddingCache(partial(engine.embedder.embed, model=view.index.model))
+            embeddings.add(question.event, embedding)
         else:  # there is no model, or the brain has changed models meanwhile
             embeddings = EmbeddingCache(lambda texts: None)
         finder = ReasonFinder(view, embeddings)

@@ -3,7 +3,7 @@
 import re
 
 from ecphora.language.secrets import mask_secrets
-from ecphora.language.shapes import error_codes, excerpt, shape
+from ecphora.language.shapes import ANSI_ESCAPE, error_codes, excerpt, shape
 
 _MAX_CHARS_AT_EACH_END = 30_000  # the middle of a longer output is not read
 _MAX_LINE_CHARS = 1000
@@ -11,7 +11,7 @@ _MAX_CANDIDATE_LINES = 100
 _MAX_ERROR_LINES = 4
 _MIN_ERROR_WORDS = 3
 
-_ANSI_ESCAPE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")  # colour codes and the like
+
 # Lines that never identify an error: "Exit code 1", stack frames, quoted source code, warnings, and
 # general endings such as "error: could not compile".
 _NOISE_LINE = re.compile(
@@ -91,7 +91,7 @@ def _useful_lines(text: str) -> list[str]:
     if len(text) > 2 * _MAX_CHARS_AT_EACH_END:
         head, tail = text[:_MAX_CHARS_AT_EACH_END], text[-_MAX_CHARS_AT_EACH_END:]
         text = head.rpartition("\n")[0] + "\n" + (tail.partition("\n")[2] or tail)
-    masked = mask_secrets(_ANSI_ESCAPE.sub("", text))
+    masked = mask_secrets(ANSI_ESCAPE.sub("", text))
     lines = (line.strip()[:_MAX_LINE_CHARS] for line in masked.splitlines())
     return [line for line in lines if not _NOISE_LINE.match(line)]
 

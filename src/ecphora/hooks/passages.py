@@ -2,13 +2,13 @@
 
 import re
 
-from ecphora.language.consequence import consequence, has_question_or_request
+from ecphora.language.consequence import CODE_BLOCK, consequence, has_question_or_request
 from ecphora.language.sentences import sentences
 
 _MAX_PASSAGE_CHARS = 1000
 _PARAGRAPHS_AT_EACH_END = 3
 
-_CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
+
 # An instruction that only makes sense in this conversation. Either it points at something on the
 # screen ("no, don't change that"), or it is temporary ("skip the tests for now").
 _TEMPORARY_INSTRUCTION = re.compile(
@@ -41,7 +41,7 @@ def _candidate_passages(prompt: str) -> list[str]:
     """
     if len(prompt) <= _MAX_PASSAGE_CHARS:
         return [prompt]
-    paragraphs = re.split(r"\n\s*\n", _CODE_BLOCK.sub("\n\n", prompt).strip())
+    paragraphs = re.split(r"\n\s*\n", CODE_BLOCK.sub("\n\n", prompt).strip())
     del paragraphs[_PARAGRAPHS_AT_EACH_END:-_PARAGRAPHS_AT_EACH_END]
     passages = []
     for paragraph in paragraphs:

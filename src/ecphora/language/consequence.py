@@ -24,7 +24,7 @@ _MIN_TERMS_OF_FACT = 3
 _HEAD_CHARS, _TAIL_CHARS = 1200, 400
 MAX_SCORED_CHARS = _HEAD_CHARS + _TAIL_CHARS
 
-_CODE_FENCE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
+CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 # The "don" of "dont", after which an apostrophe is inserted.
 _MISSING_APOSTROPHE = re.compile(r"\b((?:do|does|did|ca|wo|is|are|should|must)n)(?=t\b)")
 
@@ -160,7 +160,7 @@ def _level_by_wording(sentence: str) -> float:
 def _prose_sentences(text: str) -> Iterator[str]:
     """The sentences outside code fences, in lower case and with plain apostrophes."""
     if "```" in text:
-        text = _CODE_FENCE.sub("\n", text)
+        text = CODE_BLOCK.sub("\n", text)
     if len(text) > MAX_SCORED_CHARS:
         text = f"{text[:_HEAD_CHARS]}\n{text[-_TAIL_CHARS:]}"
     for start, end in sentences(text):

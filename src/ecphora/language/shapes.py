@@ -14,7 +14,7 @@ _INPUT_CHARS_PER_END = 8000
 _SHAPE_CHARS_PER_END = 1000
 _TERMS_PER_END = 32
 
-_ANSI_ESCAPE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+ANSI_ESCAPE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")  # colour codes and the like
 _STACK_FRAME = re.compile(
     r"""
       Traceback\ \(most\ recent\ call\ last\):
@@ -71,7 +71,7 @@ _MASK_OR_FAILURE_WORD = re.compile(
 def shape(situation: str) -> str:
     """An error message or other situation on one line, with `#` for each variable part."""
     text = _cut_middle(situation, _INPUT_CHARS_PER_END).replace("\r\n", "\n")
-    text = _ANSI_ESCAPE.sub("", text)
+    text = ANSI_ESCAPE.sub("", text)
     text = _STACK_FRAME.sub("", text).strip() or text
     masked = _VARIABLE_PART.sub(lambda part: part["code"] or _MASK, text)
     masked = _RUN_OF_MASKS.sub(_MASK, masked)
@@ -98,7 +98,7 @@ def error_codes(shaped: str) -> frozenset[str]:
 
 def excerpt(text: str, length: int = 240) -> str:
     """The text on one line. Beyond `length` characters, its middle is replaced by an ellipsis."""
-    line = " ".join(_ANSI_ESCAPE.sub("", text).split())
+    line = " ".join(ANSI_ESCAPE.sub("", text).split())
     return _cut_middle(line, length // 2).replace("\n", " … ")
 
 

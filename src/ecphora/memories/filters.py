@@ -12,7 +12,7 @@ from ecphora.core.indexes.memories import CURRENT, ERASED, FORGOTTEN, who_label
 from ecphora.errors import InputError
 from ecphora.language.codes import code
 
-_EARLIEST, _LATEST = datetime(2, 1, 1, tzinfo=UTC), datetime(9999, 1, 1, tzinfo=UTC)
+EARLIEST, LATEST = datetime(2, 1, 1, tzinfo=UTC), datetime(9999, 1, 1, tzinfo=UTC)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,9 +39,7 @@ class Filters:
             allowed = status < ERASED if self.history else status == FORGOTTEN
         required_rows = [memories.labelled(label) for label in self.labels]
         if self.since or self.until:
-            required_rows.append(
-                memories.said_within(self.since or _EARLIEST, self.until or _LATEST)
-            )
+            required_rows.append(memories.said_within(self.since or EARLIEST, self.until or LATEST))
         for rows in required_rows:
             is_in_rows = np.zeros(len(memories), dtype=np.bool_)
             is_in_rows[rows] = True

@@ -74,8 +74,10 @@ def store_notes(engine: Engine, notes: Sequence[Note], *, rehearse: bool = True)
     """
     groups = [[note, *note.cause_notes()] for note in notes]  # each note, then its causes
     all_notes = [note for group in groups for note in group]
-    with engine.view() as view:
-        positioned_notes = assign_turn_positions(view, all_notes)
+    positioned_notes = all_notes
+    if any(note.is_turn for note in all_notes):  # a view costs a read of the store
+        with engine.view() as view:
+            positioned_notes = assign_turn_positions(view, all_notes)
     prepared = prepare(engine, positioned_notes)
 
     def plan(draft: Draft) -> list[Memory]:

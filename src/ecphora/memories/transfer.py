@@ -25,13 +25,13 @@ from ecphora.core.records.links import NAME_PREFIX, StoredLink
 from ecphora.core.records.memories import TOKENS_PREFIX, Analysis, Entry, State
 from ecphora.core.stores.base import FORMAT, START
 from ecphora.core.strength import MAX_STABILITY
+from ecphora.core.view import SECONDS_PER_DAY
 from ecphora.errors import FormatError, InputError, StoreError
 from ecphora.memories.analysis import analyse
 from ecphora.memories.embedding import Progress, embed_backlog
 from ecphora.memories.rejudge import rejudge
 from ecphora.memories.versions import supersede
 
-_SECONDS_PER_DAY = 86_400
 _BATCH_SIZE = 500  # records per commit
 _UNICODE_LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
 _NOT_AN_EXPORT = "This is not an Ecphora export"
@@ -155,7 +155,8 @@ def _parse_record(fields: dict[str, Any]) -> Stored:
     if isinstance(record, Entry):
         checks.text(record.text)
         ZoneInfo(record.zone)
-        checks.count(record.offset or 0, "offset", 1 - _SECONDS_PER_DAY, _SECONDS_PER_DAY - 1)
+        max_offset = int(SECONDS_PER_DAY) - 1
+        checks.count(record.offset or 0, "offset", -max_offset, max_offset)
         _check_state(record.state)
         if record.state.id != record.id:
             raise InputError("a state with another memory's id")

@@ -97,20 +97,12 @@ class Cue:
 
 
 def embed_cue(engine: Engine, text: str) -> Embeddings | None:
-    """Embed a cue. This is slow, so do it before opening a view; then call `usable_embedding`."""
+    """Embed a cue. This is slow, so do it before opening a view."""
     if len(text) > _MAX_EMBEDDED_CHARS:
         # In a long prompt, the question is usually at the start or at the end.
         half = _MAX_EMBEDDED_CHARS // 2
         text = f"{text[:half]} {text[-half:]}"
     return engine.embed([text])
-
-
-def usable_embedding(view: View, embedded: Embeddings | None) -> Embedding | None:
-    """The embedding from `embed_cue`, unless the brain has changed its model since that call."""
-    model = view.index.model
-    if embedded and model and model.tag == embedded.model:
-        return embedded.embeddings[0]
-    return None
 
 
 def read_cue(

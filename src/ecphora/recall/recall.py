@@ -18,7 +18,7 @@ from ecphora.graph.why import trail_memories
 from ecphora.language.codes import phrase_code
 from ecphora.memories.filters import NO_FILTERS, Filters, check_filters
 from ecphora.recall.candidates import Candidate, Candidates, promote_newer_memories, promote_trail
-from ecphora.recall.cue import embed_cue, read_cue, usable_embedding
+from ecphora.recall.cue import embed_cue, read_cue
 from ecphora.recall.knowing import JUDGED_HITS, knowing_from_words, relevance, verdict_for
 from ecphora.recall.ranking import rank
 from ecphora.recall.results import Hit, Recall
@@ -77,7 +77,7 @@ def recall_with_relevance(
     with engine.view() as view:
         model = view.index.model
         model_can_read_cue = model is not None and can_embed(model.name, cue)
-        embedding = usable_embedding(view, embedded) if model_can_read_cue else None
+        embedding = embedded.first_if_usable(view) if embedded and model_can_read_cue else None
         excluded = _excluded_passages(view, filters)
         search = Search(view, read_cue(view, cue, embedding, now, context), excluded)
         candidates = _score_candidates(

@@ -16,7 +16,6 @@ from ecphora.core.indexes.memories import FORGOTTEN
 from ecphora.memories.filters import Filters, check_filters
 from ecphora.timeline.results import Day, Episode
 
-_MAX_OFFSET = 2**40
 # Where clocks go back at midnight, the last hour of the day comes twice. `fold=1` is the second.
 _END_OF_DAY = time.max.replace(fold=1)
 
@@ -40,7 +39,7 @@ def episodes(
 ) -> list[Episode]:
     """Episodes, starting with the one that ended last. Only memories in the period are counted."""
     period = check_filters(engine.zone, since=since, until=until)
-    page_start = checks.count(offset, "offset", 0, _MAX_OFFSET)
+    page_start = checks.count(offset, "offset", 0, checks.NO_LIMIT)
     page_size = checks.count(limit, "limit")
     with engine.view() as view:
         memories = _memories_in(view, period)

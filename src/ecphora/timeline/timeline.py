@@ -13,12 +13,13 @@ from ecphora.core.results import Memory
 from ecphora.core.view import SECONDS_PER_DAY
 from ecphora.errors import InputError
 from ecphora.language.dates import DateMention, find_dates
-from ecphora.recall.cue import Cue, embed_cue, read_cue, usable_embedding
+from ecphora.memories.filters import EARLIEST, LATEST
+from ecphora.recall.cue import Cue, embed_cue, read_cue
 from ecphora.recall.periods import Period
 from ecphora.recall.search import Search
 
 # The open ends of periods such as "before June" and "after June".
-_EARLIEST, _LATEST = datetime(2, 1, 1, tzinfo=UTC), datetime(9999, 1, 1, tzinfo=UTC)
+
 
 # The thresholds are hand-set, and checked by tests/timeline/test_timeline.py.
 # A span of time that a text mentions counts only if enough of the span lies in the period. So a
@@ -56,7 +57,8 @@ def timeline(
             rows = _oldest_first(np.flatnonzero(~np.isnan(times)), times)
             rows = rows[:max_count] if periods else rows[-max_count:]
         else:
-            parsed_cue = read_cue(view, cue_text, usable_embedding(view, embedded), local_now)
+            embedding = embedded.first_if_usable(view) if embedded else None
+            parsed_cue = read_cue(view, cue_text, embedding, local_now)
             times = _timeline_times(view, periods or parsed_cue.periods)
             rows = _rows_matching(view, parsed_cue, ~np.isnan(times), max_count)
             rows = _oldest_first(rows, times)
@@ -74,11 +76,11 @@ def _read_period(period: object, now: datetime) -> list[Period]:
         [only_date] = dates
         preposition = text[: only_date.first].strip().lower()
         if preposition == "before":
-            return [Period(_EARLIEST, only_date.start)]
+            return [Period(EARLIEST, only_date.start)]
         if preposition == "until":
-            return [Period(_EARLIEST, only_date.end)]
+            return [Period(EARLIEST, only_date.end)]
         if preposition == "after":
-            return [Period(only_date.end, _LATEST)]
+            return [Period(only_date.end, LATEST)]
     return [Period(mention.start, mention.end) for mention in dates]
 
 
