@@ -12,7 +12,7 @@ import onnxruntime
 import Stemmer
 from tokenizers import Tokenizer
 
-from ecphora.core.models import DEFAULT_MODEL
+from ecphora.core.models.catalogue import DEFAULT_MODEL
 from ecphora.core.models.files import find_model
 
 STOP_WORDS = frozenset(bm25s.stopwords.STOPWORDS_EN_PLUS)

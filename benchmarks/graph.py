@@ -15,7 +15,8 @@ from typing import NamedTuple
 
 from benchmarks import filler
 from benchmarks.corpora import NOW, locomo
-from ecphora.core.models import DEFAULT_MODEL, load_model
+from ecphora.core.models import load_model
+from ecphora.core.models.catalogue import DEFAULT_MODEL
 from ecphora.memories.analysis import analyse
 
 CASES = Path(__file__).parents[1] / "tests" / "graph" / "why.json"

@@ -20,7 +20,7 @@ from typing import NamedTuple
 
 from benchmarks import filler
 from ecphora import Brain
-from ecphora.core.models import DEFAULT_MODEL
+from ecphora.core.models.catalogue import DEFAULT_MODEL
 from ecphora.core.models.files import find_model
 
 BARE_PROCESS = """

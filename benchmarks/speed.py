@@ -17,7 +17,8 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks import baselines, filler
-from ecphora.core.models import DEFAULT_MODEL, load_model
+from ecphora.core.models import load_model
+from ecphora.core.models.catalogue import DEFAULT_MODEL
 from ecphora.core.models.files import find_model
 from ecphora.sleep.records import SINGLETON_ID, Progress
 

@@ -49,6 +49,7 @@ if TYPE_CHECKING:
     )
     from ecphora.concepts import Concepts
     from ecphora.core.embedder import EmbedderChoice
+    from ecphora.core.reader import ReaderChoice
     from ecphora.outcomes import Skills
     from ecphora.packs import Packs
     from ecphora.working import Working
@@ -65,8 +66,10 @@ class Brain:
     - `name`: separates the brains of one store.
     - `clock`: a function that gives the time, in place of the system's.
     - `timezone`: the IANA zone in which days begin and end. The brain keeps it.
-    - `embedder`: an ONNX model's name or folder, a function from a list of texts to their vectors,
-      or None to work by words alone.
+    - `embedder`: "multilingual", a model's name or folder, a function from a list of texts to their
+      vectors, or None to load no model at all and work by words alone.
+    - `reader`: the models that answer `why` and rerank. "default" downloads them at their first
+      use, "local" uses them only if they are already downloaded, and None leaves it to rules.
     - `settings`: a `Settings`, or a mapping of its fields.
     """
 
@@ -78,12 +81,14 @@ class Brain:
         clock: Callable[[], datetime] | None = None,
         timezone: str | None = None,
         embedder: EmbedderChoice = "default",
+        reader: ReaderChoice = "default",
         settings: Settings | Mapping[str, Any] | None = None,
     ) -> None:
         self._options: dict[str, Any] = {
             "clock": clock,
             "timezone": timezone,
             "embedder": embedder,
+            "reader": reader,
             "settings": settings,
         }
         self._engine = opening.open_engine(store, name, **self._options)

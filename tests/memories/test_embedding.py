@@ -10,7 +10,8 @@ import numpy as np
 import pytest
 
 from ecphora import Brain, ModelError
-from ecphora.core.models import DEFAULT_MODEL, load_model
+from ecphora.core.models import load_model
+from ecphora.core.models.catalogue import DEFAULT_MODEL
 from ecphora.core.models.files import find_model
 
 

@@ -14,6 +14,7 @@ from ecphora.admin import inbox
 from ecphora.core import Engine
 from ecphora.core.embedder import BrainEmbedder, EmbedderChoice
 from ecphora.core.engine import Listeners
+from ecphora.core.reader import BrainReader, ReaderChoice
 from ecphora.core.records.header import RULES_VERSION
 from ecphora.core.stores import open_store
 from ecphora.core.stores.base import START
@@ -45,6 +46,7 @@ def open_engine(
     clock: Callable[[], datetime] | None,
     timezone: str | None,
     embedder: EmbedderChoice,
+    reader: ReaderChoice,
     settings: Settings | Mapping[str, Any] | None,
 ) -> Engine:
     """All arguments are checked before the store is touched, so a mistake creates no file."""
@@ -52,13 +54,14 @@ def open_engine(
         raise InputError("The clock must be a function that returns an aware datetime.")
     given_zone = None if timezone is None else _check_zone(timezone)
     name, checked_settings = checks.brain_name(name), _check_settings(settings)
-    embedder = BrainEmbedder(embedder).choice
+    embedder, reader = BrainEmbedder(embedder).choice, BrainReader(reader).choice
     engine = Engine(
         open_store(store, checked_settings.lock_patience),
         name,
         clock=clock,
         zones=Zones(given_zone or _host_zone(os.environ.get("TZ")), given_zone),
         embedder=embedder,
+        reader=reader,
         settings=checked_settings,
         listeners=_LISTENERS,
     )

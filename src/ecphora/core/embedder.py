@@ -12,8 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ecphora.core.models import DEFAULT_MODEL, load_embedder, load_model
+from ecphora.core.models import load_embedder, load_model
 from ecphora.core.models.base import Embedder, Embedding, EmbeddingFunction, unit
+from ecphora.core.models.catalogue import DEFAULT_MODEL, MULTILINGUAL_MODEL
 from ecphora.core.records.memories import Model
 from ecphora.errors import InputError, ModelError
 from ecphora.forks import ProcessLock
@@ -50,9 +51,11 @@ class BrainEmbedder:
             choice = os.fspath(choice)
         if not (choice is None or callable(choice) or (isinstance(choice, str) and choice)):
             raise InputError(
-                'The embedder must be "default", None, the name or folder of an ONNX model, '
-                "or a function from a list of texts to their vectors."
+                'The embedder must be "default", "multilingual", None, the name or folder of a '
+                "model, or a function from a list of texts to their vectors."
             )
+        if choice == "multilingual":
+            choice = MULTILINGUAL_MODEL
         self.choice = None if choice == "none" else choice
         self.error_message: str | None = None  # tells the user why embedding is not working
         self._embedder: Embedder | None = None
@@ -96,12 +99,14 @@ class BrainEmbedder:
             return self._embedder or load_embedder(self.choice)
         return load_model(model.name if model and model.loadable else DEFAULT_MODEL)
 
-    def embed(self, texts: Sequence[str], model: Model | None) -> list[Embedding] | None:
+    def embed(
+        self, texts: Sequence[str], model: Model | None, *, is_query: bool = False
+    ) -> list[Embedding] | None:
         """Embed texts with the brain's `model`. None if that model is unavailable or fails."""
         if (embedder := self.for_model(model)) is None:
             return None
         try:
-            return embedder.embed(texts) if texts else []
+            return embedder.embed(texts, is_query=is_query) if texts else []
         except ModelError as error:
             self._report(error)
             return None

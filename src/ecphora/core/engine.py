@@ -1,4 +1,4 @@
-"""The `Engine` is one open brain: its store, index, clock and embedder.
+"""The `Engine` is one open brain: its store, index, clock and models.
 
 Features read inside `with engine.view() as view`, and write with `engine.commit(plan)`.
 """
@@ -20,6 +20,7 @@ from ecphora.core.draft import Draft
 from ecphora.core.embedder import BrainEmbedder, EmbedderChoice
 from ecphora.core.follower import Follower
 from ecphora.core.models.base import Embedding
+from ecphora.core.reader import BrainReader, ReaderChoice
 from ecphora.core.records.base import Stored, decode
 from ecphora.core.records.header import RULES_VERSION, Header
 from ecphora.core.records.memories import Model
@@ -80,6 +81,7 @@ class Engine:
         clock: Callable[[], datetime] | None,
         zones: Zones,
         embedder: EmbedderChoice,
+        reader: ReaderChoice,
         settings: Settings,
         listeners: Listeners,
     ) -> None:
@@ -89,19 +91,21 @@ class Engine:
         self.settings = settings
         self.listeners = listeners
         self.embedder = BrainEmbedder(embedder)
+        self.reader = BrainReader(None if self.embedder.choice is None else reader)
         self._clock = clock
         self._follower = Follower(store, name)
         self._lock = threading.RLock()
         self._is_closed = False
 
     def sibling(self, name: str, zones: Zones | None = None) -> "Engine":
-        """Another brain in the same store, with the same clock, embedder and settings."""
+        """Another brain in the same store, with the same clock, models and settings."""
         return Engine(
             self.store,
             name,
             clock=self._clock,
             zones=zones or Zones(self.zones.given or self.zones.fallback),
             embedder=self.embedder.choice,
+            reader=self.reader.choice,
             settings=self.settings,
             listeners=self.listeners,
         )
@@ -157,21 +161,21 @@ class Engine:
         with no_fork, self._lock:
             return (self._follower.index or self._open(View).index).model
 
-    def embed(self, texts: Sequence[str]) -> Embeddings | None:
+    def embed(self, texts: Sequence[str], *, is_query: bool = True) -> Embeddings | None:
         """Embed texts to search by. None if the brain has no model, or the model is unavailable."""
         model = self.model()
         if model is None and self.embedder.choice is not None:
             # Another process may have set the model since the index was last updated.
             with self.view() as view:
                 model = view.index.model
-        embeddings = self.embedder.embed(texts, model) if model else None
+        embeddings = self.embedder.embed(texts, model, is_query=is_query) if model else None
         return Embeddings(model.tag, embeddings) if model and embeddings is not None else None
 
     def embed_to_store(self, texts: Sequence[str]) -> Embeddings | None:
         """Embed texts to be stored. If the brain has no `Model` record yet, write one first."""
         if self.model() is None and (model := self.embedder.new_model()):
             self.commit(partial(_set_model_if_none, model))
-        return self.embed(texts)
+        return self.embed(texts, is_query=False)
 
     def save_snapshot(self) -> None:
         """Save a snapshot of the index if much has changed, so the next process starts faster."""

@@ -13,8 +13,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from ecphora.core import Draft, Engine, View
-from ecphora.core.models import DEFAULT_MODEL
 from ecphora.core.models.base import unit
+from ecphora.core.models.catalogue import DEFAULT_MODEL
 from ecphora.core.records.base import make_id
 from ecphora.language.shapes import distinctive_words, error_codes, shape, shape_terms
 from ecphora.outcomes.maths.evidence import closeness

@@ -5,11 +5,10 @@ import re
 from pathlib import Path
 
 from ecphora.core.models.base import Embedder, EmbeddingFunction
+from ecphora.core.models.catalogue import DEFAULT_MODEL
 from ecphora.core.models.function import FunctionEmbedder
 from ecphora.errors import ModelError
 from ecphora.forks import ProcessLock
-
-DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 
 _FUNCTION_NAME = re.compile(r"[A-Za-z_][\w.]+:[A-Za-z_]\w*")  # such as "my_app.search:embed"
 _LAST_LATIN_CHAR = "\u024f"  # the end of the Unicode block Latin Extended-B

@@ -30,7 +30,8 @@ class Embedder(Protocol):
     def loadable(self) -> bool:
         """Whether `name` is enough to load the embedder again. False for a user's function."""
 
-    def embed(self, texts: Sequence[str]) -> list[Embedding]: ...
+    def embed(self, texts: Sequence[str], *, is_query: bool = False) -> list[Embedding]:
+        """Some models embed a text to search by (a query) differently from a text to store."""
 
 
 def quantize(values: NDArray[np.floating]) -> Vector:

@@ -16,7 +16,7 @@ class FunctionEmbedder:
         self._dimensions: int | None = None  # set by the first call; later calls must match
         self.name = f"the function {getattr(function, '__qualname__', type(function).__name__)}"
 
-    def embed(self, texts: Sequence[str]) -> list[Embedding]:
+    def embed(self, texts: Sequence[str], *, is_query: bool = False) -> list[Embedding]:
         try:
             vectors = np.asarray(self._function(list(texts)), dtype=np.float32)
         except Exception as error:

@@ -1,0 +1,14 @@
+"""The models that Ecphora uses by default, by their names on the Hugging Face Hub."""
+
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+CROSS_ENCODER = "cross-encoder/ms-marco-MiniLM-L6-v2"
+EXTRACTOR = "deepset/tinyroberta-squad2"
+
+# Ecphora's weights were fitted to these revisions, so a change on the Hub must not reach users.
+PINNED_REVISIONS = {
+    DEFAULT_MODEL: "751bff37182d3f1213fa05d7196b954e230abad9",
+    MULTILINGUAL_MODEL: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    CROSS_ENCODER: "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+    EXTRACTOR: "12b287c9df677e28b07f0a023850dba68c997dbf",
+}

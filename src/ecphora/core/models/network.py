@@ -1,0 +1,70 @@
+"""Run a model's ONNX graph, and turn text into its tokens."""
+
+import os
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from ecphora.core.models.files import ModelFiles
+from ecphora.errors import ModelError
+from ecphora.forks import no_fork
+
+# onnxruntime sends telemetry unless it is told not to. It reads this variable when it is imported.
+# The call below also turns off event tracing on Windows, and works even after an earlier import.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+import onnxruntime
+
+onnxruntime.disable_telemetry_events()
+
+
+class Network:
+    """A loaded model. It runs on one text at a time, never on a batch.
+
+    A quantized model computes its scaling factors from the whole batch, so a text's result would
+    depend on the other texts in the batch.
+    """
+
+    def __init__(self, name: str, files: ModelFiles) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # cores are better spent on several texts at once
+        options.log_severity_level = 3  # errors only
+        try:
+            with no_fork:
+                self._session = onnxruntime.InferenceSession(
+                    files.graph, options, providers=["CPUExecutionProvider"]
+                )
+                self._input_names = [node.name for node in self._session.get_inputs()]
+                tokenizer = Tokenizer.from_file(files.tokenizer)
+                tokenizer.padding = tokenizer.truncation = None
+                self.tokenizer = tokenizer.compile()
+        except Exception as error:  # onnxruntime's errors share no base class
+            raise ModelError(
+                f"The model {name} can't be loaded from {files.graph}: {error}"
+            ) from error
+
+    def token_ids(self, text: str) -> list[int]:
+        """A text's tokens, with none added. A "[SEP]" or "</s>" in the text stays plain text."""
+        with no_fork:
+            ids: list[int] = self.tokenizer.encode(
+                text, add_special_tokens=False, encode_special_tokens=True
+            ).ids
+        return ids
+
+    def run(
+        self, ids: Sequence[int], second_text_at: int | None = None
+    ) -> list[NDArray[np.float32]]:
+        """Each of the graph's outputs. BERT must be told where the second text of a pair starts."""
+        input_ids = np.array([ids], dtype=np.int64)
+        token_types = np.zeros_like(input_ids)
+        if second_text_at is not None:
+            token_types[0, second_text_at:] = 1
+        inputs = {
+            "input_ids": input_ids,
+            "attention_mask": np.ones_like(input_ids),
+            "token_type_ids": token_types,
+        }
+        with no_fork:
+            outputs = self._session.run(None, {name: inputs[name] for name in self._input_names})
+        return [output[0] for output in outputs]
