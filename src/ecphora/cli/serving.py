@@ -90,7 +90,8 @@ def service_for(
     def open_store() -> "Brain":
         from ecphora import Brain
 
-        return Brain(terminal.store, embedder=terminal.embedder)
+        # Every server answers MCP calls, and no agent should wait for a large download.
+        return Brain(terminal.store, embedder=terminal.embedder, reader="local")
 
     brains = BrainPool(open_store, max_open=max_open, sleep_after=sleep_after)
     return Service(

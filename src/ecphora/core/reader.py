@@ -36,8 +36,10 @@ class BrainReader:
     """The reading models of one open brain. A model that is unavailable is given as None."""
 
     def __init__(self, choice: object) -> None:
-        if choice == "default":
-            choice = os.environ.get("ECPHORA_READER") or "default"
+        # The variable can only hold a reader back: it never lets a "local" one download.
+        variable = os.environ.get("ECPHORA_READER") or "default"
+        if choice == "default" or (choice == "local" and variable == "none"):
+            choice = variable
         if choice not in ("default", "local", "none", None):
             raise InputError('The reader must be "default", "local" or None.')
         self.choice = cast("ReaderChoice", None if choice == "none" else choice)

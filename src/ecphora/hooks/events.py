@@ -73,7 +73,9 @@ class Event(NamedTuple):
 
             embedder = self.embedder if by_meaning else None
             settings = {"lock_patience": _MAX_LOCK_WAIT_SECONDS}
-            with Brain(self.store, self.brain_name, embedder=embedder, settings=settings) as brain:
+            with Brain(
+                self.store, self.brain_name, embedder=embedder, reader="local", settings=settings
+            ) as brain:
                 yield brain
         for error in (write.error for write in writes):
             # A locked store is not worth logging: the write stays in the inbox until it is free.
