@@ -18,6 +18,8 @@ class Embedding(NamedTuple):
     # of stop words and punctuation are left out.
     tokens: bytes = b""
     words: tuple[str, ...] = ()  # for each token in `tokens`, the word that it is part of
+    # A row for each word of `text.split()`, if the model has a head in kind_heads.py. Not stored.
+    kind_votes: NDArray[np.float32] | None = None
 
 
 class Embedder(Protocol):

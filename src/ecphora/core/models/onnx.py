@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from ecphora.core.models.base import Embedding, quantize, sign_bits, unit
 from ecphora.core.models.files import find_model
+from ecphora.core.models.kind_heads import kind_head, mean_by_word
 from ecphora.core.models.network import Network
 from ecphora.core.models.parallel import on_all_cores
 from ecphora.core.models.usage import read_usage
@@ -36,6 +37,7 @@ class _ModelOutput(NamedTuple):
     text_vector: NDArray[np.float32]
     token_vectors: NDArray[np.float32]  # a row for each token, except stop words and punctuation
     words: tuple[str, ...]  # for each row of `token_vectors`, the word that the token is part of
+    all_token_vectors: NDArray[np.float32]
 
 
 class OnnxEmbedder:
@@ -46,6 +48,7 @@ class OnnxEmbedder:
         files = find_model(name)
         self._usage = read_usage(name, files.folder)
         self._network = Network(name, files)
+        self._kind_head = kind_head(name)
         self._cached_split_word = lru_cache(maxsize=65536)(self._split_word)
         try:
             with no_fork:
@@ -56,13 +59,28 @@ class OnnxEmbedder:
 
     def embed(self, texts: Sequence[str], *, is_query: bool = False) -> list[Embedding]:
         prefix = self._usage.query_prefix if is_query else self._usage.passage_prefix
-        return on_all_cores(partial(self._embed, prefix), texts)
+        return on_all_cores(partial(self._embed, prefix, is_query), texts)
 
-    def _embed(self, prefix: str, text: str) -> Embedding:
+    def word_vectors(self, text: str) -> NDArray[np.float32]:
+        """A vector for each word of `text.split()`. The head in kind_heads.py is fitted on them."""
+        with no_fork:
+            return self._by_word(
+                text, self._run(self._usage.passage_prefix, text).all_token_vectors
+            )
+
+    def _embed(self, prefix: str, is_query: bool, text: str) -> Embedding:
         with no_fork:
             output = self._run(prefix, text)
         token_bits = sign_bits(output.token_vectors - self._token_centre).tobytes()
-        return Embedding(quantize(output.text_vector - self._text_centre), token_bits, output.words)
+        kind_votes = None
+        if self._kind_head and not is_query:
+            kind_votes = self._by_word(text, self._kind_head.votes(output.all_token_vectors))
+        vector = quantize(output.text_vector - self._text_centre)
+        return Embedding(vector, token_bits, output.words, kind_votes)
+
+    def _by_word(self, text: str, token_rows: NDArray[np.float32]) -> NDArray[np.float32]:
+        token_counts = [len(self._cached_split_word(word)) for word in text.split()]
+        return mean_by_word(token_rows, token_counts)
 
     def _run(self, prefix: str, text: str) -> _ModelOutput:
         """A text that is too long for the model is run in equal parts, which are averaged."""
@@ -77,10 +95,12 @@ class OnnxEmbedder:
             vectors = self._network.run([*opening, *part, *closing])[0]
             pooled.append(_POOL[self._usage.pooling](vectors))
             token_vectors.append(vectors[len(opening) :][: len(part)])
+        all_token_vectors = np.concatenate(token_vectors)
         return _ModelOutput(
             text_vector=unit(sum(pooled[1:], pooled[0])),
-            token_vectors=np.concatenate(token_vectors)[list(word_by_position)],
+            token_vectors=all_token_vectors[list(word_by_position)],
             words=tuple(word_by_position.values()),
+            all_token_vectors=all_token_vectors,
         )
 
     def _tokenize(self, text: str) -> tuple[list[int], dict[int, str]]:
