@@ -580,8 +580,9 @@ class Brain:
         return admin.health(self._engine)
 
     def reindex(self, *, progress: Progress | None = None) -> int:
-        """Move the brain to the embedder it was opened with. Returns how many were embedded.
+        """Bring old memories up to this version's reader, and to the embedder it was opened with.
 
+        Returns how many were read again or embedded. If it is stopped, the next call does the rest.
         `progress` is called along the way with how many are done, and how many there are.
         """
         return memories.reindex(self._engine, progress)
@@ -594,7 +595,7 @@ class Brain:
         """Add what the brain lacks from an export. Returns how many memories were new.
 
         - `lines`: those of the export, such as an open file.
-        - `progress`: called with how many memories are embedded, and how many there are.
+        - `progress`: called with how many memories are done, and how many there are.
         """
         return memories.load(self._engine, lines, progress)
 

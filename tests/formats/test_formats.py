@@ -71,6 +71,22 @@ def test_a_kept_store_opens_whole_and_takes_a_write(kept_store):
         assert (after.memories, after.superseded) == (before.memories + 1, before.superseded + 1)
 
 
+def test_a_kept_store_is_read_again_and_stays_whole(kept_store):
+    def facts(brain):
+        memories = [*brain.memories(history=True), *brain.memories(forgotten=True)]
+        return [(each.id, each.status, each.tags, each.pinned, each.valence) for each in memories]
+
+    with Brain(kept_store, "shop", **OPTIONS) as brain:
+        before, count = facts(brain), brain.health().memories
+        assert brain.health().outdated == brain.reindex() == count
+        assert (brain.health().outdated, facts(brain)) == (0, before)
+        assert_memories_are_whole(brain)
+        assert_learning_is_whole(brain)
+        support = brain.sibling("support")
+        assert support.sleep().reread == 1
+        assert [each.text for each in support.packs.received("team")] == ["The office is in Madrid"]
+
+
 def test_a_kept_export_loads_whole(folder):
     with Brain(":memory:", **OPTIONS) as brain, (folder / "export.jsonl").open("rb") as lines:
         brain.load(lines)

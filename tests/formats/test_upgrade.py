@@ -10,13 +10,15 @@ from ecphora import Brain
 FOLDER = Path(__file__).parent / "1"
 
 
-@pytest.fixture(params=["store", "export"])
+@pytest.fixture(params=["store", "store read again", "export"])
 def upgraded(request, store):
-    if request.param == "store":
+    if request.param != "export":
         shutil.copy(FOLDER / "guesses.db", store)
     with Brain(store, embedder=None) as brain:
         if request.param == "export":
             brain.load((FOLDER / "guesses.jsonl").read_bytes().splitlines())
+        if request.param == "store read again":
+            brain.reindex()
         yield brain
 
 

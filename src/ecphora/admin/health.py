@@ -15,7 +15,7 @@ def health(engine: Engine) -> Health:
         index = view.index
         counts = np.bincount(index.memories.status.values, minlength=ERASED + 1)
         current, superseded, forgotten, _ = counts.tolist()
-        unembedded = len(index.unembedded())
+        unembedded, outdated = len(index.unembedded()), len(index.memories.outdated())
         conflicts, sleep_due = count_conflicts(view), is_due(view)
         is_purge_due = index.catalog.count(Purge.prefix) > 0
     advice = engine.store.advice()
@@ -29,11 +29,16 @@ def health(engine: Engine) -> Health:
             f"Memories that have no vectors, and are found by words alone: {unembedded:,}. "
             "Run `ecphora reindex` to embed them."
         )
+    if outdated:
+        advice.append(
+            f"Memories that were last read by an earlier version: {outdated:,}. "
+            "Run `ecphora reindex` to read them all again; each sleep does a share."
+        )
     if is_purge_due:
         advice.append("The store's files may hold traces of erased text: run `ecphora sleep`.")
     if conflicts:
         advice.append(f"Pairs of memories that disagree: {conflicts:,}. See `ecphora conflicts`.")
-    if sleep_due:
+    if sleep_due and not outdated:
         advice.append("There is enough that is new to consolidate: run `ecphora sleep`.")
     return Health(
         brain=engine.name,
@@ -43,6 +48,7 @@ def health(engine: Engine) -> Health:
         superseded=superseded,
         forgotten=forgotten,
         unembedded=unembedded,
+        outdated=outdated,
         conflicts=conflicts,
         sleep_due=sleep_due,
         advice=advice,

@@ -15,7 +15,7 @@ from ecphora.core import Engine
 from ecphora.core.embedder import BrainEmbedder, EmbedderChoice
 from ecphora.core.engine import Listeners
 from ecphora.core.reader import BrainReader, ReaderChoice
-from ecphora.core.records.header import RULES_VERSION
+from ecphora.core.records.header import FORMAT_1_READER
 from ecphora.core.stores import open_store
 from ecphora.core.stores.base import START
 from ecphora.core.zones import Zones
@@ -95,7 +95,7 @@ def _upgrade_and_deliver(engine: Engine) -> Engine:
 def _is_from_earlier_version(engine: Engine) -> bool:
     """Whether the brain needs `upgrade`. One with records but no header is in storage format 1."""
     if header := engine.header():
-        return header.reader < RULES_VERSION
+        return header.reader == FORMAT_1_READER
     return engine.store.changes(engine.name, START, limit=1).cursor != START
 
 

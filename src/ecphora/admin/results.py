@@ -28,6 +28,7 @@ class Health:
     superseded: int
     forgotten: int
     unembedded: int
+    outdated: int  # memories that were last read by an earlier version
     conflicts: int
     sleep_due: bool
     advice: list[str]

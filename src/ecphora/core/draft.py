@@ -6,6 +6,7 @@ runs the caller's function again on a new draft.
 """
 
 import math
+from collections.abc import Collection
 from functools import cached_property
 from typing import Any, Literal
 
@@ -15,7 +16,7 @@ from ecphora.core.indexes.links import SUPERSEDES, node_code
 from ecphora.core.indexes.memories import CURRENT, SUPERSEDED
 from ecphora.core.records.base import Guard, Stored, encode, make_id
 from ecphora.core.records.links import StoredLink
-from ecphora.core.records.memories import Entry, Model, State
+from ecphora.core.records.memories import Entry, Model, Reading, State
 from ecphora.core.results import Status
 from ecphora.core.stores.base import Batch, Record, StaleError
 from ecphora.core.view import View
@@ -81,6 +82,9 @@ class Draft(View):
             self._track_new_entry(record)
         elif isinstance(record, StoredLink):
             self._track_new_link(record)
+        elif isinstance(record, Reading) and record.analysis:
+            entry = msgspec.structs.replace(self.entry(record.id), analysis=record.analysis)
+            self._records[Entry.key_of(record.id)] = entry
 
     def put_bytes(self, key: str, body: bytes | None) -> None:
         """Write raw bytes under a key, or delete the key if `body` is None."""
@@ -104,6 +108,13 @@ class Draft(View):
         if after != before:
             self.put(after)
         return after
+
+    def guard_readings(self, ids: Collection[str]) -> None:
+        """Have the commit retried if another writer meanwhile reads one of these memories again.
+
+        Whatever writes or deletes a record for each passage needs this.
+        """
+        self.get_many(Reading, ids)
 
     def model_tag(self) -> str | None:
         """The tag of the brain's embedding model. The commit is retried if the model changes."""

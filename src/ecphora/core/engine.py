@@ -22,7 +22,7 @@ from ecphora.core.follower import Follower
 from ecphora.core.models.base import Embedding
 from ecphora.core.reader import BrainReader, ReaderChoice
 from ecphora.core.records.base import Stored, decode
-from ecphora.core.records.header import RULES_VERSION, Header
+from ecphora.core.records.header import FORMAT_1_READER, READER_VERSION, Header
 from ecphora.core.records.memories import Model
 from ecphora.core.stores.base import START, StaleError, Store
 from ecphora.core.view import View
@@ -211,7 +211,7 @@ class Engine:
             # An existing brain with no header is in storage format 1, so version 1 of the rules
             # inferred its links. A new brain has no links yet, so it gets the current version.
             header = draft.get(Header, Header().id) or Header(
-                reader=RULES_VERSION if is_new_brain else 1
+                reader=READER_VERSION if is_new_brain else FORMAT_1_READER
             )
             draft.put(replace(header, zone=zone))
 

@@ -5,18 +5,20 @@ A "row" is a memory's position in the index.
 """
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import cast
 from zoneinfo import ZoneInfo
+
+from msgspec.structs import replace
 
 from ecphora.core.confidence import confidence
 from ecphora.core.indexes.index import Index
 from ecphora.core.indexes.links import node_code
 from ecphora.core.models.base import Vector
-from ecphora.core.records.base import R, Stored, decode
+from ecphora.core.records.base import R, Stored, decode, is_id
 from ecphora.core.records.links import NAME_PREFIX, StoredLink
-from ecphora.core.records.memories import Entry, State
+from ecphora.core.records.memories import Entry, Reading, State
 from ecphora.core.records.voices import voice_of
 from ecphora.core.results import Link, Memory, Span, Status
 from ecphora.core.stores.base import Record, Store
@@ -127,13 +129,41 @@ class View:
         entries = self.get_many(Entry, ids)
         return [self._to_memory(entries[id]) for id in ids if id in entries]
 
-    def _load(self, type_by_key: dict[str, type[Stored]] | dict[str, type[R]]) -> None:
+    def _load(self, type_by_key: Mapping[str, type[Stored]]) -> None:
         """Fill the cache with the records that it lacks, in one read of the store."""
-        if keys := [key for key in type_by_key if key not in self._records]:
-            stored = self._read(keys)
-            for key in keys:
-                body = stored[key].body if key in stored else None
-                self._records[key] = decode(type_by_key[key], body) if body else None
+        missing = {key: kind for key, kind in type_by_key.items() if key not in self._records}
+        if not missing:
+            return
+        reread_rows = self._reread_rows(missing)
+        reading_keys = [key for key in map(Reading.key_of, reread_rows) if key not in self._records]
+        missing |= dict.fromkeys(reading_keys, Reading)
+        stored = self._read(list(missing))
+        for key, kind in missing.items():
+            body = stored[key].body if key in stored else None
+            self._records[key] = decode(kind, body) if body else None
+        for id, row in reread_rows.items():
+            self._use_reading(id, row)
+
+    def _reread_rows(self, type_by_key: Mapping[str, type[Stored]]) -> dict[str, int]:
+        """{id: row} for the entries among these keys whose analysis a `Reading` has replaced."""
+        memories = self.index.memories
+        if not memories.reread:
+            return {}
+        ids = [key.partition("/")[2] for key, kind in type_by_key.items() if kind is Entry]
+        rows = {id: memories.reread.last(node_code(id)) for id in ids if is_id(id)}
+        return {id: row for id, row in rows.items() if row is not None}
+
+    def _use_reading(self, id: str, row: int) -> None:
+        """Give a cached entry the analysis of its cached `Reading`."""
+        entry, reading = self._records[Entry.key_of(id)], self._records[Reading.key_of(id)]
+        if not (isinstance(entry, Entry) and isinstance(reading, Reading) and reading.analysis):
+            return
+        analysis, passages = reading.analysis, reading.analysis.passages
+        # Another process may have read the text yet again since this view was taken. Every passage
+        # that the index knows must still exist.
+        if (shortfall := self.index.memories.rows.values["passages"][row] - len(passages)) > 0:
+            analysis = replace(analysis, passages=passages + passages[-1:] * int(shortfall))
+        self._records[Entry.key_of(id)] = replace(entry, analysis=analysis)
 
     def _read(self, keys: list[str]) -> dict[str, Record]:
         return self.store.get(self.name, keys)

@@ -1,7 +1,6 @@
 from .capture import capture
 from .conflicts import conflicts, settle
 from .correct import correct
-from .embedding import reindex
 from .erase import erase
 from .feedback import feedback
 from .forget import forget, restore
@@ -9,6 +8,7 @@ from .history import history
 from .listing import get, list_memories
 from .pin import pin
 from .remember import prepare, remember, remember_many, store_notes, write
+from .reread import reindex
 from .transfer import export, load
 from .trimming import trim
 

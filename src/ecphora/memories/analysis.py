@@ -1,8 +1,12 @@
-"""Analyse a text once, when it is written: its passages, names, dates, causes and claims."""
+"""Analyse a text: its passages, names, dates, causes and claims.
+
+A text is analysed when it is stored, and again after `READER_VERSION` is raised (reread.py).
+"""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime, time, timedelta, timezone
 
+from ecphora.core.records.header import READER_VERSION
 from ecphora.core.records.memories import Analysis, Passage
 from ecphora.core.records.structure import (
     CAUSE,
@@ -22,7 +26,7 @@ from ecphora.language.names import find_names, find_subjects, is_first_person
 from ecphora.language.passages import passages
 from ecphora.language.relations import find_relations
 from ecphora.language.words import search_terms
-from ecphora.memories.changes import claim_keys_and_labels
+from ecphora.memories.changes import claim_keys_and_hash, claim_label
 
 _MAX_DATE_SPANS = 200
 _QUESTION_TAIL_CHARS = 40  # a "?" this near the end of a text marks the text as a question
@@ -35,9 +39,10 @@ def analyse(text: str, who: str | None, said_at: datetime, offset: int | None = 
     the speaker's offset from UTC, in seconds.
     """
     structure, structure_labels = _read_structure(text, who)
-    claim_keys, claim_labels = claim_keys_and_labels(text, who)
+    claim_keys, claims_hash = claim_keys_and_hash(text, who)
     spans = _date_spans(text, said_at, offset)
     return Analysis(
+        version=READER_VERSION,
         passages=tuple(
             Passage(first, last, pack_codes(search_terms(text[first:last])))
             for first, last in passages(text)
@@ -47,7 +52,8 @@ def analyse(text: str, who: str | None, said_at: datetime, offset: int | None = 
         when=tuple(dict.fromkeys(spans))[:_MAX_DATE_SPANS],
         structure=structure,
         claims=claim_keys,
-        labels=pack_codes(dict.fromkeys([*structure_labels, *claim_labels])),
+        claims_hash=claims_hash,
+        labels=pack_codes(dict.fromkeys([*structure_labels, *map(claim_label, claim_keys)])),
         asks="?" in text[-_QUESTION_TAIL_CHARS:],
         first_person=is_first_person(text),
     )

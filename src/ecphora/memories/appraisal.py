@@ -76,6 +76,7 @@ def first_state(
         consequence=appraisal.consequence,
         novelty=novelty_score,
         valence=appraisal.valence,
+        is_valence_estimated=note.valence is None,
         stability=first_stability(score),
         used_at=min(at, view.now),
         origin=note.origin,
@@ -95,3 +96,17 @@ def reappraise(draft: Draft, id: str) -> None:
     if score > state.salience:
         stability = max(stability, first_stability(score))
     draft.change(id, consequence=consequence_score, salience=score, stability=stability)
+
+
+def renew_estimates(draft: Draft, id: str, estimates: Appraisal) -> None:
+    """Replace what an earlier reader estimated from a memory's text. A caller's values stay."""
+    before = draft.state(id)
+    estimated = draft.change(
+        id,
+        consequence=estimates.consequence if before.importance is None else before.consequence,
+        valence=estimates.valence if before.is_valence_estimated else before.valence,
+    )
+    if estimated != before:
+        reappraise(draft, id)
+        if (score := draft.state(id).salience) > before.salience:
+            draft.change(id, first_stability=max(before.first_stability, first_stability(score)))

@@ -8,10 +8,10 @@ called guesses, because no caller stated them. Their origin is "rule".
 import re
 from datetime import datetime
 
-from msgspec.structs import replace
+from msgspec import to_builtins
 
 from ecphora.core import Draft
-from ecphora.core.records.header import RULES_VERSION
+from ecphora.core.records.base import make_id
 from ecphora.core.records.links import StoredLink, new_link
 from ecphora.core.records.memories import Entry
 from ecphora.core.records.voices import voice_of
@@ -20,7 +20,6 @@ from ecphora.language.claims import Verdict
 from ecphora.memories.exchanges import topic_from_question
 from ecphora.memories.versions import (
     is_corrected,
-    later_versions,
     put_supersedes_link,
     reinstate,
     supersede,
@@ -28,15 +27,16 @@ from ecphora.memories.versions import (
 
 # Only the latest few memories on a topic are compared, so that a write costs the same in a brain of
 # any size.
-_MAX_CANDIDATES_PER_TOPIC = 8
-_MAX_CONFLICT_LINKS = 2  # the most "contradicts" and "refines" links that one new memory gets
+MAX_CANDIDATES_PER_TOPIC = 8
+MAX_CONFLICT_LINKS = 2  # the most "contradicts" and "refines" links that one new memory gets
 _WE_OR_OUR = re.compile(r"\b(?:we|our|ours)\b", re.IGNORECASE)
 
 
-def claim_keys_and_labels(text: str, who: str | None) -> tuple[tuple[str, ...], list[str]]:
-    """A key for each topic that a text makes a claim about, and the index label for each key."""
-    keys = tuple(claims.claim_keys(text, who))
-    return keys, [_claim_label(key) for key in keys]
+def claim_keys_and_hash(text: str, who: str | None) -> tuple[tuple[str, ...], str]:
+    """The values of `Analysis.claims` and `Analysis.claims_hash` for a text."""
+    if not (keys := tuple(claims.claim_keys(text, who))):
+        return (), ""
+    return keys, make_id(to_builtins(claims.read_claims(text, who), order="sorted"))
 
 
 def detect_changes(draft: Draft, entry: Entry) -> None:
@@ -46,8 +46,8 @@ def detect_changes(draft: Draft, entry: Entry) -> None:
     supersede it.
     """
     candidates = _same_topic_memories(draft, entry)
-    later = [other for other in candidates if _is_later(other, entry)]
-    earlier = [other for other in candidates if not _is_later(other, entry)]
+    later = [other for other in candidates if is_later(other, entry)]
+    earlier = [other for other in candidates if not is_later(other, entry)]
     pairs = [(entry, other) for other in reversed(later)]
     pairs += [
         (other, entry) for other in earlier if not _was_superseded_before(draft, other, entry)
@@ -69,23 +69,7 @@ def reassert(draft: Draft, entry: Entry, latest: Entry, at: datetime) -> None:
         supersede(draft, entry.id, latest.id, origin="rule", at=at)
     else:
         reinstate(draft, entry.id, at=at)
-        _put_rule_link(draft, entry, "contradicts", latest)
-
-
-def rejudge_link(draft: Draft, guess: StoredLink) -> None:
-    """Keep a guessed "supersedes" link only if this version's rules would make it too."""
-    older, newer = draft.get(Entry, guess.end), draft.get(Entry, guess.start)
-    verdict = _verdict(draft, older, newer) if older and newer else None
-    if verdict == "supersedes":
-        draft.put(replace(guess, reader=RULES_VERSION))
-        return
-    later_ids = later_versions(draft, guess.start, limit=_MAX_CANDIDATES_PER_TOPIC)
-    draft.delete(StoredLink, guess.id)
-    if older and guess.until is None:
-        # While the older memory was wrongly superseded, it was not compared with the memories
-        # written after it. One of them may really supersede it, so compare them now.
-        later = draft.get_many(Entry, [guess.start, *later_ids]).values()
-        _compare_and_link(draft, older, [(older, other) for other in later if other.id != older.id])
+        put_rule_link(draft, entry, "contradicts", latest)
 
 
 def carry_over_guesses(draft: Draft, old: Entry, new: Entry) -> None:
@@ -107,45 +91,49 @@ def carry_over_guesses(draft: Draft, old: Entry, new: Entry) -> None:
         detect_changes(draft, new)
 
 
-def _claim_label(key: str) -> str:
+def claim_label(key: str) -> str:
     return f"claim:{key}"
 
 
 def _same_topic_memories(draft: Draft, entry: Entry) -> list[Entry]:
     """The memories that make a claim on the same topic, the latest first."""
-    if entry.sources:  # a memory derived from others, such as a pattern, changes no fact
-        return []
     same_topic = {
         other.id: other
         for key in entry.analysis.claims
-        for other in draft.labelled(_claim_label(key), _MAX_CANDIDATES_PER_TOPIC + 1)
-        # If both memories have a key, the keys alone decide whether one supersedes the other.
-        if not (other.key and entry.key) and other.id not in (entry.id, entry.replaces)
+        for other in draft.labelled(claim_label(key), MAX_CANDIDATES_PER_TOPIC + 1)
     }
-    candidates = [
-        other
-        for other in same_topic.values()
-        if not (other.sources or _was_corrected(draft, other))
-    ]
+    candidates = [other for other in same_topic.values() if are_comparable(draft, other, entry)]
     return sorted(candidates, key=lambda other: other.at, reverse=True)
 
 
-def _was_corrected(draft: Draft, entry: Entry) -> bool:
+def are_comparable(draft: Draft, stored: Entry, new: Entry) -> bool:
+    """Whether a guess may be made about two memories. `new` is the one that was stored later."""
+    return not (
+        stored.id in (new.id, new.replaces)
+        # A memory derived from others, such as a pattern, changes no fact.
+        or (stored.sources or new.sources)
+        # If both memories have a key, the keys alone decide whether one supersedes the other.
+        or (stored.key and new.key)
+        or was_corrected(draft, stored)
+    )
+
+
+def was_corrected(draft: Draft, entry: Entry) -> bool:
     return draft.status(entry.id) != "current" and is_corrected(draft, entry.id)
 
 
-def _is_undated(entry: Entry) -> bool:
+def is_undated(entry: Entry) -> bool:
     """Whether the caller gave no `at`, so that the memory's time is the time it was stored."""
     return entry.offset is None and not entry.corrects
 
 
-def _is_later(other: Entry, entry: Entry) -> bool:
+def is_later(other: Entry, entry: Entry) -> bool:
     """Whether `other` was said after the new `entry`.
 
     An undated entry counts as the later one, even if the clock has been set back. The exception is
     an `other` that was dated in the future when it was stored.
     """
-    if _is_undated(entry) and other.at <= other.recorded_at:
+    if is_undated(entry) and other.at <= other.recorded_at:
         return False
     return other.at > entry.at
 
@@ -157,18 +145,18 @@ def _compare_and_link(draft: Draft, entry: Entry, pairs: list[tuple[Entry, Entry
         if older is entry and is_entry_superseded:
             # The next version already supersedes `entry`, so later versions need no link to it.
             continue
-        verdict = _verdict(draft, older, newer)
+        verdict = judge(draft, older, newer)
         if verdict == "supersedes" and older is entry:
             put_supersedes_link(draft, newer.id, older.id, "rule", newer.at)
             is_entry_superseded = True
         elif verdict == "supersedes":
             supersede(draft, newer.id, older.id, origin="rule", at=newer.at)
-        elif verdict and conflict_count < _MAX_CONFLICT_LINKS:
+        elif verdict and conflict_count < MAX_CONFLICT_LINKS:
             conflict_count += 1
-            _put_rule_link(draft, newer, verdict, older)
+            put_rule_link(draft, newer, verdict, older)
 
 
-def _put_rule_link(draft: Draft, newer: Entry, verdict: Verdict, older: Entry) -> None:
+def put_rule_link(draft: Draft, newer: Entry, verdict: Verdict, older: Entry) -> None:
     draft.put(new_link(newer.id, verdict, older.id, origin="rule", at=newer.at, evidence=newer.id))
 
 
@@ -176,11 +164,11 @@ def _was_superseded_before(draft: Draft, older: Entry, entry: Entry) -> bool:
     """Whether `older` had already been superseded at the time that `entry` was said."""
     if draft.status(older.id) != "superseded":
         return False
-    is_latest = _is_undated(entry) or entry.at >= draft.now
+    is_latest = is_undated(entry) or entry.at >= draft.now
     return is_latest or any(link.at <= entry.at for link in draft.superseded_by(older.id))
 
 
-def _verdict(draft: Draft, older: Entry, newer: Entry) -> Verdict | None:
+def judge(draft: Draft, older: Entry, newer: Entry) -> Verdict | None:
     """How the newer memory relates to the older: "supersedes", "refines", "contradicts" or None."""
     new_claims = claims.read_claims(newer.text, newer.who)
     verdict = claims.compare(claims.read_claims(older.text, older.who), new_claims)

@@ -7,6 +7,7 @@ from ecphora.core.records.links import StoredLink
 from ecphora.core.records.memories import Entry
 from ecphora.errors import InputError
 from ecphora.language.codes import code
+from ecphora.memories.records import Settled
 from ecphora.memories.results import Conflict
 from ecphora.memories.versions import later_versions, supersede
 
@@ -70,6 +71,7 @@ def settle(engine: Engine, first: str, second: str, *, keep: str) -> None:
                 draft.delete(StoredLink, link.id)
         if keep == "both":
             _refuse_if_indirect(draft, first, second)
+            draft.put(Settled(id=Settled.id_of(first, second), sources=(first, second)))
         else:
             _prefer(draft, *(pair if keep == first else pair[::-1]))
 

@@ -104,8 +104,9 @@ def _corrected_state(old: State, prepared: Prepared) -> State:
     """
     tags = tuple(tag for tag in old.tags if tag != CAPTURED_TAG)
     consequence = prepared.appraisal.consequence
+    valence = prepared.appraisal.valence if old.is_valence_estimated else old.valence
     return structs.replace(
-        old, id=prepared.note.id, tags=tags, doubted_by=(), consequence=consequence
+        old, id=prepared.note.id, tags=tags, doubted_by=(), consequence=consequence, valence=valence
     )
 
 

@@ -1,20 +1,21 @@
 """Compute and store the embedding vectors of memories.
 
-Most memories get vectors when they are written. `embed_backlog` handles those that did not, and
-`reindex` embeds all of them again after a change of model.
+Most memories get vectors when they are written. `embed_backlog` handles those that did not, which
+after a change of model is all of them.
 """
 
 import contextlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
+import numpy as np
 from msgspec.structs import replace
 
-from ecphora.core import Draft, Engine
+from ecphora.core import Draft, Engine, View
 from ecphora.core.embedder import matches_model, new_model_record
 from ecphora.core.models.base import Embedding
 from ecphora.core.records.base import Embedded, record_types
 from ecphora.core.records.memories import Analysis, Entry, Vectors, tokens_key
-from ecphora.errors import ModelError, StoreError
+from ecphora.errors import StoreError
 
 Progress = Callable[[int, int], None]  # called with the number done and the total
 
@@ -38,11 +39,27 @@ def put_vectors(draft: Draft, id: str, model: str, embeddings: Sequence[Embeddin
             draft.put_bytes(tokens_key(id, passage), embedding.tokens)
 
 
-def reindex(engine: Engine, progress: Progress | None = None) -> int:
-    """Switch the brain to the engine's embedding model, and embed whatever then lacks vectors.
+def stored_embeddings(view: View, ids: Iterable[str]) -> dict[str, list[Embedding]]:
+    """By id, the vectors of each memory that has them from the brain's model, without tokens."""
+    model = view.index.model
+    return {
+        id: list(
+            map(Embedding, np.frombuffer(stored.values, np.int8).reshape(-1, len(model.probe)))
+        )
+        for id, stored in view.get_many(Vectors, ids).items()
+        if model and stored.model == model.tag
+    }
 
-    Returns how many memories were embedded. If it is interrupted, the next call does the rest.
-    """
+
+def delete_vectors(draft: Draft, entry: Entry) -> None:
+    draft.guard_readings([entry.id])
+    draft.delete(Vectors, entry.id)
+    for passage in range(len(entry.analysis.passages)):
+        draft.put_bytes(tokens_key(entry.id, passage), None)
+
+
+def switch_model(engine: Engine) -> None:
+    """Make the engine's embedding model the brain's, if it is not. No vectors are computed."""
     with engine.view() as view:
         model = view.index.model
     embedder = engine.embedder.load(model)
@@ -50,11 +67,6 @@ def reindex(engine: Engine, progress: Progress | None = None) -> int:
         new_model = new_model_record(embedder)
         engine.commit(lambda draft: draft.put(new_model))
     engine.embedder.clear_failure()
-    embedded_count = embed_backlog(engine, progress=progress)
-    if engine.embedder.error_message:
-        raise ModelError(engine.embedder.error_message)
-    engine.save_snapshot()
-    return embedded_count
 
 
 def embed_backlog(
@@ -100,10 +112,13 @@ def _embed_memories(engine: Engine, ids: list[str]) -> bool:
         return False
 
     def plan(draft: Draft) -> None:
+        draft.guard_readings(texts)
         not_erased, embeddings = draft.get_many(Entry, texts), iter(embedded.embeddings)
         for id, passages in texts.items():
             memory_embeddings = [next(embeddings) for _ in passages]
-            if id in not_erased:
+            entry = not_erased.get(id)
+            # A later reader may have cut the text into other passages meanwhile.
+            if entry and passage_texts(entry.text, entry.who, entry.analysis) == passages:
                 put_vectors(draft, id, embedded.model, memory_embeddings)
 
     engine.commit(plan)

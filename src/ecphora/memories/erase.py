@@ -6,9 +6,10 @@ from pathlib import Path
 
 from ecphora.core import Draft, Engine
 from ecphora.core.records.base import record_types
-from ecphora.core.records.memories import Entry, Purge, State, Vectors, tokens_key
+from ecphora.core.records.memories import Entry, Purge, Reading, State
 from ecphora.core.stores.base import Batch, StaleError, Store
 from ecphora.errors import StoreError
+from ecphora.memories.embedding import delete_vectors
 from ecphora.memories.exchanges import answer_to
 from ecphora.memories.forget import ids_of_copies_and_wordings
 from ecphora.memories.versions import bridging_origin, supersede
@@ -134,7 +135,6 @@ def _remove_memory(draft: Draft, entry: Entry) -> None:
                 )
     for link in links:
         draft.delete(type(link), link.id)
-    for kind in (Entry, State, Vectors):
+    delete_vectors(draft, entry)
+    for kind in (Entry, State, Reading):
         draft.delete(kind, entry.id)
-    for passage in range(len(entry.analysis.passages)):
-        draft.put_bytes(tokens_key(entry.id, passage), None)

@@ -40,6 +40,16 @@ def move_links(draft: Draft, old_id: str, new_id: str) -> None:
                 draft.put(with_effect_labels(draft, replace(moved, weight=link.weight)))
 
 
+def renew_effect_labels(draft: Draft, id: str) -> None:
+    """Label a memory's causal links again, with the words that today's reader finds."""
+    for link in draft.links(id):
+        other_labels = tuple(label for label in link.labels if not label.startswith(EFFECT))
+        if other_labels != link.labels:
+            renewed = with_effect_labels(draft, replace(link, labels=other_labels))
+            if set(renewed.labels) != set(link.labels):
+                draft.put(renewed)
+
+
 def with_effect_labels(view: View, link: StoredLink) -> StoredLink:
     """Label a causal link with the words of its effect, so that `why` can find it by those words.
 

@@ -211,6 +211,7 @@ def _rehearse(draft: Draft, id: str, item: Prepared) -> None:
         context=state.context | note.context,
         pinned=state.pinned or note.pinned,
         forgotten=False,
+        is_valence_estimated=state.is_valence_estimated and note.valence is None,
         rehearsed=(*state.rehearsed, item.at) if is_new_day else state.rehearsed,
         **{name: value for name, value in new_values.items() if value is not None},
     )

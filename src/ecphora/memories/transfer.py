@@ -1,7 +1,8 @@
 """`export` and `load`: write a brain as JSON Lines, and read such an export into a brain.
 
 An export has a header line, one line per record, and a last line with the number of records. It
-leaves out analysis and vectors, which `load` computes again.
+leaves out analysis and vectors, which `load` computes again. It keeps the version of each memory's
+reader, so that `load` knows whose salience and guesses to renew.
 """
 
 import json
@@ -21,19 +22,22 @@ from ecphora import checks
 from ecphora.core import Draft, Engine
 from ecphora.core.indexes.memories import CURRENT
 from ecphora.core.records.base import Embedded, Stored, decode, is_id, record_types
+from ecphora.core.records.header import READER_VERSION
 from ecphora.core.records.links import NAME_PREFIX, StoredLink
-from ecphora.core.records.memories import TOKENS_PREFIX, Analysis, Entry, State
+from ecphora.core.records.memories import TOKENS_PREFIX, Analysis, Entry, Reading, State
 from ecphora.core.stores.base import FORMAT, START
 from ecphora.core.strength import MAX_STABILITY
 from ecphora.core.view import SECONDS_PER_DAY
 from ecphora.errors import FormatError, InputError, StoreError
 from ecphora.memories.analysis import analyse
-from ecphora.memories.embedding import Progress, embed_backlog
-from ecphora.memories.rejudge import rejudge
+from ecphora.memories.embedding import Progress
+from ecphora.memories.rejudge import rejudge_format_1
+from ecphora.memories.reread import catch_up
 from ecphora.memories.versions import supersede
 
 _BATCH_SIZE = 500  # records per commit
 _UNICODE_LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
+_MAX_READER_VERSION = 0xFFFF
 _NOT_AN_EXPORT = "This is not an Ecphora export"
 
 
@@ -48,11 +52,13 @@ def export(engine: Engine) -> Iterator[str]:
         records, cursor, more, reset = engine.store.changes(engine.name, cursor, skip=TOKENS_PREFIX)
         if reset:
             raise StoreError("The brain was dropped or restored during the export: export again.")
+        page = []
         for key, _, body in records:
             record_type = record_types()[key.partition("/")[0]]
             if body and record_type.exported:
-                count += 1
-                yield _record_line(decode(record_type, body))
+                page.append(decode(record_type, body))
+        count += len(page)
+        yield from map(_record_line, _with_latest_versions(engine, page))
     yield _json_line({"type": "end", "records": count})
 
 
@@ -76,8 +82,8 @@ def load(engine: Engine, lines: Iterable[str | bytes], progress: Progress | None
         )
     )
     if any(key.startswith(f"{StoredLink.prefix}/") for key in added_record_keys):
-        rejudge(engine)  # the export may be from an earlier version
-    embed_backlog(engine, progress=progress)
+        rejudge_format_1(engine)
+    catch_up(engine, progress)
     return sum(key.startswith(f"{Entry.prefix}/") for key in added_record_keys)
 
 
@@ -157,6 +163,8 @@ def _parse_record(fields: dict[str, Any]) -> Stored:
         ZoneInfo(record.zone)
         max_offset = int(SECONDS_PER_DAY) - 1
         checks.count(record.offset or 0, "offset", -max_offset, max_offset)
+        record = replace(record, analysis=Analysis(version=fields.get("reader", 0)))
+        checks.count(record.analysis.version, "reader", 0, _MAX_READER_VERSION)
         _check_state(record.state)
         if record.state.id != record.id:
             raise InputError("a state with another memory's id")
@@ -173,6 +181,8 @@ def _check_state(state: State) -> None:
         raise InputError(f"a bad id, {state.id!r:.40}")
     if not 0 < state.stability <= MAX_STABILITY:
         raise InputError(f"a stability of {state.stability:g} days")
+    if not 0 <= state.first_stability <= MAX_STABILITY:
+        raise InputError(f"a first stability of {state.first_stability:g} days")
     if not 0 <= state.trust <= 1:
         raise InputError(f"a trust of {state.trust:g}")
     if state.data:
@@ -238,6 +248,18 @@ def _resolve_duplicate_keys(
                 supersede(draft, latest.id, older.id, origin="key", at=latest.at)
 
 
+def _with_latest_versions(engine: Engine, records: list[Stored]) -> list[Stored]:
+    """Give each entry among the records the version of the last reader that read it."""
+    with engine.view() as view:
+        readings = view.get_many(Reading, (each.id for each in records if isinstance(each, Entry)))
+    return [
+        replace(record, analysis=Analysis(version=readings[record.id].version))
+        if isinstance(record, Entry) and record.id in readings
+        else record
+        for record in records
+    ]
+
+
 def _without_analysis_or_vector(record: Stored) -> Stored:
     if isinstance(record, Entry):
         return replace(record, analysis=Analysis())
@@ -248,12 +270,17 @@ def _with_analysis(record: Stored) -> Stored:
     if not isinstance(record, Entry):
         return record
     said_at = record.at.astimezone(ZoneInfo(record.zone))
-    return replace(record, analysis=analyse(record.text, record.who, said_at, record.offset))
+    analysis = analyse(record.text, record.who, said_at, record.offset)
+    # The analysis is today's, but the salience and the guesses are still the exporter's.
+    version = min(record.analysis.version, READER_VERSION)
+    return replace(record, analysis=replace(analysis, version=version))
 
 
 def _record_line(record: Stored) -> str:
     fields = {"type": record.prefix} | msgspec.to_builtins(_without_analysis_or_vector(record))
     fields.pop("analysis", None)
+    if isinstance(record, Entry):
+        fields["reader"] = record.analysis.version
     return _json_line(fields)
 
 

@@ -53,6 +53,7 @@ def _sleep_text(report: SleepReport) -> str:
         "pruned": report.pruned,
         "concepts refined": report.concepts,
         "embedded": report.embedded,
+        "read again": report.reread,
     }
     summary = ", ".join(f"{name} {count:,}" for name, count in counts.items() if count)
     lines = ["A dry run: nothing was changed."] if report.dry_run else []
@@ -79,12 +80,13 @@ def last_sleep(brain: "Brain") -> SleepReport | None:
 
 @operation(UPKEEP, "write", done_text)
 def reindex(brain: "Brain", progress: Callable[[int, int], None] | None = None) -> Done:
-    """Embed what has no vectors, or move to another embedder.
+    """Bring old memories up to today's reader and embedder.
 
+    It reads again what an earlier version read, and embeds what has no vectors from the embedder.
     It is safe to interrupt, and goes on from where it stopped.
     """
-    embedded = brain.reindex(progress=progress)
-    return Done(f"Embedded {count_text(embedded, 'memory', 'memories')}.", embedded)
+    count = brain.reindex(progress=progress)
+    return Done(f"Reindexed {count_text(count, 'memory', 'memories')}.", count)
 
 
 @operation(

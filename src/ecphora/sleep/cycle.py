@@ -18,6 +18,7 @@ from ecphora.core.indexes.memories import CURRENT
 from ecphora.core.records.memories import State
 from ecphora.memories.embedding import embed_backlog
 from ecphora.memories.erase import purge
+from ecphora.memories.reread import outdated_ids, reread
 from ecphora.sleep.attributes import learn_attributes
 from ecphora.sleep.links import dream, faded_link_ids, link_similar, mark_pruned, prune
 from ecphora.sleep.merge import merge
@@ -43,6 +44,7 @@ STEPS: tuple[Callable[[Stage], None], ...] = (
 )
 
 _STAGE_SIZE = 128  # how many memories, or links to prune, one stage handles
+_MAX_REREAD = 2_000  # hand-set, so that a sleep after an upgrade takes only seconds more
 _MAX_PATTERNS_IN_REPORT = 100  # limits only the stored report
 
 
@@ -72,7 +74,11 @@ class _Sleep:
 def sleep(engine: Engine, *, dry_run: bool) -> SleepReport:
     this_sleep = _Sleep(engine, checks.flag(dry_run, "dry_run"))
     counts = this_sleep.tally.counts
-    if not dry_run:
+    outdated = outdated_ids(engine, limit=_MAX_REREAD)
+    if dry_run:
+        counts["reread"] = len(outdated)
+    else:
+        counts["reread"] = reread(engine, outdated)
         counts["embedded"] = embed_backlog(engine)
     this_sleep.run_stage(promote)
     _review_memories(this_sleep)

@@ -78,7 +78,10 @@ def is_due(view: View) -> bool:
     - Several new memories have high salience.
     - A new memory or attempt has waited a day.
     - An important item of working memory has not been touched for `working_half_life` seconds.
+    - Some memories were last read by an earlier version.
     """
+    if len(view.index.memories.outdated()):
+        return True
     rows, attempts = new_rows(view, first_new_row(view)), new_attempts(view, _DUE_COUNT)
     if len(rows) + len(attempts) >= _DUE_COUNT:
         return True

@@ -20,3 +20,4 @@ class SleepReport:
     pruned: int = 0  # inferred links that had faded, and were deleted
     concepts: int = 0  # concepts whose learned attributes changed
     embedded: int = 0  # memories that had been stored without vectors, and now have them
+    reread: int = 0  # memories that an earlier version had read, and that were read again

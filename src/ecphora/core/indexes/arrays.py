@@ -5,7 +5,7 @@ can then be appended to without copying the mapped data.
 """
 
 from array import array
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -71,6 +71,10 @@ class Column(Part):
             self._buffer[: len(self.values)] = self.values
         if length > len(self.values):
             self.values = self._buffer[:length]
+
+    def replace(self, values: Array) -> None:
+        """Hold these values, however many, in place of the present ones."""
+        self._buffer = self.values = values.astype(self._buffer.dtype)
 
     def arrays(self, path: str = "") -> ArraysToSave:
         yield path, [self.values]
@@ -142,13 +146,41 @@ class Postings(Part):
     def remove(self, start: int, stop: int) -> None:
         """Remove every value in `range(start, stop)`, and any code that is left with no values."""
         self.merge_tail()
-        removed = np.flatnonzero((self._values >= start) & (self._values < stop))
-        if len(removed):
-            # Each bound moves down by the number of values that are removed before it.
-            counts = np.diff(self._bounds - removed.searchsorted(self._bounds))
-            self._set_base(
-                self._codes[counts > 0], counts[counts > 0], np.delete(self._values, removed)
-            )
+        self._delete(np.flatnonzero((self._values >= start) & (self._values < stop)))
+
+    def remove_where(self, is_removed: Callable[[Array], Array]) -> None:
+        """Remove the values that a function picks, by giving a mask for an array of them."""
+        self.merge_tail()
+        self._delete(np.flatnonzero(is_removed(self._values)))
+
+    def map_values(self, new_values: Callable[[Array], Array]) -> None:
+        """Replace every value by what a function gives for an array of them."""
+        self.merge_tail()
+        self._values = new_values(self._values).astype(np.uint32)
+
+    def insert(self, pairs: Iterable[tuple[int, int]]) -> None:
+        """Put each (code, value) that is missing in its place in a list that is in rising order."""
+        self.merge_tail()
+        places = {pair: self._place_of(*pair) for pair in sorted(pairs)}
+        missing = {pair: position for pair, (position, found) in places.items() if not found}
+        if not missing:
+            return
+        new_codes, new_values = np.array(list(missing), dtype=np.int64).T
+        codes = np.union1d(self._codes, new_codes)
+        counts = np.bincount(codes.searchsorted(new_codes), minlength=len(codes))
+        counts[codes.searchsorted(self._codes)] += np.diff(self._bounds)
+        self._set_base(codes, counts, np.insert(self._values, list(missing.values()), new_values))
+
+    def discard(self, pairs: Iterable[tuple[int, int]]) -> None:
+        """Remove each (code, value) that is present from a list that is in rising order."""
+        self.merge_tail()
+        places = (self._place_of(*pair) for pair in pairs)
+        self._delete(np.unique([position for position, found in places if found]))
+
+    def first_values(self) -> Array:
+        """The first value of every code."""
+        self.merge_tail()
+        return np.asarray(self._values[self._bounds[:-1]])
 
     def arrays(self, path: str = "") -> ArraysToSave:
         codes, counts, chunks = self._merged()
@@ -169,6 +201,22 @@ class Postings(Part):
         if position == len(self._codes) or self._codes[position] != code:
             return _NO_VALUES
         return self._values[self._bounds[position] : self._bounds[position + 1]]
+
+    def _place_of(self, code: int, value: int) -> tuple[int, bool]:
+        """Where in the base a value of a code belongs, and whether it is there."""
+        values = self._get_from_base(code)
+        offset = int(values.searchsorted(np.uint32(value)))
+        start = int(self._bounds[self._codes.searchsorted(code)])
+        return start + offset, bool(offset < len(values) and values[offset] == value)
+
+    def _delete(self, positions: Array) -> None:
+        """Delete the values at these rising positions of the base, and any code left with none."""
+        if len(positions):
+            # Each bound moves down by the number of values that are removed before it.
+            counts = np.diff(self._bounds - positions.searchsorted(self._bounds))
+            self._set_base(
+                self._codes[counts > 0], counts[counts > 0], np.delete(self._values, positions)
+            )
 
     def _merged(self) -> tuple[Array, Array, Iterator[Array]]:
         """Base and tail together: the sorted codes, each code's count, and the values in chunks."""

@@ -44,6 +44,7 @@ class Index(Part):
         """Apply one page of the change feed."""
         self.unsaved_changes += len(changes)
         vectors_by_row: dict[int, bytes] = {}  # collected, since one large `put` is faster
+        readings: list[records.Reading] = []  # likewise
         for key, revision, body in changes:
             prefix, _, id = key.partition("/")
             if prefix == records.Entry.prefix:
@@ -52,6 +53,8 @@ class Index(Part):
                 vectors_by_row |= self._read_vectors(id, body)
             elif prefix == records.State.prefix:
                 self._apply_state(id, body)
+            elif prefix == records.Reading.prefix:
+                readings += [decode(records.Reading, body)] if body else []
             elif prefix == records.Model.prefix and body:
                 vectors_by_row.clear()  # these came from the previous model
                 self._apply_model(decode(records.Model, body))
@@ -60,6 +63,7 @@ class Index(Part):
             elif prefix != Guard.prefix:
                 self._apply_other(key, body)
         self.vectors.grow_to(len(self.memories.owner))
+        self._apply_readings(readings)  # first, since it decides the slots of the vectors
         if vectors_by_row:
             slots = np.concatenate([self.memories.passages_of(row) for row in vectors_by_row])
             values = np.frombuffer(b"".join(vectors_by_row.values()), dtype=np.int8)
@@ -103,6 +107,17 @@ class Index(Part):
             self._update_status(node_code(id))
         if body:
             self.memories.add(decode(records.Entry, body), revision)
+
+    def _apply_readings(self, readings: list[records.Reading]) -> None:
+        analyses, dropped_labels = {}, {}
+        for reading in readings:
+            if (row := self.memories.row(reading.id)) is not None:
+                self.memories.rows.values["version"][row] = reading.version
+                if reading.analysis:
+                    analyses[row], dropped_labels[row] = reading.analysis, reading.dropped_labels
+        if analyses:
+            new_slots = self.memories.set_analyses(analyses, dropped_labels)
+            self.vectors.renumber(new_slots, len(self.memories.owner))
 
     def _read_vectors(self, id: str, body: bytes | None) -> dict[int, bytes]:
         """{row: the memory's vectors}, or {} if they are deleted or come from another model."""

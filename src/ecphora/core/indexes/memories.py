@@ -19,7 +19,8 @@ from ecphora.core.indexes.arrays import Array, Column, Part, Postings
 from ecphora.core.indexes.episodes import NO_ROW, Neighbours
 from ecphora.core.indexes.links import node_code
 from ecphora.core.indexes.words import Words
-from ecphora.core.records.memories import Entry, State
+from ecphora.core.records.header import READER_VERSION
+from ecphora.core.records.memories import Analysis, Entry, State
 from ecphora.core.records.voices import voice_of
 from ecphora.language.codes import code, phrase_code, unpack_codes
 from ecphora.language.words import fold
@@ -53,6 +54,7 @@ _ROW = np.dtype(
         ("is_turn", "?"),  # it is a turn of a conversation (`Entry.is_turn`), and not a correction
         ("is_users", "?"),  # its voice is "user": not an agent's words, a quotation or a document
         ("first_stability", "f4"),  # days: its stability when it was stored, before any use
+        ("version", "u2"),  # the `READER_VERSION` that last read its text
     ],
     align=True,
 )
@@ -73,6 +75,28 @@ class _StateFields(NamedTuple):
     pinned: bool
 
 
+class _AnalysisFields(NamedTuple):
+    """The fields of `_ROW` that come from a memory's `Analysis`, which a later reader renews."""
+
+    version: int
+    passages: int
+    terms: int
+    asks: bool
+    first_person: bool
+    dated: bool
+
+    @classmethod
+    def of(cls, analysis: Analysis) -> "_AnalysisFields":
+        return cls(
+            version=analysis.version,
+            passages=len(analysis.passages),
+            terms=sum(len(unpack_codes(passage.terms)) for passage in analysis.passages),
+            asks=analysis.asks,
+            first_person=analysis.first_person,
+            dated=bool(analysis.when),
+        )
+
+
 class _EntryFields(NamedTuple):
     """The other fields of `_ROW`, which are set when a memory is added."""
 
@@ -80,15 +104,10 @@ class _EntryFields(NamedTuple):
     revision: int
     who: int
     first: int
-    passages: int
-    terms: int
     fresh: int
     before: int
     after: int
     in_episode: bool
-    asks: bool
-    first_person: bool
-    dated: bool
     is_turn: bool
     is_users: bool
     first_stability: float
@@ -121,6 +140,7 @@ class Memories(Part):
 
         # Each of these maps a code to rows.
         self.ids = Postings()  # by the `node_code` of the memory's id
+        self.reread = Postings()  # like `ids`, for memories whose analysis is in a `Reading`
         self.labels = Postings()  # by the `code` of a label: see `labelled`
         self.names = Postings()  # by the `phrase_code` of a name that the text mentions
         self.subjects = Postings()  # by the `phrase_code` of what the text is about
@@ -160,14 +180,18 @@ class Memories(Part):
         first, count = self.rows.values[["first", "passages"]][row].item()
         return np.arange(first, first + count)
 
+    def outdated(self) -> Array:
+        """The rows of the memories that an earlier reader was the last to read."""
+        is_older = self.rows.values["version"] < READER_VERSION
+        return np.flatnonzero(is_older & (self.status.values < ERASED))
+
     def add(self, entry: Entry, revision: int) -> None:
         row, first_passage, analysis = len(self), len(self.owner), entry.analysis
         episode, neighbours = self._join_episode(row, entry)
-        term_count = new_term_count = 0
+        new_term_count = 0
         for passage in analysis.passages:
             terms = unpack_codes(passage.terms)
             new_term_count += self.words.add(self.owner.append(row), terms)
-            term_count += len(terms)
             self.episode.append(episode)
             self.hidden.append(False)
         fields = _EntryFields(
@@ -175,21 +199,17 @@ class Memories(Part):
             revision=revision,
             who=code(who_label(entry.who)) if entry.who else 0,
             first=first_passage,
-            passages=len(analysis.passages),
-            terms=term_count,
             fresh=new_term_count,
             before=neighbours.before,
             after=neighbours.after,
             in_episode=bool(entry.episode),
-            asks=analysis.asks,
-            first_person=analysis.first_person,
-            dated=bool(analysis.when),
             is_turn=entry.is_turn and not entry.corrects,
             is_users=voice_of(entry) == "user",
             first_stability=entry.state.stability,
         )
         self.rows.grow_to(row + 1)
         self._set_fields(row, fields)
+        self._set_fields(row, _AnalysisFields.of(analysis))
         self.status.append(CURRENT)
         self.at.append(entry.at.timestamp())
         self._add_to_lookups(row, entry)
@@ -211,6 +231,9 @@ class Memories(Part):
             pinned=state.pinned,
         )
         self._set_fields(row, fields)
+        if state.first_stability:
+            first_stabilities = self.rows.values["first_stability"]
+            first_stabilities[row] = max(first_stabilities[row], state.first_stability)
         labels = [f"tag:{tag}" for tag in state.tags]
         labels += [context_label(name, value) for name, value in state.context.items()]
         for label in labels:
@@ -223,6 +246,35 @@ class Memories(Part):
         if state.forgotten != (self.status.values[row] == FORGOTTEN):
             self.set_status(row, FORGOTTEN if state.forgotten else CURRENT)
 
+    def set_analyses(
+        self, analyses: dict[int, Analysis], dropped_labels: dict[int, bytes]
+    ) -> Array:
+        """Replace the analyses of some rows, as if those memories had been added with them.
+
+        It takes time in proportion to the whole index, so give it many rows at once. Returns each
+        passage's new number, by its old number; -1 for those that were replaced.
+        """
+        is_changed = np.zeros(len(self), dtype=np.bool_)
+        is_changed[list(analyses)] = True
+        removed_terms = int(self.rows.values["terms"][is_changed].sum())
+        for row, analysis in analyses.items():
+            self._set_fields(row, _AnalysisFields.of(analysis))
+        new_numbers = self._renumber_passages(is_changed)
+        self.words.renumber(new_numbers, removed_terms)
+        table = self.rows.values
+        self.words.insert(
+            {
+                number: unpack_codes(passage.terms)
+                for row, analysis in analyses.items()
+                for number, passage in enumerate(analysis.passages, start=int(table["first"][row]))
+            }
+        )
+        # A term that one memory gains or loses may be new, or no longer new, in a later one.
+        first_users = self.owner.values[self.words.first_passages()]
+        table["fresh"] = np.bincount(first_users, minlength=len(self))
+        self._replace_in_lookups(analyses, dropped_labels, is_changed)
+        return new_numbers
+
     def set_status(self, row: int, status: int) -> None:
         self.status.values[row] = status
         self.hidden.values[self.passages_of(row)] = status != CURRENT
@@ -234,7 +286,8 @@ class Memories(Part):
         first_passage, passage_count, term_count, before, after = table[fields][row].item()
         self.set_status(row, ERASED)
         self.words.remove(first_passage, passage_count, term_count)
-        for postings in (self.ids, self.labels, self.names, self.subjects, self.speakers):
+        lookups = (self.ids, self.reread, self.labels, self.names, self.subjects, self.speakers)
+        for postings in lookups:
             postings.remove(row, row + 1)
         if before != NO_ROW:
             table["after"][before] = after
@@ -259,8 +312,39 @@ class Memories(Part):
         overlaps = (spans["start"] < end.timestamp()) & (spans["end"] > start.timestamp())
         return np.asarray(spans[overlaps & (spans["start"] < spans["end"])])
 
-    def _set_fields(self, row: int, fields: _EntryFields | _StateFields) -> None:
+    def _set_fields(self, row: int, fields: _AnalysisFields | _EntryFields | _StateFields) -> None:
         self.rows.values[list(fields._fields)][row] = fields
+
+    def _renumber_passages(self, is_changed: Array) -> Array:
+        """Number the passages consecutively again, after some rows' counts of them were set."""
+        table, old_owners = self.rows.values, self.owner.values
+        old_firsts, counts = table["first"].copy(), table["passages"]
+        table["first"] = counts.cumsum() - counts
+        new_numbers = np.arange(len(old_owners)) + (table["first"] - old_firsts)[old_owners]
+        for column in (self.owner, self.episode, self.hidden):
+            column.replace(column.values[old_firsts].repeat(counts))
+        return np.where(is_changed[old_owners], -1, new_numbers)
+
+    def _replace_in_lookups(
+        self, analyses: dict[int, Analysis], dropped_labels: dict[int, bytes], is_changed: Array
+    ) -> None:
+        labels, dropped, names, subjects = [], [], [], []  # each a list of (code, row)
+        for row, analysis in analyses.items():
+            labels += [(label, row) for label in unpack_codes(analysis.labels).tolist()]
+            dropped += [(label, row) for label in unpack_codes(dropped_labels[row]).tolist()]
+            names += [(phrase_code(name), row) for name in analysis.names]
+            subjects += [(phrase_code(subject), row) for subject in analysis.subjects]
+        self.labels.discard(dropped)
+        self.labels.insert(labels)
+        for postings, pairs in ((self.names, names), (self.subjects, subjects)):
+            postings.remove_where(is_changed.take)
+            postings.insert(pairs)
+        self.reread.insert((int(self.rows.values["id"][row]), row) for row in analyses)
+        spans = self.spans.values
+        is_mention = spans["start"] < spans["end"]
+        self.spans.replace(spans[~(is_mention & is_changed[spans["row"]])])
+        for row, analysis in analyses.items():
+            self._add_spans(row, analysis)
 
     def _join_episode(self, row: int, entry: Entry) -> tuple[int, Neighbours]:
         """Link a new row into its episode. Returns the episode number and the row's neighbours."""
@@ -304,5 +388,8 @@ class Memories(Part):
             self.names.add(name_code, row)
         for subject_code in set(map(phrase_code, analysis.subjects)):
             self.subjects.add(subject_code, row)
+        self._add_spans(row, analysis)
+
+    def _add_spans(self, row: int, analysis: Analysis) -> None:
         for start, end in analysis.when:
             self.spans.append((row, start.timestamp(), end.timestamp()))

@@ -65,6 +65,20 @@ class Vectors(Part):
             self.bits.values[slots // _BLOCK_SLOTS, :, slots % _BLOCK_SLOTS] = 0
             self.filled.values[slots] = False
 
+    def renumber(self, new_slots: Array, slot_count: int) -> None:
+        """Move each vector to its slot in `new_slots`, or drop it if that is negative."""
+        self.clear(np.flatnonzero(new_slots < 0))
+        self.grow_to(slot_count)
+        slots = np.flatnonzero(self.filled.values)
+        moved = slots[new_slots[slots] != slots]
+        if len(moved):
+            vectors = self.values.values[moved]
+            self.clear(moved)
+            self.put(new_slots[moved], vectors)
+        for column in (self.values, self.lengths, self.filled):
+            if len(column) > slot_count:
+                column.replace(column.values[:slot_count])
+
     def mean(self) -> Array:
         """The mean of the unit vectors, shrunk toward zero while there are too few to trust it."""
         return (self.total.values[:-1] / (self.count + _PRIOR_VECTORS)).astype(np.float32)

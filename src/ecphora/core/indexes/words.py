@@ -49,13 +49,9 @@ class Words(Part):
 
     def add(self, passage: int, terms: Codes) -> int:
         """Index a passage. Returns how many of its distinct terms are in no other passage."""
-        log_length = math.log(max(len(terms), 1), _LENGTH_BASE)
-        length_class = min(round(log_length), _LENGTH_CLASSES - 1)
-        passage_and_length = (passage << _PASSAGE_SHIFT) | length_class
         maybe_new = []
-        for term, count in Counter(terms.tolist()).items():
-            count_bits = (min(count, _MAX_TERM_COUNT) - 1) << _LENGTH_BITS
-            is_first_in_tail = self.postings.add(term, passage_and_length | count_bits)
+        for term, posting in _postings(passage, terms):
+            is_first_in_tail = self.postings.add(term, posting)
             if is_first_in_tail:
                 maybe_new.append(term)
         self.totals.values += (1, len(terms))
@@ -66,6 +62,35 @@ class Words(Part):
         end_passage = first_passage + passage_count
         self.postings.remove(first_passage << _PASSAGE_SHIFT, end_passage << _PASSAGE_SHIFT)
         self.totals.values -= (passage_count, term_count)
+
+    def renumber(self, new_numbers: Array, removed_terms: int) -> None:
+        """Give each passage its number in `new_numbers`, which must keep their order.
+
+        A passage whose new number is negative is removed. Those have `removed_terms` terms.
+        """
+        is_removed = new_numbers < 0
+        self.postings.remove_where(lambda postings: is_removed[postings >> _PASSAGE_SHIFT])
+        self.totals.values -= (is_removed.sum(), removed_terms)
+        if (new_numbers != np.arange(len(new_numbers)))[~is_removed].any():
+            self.postings.map_values(
+                lambda postings: (
+                    (new_numbers[postings >> _PASSAGE_SHIFT] << _PASSAGE_SHIFT)
+                    | (postings & _COUNT_AND_LENGTH_MASK)
+                )
+            )
+
+    def insert(self, terms_by_passage: dict[int, Codes]) -> None:
+        """Like `add`, for passages that are not the newest."""
+        self.postings.insert(
+            pair
+            for passage, terms in terms_by_passage.items()
+            for pair in _postings(passage, terms)
+        )
+        self.totals.values += (len(terms_by_passage), sum(map(len, terms_by_passage.values())))
+
+    def first_passages(self) -> Array:
+        """For each term, the first passage that contains it."""
+        return self.postings.first_values() >> _PASSAGE_SHIFT
 
     def counts(self, terms: Codes) -> Array:
         """How many passages contain each term."""
@@ -104,3 +129,14 @@ class Words(Part):
         damping = _K1 * (1 - _B + _B * _LENGTH_TABLE / mean_length)
         weights: Array = _COUNT_TABLE * (_K1 + 1) / (_COUNT_TABLE + damping)
         return weights.astype(np.float32)
+
+
+def _postings(passage: int, terms: Codes) -> list[tuple[int, int]]:
+    """Each distinct term of a passage, with its posting."""
+    log_length = math.log(max(len(terms), 1), _LENGTH_BASE)
+    length_class = min(round(log_length), _LENGTH_CLASSES - 1)
+    passage_and_length = (passage << _PASSAGE_SHIFT) | length_class
+    return [
+        (term, passage_and_length | ((min(count, _MAX_TERM_COUNT) - 1) << _LENGTH_BITS))
+        for term, count in Counter(terms.tolist()).items()
+    ]

@@ -2,10 +2,11 @@
 
 from ecphora.core.records.base import Stored
 
-# The version of the rules that infer from two texts that one supersedes or contradicts the other.
-# Raise it when those rules change enough that their stored links should be checked again:
-# admin/upgrade.py does that on opening a brain whose `Header.reader` is lower.
-RULES_VERSION = 2
+# The version of everything that reads a stored text: its analysis, its estimated salience, and the
+# guess that it changes an older fact. Raise it when any of those would come out differently.
+# `reindex` and `sleep` then read older memories again: see memories/reread.py.
+READER_VERSION = 3
+FORMAT_1_READER = 1  # its guesses hid true facts, so admin/upgrade.py judges them on opening
 
 
 class Header(Stored, frozen=True, kw_only=True):
@@ -16,6 +17,4 @@ class Header(Stored, frozen=True, kw_only=True):
 
     id: str = "brain"
     zone: str | None = None  # the time zone that a writer last specified, such as "Europe/Lisbon"
-    # A `RULES_VERSION`, despite its name: the version of the rules that the brain's inferred links
-    # are up to date with.
-    reader: int = 1
+    reader: int = FORMAT_1_READER  # the `READER_VERSION` that created the brain, or upgraded it

@@ -6,7 +6,7 @@ Links that a memory's own text states ("X because Y") are kept in that memory: s
 from datetime import datetime
 
 from ecphora.core.records.base import Stored, make_id
-from ecphora.core.records.header import RULES_VERSION
+from ecphora.core.records.header import FORMAT_1_READER, READER_VERSION
 
 # An end of a link is either a memory's id, or this prefix followed by a name, as in "name:Alice".
 NAME_PREFIX = "name:"
@@ -38,9 +38,7 @@ class StoredLink(Stored, frozen=True, kw_only=True):
     until: datetime | None = None  # when the link stopped being valid; None if it still is
     evidence: str | None = None  # the id of the memory that supports the link
     quote: str | None = None  # the words in that memory that support the link
-    # A `RULES_VERSION`, despite its name. If `origin` is "rule", this is the version of the rules
-    # that made the link or last checked it. For any other origin it is unused.
-    reader: int = 1
+    reader: int = FORMAT_1_READER  # if `origin` is "rule", the `READER_VERSION` that guessed it
 
 
 def new_link(
@@ -71,5 +69,5 @@ def new_link(
         at=at,
         evidence=evidence,
         quote=quote,
-        reader=RULES_VERSION if origin == "rule" else 1,
+        reader=READER_VERSION if origin == "rule" else FORMAT_1_READER,
     )

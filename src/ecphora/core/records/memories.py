@@ -1,5 +1,7 @@
 """A memory as it is stored: an `Entry` that never changes, a `State` that does, and `Vectors`.
 
+A `Reading` is added if a later version of Ecphora reads the text again.
+
 Times are in UTC. A "code" is the 64-bit hash of a string: see language/codes.py.
 """
 
@@ -23,8 +25,9 @@ class Passage(msgspec.Struct, frozen=True, array_like=True):
 
 
 class Analysis(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """What was extracted from a memory's text, once, when it was stored (memories/analysis.py)."""
+    """What was read from a memory's text (memories/analysis.py)."""
 
+    version: int = 0  # the `READER_VERSION` that read it; 0 if it is from before there was one
     passages: tuple[Passage, ...] = ()
     names: tuple[str, ...] = ()  # the names that the text mentions, such as "Alice" or "Redis"
     subjects: tuple[str, ...] = ()  # the text's heading, or else the subject of its first sentence
@@ -34,6 +37,7 @@ class Analysis(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     # A key for each topic that the text makes a claim about. Memories that share a key are
     # compared, to see whether one supersedes or contradicts the other.
     claims: tuple[str, ...] = ()
+    claims_hash: str = ""  # of all that the claims say, to notice when they are read differently
     labels: bytes = b""  # the int64 codes of the labels that index `structure` and `claims`
     asks: bool = False  # the text has a question mark near its end
     first_person: bool = False  # the text is in the first person
@@ -61,8 +65,12 @@ class State(Stored, frozen=True, kw_only=True):
     consequence: float = 0.0  # 0 to 1: `importance` if given, or else estimated from the text
     novelty: float = 0.0  # 0 to 1: how rare the text's words were in the brain when it was stored
     valence: float = 0.0  # -1 (bad) to 1 (good)
+    is_valence_estimated: bool = False  # it is known to come from the text, and not from a caller
 
     stability: float = 1.0  # days; the higher, the slower the memory fades (core/strength.py)
+    # If a later reader raised the salience, the stability that the memory would have started with.
+    # Without it, recall would take the gain in stability for the result of use.
+    first_stability: float = 0.0
     used_at: datetime  # the time that fading is measured from; each use moves it forward
     uses: tuple[tuple[datetime, float], ...] = ()  # the latest few uses: (time, stability after it)
     # The times at which the same text was said again: at most one a day, none on `Entry.at`'s day.
@@ -102,7 +110,7 @@ class Entry(Stored, frozen=True, kw_only=True):
     # it. The index puts it just before the first of those that has not been erased.
     precedes: tuple[str, ...] = ()
     state: State  # the first state only: use `View.state` for the present one
-    analysis: Analysis = Analysis()
+    analysis: Analysis = Analysis()  # the first one: a `View` puts any `Reading`'s in its place
 
     @property
     def is_turn(self) -> bool:
@@ -113,6 +121,23 @@ class Entry(Stored, frozen=True, kw_only=True):
         return bool(self.episode) and not (
             self.key or self.sources or CAPTURED_TAG in self.state.tags
         )
+
+
+class Reading(Stored, frozen=True, kw_only=True):
+    """What a later reader made of the text of the memory that has the same id.
+
+    One that has an `analysis` makes the index drop the memory's vectors, since its passages may
+    have changed. So any `Vectors` must be written again after it, in the same commit.
+    """
+
+    prefix = "reading"
+    exported = False
+
+    version: int  # the `READER_VERSION`
+    analysis: Analysis | None = None  # None if every reader so far has agreed with the entry's
+    # The codes of the labels that earlier analyses had and this one lacks. The index can't tell
+    # them from the memory's other labels by itself.
+    dropped_labels: bytes = b""
 
 
 def repeat_id(first_id: str, repeat: int) -> str:

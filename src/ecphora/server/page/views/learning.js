@@ -20,6 +20,7 @@ const SLEEP_COUNTS = {
   pruned: "pruned",
   concepts: "concepts refined",
   embedded: "embedded",
+  reread: "read again",
 };
 
 export function learningView() {
