@@ -374,6 +374,9 @@ def test_a_reader_that_agrees_changes_nothing():
                 brain.remember(text)
             brain.pin(brain.remember("I live in Porto", at=clock.now - timedelta(days=400)).id)
             brain.correct(brain.remember("We use nmp").id, "We use npm")
+            _, middle = brain.remember_many(["The standup is at 9", "The standup is now at 10"])
+            brain.remember("Updates are written down", replaces=middle.id)
+            brain.erase(middle.id)
         before, events = stored_bodies(brain), brain.watch(timeout=0)
         brain.reindex()
         assert list(events) == []

@@ -4,6 +4,8 @@ import contextlib
 from collections.abc import Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from ecphora.core import Draft, Engine
 from ecphora.core.records.base import record_types
 from ecphora.core.records.memories import Entry, Purge, Reading, State
@@ -130,9 +132,9 @@ def _remove_memory(draft: Draft, entry: Entry) -> None:
     for newer in draft.superseded_by(entry.id):
         for link in links_to_older:
             if link.until is None and link.end != newer.start:
-                supersede(
-                    draft, newer.start, link.end, origin=bridging_origin(newer, link), at=newer.at
-                )
+                origin = bridging_origin(newer, link)
+                bridge = supersede(draft, newer.start, link.end, origin=origin, at=newer.at)
+                draft.put(replace(bridge, is_bridge=True))
     for link in links:
         draft.delete(type(link), link.id)
     delete_vectors(draft, entry)

@@ -103,6 +103,8 @@ def _is_borne_out(draft: Draft, guess: StoredLink) -> bool:
     older, newer = draft.get(Entry, guess.end), draft.get(Entry, guess.start)
     if older is None or newer is None:
         return False
+    if guess.is_bridge:
+        return True
     old_claims, new_claims = (claims.read_claims(each.text, each.who) for each in (older, newer))
     verdict = claims.compare(old_claims, new_claims)
     # A repeat makes a fact current again whatever its wording, and so needs only a disagreement.

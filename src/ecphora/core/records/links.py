@@ -39,6 +39,9 @@ class StoredLink(Stored, frozen=True, kw_only=True):
     evidence: str | None = None  # the id of the memory that supports the link
     quote: str | None = None  # the words in that memory that support the link
     reader: int = FORMAT_1_READER  # if `origin` is "rule", the `READER_VERSION` that guessed it
+    # It stands for two links through a memory that has left the chain of versions. Its own two
+    # texts were never compared, so a later reader can't judge it by them.
+    is_bridge: bool = False
 
 
 def new_link(
