@@ -1,9 +1,9 @@
 """Measure what reading a brain again costs, and what it costs later reads, as ratios of CPU time.
 
-python -m benchmarks.reread DATA [--size 20000] [--embedder default]
+python -m benchmarks.reread DATA [--size 20000] [--embedder default] [--new-terms]
 
-The later reader differs by one unused label in every memory. That is the worst case for the index
-and for reads, short of other passages, and leaves the answers the same.
+The later reader differs by one unused label in every memory. That is the worst case for reads,
+and leaves their answers the same. With `--new-terms` it also finds one more term in each passage.
 """
 
 import argparse
@@ -27,13 +27,17 @@ from ecphora.memories.analysis import analyse
 
 CUE_COUNT = 200
 MEMORIES_PER_WRITE = 2000
+UNUSED = pack_codes(["unused"])
 
 
 @contextmanager
-def later_reader():
+def later_reader(has_new_terms):
     def analyse_with_label(*arguments):
         analysis = analyse(*arguments)
-        return replace(analysis, labels=analysis.labels + pack_codes(["unused"]))
+        if has_new_terms:
+            passages = (replace(each, terms=each.terms + UNUSED) for each in analysis.passages)
+            analysis = replace(analysis, passages=tuple(passages))
+        return replace(analysis, labels=analysis.labels + UNUSED)
 
     with ExitStack() as stack:
         for module in ("core.indexes.memories", "memories.analysis", "memories.reread"):
@@ -59,6 +63,7 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("--size", type=int, default=20_000)
     parser.add_argument("--embedder", default="default")
+    parser.add_argument("--new-terms", action="store_true")
     arguments = parser.parse_args()
     memories = list(filler.memories(arguments.data, arguments.size))
     cues = filler.cues(arguments.data, CUE_COUNT)
@@ -71,7 +76,7 @@ def main():
         with open_brain(paths[0]) as fresh:
             writing = cpu_seconds(fill, fresh, memories)
             fresh.backup(paths[1])
-        with open_brain(paths[1]) as reread, later_reader():
+        with open_brain(paths[1]) as reread, later_reader(arguments.new_terms):
             reread.health()
             reading = cpu_seconds(reread.reindex)
         print(f"reindex: {1000 * reading / len(memories):.2f} ms a memory", end=", ")

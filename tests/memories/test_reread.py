@@ -35,6 +35,7 @@ TEXTS = [
     *("Is the shop open?", "no", "I met Alice in Bergen yesterday", "Checkout depends on Redis"),
     "The release was a disaster, because the tests were skipped",
 ]
+SAME_PASSAGES = -1  # as `passage_chars`: the poor reader finds today's passages and terms
 CUES = ["why was there an outage?", "staging port", "Alice yesterday", "pump 31", "misread"]
 
 
@@ -58,9 +59,11 @@ def poor_reader(version=READER_VERSION - 1, passage_chars=300):
     def misread(text, who, said_at, *rest):
         ranges = [(at, at + passage_chars) for at in range(0, len(text), passage_chars)]
         terms = pack_codes(search_terms("misread misread pump"))
+        passages = tuple(Passage(first, last, terms) for first, last in ranges)
+        analysis = analyse(text, who, said_at, *rest)
         return replace(
-            analyse(text, who, said_at, *rest),
-            passages=tuple(Passage(first, last, terms) for first, last in ranges),
+            analysis,
+            passages=analysis.passages if passage_chars == SAME_PASSAGES else passages,
             names=(f"Misread{version}",),
             subjects=("Misread",),
             when=((said_at + timedelta(days=9), said_at + timedelta(days=10)),),
@@ -160,13 +163,13 @@ NOTES = st.fixed_dictionaries(
     {"text": st.sampled_from(TEXTS)},
     optional={"who": st.just("Ana"), "episode": st.sampled_from(["call", "chat"])},
 )
-READERS = st.sampled_from([None, 30, 300, 5000])  # today's, or the size of a poor one's passages
+READERS = st.sampled_from([None, 30, 5000, SAME_PASSAGES])  # None is today's reader
 
 
 @settings(max_examples=25)
 @given(
     st.lists(st.tuples(NOTES, READERS), max_size=10, unique_by=lambda step: step[0]["text"]),
-    st.sampled_from([None, 30, 5000]),
+    READERS,
     st.integers(1, 4),
 )
 def test_any_brain_that_is_read_again_equals_a_fresh_one(steps, middle_reader, batch_size):

@@ -7,9 +7,11 @@ A "row" is a memory's position in the index.
 import json
 from collections.abc import Iterable, Mapping
 from datetime import datetime
+from itertools import compress
 from typing import cast
 from zoneinfo import ZoneInfo
 
+import numpy as np
 from msgspec.structs import replace
 
 from ecphora.core.confidence import confidence
@@ -67,7 +69,10 @@ class View:
         self._records: dict[str, Stored | None] = {}  # a cache by key; None for a missing record
 
     def get(self, kind: type[R], id: str) -> R | None:
-        return self.get_many(kind, [id]).get(id)
+        key = kind.key_of(id)
+        if key not in self._records:
+            self._load({key: kind})
+        return cast("R | None", self._records[key])
 
     def get_many(self, kind: type[R], ids: Iterable[str]) -> dict[str, R]:
         """The records that exist, by id, in the order asked for."""
@@ -134,35 +139,37 @@ class View:
         missing = {key: kind for key, kind in type_by_key.items() if key not in self._records}
         if not missing:
             return
-        reread_rows = self._reread_rows(missing)
-        reading_keys = [key for key in map(Reading.key_of, reread_rows) if key not in self._records]
+        reread_ids = self._reread_ids(missing)
+        reading_keys = [key for key in map(Reading.key_of, reread_ids) if key not in self._records]
         missing |= dict.fromkeys(reading_keys, Reading)
         stored = self._read(list(missing))
         for key, kind in missing.items():
             body = stored[key].body if key in stored else None
             self._records[key] = decode(kind, body) if body else None
-        for id, row in reread_rows.items():
-            self._use_reading(id, row)
+        for id in reread_ids:
+            self._use_reading(id)
 
-    def _reread_rows(self, type_by_key: Mapping[str, type[Stored]]) -> dict[str, int]:
-        """{id: row} for the entries among these keys whose analysis a `Reading` has replaced."""
-        memories = self.index.memories
-        if not memories.reread:
-            return {}
+    def _reread_ids(self, type_by_key: Mapping[str, type[Stored]]) -> list[str]:
+        """The ids of the entries among these keys whose analysis a `Reading` has replaced."""
+        reread = self.index.memories.reread
+        if not reread or Entry not in type_by_key.values():
+            return []
         ids = [key.partition("/")[2] for key, kind in type_by_key.items() if kind is Entry]
-        rows = {id: memories.reread.last(node_code(id)) for id in ids if is_id(id)}
-        return {id: row for id, row in rows.items() if row is not None}
+        ids = list(filter(is_id, ids))
+        return list(compress(ids, reread.counts(np.array(list(map(node_code, ids)), np.int64))))
 
-    def _use_reading(self, id: str, row: int) -> None:
+    def _use_reading(self, id: str) -> None:
         """Give a cached entry the analysis of its cached `Reading`."""
         entry, reading = self._records[Entry.key_of(id)], self._records[Reading.key_of(id)]
         if not (isinstance(entry, Entry) and isinstance(reading, Reading) and reading.analysis):
             return
-        analysis, passages = reading.analysis, reading.analysis.passages
-        # Another process may have read the text yet again since this view was taken. Every passage
-        # that the index knows must still exist.
-        if (shortfall := self.index.memories.rows.values["passages"][row] - len(passages)) > 0:
-            analysis = replace(analysis, passages=passages + passages[-1:] * int(shortfall))
+        analysis, memories = reading.analysis, self.index.memories
+        if not reading.keeps_passages and (row := memories.row(id)) is not None:
+            # Another process may have read the text yet again since this view was taken. Every
+            # passage that the index knows must still exist.
+            passages = analysis.passages
+            shortfall = len(memories.passages_of(row)) - len(passages)
+            analysis = replace(analysis, passages=passages + passages[-1:] * shortfall)
         self._records[Entry.key_of(id)] = replace(entry, analysis=analysis)
 
     def _read(self, keys: list[str]) -> dict[str, Record]:

@@ -138,11 +138,16 @@ def _write_readings(prepared: dict[str, Prepared], draft: Draft) -> int:
 def _new_reading(entry: Entry, earlier: Reading | None, analysis: Analysis) -> Reading:
     is_entrys_own = earlier is None or earlier.analysis is None
     if is_entrys_own and replace(entry.analysis, version=analysis.version) == analysis:
-        return Reading(id=entry.id, version=READER_VERSION)  # which costs no read and no index work
+        return Reading(id=entry.id, version=READER_VERSION, keeps_passages=True)
+    kept_passages = earlier is None or earlier.keeps_passages
     old_labels = entry.analysis.labels + (earlier.dropped_labels if earlier else b"")
     dropped = np.setdiff1d(unpack_codes(old_labels), unpack_codes(analysis.labels))
     return Reading(
-        id=entry.id, version=READER_VERSION, analysis=analysis, dropped_labels=dropped.tobytes()
+        id=entry.id,
+        version=READER_VERSION,
+        analysis=analysis,
+        dropped_labels=dropped.tobytes(),
+        keeps_passages=kept_passages and entry.analysis.passages == analysis.passages,
     )
 
 
@@ -151,7 +156,7 @@ def _renew_vectors(draft: Draft, old: Entry, reading: Reading, item: Prepared) -
     if not _have_same_passages(old.analysis, item.analysis):
         delete_vectors(draft, old)
     elif stored and stored.model == draft.model_tag():
-        if reading.analysis:
+        if not reading.keeps_passages:
             draft.put(stored)  # they must follow the reading in the feed: see `Reading`
         return
     if item.embeddings:

@@ -52,7 +52,9 @@ def reinstate(
         draft.put(replace(link, until=at))
     for newer, older in product(links_from_newer, links_to_older):
         if newer.start != older.end:
-            link = put_supersedes_link(draft, newer.start, older.end, bridging_origin(newer, older), at)
+            link = put_supersedes_link(
+                draft, newer.start, older.end, bridging_origin(newer, older), at
+            )
             draft.put(replace(link, is_bridge=True))
 
 

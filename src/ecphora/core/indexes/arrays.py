@@ -166,9 +166,11 @@ class Postings(Part):
         if not missing:
             return
         new_codes, new_values = np.array(list(missing), dtype=np.int64).T
-        codes = np.union1d(self._codes, new_codes)
-        counts = np.bincount(codes.searchsorted(new_codes), minlength=len(codes))
-        counts[codes.searchsorted(self._codes)] += np.diff(self._bounds)
+        unknown = np.unique(new_codes[~isin_sorted(self._codes, new_codes)])
+        code_places = self._codes.searchsorted(unknown)
+        codes = np.insert(self._codes, code_places, unknown)
+        counts = np.insert(np.diff(self._bounds), code_places, 0)
+        np.add.at(counts, codes.searchsorted(new_codes), 1)
         self._set_base(codes, counts, np.insert(self._values, list(missing.values()), new_values))
 
     def discard(self, pairs: Iterable[tuple[int, int]]) -> None:

@@ -109,15 +109,20 @@ class Index(Part):
             self.memories.add(decode(records.Entry, body), revision)
 
     def _apply_readings(self, readings: list[records.Reading]) -> None:
-        analyses, dropped_labels = {}, {}
+        analyses, dropped_labels, with_new_passages = {}, {}, {}
         for reading in readings:
-            if (row := self.memories.row(reading.id)) is not None:
-                self.memories.rows.values["version"][row] = reading.version
-                if reading.analysis:
-                    analyses[row], dropped_labels[row] = reading.analysis, reading.dropped_labels
-        if analyses:
-            new_slots = self.memories.set_analyses(analyses, dropped_labels)
+            if (row := self.memories.row(reading.id)) is None:
+                continue
+            self.memories.rows.values["version"][row] = reading.version
+            if reading.analysis:
+                analyses[row], dropped_labels[row] = reading.analysis, reading.dropped_labels
+            if reading.analysis and not reading.keeps_passages:
+                with_new_passages[row] = reading.analysis
+        if with_new_passages:
+            new_slots = self.memories.replace_passages(with_new_passages)
             self.vectors.renumber(new_slots, len(self.memories.owner))
+        if analyses:
+            self.memories.replace_analyses(analyses, dropped_labels)
 
     def _read_vectors(self, id: str, body: bytes | None) -> dict[int, bytes]:
         """{row: the memory's vectors}, or {} if they are deleted or come from another model."""

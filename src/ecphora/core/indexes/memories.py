@@ -8,6 +8,7 @@
 Snapshots save the names of these fields and attributes, so renaming one invalidates them all.
 """
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import NamedTuple
 
@@ -246,16 +247,13 @@ class Memories(Part):
         if state.forgotten != (self.status.values[row] == FORGOTTEN):
             self.set_status(row, FORGOTTEN if state.forgotten else CURRENT)
 
-    def set_analyses(
-        self, analyses: dict[int, Analysis], dropped_labels: dict[int, bytes]
-    ) -> Array:
-        """Replace the analyses of some rows, as if those memories had been added with them.
+    def replace_passages(self, analyses: dict[int, Analysis]) -> Array:
+        """Give some rows the passages and terms of new analyses, as if they were added with them.
 
         It takes time in proportion to the whole index, so give it many rows at once. Returns each
         passage's new number, by its old number; -1 for those that were replaced.
         """
-        is_changed = np.zeros(len(self), dtype=np.bool_)
-        is_changed[list(analyses)] = True
+        is_changed = self._mask_of(analyses)
         removed_terms = int(self.rows.values["terms"][is_changed].sum())
         for row, analysis in analyses.items():
             self._set_fields(row, _AnalysisFields.of(analysis))
@@ -272,8 +270,31 @@ class Memories(Part):
         # A term that one memory gains or loses may be new, or no longer new, in a later one.
         first_users = self.owner.values[self.words.first_passages()]
         table["fresh"] = np.bincount(first_users, minlength=len(self))
-        self._replace_in_lookups(analyses, dropped_labels, is_changed)
         return new_numbers
+
+    def replace_analyses(
+        self, analyses: dict[int, Analysis], dropped_labels: dict[int, bytes]
+    ) -> None:
+        """Like `replace_passages`, which must come first, for all else that an analysis holds."""
+        is_changed = self._mask_of(analyses)
+        labels, dropped, names, subjects = [], [], [], []  # each a list of (code, row)
+        for row, analysis in analyses.items():
+            self._set_fields(row, _AnalysisFields.of(analysis))
+            labels += [(label, row) for label in unpack_codes(analysis.labels).tolist()]
+            dropped += [(label, row) for label in unpack_codes(dropped_labels[row]).tolist()]
+            names += [(phrase_code(name), row) for name in analysis.names]
+            subjects += [(phrase_code(subject), row) for subject in analysis.subjects]
+        self.labels.discard(dropped)
+        self.labels.insert(labels)
+        for postings, pairs in ((self.names, names), (self.subjects, subjects)):
+            postings.remove_where(is_changed.take)
+            postings.insert(pairs)
+        self.reread.insert((int(self.rows.values["id"][row]), row) for row in analyses)
+        spans = self.spans.values
+        is_mention = spans["start"] < spans["end"]
+        self.spans.replace(spans[~(is_mention & is_changed[spans["row"]])])
+        for row, analysis in analyses.items():
+            self._add_spans(row, analysis)
 
     def set_status(self, row: int, status: int) -> None:
         self.status.values[row] = status
@@ -325,26 +346,10 @@ class Memories(Part):
             column.replace(column.values[old_firsts].repeat(counts))
         return np.where(is_changed[old_owners], -1, new_numbers)
 
-    def _replace_in_lookups(
-        self, analyses: dict[int, Analysis], dropped_labels: dict[int, bytes], is_changed: Array
-    ) -> None:
-        labels, dropped, names, subjects = [], [], [], []  # each a list of (code, row)
-        for row, analysis in analyses.items():
-            labels += [(label, row) for label in unpack_codes(analysis.labels).tolist()]
-            dropped += [(label, row) for label in unpack_codes(dropped_labels[row]).tolist()]
-            names += [(phrase_code(name), row) for name in analysis.names]
-            subjects += [(phrase_code(subject), row) for subject in analysis.subjects]
-        self.labels.discard(dropped)
-        self.labels.insert(labels)
-        for postings, pairs in ((self.names, names), (self.subjects, subjects)):
-            postings.remove_where(is_changed.take)
-            postings.insert(pairs)
-        self.reread.insert((int(self.rows.values["id"][row]), row) for row in analyses)
-        spans = self.spans.values
-        is_mention = spans["start"] < spans["end"]
-        self.spans.replace(spans[~(is_mention & is_changed[spans["row"]])])
-        for row, analysis in analyses.items():
-            self._add_spans(row, analysis)
+    def _mask_of(self, rows: Iterable[int]) -> Array:
+        mask = np.zeros(len(self), dtype=np.bool_)
+        mask[list(rows)] = True
+        return mask
 
     def _join_episode(self, row: int, entry: Entry) -> tuple[int, Neighbours]:
         """Link a new row into its episode. Returns the episode number and the row's neighbours."""

@@ -126,8 +126,7 @@ class Entry(Stored, frozen=True, kw_only=True):
 class Reading(Stored, frozen=True, kw_only=True):
     """What a later reader made of the text of the memory that has the same id.
 
-    One that has an `analysis` makes the index drop the memory's vectors, since its passages may
-    have changed. So any `Vectors` must be written again after it, in the same commit.
+    The feed keeps only the latest reading, so each one must serve an index that holds any earlier.
     """
 
     prefix = "reading"
@@ -138,6 +137,9 @@ class Reading(Stored, frozen=True, kw_only=True):
     # The codes of the labels that earlier analyses had and this one lacks. The index can't tell
     # them from the memory's other labels by itself.
     dropped_labels: bytes = b""
+    # Every reader so far has found the same passages and terms. If not, the index replaces them and
+    # drops their vectors, so any `Vectors` must be written again after this, in the same commit.
+    keeps_passages: bool = False
 
 
 def repeat_id(first_id: str, repeat: int) -> str:
