@@ -112,7 +112,7 @@ def _load_model():
     options.intra_op_num_threads = 1
     tokenizer = Tokenizer.from_file(files.tokenizer)
     tokenizer.padding = tokenizer.truncation = None
-    return onnxruntime.InferenceSession(files.graph, options), tokenizer.compile()
+    return onnxruntime.InferenceSession(files.weights, options), tokenizer.compile()
 
 
 def _best_positions(scores, limit):

@@ -1,16 +1,19 @@
 """Fixtures that every test can use. No test touches the user's own home folder."""
 
 import os
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
-from ecphora import Brain
+from ecphora import Brain, ModelError
+from ecphora.core.models.catalogue import READING_MODELS
+from ecphora.core.models.files import find_model
 from ecphora.settings import cache_folder, data_folder
 
-pytest_plugins = ["tests.servers"]
+pytest_plugins = ["tests.servers", "tests.mock_hub"]
 
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
@@ -31,7 +34,7 @@ class Clock:
 
 @pytest.fixture(scope="session", autouse=True)
 def scratch_home(tmp_path_factory):
-    """A new home for the run, which still shares the downloaded model."""
+    """A new home for the run, which still shares the downloaded models and their graphs."""
     caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     home = tmp_path_factory.mktemp("home")
     with pytest.MonkeyPatch.context() as patch:
@@ -46,7 +49,15 @@ def scratch_home(tmp_path_factory):
                 patch.delenv(name)
         for folder in (data_folder(), cache_folder()):
             assert folder.is_relative_to(home), f"The tests would write to {folder}."
+        download_the_reader()
         yield home
+
+
+def download_the_reader():
+    """Servers and hooks never download it, so their tests would depend on what ran before them."""
+    with suppress(ModelError):  # offline, the tests that need no reader can still run
+        for name in READING_MODELS:
+            find_model(name)
 
 
 @pytest.fixture

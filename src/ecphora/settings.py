@@ -18,6 +18,12 @@ MAX_BRAIN_NAME_CHARS = 200
 MAX_LABELS = 256  # tags on one memory, and names in one context
 MAX_HITS = 10_000  # results that one call can ask for
 
+# What a hook or an MCP tool tells an agent, which never sees a warning on standard error.
+MISSING_READER_NOTICE = (
+    "[Ecphora's reader is missing, so only plainly stated causes are found. "
+    "The user can get it by running `ecphora doctor`.]"
+)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:

@@ -144,7 +144,9 @@ def test_the_command_that_install_writes_is_a_working_hook(converse, store, tmp_
     chat.command = shlex.split(hooks["UserPromptSubmit"][0]["hooks"][0]["command"])
     chat.say("Always squash commits before merging.")
     assert "squash" in converse("b").start()
-    assert "fault" not in [finding.state for finding in run_checks(str(store), "default", "none")]
+    assert "fault" not in [
+        finding.state for finding in run_checks(str(store), "default", "none", None)
+    ]
 
 
 def test_a_hook_that_hangs_gives_up():

@@ -24,6 +24,9 @@ def health(engine: Engine) -> Health:
         engine.embedder.for_model(index.model)
     if engine.embedder.error_message:
         advice.append(engine.embedder.error_message)
+    reader_trouble = engine.reader.trouble()
+    if reader_trouble:
+        advice.append(reader_trouble)
     if unembedded:
         advice.append(
             f"Memories that have no vectors, and are found by words alone: {unembedded:,}. "
@@ -44,6 +47,7 @@ def health(engine: Engine) -> Health:
         brain=engine.name,
         store=engine.store.location,
         model=index.model.name if index.model else None,
+        reader="missing" if reader_trouble else "ready" if engine.reader.choice else "off",
         memories=current + superseded + forgotten,
         superseded=superseded,
         forgotten=forgotten,

@@ -24,6 +24,7 @@ class Health:
     brain: str
     store: str
     model: str | None
+    reader: Literal["ready", "missing", "off"]  # the models that answer `why` and rerank
     memories: int
     superseded: int
     forgotten: int

@@ -8,14 +8,14 @@ Most commands are generated from the table in `ecphora.operations`. The rest are
         number = len(list(terminal.brain.memories(tags=tag)))
         terminal.report({"count": number}, f"There are {number}.")
 
-Every command gets --json, --store, --brain and --embedder. If it raises an EcphoraError, the
-message is printed without a traceback. `--help` imports every command's module, so a command should
-do its slow imports inside its function.
+Every command gets --json, --store, --brain, --embedder and --reader. If it raises an EcphoraError,
+the message is printed without a traceback. `--help` imports every command's module, so a command
+should do its slow imports inside its function.
 """
 
 import sys
 
-_OPTIONS_WITH_VALUE = ("--store", "--brain", "--embedder")
+_OPTIONS_WITH_VALUE = ("--store", "--brain", "--embedder", "--reader")
 
 
 def main() -> None:

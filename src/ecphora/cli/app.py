@@ -10,7 +10,7 @@ import typer
 from ecphora.cli import streams
 from ecphora.cli.catalog import ALIASES, function_of, topics
 from ecphora.cli.help import SHARED_HEADING, Command, Group
-from ecphora.cli.terminal import Terminal
+from ecphora.cli.terminal import ReaderName, Terminal
 from ecphora.errors import EcphoraError
 from ecphora.operations.topics import GROUPS
 
@@ -21,9 +21,8 @@ def _shared_option(flag: str, metavar: str | None, help: str) -> Any:
 
 _STORE_HELP = "A file, or a redis:// URL. Default: $ECPHORA_STORE, or a file in your data folder."
 _BRAIN_HELP = "Default: $ECPHORA_BRAIN, or this git repository's brain, or else `default`."
-_EMBEDDER_HELP = (
-    "An ONNX model's name or folder, module:function, or none. Default: $ECPHORA_EMBEDDER."
-)
+_EMBEDDER_HELP = "A model's name or folder, module:function, or none. Default: $ECPHORA_EMBEDDER."
+_READER_HELP = "default, local (never download it) or none (rules alone). Default: $ECPHORA_READER."
 
 
 def _apply_shared_options(
@@ -31,6 +30,7 @@ def _apply_shared_options(
     store: Annotated[str | None, _shared_option("--store", "STORE", _STORE_HELP)] = None,
     brain: Annotated[str | None, _shared_option("--brain", "NAME", _BRAIN_HELP)] = None,
     embedder: Annotated[str | None, _shared_option("--embedder", "MODEL", _EMBEDDER_HELP)] = None,
+    reader: Annotated[ReaderName | None, _shared_option("--reader", "CHOICE", _READER_HELP)] = None,
     json: Annotated[bool, _shared_option("--json", None, "Print the result as JSON.")] = False,
 ) -> Terminal:
     """Copy the shared options to the `Terminal`. They can come before a command or after it."""
@@ -38,6 +38,7 @@ def _apply_shared_options(
     terminal.store = terminal.store if store is None else store
     terminal.named_brain = terminal.named_brain if brain is None else brain
     terminal.embedder = terminal.embedder if embedder is None else embedder
+    terminal.named_reader = reader or terminal.named_reader
     terminal.json |= json
     return terminal
 

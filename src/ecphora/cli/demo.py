@@ -37,12 +37,19 @@ def demo(
 
     It works in a scratch brain, and never touches your own store.
     """
+    from ecphora.clients.doctor import check_models
     from ecphora.demo import open_demo
 
     if ui and question:
         raise InputError("With --ui, leave the question out and ask it on the page.")
+    check_models(terminal.embedder, terminal.reader)  # so that no scene waits for a download
     with terminal.progress("Reading a month of notes") as progress:
-        brain = open_demo(embedder=terminal.embedder, progress=progress, with_activity=ui)
+        brain = open_demo(
+            embedder=terminal.embedder,
+            reader=terminal.local_reader,
+            progress=progress,
+            with_activity=ui,
+        )
         terminal.resources.enter_context(brain)
         brain.recall("Fernway")  # warm up, so that the first timing shown excludes loading code
     if ui:

@@ -7,13 +7,15 @@ from ecphora.operations.plain_text import one_line
 
 
 def doctor(terminal: Terminal) -> None:
-    """Check the store, the model, the clients and their hooks.
+    """Check the store, the models, the clients and their hooks.
 
-    The exit code is 1 if there is a fault.
+    It downloads the models that are missing. The exit code is 1 if there is a fault.
     """
     from ecphora.clients.doctor import run_checks
 
-    findings = list(run_checks(terminal.store, terminal.brain_name, terminal.embedder))
+    findings = list(
+        run_checks(terminal.store, terminal.brain_name, terminal.embedder, terminal.reader)
+    )
     lines = [
         f"{finding.state:<5}  {finding.subject:<14}  {one_line(finding.detail)}"
         for finding in findings

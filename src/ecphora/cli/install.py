@@ -2,16 +2,17 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, get_args
 
 import typer
 
 from ecphora import checks
-from ecphora.cli.terminal import Terminal
+from ecphora.cli.terminal import ReaderName, Terminal
 from ecphora.errors import InputError
 
 if TYPE_CHECKING:
     from ecphora.clients.files import SettingsFile
+    from ecphora.clients.known import Client
 
 ClientName = Annotated[
     str, typer.Argument(help="claude-code, claude-desktop, cursor, vscode or codex.")
@@ -27,11 +28,12 @@ def install(
 ) -> None:
     """Connect an agent's client to Ecphora, keeping the rest of its settings.
 
-    The store, brain and embedder that are named now, by option or variable, are written into them.
-    A password in the store's URL goes into a file that only you can read.
+    The store, brain and models that are named now, by option or variable, are written into them.
+    A password in the store's URL goes into a file that only you can read. The models that are
+    missing are downloaded.
     """
     from ecphora.cli.serving import service_for
-    from ecphora.clients.install import connect, installed_store
+    from ecphora.clients.install import connect, installed_option
     from ecphora.clients.known import find_client
     from ecphora.clients.passwords import without_password
     from ecphora.server.tools import Tools
@@ -40,7 +42,7 @@ def install(
     if tools is not None:
         Tools(service_for(terminal), tools)  # raises for a wrong tool name, before it is saved
     options = _brain_options(terminal)
-    store = options.get("--store") or installed_store(known_client)
+    store = options.get("--store") or installed_option(known_client, "--store")
     password = None
     if store and "://" in store:
         options["--store"], password = without_password(store)
@@ -51,6 +53,8 @@ def install(
     _save_and_report(
         terminal, files, dry_run, done_message, f"{known_client.title} is already connected."
     )
+    if not dry_run:
+        _prepare_models(known_client)
 
 
 def uninstall(terminal: Terminal, client: ClientName, dry_run: DryRun = False) -> None:
@@ -70,7 +74,7 @@ def uninstall(terminal: Terminal, client: ClientName, dry_run: DryRun = False) -
 
 
 def _brain_options(terminal: Terminal) -> dict[str, str]:
-    """The --store, --brain and --embedder options to write into the client's settings.
+    """The --store, --brain, --embedder and --reader options to write into the client's settings.
 
     The client starts Ecphora in another folder, and often without this shell's environment
     variables. So those variables are turned into options, and paths are made absolute.
@@ -85,7 +89,20 @@ def _brain_options(terminal: Terminal) -> dict[str, str]:
     named_embedder = terminal.embedder if terminal.embedder != "default" else None
     if embedder := named_embedder or os.environ.get("ECPHORA_EMBEDDER"):
         options["--embedder"] = _absolute(embedder) if Path(embedder).is_dir() else embedder
+    if reader := terminal.named_reader or os.environ.get("ECPHORA_READER"):
+        if reader not in get_args(ReaderName):
+            raise InputError(f"ECPHORA_READER must be default, local or none, not {reader!r:.60}.")
+        options["--reader"] = reader
     return options
+
+
+def _prepare_models(client: "Client") -> None:
+    """Get the models that the client will use. One that can't be had is only warned about."""
+    from ecphora.clients.doctor import check_models
+    from ecphora.clients.install import installed_option
+
+    embedder = installed_option(client, "--embedder") or "default"
+    check_models(embedder, installed_option(client, "--reader") or "default")
 
 
 def _absolute(path: str) -> str:

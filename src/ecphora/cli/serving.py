@@ -90,8 +90,7 @@ def service_for(
     def open_store() -> "Brain":
         from ecphora import Brain
 
-        # Every server answers MCP calls, and no agent should wait for a large download.
-        return Brain(terminal.store, embedder=terminal.embedder, reader="local")
+        return Brain(terminal.store, embedder=terminal.embedder, reader=terminal.local_reader)
 
     brains = BrainPool(open_store, max_open=max_open, sleep_after=sleep_after)
     return Service(

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import typer
 
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
     from ecphora import Brain
 
+ReaderName = Literal["default", "local", "none"]
+
 
 @dataclass
 class Terminal:
@@ -27,6 +29,7 @@ class Terminal:
     store: str | None = None
     named_brain: str | None = None  # the value of --brain, if it was given
     embedder: str = "default"
+    named_reader: ReaderName | None = None  # the value of --reader, if it was given
     json: bool = False
     settings: dict[str, Any] | None = None
     resources: ExitStack = field(default_factory=ExitStack)  # closed when the command ends
@@ -36,12 +39,27 @@ class Terminal:
         """The name from --brain or $ECPHORA_BRAIN, or else the project's or personal brain's."""
         return brain_for() if self.named_brain is None else self.named_brain
 
+    @property
+    def reader(self) -> ReaderName:
+        return self.named_reader or "default"
+
+    @property
+    def local_reader(self) -> ReaderName:
+        """The reader of a server. Each answers MCP calls, which must not wait for a download."""
+        return "none" if self.reader == "none" else "local"
+
     @cached_property
     def brain(self) -> "Brain":
         """The brain, opened when it is first needed."""
         from ecphora import Brain
 
-        brain = Brain(self.store, self.brain_name, embedder=self.embedder, settings=self.settings)
+        brain = Brain(
+            self.store,
+            self.brain_name,
+            embedder=self.embedder,
+            reader=self.reader,
+            settings=self.settings,
+        )
         return self.resources.enter_context(brain)
 
     @cached_property

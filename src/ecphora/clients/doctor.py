@@ -1,4 +1,4 @@
-"""Check the store, the model, the clients and the hooks' log, and say how to mend what is wrong."""
+"""Check the store, the models, the clients and the hooks' log, and say how to mend each fault."""
 
 import json
 import shutil
@@ -11,7 +11,7 @@ from typing import Any, Literal
 from ecphora import Brain, EcphoraError, InputError
 from ecphora.admin import inbox
 from ecphora.clients.files import SettingsFile
-from ecphora.clients.install import HOOK_EVENTS, SERVER_NAME, command_of, find_hooks, store_option
+from ecphora.clients.install import HOOK_EVENTS, SERVER_NAME, command_of, find_hooks, option_value
 from ecphora.clients.known import Client, known_clients
 from ecphora.clients.passwords import without_password
 from ecphora.settings import fault_log
@@ -28,10 +28,10 @@ class Finding:
     detail: str
 
 
-def run_checks(store: str | None, brain: str, embedder: str) -> Iterator[Finding]:
-    """Run every check, for the store, brain name and embedder that the command was given."""
+def run_checks(store: str | None, brain: str, embedder: str, reader: Any) -> Iterator[Finding]:
+    """Run every check, for the store, brain name and models that the command was given."""
     yield from _check_store(store, brain, embedder)
-    yield _check_model(embedder)
+    yield from check_models(embedder, reader)
     for client in known_clients():
         try:
             yield _check_client(client)
@@ -40,9 +40,14 @@ def run_checks(store: str | None, brain: str, embedder: str) -> Iterator[Finding
     yield _check_hook_faults(fault_log())
 
 
+def check_models(embedder: str, reader: Any) -> list[Finding]:
+    """Use each model once. That downloads it and builds its graph, so that no hook has to."""
+    return [_check_model(embedder), _check_reader(embedder, reader)]
+
+
 def _check_store(store: str | None, name: str, embedder: str) -> Iterator[Finding]:
     try:
-        with Brain(store, name, embedder=embedder) as brain:
+        with Brain(store, name, embedder=embedder, reader=None) as brain:
             health, brains = brain.health(), brain.brains()
     except EcphoraError as error:
         yield Finding("Store", "fault", str(error))
@@ -58,7 +63,7 @@ def _check_store(store: str | None, name: str, embedder: str) -> Iterator[Findin
 def _check_model(embedder: str) -> Finding:
     """Embed one line, in a brain that is thrown away. This downloads the model if need be."""
     try:
-        with Brain(":memory:", embedder=embedder) as brain:
+        with Brain(":memory:", embedder=embedder, reader=None) as brain:
             brain.remember("The doctor is checking the model.")
             health = brain.health()
     except EcphoraError as error:
@@ -71,6 +76,21 @@ def _check_model(embedder: str) -> Finding:
     if load_errors:
         return Finding("Model", "fault", load_errors[0])
     return Finding("Model", "note", "None is set, so memories are found by their words alone.")
+
+
+def _check_reader(embedder: str, reader: Any) -> Finding:
+    """A missing reader is no fault, since rules answer in its place."""
+    try:
+        with Brain(":memory:", embedder=embedder, reader=reader) as brain:
+            brain.remember("The doctor came because the reader needed a check.")
+            brain.why("Why did the doctor come?")
+            health = brain.health()
+    except EcphoraError as error:
+        return Finding("Reader", "fault", str(error))
+    if health.reader == "ready":
+        return Finding("Reader", "ok", "Both of its models load.")
+    trouble = [advice for advice in health.advice if "rules alone" in advice]
+    return Finding("Reader", "note", "".join(trouble) or "It is off, so rules alone answer `why`.")
 
 
 def _check_client(client: Client) -> Finding:
@@ -92,7 +112,7 @@ def _check_client(client: Client) -> Finding:
         program = next((word for word in command if "=" not in word), command[0])
         if not shutil.which(program):
             return Finding(client.title, "fault", f"It runs {program}, which is gone: {fix}.")
-        _, password = without_password(store_option(command) or "")
+        _, password = without_password(option_value(command, "--store") or "")
         if password:
             return Finding(client.title, "fault", f"Its settings show a password: {fix}.")
     return Finding(client.title, "ok", f"Connected in {client.servers_file}.")

@@ -73,17 +73,17 @@ def disconnect(client: Client) -> list[SettingsFile]:
     return files
 
 
-def installed_store(client: Client) -> str | None:
-    """The store that an earlier install named."""
+def installed_option(client: Client, flag: str) -> str | None:
+    """The value that an earlier install gave to an option, such as "--store"."""
     entry = SettingsFile(client.servers_file).table(client.servers_key, SERVER_NAME)
-    return store_option(command_of(entry))
+    return option_value(command_of(entry), flag)
 
 
-def store_option(command: Sequence[str]) -> str | None:
-    """The value in a command of `--store VALUE` or `--store=VALUE`."""
+def option_value(command: Sequence[str], flag: str) -> str | None:
+    """The value in a command of `FLAG VALUE` or `FLAG=VALUE`."""
     for word, next_word in pairwise([*command, ""]):
-        flag, _, value = word.partition("=")
-        if flag == "--store":
+        name, _, value = word.partition("=")
+        if name == flag:
             return value or next_word
     return None
 

@@ -80,10 +80,7 @@ class BrainEmbedder:
             try:
                 embedder = self.load(model)
                 if model and not matches_model(embedder, model):
-                    raise ModelError(
-                        f"This brain was embedded with {model.name}, which is not the same as "
-                        f"{embedder.name}: open it with the first, or run `ecphora reindex`."
-                    )
+                    raise ModelError(_describe_mismatch(embedder, model))
             except ModelError as error:
                 self._failure = _Failure(tag, time.monotonic() + _RETRY_SECONDS)
                 self._report(error)
@@ -151,4 +148,16 @@ def matches_model(embedder: Embedder, model: Model) -> bool:
         return False
     return bool(
         (probe == stored_probe).all() or unit(probe) @ unit(stored_probe) >= _MIN_PROBE_COSINE
+    )
+
+
+def _describe_mismatch(embedder: Embedder, model: Model) -> str:
+    if embedder.name == model.name:
+        return (
+            f"{model.name} now gives other vectors than when this brain was embedded, since its "
+            "weights, pooling or prefixes have changed: run `ecphora reindex`."
+        )
+    return (
+        f"This brain was embedded with {model.name}, which is not the same as "
+        f"{embedder.name}: open it with the first, or run `ecphora reindex`."
     )

@@ -12,67 +12,168 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
 
+from ecphora.core.models.catalogue import CROSS_ENCODER, EXTRACTOR, READER_MEGABYTES, READING_MODELS
 from ecphora.errors import InputError, ModelError
-from ecphora.forks import ProcessLock
+from ecphora.forks import ProcessLock, in_child
 
 if TYPE_CHECKING:
     from ecphora.core.models.cross_encoder import CrossEncoder
     from ecphora.core.models.extractor import Extractor
 
-ReaderChoice = Literal["default", "local"] | None
+ReaderChoice = Literal["default", "local", "none"] | None
 M = TypeVar("M")
 
-_RETRY_SECONDS = 300.0  # how long to wait before trying again to download a model
+_RETRY_SECONDS = 300.0  # how long to wait before trying again to download or load a model
+_NOT_DOWNLOADED = (
+    f"The reader is not downloaded yet: run `ecphora doctor` to get it ({READER_MEGABYTES} MB)."
+)
+_CONSEQUENCE = "For now, rules alone answer `why`, and hits may not be reranked."
 
-_log = logging.getLogger("ecphora")
-# All brains in the process share these. Each is keyed by the model's class.
-_loaded_models: dict[object, Any] = {}
-_retry_times: dict[object, float] = {}  # by `time.monotonic`
-_loading_lock = ProcessLock()
-_reported: set[str] = set()
+# A logger of its own lets a hook tell a missing reader from a fault.
+_log = logging.getLogger("ecphora.reader")
+
+
+class _Failure:
+    def __init__(self, error: ModelError) -> None:
+        self.message = str(error)
+        self._retry_at = time.monotonic() + _RETRY_SECONDS
+
+    @property
+    def is_recent(self) -> bool:
+        return time.monotonic() < self._retry_at
+
+
+class _SharedModels:
+    """The reading models of this process, which all of its brains share."""
+
+    def __init__(self) -> None:
+        self._loaded: dict[str, Any] = {}
+        self._load_failures: dict[str, _Failure] = {}
+        self._loading_lock = ProcessLock()
+        # One failure stands for both models, so that a dead network is waited for only once.
+        self._download_failure: _Failure | None = None
+        self._is_downloading = False
+        self._has_warned = False
+        self._lock = ProcessLock()  # for the three fields above; never held for long
+
+    def get(self, name: str, kind: Callable[[], M], *, may_download: bool) -> M | None:
+        if name not in self._loaded:
+            # The files are looked for every time, since another process may have downloaded them.
+            if may_download and not _is_downloaded(name):
+                self._download(name)
+            if _is_downloaded(name):
+                self._load(name, kind)
+            if name not in self._loaded:
+                self._warn_once()
+        return self._loaded.get(name)
+
+    def trouble(self) -> str | None:
+        """Why a model is unavailable, and what follows. This loads nothing."""
+        for name in READING_MODELS:
+            if name in self._loaded:
+                continue
+            if not _is_downloaded(name):
+                failure = self._download_failure
+                return f"{failure.message if failure else _NOT_DOWNLOADED} {_CONSEQUENCE}"
+            if failure := self._load_failures.get(name):
+                return f"{failure.message} {_CONSEQUENCE}"
+        return None
+
+    def forget_download(self) -> None:
+        """The thread that was downloading does not exist in the child of a fork."""
+        self._is_downloading = False
+
+    def _download(self, name: str) -> None:
+        """While one thread downloads, the others go on without the model."""
+        from ecphora.core.models.files import find_model
+
+        with self._lock:
+            failure = self._download_failure
+            if self._is_downloading or (failure and failure.is_recent):
+                return
+            self._is_downloading = True
+        try:
+            find_model(name)
+            self._download_failure = None
+        except ModelError as error:
+            self._download_failure = _Failure(error)
+        finally:
+            self._is_downloading = False
+
+    def _load(self, name: str, kind: Callable[[], object]) -> None:
+        with self._loading_lock:
+            failure = self._load_failures.get(name)
+            if name in self._loaded or (failure and failure.is_recent):
+                return
+            try:
+                self._loaded[name] = kind()
+            except ModelError as error:
+                self._load_failures[name] = _Failure(error)
+
+    def _warn_once(self) -> None:
+        with self._lock:
+            # A download has announced itself, and its thread will warn if it fails.
+            if self._has_warned or self._is_downloading:
+                return
+            self._has_warned = True
+        if trouble := self.trouble():
+            _log.warning(trouble)
+
+
+_shared = _SharedModels()
+in_child(_shared.forget_download)
 
 
 class BrainReader:
-    """The reading models of one open brain. A model that is unavailable is given as None."""
+    """The reading models of one open brain. A model that is unavailable is given as None.
+
+    Asking for a model may download it, so do that before taking a view.
+    """
 
     def __init__(self, choice: object) -> None:
-        # The variable can only hold a reader back: it never lets a "local" one download.
-        variable = os.environ.get("ECPHORA_READER") or "default"
-        if choice == "default" or (choice == "local" and variable == "none"):
-            choice = variable
         if choice not in ("default", "local", "none", None):
             raise InputError('The reader must be "default", "local" or None.')
-        self.choice = cast("ReaderChoice", None if choice == "none" else choice)
+        # The variable can only hold a reader back: it never lets a "local" one download.
+        if choice in ("default", "local") and (variable := _read_variable()) != "default":
+            choice = variable
+        self.choice: ReaderChoice = None if choice == "none" else choice
 
     def cross_encoder(self) -> CrossEncoder | None:
-        if self.choice is None:
-            return None
-        from ecphora.core.models.cross_encoder import CrossEncoder
-
-        return self._load(CrossEncoder, "hits are not reranked, and rules alone answer `why`")
+        return self._get(CROSS_ENCODER, _load_cross_encoder)
 
     def extractor(self) -> Extractor | None:
+        return self._get(EXTRACTOR, _load_extractor)
+
+    def trouble(self) -> str | None:
+        """What to tell the user if the reader is wanted but missing. This loads nothing."""
+        return _shared.trouble() if self.choice else None
+
+    def _get(self, name: str, kind: Callable[[], M]) -> M | None:
         if self.choice is None:
             return None
-        from ecphora.core.models.extractor import Extractor
+        return _shared.get(name, kind, may_download=self.choice == "default")
 
-        return self._load(Extractor, "rules alone answer `why`")
 
-    def _load(self, kind: Callable[[bool], M], consequence: str) -> M | None:
-        if model := _loaded_models.get(kind):
-            return cast("M", model)
-        with _loading_lock:
-            # The files are looked for every time, since another process may have downloaded them.
-            may_download = self.choice == "default" and time.monotonic() >= _retry_times.get(
-                kind, 0
-            )
-            try:
-                if kind not in _loaded_models:
-                    _loaded_models[kind] = kind(may_download)
-            except ModelError as error:
-                if may_download:
-                    _retry_times[kind] = time.monotonic() + _RETRY_SECONDS
-                if consequence not in _reported:
-                    _reported.add(consequence)
-                    _log.warning("%s For now, %s.", error, consequence)
-            return _loaded_models.get(kind)
+def _read_variable() -> ReaderChoice:
+    choice = os.environ.get("ECPHORA_READER") or "default"
+    if choice not in ("default", "local", "none"):
+        raise InputError(f"ECPHORA_READER must be default, local or none, not {choice!r:.60}.")
+    return cast("ReaderChoice", choice)
+
+
+def _is_downloaded(name: str) -> bool:
+    from ecphora.core.models.files import downloaded_files
+
+    return downloaded_files(name) is not None
+
+
+def _load_cross_encoder() -> CrossEncoder:
+    from ecphora.core.models.cross_encoder import CrossEncoder
+
+    return CrossEncoder(may_download=False)
+
+
+def _load_extractor() -> Extractor:
+    from ecphora.core.models.extractor import Extractor
+
+    return Extractor(may_download=False)

@@ -40,6 +40,7 @@ class _Clock:
 def open_demo(
     *,
     embedder: Any = "default",
+    reader: Any = "default",
     progress: Callable[[int, int], None] | None = None,
     with_activity: bool = False,
 ) -> Brain:
@@ -48,14 +49,16 @@ def open_demo(
     The month ends on the latest Friday evening, and the brain's clock stays there, so that a
     question about "Tuesday" has the same answer on whatever day it is asked.
 
-    - `embedder`: as for `Brain`.
+    - `embedder`, `reader`: as for `Brain`.
     - `progress`: called after each day of notes, with the number of lines loaded and their total.
     - `with_activity`: also simulate a month of use: recalls, captured remarks, skills and one
       sleep.
     """
     friday = _latest_friday_evening()
     clock = _Clock(friday)
-    brain = Brain(":memory:", "demo", clock=clock, embedder=embedder, settings={"seed": 0})
+    brain = Brain(
+        ":memory:", "demo", clock=clock, embedder=embedder, reader=reader, settings={"seed": 0}
+    )
     lines = list(_read_lines(friday))
     try:
         loaded_count = 0

@@ -41,6 +41,9 @@ def why(engine: Engine, cue: str, *, limit: int, now: object) -> list[Chain]:
     question = parse_question(cue, moment.astimezone(zone))
     # This may load the model, which is slow, so it is done before the view takes its lock.
     embedded = engine.embed([question.event])
+    # `install` and `doctor` ask why in order to get the reader.
+    engine.reader.cross_encoder()
+    engine.reader.extractor()
     with engine.view() as view:
         if embedded and (embedding := embedded.first_if_usable(view)):
             embeddings = EmbeddingCache(partial(engine.embedder.embed, model=view.index.model))

@@ -26,6 +26,7 @@ class Event(NamedTuple):
     store: str | None = None
     brain: str | None = None
     embedder: str = "default"
+    reader: str = "default"
 
     def get(self, *path: str) -> Any:
         """A nested field, as in `get("tool_input", "command")`. None if it is missing."""
@@ -72,9 +73,10 @@ class Event(NamedTuple):
             from ecphora import Brain
 
             embedder = self.embedder if by_meaning else None
+            reader: Any = None if self.reader == "none" else "local"
             settings = {"lock_patience": _MAX_LOCK_WAIT_SECONDS}
             with Brain(
-                self.store, self.brain_name, embedder=embedder, reader="local", settings=settings
+                self.store, self.brain_name, embedder=embedder, reader=reader, settings=settings
             ) as brain:
                 yield brain
         for error in (write.error for write in writes):

@@ -14,7 +14,7 @@ from ecphora.hooks.faults import HookError, describe_fault, log_fault
 # Shorter than the 20 seconds that `ecphora install` tells Claude Code to wait for a hook's reply.
 _DEADLINE_SECONDS = 15.0
 _MAX_REPLY_CHARS = 10_000  # Claude Code shows only a preview of a longer reply
-_OPTIONS = ("--store", "--brain", "--embedder")
+_OPTIONS = ("--store", "--brain", "--embedder", "--reader")
 
 
 class _Reply:
@@ -46,7 +46,7 @@ class _Reply:
 def main() -> NoReturn:
     """Answer the event on standard input, and end the process."""
     gc.disable()  # the process ends too soon to benefit from garbage collection
-    os.environ["HF_HUB_OFFLINE"] = "1"  # downloading the model is left to the server and `doctor`
+    os.environ["HF_HUB_OFFLINE"] = "1"  # downloading is left to `install` and `doctor`
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # more threads only slow numpy's start
     reply = _Reply()
     timeout_error = HookError(f"The hook gave up after {_DEADLINE_SECONDS:.0f} s.")

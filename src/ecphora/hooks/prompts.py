@@ -5,12 +5,13 @@ Both give the agent relevant memories. The second also captures the rules and de
 
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from ecphora.hooks.events import Event
 from ecphora.hooks.journal import AlreadyTold, clear_old_journals
 from ecphora.projects import PERSONAL_BRAIN
-from ecphora.settings import digest
+from ecphora.settings import MISSING_READER_NOTICE, digest
 
 if TYPE_CHECKING:
     from ecphora import Brain
@@ -69,13 +70,37 @@ def on_prompt(event: Event) -> Iterator[str]:
         for passage in passages.passages_to_capture(capturable)
     ]
     told = AlreadyTold(event)
-    with event.open_brain(by_meaning=True, writes=writes) as brain:
+    with (
+        _reader_warnings() as warnings,
+        event.open_brain(by_meaning=True, writes=writes) as brain,
+    ):
         cue = excerpt(prompt, _MAX_CUE_CHARS)
         yield from _memory_blocks(brain, cue, told, _PROMPT_BUDGET, _PROMPT_PERSONAL_BUDGET)
         if pasted_error := output.error_causes(prompt):
             yield from fixes.offer_fix(brain, pasted_error, told)
+        if warnings and digest(MISSING_READER_NOTICE) not in told.keys:
+            yield MISSING_READER_NOTICE
+            told.add([digest(MISSING_READER_NOTICE)])
     # Mark the captured memories as told: the agent has just read them in the prompt.
     told.add(write.memory for write in writes if write.memory)
+
+
+@contextmanager
+def _reader_warnings() -> Iterator[list[str]]:
+    """Collect what is said of a missing reader. That is no fault, and nobody reads stderr."""
+    import logging
+
+    warnings: list[str] = []
+
+    def collect(record: logging.LogRecord) -> bool:
+        warnings.append(record.getMessage())
+        return False
+
+    logging.getLogger("ecphora.reader").addFilter(collect)
+    try:
+        yield warnings
+    finally:
+        logging.getLogger("ecphora.reader").removeFilter(collect)
 
 
 def _cut_middle(text: str) -> str:

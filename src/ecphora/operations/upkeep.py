@@ -24,6 +24,7 @@ def health_figures(health: Health) -> dict[str, object]:
         "brain": health.brain,
         "store": health.store,
         "model": health.model or "none (words only)",
+        "reader": health.reader,
         "memories": f"{health.memories:,}",
         "superseded": f"{health.superseded:,}",
         "forgotten": f"{health.forgotten:,}",

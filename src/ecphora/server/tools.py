@@ -13,6 +13,7 @@ from ecphora.server.arguments import convert_arguments, schema_of
 from ecphora.server.multi_brain import brain_heading, context_across, recall_across, recalls_text
 from ecphora.server.service import Service
 from ecphora.server.tokens import Grant
+from ecphora.settings import MISSING_READER_NOTICE
 
 CORE_TOOLS = (
     "remember",
@@ -66,6 +67,7 @@ class Tools:
         if service.folders:
             tool_names.append("train")
         self._offered = {name: self._available[name] for name in tool_names}
+        self._told_of_reader: set[str] = set()  # the brains whose callers have asked why before
 
     def describe(self, grant: Grant) -> list[dict[str, Any]]:
         """The tools that a caller can use, in the protocol's form."""
@@ -112,7 +114,17 @@ class Tools:
         if operation.name != "context":
             reply = escape_for_prompt(reply)
         start = max(mcp_options.get("start", 0), 0)
-        return _fit_to_budget(reply, start, budget, can_repeat=operation.effect == "read")
+        notice = self._reader_notice(brain_names[0]) if operation.name == "why" else ""
+        budget = max(budget - count_tokens(notice), _MIN_BUDGET)
+        return _fit_to_budget(reply, start, budget, can_repeat=operation.effect == "read") + notice
+
+    def _reader_notice(self, brain_name: str) -> str:
+        """If the reader is missing, say so once for each brain: a server may have many callers."""
+        if brain_name in self._told_of_reader:
+            return ""
+        self._told_of_reader.add(brain_name)
+        with self._service.brains.use(brain_name) as brain:
+            return f"\n{MISSING_READER_NOTICE}" if brain.health().reader == "missing" else ""
 
     def _find(self, name: str) -> Operation:
         if name in self._offered:

@@ -13,7 +13,7 @@ from ecphora.forks import ProcessLock
 _FUNCTION_NAME = re.compile(r"[A-Za-z_][\w.]+:[A-Za-z_]\w*")  # such as "my_app.search:embed"
 _LAST_LATIN_CHAR = "\u024f"  # the end of the Unicode block Latin Extended-B
 _loaded_models: dict[str, Embedder] = {}
-_loading_lock = ProcessLock()
+_loading_locks: dict[str, ProcessLock] = {}  # by name, so that a download holds up no other model
 
 
 def load_embedder(choice: str | EmbeddingFunction) -> Embedder:
@@ -46,7 +46,7 @@ def can_embed(model: str, text: str) -> bool:
 
 def load_model(name: str) -> Embedder:
     """Load an ONNX model by its name or folder. All brains in the process share one copy."""
-    with _loading_lock:
+    with _loading_locks.setdefault(name, ProcessLock()):
         if name not in _loaded_models:
             from ecphora.core.models.onnx import OnnxEmbedder
 

@@ -4,6 +4,8 @@ DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 CROSS_ENCODER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 EXTRACTOR = "deepset/tinyroberta-squad2"
+READING_MODELS = (CROSS_ENCODER, EXTRACTOR)  # together, "the reader"
+READER_MEGABYTES = 417  # to download
 
 # Ecphora's weights were fitted to these revisions, so a change on the Hub must not reach users.
 PINNED_REVISIONS = {

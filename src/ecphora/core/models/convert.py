@@ -6,21 +6,18 @@ The graph takes the `input_ids` and `token_type_ids` of one text, with no paddin
 Each tensor is quantized as it is read, so the float weights are never all in memory.
 """
 
-import json
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from filelock import FileLock
 from numpy.typing import NDArray
 from onnx import ModelProto, TensorProto, helper, numpy_helper
 from safetensors import SafetensorError, safe_open
 
+from ecphora.core.models.config import Architecture
 from ecphora.errors import ModelError
-from ecphora.private_files import private_file
 
-_ARCHITECTURES = ("bert", "roberta", "xlm-roberta")
 _RUNTIME_DOMAIN = "com.microsoft"  # ONNX Runtime's own operators, which fuse several steps
 _OPSET, _IR_VERSION = 17, 8
 _ROWS_AT_ONCE = 8192  # of a table of token vectors, which can be hundreds of megabytes
@@ -29,47 +26,29 @@ _MAX_WEIGHT = 63
 _MAX_TABLE_VALUE = 127
 
 
-def build_once(weights: Path, config: Path, graph: Path) -> None:
-    """Write the graph's file. Of several processes that start together, only the first does."""
+def build_graph(weights: Path, architecture: Architecture) -> bytes:
+    """The content of an ONNX file."""
     try:
-        graph.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with FileLock(graph.with_suffix(".lock")):
-            if not graph.is_file():
-                model = _build(weights, json.loads(config.read_bytes()))
-                with private_file(graph) as file:
-                    file.write(model.SerializeToString())
-    except (OSError, ValueError, KeyError, SafetensorError) as error:
+        content: bytes = _Builder(weights, architecture).build().SerializeToString()
+    except (OSError, ValueError, TypeError, SafetensorError) as error:
         raise ModelError(
-            f"No graph could be built for the model in {config.parent}: {error!r}."
+            f"No graph could be built from {weights} ({error}): replace or delete that file."
         ) from error
-
-
-def _build(weights: Path, config: dict[str, Any]) -> ModelProto:
-    architecture = (
-        config.get("model_type"),
-        config.get("hidden_act"),
-        config.get("position_embedding_type", "absolute"),
-    )
-    if architecture not in [(name, "gelu", "absolute") for name in _ARCHITECTURES]:
-        raise ModelError(
-            f"The model is of the kind {architecture[0]}, and only plain BERT, RoBERTa and XLM-R "
-            "are read from safetensors: name a model that has an ONNX file."
-        )
-    return _Builder(weights, config).build()
+    return content
 
 
 class _Builder:
     """Each method adds nodes to the graph, and returns the name of their result."""
 
-    def __init__(self, weights: Path, config: dict[str, Any]) -> None:
+    def __init__(self, weights: Path, architecture: Architecture) -> None:
         # The file is opened anew for each read: its pages stay in memory while it is open.
         self._open_weights = partial(safe_open, weights, framework="numpy")
-        self._config = config
+        self._architecture = architecture
         with self._open_weights() as tensors:
             stored_names = tensors.keys()
         # The encoder's tensors have a prefix only in a model with a head. Old models call a layer
         # norm's weight and bias "gamma" and "beta".
-        self._stored_names = {
+        self._stored_names: dict[str, str] = {
             name.removeprefix("bert.")
             .removeprefix("roberta.")
             .replace(".gamma", ".weight")
@@ -87,7 +66,7 @@ class _Builder:
                 helper.make_tensor_value_info(name, TensorProto.INT64, [1, "tokens"])
             )
         states = self._embeddings()
-        for number in range(self._config["num_hidden_layers"]):
+        for number in range(self._architecture.num_hidden_layers):
             states = self._layer(states, f"encoder.layer.{number}")
         self._output("last_hidden_state", states)
         if logits := self._head(states):
@@ -96,8 +75,10 @@ class _Builder:
 
     def _embeddings(self) -> str:
         # RoBERTa numbers its positions from just after the id of its padding token.
-        is_bert = self._config["model_type"] == "bert"
-        first_position = 0 if is_bert else self._config["pad_token_id"] + 1
+        padding_id = self._architecture.pad_token_id
+        first_position = 2 if padding_id is None else padding_id + 1
+        if self._architecture.model_type == "bert":
+            first_position = 0
         positions = self._read("embeddings.position_embeddings.weight")[first_position:]
         length = self._node("Shape", "input_ids", start=1)
         by_position = self._node("Slice", positions, np.array([0]), length)
@@ -113,7 +94,7 @@ class _Builder:
             "MultiHeadAttention",
             *(self._linear(states, part) for part in parts),
             domain=_RUNTIME_DOMAIN,
-            num_heads=self._config["num_attention_heads"],
+            num_heads=self._architecture.num_attention_heads,
         )
         attended = self._linear(attended, f"{layer}.attention.output.dense")
         states = self._add_and_normalize(attended, states, f"{layer}.attention.output.LayerNorm")
@@ -148,13 +129,13 @@ class _Builder:
     def _add_and_normalize(self, states: str, skipped: str, layer: str) -> str:
         total = self._node("Add", states, skipped)
         weight, bias = self._read(f"{layer}.weight"), self._read(f"{layer}.bias")
-        epsilon = float(self._config["layer_norm_eps"])
+        epsilon = self._architecture.layer_norm_eps
         return self._node("LayerNormalization", total, weight, bias, epsilon=epsilon)
 
     def _look_up(self, table: str, ids: str) -> str:
         """Rows of a table that is kept in int8, with a scale for each row."""
         with self._open_weights() as tensors:
-            row_count, _ = shape = tensors.get_slice(self._stored_names[table]).get_shape()
+            row_count, _ = shape = tensors.get_slice(self._stored_name(table)).get_shape()
         values, scales = np.empty(shape, np.int8), np.empty((row_count, 1), np.float32)
         for start in range(0, row_count, _ROWS_AT_ONCE):
             rows = slice(start, min(start + _ROWS_AT_ONCE, row_count))
@@ -166,7 +147,19 @@ class _Builder:
 
     def _read(self, name: str, rows: slice = slice(None)) -> NDArray[np.float32]:
         with self._open_weights() as tensors:
-            return np.asarray(tensors.get_slice(self._stored_names[name])[rows], dtype=np.float32)
+            stored = tensors.get_slice(self._stored_name(name))
+            # numpy knows bfloat16 through ml_dtypes, which onnx imports.
+            if stored.get_dtype() not in ("F64", "F32", "F16", "BF16"):
+                raise ValueError(f"{name} holds {stored.get_dtype()}, and not floats")
+            values = np.asarray(stored[rows], dtype=np.float32)
+        if not np.isfinite(values).all():
+            raise ValueError(f"{name} holds values that are not finite")
+        return values
+
+    def _stored_name(self, name: str) -> str:
+        if name not in self._stored_names:
+            raise ValueError(f"it lacks {name}, which config.json calls for")
+        return self._stored_names[name]
 
     def _node(self, operator: str, *inputs: str | NDArray[Any], **rest: Any) -> str:
         """Add a node. An input is a name or a constant."""

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from ecphora.core.models.files import ModelFiles
+from ecphora.core.models.graphs import graph_for
 from ecphora.errors import ModelError
 from ecphora.forks import no_fork
 
@@ -27,13 +28,15 @@ class Network:
     """
 
     def __init__(self, name: str, files: ModelFiles) -> None:
+        self._name = name
+        graph = files.weights if files.weights.suffix == ".onnx" else graph_for(files.weights)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # cores are better spent on several texts at once
-        options.log_severity_level = 3  # errors only
+        options.log_severity_level = 4  # errors are raised, and need not be printed as well
         try:
             with no_fork:
                 self._session = onnxruntime.InferenceSession(
-                    files.graph, options, providers=["CPUExecutionProvider"]
+                    graph, options, providers=["CPUExecutionProvider"]
                 )
                 self._input_names = [node.name for node in self._session.get_inputs()]
                 tokenizer = Tokenizer.from_file(files.tokenizer)
@@ -41,7 +44,7 @@ class Network:
                 self.tokenizer = tokenizer.compile()
         except Exception as error:  # onnxruntime's errors share no base class
             raise ModelError(
-                f"The model {name} can't be loaded from {files.graph}: {error}"
+                f"The model {name} can't be loaded from {files.folder}: {error}"
             ) from error
 
     def token_ids(self, text: str) -> list[int]:
@@ -65,6 +68,9 @@ class Network:
             "attention_mask": np.ones_like(input_ids),
             "token_type_ids": token_types,
         }
-        with no_fork:
-            outputs = self._session.run(None, {name: inputs[name] for name in self._input_names})
+        try:
+            with no_fork:
+                outputs = self._session.run(None, {key: inputs[key] for key in self._input_names})
+        except Exception as error:  # such as for a token that the model has no vector for
+            raise ModelError(f"The model {self._name} can't be run: {error!r}.") from error
         return [output[0] for output in outputs]

@@ -53,7 +53,7 @@ class OnnxEmbedder:
         try:
             with no_fork:
                 self._special_ids = self._network.tokenizer.encode("").ids  # [CLS] and [SEP]
-                self._text_centre, self._token_centre = self._load_centres(files.graph)
+                self._text_centre, self._token_centre = self._load_centres(files.weights)
         except Exception as error:  # onnxruntime's errors share no base class
             raise ModelError(f"The model {name} gives no embeddings: {error}") from error
 

@@ -1,0 +1,89 @@
+"""Keep the graphs that convert.py builds, so that each is built only once.
+
+A graph's file is named by what it was built from and by its own checksum. So one that is out of
+date or damaged is never used, and is built again.
+"""
+
+import contextlib
+import logging
+import zlib
+from collections.abc import Iterable
+from pathlib import Path
+
+from ecphora.core.models.config import Architecture, read_architecture
+from ecphora.core.models.hub import hub_home
+from ecphora.forks import no_fork
+from ecphora.private_files import private_file
+from ecphora.settings import cache_folder, digest
+
+_GRAPH_VERSION = "1"  # raise it when convert.py changes, so that cached graphs are built again
+_BYTES_AT_ONCE = 1 << 20
+
+_log = logging.getLogger("ecphora")
+
+
+def graph_for(weights: Path) -> Path | bytes:
+    """The file of the graph for a model's safetensors, or the graph itself if it can't be kept."""
+    architecture = read_architecture(weights.parent)
+    weights = weights.resolve()
+    name = _graph_name(weights, architecture)
+    # The first is where the Hub's client keeps what is made from its downloads, so whoever keeps
+    # or shares the downloads has the graphs too. It may be read-only.
+    folders = (hub_home() / "assets" / "ecphora", cache_folder() / "models")
+    for folder in folders:
+        if graph := _intact_graph(folder, name):
+            return graph
+    # A child of a fork would inherit the file's lock, with no thread to release it.
+    with no_fork:
+        from ecphora.core.models.convert import build_graph
+
+        for folder in folders:
+            with contextlib.suppress(OSError):
+                return _build_once(weights, architecture, folder, name)
+        _log.warning("%s can't be written, so each process builds its own graph.", folders[-1])
+        return build_graph(weights, architecture)
+
+
+def _graph_name(weights: Path, architecture: Architecture) -> str:
+    """Two hashes: of where the weights are, and of all that could change there."""
+    # A download is named by its content. Its time of change may not survive a copy of the cache.
+    is_download = weights.parent.name == "blobs"
+    changed_at = 0 if is_download else weights.stat().st_mtime_ns
+    return f"{digest(_GRAPH_VERSION, str(weights))}-{digest(str(architecture), str(changed_at))}"
+
+
+def _intact_graph(folder: Path, name: str) -> Path | None:
+    with contextlib.suppress(OSError):
+        for graph in folder.glob(f"{name}-*.onnx"):
+            with graph.open("rb") as file:
+                if graph.name == _file_name(name, iter(lambda: file.read(_BYTES_AT_ONCE), b"")):
+                    return graph
+    return None
+
+
+def _build_once(weights: Path, architecture: Architecture, folder: Path, name: str) -> Path:
+    """Of several processes that start together, only the first builds."""
+    from filelock import FileLock
+
+    from ecphora.core.models.convert import build_graph
+
+    place, _ = name.split("-")
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    folder.mkdir(mode=0o700, exist_ok=True)
+    with FileLock(folder / f"{place}.lock"):
+        if graph := _intact_graph(folder, name):
+            return graph
+        for outdated in folder.glob(f"{place}-*.onnx"):
+            outdated.unlink()
+        content = build_graph(weights, architecture)
+        graph = folder / _file_name(name, [content])
+        with private_file(graph) as file:
+            file.write(content)
+        return graph
+
+
+def _file_name(name: str, content: Iterable[bytes]) -> str:
+    checksum = 0
+    for part in content:
+        checksum = zlib.crc32(part, checksum)
+    return f"{name}-{checksum:08x}.onnx"
