@@ -95,6 +95,7 @@ class _SharedModels:
         try:
             find_model(name)
             self._download_failure = None
+            self._load_failures.pop(name, None)
         except ModelError as error:
             self._download_failure = _Failure(error)
         finally:

@@ -12,7 +12,6 @@ from pathlib import Path
 
 from ecphora.core.models.config import Architecture, read_architecture
 from ecphora.core.models.hub import hub_home
-from ecphora.forks import no_fork
 from ecphora.private_files import private_file
 from ecphora.settings import cache_folder, digest
 
@@ -33,15 +32,13 @@ def graph_for(weights: Path) -> Path | bytes:
     for folder in folders:
         if graph := _intact_graph(folder, name):
             return graph
-    # A child of a fork would inherit the file's lock, with no thread to release it.
-    with no_fork:
-        from ecphora.core.models.convert import build_graph
+    from ecphora.core.models.convert import build_graph
 
-        for folder in folders:
-            with contextlib.suppress(OSError):
-                return _build_once(weights, architecture, folder, name)
-        _log.warning("%s can't be written, so each process builds its own graph.", folders[-1])
-        return build_graph(weights, architecture)
+    for folder in folders:
+        with contextlib.suppress(OSError):
+            return _build_once(weights, architecture, folder, name)
+    _log.warning("%s can't be written, so each process builds its own graph.", folders[-1])
+    return build_graph(weights, architecture)
 
 
 def _graph_name(weights: Path, architecture: Architecture) -> str:
@@ -70,6 +67,7 @@ def _build_once(weights: Path, architecture: Architecture, folder: Path, name: s
     place, _ = name.split("-")
     folder.parent.mkdir(parents=True, exist_ok=True)
     folder.mkdir(mode=0o700, exist_ok=True)
+    # Never take this inside `no_fork`: filelock has handlers of its own, and a fork would deadlock.
     with FileLock(folder / f"{place}.lock"):
         if graph := _intact_graph(folder, name):
             return graph
