@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from datetime import UTC, datetime, timedelta
 
 import anyio
@@ -80,6 +81,56 @@ def test_the_doctor_finds_all_well(ecphora):
     states = {each["subject"]: each["state"] for each in ecphora("doctor", "--json").json}
     assert states["Store"] == states["Model"] == states["Claude Code"] == states["Hooks"] == "ok"
     assert states["Codex"] == "note"
+
+
+def test_install_gets_the_reader_ready_and_a_dry_run_does_not(no_reader, new_machine, ecphora):
+    ecphora("install", "cursor", "--dry-run")
+    assert no_reader.requests == []
+    ran = ecphora("install", "cursor")
+    assert ran.code == 0
+    assert "(91 MB)" in ran.err and "(326 MB)" in ran.err
+    assert len(list(new_machine.glob("assets/ecphora/*.onnx"))) == 2
+    no_reader.requests.clear()
+    assert "ok     Reader" in ecphora("doctor").out
+    assert no_reader.requests == []
+
+
+def test_offline_install_and_the_doctor_say_what_is_missing(no_reader, ecphora):
+    no_reader.stop()
+    ran = ecphora("install", "cursor")
+    assert (ran.code, "Connected" in ran.out, ran.err.count("rules alone")) == (0, True, 1)
+    ran = ecphora("doctor")
+    assert ran.code == 0
+    assert re.search("note +Reader .* could not be downloaded", ran.out)
+
+
+def test_a_reader_that_is_turned_off_stays_off_in_the_client(no_reader, ecphora, home, monkeypatch):
+    monkeypatch.setenv("ECPHORA_READER", "none")
+    ecphora("install", "claude-code")
+    monkeypatch.delenv("ECPHORA_READER")
+    assert "already" in ecphora("install", "claude-code").out
+    assert "--reader none" in (home / ".claude" / "settings.json").read_text()
+    assert "It is off" in ecphora("doctor", "--reader", "none").out
+    assert ecphora("health", "--reader", "none", "--json").json["reader"] == "off"
+    assert ecphora("health", "--reader", "off").code == 2
+    assert no_reader.requests == []
+
+
+@pytest.mark.parametrize("command", [["mcp", "--http"], ["serve"]])
+def test_no_call_to_a_server_downloads_the_reader(no_reader, process, command):
+    async def ask(url):
+        async with Client(f"{url}/mcp") as client:
+            await client.call_tool("remember", {"text": "We left because the rent rose."})
+            return (await client.call_tool("why", {"cue": "Why did we leave?"})).content[0].text
+
+    options = ["--port", "0", "--no-token", "--json"]
+    with process(*command, *options, env={"ECPHORA_EMBEDDER": ""}) as server:
+        try:
+            reply = anyio.run(ask, json.loads(server.stdout.readline())["url"])
+        finally:
+            server.terminate()
+    assert "rent rose" in reply and "`ecphora doctor`" in reply
+    assert no_reader.requests == []
 
 
 def test_the_doctor_names_each_fault(ecphora, home, store):

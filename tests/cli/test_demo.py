@@ -38,6 +38,13 @@ def test_without_a_model_the_tour_still_runs(ecphora):
     assert "Dublin" in ecphora("demo", "--embedder", "none").out
 
 
+def test_the_demo_asks_for_the_reader_once_and_goes_on_without_it(no_reader, ecphora):
+    no_reader.revisions.clear()
+    ran = ecphora("demo")
+    assert "rotated the signing key" in ran.out
+    assert ran.err.count("could not be downloaded") == ran.err.count("\n") == 1
+
+
 def test_the_month_ended_last_friday():
     with open_demo(embedder=None) as brain:
         times = [memory.at for memory in brain.memories()]

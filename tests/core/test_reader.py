@@ -5,7 +5,6 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 
 import pytest
 
@@ -28,28 +27,6 @@ def tiny_reader(no_reader, tmp_path):
     return no_reader
 
 
-@contextmanager
-def slow_download(hub):
-    """During the block, another thread is downloading the cross-encoder."""
-    has_started, may_end = threading.Event(), threading.Event()
-
-    def hold(file):
-        if file == "model.safetensors":
-            has_started.set()
-            may_end.wait(60)
-
-    hub.before_sending = hold
-    with ThreadPoolExecutor() as pool:
-        model = pool.submit(BrainReader("default").cross_encoder)
-        try:
-            assert has_started.wait(60)
-            yield
-            assert not model.done()
-        finally:
-            may_end.set()
-        assert model.result()
-
-
 def warnings(caplog):
     return [record.message for record in caplog.records if record.name == "ecphora.reader"]
 
@@ -60,7 +37,7 @@ import sys
 from ecphora import Brain
 with Brain(":memory:") as brain:
     brain.remember({NOTE!r})
-    assert brain.recall("the build").hits and brain.health().reader == "ready"
+    assert brain.recall({QUESTION!r}).hits and brain.health().reader == "ready"
 print(*sys.modules)
 """
     modules = set(subprocess.check_output([sys.executable, "-c", story], text=True).split())
@@ -128,12 +105,25 @@ def test_a_damaged_download_is_named(tiny_reader):
     assert models.extractor()
 
 
-def test_a_download_holds_up_no_other_thread(tiny_reader):
-    with Brain(":memory:") as brain, slow_download(tiny_reader):
+def test_a_download_holds_up_no_other_thread(no_reader):
+    has_started, may_end, was_waited_for = threading.Event(), threading.Event(), []
+
+    def hang_and_then_fail(file):
+        has_started.set()
+        was_waited_for.append(not may_end.wait(30))
+        return 400
+
+    no_reader.before_sending = hang_and_then_fail
+    with Brain(":memory:") as brain, ThreadPoolExecutor() as pool:
         brain.remember(NOTE)
+        first_answer = pool.submit(brain.why, QUESTION)
+        assert has_started.wait(30)
+        brain.remember("The disk is now larger.")
         assert brain.why(QUESTION)
         assert brain.health().reader == "missing"
-    assert tiny_reader.downloads.count("model.safetensors") == 1
+        may_end.set()
+        assert first_answer.result()
+    assert was_waited_for == [False]
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="it forks")

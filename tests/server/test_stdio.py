@@ -94,6 +94,20 @@ def test_an_embedder_that_prints_cannot_spoil_the_protocol(start, tmp_path):
         assert wire.close() == ""
 
 
+def test_a_missing_reader_is_not_downloaded_and_the_agent_is_told_once(no_reader, start):
+    with start() as wire:
+        wire.greet()
+        wire.call("remember", text="The build failed because the disk was full.")
+        wire.read()
+        replies = []
+        for tool in ("why", "why", "recall", "context"):
+            wire.call(tool, cue="Why did the build fail?")
+            replies.append(wire.read()["content"][0]["text"])
+    assert all("disk was full" in reply for reply in replies)
+    assert ["`ecphora doctor`" in reply for reply in replies] == [True, False, False, False]
+    assert no_reader.requests == []
+
+
 def test_half_an_emoji_loses_only_itself(start):
     with start("--embedder", "none") as wire:
         wire.greet()

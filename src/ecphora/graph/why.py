@@ -36,14 +36,18 @@ class TrailMemory(NamedTuple):
 def why(engine: Engine, cue: str, *, limit: int, now: object) -> list[Chain]:
     """The best trails. `Brain.why` explains the arguments."""
     cue, limit = checks.cue(cue), checks.count(limit, "limit")
+    # `install` and `doctor` ask why in order to get the reader. A plain recall never loads it.
+    engine.reader.cross_encoder()
+    engine.reader.extractor()
+    return _why_by_rules(engine, cue, limit=limit, now=now)
+
+
+def _why_by_rules(engine: Engine, cue: str, *, limit: int, now: object) -> list[Chain]:
     zone = engine.zone
     moment = checks.optional_moment(now, "now", zone) or engine.now()
     question = parse_question(cue, moment.astimezone(zone))
     # This may load the model, which is slow, so it is done before the view takes its lock.
     embedded = engine.embed([question.event])
-    # `install` and `doctor` ask why in order to get the reader.
-    engine.reader.cross_encoder()
-    engine.reader.extractor()
     with engine.view() as view:
         if embedded and (embedding := embedded.first_if_usable(view)):
             embeddings = EmbeddingCache(partial(engine.embedder.embed, model=view.index.model))
@@ -66,7 +70,7 @@ def why(engine: Engine, cue: str, *, limit: int, now: object) -> list[Chain]:
 
 def trail_memories(engine: Engine, cue: str, now: datetime | None) -> list[TrailMemory]:
     """The memories on the best trail for a why-question, in the trail's order."""
-    chains = why(engine, cue, limit=1, now=now)
+    chains = _why_by_rules(engine, cue, limit=1, now=now)
     if not chains:
         return []
     steps = chains[0].steps

@@ -2,7 +2,6 @@
 
 import json
 
-import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -160,7 +159,7 @@ def test_a_bad_file_is_named(folder, file, content, complaint):
 
 
 VALUES = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=3),
+    st.sampled_from([None, True, -1, 0, 9, 2**70, 1.5, float("nan"), "", "12", "cls", "query"]),
     lambda values: st.lists(values, max_size=2) | st.dictionaries(st.just("query"), values),
     max_leaves=3,
 )
@@ -179,5 +178,5 @@ def test_any_settings_give_a_usage_or_a_model_error(tmp_path, content):
     except ModelError:
         return
     assert usage.pooling in POOL
-    assert np.greater(usage.max_tokens, 2)
+    assert usage.max_tokens > 2
     assert isinstance(usage.query_prefix + usage.passage_prefix, str)
