@@ -49,7 +49,8 @@ def measure_building(name):
 
 def vectors(weights, tokenizer, texts):
     network = Network(ORIGINAL, ModelFiles(Path(weights), tokenizer))
-    inputs = [network.tokenizer.encode(text).ids for text in texts]
+    opening, closing = network.tokenizer.special_ids
+    inputs = [[opening, *network.token_ids(text), closing] for text in texts]
     return np.array([unit(network.run(ids)[0].mean(axis=0)) for ids in inputs])
 
 

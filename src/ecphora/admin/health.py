@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ecphora.admin.languages import language_advice
 from ecphora.admin.results import Health
 from ecphora.core import Engine
 from ecphora.core.indexes.memories import ERASED
@@ -27,6 +28,8 @@ def health(engine: Engine) -> Health:
     reader_trouble = engine.reader.trouble()
     if reader_trouble:
         advice.append(reader_trouble)
+    if current:
+        advice += language_advice(engine)
     if unembedded:
         advice.append(
             f"Memories that have no vectors, and are found by words alone: {unembedded:,}. "

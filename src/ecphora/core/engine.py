@@ -19,6 +19,7 @@ from ecphora import checks
 from ecphora.core.draft import Draft
 from ecphora.core.embedder import BrainEmbedder, EmbedderChoice
 from ecphora.core.follower import Follower
+from ecphora.core.models import can_embed
 from ecphora.core.models.base import Embedding
 from ecphora.core.reader import BrainReader, ReaderChoice
 from ecphora.core.records.base import Stored, decode
@@ -162,14 +163,19 @@ class Engine:
             return (self._follower.index or self._open(View).index).model
 
     def embed(self, texts: Sequence[str], *, is_query: bool = True) -> Embeddings | None:
-        """Embed texts to search by. None if the brain has no model, or the model is unavailable."""
+        """Embed texts to search by.
+
+        None if the brain has no model, or the model is unavailable or can read none of the texts.
+        """
         model = self.model()
         if model is None and self.embedder.choice is not None:
             # Another process may have set the model since the index was last updated.
             with self.view() as view:
                 model = view.index.model
-        embeddings = self.embedder.embed(texts, model, is_query=is_query) if model else None
-        return Embeddings(model.tag, embeddings) if model and embeddings is not None else None
+        if model is None or (is_query and not any(can_embed(model.name, text) for text in texts)):
+            return None
+        embeddings = self.embedder.embed(texts, model, is_query=is_query)
+        return None if embeddings is None else Embeddings(model.tag, embeddings)
 
     def embed_to_store(self, texts: Sequence[str]) -> Embeddings | None:
         """Embed texts to be stored. If the brain has no `Model` record yet, write one first."""

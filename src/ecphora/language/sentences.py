@@ -5,10 +5,10 @@ from functools import lru_cache
 from ecphora.language.grammar import Range, pattern
 
 # A possible end of a sentence: a newline, Chinese or Japanese end punctuation, or a run such as
-# `.`, `?!` or `.")` before a space. The pattern matches one character first and then looks back at
-# it, because `re` searches several times faster for a pattern that opens with a character class.
+# `.`, `?!`, `.")` or Hindi's `।` before a space. The pattern matches one character first and then
+# looks back at it, because `re` searches several times faster for one that opens with a class.
 _SENTENCE_END = (
-    r"[.!?…。！？\n](?:(?<=\n)|(?<=[。！？])[。！？]*+"
+    r"[.!?…।؟。！？\n](?:(?<=\n)|(?<=[。！？])[。！？]*+"
     r"|(?<![.!?…].)[.!?…]*+[\"'”’)\]]*+(?=\s))"
 )
 # Text that ends in an abbreviation or an initial: "Dr", "e.g", "Sept", the "J" of "J. Smith".

@@ -58,6 +58,11 @@ class _Stemmers(threading.local):
         cache_size = 0  # `stem` caches their results already
         self.english = Stemmer.Stemmer("english", cache_size)
         self.russian = Stemmer.Stemmer("russian", cache_size)
+        self.by_script = {
+            "ARABIC": Stemmer.Stemmer("arabic", cache_size),
+            "DEVANAGARI": Stemmer.Stemmer("hindi", cache_size),
+            "GREEK": Stemmer.Stemmer("greek", cache_size),
+        }
 
 
 _stemmers = _Stemmers()
@@ -109,13 +114,24 @@ def _terms_of_token(token: str) -> tuple[str, ...]:
     token = token.removesuffix("'s")
     folded = fold(token)[:_MAX_TERM_CHARS]
     # "US" and "IT" in capitals are names, and not the stop words "us" and "it".
-    if folded in STOP_WORDS and not (len(token) > 1 and token.isupper()):
+    # Nor is a word with accents an English one: the French "thé", the Vietnamese "mẹ".
+    if folded in STOP_WORDS and token.isascii() and not (len(token) > 1 and token.isupper()):
         return ()
+    if stemmer := _stemmer_by_script(folded):
+        # These stemmers cut deep, so the whole word is a term too, and an exact match counts more.
+        return tuple(dict.fromkeys((folded, stemmer.stemWord(folded) or folded)))
     if token.isalpha() and token[1:].islower():  # a fast path for ordinary words
         return (stem(folded),)
     if pattern(_NUMBER).fullmatch(folded):
         return (folded,)
     return _terms_of_identifier(token, folded)
+
+
+def _stemmer_by_script(word: str) -> "Stemmer.Stemmer | None":
+    """The stemmer for a word in Arabic, Devanagari or Greek letters. Others are left to `stem`."""
+    if word.isascii():
+        return None
+    return _stemmers.by_script.get(unicodedata.name(word[0], "").partition(" ")[0])
 
 
 def _terms_of_identifier(token: str, folded: str) -> tuple[str, ...]:

@@ -13,8 +13,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from ecphora.core import Draft, Engine, View
+from ecphora.core.models import can_embed
 from ecphora.core.models.base import unit
-from ecphora.core.models.catalogue import DEFAULT_MODEL
 from ecphora.core.records.base import make_id
 from ecphora.language.shapes import distinctive_words, error_codes, shape, shape_terms
 from ecphora.outcomes.maths.evidence import closeness
@@ -109,12 +109,7 @@ def _cosines(view: View, situation: Situation, others: list[Situation]) -> np.nd
 
 def _has_usable_vector(view: View, situation: Situation) -> bool:
     model = view.index.model
-    if model is None or situation.model != model.tag:
-        return False
-    # The default model understands only English, and gives nearly the same vector to all texts in
-    # another script. So its vector is used only for a text that is mostly ASCII.
-    gist = situation.gist
-    return model.name != DEFAULT_MODEL or 2 * len(gist.encode("ascii", "ignore")) > len(gist)
+    return bool(model and situation.model == model.tag and can_embed(model.name, situation.gist))
 
 
 def situations_to_keep(draft: Draft, erased: Collection[str]) -> list[Situation]:

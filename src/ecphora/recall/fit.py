@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from ecphora import checks
 from ecphora.core import Engine
+from ecphora.core.models import can_embed
 from ecphora.core.models.base import unit
 from ecphora.errors import InputError
 from ecphora.language.words import search_terms
@@ -30,13 +31,16 @@ def fit(engine: Engine, cue: str, texts: Iterable[str]) -> list[float]:
     term_shares = [_share_of_terms(cue_terms, text) for text in checked_texts]
     # `engine.embed` would give nothing for an empty brain, which has not recorded a model yet.
     beginnings = [text[:_MAX_EMBEDDED_CHARS] for text in (checked_cue, *checked_texts)]
-    embeddings = engine.embedder.embed(beginnings, engine.model())
-    if embeddings is None:
+    model = engine.model()
+    embedder = engine.embedder.for_model(model)
+    embeddings = engine.embedder.embed(beginnings, model)
+    if embedder is None or embeddings is None or not can_embed(embedder.name, checked_cue):
         return term_shares
     cue_vector, *text_vectors = (unit(embedding.vector) for embedding in embeddings)
     fits = []
     for text, vector, term_share in zip(checked_texts, text_vectors, term_shares, strict=True):
-        meaning = _similarity_in_meaning(cue, text, cosine=float(cue_vector @ vector))
+        cosine = float(cue_vector @ vector) if can_embed(embedder.name, text) else 0.0
+        meaning = _similarity_in_meaning(cue, text, cosine)
         fits.append(meaning + (1 - meaning) * _SHARED_TERMS_WEIGHT * term_share)
     return fits
 

@@ -9,7 +9,7 @@ import numpy as np
 from ecphora.core.indexes.arrays import Array, top_k_positive
 from ecphora.recall.first_pass import gather_rows
 from ecphora.recall.pathways import FULL_COVERAGE, Features
-from ecphora.recall.ranking import TextMix, feature_weights, load_weights, profile_of, text_mix_of
+from ecphora.recall.ranking import TextMix, feature_weights, text_mix_of, weights_for
 from ecphora.recall.results import Verdict
 from ecphora.recall.search import Search
 
@@ -85,7 +85,7 @@ def relevance(search: Search, features: Features, text_mix: TextMix) -> Array:
         is_right_speaker = inputs.get("speaker", 0) == 0  # another speaker's memory has -1
         period_match = inputs["then"] ** _NO_TOPIC_PERIOD_EXPONENT
         return np.asarray(_NO_TOPIC_RELEVANCE * period_match * is_right_speaker)
-    weights = feature_weights(load_weights()["knowing"][profile_of(features)], inputs, text_mix)
+    weights = feature_weights(weights_for("knowing", search, features), inputs, text_mix)
     log_odds = weights @ np.array([*inputs.values()])
     chance = 1 / (1 + np.exp(-log_odds))
     # A memory that contains every term of the cue is always "known", because a model's similarity

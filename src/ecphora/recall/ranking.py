@@ -9,11 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ecphora.core.indexes.arrays import Array
+from ecphora.core.models.catalogue import MULTILINGUAL_MODEL
 from ecphora.recall.pathways import MAX_COUNTED_PASSAGES, PATHWAYS, Features
 from ecphora.recall.search import Search
 from ecphora.recall.shortlist import Shortlist
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
+# From benchmarks/fit_multilingual.py: where that model's weights differ from the profile "tokens".
+MULTILINGUAL_WEIGHTS_FILE = Path(__file__).with_name("multilingual.json")
 
 # By feature name: a weight for each kind of text, in the order of the fields of `TextMix`.
 Weights = dict[str, list[float]]
@@ -51,6 +54,20 @@ class Ranking:
 def load_weights() -> dict[str, dict[str, Weights]]:
     """The weights from benchmarks/fit.py, keyed by "ranking" or "knowing", then `profile_of`."""
     return dict(json.loads(WEIGHTS_FILE.read_text(encoding="utf-8")))
+
+
+@cache
+def _multilingual_weights(purpose: str) -> Weights:
+    differences = json.loads(MULTILINGUAL_WEIGHTS_FILE.read_text(encoding="utf-8"))
+    return load_weights()[purpose]["tokens"] | dict(differences[purpose])
+
+
+def weights_for(purpose: str, search: Search, features: Features) -> Weights:
+    """The weights of "ranking" or of "knowing" that suit the brain's embedder."""
+    profile, model = profile_of(features), search.index.model
+    if profile == "tokens" and model is not None and model.name == MULTILINGUAL_MODEL:
+        return _multilingual_weights(purpose)
+    return load_weights()[purpose][profile]
 
 
 def profile_of(features: Features) -> str:
@@ -91,7 +108,7 @@ def rank(search: Search, shortlist: Shortlist) -> Ranking:
             first_features[pathway.__name__] = len(features)
             features |= pathway_features
     text_mix = text_mix_of(shortlist.table)
-    weights = feature_weights(load_weights()["ranking"][profile_of(features)], features, text_mix)
+    weights = feature_weights(weights_for("ranking", search, features), features, text_mix)
     weighted_features = np.array([*features.values()]) * weights[:, None]
     sums_by_pathway = np.add.reduceat(weighted_features, [*first_features.values()])
     votes = dict(zip(first_features, sums_by_pathway, strict=True))

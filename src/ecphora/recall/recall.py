@@ -8,7 +8,6 @@ import numpy as np
 from ecphora import checks
 from ecphora.core import Engine, View
 from ecphora.core.indexes.arrays import Array, top_k
-from ecphora.core.models import can_embed
 from ecphora.core.records.links import StoredLink
 from ecphora.core.records.memories import Entry
 from ecphora.core.results import Link, Memory
@@ -75,9 +74,7 @@ def recall_with_relevance(
     embedded = embed_cue(engine, cue)
     trail = trail_memories(engine, cue, now) if has_why_phrase(cue) else []
     with engine.view() as view:
-        model = view.index.model
-        model_can_read_cue = model is not None and can_embed(model.name, cue)
-        embedding = embedded.first_if_usable(view) if embedded and model_can_read_cue else None
+        embedding = embedded.first_if_usable(view) if embedded else None
         excluded = _excluded_passages(view, filters)
         search = Search(view, read_cue(view, cue, embedding, now, context), excluded)
         candidates = _score_candidates(

@@ -6,6 +6,7 @@ CROSS_ENCODER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 EXTRACTOR = "deepset/tinyroberta-squad2"
 READING_MODELS = (CROSS_ENCODER, EXTRACTOR)  # together, "the reader"
 READER_MEGABYTES = 417  # to download
+MULTILINGUAL_MEGABYTES = 471
 
 # Ecphora's weights were fitted to these revisions, so a change on the Hub must not reach users.
 PINNED_REVISIONS = {

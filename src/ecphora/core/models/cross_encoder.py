@@ -16,7 +16,7 @@ class CrossEncoder:
     def __init__(self, may_download: bool) -> None:
         files = find_model(CROSS_ENCODER, may_download=may_download)
         self._network = Network(CROSS_ENCODER, files)
-        self._start, self._separator = self._network.tokenizer.encode("").ids
+        self._start, self._separator = self._network.tokenizer.special_ids
 
     def scores(self, cue: str, passages: Sequence[str]) -> list[float]:
         """A logit for each passage: from about -11 if it is unrelated, to 10 if it answers."""

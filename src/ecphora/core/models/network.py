@@ -2,13 +2,16 @@
 
 import os
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from ecphora.core.models.catalogue import MULTILINGUAL_MODEL
 from ecphora.core.models.files import ModelFiles
 from ecphora.core.models.graphs import graph_for
+from ecphora.core.models.unigram import UnigramTokenizer
 from ecphora.errors import ModelError
 from ecphora.forks import no_fork
 
@@ -18,6 +21,22 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import onnxruntime
 
 onnxruntime.disable_telemetry_events()
+
+
+class _Tokenizer:
+    """Any model's tokenizer, run by the `tokenizers` library."""
+
+    def __init__(self, path: Path) -> None:
+        tokenizer = Tokenizer.from_file(path)
+        tokenizer.padding = tokenizer.truncation = None
+        self._compiled = tokenizer.compile()
+        self.special_ids: list[int] = self._compiled.encode("").ids  # such as [CLS] and [SEP]
+
+    def token_ids(self, text: str) -> list[int]:
+        return self._compiled.encode(text, add_special_tokens=False, encode_special_tokens=True).ids
+
+    def spellings(self, ids: Sequence[int]) -> list[str]:
+        return self._compiled.decode_tokens(ids)
 
 
 class Network:
@@ -39,9 +58,8 @@ class Network:
                     graph, options, providers=["CPUExecutionProvider"]
                 )
                 self._input_names = [node.name for node in self._session.get_inputs()]
-                tokenizer = Tokenizer.from_file(files.tokenizer)
-                tokenizer.padding = tokenizer.truncation = None
-                self.tokenizer = tokenizer.compile()
+                tokenizer_type = UnigramTokenizer if name == MULTILINGUAL_MODEL else _Tokenizer
+                self.tokenizer = tokenizer_type(files.tokenizer)
         except Exception as error:  # onnxruntime's errors share no base class
             raise ModelError(
                 f"The model {name} can't be loaded from {files.folder}: {error}"
@@ -50,10 +68,7 @@ class Network:
     def token_ids(self, text: str) -> list[int]:
         """A text's tokens, with none added. A "[SEP]" or "</s>" in the text stays plain text."""
         with no_fork:
-            ids: list[int] = self.tokenizer.encode(
-                text, add_special_tokens=False, encode_special_tokens=True
-            ).ids
-        return ids
+            return self.tokenizer.token_ids(text)
 
     def run(
         self, ids: Sequence[int], second_text_at: int | None = None

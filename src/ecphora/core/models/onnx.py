@@ -52,7 +52,7 @@ class OnnxEmbedder:
         self._cached_split_word = lru_cache(maxsize=65536)(self._split_word)
         try:
             with no_fork:
-                self._special_ids = self._network.tokenizer.encode("").ids  # [CLS] and [SEP]
+                self._special_ids = self._network.tokenizer.special_ids  # [CLS] and [SEP]
                 self._text_centre, self._token_centre = self._load_centres(files.weights)
         except Exception as error:  # onnxruntime's errors share no base class
             raise ModelError(f"The model {name} gives no embeddings: {error}") from error
@@ -67,6 +67,11 @@ class OnnxEmbedder:
             return self._by_word(
                 text, self._run(self._usage.passage_prefix, text).all_token_vectors
             )
+
+    def knows_word(self, word: str) -> bool:
+        """Whether the word is in the model's vocabulary, and need not be cut into pieces."""
+        with no_fork:
+            return len(self._cached_split_word(word)) == 1
 
     def _embed(self, prefix: str, is_query: bool, text: str) -> Embedding:
         with no_fork:
@@ -123,7 +128,7 @@ class OnnxEmbedder:
         if not terms(word):
             return tuple((id, False) for id in ids)
         # "s" is what remains of a possessive, as in "Alice's".
-        spellings = self._network.tokenizer.decode_tokens(ids)
+        spellings = self._network.tokenizer.spellings(ids)
         return tuple(
             (id, spelling not in ("s", "[UNK]", "<unk>") and any(map(str.isalnum, spelling)))
             for id, spelling in zip(ids, spellings, strict=True)
