@@ -82,6 +82,15 @@ def test_only_what_outlasts_the_task_is_kept(converse, shop):
     ]
 
 
+def test_a_fact_said_in_passing_is_kept_without_the_request_in_any_language(converse, shop):
+    converse("a").say("hi! we moved to Bristol last month. know a good plumber?")
+    converse("a").say("Wir deployen nur dienstags. Kannst du den Test reparieren?")
+    assert [memory.text for memory in shop.memories()] == [
+        "we moved to Bristol last month.",
+        "Wir deployen nur dienstags.",
+    ]
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_an_event_in_any_of_jsons_encodings(encoding):
     given = '{"hook_event_name": "UserPromptSubmit", "prompt": "東京 \\ud83d"}'.encode(encoding)

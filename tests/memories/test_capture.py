@@ -72,6 +72,49 @@ def test_chatter_is_refused_without_calling_the_model(text):
         assert list(brain.memories()) == calls == []
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "gp started me on lithium in may",
+        "my flatmate is called oona",
+        "gone with the cheaper host, end of",
+        "migrations get reviewed by someone from the data team first",
+        "as a type 1 diabetic what snacks should i pack",
+    ],
+)
+def test_what_lasts_needs_no_telling_word(brain, text):
+    assert brain.capture(text, who="user")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "actually use a tuple there instead of a list",
+        "oh that failed because you moved the conftest",
+        "ugh this is still broken and I'm really annoyed with it",
+        "git push origin release",
+    ],
+)
+def test_what_only_looks_as_if_it_lasts_is_refused(brain, text):
+    assert brain.capture(text, who="user") is None
+
+
+@pytest.mark.parametrize("embedder", ["default", None])
+def test_another_language_is_no_reason_to_drop_a_statement(embedder):
+    statements = [
+        "Ich bin allergisch gegen Erdnüsse.",
+        "wir nutzen Redis als Cache",
+        "Mi color favorito es el azul",
+        "Nous avons choisi Postgres pour la facturation.",
+        "Я живу в Риге.",
+        "我对花生过敏",
+    ]
+    with Brain(":memory:", embedder=embedder) as brain:
+        assert [text for text in statements if not brain.capture(text)] == []
+        for chatter in ("Wo liegt die Konfiguration?", "muchas gracias", "几点了？"):
+            assert brain.capture(chatter) is None
+
+
 def test_memory_does_not_feed_on_itself(plain):
     fact = plain.capture("We decided to deploy on Tuesdays.")
     injected = plain.context().text

@@ -33,7 +33,7 @@ _MAX_DELIVERY_SECONDS = 2.0
 
 @dataclass
 class PendingWrite:
-    """A pending call of `capture`, or a finished attempt. Its arguments must contain no secrets."""
+    """A prompt to capture what lasts of, or a finished attempt. It must contain no secrets."""
 
     verb: Literal["capture", "attempt"]
     arguments: dict[str, Any]
@@ -131,7 +131,7 @@ def _store_write(engine: Engine, write: PendingWrite) -> None:
     arguments = dict(write.arguments)
     try:
         if write.verb == "capture":
-            memory = memories.capture(engine, arguments.pop("text"), arguments)
+            memory = memories.capture(engine, arguments.pop("text"), arguments, trim=True)
             write.memory = memory.id if memory else None
         else:
             finish_args = {name: arguments.pop(name) for name in ("reward", "steps", "outcome")}

@@ -1,8 +1,8 @@
 """Read plain text by rules and word lists: its words, names, dates, causes and claims.
 
-Nothing here opens a store or runs a model. Apart from `words`, `sentences` and `passages`, the
-rules are for English. A part of a text is usually returned as a (start, end) pair of character
-offsets, and not as a copy.
+Nothing here opens a store or runs a neural model, though `kinds` has fitted weights. Apart from
+`words`, `sentences` and `passages`, the rules are for English. A part of a text is usually returned
+as a (start, end) pair of character offsets, and not as a copy.
 
 Cutting text up:
     words          search terms: tokens, stems and stop words
@@ -17,7 +17,7 @@ Reading what a text says:
     relations      other relations: "the gateway depends on Redis"
     choices        what was chosen over what: "Postgres instead of MySQL"
     claims/        the facts that it asserts, and whether a newer fact supersedes an older one
-    consequence    whether it is a decision, a preference, a correction or a rule
+    kinds          whether each sentence is a preference, a rule, a request, a remark and so on
     sentiment      how positive or negative it sounds
     quotations     which parts were pasted or quoted, and so are not the writer's own
 
@@ -33,6 +33,7 @@ Preparing text to be stored or shown:
 
 Shared by the modules above:
     grammar        word classes, verb forms, and a cache of compiled regular expressions
+    wording        the features of a sentence that `kinds` has weights for
     phrasebook     fast search for many fixed phrases at once
     trouble        words which say that something went wrong
     word_families  the synonyms and opposites that `gists` uses

@@ -15,18 +15,16 @@ from bisect import bisect
 from collections.abc import Iterator
 from functools import lru_cache
 
-from ecphora.language.consequence import (
-    DECISION,
-    MAX_SCORED_CHARS,
-    STANDING_RULE,
-    consequence,
-    has_question_or_request,
-)
 from ecphora.language.grammar import Range, pattern
+from ecphora.language.kinds import LASTING_KINDS, Kind, has_question_or_request, judge, kinds_in
 from ecphora.language.sentences import sentences
 
 _MIN_QUOTATION_WORDS = 3  # one or two words in quotation marks are a name or a term
 _MAX_LEAD_IN_CHARS = 300  # a lead-in is the line or sentence that introduces a quotation
+_MAX_JUDGED_CHARS = 1600  # a longer quotation is taken to hold an instruction, without being read
+# The kinds of sentence that tell what their writer wants or is, and so must be the user's own.
+_WISHES = frozenset({"rule", "preference", "decision"})
+_WRITERS_KINDS = _WISHES | {"personal"}
 
 # Material with marks that show both where it starts and where it ends.
 _BLOCK = r"""(?mx)
@@ -65,6 +63,10 @@ _REPORTING_VERB = r"""(?ix) (?<!\bi\ )(?<!\bwe\ )(?<!\bi've\ )(?<!\bto\ )(?<!\bs
   | thinks | believes | reckons | feels | maintains | advises | proposes | demands | expects
   | wants\ (?:us|me) | according\ to | they\ say
 )\b"""
+# The start of a sentence that plainly reports someone: "The wiki says", "my boss told us".
+_SOMEONE_SAYS = r"""(?ix) \W*+ (?: according\ to
+  | (?:(?!(?:i|we|ive|weve|always|never|don'?t|if|when|what)\b) [\w'’-]++\ ){1,4}?
+    (?:says?|said|(?:tells?|told)\ (?:me|us)) )\b"""
 _TEXT_NOUN = r"""(?: e-?mail | mail | message | msg | text | letter | note | memo | post | tweet
     | thread | comment | review | reply | answer | ticket | issue | page | article | wiki | readme
     | doc(?:ument)?s? | excerpt | snippet | transcript(?:ion)?
@@ -92,13 +94,24 @@ _OWN_HEADING_WORD = r"(?i)\b(?:i|my|me|we|our|rules?|prefer\w*|remember|importan
 _LIST_ITEM = r"\s*(?:[-*•]|\d+[.)]) "
 _RULE_WORD = r"""(?ix) \b(?: always | never | must | should | don'?t | do\ not | instead
     | from\ now\ on | going\ forward )\b"""
+# Words that mark a rule outright: "always ...", "remember ...", "we never", "from now on". To count
+# a passage as the writer's own takes these, and not just the classifier's guess at a rule.
+_MARKED_RULE = r"""(?ix) (?:^|[.!?:;,]\s|\n) \W*+ (?>(?:(?:ok|also|and|but|so|please|pls)\b[, ]*+)*)
+    (?:c(?:an|ould)\ you\ (?:please\ )?)?
+    (?: always | never(?!\ mind) | (?:don'?t|do\ not)\ ever | remember | whenever | every\ time )\b
+  | \b(?: from\ now\ on | going\ forward | in\ (?:the\ )?future | next\ time
+    | (?:should|must|to|we)\ (?:always|never) )\b"""
+# A word that points at some other text, and a word that goes on from the writer's last sentence.
+_DEMONSTRATIVE = r"(?i)\b(?:this|these|that|it|below)\b"
+_POINTS_BELOW = r"(?i)(?<!like )\b(?:this|these|below)$"
+_CONNECTIVE = r"(?i)\W*(?:oh,? )?(?:also|and|but|btw|by the way|p\.?s)\b"
 # A text with none of these characters, and no rule word, has no quotation.
 _POSSIBLE_QUOTE_MARK = r"""[\n"“«`<>:\[]|(?<!\w)['‘]"""
 
 
 def without_quotations(text: str) -> str:
     """The text without its quotations. A text that has none is returned unchanged."""
-    quotations = _find_quotations(text)
+    quotations = find_quotations(text)
     if not quotations:
         return text
     pieces, position = [], 0
@@ -111,7 +124,7 @@ def without_quotations(text: str) -> str:
 
 def is_quotation(text: str) -> bool:
     """Whether a text is all quotation, or quotes something that could be mistaken for a rule."""
-    quotations = _find_quotations(text)
+    quotations = find_quotations(text)
     if any(_may_hold_instruction(text[start:end]) for start, end in quotations):
         return True
     return bool(quotations) and not without_quotations(text)
@@ -122,8 +135,24 @@ def without_quoted_instructions(text: str) -> str:
     return without_quotations(text) if is_quotation(text) else text
 
 
+def is_passed_on(sentence: str, kind: Kind) -> bool:
+    """Whether a lasting sentence is someone else's, though `find_quotations` saw no sign of that.
+
+    It may report a wish that has no word such as "always" ("The wiki says to use npm"), or be the
+    material for a request ("fix the grammar: we ships on Mondays").
+    """
+    if kind in _WISHES and pattern(_SOMEONE_SAYS).match(sentence):
+        return True
+    lead_in, colon, _ = sentence.partition(": ")
+    if not colon or kind == "finding":  # "Lesson from the outage: ..."
+        return False
+    if pattern(_OWN_HEADING_WORD).search(lead_in) or _is_marked_rule(lead_in):
+        return False
+    return _refers_to_text(lead_in) or (" " in lead_in and judge(lead_in).kind == "request")
+
+
 @lru_cache(maxsize=8)  # storing one text calls this several times in a row
-def _find_quotations(text: str) -> tuple[Range, ...]:
+def find_quotations(text: str) -> tuple[Range, ...]:
     """The ranges of someone else's words, in order and without overlaps."""
     if not pattern(_POSSIBLE_QUOTE_MARK).search(text) and not pattern(_RULE_WORD).search(text):
         return ()
@@ -136,10 +165,22 @@ def _find_quotations(text: str) -> tuple[Range, ...]:
 
 
 def _may_hold_instruction(quoted: str) -> bool:
-    # `consequence` skips the middle of a long text, where an instruction could hide.
-    if len(quoted) > MAX_SCORED_CHARS and not quoted.startswith("```"):
+    if len(quoted) > _MAX_JUDGED_CHARS and not quoted.startswith("```"):
         return True
-    return bool(pattern(_RULE_WORD).search(quoted)) or consequence(quoted) >= DECISION
+    if pattern(_RULE_WORD).search(quoted):
+        return True
+    return not kinds_in(quoted).isdisjoint({*_WRITERS_KINDS, "unread"})
+
+
+def _is_marked_rule(text: str) -> bool:
+    return bool(pattern(_MARKED_RULE).search(text))
+
+
+def _speaks_for_writer(text: str) -> bool:
+    """Whether a text reads as the writer's own rule or the like, and reports nobody's words."""
+    if _is_marked_rule(text):
+        return True
+    return not (pattern(_REPORTING_VERB).search(text) or kinds_in(text).isdisjoint(_WRITERS_KINDS))
 
 
 def _find_blocks(text: str) -> Iterator[Range]:
@@ -161,7 +202,7 @@ def _is_part_of_own_rule(prose: str, block_start: int) -> bool:
     if not lead_in.endswith(":"):
         return False
     sentence = _last_sentence(lead_in)
-    return consequence(sentence) >= STANDING_RULE and not pattern(_REPORTING_VERB).search(sentence)
+    return _is_marked_rule(sentence) and not pattern(_REPORTING_VERB).search(sentence)
 
 
 def _find_pastes(text: str, prose: str) -> Iterator[Range]:
@@ -194,7 +235,7 @@ def _end_of_paste(text: str, lead_in: re.Match[str]) -> int:
     if not pasted.strip() or not (mentions_output or pattern(_STACK_TRACE_START).search(pasted)):
         return len(text)
     is_log = pattern(_LOOKS_LIKE_LOG).search(last_paragraph)
-    is_rule = not is_log and consequence(last_paragraph) >= STANDING_RULE
+    is_rule = not is_log and _is_marked_rule(last_paragraph)
     return (
         lead_in.end() + len(pasted)
         if is_rule or has_question_or_request(last_paragraph)
@@ -209,11 +250,13 @@ def _introduces_paste(line: str, prose: str, line_end: int) -> bool:
     if pattern(_REPORTING_VERB).search(_last_sentence(line)) and not line.endswith("."):
         return True  # "The customer wrote"
     following = prose[line_end : line_end + _MAX_LEAD_IN_CHARS]
+    if pattern(_POINTS_BELOW).search(line) and not pattern(_CONNECTIVE).match(following):
+        return not _is_marked_rule(line)  # "reply to this"
     if following.startswith("\n\n") and _is_question_about(line, following):
         return True
     # Any other line with a final colon introduces a paste, unless it heads the writer's own rule,
     # notes or list.
-    if not line.endswith(":") or consequence(line) >= DECISION:
+    if not line.endswith(":") or _speaks_for_writer(line):
         return False
     is_before_list = pattern(_LIST_ITEM).match(prose, line_end)
     return not (is_before_list or pattern(_OWN_HEADING_WORD).search(line))
@@ -222,19 +265,24 @@ def _introduces_paste(line: str, prose: str, line_end: int) -> bool:
 def _is_question_about(line: str, following: str) -> bool:
     """Whether a line such as "Any thoughts?" asks about the paragraph after it.
 
-    It doesn't if that paragraph opens with a request or a decision, which suggests that the same
-    person wrote it.
+    It doesn't if that paragraph opens with a word such as "also" or with a request, which suggests
+    that the same person wrote it. Nor does a full question that points at nothing, if a rule or the
+    like follows.
     """
-    if not line.endswith("?") or not following.strip():
+    if not line.endswith("?") or not following.strip() or pattern(_CONNECTIVE).match(following):
         return False
     start, end = sentences(following)[0]
     first_sentence = following[start:end]
-    return not (has_question_or_request(first_sentence) or consequence(first_sentence) >= DECISION)
+    if has_question_or_request(first_sentence):
+        return False
+    is_short = len(line.split()) < _MIN_QUOTATION_WORDS
+    points = is_short or pattern(_DEMONSTRATIVE).search(line)
+    return bool(points) or kinds_in(first_sentence).isdisjoint(LASTING_KINDS)
 
 
 def _refers_to_text(line: str) -> bool:
     """True for "Summarise this email", and false for a rule such as "Always check this log"."""
-    return bool(pattern(_REFERENCE_TO_TEXT).search(line)) and consequence(line) < STANDING_RULE
+    return bool(pattern(_REFERENCE_TO_TEXT).search(line)) and not _is_marked_rule(line)
 
 
 def _find_within_sentences(prose: str) -> Iterator[Range]:
@@ -249,7 +297,7 @@ def _find_within_sentences(prose: str) -> Iterator[Range]:
         sentence = unquoted[start:end]
         has_quoted_words = sentence != prose[start:end]
         # Quoted words inside the writer's own rule stay: 'Always sign with "Kind regards, Ana"'.
-        if has_quoted_words and consequence(sentence) < DECISION:
+        if has_quoted_words and not _speaks_for_writer(sentence):
             yield from quoted[bisect(quoted, (start,)) : bisect(quoted, (end,))]
         elif (report_start := _start_of_reported_speech(sentence)) is not None:
             report_end = end
@@ -270,7 +318,7 @@ def _start_of_reported_speech(sentence: str) -> int | None:
     phrase = phrase or pattern(_REFERENCE_TO_TEXT).search(before_colon)
     if phrase is None or pattern(_RULE_WORD).search(sentence, 0, phrase.start()):
         return None
-    return None if consequence(sentence[: phrase.start()]) >= STANDING_RULE else phrase.end()
+    return None if _is_marked_rule(sentence[: phrase.start()]) else phrase.end()
 
 
 def _last_sentence(text: str) -> str:

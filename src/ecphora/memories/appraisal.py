@@ -4,15 +4,29 @@ from datetime import datetime
 from typing import NamedTuple
 
 from ecphora.core import Draft, View
-from ecphora.core.records.memories import Analysis, State
+from ecphora.core.records.memories import Analysis, State, Voice
 from ecphora.core.strength import first_stability
 from ecphora.language.codes import Codes, unpack_codes
-from ecphora.language.consequence import DECISION, consequence
-from ecphora.language.quotations import without_quotations
+from ecphora.language.kinds import Kind
 from ecphora.language.sentiment import valence
 from ecphora.memories.notes import Note
 from ecphora.memories.salience import salience
+from ecphora.memories.sentence_kinds import unpack_sentences
 
+# The consequence of a sentence of each kind, as docs/memory-model.md lists it. Any other kind has
+# none. They are hand-set: from 0.5 a text reaches the default `capture_threshold` by itself, and a
+# fact needs about one new word as well.
+_CONSEQUENCE_BY_KIND: dict[Kind, float] = {
+    "rule": 0.8,
+    "personal": 0.6,
+    "preference": 0.6,
+    "decision": 0.6,
+    "finding": 0.6,
+    "unread": 0.52,
+    "fact": 0.44,
+    "task": 0.35,
+}
+_MAX_CONSEQUENCE_OF_OTHERS = 0.6
 _MAX_TERMS = 48  # novelty is judged from this many terms at the start of a text
 
 
@@ -23,27 +37,29 @@ class Appraisal(NamedTuple):
     valence: float  # -1 (bad) to 1 (good)
 
 
-def appraise(note: Note) -> Appraisal:
+def appraise(note: Note, voice: Voice, analysis: Analysis) -> Appraisal:
     """The importance and valence that the caller gave, or else an estimate from the text."""
     return Appraisal(
-        _estimate_consequence(note) if note.importance is None else note.importance,
+        estimate_consequence(voice, analysis) if note.importance is None else note.importance,
         valence(note.text) if note.valence is None else note.valence,
     )
 
 
-def _estimate_consequence(note: Note) -> float:
-    """Estimate a text's importance, from 0 to 1.
+def estimate_consequence(voice: Voice, analysis: Analysis) -> float:
+    """Estimate a text's importance, from 0 to 1, as that of its most important sentence.
 
     A rule, such as "never deploy on Fridays", scores highest, but only in the user's own words.
     Text that the user quotes is left out, and text from an agent or a document scores at most as a
     decision does.
     """
-    voice = note.resolved_voice
-    if voice == "user":
-        return consequence(note.text)
-    if voice == "quotation":
-        return consequence(without_quotations(note.text))
-    return min(consequence(note.text), DECISION)
+    is_users = voice in ("user", "quotation")
+    scores = (
+        _CONSEQUENCE_BY_KIND.get(sentence.kind, 0.0)
+        for sentence in unpack_sentences(analysis.sentences)
+        if not (is_users and sentence.is_quoted)
+    )
+    score = max(scores, default=0.0)
+    return score if is_users else min(score, _MAX_CONSEQUENCE_OF_OTHERS)
 
 
 def novelty(view: View, terms: Codes) -> float:

@@ -1,6 +1,6 @@
 """`capture`: store a text only if it seems worth keeping, such as a prompt that a hook saw.
 
-The decision is made by rules alone, so a rejected text is never embedded.
+The kinds of its sentences decide. Plain chatter is known by its wording, and is never embedded.
 """
 
 import json
@@ -9,19 +9,22 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from ecphora import checks, memories, settings
+from ecphora import checks, settings
 from ecphora.core import Engine
 from ecphora.core.records.base import is_id
-from ecphora.core.records.memories import CAPTURED_TAG
+from ecphora.core.records.memories import CAPTURED_TAG, Entry
 from ecphora.core.results import Memory
 from ecphora.language.codes import pack_codes, unpack_codes
-from ecphora.language.consequence import DECISION, consequence, has_question_or_request
+from ecphora.language.kinds import may_last
 from ecphora.language.quotations import without_quoted_instructions
 from ecphora.language.secrets import mask_data, mask_secrets
 from ecphora.language.words import terms
-from ecphora.memories.appraisal import appraise, novelty
+from ecphora.memories.appraisal import novelty
+from ecphora.memories.embedding import votes_on_kinds
 from ecphora.memories.notes import Note, check_note
+from ecphora.memories.remember import Prepared, prepare, store_notes
 from ecphora.memories.salience import salience
+from ecphora.memories.sentence_kinds import Sentence, read_sentences, unpack_sentences
 
 # Matches output of `context` that has come back as input: a <recalled-memories> block, a block that
 # was cut short, or one line from a block, such as "- [... id 0123456789abcdef] ...". Capturing that
@@ -31,19 +34,23 @@ _RECALLED_TEXT = re.compile(
     r"|^[ >]*- \[[^\]\n]{0,300}\bid [0-9a-f]{16}\b[^\n]*",
     re.DOTALL | re.MULTILINE,
 )
-# Matches a keep-alive message, which may follow a timestamp: "2025-01-01T10:00Z heartbeat".
-_HEARTBEAT = re.compile(r"[\W\dTZ]{0,40}(?:heart-?beat|keep-?alive|ping|pong)\b", re.IGNORECASE)
-_PLEASANTRY = re.compile(r"\W*(?:hi|hey|hello|good|great|thanks?|perfect|nice)\b", re.IGNORECASE)
-# A text with fewer distinct terms is chatter, unless it states a rule, a decision or a fact.
-_MIN_TERMS = 6
-_MAX_CHARS_JUDGED = 2000  # only this much of a text is read for its novelty and its term count
+# Some agent frameworks send a prompt on a timer, which has this word and reads like a set of rules.
+_HEARTBEAT_TOKEN = "HEARTBEAT_OK"
+# Wording that introduces steps, as in "Always release like this: ...". The requests that follow are
+# then part of a lasting rule, so they are kept.
+_INTRODUCES_STEPS = re.compile(
+    r":\s*\n|\b(?:steps|as follows|like (?:this|so))\b|[.\n]\s*then\b", re.IGNORECASE
+)
+_MAX_CHARS_JUDGED = 2000  # only this much of a text is read for its novelty
 
 
-def capture(engine: Engine, text: str, arguments: Mapping[str, Any]) -> Memory | None:
-    """Store a text if it is salient enough. Returns None if it was not stored.
+def capture(
+    engine: Engine, text: str, arguments: Mapping[str, Any], *, trim: bool = False
+) -> Memory | None:
+    """Store a text if it states something that lasts. Returns None if it was not stored.
 
     Secrets are masked, and instructions that the text only quotes are removed. `arguments` are the
-    other arguments of `remember`.
+    other arguments of `remember`. With `trim`, only the part that lasts is stored.
     """
     if isinstance(text, str) and len(text) <= settings.MAX_TEXT_CHARS:
         text = _RECALLED_TEXT.sub("", text).strip() if _RECALLED_TEXT.search(text) else text
@@ -53,10 +60,18 @@ def capture(engine: Engine, text: str, arguments: Mapping[str, Any]) -> Memory |
     note = check_note({**arguments, "text": text}, engine.zone)
     threshold = 0.0 if note.pinned else engine.settings.capture_threshold
     is_rated_by_caller = note.importance is not None or note.valence is not None
-    if threshold and not is_rated_by_caller and _is_chatter(note.text):
+    must_last = trim or (threshold > 0 and not is_rated_by_caller)
+    if must_last and _is_plain_chatter(engine, note.text):
         return None
+
     note = _mask_and_tag(note)
-    appraisal = appraise(note)
+    [item] = prepare(engine, [note])
+    sentences = _sentences_of(engine, item)
+    if must_last and not any(sentence.lasts for sentence in sentences):
+        return None
+    appraisal = item.appraisal
+    if trim and (part := _lasting_part(note.text, sentences)) != note.text:
+        [item] = prepare(engine, [note := replace(note, text=part)])
     with engine.view() as view:
         if view.index.memories.row(note.id) is None:
             term_codes = unpack_codes(pack_codes(terms(note.text[:_MAX_CHARS_JUDGED])))
@@ -66,21 +81,36 @@ def capture(engine: Engine, text: str, arguments: Mapping[str, Any]) -> Memory |
         elif view.status(note.id) == "forgotten":
             return None  # only an explicit `remember` overrules the user's `forget`
 
-    return memories.store_notes(engine, [note])[0]
+    return store_notes(engine, [note], ready=[item])[0]
 
 
-def _is_chatter(text: str) -> bool:
-    """Whether a text is an acknowledgement, a heartbeat, a question or a request.
+def _is_plain_chatter(engine: Engine, text: str) -> bool:
+    """Whether a text's wording shows that nothing in it lasts, so that it need not be embedded."""
+    if _HEARTBEAT_TOKEN in text or not may_last(text):
+        return True
+    return not (votes_on_kinds(engine) or any(sentence.lasts for sentence in read_sentences(text)))
 
-    Chatter is dropped even if it is emotional, as in "Perfect, thanks so much!".
+
+def _sentences_of(engine: Engine, item: Prepared) -> list[Sentence]:
+    """A text that is already stored is not embedded again, so its stored kinds are the better."""
+    with engine.view() as view:
+        stored = view.get(Entry, item.note.id)
+    return unpack_sentences((stored and stored.analysis.sentences) or item.analysis.sentences)
+
+
+def _lasting_part(text: str, sentences: list[Sentence]) -> str:
+    """The text from its first lasting sentence to its last, with the remarks that lead up to them.
+
+    "Fix the login page. Always use pnpm." becomes "Always use pnpm.". A stored request could make a
+    later agent do that task again.
     """
-    if "HEARTBEAT_OK" in text:
-        return True
-    consequence_score = consequence(text)
-    if consequence_score < DECISION and _HEARTBEAT.match(text):
-        return True
-    is_trivial = _PLEASANTRY.match(text) or len(set(terms(text[:_MAX_CHARS_JUDGED]))) < _MIN_TERMS
-    return not consequence_score and bool(is_trivial or has_question_or_request(text))
+    positions = [position for position, sentence in enumerate(sentences) if sentence.lasts]
+    first, last = positions[0], positions[-1]
+    while first and sentences[first - 1].kind == "remark":
+        first -= 1
+    start = sentences[first].start
+    has_steps = _INTRODUCES_STEPS.search(text, sentences[last].start)
+    return text[start:] if has_steps else text[start : sentences[last].end]
 
 
 def _mask_and_tag(note: Note) -> Note:

@@ -14,8 +14,12 @@ from ecphora.core import Draft, Engine, View
 from ecphora.core.embedder import matches_model, new_model_record
 from ecphora.core.models.base import Embedding
 from ecphora.core.records.base import Embedded, record_types
-from ecphora.core.records.memories import Analysis, Entry, Vectors, tokens_key
+from ecphora.core.records.header import READER_VERSION
+from ecphora.core.records.memories import Analysis, Entry, Reading, Vectors, tokens_key
+from ecphora.core.records.voices import voice_of
 from ecphora.errors import StoreError
+from ecphora.memories.appraisal import Appraisal, estimate_consequence, renew_estimates
+from ecphora.memories.sentence_kinds import unpack_sentences, with_votes
 
 Progress = Callable[[int, int], None]  # called with the number done and the total
 
@@ -26,6 +30,12 @@ def passage_texts(text: str, who: str | None, analysis: Analysis) -> list[str]:
     """The text to embed for each passage: the speaker's name, then the passage."""
     speaker = f"{who}: " if who else ""
     return [speaker + text[passage.first : passage.last] for passage in analysis.passages]
+
+
+def votes_on_kinds(engine: Engine) -> bool:
+    """Whether embedding a text also gives the model's votes on the kinds of its sentences."""
+    embedder = engine.embedder.for_model(engine.model())
+    return embedder is not None and embedder.has_kind_head
 
 
 def put_vectors(draft: Draft, id: str, model: str, embeddings: Sequence[Embedding]) -> None:
@@ -119,10 +129,30 @@ def _embed_memories(engine: Engine, ids: list[str]) -> bool:
             entry = not_erased.get(id)
             # A later reader may have cut the text into other passages meanwhile.
             if entry and passage_texts(entry.text, entry.who, entry.analysis) == passages:
+                _renew_kinds(draft, entry, memory_embeddings)
                 put_vectors(draft, id, embedded.model, memory_embeddings)
 
     engine.commit(plan)
     return True
+
+
+def _renew_kinds(draft: Draft, entry: Entry, embeddings: Sequence[Embedding]) -> None:
+    """Let the model vote on sentences that were judged without it, or with another model."""
+    first_reading = Reading(id=entry.id, version=entry.analysis.version, keeps_passages=True)
+    reading = draft.get(Reading, entry.id) or first_reading
+    if reading.version != READER_VERSION:
+        return  # reread.py will read all of it again
+    voice = voice_of(entry)
+    analysis = with_votes(entry.analysis, entry.text, voice, embeddings)
+    # A new reading slows each later read of the memory a little, so a new chance is not worth one.
+    if _kinds_of(analysis) != _kinds_of(entry.analysis):
+        draft.put(replace(reading, analysis=analysis))
+        estimates = Appraisal(estimate_consequence(voice, analysis), draft.state(entry.id).valence)
+        renew_estimates(draft, entry.id, estimates)
+
+
+def _kinds_of(analysis: Analysis) -> list[str]:
+    return [sentence.kind for sentence in unpack_sentences(analysis.sentences)]
 
 
 def _embed_gists(engine: Engine, record_type: type[Embedded]) -> None:

@@ -8,7 +8,7 @@ from ecphora.core.indexes.episodes import NO_ROW
 from ecphora.core.indexes.memories import CURRENT
 from ecphora.core.records.links import CORRECTION
 from ecphora.core.records.memories import Entry
-from ecphora.language.consequence import has_question_or_request
+from ecphora.language.kinds import has_question_or_request
 from ecphora.language.words import terms
 
 _MAX_ANSWER_CHARS = 200

@@ -21,11 +21,18 @@ from ecphora.core.records.memories import Analysis, Entry, State, Voice, repeats
 from ecphora.core.results import Memory
 from ecphora.errors import InputError
 from ecphora.memories.analysis import analyse
-from ecphora.memories.appraisal import Appraisal, appraise, first_state, reappraise
+from ecphora.memories.appraisal import (
+    Appraisal,
+    appraise,
+    estimate_consequence,
+    first_state,
+    reappraise,
+)
 from ecphora.memories.changes import detect_changes, reassert
 from ecphora.memories.embedding import embed_backlog, passage_texts, put_vectors
 from ecphora.memories.links import put_stated_link
 from ecphora.memories.notes import Note, check_note, check_notes
+from ecphora.memories.sentence_kinds import with_votes
 from ecphora.memories.turns import assign_turn_positions
 from ecphora.memories.use import strengthen
 from ecphora.memories.versions import (
@@ -55,6 +62,14 @@ class Prepared:
     model: str = ""  # the tag of the model that made `embeddings`
     embeddings: Sequence[Embedding] = ()  # one per passage; empty if the note was not embedded
 
+    def add_embeddings(self, model: str, embeddings: Sequence[Embedding]) -> None:
+        """Keep the passages' embeddings, and judge the sentences again if the model has a vote."""
+        self.model, self.embeddings = model, embeddings
+        self.analysis = with_votes(self.analysis, self.note.text, self.voice, embeddings)
+        if self.note.importance is None:
+            consequence = estimate_consequence(self.voice, self.analysis)
+            self.appraisal = self.appraisal._replace(consequence=consequence)
+
 
 def remember(engine: Engine, **arguments: Any) -> Memory:
     return store_notes(engine, [check_note(arguments, engine.zone)])[0]
@@ -67,10 +82,13 @@ def remember_many(
     return store_notes(engine, notes, rehearse=checks.flag(rehearse, "rehearse"))
 
 
-def store_notes(engine: Engine, notes: Sequence[Note], *, rehearse: bool = True) -> list[Memory]:
+def store_notes(
+    engine: Engine, notes: Sequence[Note], *, rehearse: bool = True, ready: Sequence[Prepared] = ()
+) -> list[Memory]:
     """Store the notes, and the causes that they give as sentences, in one commit.
 
-    If `rehearse` is false, a memory that is already stored is not strengthened.
+    If `rehearse` is false, a memory that is already stored is not strengthened. If the first notes
+    have been prepared, give them as `ready`, so that they are not embedded twice.
     """
     groups = [[note, *note.cause_notes()] for note in notes]  # each note, then its causes
     all_notes = [note for group in groups for note in group]
@@ -78,7 +96,7 @@ def store_notes(engine: Engine, notes: Sequence[Note], *, rehearse: bool = True)
     if any(note.is_turn for note in all_notes):  # a view costs a read of the store
         with engine.view() as view:
             positioned_notes = assign_turn_positions(view, all_notes)
-    prepared = prepare(engine, positioned_notes)
+    prepared = [*ready, *prepare(engine, positioned_notes[len(ready) :])]
 
     def plan(draft: Draft) -> list[Memory]:
         # Assign positions again: another writer may have added turns during the embedding.
@@ -121,7 +139,8 @@ def prepare_without_embedding(note: Note, now: datetime, zone: tzinfo) -> Prepar
     """Prepare a note without embedding it."""
     at = note.at or now
     analysis = analyse(note.text, note.who, at.astimezone(zone), note.offset)
-    return Prepared(note, at, analysis, appraise(note), note.resolved_voice)
+    voice = note.resolved_voice
+    return Prepared(note, at, analysis, appraise(note, voice, analysis), voice)
 
 
 def _analyse_and_embed(
@@ -135,7 +154,7 @@ def _analyse_and_embed(
     ):
         model, embeddings = embedded.model, iter(embedded.embeddings)
         for item, passages in zip(new_items, texts, strict=True):
-            item.model, item.embeddings = model, [next(embeddings) for _ in passages]
+            item.add_embeddings(model, [next(embeddings) for _ in passages])
     return prepared
 
 

@@ -15,7 +15,7 @@ from itertools import count
 
 from ecphora.core import View
 from ecphora.core.records.memories import repeat_id, repeats_label
-from ecphora.language.consequence import has_question_or_request
+from ecphora.language.kinds import has_question_or_request
 from ecphora.memories.notes import Note
 
 # A batch counts as the whole history, resent, only if it matches at least this many stored turns.

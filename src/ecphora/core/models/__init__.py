@@ -9,9 +9,9 @@ from ecphora.core.models.catalogue import DEFAULT_MODEL
 from ecphora.core.models.function import FunctionEmbedder
 from ecphora.errors import ModelError
 from ecphora.forks import ProcessLock
+from ecphora.language.wording import is_mostly_non_latin
 
 _FUNCTION_NAME = re.compile(r"[A-Za-z_][\w.]+:[A-Za-z_]\w*")  # such as "my_app.search:embed"
-_LAST_LATIN_CHAR = "\u024f"  # the end of the Unicode block Latin Extended-B
 _loaded_models: dict[str, Embedder] = {}
 _loading_locks: dict[str, ProcessLock] = {}  # by name, so that a download holds up no other model
 
@@ -37,11 +37,7 @@ def can_embed(model: str, text: str) -> bool:
     The default model knows only English, and gives similar vectors to all texts in a non-Latin
     script. Any other model is assumed to handle any text.
     """
-    if model != DEFAULT_MODEL or text.isascii():
-        return True
-    letters = [char for char in text if char.isalpha()]
-    non_latin_count = sum(char > _LAST_LATIN_CHAR for char in letters)
-    return non_latin_count <= len(letters) / 2
+    return model != DEFAULT_MODEL or not is_mostly_non_latin(text)
 
 
 def load_model(name: str) -> Embedder:

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from ecphora.core.models.kind_heads import WordVotes
+
 Vector = NDArray[np.int8]
 EmbeddingFunction = Callable[[list[str]], Any]  # takes texts, and returns a vector for each
 
@@ -18,8 +20,7 @@ class Embedding(NamedTuple):
     # of stop words and punctuation are left out.
     tokens: bytes = b""
     words: tuple[str, ...] = ()  # for each token in `tokens`, the word that it is part of
-    # A row for each word of `text.split()`, if the model has a head in kind_heads.py. Not stored.
-    kind_votes: NDArray[np.float32] | None = None
+    kind_votes: WordVotes | None = None  # only from a model that has a head: see kind_heads.py
 
 
 class Embedder(Protocol):
@@ -31,6 +32,10 @@ class Embedder(Protocol):
     @property
     def loadable(self) -> bool:
         """Whether `name` is enough to load the embedder again. False for a user's function."""
+
+    @property
+    def has_kind_head(self) -> bool:
+        """Whether its embeddings have `kind_votes`."""
 
     def embed(self, texts: Sequence[str], *, is_query: bool = False) -> list[Embedding]:
         """Some models embed a text to search by (a query) differently from a text to store."""

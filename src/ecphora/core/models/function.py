@@ -10,6 +10,7 @@ from ecphora.errors import ModelError
 
 class FunctionEmbedder:
     loadable = False
+    has_kind_head = False
 
     def __init__(self, function: EmbeddingFunction) -> None:
         self._function = function

@@ -12,22 +12,46 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
+from ecphora.core.models.catalogue import DEFAULT_MODEL
+from ecphora.language.kinds import FITTED_KINDS, Votes
+
 HEADS_FILE = Path(__file__).with_name("kind_heads.safetensors")
+
+
+class WordVotes(NamedTuple):
+    """A model's votes on a text, with a row for each word of `text.split()`.
+
+    A row has three votes for each kind: as any word of a sentence, as its first and as its last.
+    The ends count apart because they show a sentence's mood: "use ...", "I use ...", "...?".
+    """
+
+    rows: NDArray[np.float32]
+    is_multilingual: bool
+
+    def of_words(self, first: int, count: int) -> Votes:
+        """The votes on the sentence of `count` words that starts at the index `first`."""
+        rows = self.rows[first:][:count].reshape(count, -1, len(FITTED_KINDS))
+        scores = np.add.reduce(rows[:, 0]) / count + rows[0, 1] + rows[-1, 2]
+        return Votes(scores.tolist(), self.is_multilingual)
 
 
 class KindHead(NamedTuple):
     weights: NDArray[np.float32]
     bias: NDArray[np.float32]
+    is_multilingual: bool
 
-    def votes(self, token_vectors: NDArray[np.float32]) -> NDArray[np.float32]:
-        return token_vectors @ self.weights + self.bias
+    def vote(self, token_vectors: NDArray[np.float32], token_counts: Sequence[int]) -> WordVotes:
+        """`token_counts` has the number of tokens in each word."""
+        rows = mean_by_word(token_vectors @ self.weights + self.bias, token_counts)
+        return WordVotes(rows, self.is_multilingual)
 
 
 def kind_head(model: str) -> KindHead | None:
     """The head that was fitted for the model of this name, if there is one."""
-    if (rows := load_file(HEADS_FILE).get(model)) is None:
+    if (stored := load_file(HEADS_FILE).get(model)) is None:
         return None
-    return KindHead(rows[:-1].astype(np.float32), rows[-1].astype(np.float32))
+    rows = stored.astype(np.float32)
+    return KindHead(rows[:-1], rows[-1], is_multilingual=model != DEFAULT_MODEL)
 
 
 def mean_by_word(rows: NDArray[np.float32], token_counts: Sequence[int]) -> NDArray[np.float32]:

@@ -49,6 +49,7 @@ class OnnxEmbedder:
         self._usage = read_usage(name, files.folder)
         self._network = Network(name, files)
         self._kind_head = kind_head(name)
+        self.has_kind_head = self._kind_head is not None
         self._cached_split_word = lru_cache(maxsize=65536)(self._split_word)
         try:
             with no_fork:
@@ -64,9 +65,8 @@ class OnnxEmbedder:
     def word_vectors(self, text: str) -> NDArray[np.float32]:
         """A vector for each word of `text.split()`. The head in kind_heads.py is fitted on them."""
         with no_fork:
-            return self._by_word(
-                text, self._run(self._usage.passage_prefix, text).all_token_vectors
-            )
+            output = self._run(self._usage.passage_prefix, text)
+        return mean_by_word(output.all_token_vectors, self._token_counts(text))
 
     def knows_word(self, word: str) -> bool:
         """Whether the word is in the model's vocabulary, and need not be cut into pieces."""
@@ -79,13 +79,12 @@ class OnnxEmbedder:
         token_bits = sign_bits(output.token_vectors - self._token_centre).tobytes()
         kind_votes = None
         if self._kind_head and not is_query:
-            kind_votes = self._by_word(text, self._kind_head.votes(output.all_token_vectors))
+            kind_votes = self._kind_head.vote(output.all_token_vectors, self._token_counts(text))
         vector = quantize(output.text_vector - self._text_centre)
         return Embedding(vector, token_bits, output.words, kind_votes)
 
-    def _by_word(self, text: str, token_rows: NDArray[np.float32]) -> NDArray[np.float32]:
-        token_counts = [len(self._cached_split_word(word)) for word in text.split()]
-        return mean_by_word(token_rows, token_counts)
+    def _token_counts(self, text: str) -> list[int]:
+        return [len(self._cached_split_word(word)) for word in text.split()]
 
     def _run(self, prefix: str, text: str) -> _ModelOutput:
         """A text that is too long for the model is run in equal parts, which are averaged."""

@@ -39,6 +39,7 @@ class Analysis(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     claims: tuple[str, ...] = ()
     claims_hash: str = ""  # of all that the claims say, to notice when they are read differently
     labels: bytes = b""  # the int64 codes of the labels that index `structure` and `claims`
+    sentences: bytes = b""  # each sentence's range and kind: see memories/sentence_kinds.py
     asks: bool = False  # the text has a question mark near its end
     first_person: bool = False  # the text is in the first person
 

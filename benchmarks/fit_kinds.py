@@ -1,0 +1,176 @@
+"""Fit the classifier of sentences on the model-written examples in sentences/.
+
+    python -m benchmarks.fit_kinds [wording] [default] [multilingual]
+
+It writes language/kinds.safetensors (for "wording") and core/models/kind_heads.safetensors (for
+each model), and takes a few minutes for all three. It never reads sentences/blind.tsv, which
+`python -m benchmarks.kinds` measures on. Afterwards, raise `READER_VERSION`.
+"""
+
+import argparse
+import random
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from safetensors.numpy import load_file, save_file
+from scipy import sparse
+from scipy.optimize import minimize
+from scipy.special import log_softmax
+
+from ecphora.core.models.catalogue import DEFAULT_MODEL, MULTILINGUAL_MODEL
+from ecphora.core.models.kind_heads import HEADS_FILE
+from ecphora.core.models.onnx import OnnxEmbedder
+from ecphora.language.kinds import FITTED_KINDS, WEIGHT_STEP, WEIGHTS_FILE
+from ecphora.language.wording import order_features, split_words, word_features
+
+FOLDER = Path(__file__).with_name("sentences")
+ENGLISH_FILES = ("coding", "personal", "support", "turns")
+MODELS = {"default": DEFAULT_MODEL, "multilingual": MULTILINGUAL_MODEL}
+
+# The settings below were chosen on a held-out fifth of the examples and on the blind tuning half.
+# A feature with a larger value is held back less by the penalty. wording.py has the families.
+VALUE_BY_FAMILY = {"*": 3.0, "l": 1.0, "o": 1.0, "w": 1.0, "p": 1.0, "g": 0.7, "c": 0.3}
+MIN_EXAMPLES_OF_FEATURE = 2
+WORDING_PENALTY, LANGUAGE_PENALTY, HEAD_PENALTY = 0.7, 0.3, 150.0
+# To take another language for English may lose a fact. The opposite mistake keeps one too many.
+FOREIGN_EXAMPLE_WEIGHT = 12.0
+POOL_SCALES = (1.0, 0.5, 0.3)  # of a sentence's mean vector, its first word's, and its last word's
+SPEAKERS = ("", "", "", "user: ", "user: ", "assistant: ", "Maya: ", "Tom Okafor: ")
+
+
+class Example(NamedTuple):
+    kind: str
+    text: str
+
+
+Turn = list[Example]
+
+
+def read_turns(*names: str) -> list[Turn]:
+    """A line of a file is a turn: a kind and a sentence, or several of each, between tabs."""
+    lines = [
+        line.split("\t")
+        for name in names
+        for line in (FOLDER / f"{name}.tsv").read_text(encoding="utf-8").splitlines()
+    ]
+    return [list(map(Example, cells[::2], cells[1::2])) for cells in lines]
+
+
+def flatten(turns: list[Turn]) -> list[Example]:
+    return [example for turn in turns for example in turn]
+
+
+def fit_logistic(inputs, targets: np.ndarray, penalty: float) -> np.ndarray:
+    """Multinomial logistic regression. A row of `targets` has the example's weight at its class."""
+    example_weights = targets.sum(axis=1, keepdims=True)
+
+    def loss_and_gradient(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        weights = flat.reshape(-1, targets.shape[1]).astype(inputs.dtype)
+        log_chances = log_softmax(inputs @ weights, axis=1)
+        errors = (np.exp(log_chances) * example_weights - targets).astype(inputs.dtype)
+        loss = penalty / 2 * flat @ flat - (log_chances * targets).sum()
+        return loss, (inputs.T @ errors).ravel() + penalty * flat
+
+    start = np.zeros(inputs.shape[1] * targets.shape[1])
+    result = minimize(
+        loss_and_gradient, start, jac=True, method="L-BFGS-B", options={"maxiter": 80}
+    )
+    return result.x.reshape(-1, targets.shape[1])
+
+
+def kind_targets(examples: list[Example]) -> np.ndarray:
+    return np.eye(len(FITTED_KINDS))[[FITTED_KINDS.index(example.kind) for example in examples]]
+
+
+def features_of(sentence: str) -> set[str]:
+    words = split_words(sentence)
+    return set(order_features(sentence, words)).union(*map(word_features, words))
+
+
+def fit_wording(english: list[Example], foreign: list[Example]) -> dict[str, np.ndarray]:
+    """The contents of `WEIGHTS_FILE`."""
+    described = [features_of(example.text) for example in english + foreign]
+    counts = Counter(feature for features in described for feature in features)
+    names = sorted(name for name, count in counts.items() if count >= MIN_EXAMPLES_OF_FEATURE)
+    column_by_name = {name: column for column, name in enumerate(names)}
+    values = np.array([VALUE_BY_FAMILY[name[0]] for name in names])
+    cells = [
+        (row, column_by_name[name])
+        for row, features in enumerate(described)
+        for name in sorted(features & column_by_name.keys())
+    ]
+    rows, columns = np.array(cells).T
+    inputs = sparse.csr_array((values[columns], (rows, columns)), (len(described), len(names)))
+
+    kinds = fit_logistic(inputs, kind_targets(english + foreign), WORDING_PENALTY)
+    targets = np.array([(1, 0)] * len(english) + [(0, FOREIGN_EXAMPLE_WEIGHT)] * len(foreign))
+    languages = fit_logistic(inputs, targets, LANGUAGE_PENALTY)
+    weights = np.column_stack([kinds, languages[:, 1] - languages[:, 0]]) * values[:, None]
+    return {
+        "features": np.frombuffer("\n".join(names).encode(), np.uint8),
+        "weights": np.rint(weights / WEIGHT_STEP).clip(-127, 127).astype(np.int8),
+    }
+
+
+def settings_of(turns: list[Turn]) -> Iterator[tuple[str, Turn]]:
+    """Each turn alone, and then among random others, each time after some speaker's name or none.
+
+    A word's vector depends on the whole passage, so the head must learn to ignore the rest of it.
+    """
+    generator = random.Random(0)
+    for turn in turns:
+        yield generator.choice(SPEAKERS), turn
+    for _ in range(2):
+        remaining = generator.sample(turns, len(turns))
+        while remaining:
+            size = generator.randint(2, 5)
+            yield generator.choice(SPEAKERS), flatten(remaining[-size:])
+            del remaining[-size:]
+
+
+def pool_vectors(model: str, turns: list[Turn]) -> tuple[np.ndarray, list[Example]]:
+    """For each sentence in each setting: its words' mean vector, the first's and the last's."""
+    embedder = OnnxEmbedder(model)
+    pooled, examples = [], []
+    for speaker, turn in settings_of(turns):
+        texts = [example.text for example in turn]
+        # A sentence that another follows needs a mark at its end, as it does in a real turn.
+        texts[:-1] = [f"{text}." if text[-1].isalnum() else text for text in texts[:-1]]
+        vectors = embedder.word_vectors(speaker + " ".join(texts))
+        ends = np.cumsum([len(text.split()) for text in [speaker, *texts]])
+        pooled += [(own.mean(axis=0), own[0], own[-1]) for own in np.split(vectors, ends)[1:-1]]
+        examples += turn
+    return np.array(pooled), examples
+
+
+def fit_head(pooled: np.ndarray, examples: list[Example]) -> np.ndarray:
+    """A model's entry in `HEADS_FILE`: a row for each dimension of its vectors, then the bias."""
+    centre = pooled.mean(axis=0)
+    scales = np.array(POOL_SCALES, np.float32)[:, None] / pooled[:, 1].std(axis=0).mean()
+    inputs = ((pooled - centre) * scales).reshape(len(pooled), -1)
+    constant = np.full((len(pooled), 1), 10, np.float32)  # large, so that the penalty spares it
+    fitted = fit_logistic(np.hstack([inputs, constant]), kind_targets(examples), HEAD_PENALTY)
+    weights = fitted[:-1].reshape(*centre.shape, -1) * scales[:, :, None]
+    bias = fitted[-1] * constant[0] / len(centre) - np.einsum("pd,pdk->pk", centre, weights)
+    return np.vstack([np.hstack(list(weights)), bias.ravel()]).astype(np.float16)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"any of wording, {', '.join(MODELS)}")
+    english, foreign = read_turns(*ENGLISH_FILES), read_turns("foreign")
+    for part in parser.parse_args().parts or ["wording", *MODELS]:
+        if part == "wording":
+            save_file(fit_wording(flatten(english), flatten(foreign)), WEIGHTS_FILE)
+        else:
+            turns = english if part == "default" else english + foreign
+            head = fit_head(*pool_vectors(MODELS[part], turns))
+            save_file({**load_file(HEADS_FILE), MODELS[part]: head}, HEADS_FILE)
+        print(f"Fitted {part}.")
+
+
+if __name__ == "__main__":
+    main()

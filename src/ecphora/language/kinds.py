@@ -1,0 +1,152 @@
+"""Tell what kind of sentence this is: a preference, a rule, a request, a passing remark...
+
+The classifier is a logistic regression on the sentence's wording (wording.py), with the weights in
+kinds.safetensors. It needs no embedding model, but does better with one's votes: see
+memories/sentence_kinds.py. `python -m benchmarks.fit_kinds` fits the weights, and
+benchmarks/sentences/README.md defines each kind.
+"""
+
+import math
+import re
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Literal, NamedTuple, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors.numpy import load_file
+
+from ecphora.language.caching import cache_by_word
+from ecphora.language.grammar import Range, pattern
+from ecphora.language.sentences import sentences
+from ecphora.language.wording import is_mostly_non_latin, order_features, split_words, word_features
+
+Kind = Literal[
+    "personal",
+    "fact",
+    "preference",
+    "rule",
+    "decision",
+    "finding",
+    "task",
+    "request",
+    "remark",
+    "filler",
+    "unread",  # a statement in a language that the classifier can't read
+]
+# A stored kind is its position here, so add any new kind at the end.
+KINDS: tuple[Kind, ...] = get_args(Kind)
+FITTED_KINDS = KINDS[:10]
+LASTING_KINDS = KINDS[:6]  # these are worth remembering for months
+
+WEIGHTS_FILE = Path(__file__).with_name("kinds.safetensors")
+WEIGHT_STEP = 1 / 64  # the weights are stored as whole numbers of this
+CODE_BLOCK = r"(?s)```.*?(?:```|\Z)"
+
+# These were set on the examples that benchmarks/kinds.py marks as the tuning half.
+_MIN_LASTING_CHANCE = 0.5
+_MIN_HOPEFUL_CHANCE = 0.15  # from less than this, a model's votes hardly ever reach the minimum
+_SHARE_OF_EACH_VOTER = 0.7  # the wording and a model partly agree for the same reasons
+_MIN_FOREIGN_FILLER_CHANCE = 0.8  # the few examples in other languages teach only "thanks"
+
+_QUESTION_MARKS = ("?", "？", "؟")
+
+
+class Judgement(NamedTuple):
+    kind: Kind
+    chance: float  # that the sentence is of any lasting kind
+
+
+class Votes(NamedTuple):
+    """What an embedding model makes of a sentence."""
+
+    scores: list[float]  # a logit for each of the `FITTED_KINDS`
+    is_multilingual: bool  # the scores also hold for a sentence that is not in English
+
+
+def judge(sentence: str, votes: Votes | None = None) -> Judgement:
+    """The kind of one sentence, by its wording and by a model's `votes`, if there are any."""
+    *scores, foreign_score = _score_wording(sentence)
+    if foreign_score <= 0 and votes:
+        both = zip(scores, votes.scores, strict=True)
+        scores = [_SHARE_OF_EACH_VOTER * (wording + model) for wording, model in both]
+    elif votes and votes.is_multilingual:
+        scores = votes.scores
+    elif foreign_score > 0:
+        return _judge_unread(sentence, _softmax(scores))
+    chances = _softmax(scores)
+    lasting_count = len(LASTING_KINDS)
+    chance = sum(chances[:lasting_count])
+    # Whether it lasts is settled first: a sentence may be surely a rule or a preference, though
+    # neither alone is its likeliest kind.
+    start, stop = (0, lasting_count) if chance >= _MIN_LASTING_CHANCE else (lasting_count, None)
+    return Judgement(KINDS[chances.index(max(chances[start:stop]), start)], chance)
+
+
+def prose_sentences(text: str) -> tuple[Range, ...]:
+    """The start and end of each sentence that is outside code fences."""
+    if "```" in text:
+        text = pattern(CODE_BLOCK).sub(_line_breaks_as_long, text)
+    return sentences(text)
+
+
+def kinds_in(text: str) -> set[Kind]:
+    """The kinds of a text's sentences, by their wording alone."""
+    return {judge(text[start:end]).kind for start, end in prose_sentences(text)}
+
+
+def may_last(text: str) -> bool:
+    """Whether a text's wording leaves enough doubt to be worth asking a model about."""
+    judgements = (judge(text[start:end]) for start, end in prose_sentences(text))
+    return any(judgement.chance >= _MIN_HOPEFUL_CHANCE for judgement in judgements)
+
+
+def has_question_or_request(text: str) -> bool:
+    """Whether a text contains a question or a request, by its wording alone."""
+    parts = (text[start:end] for start, end in prose_sentences(text))
+    return any(part.endswith(_QUESTION_MARKS) or judge(part).kind == "request" for part in parts)
+
+
+def _judge_unread(sentence: str, chances: list[float]) -> Judgement:
+    if sentence.endswith(_QUESTION_MARKS):
+        return Judgement("request", 0.0)
+    if chances[KINDS.index("filler")] >= _MIN_FOREIGN_FILLER_CHANCE:
+        return Judgement("filler", 0.0)
+    return Judgement("unread", _MIN_LASTING_CHANCE)
+
+
+@lru_cache(maxsize=64)  # a hook, quotations.py and `capture` each ask about the same sentences
+def _score_wording(sentence: str) -> tuple[float, ...]:
+    """A logit for each of the `FITTED_KINDS`, and then one for not being in English."""
+    row_by_feature, weights = _load_weights()
+    words = split_words(sentence)
+    rows = set(map(row_by_feature.get, order_features(sentence, words)))
+    rows.update(*map(_rows_of_word, words))
+    rows.discard(None)
+    scores = np.add.reduce(weights.take(np.fromiter(rows, np.intp, len(rows)), axis=0)).tolist()
+    return (*scores[:-1], math.inf if is_mostly_non_latin(sentence) else scores[-1])
+
+
+@cache_by_word
+def _rows_of_word(word: str) -> frozenset[int | None]:
+    return frozenset(map(_load_weights()[0].get, word_features(word)))
+
+
+@cache
+def _load_weights() -> tuple[dict[str, int], NDArray[np.float32]]:
+    """Each feature's row, and the table of weights."""
+    stored = load_file(WEIGHTS_FILE)
+    features = stored["features"].tobytes().decode().split("\n")
+    weights = stored["weights"].astype(np.float32) * WEIGHT_STEP
+    return dict(zip(features, range(len(features)), strict=True)), weights
+
+
+def _softmax(scores: list[float]) -> list[float]:
+    highest = max(scores)
+    odds = [math.exp(score - highest) for score in scores]
+    total = sum(odds)
+    return [odd / total for odd in odds]
+
+
+def _line_breaks_as_long(match: re.Match[str]) -> str:
+    return "\n" * len(match[0])
