@@ -53,7 +53,9 @@ def _check_store(store: str | None, name: str, embedder: str) -> Iterator[Findin
         yield Finding("Store", "fault", str(error))
         return
     yield Finding("Store", "ok", f"{health.store}; brains: {len(brains):,}.")
-    yield Finding("Brain", "ok", f"{health.brain}; memories: {health.memories:,}.")
+    # The brain's own model may differ from the one for new brains, which `check_models` names.
+    model = f"; model: {health.model}" if health.model else ""
+    yield Finding("Brain", "ok", f"{health.brain}; memories: {health.memories:,}{model}.")
     if count := inbox.count_pending(health.store, name):
         yield Finding("Brain", "note", f"Writes from hooks that wait for the store: {count:,}.")
     for advice in health.advice:
