@@ -123,16 +123,25 @@ def musique(data):
 
 def notes(_=None):
     """Short stand-alone notes, which no public set has. They are model-written."""
-    lines = Path(__file__).with_name("notes.txt").read_text(encoding="utf-8").splitlines()
+    yield _read_notes("Notes", "notes", asked_about=slice(None))
+
+
+def blind_notes(_=None):
+    """More notes, by another model. Nothing was fitted or tuned on the half that is asked about."""
+    yield _read_notes("Blind notes", "notes-blind", asked_about=slice(0, None, 2))
+
+
+def _read_notes(family, name, asked_about):
+    lines = Path(__file__).with_name(f"{name}.txt").read_text(encoding="utf-8").splitlines()
     rows = [line.split(" | ") for line in lines if line and not line.startswith("#")]
     memories = [{"text": row[0], "source": str(place)} for place, row in enumerate(rows)]
     questions = [
         Question(asked, frozenset({str(place)}))
-        for place, row in enumerate(rows)
+        for place, row in list(enumerate(rows))[asked_about]
         for asked in row[1:-1]
     ]
-    near_misses = tuple(row[-1] for row in rows)
-    yield Corpus("Notes", "notes", memories, questions, 1, unanswerable=near_misses)
+    near_misses = tuple(row[-1] for row in rows[asked_about])
+    return Corpus(family, name, memories, questions, 1, unanswerable=near_misses)
 
 
 def mixed(data):
@@ -148,7 +157,7 @@ def mixed(data):
 
 
 def read_all(data):
-    readers = (locomo, beam, two_wiki, musique, notes, mixed)
+    readers = (locomo, beam, two_wiki, musique, notes, blind_notes, mixed)
     return [corpus for read in readers for corpus in read(data)]
 
 

@@ -64,6 +64,8 @@ def page() -> str:
             ]
             if rows:
                 blocks.append("\n".join(["| Argument | Type | Meaning |", "|---|---|---|", *rows]))
+            for name, default in operation.route_defaults.items():
+                blocks.append(f"Over HTTP, the default of `{name}` is `{json.dumps(default)}`.")
     return "\n\n".join(blocks) + "\n"
 
 

@@ -278,6 +278,7 @@ class Brain:
         context: Mapping[str, str] | None = None,
         as_of: Time | None = None,
         history: bool = False,
+        rerank: bool = False,
     ) -> Recall:
         """The memories that a cue brings back, best first, each with its reasons.
 
@@ -290,6 +291,7 @@ class Brain:
         - `context`: favour memories that were written with these values. It filters nothing.
         - `as_of`: search what held at this time, rather than what holds now.
         - `history`: include what has been superseded.
+        - `rerank`: let the reader judge the best five. It is slower, and more often right first.
         """
         return recall.recall(
             self._engine,
@@ -304,6 +306,7 @@ class Brain:
             context=context,
             as_of=as_of,
             history=history,
+            rerank=rerank,
         )
 
     def knows(self, cue: str) -> float:

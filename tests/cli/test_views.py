@@ -8,8 +8,9 @@ def test_explain_draws_votes_that_add_up_to_the_score(ecphora):
     drawn = ecphora("recall", "backups", "--explain").out
     votes = dict(re.findall(r"(\w+) +[█▌]+ +([+-][\d.]+)", drawn))
     [score] = re.findall(r"score +([\d.]+)", drawn)
-    assert {"words", "meaning"} <= set(votes)
+    assert {"words", "meaning", "rerank"} <= set(votes)
     assert abs(sum(map(float, votes.values())) - float(score)) < 0.05
+    assert "rerank" not in ecphora("recall", "backups", "--explain", "--no-rerank").out
 
 
 def test_several_causes_are_branches_of_one_tree(ecphora):

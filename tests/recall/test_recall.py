@@ -241,3 +241,17 @@ def test_a_speaker_who_says_little_is_not_drowned_by_a_crowd():
         hers = brain.remember("The garden was lovely, though I spent most of May away", who="Noor")
         brain.remember_many({"text": f"garden {plot}", "who": "Bob"} for plot in range(600))
         assert brain.recall("what did Noor say of the garden?").hits[0].memory.id == hers.id
+
+
+def test_a_chance_word_in_common_does_not_beat_the_meaning(brain):
+    brain.remember_many(
+        [*NOTES, "I'm allergic to peanuts.", "The cat only eats salmon-flavoured food."]
+    )
+    assert texts(brain.recall("what food should I avoid?"))[0] == "I'm allergic to peanuts."
+
+
+def test_an_identifier_counts_in_a_cue_that_is_mostly_other_words(brain):
+    wanted = "Ticket KP-4417 is with Noor."
+    brain.remember_many([*NOTES, wanted, "Ticket KP-4471 is an urgent customer complaint."])
+    cue = "hey, could you remind me who is handling KP-4417 before the buyer phones again"
+    assert texts(brain.recall(cue))[0] == wanted

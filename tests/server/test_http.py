@@ -58,6 +58,17 @@ def test_remember_and_recall(local):
     assert local.get("/health").json() == {"status": "ok"}
 
 
+def test_a_program_gets_reranking_only_by_asking(local):
+    local.post("/v1/remember?brain=votes", json={"text": "Backups run at 02:00."})
+
+    def votes(**options):
+        reply = local.post("/v1/recall?brain=votes", json={"cue": "when are backups?", **options})
+        return reply.json()["hits"][0]["votes"]
+
+    assert "rerank" in votes(rerank=True)
+    assert "rerank" not in {*votes(), *votes(rerank=None), *votes(rerank=False)}
+
+
 def test_every_operation_is_in_the_openapi_document(local):
     paths = local.get("/openapi.json").json()["paths"]
     assert {f"/v1/{name}" for name in OPERATIONS} <= set(paths)

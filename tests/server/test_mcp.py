@@ -15,6 +15,7 @@ from ecphora.server.brains import BrainPool
 from ecphora.server.mcp import mcp_server
 from ecphora.server.service import Service
 from ecphora.server.tools import Tools
+from tests.recall.test_reranking import ANSWER, CUE, NOTES
 
 pytestmark = pytest.mark.anyio
 
@@ -264,3 +265,15 @@ async def test_reading_stays_in_the_named_folder(connect, tmp_path):
 def test_an_unknown_choice_of_tools_is_refused():
     with pytest.raises(InputError, match="core, all"):
         Tools(Service(BrainPool(Brain)), "core,telepathy")
+
+
+async def test_an_agent_gets_reranked_hits_unless_it_declines(store):
+    with Brain(store, "shop") as brain:
+        brain.remember_many(NOTES)
+    brains = BrainPool(lambda: Brain(store))
+    service = Service(brains, default_brains=["shop"])
+    with brains.running():
+        async with Client(mcp_server(service, Tools(service))) as client:
+            agent = Agent(client)
+            assert ANSWER in await agent("recall", cue=CUE, limit=1)
+            assert ANSWER not in await agent("recall", cue=CUE, limit=1, rerank=False)

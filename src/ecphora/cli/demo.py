@@ -51,7 +51,8 @@ def demo(
             with_activity=ui,
         )
         terminal.resources.enter_context(brain)
-        brain.recall("Fernway")  # warm up, so that the first timing shown excludes loading code
+        # Warm up, so that the first timing shown excludes loading code and models.
+        brain.recall("Fernway", rerank=True)
     if ui:
         if not terminal.json:
             terminal.note("Try asking: why did checkout go down?")

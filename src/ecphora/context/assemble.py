@@ -1,5 +1,8 @@
 """Choose the memories for a prompt: those relevant to the cue, or the strongest if it is None."""
 
+from collections.abc import Collection
+from functools import partial
+
 import numpy as np
 
 from ecphora import checks
@@ -14,8 +17,9 @@ from ecphora.core.view import SECONDS_PER_DAY
 from ecphora.language.prompts import escape_as_line
 from ecphora.language.token_counts import truncate_to_tokens
 from ecphora.memories.use import record_shown
-from ecphora.recall.knowing import MIN_PARTIAL
-from ecphora.recall.recall import recall_with_relevance
+from ecphora.recall import reranking
+from ecphora.recall.knowing import JUDGED_HITS, MIN_PARTIAL
+from ecphora.recall.recall import RecallWithRelevance, recall_with_relevance
 from ecphora.recall.results import Hit
 from ecphora.working.fading import goals_and_hypotheses
 
@@ -31,6 +35,8 @@ _MAX_TOKENS_WITHOUT_CUE = 300  # with no cue, each memory is cut to this many to
 # The weights below are hand-set, and no benchmark measures them.
 # A hit of low relevance is still shown if its score is within this much of the best hit's.
 _MAX_SCORE_GAP = 1.5
+# Reranking could hardly ever lift a hit of lower relevance than this to `MIN_PARTIAL`.
+_MIN_RELEVANCE_TO_RERANK = 0.1
 # If there are goals, hits are sorted by (rank for the cue) + this * (rank for the cue plus goals).
 # It is just above 1, so that the goals break a tie.
 _GOAL_RANK_WEIGHT = 1.1
@@ -52,7 +58,8 @@ def assemble(
 
     limit = min(max(budget // _BUDGET_TOKENS_PER_MEMORY, _MIN_FETCHED), _MAX_FETCHED)
     limit += min(len(excluded_ids), _MAX_EXTRA_FOR_EXCLUDED)
-    excerpts = _choose_memories(engine, cue, [text for _, text in goals], limit, context_values)
+    goal_texts = [text for _, text in goals]
+    excerpts = _choose_memories(engine, cue, goal_texts, limit, context_values, excluded_ids)
     goal_lines = [f"- {escape_as_line(kind)}: {escape_as_line(text)}" for kind, text in goals]
     with engine.view() as view:
         exchanges = as_exchanges(view, with_conflicting_memories(view, excerpts), excluded_ids)
@@ -63,33 +70,57 @@ def assemble(
 
 
 def _choose_memories(
-    engine: Engine, cue: str | None, goals: list[str], limit: int, context: dict[str, str] | None
+    engine: Engine,
+    cue: str | None,
+    goals: list[str],
+    limit: int,
+    context: dict[str, str] | None,
+    excluded_ids: Collection[str],
 ) -> list[Excerpt]:
     """The memories to show, best first. `goals` holds the texts of goals and hypotheses."""
     goals_text = " ".join(goals)
     if cue is None:
-        excerpts = _relevant_memories(engine, goals_text, limit, context) if goals else []
+        excerpts: list[Excerpt] = []
+        if goals:
+            result = recall_with_relevance(engine, goals_text, limit=limit, context=context)
+            excerpts += map(_excerpt_of, _relevant_hits(result))
         excerpts += _strongest_memories(engine, limit)
         return sorted(excerpts, key=lambda excerpt: not excerpt.memory.pinned)  # pinned first
-    excerpts = _relevant_memories(engine, cue, limit, context)
+    is_settled = partial(_is_settled, excluded_ids)
+    result = recall_with_relevance(
+        engine, cue, limit=limit, context=context, rerank=True, is_settled=is_settled
+    )
+    excerpts = [_excerpt_of(hit) for hit in _relevant_hits(result)]
     if goals and excerpts:
         return _reorder_for_goals(engine, excerpts, f"{cue} {goals_text}", context)
     return excerpts
 
 
-def _relevant_memories(
-    engine: Engine, cue: str, limit: int, context: dict[str, str] | None
-) -> list[Excerpt]:
-    result = recall_with_relevance(engine, cue, limit=limit, context=context)
+def _relevant_hits(result: RecallWithRelevance) -> list[Hit]:
     hits = result.recall.hits
     if result.recall.verdict == "unknown" or not hits:
         return []
-    min_score = hits[0].score - _MAX_SCORE_GAP
+    # The gap leaves out the reranker's vote. Otherwise one sure answer would shut out the memories
+    # that complete it, such as the second fact of a two-step question.
+    scores = [hit.score - hit.votes.get(reranking.VOTE, 0.0) for hit in hits]
+    min_score = max(scores) - _MAX_SCORE_GAP
     return [
-        _excerpt_of(hit)
-        for hit in hits
-        if result.relevance[hit.memory.id] >= MIN_PARTIAL or hit.score >= min_score
+        hit
+        for hit, score in zip(hits, scores, strict=True)
+        if result.relevance[hit.memory.id] >= MIN_PARTIAL or score >= min_score
     ]
+
+
+def _is_settled(excluded_ids: Collection[str], plain: RecallWithRelevance) -> bool:
+    """Whether reranking would change nothing. A hook is a new process, and need not load it then.
+
+    That is so if no memory stands a chance, or only one does and is shown already.
+    """
+    shown = {hit.memory.id for hit in _relevant_hits(plain)}
+    best_ids = [hit.memory.id for hit in plain.recall.hits[:JUDGED_HITS]]
+    hopeful = {id for id in best_ids if plain.relevance[id] >= _MIN_RELEVANCE_TO_RERANK}
+    contenders = (shown | hopeful).difference(excluded_ids)
+    return len(contenders) <= 1 and contenders <= shown
 
 
 def _excerpt_of(hit: Hit) -> Excerpt:

@@ -36,7 +36,7 @@ def recall_text(recall: Recall) -> str:
     return "\n".join([heading + (caveat if recall.verdict == "unknown" else ""), *lines])
 
 
-@operation(RECALLING, "read", recall_text)
+@operation(RECALLING, "read", recall_text, route_defaults={"rerank": False})
 def recall(
     brain: "Brain",
     cue: arguments.Cue,
@@ -51,6 +51,7 @@ def recall(
     as_of: Annotated[str | None, "Ask what held at this ISO date or time."] = None,
     history: arguments.History = False,
     now: arguments.Now = None,
+    rerank: Annotated[bool, "Let the reader judge the best five, which is slower."] = True,
 ) -> Recall:
     """Find the memories that bear on a cue, best first.
 
@@ -68,6 +69,7 @@ def recall(
         as_of=as_of,
         history=history,
         now=now,
+        rerank=rerank,
     )
 
 

@@ -1,8 +1,8 @@
 """`OPERATIONS`, the table of all operations, and the decorator that adds a function to it."""
 
 import inspect
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args
 
 from ecphora.errors import InputError
@@ -53,6 +53,7 @@ class Operation:
     reports_progress: bool = False  # `run` also takes `progress`, a function of (done, total)
     text: Callable[[Any], str]  # renders a result as compact plain text
     route_only: bool = False  # an HTTP route for programs, with no command or MCP tool
+    route_defaults: Mapping[str, Any] = field(default_factory=dict)  # see `operation`
     function: Callable[..., Any]
 
     @property
@@ -90,12 +91,14 @@ def operation(
     *,
     command: str | None = None,
     whole_store: bool = False,
+    route_defaults: Mapping[str, Any] | None = None,
 ) -> Callable[[Function], Function]:
     """Decorator that adds a function to `OPERATIONS`.
 
     `topic` is its heading in the help. `effect` says whether it reads, writes or destroys. `text`
     renders its result as plain text; without `text`, it is an HTTP route only. `command` overrides
     the function's name. `whole_store` marks an operation that reaches other brains.
+    `route_defaults` replace the function's defaults over HTTP, where a program expects Python's.
     """
 
     def add(function: Function) -> Function:
@@ -111,6 +114,7 @@ def operation(
             reports_progress="progress" in signature.parameters,
             text=text or str,
             route_only=text is None,
+            route_defaults=route_defaults or {},
             function=function,
         )
         OPERATIONS[entry.name] = entry

@@ -65,13 +65,20 @@ def promote_newer_memories(search: Search, candidates: Candidates) -> None:
         if not link_count:
             continue
         for kind in (SUPERSEDES, _CONTRADICTS):
-            newer = _newest_in_chain(search, node, kind)
-            if newer is None:
+            chain = _newer_memories(search, node, kind)
+            if not chain:
                 continue
+            newer = chain[-1]
             if kind == _CONTRADICTS and not _newer_may_rank_first(search, newer.row, older.row):
                 continue
             margin = _PROMOTION_MARGIN if search.allows(older.row) else -_REPLACEMENT_PENALTY
             score = older.score + margin
+            if kind == SUPERSEDES and search.allows(older.row):
+                # In a history, the versions in between keep their order too.
+                for between in chain[:-1]:
+                    if between.row in candidates:
+                        _promote(search, candidates, between.row, score, older.relevance)
+                        score += _PROMOTION_MARGIN
             if promoted := _promote(search, candidates, newer.row, score, older.relevance):
                 promoted.arrival = Arrival(1.0, link_id=newer.link_id)
 
@@ -106,13 +113,13 @@ def _newer_may_rank_first(search: Search, newer_row: int, older_row: int) -> boo
     return not (only_older_is_by_named_speaker or only_older_is_by_user or older_is_more_credible)
 
 
-def _newest_in_chain(search: Search, node: int, kind: int) -> _NewerMemory | None:
-    """Follow links of one kind to ever newer memories. Return the newest that is not forgotten.
+def _newer_memories(search: Search, node: int, kind: int) -> list[_NewerMemory]:
+    """Follow links of one kind to ever newer memories. List those not forgotten, newest last.
 
-    A link starts at the newer memory and ends at the older. The result's `link_id` is the link that
+    A link starts at the newer memory and ends at the older. A result's `link_id` is the link that
     led to the first memory in the chain that is not forgotten.
     """
-    newest: _NewerMemory | None = None
+    chain: list[_NewerMemory] = []
     visited = {node}
     for _ in range(_MAX_CHAIN_LINKS):
         links = search.index.links.touching(node, _MAX_LINKS_PER_MEMORY)
@@ -126,9 +133,9 @@ def _newest_in_chain(search: Search, node: int, kind: int) -> _NewerMemory | Non
         visited.add(node)
         row = search.memories.ids.last(node)
         if row is not None and search.memories.status.values[row] < FORGOTTEN:
-            link_id = newest.link_id if newest else links["id"][0].decode()
-            newest = _NewerMemory(row, link_id)
-    return newest
+            link_id = chain[0].link_id if chain else links["id"][0].decode()
+            chain.append(_NewerMemory(row, link_id))
+    return chain
 
 
 def _promote(

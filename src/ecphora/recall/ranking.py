@@ -10,6 +10,7 @@ import numpy as np
 
 from ecphora.core.indexes.arrays import Array
 from ecphora.core.models.catalogue import MULTILINGUAL_MODEL
+from ecphora.recall.paraphrase import PARAPHRASE_WEIGHTS, paraphrase_share
 from ecphora.recall.pathways import MAX_COUNTED_PASSAGES, PATHWAYS, Features
 from ecphora.recall.search import Search
 from ecphora.recall.shortlist import Shortlist
@@ -109,6 +110,9 @@ def rank(search: Search, shortlist: Shortlist) -> Ranking:
             features |= pathway_features
     text_mix = text_mix_of(shortlist.table)
     weights = feature_weights(weights_for("ranking", search, features), features, text_mix)
+    if share := paraphrase_share(search, shortlist, features):
+        for_paraphrase = map(PARAPHRASE_WEIGHTS.get, features, weights)
+        weights += share * (np.fromiter(for_paraphrase, float) - weights)
     weighted_features = np.array([*features.values()]) * weights[:, None]
     sums_by_pathway = np.add.reduceat(weighted_features, [*first_features.values()])
     votes = dict(zip(first_features, sums_by_pathway, strict=True))

@@ -1,5 +1,6 @@
 """The `recall` and `knows` verbs: run the stages of a search in order, and build the hits."""
 
+from collections.abc import Callable
 from datetime import datetime
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from ecphora.graph.questions import has_why_phrase
 from ecphora.graph.why import trail_memories
 from ecphora.language.codes import phrase_code
 from ecphora.memories.filters import NO_FILTERS, Filters, check_filters
+from ecphora.recall import reranking
 from ecphora.recall.candidates import Candidate, Candidates, promote_newer_memories, promote_trail
 from ecphora.recall.cue import embed_cue, read_cue
 from ecphora.recall.knowing import JUDGED_HITS, knowing_from_words, relevance, verdict_for
@@ -34,7 +36,14 @@ class RecallWithRelevance(NamedTuple):
 
 
 def recall(
-    engine: Engine, cue: str, *, limit: int, now: object, context: object, **filters: object
+    engine: Engine,
+    cue: str,
+    *,
+    limit: int,
+    now: object,
+    context: object,
+    rerank: object,
+    **filters: object,
 ) -> Recall:
     """`filters` are the arguments of `check_filters`."""
     zone = engine.zone
@@ -45,6 +54,7 @@ def recall(
         now=checks.optional_moment(now, "now", zone),
         context=checks.context(context),
         filters=check_filters(zone, **filters),
+        rerank=checks.flag(rerank, "rerank"),
     ).recall
 
 
@@ -69,15 +79,21 @@ def recall_with_relevance(
     now: datetime | None = None,
     context: dict[str, str] | None = None,
     filters: Filters = NO_FILTERS,
+    rerank: bool = False,
+    is_settled: Callable[[RecallWithRelevance], bool] | None = None,
 ) -> RecallWithRelevance:
-    """Like `recall`, but takes validated arguments and also returns each hit's relevance."""
+    """Like `recall`, but takes validated arguments and also returns each hit's relevance.
+
+    `is_settled` is shown the plain result, and says whether the caller has no use for reranking it.
+    """
     embedded = embed_cue(engine, cue)
     trail = trail_memories(engine, cue, now) if has_why_phrase(cue) else []
-    with engine.view() as view:
+
+    def score(view: View) -> tuple[Search, Candidates]:
         embedding = embedded.first_if_usable(view) if embedded else None
         excluded = _excluded_passages(view, filters)
         search = Search(view, read_cue(view, cue, embedding, now, context), excluded)
-        candidates = _score_candidates(
+        return search, _score_candidates(
             search,
             limit,
             # With `as_of`, the caller wants what was true then, so don't look for newer versions.
@@ -86,9 +102,27 @@ def recall_with_relevance(
             # and needs its votes.
             keep_all=bool(trail),
         )
+
+    def conclude(search: Search, candidates: Candidates) -> RecallWithRelevance:
         promote_newer_memories(search, candidates)
         promote_trail(search, candidates, trail)
         return _result(search, candidates, limit)
+
+    with engine.view() as view:
+        search, candidates = score(view)
+        texts = reranking.texts_to_read(search, candidates) if rerank else {}
+        plain = conclude(search, candidates)
+    if not texts or (is_settled and is_settled(plain)):
+        return plain
+    if (cross_encoder := engine.reader.cross_encoder()) is None:
+        return plain
+    votes = reranking.read_votes(cross_encoder, cue, texts)
+    # No view is held while the model runs, so the brain may have changed. Searching again costs
+    # less than reading one text, and keeps out whatever was erased or superseded meanwhile.
+    with engine.view() as view:
+        search, candidates = score(view)
+        reranking.add_votes(search, candidates, votes)
+        return conclude(search, candidates)
 
 
 def _excluded_passages(view: View, filters: Filters) -> Array | None:

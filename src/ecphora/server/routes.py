@@ -2,7 +2,7 @@
 
 import codecs
 from collections.abc import AsyncIterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 import anyio
@@ -65,15 +65,23 @@ def api_router(service: Service, tokens: TokenCheck) -> APIRouter:
 
 
 def _add_operation_route(router: APIRouter, service: Service, operation: Operation) -> None:
+    defaults = operation.route_defaults
+    parameters = [
+        replace(parameter, default=defaults.get(parameter.name, parameter.default))
+        for parameter in operation.parameters
+    ]
+
     def answer(body: bytes, name: str, grant: Grant) -> bytes:
-        return msgspec.json.encode(service.run(operation, _parse_arguments(body), name, grant))
+        arguments = _parse_arguments(body)
+        arguments |= {key: value for key, value in defaults.items() if arguments.get(key) is None}
+        return msgspec.json.encode(service.run(operation, arguments, name, grant))
 
     async def endpoint(request: Request, brain: BrainName = None) -> Response:
         body, brain_name = await request.body(), _brain_for(service, request, brain)
         reply = await anyio.to_thread.run_sync(answer, body, brain_name, request.state.grant)
         return Response(reply, media_type="application/json")
 
-    schema = schema_of(operation.parameters) | {"additionalProperties": False}
+    schema = schema_of(parameters) | {"additionalProperties": False}
     body = {"required": "required" in schema, "content": {"application/json": {"schema": schema}}}
     router.add_api_route(
         f"/{operation.name}",

@@ -33,7 +33,7 @@ _MIN_BUDGET = 50
 
 # Rarely needed arguments, which the core tools accept but don't list. The tool list goes into every
 # prompt of the agent, so it is kept short.
-_UNLISTED_ARGUMENTS = {"context", "data", "episode", "now", "preview", "valence"}
+_UNLISTED_ARGUMENTS = {"context", "data", "episode", "now", "preview", "rerank", "valence"}
 _ID_ARGUMENTS = ("id", "ids", "replaces", "first")  # arguments that take a memory's id
 
 # The arguments that MCP adds to every operation's own.

@@ -69,7 +69,7 @@ async function latest() {
 
 async function answer(cue) {
   const [recall, chains] = await Promise.all([
-    call("recall", { cue, limit: MAX_HITS }),
+    call("recall", { cue, limit: MAX_HITS, rerank: true }),
     WHY_QUESTION.test(cue) ? call("why", { cue, limit: 2 }) : null,
   ]);
   const hits = hitList(recall.hits, cue);
