@@ -105,7 +105,8 @@ def test_a_damaged_download_is_named(tiny_reader):
     assert models.extractor()
 
 
-def test_a_download_holds_up_no_other_thread(no_reader):
+@pytest.mark.parametrize("verb", ["why", "context"])
+def test_a_download_holds_up_no_other_thread(no_reader, verb):
     has_started, may_end, was_waited_for = threading.Event(), threading.Event(), []
 
     def hang_and_then_fail(file):
@@ -116,7 +117,8 @@ def test_a_download_holds_up_no_other_thread(no_reader):
     no_reader.before_sending = hang_and_then_fail
     with Brain(":memory:") as brain, ThreadPoolExecutor() as pool:
         brain.remember(NOTE)
-        first_answer = pool.submit(brain.why, QUESTION)
+        brain.remember("The build failed again on Monday.")
+        first_answer = pool.submit(getattr(brain, verb), QUESTION)
         assert has_started.wait(30)
         brain.remember("The disk is now larger.")
         assert brain.why(QUESTION)

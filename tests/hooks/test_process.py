@@ -144,9 +144,8 @@ def test_the_command_that_install_writes_is_a_working_hook(converse, store, tmp_
     chat.command = shlex.split(hooks["UserPromptSubmit"][0]["hooks"][0]["command"])
     chat.say("Always squash commits before merging.")
     assert "squash" in converse("b").start()
-    assert "fault" not in [
-        finding.state for finding in run_checks(str(store), "default", "none", None)
-    ]
+    findings = run_checks(str(store), "default", "none", None)
+    assert "fault" not in [finding.state for finding in findings]
 
 
 def test_a_hook_that_hangs_gives_up():
@@ -163,6 +162,20 @@ def test_a_missing_model_is_not_downloaded(converse, tmp_path, monkeypatch):
     assert "linter" in converse("b", real=True).say("Do I run the linter before a commit?")
     assert not list(tmp_path.glob("models/**/*.onnx"))
     assert "model" in faults()[0]["error"]
+
+
+def test_a_missing_reader_is_mentioned_once_in_a_conversation(no_reader, converse, shop):
+    shop.remember("The linter runs before each commit.")
+    shop.remember("The linter is slow on Windows.")
+    chat = converse("a", real=True)
+    assert "`ecphora doctor`" in chat.say("When does the linter run?")
+    shop.remember("The backups run on Sundays.")
+    shop.remember("The backups are kept in Oslo.")
+    assert "`ecphora doctor`" not in chat.say("When do the backups run?")
+    assert "`ecphora doctor`" in converse("c", real=True).say("When do the backups run?")
+    reply = converse("b", "--reader", "none", real=True).say("When does the linter run?")
+    assert "each commit" in reply and "`ecphora doctor`" not in reply
+    assert (no_reader.requests, faults()) == ([], [])
 
 
 def test_a_narrow_console_and_a_noisy_embedder(converse, tmp_path, monkeypatch):

@@ -140,7 +140,6 @@ def test_a_cache_that_cannot_be_written_is_named(hub, folder, new_machine):
     [
         (DEFAULT_MODEL, PINNED_REVISIONS[DEFAULT_MODEL], "onnx/model_quantized.onnx"),
         (DEFAULT_MODEL, "0" * 40, "onnx/model_quantized.onnx"),
-        (MULTILINGUAL_MODEL, PINNED_REVISIONS[MULTILINGUAL_MODEL], "onnx/model.onnx"),
         (NAME, "0" * 40, "onnx/model.onnx"),
     ],
 )
@@ -151,4 +150,12 @@ def test_what_an_earlier_release_downloaded_needs_no_hub(
     (source / "onnx/model_quantized.onnx").replace(source / graph)
     put_in_cache(new_machine, name, commit, source, [graph, "tokenizer.json"])
     assert embeds(name)
+    assert hub.requests == []
+
+
+def test_the_multilingual_graph_of_an_earlier_release_is_still_found(hub, folder, new_machine):
+    add_graph(folder)
+    files = ["onnx/model.onnx", "tokenizer.json"]
+    put_in_cache(new_machine, MULTILINGUAL_MODEL, "0" * 40, folder, files)
+    assert find_model(MULTILINGUAL_MODEL).weights.name == "model.onnx"
     assert hub.requests == []
