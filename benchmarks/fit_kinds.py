@@ -23,14 +23,14 @@ from scipy.special import log_softmax
 from ecphora.core.models.catalogue import DEFAULT_MODEL, MULTILINGUAL_MODEL
 from ecphora.core.models.kind_heads import HEADS_FILE
 from ecphora.core.models.onnx import OnnxEmbedder
-from ecphora.language.kinds import FITTED_KINDS, WEIGHT_STEP, WEIGHTS_FILE
-from ecphora.language.wording import order_features, split_words, word_features
+from ecphora.language.kinds import FITTED_KINDS, WEIGHTS_FILE
+from ecphora.language.wording import order_features, run_features, split_words, word_feature
 
 FOLDER = Path(__file__).with_name("sentences")
 ENGLISH_FILES = ("coding", "personal", "support", "turns")
 MODELS = {"default": DEFAULT_MODEL, "multilingual": MULTILINGUAL_MODEL}
 
-# The settings below were chosen on a held-out fifth of the examples and on the blind tuning half.
+# The settings below were chosen on a held-out part of the examples and on the blind tuning half.
 # A feature with a larger value is held back less by the penalty. wording.py has the families.
 VALUE_BY_FAMILY = {"*": 3.0, "l": 1.0, "o": 1.0, "w": 1.0, "p": 1.0, "g": 0.7, "c": 0.3}
 MIN_EXAMPLES_OF_FEATURE = 2
@@ -85,9 +85,13 @@ def kind_targets(examples: list[Example]) -> np.ndarray:
     return np.eye(len(FITTED_KINDS))[[FITTED_KINDS.index(example.kind) for example in examples]]
 
 
-def features_of(sentence: str) -> set[str]:
+def features_of(sentence: str) -> Counter[str]:
+    """A run of letters counts once for each different word that has it, and the rest count once."""
     words = split_words(sentence)
-    return set(order_features(sentence, words)).union(*map(word_features, words))
+    features = Counter(order_features(sentence, words))
+    for word in set(words):
+        features.update([word_feature(word), *run_features(word)])
+    return features
 
 
 def fit_wording(english: list[Example], foreign: list[Example]) -> dict[str, np.ndarray]:
@@ -98,20 +102,26 @@ def fit_wording(english: list[Example], foreign: list[Example]) -> dict[str, np.
     column_by_name = {name: column for column, name in enumerate(names)}
     values = np.array([VALUE_BY_FAMILY[name[0]] for name in names])
     cells = [
-        (row, column_by_name[name])
+        (row, column_by_name[name], features[name])
         for row, features in enumerate(described)
-        for name in sorted(features & column_by_name.keys())
+        for name in sorted(features.keys() & column_by_name.keys())
     ]
-    rows, columns = np.array(cells).T
-    inputs = sparse.csr_array((values[columns], (rows, columns)), (len(described), len(names)))
+    rows, columns, times = np.array(cells).T
+    shape = (len(described), len(names))
+    inputs = sparse.csr_array((values[columns] * times, (rows, columns)), shape)
 
     kinds = fit_logistic(inputs, kind_targets(english + foreign), WORDING_PENALTY)
     targets = np.array([(1, 0)] * len(english) + [(0, FOREIGN_EXAMPLE_WEIGHT)] * len(foreign))
     languages = fit_logistic(inputs, targets, LANGUAGE_PENALTY)
     weights = np.column_stack([kinds, languages[:, 1] - languages[:, 0]]) * values[:, None]
+    # Adding a known word's runs to its own row now saves adding them each time that it is read.
+    for name, column in column_by_name.items():
+        if name == word_feature(name[1:]):
+            runs = sorted(run_features(name[1:]) & column_by_name.keys())
+            weights[column] += weights[[column_by_name[run] for run in runs]].sum(axis=0)
     return {
         "features": np.frombuffer("\n".join(names).encode(), np.uint8),
-        "weights": np.rint(weights / WEIGHT_STEP).clip(-127, 127).astype(np.int8),
+        "weights": weights.astype(np.float16),
     }
 
 

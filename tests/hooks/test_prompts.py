@@ -84,9 +84,11 @@ def test_only_what_outlasts_the_task_is_kept(converse, shop):
 
 def test_a_fact_said_in_passing_is_kept_without_the_request_in_any_language(converse, shop):
     converse("a").say("hi! we moved to Bristol last month. know a good plumber?")
+    converse("a").say("ci is flaky again, can you look? we deploy from the release branch")
     converse("a").say("Wir deployen nur dienstags. Kannst du den Test reparieren?")
     assert [memory.text for memory in shop.memories()] == [
         "we moved to Bristol last month.",
+        "we deploy from the release branch",
         "Wir deployen nur dienstags.",
     ]
 

@@ -19,7 +19,13 @@ from safetensors.numpy import load_file
 from ecphora.language.caching import cache_by_word
 from ecphora.language.grammar import Range, pattern
 from ecphora.language.sentences import sentences
-from ecphora.language.wording import is_mostly_non_latin, order_features, split_words, word_features
+from ecphora.language.wording import (
+    is_mostly_non_latin,
+    order_features,
+    run_features,
+    split_words,
+    word_feature,
+)
 
 Kind = Literal[
     "personal",
@@ -40,11 +46,11 @@ FITTED_KINDS = KINDS[:10]
 LASTING_KINDS = KINDS[:6]  # these are worth remembering for months
 
 WEIGHTS_FILE = Path(__file__).with_name("kinds.safetensors")
-WEIGHT_STEP = 1 / 64  # the weights are stored as whole numbers of this
 CODE_BLOCK = r"(?s)```.*?(?:```|\Z)"
 
-# These were set on the examples that benchmarks/kinds.py marks as the tuning half.
+# These are hand-set, by a held-out part of the examples and the tuning half of benchmarks/kinds.py.
 _MIN_LASTING_CHANCE = 0.5
+_MIN_FOREIGN_LASTING_CHANCE = 0.3  # a model alone is less sure, and doubt should not lose a fact
 _MIN_HOPEFUL_CHANCE = 0.15  # from less than this, a model's votes hardly ever reach the minimum
 _SHARE_OF_EACH_VOTER = 0.7  # the wording and a model partly agree for the same reasons
 _MIN_FOREIGN_FILLER_CHANCE = 0.8  # the few examples in other languages teach only "thanks"
@@ -67,20 +73,21 @@ class Votes(NamedTuple):
 def judge(sentence: str, votes: Votes | None = None) -> Judgement:
     """The kind of one sentence, by its wording and by a model's `votes`, if there are any."""
     *scores, foreign_score = _score_wording(sentence)
+    min_chance = _MIN_LASTING_CHANCE
     if foreign_score <= 0 and votes:
         both = zip(scores, votes.scores, strict=True)
         scores = [_SHARE_OF_EACH_VOTER * (wording + model) for wording, model in both]
     elif votes and votes.is_multilingual:
-        scores = votes.scores
+        scores, min_chance = votes.scores, _MIN_FOREIGN_LASTING_CHANCE
     elif foreign_score > 0:
-        return _judge_unread(sentence, _softmax(scores))
-    chances = _softmax(scores)
+        return _judge_unread(sentence, _odds(scores))
+    odds = _odds(scores)
     lasting_count = len(LASTING_KINDS)
-    chance = sum(chances[:lasting_count])
+    chance = sum(odds[:lasting_count]) / sum(odds)
     # Whether it lasts is settled first: a sentence may be surely a rule or a preference, though
     # neither alone is its likeliest kind.
-    start, stop = (0, lasting_count) if chance >= _MIN_LASTING_CHANCE else (lasting_count, None)
-    return Judgement(KINDS[chances.index(max(chances[start:stop]), start)], chance)
+    start, stop = (0, lasting_count) if chance >= min_chance else (lasting_count, None)
+    return Judgement(KINDS[odds.index(max(odds[start:stop]), start)], chance)
 
 
 def prose_sentences(text: str) -> tuple[Range, ...]:
@@ -107,10 +114,10 @@ def has_question_or_request(text: str) -> bool:
     return any(part.endswith(_QUESTION_MARKS) or judge(part).kind == "request" for part in parts)
 
 
-def _judge_unread(sentence: str, chances: list[float]) -> Judgement:
+def _judge_unread(sentence: str, odds: list[float]) -> Judgement:
     if sentence.endswith(_QUESTION_MARKS):
         return Judgement("request", 0.0)
-    if chances[KINDS.index("filler")] >= _MIN_FOREIGN_FILLER_CHANCE:
+    if odds[KINDS.index("filler")] / sum(odds) >= _MIN_FOREIGN_FILLER_CHANCE:
         return Judgement("filler", 0.0)
     return Judgement("unread", _MIN_LASTING_CHANCE)
 
@@ -120,16 +127,22 @@ def _score_wording(sentence: str) -> tuple[float, ...]:
     """A logit for each of the `FITTED_KINDS`, and then one for not being in English."""
     row_by_feature, weights = _load_weights()
     words = split_words(sentence)
-    rows = set(map(row_by_feature.get, order_features(sentence, words)))
-    rows.update(*map(_rows_of_word, words))
-    rows.discard(None)
-    scores = np.add.reduce(weights.take(np.fromiter(rows, np.intp, len(rows)), axis=0)).tolist()
+    rows = [
+        row for row in map(row_by_feature.get, order_features(sentence, words)) if row is not None
+    ]
+    for word in set(words):
+        rows += _rows_of_word(word)
+    scores = np.add.reduce(weights.take(rows, axis=0), dtype=np.float64).tolist()
     return (*scores[:-1], math.inf if is_mostly_non_latin(sentence) else scores[-1])
 
 
 @cache_by_word
-def _rows_of_word(word: str) -> frozenset[int | None]:
-    return frozenset(map(_load_weights()[0].get, word_features(word)))
+def _rows_of_word(word: str) -> list[int]:
+    """A known word has one row, to which the rows of its runs of letters were added in fitting."""
+    row_by_feature, _ = _load_weights()
+    known = word_feature(word) in row_by_feature
+    features = [word_feature(word)] if known else run_features(word)
+    return [row_by_feature[feature] for feature in features if feature in row_by_feature]
 
 
 @cache
@@ -137,15 +150,13 @@ def _load_weights() -> tuple[dict[str, int], NDArray[np.float32]]:
     """Each feature's row, and the table of weights."""
     stored = load_file(WEIGHTS_FILE)
     features = stored["features"].tobytes().decode().split("\n")
-    weights = stored["weights"].astype(np.float32) * WEIGHT_STEP
+    weights = stored["weights"].astype(np.float32)
     return dict(zip(features, range(len(features)), strict=True)), weights
 
 
-def _softmax(scores: list[float]) -> list[float]:
+def _odds(scores: list[float]) -> list[float]:
     highest = max(scores)
-    odds = [math.exp(score - highest) for score in scores]
-    total = sum(odds)
-    return [odd / total for odd in odds]
+    return [math.exp(score - highest) for score in scores]
 
 
 def _line_breaks_as_long(match: re.Match[str]) -> str:

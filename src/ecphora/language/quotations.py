@@ -154,7 +154,7 @@ def is_passed_on(sentence: str, kind: Kind) -> bool:
 @lru_cache(maxsize=8)  # storing one text calls this several times in a row
 def find_quotations(text: str) -> tuple[Range, ...]:
     """The ranges of someone else's words, in order and without overlaps."""
-    if not pattern(_POSSIBLE_QUOTE_MARK).search(text) and not pattern(_RULE_WORD).search(text):
+    if not pattern(_POSSIBLE_QUOTE_MARK).search(text) and not _has_rule_word(text):
         return ()
     blocks = list(_find_blocks(text))
     prose = _blank_out(text, blocks)  # below, `prose` always means the text without its blocks
@@ -167,9 +167,13 @@ def find_quotations(text: str) -> tuple[Range, ...]:
 def _may_hold_instruction(quoted: str) -> bool:
     if len(quoted) > _MAX_JUDGED_CHARS and not quoted.startswith("```"):
         return True
-    if pattern(_RULE_WORD).search(quoted):
+    if _has_rule_word(quoted):
         return True
     return not kinds_in(quoted).isdisjoint({*_WRITERS_KINDS, "unread"})
+
+
+def _has_rule_word(text: str) -> bool:
+    return bool(pattern(_RULE_WORD).search(text))
 
 
 def _is_marked_rule(text: str) -> bool:
@@ -293,6 +297,8 @@ def _find_within_sentences(prose: str) -> Iterator[Range]:
         if len(match[0].split()) >= _MIN_QUOTATION_WORDS
     ]
     unquoted = _blank_out(prose, quoted, "_")
+    if not quoted and not _has_rule_word(prose):
+        return
     for start, end in sentences(unquoted):
         sentence = unquoted[start:end]
         has_quoted_words = sentence != prose[start:end]

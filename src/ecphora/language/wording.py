@@ -13,6 +13,7 @@ from ecphora.language.words import STOP_WORDS
 _WORD_OR_MARK = r"\w{1,24}|[^\w\s]"
 _MAX_CHARS = 500  # the rest of a longer sentence is not read
 _MAX_LENGTH_CLASS, _CHARS_PER_LENGTH_CLASS = 8, 10
+_RUN_LENGTHS = (2, 3, 4)
 _LAST_LATIN_CHAR = "\u024f"  # the end of the Unicode block Latin Extended-B
 # These words give a sentence its grammar, so each is a word class of its own.
 _FUNCTION_WORDS = frozenset(word.replace("'", "") for word in STOP_WORDS) | {
@@ -26,24 +27,27 @@ def split_words(sentence: str) -> list[str]:
     return pattern(_WORD_OR_MARK).findall(plain)
 
 
-def word_features(word: str) -> list[str]:
-    """The word, and its runs of letters, which also match a typo or another form of it."""
+def word_feature(word: str) -> str:
+    return f"w{word}"
+
+
+def run_features(word: str) -> set[str]:
+    """A word's runs of letters, which also match a typo or another form of it."""
     padded = f"<{word}>"
-    sizes = (2, 3, 4, 5)
-    runs = (padded[end - size : end] for size in sizes for end in range(size, len(padded) + 1))
-    return [f"w{word}", *(f"c{run}" for run in runs)]
+    ends = range(len(padded) + 1)
+    return {f"c{padded[end - size : end]}" for size in _RUN_LENGTHS for end in ends[size:]}
 
 
-def order_features(sentence: str, words: list[str]) -> list[str]:
+def order_features(sentence: str, words: list[str]) -> set[str]:
     """The sentence's length, its pairs of words and of word classes, and how it opens."""
     classes = ["^", *map(_word_class, words), "$"]
-    return [
+    return {
         "*",  # every sentence has this one, so its weights are the bias
         f"l{min(len(sentence) // _CHARS_PER_LENGTH_CLASS, _MAX_LENGTH_CLASS)}",
         f"o{' '.join(classes[1:3])}",
         *[f"p{first} {second}" for first, second in pairwise(["^", *words, "$"])],
         *[f"g{first} {second}" for first, second in pairwise(classes)],
-    ]
+    }
 
 
 def is_mostly_non_latin(text: str) -> bool:

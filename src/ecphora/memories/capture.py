@@ -106,11 +106,15 @@ def _lasting_part(text: str, sentences: list[Sentence]) -> str:
     """
     positions = [position for position, sentence in enumerate(sentences) if sentence.lasts]
     first, last = positions[0], positions[-1]
-    while first and sentences[first - 1].kind == "remark":
+    while first and _is_background(text, sentences[first - 1]):
         first -= 1
     start = sentences[first].start
     has_steps = _INTRODUCES_STEPS.search(text, sentences[last].start)
     return text[start:] if has_steps else text[start : sentences[last].end]
+
+
+def _is_background(text: str, sentence: Sentence) -> bool:
+    return sentence.kind == "remark" and not text.endswith("?", 0, sentence.end)
 
 
 def _mask_and_tag(note: Note) -> Note:

@@ -7,7 +7,7 @@ stored a second time.
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime, tzinfo
+from datetime import UTC, datetime, tzinfo
 from functools import partial
 from typing import Any
 
@@ -72,7 +72,9 @@ class Prepared:
 
 
 def remember(engine: Engine, **arguments: Any) -> Memory:
-    return store_notes(engine, [check_note(arguments, engine.zone)])[0]
+    # The brain's zone costs a read of the store, and only an `at` needs it.
+    zone = UTC if arguments.get("at") is None else engine.zone
+    return store_notes(engine, [check_note(arguments, zone)])[0]
 
 
 def remember_many(
@@ -92,13 +94,10 @@ def store_notes(
     """
     groups = [[note, *note.cause_notes()] for note in notes]  # each note, then its causes
     all_notes = [note for group in groups for note in group]
-    positioned_notes = all_notes
-    if any(note.is_turn for note in all_notes):  # a view costs a read of the store
-        with engine.view() as view:
-            positioned_notes = assign_turn_positions(view, all_notes)
-    prepared = [*ready, *prepare(engine, positioned_notes[len(ready) :])]
+    prepared = [*ready, *prepare(engine, all_notes[len(ready) :], places_turns=True)]
+    unembedded_count = sum(not item.embeddings for item in prepared)
 
-    def plan(draft: Draft) -> list[Memory]:
+    def plan(draft: Draft) -> tuple[list[Memory], bool]:
         # Assign positions again: another writer may have added turns during the embedding.
         for item, note in zip(prepared, assign_turn_positions(draft, all_notes), strict=True):
             item.note = note
@@ -110,18 +109,23 @@ def store_notes(
             id, *cause_ids = (write(draft, next(items), rehearse=rehearse) for _ in group)
             _link_causes(draft, id, [*filter(is_id, group[0].because), *cause_ids])
             ids.append(id)
-        return draft.memories(ids)
+        # Looking for a backlog here saves another read of the store.
+        return draft.memories(ids), bool(unembedded_count or len(draft.index.unembedded()))
 
-    memories = engine.commit(plan)
-    unembedded_count = sum(not item.embeddings for item in prepared)
-    embed_backlog(engine, limit=unembedded_count + _BACKLOG_PER_WRITE, ignore_store_errors=True)
+    memories, has_backlog = engine.commit(plan)
+    if has_backlog:
+        embed_backlog(engine, limit=unembedded_count + _BACKLOG_PER_WRITE, ignore_store_errors=True)
     engine.listeners.after_remember(engine)
     return memories
 
 
-def prepare(engine: Engine, notes: Sequence[Note]) -> list[Prepared]:
-    """Analyse the notes, and embed those that are new. Call it with no view or draft open."""
+def prepare(engine: Engine, notes: Sequence[Note], *, places_turns: bool = False) -> list[Prepared]:
+    """Analyse the notes, and embed those that are new. Call it with no view or draft open.
+
+    With `places_turns`, each turn is first given its position, on which its id depends.
+    """
     with engine.view() as view:
+        notes = assign_turn_positions(view, notes) if places_turns else notes
         new_notes = [note for note in notes if view.index.memories.row(note.id) is None]
         now, zone = view.now, view.zone
     is_large = sum(len(note.text) for note in new_notes) > _MAX_CHARS_EMBEDDED_BEFORE_COMMIT

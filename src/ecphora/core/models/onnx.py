@@ -95,7 +95,7 @@ class OnnxEmbedder:
         )
         room = self._usage.max_tokens - len(opening) - len(closing)
         pooled, token_vectors = [], []
-        for part in np.array_split(ids, max(math.ceil(len(ids) / room), 1)):
+        for part in [ids] if len(ids) <= room else np.array_split(ids, math.ceil(len(ids) / room)):
             vectors = self._network.run([*opening, *part, *closing])[0]
             pooled.append(_POOL[self._usage.pooling](vectors))
             token_vectors.append(vectors[len(opening) :][: len(part)])
