@@ -7,7 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ecphora import Brain, InputError
+from ecphora.core.models.catalogue import CROSS_ENCODER, DEFAULT_MODEL
 from ecphora.core.models.cross_encoder import CrossEncoder
+from ecphora.core.models.files import find_model
+from ecphora.core.models.network import Network
 from ecphora.core.reader import BrainReader
 
 CUE = "how many people live in Berlin?"
@@ -156,3 +159,20 @@ def test_context_does_not_load_it_when_it_could_change_nothing(brain, forbid_loa
 def test_rerank_must_be_true_or_false(brain):
     with pytest.raises(InputError, match="rerank"):
         brain.recall(CUE, rerank="no")
+
+
+@given(st.permutations(NOTES[:4]), st.sampled_from([CUE, "Berlin office", "refunds"]))
+def test_versions_come_back_newest_first_whatever_they_say(versions, cue):
+    with Brain(":memory:") as brain:
+        brain.remember_many(NOTES[4:])
+        for text in versions:
+            brain.remember(text, key="fact")
+        found = texts(brain.recall(cue, history=True, rerank=True))
+    assert [text for text in found if text in versions] == versions[::-1]
+
+
+def test_it_shares_the_embedders_tokenizer():
+    embedder, cross_encoder = (
+        Network(name, find_model(name)) for name in (DEFAULT_MODEL, CROSS_ENCODER)
+    )
+    assert cross_encoder.tokenizer is embedder.tokenizer

@@ -31,7 +31,7 @@ VOTE = "rerank"  # its name among a hit's votes
 # Reading more candidates gained nothing, and pushed out the second fact of a two-step question.
 _READ_CANDIDATES = JUDGED_HITS
 _MAX_CUE_CHARS = 280
-_MAX_TEXT_TOKENS = 70  # as `count_tokens` estimates them; the model's time grows with its input
+_MAX_TEXT_TOKENS = 64  # as `count_tokens` estimates them; the model's time grows with its input
 _MIN_CUT_SENTENCE_TOKENS = 6
 _MIN_TELLING_LOGIT = -4.0  # below this, the vote fades to nothing
 _WEIGHT = 0.25  # for each unit of the logit above that, so a sure answer gets about 3.5

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from ecphora.core.models.catalogue import MULTILINGUAL_MODEL
+from ecphora.core.models.catalogue import CROSS_ENCODER, DEFAULT_MODEL, MULTILINGUAL_MODEL
 from ecphora.core.models.files import ModelFiles
 from ecphora.core.models.graphs import graph_for
 from ecphora.core.models.unigram import UnigramTokenizer
@@ -39,6 +39,22 @@ class _Tokenizer:
         return self._compiled.decode_tokens(ids)
 
 
+_shared_tokenizers: dict[bytes, _Tokenizer] = {}
+
+
+def _load_tokenizer(name: str, path: Path) -> _Tokenizer | UnigramTokenizer:
+    if name == MULTILINGUAL_MODEL:
+        return UnigramTokenizer(path)
+    if name not in (DEFAULT_MODEL, CROSS_ENCODER):
+        return _Tokenizer(path)
+    # A hook loads both of these, and a second tokenizer would take as long as its network. Their
+    # files differ only in the padding and truncation, which come first and are not used.
+    content = path.read_bytes().split(b'"added_tokens"', 1)[-1]
+    if content not in _shared_tokenizers:
+        _shared_tokenizers[content] = _Tokenizer(path)
+    return _shared_tokenizers[content]
+
+
 class Network:
     """A loaded model. It runs on one text at a time, never on a batch.
 
@@ -58,8 +74,7 @@ class Network:
                     graph, options, providers=["CPUExecutionProvider"]
                 )
                 self._input_names = [node.name for node in self._session.get_inputs()]
-                tokenizer_type = UnigramTokenizer if name == MULTILINGUAL_MODEL else _Tokenizer
-                self.tokenizer = tokenizer_type(files.tokenizer)
+                self.tokenizer = _load_tokenizer(name, files.tokenizer)
         except Exception as error:  # onnxruntime's errors share no base class
             raise ModelError(
                 f"The model {name} can't be loaded from {files.folder}: {error}"
