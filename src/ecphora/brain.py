@@ -347,7 +347,7 @@ class Brain:
         - `limit`: the most trails to give.
         - `now`: the time against which a date in the cue is read; by default the clock's.
         """
-        return graph.why(self._engine, cue, limit=limit, now=now)
+        return graph.why(self._engine, cue, limit=limit, now=now, search=recall.best_passages)
 
     def path(self, start: str, end: str) -> Chain | None:
         """The typed path from `start` to `end`, each a name or a memory's id; or None."""

@@ -13,23 +13,15 @@ We avoid the flag as `--force` skips the checks | avoid the flag | skips the che
 We pinned numpy since 2.0 drops our platform | pinned numpy | 2.0
 We cache tokens since Auth0 throttles requests | cache tokens | throttles
 We keep REST as nobody on the team knows GraphQL | keep REST | nobody
-Don't use the ORM for reports - it generates N+1 queries | the ORM | N+1
 Decision: use SQS. Reason: we don't want to run Kafka. | use SQS | Kafka
 The outage wasn't due to the deploy; it was down to a DNS change. | The outage | DNS change
 The delay is not caused by the network, it's caused by the lock. | The delay | the lock
-Login fails whenever the clock drifts. | Login fails | clock drifts
-A slow consumer made the queue back up. | queue back up | slow consumer
 The crash was not caused by the driver. It was caused by heat. | The crash | heat
 The flicker is caused not by CSS but by a double render. | The flicker | double render
 The flicker is due not to CSS but to a double render. | The flicker | double render
 At first we blamed the crash on the cache, but it was a null pointer. | the crash | null pointer
-The client retries too often, which overloads the gateway. | the gateway | retries
-We picked Hetzner. It's much cheaper. | picked Hetzner | cheaper
 A race is what's causing the stale prices | stale prices | race
-The release is on hold until legal signs off | on hold | legal
-We need the lock, otherwise two workers take the same job | the lock | two workers
 We rewrote the importer in Go for speed | importer | speed
-Sales dipped on the back of the price rise | Sales dipped | price rise
 The build failed because the cache was stale. | build failed | cache was stale
 Because the cache was stale, the build failed. | build failed | cache was stale
 because it rained we stayed home | stayed home | it rained
@@ -53,7 +45,6 @@ The outage was mostly caused by an expired certificate. | The outage | expired c
 The alert was triggered by a noisy neighbour. | The alert | noisy neighbour
 Her back pain stems from a bad chair. | back pain | bad chair
 The slowdown came down to a missing index. | slowdown | missing index
-The errors came from a stale DNS entry. | errors | stale DNS
 We traced the leak to an unclosed cursor. | the leak | unclosed cursor
 The leak was traced back to the image library. | The leak | image library
 Ops blamed the delay on a vendor. | the delay | vendor
@@ -89,12 +80,7 @@ We upgraded Redis and that caused the timeouts. | the timeouts | upgraded Redis
 The merge resulted in data loss. | data loss | The merge
 A typo was the cause of the outage. | the outage | typo
 A cron job is responsible for the nightly spike. | nightly spike | cron job
-The missing index made checkout slow. | checkout slow | missing index
 The storm forced us to cancel the trip. | cancel the trip | storm
-My aunt inspired me to take up painting. | painting | My aunt
-The Node upgrade broke the build. | broke the build | Node upgrade
-A bad deploy took down the API. | the API | bad deploy
-The build broke after we upgraded Node. | build broke | upgraded Node
 We turned off the cache to stop stale prices from spreading. | turned off the cache | stale prices
 Pin numpy to avoid the ABI break | Pin numpy | ABI break
 To save money, we moved to Hetzner. | moved to Hetzner | save money
@@ -104,8 +90,6 @@ i got up early so i could catch the train | got up early | catch the train
 We shard by tenant in order to isolate load. | shard by tenant | isolate load
 SSH is disabled for security reasons. | SSH is disabled | security
 We chose Rust for its speed. | chose Rust | speed
-He was fired for leaking the plans. | fired | leaking
-Keep the lock short, otherwise writers time out. | Keep the lock | writers time out
 It failed not because of the network but because the disk was full. | It failed | disk was full
 The crash was caused by a race, not by the driver. | The crash | a race
 The crash wasn't caused by the driver but by a race. | The crash | a race
@@ -117,19 +101,9 @@ The pipe burst and the cellar flooded as a result. | cellar flooded | pipe burst
 Ben missed the flight. His alarm didn't ring, that's why. | missed the flight | alarm
 It wasn't the network that caused the outage, it was the disk. | the outage | the disk
 The upgrade is what broke search. | search | The upgrade
-The certificate expired, taking the site down. | site down | certificate expired
 The reason the build is slow is the cold cache. | the build is slow | cold cache
 The reason the tests are flaky: shared folders. | tests are flaky | shared folders
 Why we left the cloud: egress fees. | left the cloud | egress fees
-With the API gone, we had to rewrite the client. | rewrite the client | API gone
-Too little memory meant the build was killed. | build was killed | little memory
-The bridge is closed for repairs. | bridge is closed | repairs
-Frost killed the tomatoes. | tomatoes | Frost
-We lost data when the replica was promoted early. | lost data | replica
-The app crashes on startup if the profile is empty. | app crashes | profile
-Bad encoding makes the importer skip rows. | skip rows | Bad encoding
-A film convinced Yuki to give up meat. | give up meat | A film
-Moisture produced faulty readings. | faulty readings | Moisture
 The job is slow (because it scans every row) but correct. | job is slow | scans every row
 """.strip().splitlines()
 

@@ -4,8 +4,8 @@ No graph is stored. `edges.py` reads the edges on demand, from stored links and 
 and relations that memories state.
 
 - `why` is in why.py. It parses the question (questions.py), and then follows causes back one step
-  at a time (reasons.py). Each step gathers statements of cause (candidates.py), and keeps those
-  whose effect is the event to be explained (matching.py).
+  at a time (reasons.py). In each step, rules.py finds stated links and causes with a signal word.
+  reader.py finds any other cause with two models, and credence.py says how far to believe each.
 - `path` is in path.py, and the steps that it can take are in moves.py.
 - `graph` and `whole_graph` are in neighbourhood.py.
 """

@@ -4,18 +4,16 @@ The search is cheap and loose. `reasons.py` then judges which candidates really 
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from ecphora.core import View
-from ecphora.core.indexes.arrays import top_k
 from ecphora.core.records.links import StoredLink
 from ecphora.core.records.memories import Entry
 from ecphora.core.records.structure import EFFECT, EXPLAINS
 from ecphora.graph import lookup
 from ecphora.graph.edges import EdgeReader, Vertex
-from ecphora.graph.embeddings import EmbeddingCache
 from ecphora.graph.statements import MAX_STEP_CHARS, Clause, cause_and_effect, stated_causes
 from ecphora.graph.targets import Target
 from ecphora.language.gists import Gist, gist, merge_gists
@@ -23,14 +21,9 @@ from ecphora.memories.link_kinds import EFFECT_FIRST, INFERRED_ORIGINS
 
 # Hand-set limits on the work for one event. benchmarks/graph.py measures what `why` costs.
 _MAX_MEMORIES_BY_WORDS = 10  # for each of the two searches by words
-_MAX_MEMORIES_BY_MEANING = 2
-_MAX_PASSAGES_RESCORED = 40  # the vector index ranks roughly; these get an exact cosine
-_MIN_COSINE = 0.35  # the vector search ignores a passage that is less similar than this
 _MAX_LINK_SEARCH_WORDS = 20
 _MAX_LINKS_PER_WORD = 10
 _MAX_LINKS_PER_MEMORY = 80
-
-_MAX_VECTOR_SEARCHES = 3  # in one call of `why`; the later steps of a trail search by words alone
 
 
 @dataclass(frozen=True)
@@ -42,7 +35,7 @@ class Reason:
     effect: Clause
     origin: str = "text"  # "text" if a memory's text states it, or else the origin of its link
     cause_is_whole_memory: bool = False  # as opposed to a clause of a memory, or a name
-    is_close_in_meaning: bool = False  # its memory was found by the vector search
+    is_read: bool = False  # the reader found it, and no rule
     score: float = 0.0  # how well `effect` matches the event to be explained
 
     @property
@@ -52,13 +45,9 @@ class Reason:
 
 
 class CandidateFinder:
-    """Finds candidate reasons. Each call of `why` makes its own, to limit its vector searches."""
-
-    def __init__(self, view: View, embeddings: EmbeddingCache) -> None:
+    def __init__(self, view: View) -> None:
         self._view = view
-        self._embeddings = embeddings
         self._edge_reader = EdgeReader(view)
-        self._vector_searches = 0
 
     def for_target(self, target: Target, extra_words: str = "") -> list[Reason]:
         """The statements whose effect may be the target, the event that is to be explained.
@@ -71,14 +60,9 @@ class CandidateFinder:
         rows += self._explaining_rows_near(
             lookup.rows_by_words(view, f"{target.text} {extra_words}", _MAX_MEMORIES_BY_WORDS)
         )
-        rows_by_meaning = self._explaining_rows_by_meaning(target.text)
-
         reasons: list[Reason] = []
-        for entry in view.entries(row for row in dict.fromkeys(rows) if row not in rows_by_meaning):
+        for entry in view.entries(dict.fromkeys(rows)):
             reasons += self.stated_in(entry, target.text)
-        for entry in view.entries(rows_by_meaning):
-            for reason in self.stated_in(entry, target.text):
-                reasons.append(replace(reason, is_close_in_meaning=True))
         reasons += self._from_links(self._links_by_effect_words(key_words))
         return _without_duplicates(reasons)
 
@@ -114,28 +98,6 @@ class CandidateFinder:
         explaining_nearby = nearby[lookup.is_in_sorted(nearby, explaining_rows)]
         current: list[int] = lookup.current_rows(self._view, explaining_nearby).tolist()
         return current
-
-    def _explaining_rows_by_meaning(self, text: str) -> list[int]:
-        """Of the memories that state a cause, the rows of those closest in meaning to a text."""
-        memories, vectors = self._view.index.memories, self._view.index.vectors
-        self._vector_searches += 1
-        explaining_rows = memories.labelled(EXPLAINS)
-        if not len(explaining_rows) or self._vector_searches > _MAX_VECTOR_SEARCHES:
-            return []
-        vector = self._embeddings.vector(text)
-        if vector is None or len(vector) != vectors.size:
-            return []
-
-        states_no_cause = np.ones(len(memories), dtype=np.bool_)
-        states_no_cause[explaining_rows] = False
-        row_of_passage = memories.owner.values
-        excluded_passages = states_no_cause.take(row_of_passage) | memories.hidden.values
-        passages = vectors.nearest(vector, _MAX_PASSAGES_RESCORED, excluded_passages)
-        cosines = vectors.units(passages) @ vector
-        closest = top_k(cosines, _MAX_MEMORIES_BY_MEANING)
-        close_enough = [index for index in closest if cosines[index] > _MIN_COSINE]
-        rows: list[int] = row_of_passage[passages[close_enough]].tolist()
-        return rows
 
     def _links_by_effect_words(self, key_words: Gist) -> list[StoredLink]:
         links = []

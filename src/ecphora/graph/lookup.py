@@ -25,6 +25,8 @@ _MAX_ALIASES = 8  # of one name
 # Fetch this many times more rows than are wanted, because some are repeats or no longer current.
 _OVERSAMPLING = 8
 
+Side = Literal["before", "after"]
+
 
 class Mentions(NamedTuple):
     rows: list[int]  # current memories, the newest first
@@ -105,7 +107,20 @@ def best_passages(view: View, entry: Entry, text: str, limit: int = 3) -> list[R
     return [(passages[index].first, passages[index].last) for index in top_k(scores, limit)]
 
 
-def adjacent_turn(view: View, entry: Entry, side: Literal["before", "after"]) -> Entry | None:
+def passage_counts(view: View, terms: list[str]) -> list[int]:
+    """How many passages have each term."""
+    counts: list[int] = view.index.memories.words.counts(unpack_codes(pack_codes(terms))).tolist()
+    return counts
+
+
+def rarities(view: View, text: str) -> dict[str, float]:
+    """How rare each term of a text is in the brain."""
+    terms = _query_terms(text)
+    values = view.index.memories.words.rarity(np.array(passage_counts(view, terms)))
+    return dict(zip(terms, values.tolist(), strict=True))
+
+
+def adjacent_turn(view: View, entry: Entry, side: Side) -> Entry | None:
     """The turn just before or after a memory in its episode, if that turn is current."""
     memories = view.index.memories
     row = memories.row(entry.id)

@@ -84,7 +84,7 @@ class _Comparison:
 
 def word_score(target: Target, effect: Effect) -> float:
     """A cheap score from 0 to 1, by shared words alone. It shortlists effects for `match_score`."""
-    if _are_about_different_people(target, effect):
+    if are_about_different_people(target, effect):
         return 0.0
     return max(_word_overlap(wording, effect, target.is_question) for wording in target.all_gists)
 
@@ -96,11 +96,10 @@ def match_score(target: Target, effect: Effect, embeddings: EmbeddingCache) -> f
     The two clauses tell of the same event if the score is at least `MIN_MATCH_SCORE`.
     """
     comparison = _compare_words(target, effect)
-    if are_incompatible(comparison.target_gist, effect.gist) or _are_about_different_people(
+    if are_incompatible(comparison.target_gist, effect.gist) or are_about_different_people(
         target, effect
     ):
         return 0.0
-
     estimated_cosine = _estimate_cosine(comparison)
     estimated_score = (comparison.overlap + estimated_cosine) / 2
     if _effect_refers_to_cause(comparison):
@@ -119,7 +118,7 @@ def match_score(target: Target, effect: Effect, embeddings: EmbeddingCache) -> f
     return score
 
 
-def _are_about_different_people(target: Target, effect: Effect) -> bool:
+def are_about_different_people(target: Target, effect: Effect) -> bool:
     """Compare the clauses' `speakers` if both have any. Otherwise compare their subjects.
 
     By their subjects, "I sold the car" and "my cousin sold the car" are about different people.

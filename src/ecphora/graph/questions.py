@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ecphora.language.dates import DateMention, find_dates
 
 _MAX_QUESTION_CHARS = 600
+_MAX_CHARS_ASKED_AS_TYPED = 160  # a longer cue says much besides its question
 
 # The words that ask for a cause: "why did", "what led to", "the root cause of".
 _WHY_PHRASE = re.compile(
@@ -15,7 +16,7 @@ _WHY_PHRASE = re.compile(
     r"|triggered|triggers|prompted|motivated|inspired|drove|behind|explains|broke|went wrong)"
     r"(?: to| with)?"
     r"|(?:root |main )?(?:causes?|reasons?|rationale|explanation|motivation)"
-    r" (?:of|for|behind|that))"
+    r" (?:of|for|behind|that)|the reason(?! of| for| behind| that))"
     # A following "did" is part of the phrase, but "didn't" is left, because it negates the event.
     r"\b(?: (?:did|does|do|is|are|was|were|has|have|had|would)\b(?!n?'))?",
     re.IGNORECASE,
@@ -27,6 +28,7 @@ _FILLER = re.compile(
     r"|back then|at the time|(?:do|can) you (?:know|remember|recall)|please)\b",
     re.IGNORECASE,
 )
+_QUESTION_WORD = re.compile(r"\W*(?:what|how|who)", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"[?!]|\.\s")
 _TRAILING_PUNCTUATION = re.compile(r"[.,;:!?-]\W*$")
 _TRAILING_PREPOSITION = re.compile(r"\b(?:in|on|at|since) $")
@@ -35,6 +37,7 @@ _TRAILING_PREPOSITION = re.compile(r"\b(?:in|on|at|since) $")
 class WhyQuestion(NamedTuple):
     """A parsed question. The examples are for "why did the deploy fail on Monday?"."""
 
+    text: str  # the question as a reader should be asked it
     event: str  # "the deploy fail"
     dates: list[DateMention]  # that Monday, as a period
     date_words: str  # the dates as they were written
@@ -52,7 +55,12 @@ def parse_question(cue: str, now: datetime) -> WhyQuestion:
     for date in reversed(dates):
         text = _TRAILING_PREPOSITION.sub("", text[: date.first]) + text[date.last :]
     event = " ".join(text.split()).strip("?!., ")
-    return WhyQuestion(event or cue[:_MAX_QUESTION_CHARS], dates, date_words)
+    event = event or cue[:_MAX_QUESTION_CHARS]
+    is_question = has_why_phrase(cue) or _QUESTION_WORD.match(cue)
+    # The reader is not asked about dates: it can't see when a memory was written.
+    is_asked_as_typed = is_question and not dates and len(cue) <= _MAX_CHARS_ASKED_AS_TYPED
+    asked = cue if is_asked_as_typed else f"why {event}"
+    return WhyQuestion(" ".join(asked.split()), event, dates, date_words)
 
 
 def _question_text(cue: str) -> str:

@@ -10,7 +10,7 @@ from ecphora.core import View
 from ecphora.core.records.memories import Entry
 from ecphora.graph import lookup
 from ecphora.graph.candidates import Reason
-from ecphora.graph.reasons import NON_CAUSAL_KINDS
+from ecphora.graph.rules import NON_CAUSAL_KINDS
 from ecphora.graph.statements import MAX_STEP_CHARS, Clause
 from ecphora.language.causes.blame import blamed_thing, find_change_to
 

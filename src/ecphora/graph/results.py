@@ -23,7 +23,7 @@ class Step:
 class Chain:
     """A trail of causes, or a path. The first step is the thing that was asked about.
 
-    `score` is from 0 to 1. From `why`, it is how well the first step matches the question. From
+    `score` is from 0 to 1. From `why`, it is how far the first step is to be believed. From
     `path`, it is higher for a shorter path and for stronger links.
     """
 

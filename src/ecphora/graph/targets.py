@@ -115,6 +115,10 @@ class ClauseParser:
             depends_on_context=depends_on_context,
         )
 
+    def speakers_in(self, text: str) -> Speakers:
+        """The speakers whom a text names."""
+        return self._separate_speakers(Clause(text, None)).speakers
+
     def _context_before(
         self, start: int, entry: Entry, cause: Clause, depends_on_context: bool
     ) -> str:

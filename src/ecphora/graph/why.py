@@ -5,7 +5,6 @@ A user receives each trail as a `Chain`.
 """
 
 from datetime import datetime
-from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -14,12 +13,13 @@ from ecphora.core import Engine, View
 from ecphora.core.records.memories import Entry
 from ecphora.core.results import Link, Memory
 from ecphora.graph.candidates import Reason
-from ecphora.graph.embeddings import EmbeddingCache
 from ecphora.graph.questions import parse_question
-from ecphora.graph.reasons import ReasonFinder, are_same_clause
+from ecphora.graph.reader import CauseReader, Search
+from ecphora.graph.reasons import ReasonFinder
 from ecphora.graph.recent_changes import recent_change
 from ecphora.graph.results import Chain, Step
 from ecphora.graph.statements import Clause
+from ecphora.language.gists import are_same_clause
 
 Trail = list[Reason]
 
@@ -31,46 +31,43 @@ _CAUSE_FIRST_KINDS = ("enables", "prevents", "involves")
 class TrailMemory(NamedTuple):
     id: str
     via: tuple[Link, ...]  # the links that lead from the start of the trail to this memory
+    credence: float  # the trail's score, which `knowing` is raised to; 0 for a plain recall
 
 
-def why(engine: Engine, cue: str, *, limit: int, now: object) -> list[Chain]:
-    """The best trails. `Brain.why` explains the arguments."""
+def why(engine: Engine, cue: str, *, limit: int, now: object, search: Search | None) -> list[Chain]:
+    """The best trails. The reader finds its evidence with `search`; with None, rules answer."""
     cue, limit = checks.cue(cue), checks.count(limit, "limit")
-    # `install` and `doctor` ask why in order to get the reader. A plain recall never loads it.
-    engine.reader.cross_encoder()
-    engine.reader.extractor()
-    return _why_by_rules(engine, cue, limit=limit, now=now)
-
-
-def _why_by_rules(engine: Engine, cue: str, *, limit: int, now: object) -> list[Chain]:
     zone = engine.zone
     moment = checks.optional_moment(now, "now", zone) or engine.now()
-    question = parse_question(cue, moment.astimezone(zone))
-    # This may load the model, which is slow, so it is done before the view takes its lock.
-    embedded = engine.embed([question.event])
     with engine.view() as view:
-        if embedded and (embedding := embedded.first_if_usable(view)):
-            embeddings = EmbeddingCache(partial(engine.embedder.embed, model=view.index.model))
-            embeddings.add(question.event, embedding)
-        else:  # there is no model, or the brain has changed models meanwhile
-            embeddings = EmbeddingCache(lambda texts: None)
-        finder = ReasonFinder(view, embeddings)
-
         is_memory_id = view.index.memories.row(cue) is not None
+        if not len(view.index.memories) and not len(view.index.links.table):
+            return []
+        if is_memory_id and view.status(cue) == "forgotten":
+            return []
         entry = view.get(Entry, cue) if is_memory_id else None
-        if entry is None:
-            first_steps = finder.for_question(question)
-        elif view.status(cue) == "forgotten":
-            first_steps = []
-        else:
-            first_steps = finder.for_memory(entry)
-        trails = _TrailBuilder(view, finder).trails(first_steps, limit)
-        return [_as_chain(view, trail) for trail in trails]
+    finder = ReasonFinder(engine, _load_reader(engine, search))
+    if entry:
+        first_steps = finder.for_memory(entry)
+    else:
+        first_steps = finder.for_question(parse_question(cue, moment.astimezone(zone)))
+    trails = _TrailBuilder(finder).trails(first_steps, limit)
+    with engine.view() as view:
+        return [_as_chain(view, trail) for trail in trails if _is_still_known(view, trail)]
 
 
-def trail_memories(engine: Engine, cue: str, now: datetime | None) -> list[TrailMemory]:
+def _load_reader(engine: Engine, search: Search | None) -> CauseReader | None:
+    if search and (cross_encoder := engine.reader.cross_encoder()):
+        extractor = engine.reader.extractor()
+        return CauseReader(engine, search, cross_encoder, extractor) if extractor else None
+    return None
+
+
+def trail_memories(
+    engine: Engine, cue: str, now: datetime | None, search: Search | None
+) -> list[TrailMemory]:
     """The memories on the best trail for a why-question, in the trail's order."""
-    chains = _why_by_rules(engine, cue, limit=1, now=now)
+    chains = why(engine, cue, limit=1, now=now, search=search)
     if not chains:
         return []
     steps = chains[0].steps
@@ -83,7 +80,8 @@ def trail_memories(engine: Engine, cue: str, now: datetime | None) -> list[Trail
         # takes them from a later step, if it is the evidence for that step too.
         if step.memory and not via_by_id.get(step.memory.id):
             via_by_id[step.memory.id] = via
-    return [TrailMemory(id, links) for id, links in via_by_id.items()]
+    credence = chains[0].score if search else 0.0
+    return [TrailMemory(id, links, credence) for id, links in via_by_id.items()]
 
 
 def _link_between(previous: Step, step: Step) -> Link | None:
@@ -99,8 +97,7 @@ def _link_between(previous: Step, step: Step) -> Link | None:
 class _TrailBuilder:
     """Follows causes back, depth first, until none is known or the trail would repeat itself."""
 
-    def __init__(self, view: View, finder: ReasonFinder) -> None:
-        self._view = view
+    def __init__(self, finder: ReasonFinder) -> None:
         self._finder = finder
         self._next_steps_by_key: dict[tuple[str, str], list[Reason]] = {}  # by `Reason.key`
 
@@ -116,8 +113,6 @@ class _TrailBuilder:
                 best_step, *other_steps = next_steps
                 unfinished += [[*trail, step] for step in other_steps]
                 trail = [*trail, best_step]
-            if change := recent_change(self._view, trail[-1]):
-                trail = [*trail, change]
             finished.append(trail)
         return finished
 
@@ -125,7 +120,7 @@ class _TrailBuilder:
         """The reasons for a trail's last cause, best first, except those that lead in a circle."""
         last_step, cache = trail[-1], self._next_steps_by_key
         if last_step.key not in cache and len(cache) < _MAX_CAUSES_FOLLOWED:
-            cache[last_step.key] = self._finder.for_cause(last_step)
+            cache[last_step.key] = self._finder.for_cause(trail)
         visited = [clause.text for step in trail for clause in (step.effect, step.cause)]
         return [
             step
@@ -138,7 +133,19 @@ def _is_later_step_of_any(reason: Reason, trails: list[Trail]) -> bool:
     return any(reason.key == step.key for trail in trails for step in trail[1:])
 
 
+def _is_still_known(view: View, trail: Trail) -> bool:
+    """Whether no memory of a trail was erased or forgotten while the trail was being read."""
+    entries = [clause.entry for step in trail for clause in (step.cause, step.effect)]
+    return all(
+        view.index.memories.row(entry.id) is not None and view.status(entry.id) != "forgotten"
+        for entry in entries
+        if entry
+    )
+
+
 def _as_chain(view: View, trail: Trail) -> Chain:
+    if change := recent_change(view, trail[-1]):
+        trail = [*trail, change]
     first_effect = trail[0].effect
     steps = [Step(text=first_effect.text, memory=_memory_of(view, first_effect))]
     for reason in trail:

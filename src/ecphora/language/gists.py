@@ -24,6 +24,7 @@ from ecphora.language.words import stem, terms
 # How well a word is matched by another clause, where the very same stem scores 1. These scores and
 # the two limits below are hand-set, and are checked by tests/graph/test_why.py.
 PREFIX_MATCH_SCORE = 0.9  # "postgres" and "postgresql"
+_MIN_SAME_CLAUSE_SHARE = 0.85  # clauses that share more than this of their key words are the same
 _SAME_FAMILY_SCORE = 0.8  # "crash" and "error"
 _RELATED_FAMILY_SCORE = 0.5  # "crash" and "outage"
 
@@ -147,6 +148,14 @@ def word_match_score(word: str, other: Gist) -> float:
 def coverage(wanted: Gist, other: Gist) -> float:
     """From 0 to 1, the share of `wanted`'s words that `other` has. A synonym counts in part."""
     return sum(word_match_score(word, other) for word in wanted.words) / max(len(wanted.words), 1)
+
+
+def are_same_clause(text: str, other_text: str) -> bool:
+    """Whether two clauses have nearly all their key words in common."""
+    if text == other_text:
+        return True
+    one, other = gist(text), gist(other_text)
+    return min(coverage(one, other), coverage(other, one)) > _MIN_SAME_CLAUSE_SHARE
 
 
 def are_incompatible(first: Gist, second: Gist) -> bool:

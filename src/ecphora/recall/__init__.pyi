@@ -1,4 +1,4 @@
 from .fit import fit
-from .recall import best_ids, knows, recall
+from .recall import best_ids, best_passages, knows, recall
 
-__all__ = ["best_ids", "fit", "knows", "recall"]
+__all__ = ["best_ids", "best_passages", "fit", "knows", "recall"]

@@ -13,6 +13,7 @@ import numpy as np
 from ecphora.core.indexes.links import SUPERSEDES
 from ecphora.core.indexes.memories import FORGOTTEN
 from ecphora.core.results import Link
+from ecphora.graph.why import TrailMemory
 from ecphora.language.codes import code
 from ecphora.recall.search import Search
 from ecphora.recall.spreading import Arrival
@@ -83,21 +84,16 @@ def promote_newer_memories(search: Search, candidates: Candidates) -> None:
                 promoted.arrival = Arrival(1.0, link_id=newer.link_id)
 
 
-def promote_trail(
-    search: Search, candidates: Candidates, trail: Sequence[tuple[str, tuple[Link, ...]]]
-) -> None:
-    """Rank the memories of a trail of causes above all others, in the trail's order.
-
-    `trail` holds the id of each memory, and the links that led to that memory.
-    """
+def promote_trail(search: Search, candidates: Candidates, trail: Sequence[TrailMemory]) -> None:
+    """Rank the memories of a trail of causes above all others, in the trail's order."""
     top_score = max((candidate.score for candidate in candidates.values()), default=0.0)
     top_relevance = max((candidate.relevance for candidate in candidates.values()), default=0.0)
-    for position, (id, via) in enumerate(trail):
+    for position, (id, via, credence) in enumerate(trail):
         row = search.memories.row(id)
         if row is None:
             continue
         score = top_score + _PROMOTION_MARGIN * (len(trail) - position)
-        if promoted := _promote(search, candidates, row, score, top_relevance):
+        if promoted := _promote(search, candidates, row, score, max(top_relevance, credence)):
             promoted.via = via
 
 

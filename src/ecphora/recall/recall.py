@@ -13,6 +13,7 @@ from ecphora.core.records.links import StoredLink
 from ecphora.core.records.memories import Entry
 from ecphora.core.results import Link, Memory
 from ecphora.core.view import to_public_link
+from ecphora.graph.credence import Found
 from ecphora.graph.questions import has_why_phrase
 from ecphora.graph.why import trail_memories
 from ecphora.language.codes import phrase_code
@@ -64,6 +65,21 @@ def best_ids(engine: Engine, cue: str, limit: int) -> list[str]:
     return [] if result.verdict == "unknown" else [hit.memory.id for hit in result.hits]
 
 
+def best_passages(engine: Engine, cue: str, limit: int) -> list[Found]:
+    """The search by which `why` finds its evidence: a plain ranking of current memories."""
+    embedded = embed_cue(engine, cue)
+    with engine.view() as view:
+        embedding = embedded.first_if_usable(view) if embedded else None
+        search = Search(view, read_cue(view, cue, embedding), _excluded_passages(view, NO_FILTERS))
+        candidates = _score_candidates(search, limit, include_superseded=False, keep_all=False)
+        best = list(candidates.values())[:limit]
+        return [
+            Found(entry.id, entry.analysis.passages[candidate.passage].first, candidate.score)
+            for candidate in best
+            for entry in view.entries([candidate.row])
+        ]
+
+
 def knows(engine: Engine, cue: str) -> float:
     cue = checks.cue(cue)
     with engine.view() as view:
@@ -87,7 +103,8 @@ def recall_with_relevance(
     `is_settled` is shown the plain result, and says whether the caller has no use for reranking it.
     """
     embedded = embed_cue(engine, cue)
-    trail = trail_memories(engine, cue, now) if has_why_phrase(cue) else []
+    evidence_search = best_passages if rerank else None  # a plain recall never loads the reader
+    trail = trail_memories(engine, cue, now, evidence_search) if has_why_phrase(cue) else []
 
     def score(view: View) -> tuple[Search, Candidates]:
         embedding = embedded.first_if_usable(view) if embedded else None

@@ -9,6 +9,7 @@ from safetensors.numpy import load_file, save_file
 
 from ecphora import ModelError
 from ecphora.core.models import convert
+from ecphora.core.models.catalogue import ADAPTERS
 from ecphora.core.models.files import find_model
 from ecphora.core.models.network import Network
 from tests.tiny_models import POSITIONS, TOKENS, forward, write_model
@@ -57,6 +58,20 @@ def test_each_architecture_and_head_agrees_on_any_input(folder, kind, head):
 def test_weights_of_any_precision(folder, dtype):
     weights = write_model(folder, dtype=dtype)
     assert_same(load(folder), weights, "bert", IDS, 5)
+
+
+def test_an_adapter_changes_the_weights_and_has_its_own_graph(folder, tmp_path, monkeypatch):
+    weights = write_model(folder)
+    assert_same(load(folder), weights, "bert", IDS, 5)
+    matrix, bias = "encoder.layer.0.output.dense.weight", "encoder.layer.0.output.dense.bias"
+    rows, columns = weights[matrix].shape
+    random = np.random.default_rng(0)
+    up, down = random.normal(0, 0.3, (rows, 2)), random.normal(0, 0.3, (2, columns))
+    new_bias = random.normal(size=rows)
+    save_file({f"{matrix}.up": up, f"{matrix}.down": down, bias: new_bias}, tmp_path / "adapter")
+    monkeypatch.setitem(ADAPTERS, "tiny", tmp_path / "adapter")
+    adapted = weights | {matrix: weights[matrix] + up @ down, bias: new_bias}
+    assert_same(load(folder), adapted, "bert", IDS, 5)
 
 
 def test_a_large_table_of_tokens_is_read_in_parts(folder, monkeypatch):

@@ -1,5 +1,7 @@
 """The models that Ecphora uses by default, by their names on the Hugging Face Hub."""
 
+from pathlib import Path
+
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 CROSS_ENCODER = "cross-encoder/ms-marco-MiniLM-L6-v2"
@@ -15,3 +17,6 @@ PINNED_REVISIONS = {
     CROSS_ENCODER: "233902d25c440f23af6f7d6e94d2946bac0bee0a",
     EXTRACTOR: "12b287c9df677e28b07f0a023850dba68c997dbf",
 }
+
+# Changes to a model's weights that Ecphora ships, and applies when it builds the model's graph.
+ADAPTERS = {EXTRACTOR: Path(__file__).with_name("why_adapter.safetensors")}

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 from onnx import ModelProto, TensorProto, helper, numpy_helper
 from safetensors import SafetensorError, safe_open
+from safetensors.numpy import load_file
 
 from ecphora.core.models.config import Architecture
 from ecphora.errors import ModelError
@@ -26,10 +27,15 @@ _MAX_WEIGHT = 63
 _MAX_TABLE_VALUE = 127
 
 
-def build_graph(weights: Path, architecture: Architecture) -> bytes:
-    """The content of an ONNX file."""
+def build_graph(weights: Path, architecture: Architecture, adapter: Path | None = None) -> bytes:
+    """The content of an ONNX file.
+
+    An `adapter` holds tensors that replace those of the same name, and pairs NAME.up and NAME.down,
+    whose product is added to the matrix NAME.
+    """
     try:
-        content: bytes = _Builder(weights, architecture).build().SerializeToString()
+        changes = load_file(adapter) if adapter else {}
+        content: bytes = _Builder(weights, architecture, changes).build().SerializeToString()
     except (OSError, ValueError, TypeError, SafetensorError) as error:
         raise ModelError(
             f"No graph could be built from {weights} ({error}): replace or delete that file."
@@ -40,7 +46,10 @@ def build_graph(weights: Path, architecture: Architecture) -> bytes:
 class _Builder:
     """Each method adds nodes to the graph, and returns the name of their result."""
 
-    def __init__(self, weights: Path, architecture: Architecture) -> None:
+    def __init__(
+        self, weights: Path, architecture: Architecture, adapter: dict[str, NDArray[Any]]
+    ) -> None:
+        self._adapter = {name: values.astype(np.float32) for name, values in adapter.items()}
         # The file is opened anew for each read: its pages stay in memory while it is open.
         self._open_weights = partial(safe_open, weights, framework="numpy")
         self._architecture = architecture
@@ -154,7 +163,9 @@ class _Builder:
             values = np.asarray(stored[rows], dtype=np.float32)
         if not np.isfinite(values).all():
             raise ValueError(f"{name} holds values that are not finite")
-        return values
+        if f"{name}.up" in self._adapter:
+            values = values + self._adapter[f"{name}.up"] @ self._adapter[f"{name}.down"]
+        return self._adapter.get(name, values)
 
     def _stored_name(self, name: str) -> str:
         if name not in self._stored_names:

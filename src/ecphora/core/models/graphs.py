@@ -7,7 +7,7 @@ date or damaged is never used, and is built again.
 import contextlib
 import logging
 import zlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from ecphora.core.models.config import Architecture, read_architecture
@@ -21,32 +21,39 @@ _BYTES_AT_ONCE = 1 << 20
 _log = logging.getLogger("ecphora")
 
 
-def graph_for(weights: Path) -> Path | bytes:
+def graph_for(weights: Path, adapter: Path | None = None) -> Path | bytes:
     """The file of the graph for a model's safetensors, or the graph itself if it can't be kept."""
     architecture = read_architecture(weights.parent)
     weights = weights.resolve()
-    name = _graph_name(weights, architecture)
+    name = _graph_name(weights, architecture, adapter)
     # The first is where the Hub's client keeps what is made from its downloads, so whoever keeps
     # or shares the downloads has the graphs too. It may be read-only.
     folders = (hub_home() / "assets" / "ecphora", cache_folder() / "models")
     for folder in folders:
         if graph := _intact_graph(folder, name):
             return graph
-    from ecphora.core.models.convert import build_graph
+
+    def build() -> bytes:
+        from ecphora.core.models.convert import build_graph
+
+        return build_graph(weights, architecture, adapter)
 
     for folder in folders:
         with contextlib.suppress(OSError):
-            return _build_once(weights, architecture, folder, name)
+            return _build_once(build, folder, name)
     _log.warning("%s can't be written, so each process builds its own graph.", folders[-1])
-    return build_graph(weights, architecture)
+    return build()
 
 
-def _graph_name(weights: Path, architecture: Architecture) -> str:
+def _graph_name(weights: Path, architecture: Architecture, adapter: Path | None) -> str:
     """Two hashes: of where the weights are, and of all that could change there."""
     # A download is named by its content. Its time of change may not survive a copy of the cache.
     is_download = weights.parent.name == "blobs"
     changed_at = 0 if is_download else weights.stat().st_mtime_ns
-    return f"{digest(_GRAPH_VERSION, str(weights))}-{digest(str(architecture), str(changed_at))}"
+    # Two versions of Ecphora, with different adapters, must not delete each other's graphs.
+    adapted = str(zlib.crc32(adapter.read_bytes())) if adapter else ""
+    place = digest(_GRAPH_VERSION, str(weights) + adapted)
+    return f"{place}-{digest(str(architecture), str(changed_at))}"
 
 
 def _intact_graph(folder: Path, name: str) -> Path | None:
@@ -58,11 +65,9 @@ def _intact_graph(folder: Path, name: str) -> Path | None:
     return None
 
 
-def _build_once(weights: Path, architecture: Architecture, folder: Path, name: str) -> Path:
+def _build_once(build: Callable[[], bytes], folder: Path, name: str) -> Path:
     """Of several processes that start together, only the first builds."""
     from filelock import FileLock
-
-    from ecphora.core.models.convert import build_graph
 
     place, _ = name.split("-")
     folder.parent.mkdir(parents=True, exist_ok=True)
@@ -73,7 +78,7 @@ def _build_once(weights: Path, architecture: Architecture, folder: Path, name: s
             return graph
         for outdated in folder.glob(f"{place}-*.onnx"):
             outdated.unlink()
-        content = build_graph(weights, architecture)
+        content = build()
         graph = folder / _file_name(name, [content])
         with private_file(graph) as file:
             file.write(content)

@@ -6,15 +6,10 @@ conditions are met is used. `signals.Signal` explains the keyword arguments.
 """
 
 from ecphora.language.causes import guards
-from ecphora.language.causes.guards import DECISION, TIME
+from ecphora.language.causes.guards import TIME
 from ecphora.language.causes.signals import NOUN_EXPECTED, caused_by, is_followed_by_clause
 from ecphora.language.trouble import TROUBLE
 
-# A change or a problem within the first six words: "we upgraded redis", "the token expired".
-_CHANGE_OR_PROBLEM = (
-    r"(?:\S+ ){0,5}?(?:upgrad|updat|deploy|migrat|chang|switch|bump|merg|install|enabl|disabl|remov"
-    rf"|added|rotat|renam|delet|patch|expir|ran out|runs out|{TROUBLE})"
-)
 # Text after "due to" that gives a schedule or a debt, and not a cause: "arrive at noon", "launch on
 # friday", "ana by monday".
 _SCHEDULED_EVENT = (
@@ -24,46 +19,14 @@ _SCHEDULED_EVENT = (
     r"|(?:launch|ship|release|report|review)(?: (?:on|in|at|by|next|this|the|its|tomorrow)\b|\W*$)"
     rf"|(?:\S+ ){{1,3}}(?:by|on) {TIME}\w*\W*$"
 )
-_FAILURE_VERB = (
-    r"\b(?:fail|crash|br[eo]a?k(?!fast)|hang|hung|fr[eo]e?z|lost data|time[sd] out|panic"
-    r"|leak)(?:e|s|es|ed|ing)?\b"
-)
 _CHOICE_VERB = (
     r"\b(?:chose|chosen|picked|selected|prefer|went with|going with|use|adopted|switched|moved"
     r"|rewrote|rewritten|migrated)\b"
 )
-# Text after "otherwise" that offers another option, and not a bad outcome: "you can skip it", "it
-# is fine".
-_ADVICE = r".*\b(?:can|may|should|just|fine|ok|okay|good)\b"
-# After "when", a clause that only says when a failure was noticed: "i arrived", "we checked".
-_ONLY_A_TIME = (
-    r"(?:i|we|you|he|she) (?:was|were|got|arrived|came|woke|checked|looked|left)\b|it was\b"
-)
 
 REASON_SIGNALS = [
-    # "Login fails when the clock is wrong"
-    (
-        "when|whenever|if",
-        caused_by(
-            before=_FAILURE_VERB,
-            not_before=r"\b(?:will|would|could|may|might|should|if|even|to|a|don't|never)\b",
-            not_after=_ONLY_A_TIME,
-            test=is_followed_by_clause,
-        ),
-    ),
-    # "It is slow whenever the backup runs"
-    ("whenever", caused_by(before=TROUBLE, not_after=r"(?:possible|you|needed|necessary)\b")),
-    # "The page is blank every time we deploy"
-    ("every|each time", caused_by(before=TROUBLE, test=is_followed_by_clause)),
     # "We left for two reasons: the rent and the noise"
     ("for one|two|three|several reason|reasons", caused_by(takes_list=True, after=":")),
-    # "With the lift broken, we had to walk"
-    (
-        "with",
-        caused_by(
-            can_open_sentence=True, before=r"^\W*$", after=r"[^,]+, \w+ (?:had|have|has) to "
-        ),
-    ),
     # "We left because it rained", with common misspellings
     ("because|becuase|becasue|cuz|coz|bcs|bcos|bcoz|b/c", caused_by(can_open_sentence=True)),
     # "We left bc it rained", but not "Vancouver, BC"
@@ -129,48 +92,6 @@ REASON_SIGNALS = [
             can_open_sentence=True, before=r"^\W*$|, $", after=r"(?:the|our|how|its|their)\b"
         ),
     ),
-    # "By caching tokens, we halved the load"
-    (
-        "by",
-        caused_by(
-            can_open_sentence=True, before=r"^\W*$", after=r"(?!morning|evening|spring)\w{2,}ing "
-        ),
-    ),
-    # "Without an index, the query is slow"
-    (
-        "without",
-        caused_by(
-            can_open_sentence=True,
-            keeps_phrase=True,
-            before=r"^\W*$",
-            after=rf"[^,]+, .*(?:{TROUBLE})",
-        ),
-    ),
-    # "The patch was rejected for not having tests"
-    ("for", caused_by(keeps_phrase=True, before=r"\w{2}ed ", after=r"not \w{2,}ing\b")),
-    # "The errors started after we upgraded Redis"
-    (
-        "after|when",
-        caused_by(before=r"\b(?:started|began) (?:right |just )?$", after=_CHANGE_OR_PROBLEM),
-    ),
-    # "We can't ship until legal has approved it"
-    (
-        "until",
-        caused_by(
-            keeps_phrase=True,
-            before=r"\b(?:can't|cant|cannot|blocked) ",
-            test=is_followed_by_clause,
-        ),
-    ),
-    # "The release is on hold until legal signs off"
-    (
-        "until",
-        caused_by(keeps_phrase=True, before=r"\b(?:on hold|paused|frozen) $", not_after=TIME),
-    ),
-    # "The launch was put off over safety concerns"
-    ("over|amid", caused_by(after=r"(?:\S+ ){0,2}(?:concerns|fears|worries|complaints)\b")),
-    # "Sales rose on the back of the campaign"
-    ("on the back of", caused_by(before=r"\b(?:rose|fell|grew|dipped|dropped|jumped|up|down)\b")),
     # "We can ship now that the tests are green"
     ("now that", caused_by(can_open_sentence=True, test=is_followed_by_clause)),
     # "We pinned numpy since 2.0 drops our platform"
@@ -191,13 +112,6 @@ REASON_SIGNALS = [
             not_after=r"(?:him|her|me)\W*$",
         ),
     ),
-    # "The move was driven by cost", but not "driven by a chauffeur"
-    (
-        "driven|fueled|fuelled|inspired by",
-        caused_by(
-            takes_list=True, not_after=r"(?:an? |the |my )?(?:\S+ )?(?:driver|chauffeur|you|your)\b"
-        ),
-    ),
     # "The outage was down to a DNS change", but not "we are down to two"
     (
         """came|comes|come|boils|boiled|is|was|were|are|mostly|all|largely|partly down to,
@@ -206,23 +120,6 @@ REASON_SIGNALS = [
             takes_list=True, not_after=r"[\d$]|(?:one|two|three|zero|earth|the last|the wire)\b"
         ),
     ),
-    # "The error comes from the proxy"
-    (
-        "come|comes|came|coming|originated|originates from, introduced by|in",
-        caused_by(before=TROUBLE, not_after=TIME),
-    ),
-    # "I am tired from the flight"
-    (
-        "from",
-        caused_by(
-            takes_list=True,
-            before=r"\b(?:died|dying|exhausted|tired|sore|sick|crashed|hurts?|aches?) $"
-            rf"|(?:{TROUBLE}|fever)\w* (?:is|was|are|were) (?:\w+ly )?$",
-            not_after=TIME,
-        ),
-    ),
-    # "The plant died of thirst"
-    ("of", caused_by(takes_list=True, before=r"\b(?:died|dying) $")),
     # "The crash turned out to be a null pointer", but not "it turned out fine"
     (
         "turned|turns out to be, turned|turns out it was, turned|turns out that, turned|turns out",
@@ -241,30 +138,6 @@ REASON_SIGNALS = [
             before=r"(?:^\W*|[,;:—–>→-] ?|\b(?:and|but|that|think|out) )$",
             not_after=r"(?:\w+ly |still )?(?:\w+ed|unknown|unclear|not|never|found|hard|simple"
             r"|gone)\b(?: (?:by|in|on|yet|to|\w+ed)\b|\W*$)",
-        ),
-    ),
-    # "The site crashed after we upgraded Redis": a problem after a change
-    (
-        "after|when|whenever|following",
-        caused_by(
-            before=TROUBLE,
-            after=_CHANGE_OR_PROBLEM,
-            not_after=TIME,
-            not_before=r"\b(?:will|would|should|if|fix\w*|the)\b \S* ?$",
-        ),
-    ),
-    # "We reverted it after the build failed": a decision after a problem
-    (
-        "after|following|over",
-        caused_by(before=f"^{DECISION}", after=rf"(?:\S+ ){{0,5}}?{TROUBLE}", not_after=TIME),
-    ),
-    # "We switched on Ana's advice"
-    (
-        "on|at",
-        caused_by(
-            keeps_phrase=True,
-            before=r"\w{2}ed ",
-            after=r"(?:\S+ ){0,2}(?:\w+'s|the) (?:advice|request|recommendation|insistence)\b",
         ),
     ),
     # "We rotate keys for security reasons", but not "for some reasons"
@@ -286,51 +159,10 @@ REASON_SIGNALS = [
             before=_CHOICE_VERB,
         ),
     ),
-    # "We chose Go mainly for the tooling"
-    ("mainly|mostly|purely|largely for", caused_by(before=_CHOICE_VERB, not_after=TIME)),
-    # "He was fired for lying"
-    (
-        "for",
-        caused_by(
-            after=r"(?:not )?\w{2,}ing\b",
-            not_after=r"\w*thing",
-            before=r"\b(?:fired|promoted|sacked|fined?|ticket|award|arrested|banned|sued|jailed"
-            r"|rewarded|suspended|punished|praised|charged|blamed|rejected|expelled|convicted"
-            r"|sentenced|critici[sz]ed)\b",
-        ),
-    ),
-    # "She resigned over the merger", but not "left over the weekend"
-    (
-        "over",
-        caused_by(
-            before=r"\b(?:resigned|quit|sued|argued|fought|protested|clashed|fell out|broke up"
-            r"|fired|arrested|strike|protests?|left|churned) $",
-            not_after=r"(?:the )?(?:\d|weekend|phone|past|last|next|summer|a )",
-        ),
-    ),
-    # "I tried it out of curiosity"
-    (
-        "out of",
-        caused_by(
-            keeps_phrase=True,
-            after=r"(?:fear|concern|frustration|boredom|curiosity|necessity|spite|caution"
-            r"|respect)\b",
-            before=r"\w",
-        ),
-    ),
 ]
 
 # The purpose of an action is recorded as its cause.
 PURPOSE_SIGNALS = [
-    # "The pool is closed for repairs"
-    (
-        "for",
-        caused_by(
-            keeps_phrase=True,
-            after=r"(?:\w+ )?(?:repairs|maintenance|renovations?|cleaning|upgrades)\b",
-            before=r"\b(?:closed|down|offline|shut)\b",
-        ),
-    ),
     # "We moved in order to save money"
     (
         """in order to|that, so as to, so as not to, in order not to,
@@ -343,18 +175,6 @@ PURPOSE_SIGNALS = [
     ("so", caused_by(keeps_phrase=True, test=guards.gives_purpose_so)),
     # "We added an index to speed up search"
     ("to", caused_by(can_open_sentence=True, keeps_phrase=True, test=guards.gives_purpose_to)),
-    # "Restart it nightly, otherwise it leaks"
-    ("otherwise, or else", caused_by(keeps_phrase=True, after=rf".*{TROUBLE}")),
-    # "We need the lock, otherwise two workers take the same job"
-    (
-        "otherwise, or else",
-        caused_by(
-            keeps_phrase=True,
-            before=r"\b(?:needs?|must) ",
-            not_after=_ADVICE,
-            test=is_followed_by_clause,
-        ),
-    ),
     # "We are adding a cache, the goal is to halve the load"
     ("the goal|aim|idea|point is|was to", caused_by(before=r"(?:^\W*|[,;:—–-] ?)$")),
 ]

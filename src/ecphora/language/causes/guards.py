@@ -1,10 +1,8 @@
-"""Tell the causal uses of "since", "as", "so", "make" and "to" from their many other uses.
+"""Tell the causal uses of "since", "as", "so" and "to" from their many other uses.
 
 Each public function is the `test` of a signal (see `signals.Signal`). It takes the lower-case text
 of the sentence before the signal word and after it, and returns whether the word is causal there.
 """
-
-from itertools import pairwise
 
 from ecphora.language.grammar import (
     AUXILIARIES,
@@ -16,20 +14,7 @@ from ecphora.language.grammar import (
     is_past,
     pattern,
 )
-from ecphora.language.words import STOP_WORDS
 
-# The signal tables use the next two patterns as conditions.
-# A clause that opens with a decision to give something up, undo it or choose another: "we rolled it
-# back", "ana switched", "had to".
-DECISION = (
-    r"(?:(?!not |never |if |will |should |may |might |could |the \w+ \w+ )"
-    r"\w+(?:'ve|'re|'m)? ){0,3}?"
-    r"(?:revert|roll(?:ed|ing)? (?:\w+ )?back|disabl|remov|delet|ditch|scrap|abandon|cancel|postpon"
-    r"|skip|reject|declin|resign|pinn|downgrad|replac|switch|uninstall|paus|quit|sold|chose|picked"
-    r"|(?:turn|call)\w* (?:\w+ )?off|gave up|went with|ha(?:d|ve) to"
-    r"|stopped \w+ing|(?<=we )dropp|^dropp|^pin)"
-    r"(?:e|ed|ing|[lp]ed|[lpt]ing)?\b"
-)
 # Text that opens with a time: "monday", "last week", "the early morning", "2019".
 TIME = (
     r"(?:(?:the|about|around|at|early|late|mid|last|next|this|that)[ -])*"
@@ -101,7 +86,7 @@ _OUTCOME_ALLOWED = r"(?:\S+ ){1,4}?(?:can|could|would|wouldn't)\b(?!')"
 _OUTCOME_PREVENTED = r"(?:\S+ ){1,4}?(?:won't|wont|don't|dont|doesn't|doesnt|stays?|never)\b"
 _BE_OR_NEGATION = r"\b(?:is|are|was|were|am)\b|'[sm]\b|n't"
 
-# Patterns and words for "to" and "make".
+# Patterns and words for "to".
 # Text after which "to" is an ordinary infinitive, and does not mean "in order to". The pattern's
 # first half lists words that can be up to six words before the "to" ("asked the team to"). Its
 # second half lists words that come directly before it ("decided to", "happy to", "a chance to").
@@ -123,8 +108,7 @@ _TAKES_INFINITIVE = (
     r"|room|drive|demand|experience|here|there|together|\w+ed|urge|request|proposal|move|call) $"
 )
 _TAKES_INFINITIVE_CHARS = 70  # how much of the text before "to" is searched for that pattern
-# Verbs that don't show that a "to" or "make" before them is causal. Many are also nouns: "drove to
-# work".
+# Verbs that don't show that a "to" before them is causal. Many are also nouns: "drove to work".
 _AMBIGUOUS_VERBS = frozenset(
     {"work", "sleep", "release", "review", "test", "store", "design", "scale", "plan", "practice"}
     | {"be", "go", "use", "set", "read", "open", "start", "like", "live", "lead", "change", "come"}
@@ -236,17 +220,6 @@ def gives_result_so(before: str, after: str) -> bool:
     )  # "so had to wait"
     is_feeling = pattern(r"(?:'[sm]|\bfeel|\bfelt) $").search(before)  # "felt so lost"
     return (starts_with_verb and not is_feeling) or is_clause(after)
-
-
-def gives_result_make(_before: str, after: str) -> bool:
-    """Whether "make" means "cause to": "makes the importer skip rows", not "made the review"."""
-    words = WORD.findall(after)[:4]
-    if {"to", "and", "for", "of"}.intersection(words[:3]):  # "made time to talk"
-        return False
-    return any(
-        word in VERBS and word not in _AMBIGUOUS_VERBS and previous_word not in STOP_WORDS
-        for previous_word, word in pairwise(words)
-    )
 
 
 def gives_purpose_to(before: str, after: str) -> bool:

@@ -166,7 +166,7 @@ class SignalReader:
         """The offset by which the second side of the signal at `index` must end.
 
         That is usually the start of the next signal. But a signal that is a verb can be inside the
-        second side, as "broke" is in "we left because the storm broke the roof". It ends that side
+        second side, as "caused" is in "we left because the storm caused a flood". It ends that side
         only if it is in a new clause: "caused a power cut, which led to".
         """
         match = self._matches[index]
@@ -225,14 +225,6 @@ class SignalReader:
             first = clause_before(text, self._unread_from, first_end, split_at_and=False)
         elif self._shares_first_side(earlier, signal, first_end):
             first = earlier.first_side
-        elif (
-            earlier.signal.is_verb
-            and earlier.signal.keeps_phrase
-            and earlier.first_side
-            and signal.first_side == "effect"
-        ):
-            # In "X broke Y because Z", the effect of Z is the whole of "X broke Y".
-            first = clause_before(text, earlier.first_side[0], first_end, split_at_and=False)
         else:
             first = clause_before(text, self._unread_from, first_end, split_at_and=True)
         return first, second_start

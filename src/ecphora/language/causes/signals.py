@@ -28,7 +28,7 @@ class Signal(NamedTuple):
     first_side: Literal["cause", "effect"]  # which side is normally said first
 
     # How to read the sentence.
-    is_verb: bool = False  # the first side is the phrase's subject: "X broke Y"
+    is_verb: bool = False  # the first side is the phrase's subject: "X caused Y"
     can_open_sentence: bool = False  # the sides can come in reverse order: "Because of X, Y"
     takes_list: bool = False  # the cause can be several noun phrases: "due to a storm and a strike"
     keeps_phrase: bool = False  # the phrase is part of the second side: "to save money"
@@ -71,13 +71,13 @@ def is_followed_by_clause(_before: str, after: str) -> bool:
 # The phrase is a noun here: "the cause", "our results".
 NOUN_EXPECTED = r"\b(?:the|an?|my|our|your|their|its|his|her|good|root|main|common|many|of|\w+'s) $"
 # The phrase is a passive verb or an adjective here: "was delayed", "I'm exhausted".
-PASSIVE = r"\b(?:is|are|was|were|been|be|being|got|get|gets|am|feel|felt|so)(?: \w+ly)? $|'[sm] $"
+_PASSIVE = r"\b(?:is|are|was|were|been|be|being|got|get|gets|am|feel|felt|so)(?: \w+ly)? $|'[sm] $"
 # The phrase is something that a person does: "we just enabled", "please fix".
 _PERSON_AS_SUBJECT = (
     r"\b(?:i|we|you|he|she|they|who|to|let's|please)(?:'\w+)?(?: \w+ly| just| also)? $"
 )
 # Any of the three patterns above, or no text: the verb has no subject that could be a cause.
-NO_CAUSE_AS_SUBJECT = rf"{NOUN_EXPECTED}|{PASSIVE}|{_PERSON_AS_SUBJECT}|^\W*$"
+NO_CAUSE_AS_SUBJECT = rf"{NOUN_EXPECTED}|{_PASSIVE}|{_PERSON_AS_SUBJECT}|^\W*$"
 
 # For `not_after`: the verb has no object that could be an effect, as in "it crashed on Monday".
 NO_OBJECT = (
