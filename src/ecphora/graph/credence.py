@@ -22,6 +22,7 @@ from ecphora.graph.embeddings import NO_EMBEDDINGS
 from ecphora.graph.evidence import Evidence
 from ecphora.graph.rules import Rules
 from ecphora.graph.statements import Clause
+from ecphora.language.dates import DateMention
 from ecphora.language.gists import coverage, gist
 from ecphora.language.words import search_terms
 
@@ -52,6 +53,12 @@ class Query(NamedTuple):
     event: Clause  # what is to be explained
     cue: str  # what is searched for
     trail: Sequence[Reason] = ()  # the steps so far, if `event` is the last one's cause
+    dates: Sequence[DateMention] = ()  # those that the question names
+
+    def question_for(self, evidence: Evidence) -> str:
+        """The extractor can't see when a memory was written, so a date that fits is left out."""
+        is_from_then = any(date.start <= evidence.centre.at < date.end for date in self.dates)
+        return f"why {self.event.text}" if is_from_then else self.question
 
 
 def chance(stage: Stage, query: Query, features: Features) -> float:
@@ -79,8 +86,8 @@ def of_evidence(
     gap = min((best_score - hit_scores[id] for id in entries if id in hit_scores), default=math.inf)
     rarities = lookup.rarities(view, query.event.text)
     features = {
-        "brain_size": _brain_size(view),  # a larger brain has more look-alikes
-        "score_gap": min(max(gap, 0), _MAX_SCORE_GAP),
+        "brain_size": 0 if is_on_trail else _brain_size(view),  # a larger one has more look-alikes
+        "score_gap": 0 if is_on_trail else min(max(gap, 0), _MAX_SCORE_GAP),
         "event_in_evidence": _share_in(evidence.text, rarities),
         "shares_no_word": not (by_rules or coverage(gist(query.event.text), gist(evidence.text))),
         "rule_match": max((reason.score for reason in by_rules), default=0.0),

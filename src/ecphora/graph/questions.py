@@ -57,9 +57,8 @@ def parse_question(cue: str, now: datetime) -> WhyQuestion:
     event = " ".join(text.split()).strip("?!., ")
     event = event or cue[:_MAX_QUESTION_CHARS]
     is_question = has_why_phrase(cue) or _QUESTION_WORD.match(cue)
-    # The reader is not asked about dates: it can't see when a memory was written.
-    is_asked_as_typed = is_question and not dates and len(cue) <= _MAX_CHARS_ASKED_AS_TYPED
-    asked = cue if is_asked_as_typed else f"why {event}"
+    is_asked_as_typed = is_question and len(cue) <= _MAX_CHARS_ASKED_AS_TYPED
+    asked = cue if is_asked_as_typed else f"why {event} {date_words}"
     return WhyQuestion(" ".join(asked.split()), event, dates, date_words)
 
 

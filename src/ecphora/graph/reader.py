@@ -37,6 +37,8 @@ _MAX_READ = 3
 _MIN_PROMISE_TO_RERANK = 0.03
 _MIN_PROMISE_TO_READ = 0.06
 _MIN_CREDENCE = 0.45
+_VETO_LOGIT = -2.3  # a chance of 9%: below it, the extractor overrules any match of the rules
+_MIN_LOGIT_TO_LEAP = -1.0  # 27%: for a trail to go on in another memory, where no rule matches
 _SURE_CREDENCE = 0.75  # after this, only the rules' other matches are still read
 _MAX_SPAN_WORDS = 40
 
@@ -105,7 +107,7 @@ class CauseReader:
     def answers(self, query: Query, lead: Lead) -> list[tuple[Reason, Features]]:
         """The extractor's answer and the rules' matches in one piece of evidence."""
         evidence = lead.evidence
-        reading = self._extractor.read(*reworded(query.question, evidence))
+        reading = self._extractor.read(*reworded(query.question_for(evidence), evidence))
         is_free = _free_words(evidence, query)[: len(reading.cause)]
         span = _likeliest_span(reading.cause, is_free)
         answers = []
@@ -169,12 +171,15 @@ def _may_be_relevant(query: Query, lead: Lead) -> bool:
 
 
 def _may_answer(view: View, query: Query, reason: Reason, features: Features) -> bool:
-    """False for what can be refused however sure the extractor is."""
+    """False for what is refused whatever its credence."""
     if not query.trail:
+        if features["has_answer"] < _VETO_LOGIT:
+            return False
         return not Rules(view, NO_EMBEDDINGS).is_about_another(query.event, reason)
     # A second cause of an earlier effect is a branch beside the trail, and no step of it.
     is_branch = any(are_same_clause(reason.effect.text, step.effect.text) for step in query.trail)
-    is_related = features["is_on_trail"] or features["effect_matches"] or not reason.is_read
+    is_vouched_for = features["effect_matches"] and features["has_answer"] >= _MIN_LOGIT_TO_LEAP
+    is_related = features["is_on_trail"] or is_vouched_for or not reason.is_read
     return bool(is_related) and not is_branch and may_follow(reason, query.trail[-1])
 
 

@@ -98,7 +98,8 @@ def is_readable(query: Query) -> bool:
 
 def first_query(view: View, question: WhyQuestion) -> Query:
     cue = f"{question.event} {question.date_words}"
-    return Query(_with_aliases(view, question.text), Clause(question.event, None), cue)
+    event = Clause(question.event, None)
+    return Query(_with_aliases(view, question.text), event, cue, dates=question.dates)
 
 
 def later_query(trail: list[Reason]) -> Query:
