@@ -46,7 +46,6 @@ AGAINST = {
     "relevance_gap",
     "shares_no_word",
     "effect_is_incompatible",
-    "is_other_conversation",
 }
 EITHER_WAY = {"is_on_trail", "only_rules"}
 

@@ -70,6 +70,25 @@ def test_a_cause_of_something_else_is_refused(brain, note, question):
     assert brain.why(question) == []
 
 
+def test_a_trail_does_not_wander_through_a_projects_other_commits(brain):
+    commits = [
+        "Keep hooks from downloading the model\n\nThe model is 400 MB, and an agent waits for it.",
+        "Document the model\n\nA plain recall no longer loads the model.",
+        "Share the tokenizer\n\nLoading the model's tokenizer twice made hooks slow.",
+    ]
+    brain.remember_many({"text": text, "who": "Ana", "voice": "document"} for text in commits)
+    [cause] = causes(brain, "why don't hooks download the model?")
+    assert "400 MB" in cause
+
+
+@pytest.mark.parametrize(("minutes", "is_reason"), [(1, True), (60, False)])
+def test_what_a_speaker_adds_after_a_pause_is_no_reason(brain, clock, minutes, is_reason):
+    brain.remember("not cycling to work this week", who="ines", episode="chat")
+    clock.advance(minutes=minutes)
+    brain.remember("my bike got stolen", who="ines", episode="chat")
+    assert bool(brain.why("why isnt ines cycling to work")) == is_reason
+
+
 def test_a_memory_can_be_asked_about_by_its_id(brain):
     assert causes(brain, brain.remember(STANDUP).id) == ["half the team is away"]
 

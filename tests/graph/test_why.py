@@ -157,6 +157,15 @@ def test_the_cause_may_be_in_another_turn(brain, turns):
     assert brain.why("why did Omar move to Lisbon?") == []
 
 
+def test_a_trail_runs_from_one_conversation_into_another(brain):
+    brain.remember("Logins failed because the cache was empty.", who="Omar", episode="monday")
+    brain.remember("The cache was empty because Priya flushed it.", who="Omar", episode="friday")
+    assert trails(brain, "why did logins fail?")[0][1:] == [
+        "the cache was empty",
+        "Priya flushed it",
+    ]
+
+
 def test_i_is_the_speaker(brain):
     brain.remember("i sold the car cuz i lost my job", who="Omar")
     brain.remember("I lost my job because the shop closed.", who="Priya")

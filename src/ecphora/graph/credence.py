@@ -14,7 +14,6 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from ecphora.core import View
 from ecphora.core.indexes.arrays import Array
-from ecphora.core.records.memories import Entry
 from ecphora.core.records.voices import voice_of
 from ecphora.graph import lookup
 from ecphora.graph.candidates import Reason
@@ -96,7 +95,6 @@ def of_evidence(
         features |= {
             "is_on_trail": is_on_trail,
             "same_story": 0.0 if is_on_trail else _same_story(view, query.event, evidence),
-            "is_other_conversation": _is_other_conversation(query.event.entry, evidence.centre),
         }
     return features
 
@@ -154,10 +152,6 @@ def _same_story(view: View, cause: Clause, evidence: Evidence) -> float:
 
 def _brain_size(view: View) -> float:
     return min(len(view.index.memories) / _MEMORIES_IN_LARGE_BRAIN, 1.0)
-
-
-def _is_other_conversation(one: Entry | None, other: Entry) -> bool:
-    return one is not None and one.episode != other.episode
 
 
 def _logit(probability: float) -> float:

@@ -7,6 +7,7 @@ and as much around it as fits. In a conversation it runs on into the neighbourin
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import timedelta
 from functools import cached_property
 from typing import NamedTuple
 
@@ -27,6 +28,7 @@ _MAX_TITLE_WORDS = 20
 # The side on which each further turn is taken. A cause tends to come after its effect: "I moved."
 # "Why?" "The rent doubled."
 _NEIGHBOURS: tuple[lookup.Side, ...] = ("after", "after", "before", "after", "before")
+_MAX_PAUSE = timedelta(minutes=10)
 _MAX_CHARS_SEARCHED = 1600  # of a long memory, around the passage that matched
 
 _END_OF_BLOCK = re.compile(r"[ \t\r]*(?:\Z|\n\s*?(?:\n|\Z|[-*•] |\d+[.)] ))")
@@ -38,6 +40,7 @@ class Word(NamedTuple):
     entry: Entry | None = None  # None for a speaker's name, which is no part of any memory's text
     start: int = 0
     end: int = 0
+    ends_block: bool = False  # it is the last of a title, a paragraph or a list item
 
 
 Sentence = list[Word]
@@ -108,8 +111,9 @@ def evidence_around(view: View, entry: Entry, offset: int, question: str) -> Evi
 def _title_and_body(entry: Entry, offset: int) -> tuple[Sentence, list[Sentence]]:
     """A title is a short first line, such as a heading or a commit's subject. It may be empty."""
     title_end = max(entry.text.find("\n", 0, _MAX_CHARS_SEARCHED), 0)
-    title = _words(entry, 0, title_end)
-    if len(title) > _MAX_TITLE_WORDS:
+    title = _words(entry, 0, title_end, is_title=True)
+    is_wrapped_line = entry.text[title_end + 1 : title_end + 2].islower()
+    if len(title) > _MAX_TITLE_WORDS or is_wrapped_line:
         title, title_end = [], 0
     # Start a little before the passage, since a cause often comes before its effect.
     start = max(title_end, offset - _MAX_CHARS_SEARCHED // 4)
@@ -125,12 +129,13 @@ def _sentences(entry: Entry, start: int) -> Iterator[Sentence]:
         yield from (words[at : at + part] for at in range(0, len(words), part))
 
 
-def _words(entry: Entry, start: int, end: int) -> list[Word]:
+def _words(entry: Entry, start: int, end: int, *, is_title: bool = False) -> list[Word]:
     """The models see no line breaks, so a title, a paragraph or a list item gets a full stop."""
     words = [Word(word[0], entry, *word.span()) for word in _WORD.finditer(entry.text, start, end)]
-    ends_block = start == 0 or _END_OF_BLOCK.match(entry.text, end)
-    if words and ends_block and words[-1].text[-1] not in ".!?:;,":
-        words[-1] = words[-1]._replace(text=f"{words[-1].text}.")
+    if words and (is_title or _END_OF_BLOCK.match(entry.text, end)):
+        last = words[-1]
+        stop = "" if last.text[-1] in ".!?:;," else "."
+        words[-1] = last._replace(text=last.text + stop, ends_block=not last.text.endswith(":"))
     return words
 
 
@@ -149,9 +154,20 @@ def _grow(body: list[Sentence], focus: int, room: int) -> list[Sentence]:
     return [body[place] for place in sorted(kept)]
 
 
+def speaker_of(entry: Entry | None) -> str | None:
+    """A document's author is no speaker: the name would only distract the models."""
+    return entry.who if entry and voice_of(entry) != "document" else None
+
+
 def _spoken(entry: Entry, words: list[Word]) -> list[Word]:
     """The words after their speaker's name, which tells the reader who "I" is."""
-    return [Word(f"{entry.who}:"), *words] if entry.who else words
+    speaker = speaker_of(entry)
+    return [Word(f"{speaker}:"), *words] if speaker else words
+
+
+def _is_new_thought(turn: Entry, adjacent: Entry) -> bool:
+    """A reply may take its time, but what one speaker adds after a pause is another matter."""
+    return turn.who == adjacent.who and abs(turn.at - adjacent.at) > _MAX_PAUSE
 
 
 def _with_neighbouring_turns(view: View, entry: Entry, words: list[Word]) -> list[Word]:
@@ -159,7 +175,8 @@ def _with_neighbouring_turns(view: View, entry: Entry, words: list[Word]) -> lis
     for side in _NEIGHBOURS:
         nearer = outermost[side]
         turn = outermost[side] = nearer and lookup.adjacent_turn(view, nearer, side)
-        if turn is None:
+        if not (nearer and turn) or _is_new_thought(nearer, turn):
+            outermost[side] = None
             continue
         start = 0 if side == "after" else max(0, len(turn.text) - _MAX_CHARS_SEARCHED)
         body = list(_sentences(turn, start))

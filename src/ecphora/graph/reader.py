@@ -15,6 +15,7 @@ import numpy as np
 from ecphora.core import Engine, View
 from ecphora.core.indexes.arrays import Array
 from ecphora.core.records.memories import Entry
+from ecphora.core.records.voices import voice_of
 from ecphora.graph import credence
 from ecphora.graph.candidates import Reason
 from ecphora.graph.credence import Features, Found, Query
@@ -39,6 +40,7 @@ _MIN_PROMISE_TO_READ = 0.06
 _MIN_CREDENCE = 0.45
 _VETO_LOGIT = -2.3  # a chance of 9%: below it, the extractor overrules any match of the rules
 _MIN_LOGIT_TO_LEAP = -1.0  # 27%: for a trail to go on in another memory, where no rule matches
+_MIN_MATCH_TO_LEAP_TO_DOCUMENT = 0.7
 _SURE_CREDENCE = 0.75  # after this, only the rules' other matches are still read
 _MAX_SPAN_WORDS = 40
 
@@ -109,7 +111,7 @@ class CauseReader:
         evidence = lead.evidence
         reading = self._extractor.read(*reworded(query.question_for(evidence), evidence))
         is_free = _free_words(evidence, query)[: len(reading.cause)]
-        span = _likeliest_span(reading.cause, is_free)
+        span = _likeliest_span(evidence, reading.cause, is_free)
         answers = []
         with self._engine.view() as view:
             for reason, positions in _reasons_in(lead, reading, span):
@@ -178,9 +180,18 @@ def _may_answer(view: View, query: Query, reason: Reason, features: Features) ->
         return not Rules(view, NO_EMBEDDINGS).is_about_another(query.event, reason)
     # A second cause of an earlier effect is a branch beside the trail, and no step of it.
     is_branch = any(are_same_clause(reason.effect.text, step.effect.text) for step in query.trail)
-    is_vouched_for = features["effect_matches"] and features["has_answer"] >= _MIN_LOGIT_TO_LEAP
-    is_related = features["is_on_trail"] or is_vouched_for or not reason.is_read
+    is_related = features["is_on_trail"] or not reason.is_read or _may_leap(reason, features)
     return bool(is_related) and not is_branch and may_follow(reason, query.trail[-1])
+
+
+def _may_leap(reason: Reason, features: Features) -> bool:
+    """Whether a trail may go on in another memory on the extractor's word alone.
+
+    A project's commits and records all speak of the same things, so they must match closely.
+    """
+    is_document = reason.effect.entry and voice_of(reason.effect.entry) == "document"
+    least_match = _MIN_MATCH_TO_LEAP_TO_DOCUMENT if is_document else 0
+    return features["effect_matches"] > least_match and features["has_answer"] >= _MIN_LOGIT_TO_LEAP
 
 
 def _reasons_in(
@@ -199,16 +210,19 @@ def _reasons_in(
     if not is_found_by_rules:
         may_be_effect = np.array([word.entry is not None for word in evidence.words])
         may_be_effect[span] = False
-        effect_span = _likeliest_span(reading.effect, may_be_effect[: len(reading.effect)])
+        effect_span = _likeliest_span(
+            evidence, reading.effect, may_be_effect[: len(reading.effect)]
+        )
         cause, effect = evidence.clause(span), evidence.clause(effect_span)
         if cause and effect:
             yield Reason("caused_by", cause, effect, is_read=True), span
 
 
-def _likeliest_span(chances: Array, is_free: Array) -> range:
+def _likeliest_span(evidence: Evidence, chances: Array, is_free: Array) -> range:
     """The positions of the likeliest run of free words. It is empty if no word is free."""
     starts, ends = (chances * is_free[:, None]).T
-    run = np.cumsum(~is_free)  # the same for words that have no other kind of word between them
+    follows_block = [False, *(word.ends_block for word in evidence.words)][: len(is_free)]
+    run = np.cumsum(~is_free | follows_block)  # the same for words that a span may join
     pairs = np.tril(np.triu(np.outer(starts, ends)), _MAX_SPAN_WORDS) * (run[:, None] == run)
     first, last = divmod(int(pairs.argmax()), len(pairs))
     return range(first, last + 1) if pairs.any() else range(0)

@@ -7,7 +7,7 @@ evidence stays in its place, so an answer is still cut verbatim from the memory.
 import re
 from string import punctuation
 
-from ecphora.graph.evidence import Evidence, Word
+from ecphora.graph.evidence import Evidence, Word, speaker_of
 from ecphora.graph.statements import Clause
 from ecphora.language.words import terms
 
@@ -24,7 +24,7 @@ _FIRST_PERSON = {
 def question_about(clause: Clause) -> str:
     """A why-question about a clause, with its speaker's name."""
     words = clause.text.split()
-    if speaker := clause.entry and clause.entry.who:
+    if speaker := speaker_of(clause.entry):
         words = [f"{speaker}:", *(_in_third_person(word, speaker) for word in words)]
     return " ".join(["why", *words])
 

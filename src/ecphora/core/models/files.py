@@ -40,7 +40,8 @@ def find_model(name: str, *, may_download: bool = True) -> ModelFiles:
     elif not (files := downloaded_files(name)):
         if not may_download or os.environ.get("HF_HUB_OFFLINE") == "1":
             raise NotDownloadedError(
-                f"The model {name} has not been downloaded yet: run `ecphora doctor`."
+                f"The model {name} has not been downloaded yet: run `ecphora doctor` with a "
+                "network, and with HF_HUB_OFFLINE unset."
             )
         files = _files_in(hub.download(name, _weight_files(name)), _weight_files(name))
     if files is None:
