@@ -5,7 +5,7 @@ extractor points at the words of a cause and of its effect. credence.py then say
 that, and likewise any cause that the rules found there.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import compress
 from typing import TYPE_CHECKING, NamedTuple
@@ -23,12 +23,13 @@ from ecphora.graph.embeddings import NO_EMBEDDINGS
 from ecphora.graph.evidence import Evidence, evidence_around
 from ecphora.graph.rewording import reworded
 from ecphora.graph.rules import Rules, may_follow
+from ecphora.graph.spans import likeliest_span, reasons_in
 from ecphora.language.gists import are_same_clause
 from ecphora.language.words import terms
 
 if TYPE_CHECKING:
     from ecphora.core.models.cross_encoder import CrossEncoder
-    from ecphora.core.models.extractor import Extractor, Reading
+    from ecphora.core.models.extractor import Extractor
 
 # These were chosen on the tuning half of benchmarks/why.py.
 _MAX_HITS = 6
@@ -42,7 +43,6 @@ _VETO_LOGIT = -2.3  # a chance of 9%: below it, the extractor overrules any matc
 _MIN_LOGIT_TO_LEAP = -1.0  # 27%: for a trail to go on in another memory, where no rule matches
 _MIN_MATCH_TO_LEAP_TO_DOCUMENT = 0.7
 _SURE_CREDENCE = 0.75  # after this, only the rules' other matches are still read
-_MAX_SPAN_WORDS = 40
 
 
 Search = Callable[[Engine, str, int], list[Found]]  # takes a cue and a limit
@@ -111,10 +111,10 @@ class CauseReader:
         evidence = lead.evidence
         reading = self._extractor.read(*reworded(query.question_for(evidence), evidence))
         is_free = _free_words(evidence, query)[: len(reading.cause)]
-        span = _likeliest_span(evidence, reading.cause, is_free)
+        span = likeliest_span(evidence, reading.cause, is_free)
         answers = []
         with self._engine.view() as view:
-            for reason, positions in _reasons_in(lead, reading, span):
+            for reason, positions in reasons_in(evidence, lead.by_rules, reading, span):
                 features = (
                     lead.features
                     | credence.of_reading(reading, is_free, positions, span, reason)
@@ -192,37 +192,3 @@ def _may_leap(reason: Reason, features: Features) -> bool:
     is_document = reason.effect.entry and voice_of(reason.effect.entry) == "document"
     least_match = _MIN_MATCH_TO_LEAP_TO_DOCUMENT if is_document else 0
     return features["effect_matches"] > least_match and features["has_answer"] >= _MIN_LOGIT_TO_LEAP
-
-
-def _reasons_in(
-    lead: Lead, reading: "Reading", span: range
-) -> Iterator[tuple[Reason, Sequence[int]]]:
-    """Each reason, and the positions of its cause. The span is left out if rules found it too.
-
-    The rules know the kind of link, and part "a full disk and an expired key" into two causes.
-    """
-    evidence = lead.evidence
-    positions = [evidence.positions_of(reason.cause) for reason in lead.by_rules]
-    agreeing = [words for words in positions if 2 * len(set(words) & set(span)) >= len(words)]
-    is_found_by_rules = 2 * sum(map(len, agreeing)) > len(span)
-    for reason, words in zip(lead.by_rules, positions, strict=True):
-        yield reason, span if is_found_by_rules and words in agreeing else words
-    if not is_found_by_rules:
-        may_be_effect = np.array([word.entry is not None for word in evidence.words])
-        may_be_effect[span] = False
-        effect_span = _likeliest_span(
-            evidence, reading.effect, may_be_effect[: len(reading.effect)]
-        )
-        cause, effect = evidence.clause(span), evidence.clause(effect_span)
-        if cause and effect:
-            yield Reason("caused_by", cause, effect, is_read=True), span
-
-
-def _likeliest_span(evidence: Evidence, chances: Array, is_free: Array) -> range:
-    """The positions of the likeliest run of free words. It is empty if no word is free."""
-    starts, ends = (chances * is_free[:, None]).T
-    follows_block = [False, *(word.ends_block for word in evidence.words)][: len(is_free)]
-    run = np.cumsum(~is_free | follows_block)  # the same for words that a span may join
-    pairs = np.tril(np.triu(np.outer(starts, ends)), _MAX_SPAN_WORDS) * (run[:, None] == run)
-    first, last = divmod(int(pairs.argmax()), len(pairs))
-    return range(first, last + 1) if pairs.any() else range(0)

@@ -13,12 +13,16 @@ from typing import Literal, NamedTuple
 
 from ecphora.language.grammar import is_clause, pattern
 
+_NEW_TOPIC = (
+    r"any(?:ways?|how|hoo)|by the way|btw|incidentally|moving on|in other news"
+    r"|on (?:another|a different|an unrelated) (?:note|topic)|where was i"
+)
 # A change of topic. A "so" or "because" just before it only fills a pause: "so, anyway, ...".
 _CHANGE_OF_TOPIC = (
-    r"\W*+(?:(?:well|um+|uh+|yeah|ok(?:ay)?|like)\W++){0,3}(?:any(?:ways?|how|hoo)|by the way|btw"
-    r"|incidentally|moving on|in other news|on (?:another|a different|an unrelated) (?:note|topic)"
-    r"|where was i|(?:yeah|whatever)\b\W*(?:$|,))(?!\w)"
+    r"\W*+(?:(?:well|um+|uh+|yeah|ok(?:ay)?|like)\W++){0,3}"
+    rf"(?:{_NEW_TOPIC}|(?:yeah|whatever)\b\W*(?:$|,))(?!\w)"
 )
+_LEAD_IN_CHARS = 30
 
 
 class Signal(NamedTuple):
@@ -55,6 +59,16 @@ class Signal(NamedTuple):
             or (self.before and not pattern(self.before).search(before))
             or (self.test and not self.test(before, after))
         )
+
+
+def opens_new_topic(text: str, start: int) -> bool:
+    """Whether the clause at `start` is introduced by words such as "anyway" or "by the way"."""
+    lead_in = text[max(0, start - _LEAD_IN_CHARS) : start].lower()
+    opening = text[start : start + _LEAD_IN_CHARS].lower()
+    return bool(
+        pattern(rf"\b(?:{_NEW_TOPIC})[, ]*$").search(lead_in)
+        or pattern(rf"(?:so\W+)?(?:{_NEW_TOPIC})\b").match(opening)
+    )
 
 
 # Shorthands for the two commonest kinds of signal.
