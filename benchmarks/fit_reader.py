@@ -178,8 +178,8 @@ def average(adapters):
 
 
 def main():
-    extractor = Extractor(may_download=True)
     folder = find_model(EXTRACTOR).folder
+    extractor = Extractor()
     config, path = read_architecture(folder), folder / "model.safetensors"
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1

@@ -171,10 +171,10 @@ def _is_downloaded(name: str) -> bool:
 def _load_cross_encoder() -> CrossEncoder:
     from ecphora.core.models.cross_encoder import CrossEncoder
 
-    return CrossEncoder(may_download=False)
+    return CrossEncoder()
 
 
 def _load_extractor() -> Extractor:
     from ecphora.core.models.extractor import Extractor
 
-    return Extractor(may_download=False)
+    return Extractor()

@@ -17,9 +17,9 @@ from ecphora.core.indexes.arrays import Array
 from ecphora.core.records.voices import voice_of
 from ecphora.graph import lookup
 from ecphora.graph.candidates import Reason
-from ecphora.graph.embeddings import NO_EMBEDDINGS
 from ecphora.graph.evidence import Evidence
-from ecphora.graph.rules import Rules
+from ecphora.graph.questions import overlaps_any
+from ecphora.graph.rules import Comparer
 from ecphora.graph.statements import Clause
 from ecphora.language.dates import DateMention
 from ecphora.language.gists import coverage, gist
@@ -56,7 +56,7 @@ class Query(NamedTuple):
 
     def question_for(self, evidence: Evidence) -> str:
         """The extractor can't see when a memory was written, so a date that fits is left out."""
-        is_from_then = any(date.start <= evidence.centre.at < date.end for date in self.dates)
+        is_from_then = overlaps_any(self.dates, evidence.centre.at, evidence.centre.at)
         return f"why {self.event.text}" if is_from_then else self.question
 
 
@@ -112,11 +112,10 @@ def of_reading(
     }
 
 
-def of_answer(view: View, query: Query, reason: Reason) -> Features:
+def of_answer(view: View, comparer: Comparer, query: Query, reason: Reason) -> Features:
     """How well a reason's effect fits the event."""
-    rules = Rules(view, NO_EMBEDDINGS)
     step = query.trail[-1] if query.trail else None
-    comparison = rules.compare(query.event, step, reason)
+    comparison = comparer.compare(query.event, step, reason)
     rarities = lookup.rarities(view, query.event.text)
     speaker = reason.effect.entry.who if reason.effect.entry else None
     return {

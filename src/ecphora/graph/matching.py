@@ -10,7 +10,7 @@ two sorts. Event words say what happened, and are grouped in `families` of near 
 "resign", "leave"). All the other words are `topic_words`, and say who or what it happened to
 ("Marta").
 
-The weights here are hand-set, not fitted. They are checked by tests/graph/test_why.py, which lists
+The weights here are hand-set, not fitted. tests/graph/test_why_wordings.py checks them, and lists
 pairs of clauses that must or must not match.
 """
 

@@ -1,6 +1,7 @@
 """Take a why-question apart into the event that it asks about and the dates that it gives."""
 
 import re
+from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -60,6 +61,11 @@ def parse_question(cue: str, now: datetime) -> WhyQuestion:
     is_asked_as_typed = is_question and len(cue) <= _MAX_CHARS_ASKED_AS_TYPED
     asked = cue if is_asked_as_typed else f"why {event} {date_words}"
     return WhyQuestion(" ".join(asked.split()), event, dates, date_words)
+
+
+def overlaps_any(dates: Sequence[DateMention], start: datetime, end: datetime) -> bool:
+    """Whether a period overlaps any of the dates. An instant has `start` equal to `end`."""
+    return any(start < date.end and (date.start < end or date.start == start) for date in dates)
 
 
 def _question_text(cue: str) -> str:

@@ -19,10 +19,9 @@ from ecphora.core.records.voices import voice_of
 from ecphora.graph import credence
 from ecphora.graph.candidates import Reason
 from ecphora.graph.credence import Features, Found, Query
-from ecphora.graph.embeddings import NO_EMBEDDINGS
 from ecphora.graph.evidence import Evidence, evidence_around
 from ecphora.graph.rewording import reworded
-from ecphora.graph.rules import Rules, may_follow
+from ecphora.graph.rules import Comparer, may_follow
 from ecphora.graph.spans import likeliest_span, reasons_in
 from ecphora.language.gists import are_same_clause
 from ecphora.language.words import terms
@@ -114,13 +113,14 @@ class CauseReader:
         span = likeliest_span(evidence, reading.cause, is_free)
         answers = []
         with self._engine.view() as view:
+            comparer = Comparer(view)
             for reason, positions in reasons_in(evidence, lead.by_rules, reading, span):
                 features = (
                     lead.features
                     | credence.of_reading(reading, is_free, positions, span, reason)
-                    | credence.of_answer(view, query, reason)
+                    | credence.of_answer(view, comparer, query, reason)
                 )
-                if _may_answer(view, query, reason, features):
+                if _may_answer(comparer, query, reason, features):
                     answers.append((reason, features))
         return answers
 
@@ -172,12 +172,12 @@ def _may_be_relevant(query: Query, lead: Lead) -> bool:
     return bool(lead.features["is_on_trail"] or lead.features["event_in_evidence"])
 
 
-def _may_answer(view: View, query: Query, reason: Reason, features: Features) -> bool:
+def _may_answer(comparer: Comparer, query: Query, reason: Reason, features: Features) -> bool:
     """False for what is refused whatever its credence."""
     if not query.trail:
         if features["has_answer"] < _VETO_LOGIT:
             return False
-        return not Rules(view, NO_EMBEDDINGS).is_about_another(query.event, reason)
+        return not comparer.is_about_another(query.event, reason)
     # A second cause of an earlier effect is a branch beside the trail, and no step of it.
     is_branch = any(are_same_clause(reason.effect.text, step.effect.text) for step in query.trail)
     is_related = features["is_on_trail"] or not reason.is_read or _may_leap(reason, features)

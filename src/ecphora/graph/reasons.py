@@ -6,7 +6,6 @@ the rules. With no reader, the rules' matches stand.
 
 import re
 from dataclasses import replace
-from datetime import datetime
 
 from ecphora.core import Engine, View
 from ecphora.core.records.memories import Entry
@@ -14,13 +13,13 @@ from ecphora.graph import lookup
 from ecphora.graph.candidates import Reason
 from ecphora.graph.credence import Query
 from ecphora.graph.embeddings import EmbeddingCache
-from ecphora.graph.questions import WhyQuestion
+from ecphora.graph.questions import WhyQuestion, overlaps_any
 from ecphora.graph.reader import CauseReader
 from ecphora.graph.rewording import question_about
 from ecphora.graph.rules import Rules, joins_sections
 from ecphora.graph.statements import MAX_STEP_CHARS, Clause
 from ecphora.language.choices import read_choice
-from ecphora.language.dates import DateMention, find_dates
+from ecphora.language.dates import find_dates
 from ecphora.language.gists import are_same_clause, coverage, gist
 from ecphora.language.wording import is_mostly_non_latin
 from ecphora.language.words import terms
@@ -142,19 +141,14 @@ def _date_adjustment(view: View, effect: Clause, question: WhyQuestion) -> float
     # but whoever uses the same words most likely means that memory.
     date_terms = set(terms(question.date_words))
     has_same_words = bool(date_terms) and date_terms <= set(terms(effect.text))
-    has_same_period = any(_overlaps_any(question.dates, start, end) for start, end in periods)
+    has_same_period = any(overlaps_any(question.dates, start, end) for start, end in periods)
     if has_same_words or has_same_period:
         return _EFFECT_HAS_DATE_BONUS if effect_dates else _MEMORY_HAS_DATE_BONUS
     if effect_dates:
         return -_EFFECT_HAS_OTHER_DATE_PENALTY
-    if _overlaps_any(question.dates, entry.at, entry.at):
+    if overlaps_any(question.dates, entry.at, entry.at):
         return _MEMORY_HAS_DATE_BONUS
     return -_NO_MATCHING_DATE_PENALTY
-
-
-def _overlaps_any(dates: list[DateMention], start: datetime, end: datetime) -> bool:
-    """Whether a period overlaps any of the dates. An instant has `start` equal to `end`."""
-    return any(start < date.end and (date.start < end or date.start == start) for date in dates)
 
 
 def _best_of_each(groups: list[list[Reason]]) -> list[Reason]:

@@ -3,7 +3,7 @@
 It gathers such statements (candidates.py), and keeps those whose effect matches the target, which
 is the event to be explained (matching.py).
 
-The thresholds here are hand-set, not fitted. They are checked by tests/graph/test_why.py.
+The thresholds here are hand-set, not fitted. tests/graph/test_why_wordings.py checks them.
 """
 
 import re
@@ -52,15 +52,60 @@ class Comparison(NamedTuple):
     is_incompatible: bool  # in negation, direction or a number
 
 
+class Comparer:
+    """Compares the event to be explained with the effect of a reason, by their words alone."""
+
+    def __init__(self, view: View) -> None:
+        self._parser = ClauseParser(view)
+
+    def compare(self, event: Clause, step: Reason | None, reason: Reason) -> Comparison:
+        """Compare an event with a reason's effect. `step` is the step whose cause the event is."""
+        target = self.target(event, step)
+        effect = self.effect(reason, target)
+        return Comparison(
+            word_score=word_score(target, effect),
+            is_incompatible=all(are_incompatible(one, effect.gist) for one in target.all_gists),
+        )
+
+    def is_about_another(self, event: Clause, reason: Reason) -> bool:
+        """Whether a reason is plainly about another person or option than a question's event."""
+        target = self.target(event, None)
+        names_rejected_option = _effect_as_rejection(reason, target) != reason.effect
+        if names_rejected_option and not target.gist.negated:
+            return True
+        entries = filter(None, (reason.effect.entry, reason.cause.entry))
+        said = " ".join(f"{entry.who or ''} {entry.text[:MAX_STEP_CHARS]}" for entry in entries)
+        if target.speakers and target.speakers.isdisjoint(self._parser.speakers_in(said)):
+            return True
+        return are_about_different_people(target, self.effect(reason, target))
+
+    def target(self, event: Clause, step: Reason | None) -> Target:
+        # Of "PostgreSQL over MongoDB", only "PostgreSQL" has to match. "MongoDB" is the rival.
+        text = _cause_with_pronoun_resolved(step) if step else read_choice(event.text).text
+        return self._parser.target(event._replace(text=text), is_question=step is None)
+
+    def effect(self, reason: Reason, target: Target) -> Effect:
+        """The event that a reason really explains, which depends on the reason's kind."""
+        clause = _effect_as_rejection(reason, target)
+        if joins_sections(reason):  # the link explains what the title says, and not every detail
+            clause = clause._replace(text=clause.text.partition("\n")[0])
+        effect = self._parser.effect(clause, reason.cause)
+        if reason.kind == "prevents":  # "the firewall blocks webhooks" explains "no webhooks"
+            return replace(effect, gist=effect.gist._replace(negated=True))
+        if reason.kind == "resolved_by":  # what is explained is "the crash was fixed"
+            return replace(effect, gist=merge_gists([effect.gist, gist("fixed")]))
+        return effect
+
+
 class Rules:
     def __init__(self, view: View, embeddings: EmbeddingCache) -> None:
         self._embeddings = embeddings
-        self._parser = ClauseParser(view)
+        self._comparer = Comparer(view)
         self._candidates = CandidateFinder(view)
 
     def for_question(self, question: WhyQuestion) -> list[Reason]:
         """The reasons that answer a question."""
-        target = self._target(Clause(question.event, None), None)
+        target = self._comparer.target(Clause(question.event, None), None)
         extra_words = f"{question.date_words} {read_choice(question.event).rival}"
         candidates = [
             reason
@@ -72,7 +117,7 @@ class Rules:
     def for_cause(self, step: Reason) -> list[Reason]:
         """The reasons that explain the cause in `step`, the latest step of a trail."""
         cause = step.cause
-        target = self._target(cause, step)
+        target = self._comparer.target(cause, step)
         candidates = [one for one in self._candidates.for_target(target) if may_follow(one, step)]
         matches = self._matches(target, candidates)
         if cause.entry:
@@ -93,32 +138,6 @@ class Rules:
             if reason.kind not in NON_CAUSAL_KINDS
         ]
 
-    def compare(self, event: Clause, step: Reason | None, reason: Reason) -> Comparison:
-        """Compare an event with a reason's effect. `step` is the step whose cause the event is."""
-        target = self._target(event, step)
-        effect = self._effect_to_compare(reason, target)
-        return Comparison(
-            word_score=word_score(target, effect),
-            is_incompatible=all(are_incompatible(one, effect.gist) for one in target.all_gists),
-        )
-
-    def is_about_another(self, event: Clause, reason: Reason) -> bool:
-        """Whether a reason is plainly about another person or option than a question's event."""
-        target = self._target(event, None)
-        names_rejected_option = _effect_as_rejection(reason, target) != reason.effect
-        if names_rejected_option and not target.gist.negated:
-            return True
-        entries = filter(None, (reason.effect.entry, reason.cause.entry))
-        said = " ".join(f"{entry.who or ''} {entry.text[:MAX_STEP_CHARS]}" for entry in entries)
-        if target.speakers and target.speakers.isdisjoint(self._parser.speakers_in(said)):
-            return True
-        return are_about_different_people(target, self._effect_to_compare(reason, target))
-
-    def _target(self, event: Clause, step: Reason | None) -> Target:
-        # Of "PostgreSQL over MongoDB", only "PostgreSQL" has to match. "MongoDB" is the rival.
-        text = _cause_with_pronoun_resolved(step) if step else read_choice(event.text).text
-        return self._parser.target(event._replace(text=text), is_question=step is None)
-
     def _matches(self, target: Target, reasons: list[Reason]) -> list[Reason]:
         """The reasons whose effect is the same event as the target, each with its score."""
         candidates = self._ranked_by_words(target, reasons)
@@ -138,21 +157,9 @@ class Rules:
         candidates = []
         for reason in reasons:
             if reason.kind != "resolved_by" or asks_about_a_fix:
-                effect = self._effect_to_compare(reason, target)
+                effect = self._comparer.effect(reason, target)
                 candidates.append(_Candidate(reason, effect, word_score(target, effect)))
         return sorted(candidates, key=lambda candidate: -candidate.word_score)
-
-    def _effect_to_compare(self, reason: Reason, target: Target) -> Effect:
-        """The event that a reason really explains, which depends on the reason's kind."""
-        clause = _effect_as_rejection(reason, target)
-        if joins_sections(reason):  # the link explains what the title says, and not every detail
-            clause = clause._replace(text=clause.text.partition("\n")[0])
-        effect = self._parser.effect(clause, reason.cause)
-        if reason.kind == "prevents":  # "the firewall blocks webhooks" explains "no webhooks"
-            return replace(effect, gist=effect.gist._replace(negated=True))
-        if reason.kind == "resolved_by":  # what is explained is "the crash was fixed"
-            return replace(effect, gist=merge_gists([effect.gist, gist("fixed")]))
-        return effect
 
 
 def may_follow(reason: Reason, step: Reason) -> bool:

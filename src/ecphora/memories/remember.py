@@ -147,18 +147,21 @@ def prepare_without_embedding(note: Note, now: datetime, zone: tzinfo) -> Prepar
     return Prepared(note, at, analysis, appraise(note, voice, analysis), voice)
 
 
+def embed_prepared(engine: Engine, items: Sequence[Prepared]) -> None:
+    """Give each item the embeddings of its passages, unless no model is available."""
+    texts = [passage_texts(item.note.text, item.note.who, item.analysis) for item in items]
+    all_texts = [text for passages in texts for text in passages]
+    if all_texts and (embedded := engine.embed_to_store(all_texts)):
+        embeddings = iter(embedded.embeddings)
+        for item, passages in zip(items, texts, strict=True):
+            item.add_embeddings(embedded.model, [next(embeddings) for _ in passages])
+
+
 def _analyse_and_embed(
     engine: Engine, now: datetime, zone: tzinfo, ids_to_embed: set[str], notes: Sequence[Note]
 ) -> list[Prepared]:
     prepared = [prepare_without_embedding(note, now, zone) for note in notes]
-    new_items = [item for item in prepared if item.note.id in ids_to_embed]
-    texts = [passage_texts(item.note.text, item.note.who, item.analysis) for item in new_items]
-    if new_items and (
-        embedded := engine.embed_to_store([text for passages in texts for text in passages])
-    ):
-        model, embeddings = embedded.model, iter(embedded.embeddings)
-        for item, passages in zip(new_items, texts, strict=True):
-            item.add_embeddings(model, [next(embeddings) for _ in passages])
+    embed_prepared(engine, [item for item in prepared if item.note.id in ids_to_embed])
     return prepared
 
 

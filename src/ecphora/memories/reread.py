@@ -23,7 +23,6 @@ from ecphora.memories.embedding import (
     Progress,
     delete_vectors,
     embed_backlog,
-    passage_texts,
     put_vectors,
     stored_embeddings,
     switch_model,
@@ -32,7 +31,7 @@ from ecphora.memories.embedding import (
 from ecphora.memories.links import renew_effect_labels
 from ecphora.memories.notes import Note
 from ecphora.memories.rejudge import rejudge
-from ecphora.memories.remember import Prepared, prepare_without_embedding
+from ecphora.memories.remember import Prepared, embed_prepared, prepare_without_embedding
 from ecphora.memories.sentence_kinds import takes_votes
 
 _BATCH_SIZE = 256  # memories per commit
@@ -90,19 +89,15 @@ def _prepare_again(engine: Engine, ids: Sequence[str]) -> dict[str, Prepared]:
     with engine.view() as view:
         entries, stored = view.get_many(Entry, ids), stored_embeddings(view, ids)
         model = view.index.model.tag if view.index.model else ""
-    prepared, texts, has_votes = {}, {}, votes_on_kinds(engine)
+    prepared, to_embed, has_votes = {}, [], votes_on_kinds(engine)
     for id, entry in entries.items():
         item = prepare_without_embedding(_note_of(entry), entry.at, ZoneInfo(entry.zone))
         if id in stored and _have_same_passages(entry.analysis, item.analysis):
             item.model, item.embeddings = model, stored[id]
         if not item.embeddings or (has_votes and takes_votes(item.voice)):
-            texts[id] = passage_texts(entry.text, entry.who, item.analysis)
+            to_embed.append(item)
         prepared[id] = item
-    all_texts = [text for passages in texts.values() for text in passages]
-    if all_texts and (embedded := engine.embed_to_store(all_texts)):
-        embeddings = iter(embedded.embeddings)
-        for id, passages in texts.items():
-            prepared[id].add_embeddings(embedded.model, [next(embeddings) for _ in passages])
+    embed_prepared(engine, to_embed)
     return prepared
 
 

@@ -73,10 +73,12 @@ def best_passages(engine: Engine, cue: str, limit: int) -> list[Found]:
         search = Search(view, read_cue(view, cue, embedding), _excluded_passages(view, NO_FILTERS))
         candidates = _score_candidates(search, limit, include_superseded=False, keep_all=False)
         best = list(candidates.values())[:limit]
+        by_id = dict(zip(search.memories.ids_of([one.row for one in best]), best, strict=True))
+        entries = view.get_many(Entry, by_id)
         return [
-            Found(entry.id, entry.analysis.passages[candidate.passage].first, candidate.score)
-            for candidate in best
-            for entry in view.entries([candidate.row])
+            Found(id, entries[id].analysis.passages[candidate.passage].first, candidate.score)
+            for id, candidate in by_id.items()
+            if id in entries
         ]
 
 

@@ -13,8 +13,8 @@ _MAX_PASSAGE_TOKENS = 256
 
 
 class CrossEncoder:
-    def __init__(self, may_download: bool) -> None:
-        files = find_model(CROSS_ENCODER, may_download=may_download)
+    def __init__(self) -> None:
+        files = find_model(CROSS_ENCODER, may_download=False)
         self._network = Network(CROSS_ENCODER, files)
         self._start, self._separator = self._network.tokenizer.special_ids
 

@@ -33,8 +33,8 @@ class Reading(NamedTuple):
 
 
 class Extractor:
-    def __init__(self, may_download: bool) -> None:
-        self._network = Network(EXTRACTOR, find_model(EXTRACTOR, may_download=may_download))
+    def __init__(self) -> None:
+        self._network = Network(EXTRACTOR, find_model(EXTRACTOR, may_download=False))
         self._start, self._separator = self._network.tokenizer.special_ids
         self._token_ids = lru_cache(maxsize=16384)(self._network.token_ids)
 
