@@ -1,7 +1,7 @@
 """Scored memories, and the links that overrule their scores.
 
 After ranking, a memory is promoted if it supersedes or contradicts a memory that matched the cue,
-or if it is on the trail of causes that answers a why-question.
+if it is on the trail of causes that answers a why-question, or if it is of the time asked for.
 """
 
 from collections.abc import Sequence
@@ -25,6 +25,7 @@ _PROMOTION_MARGIN = 0.01  # just enough to rank one memory above another
 # If the older memory can't be a hit, the newer one gets the older one's score minus this, because
 # the words that matched the cue may not apply to the newer memory.
 _REPLACEMENT_PENALTY = 0.3
+_LEAD_IN_TIME = 1.0  # of the first memory in an order of time; the second has half, and so on
 
 _MAX_CHAIN_LINKS = 200  # followed from an old memory to its newest version
 _MAX_LINKS_PER_MEMORY = 64  # read at each step of that chain, newest first
@@ -40,6 +41,7 @@ class Candidate:
     relevance: float  # the chance that the memory answers the cue
     arrival: Arrival | None = None  # how spreading activation reached the memory, if it did
     via: tuple[Link, ...] = ()  # the causal links that led to the memory, for a why-question
+    fit: float = 0.0  # to the topic alone, if the cue has a time: see ordering.py
 
     @property
     def score(self) -> float:
@@ -82,6 +84,8 @@ def promote_newer_memories(search: Search, candidates: Candidates) -> None:
                         score += _PROMOTION_MARGIN
             if promoted := _promote(search, candidates, newer.row, score, older.relevance):
                 promoted.arrival = Arrival(1.0, link_id=newer.link_id)
+            if newer.row in candidates:
+                candidates[newer.row].fit = max(candidates[newer.row].fit, older.fit)
 
 
 def promote_trail(search: Search, candidates: Candidates, trail: Sequence[TrailMemory]) -> None:
@@ -95,6 +99,14 @@ def promote_trail(search: Search, candidates: Candidates, trail: Sequence[TrailM
         score = top_score + _PROMOTION_MARGIN * (len(trail) - position)
         if promoted := _promote(search, candidates, row, score, max(top_relevance, credence)):
             promoted.via = via
+
+
+def promote_in_order(candidates: Candidates, ordered: Sequence[Candidate]) -> None:
+    """Rank some of the candidates above all others, in the given order, by their "time" votes."""
+    top_score = max((candidate.score for candidate in candidates.values()), default=0.0)
+    for place, candidate in enumerate(ordered, start=1):
+        gain = top_score + _LEAD_IN_TIME / place - candidate.score
+        candidate.votes["time"] = candidate.votes.get("time", 0.0) + gain
 
 
 def _newer_may_rank_first(search: Search, newer_row: int, older_row: int) -> bool:

@@ -7,7 +7,7 @@ are handled as their 64-bit hashes, which are called codes.
 import re
 from bisect import bisect_right
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +20,9 @@ from ecphora.core.models.base import Embedding
 from ecphora.core.records.links import NAME_PREFIX, StoredLink
 from ecphora.language.codes import Codes, code, pack_codes, phrase_codes, unpack_codes
 from ecphora.language.dates import DateMention, find_dates
+from ecphora.language.dates.order import Asked, Order
 from ecphora.language.words import search_terms, terms
+from ecphora.recall.other_senses import has_other_sense
 from ecphora.recall.periods import Period
 
 _MAX_TERMS = 48  # a longer cue keeps its rarest terms
@@ -28,6 +30,8 @@ _MAX_PERIODS = 4
 _MAX_LINKED_NAMES = 8
 _MAX_EMBEDDED_CHARS = 1200
 _MAX_MEMORIES_PER_SPEAKER_NAME = 64  # how many recent memories `_speakers_named` reads per name
+_MAX_TERMS_WITH_GENERIC = 12  # a longer cue has a topic, whatever words such as "said" it has too
+_LATELY = timedelta(days=14)
 
 # Dates and speakers have pathways of their own, so their terms count for little in the word
 # search. These hand-set factors multiply a term's rarity; benchmarks/recall.py measures them.
@@ -51,9 +55,19 @@ _ROLE_AS_SPEAKER = re.compile(
     r"(?:sa[iy]|t[eo]l[ld]|ask|mention|want|prefer|like|think|thought|suggest|recommend|decide)",
     re.IGNORECASE,
 )
-# In a cue with a date, these are not a topic: "what happened on Friday?" asks for all of Friday.
+# In a cue with a time, these are not a topic: "what happened on Friday?" asks for all of Friday.
+# They stand for any event, for the telling of it, or for the asking.
 _GENERIC_EVENT_TERMS = frozenset(
-    terms("happened happening going went said say discussed talked news events")
+    terms(
+        """anything something everything thing stuff else ever happened going went get got done
+        changed new news events plans schedule calendar diary agenda busy said say told tell
+        discussed talked chatted mentioned messaged
+        asked remind summary summarise summarize please whats whens im ive"""
+    )
+)
+# These are generic only as phrases: "work" alone is a topic.
+_GENERIC_EVENT_PHRASE = re.compile(
+    r"\bwork(?:ed|ing)? on\b|\blook(?:s|ing)? like\b|^(?:show|list|give)\b", re.IGNORECASE
 )
 
 
@@ -86,11 +100,17 @@ class Cue:
     question_kind: str | None  # "why", "when" or "where"
     embedding: Embedding | None
     context: dict[str, str] = field(default_factory=dict)
+    asked: Asked | None = None  # the order in time that the cue asks for, such as the latest
+
+    @property
+    def has_time(self) -> bool:
+        """Whether the cue names a period, or asks for an order in time."""
+        return bool(self.periods or self.asked)
 
     @property
     def has_topic(self) -> bool:
-        """False if the cue names only speakers or periods, as in "what did Ana say on Friday?"."""
-        if not self.speakers and not self.periods:
+        """False if the cue names only speakers or times, as in "what did Ana say on Friday?"."""
+        if not self.speakers and not self.has_time:
             return True
         is_topic_term = self.weights == self.rarity  # date and speaker terms have lower weights
         return bool(is_topic_term.any())
@@ -111,12 +131,17 @@ def read_cue(
     embedding: Embedding | None = None,
     now: datetime | None = None,
     context: dict[str, str] | None = None,
+    asked: Asked | None = None,
 ) -> Cue:
+    """`asked` is from `find_order`. Without it, a word such as "latest" is just a term."""
     memories = view.index.memories
     now = (now or view.now).astimezone(view.zone)
-    cue_terms = search_terms(text)
+    if asked and has_other_sense(view, text, asked, now):
+        asked = None
+    cue_terms = (terms(asked.topic(text)) if asked and asked.is_firm else []) or search_terms(text)
     codes = unpack_codes(pack_codes(cue_terms))
-    dates = find_dates(text, now, is_question=True)[:_MAX_PERIODS]
+    is_ahead = asked is not None and asked.order is Order.UPCOMING
+    dates = find_dates(text, now, is_question=not is_ahead)[:_MAX_PERIODS]
     speaker_mentions = [
         mention
         for mention in find_mentions(codes, memories.speakers)
@@ -126,14 +151,14 @@ def read_cue(
     aliases = _aliases_by_term(view, codes, linked_mentions)
     passage_counts = _passage_counts(view, codes, aliases)
     rarity = memories.words.rarity(passage_counts)
-    weights = rarity * _term_factors(text, cue_terms, dates, speaker_mentions)
+    weights = rarity * _term_factors(text, cue_terms, dates, speaker_mentions, asked)
     subjects = {
         mention.code: float(weights[mention.positions].sum())
         for mention in find_mentions(codes, memories.subjects)
     }
     searched = _positions_to_search(codes, rarity, passage_counts)
     question = _QUESTION_KIND.search(text)
-    return Cue(
+    cue = Cue(
         text=text,
         now=now,
         terms=codes[searched],
@@ -149,7 +174,11 @@ def read_cue(
         question_kind=question.lastgroup if question else None,
         embedding=embedding,
         context=context or {},
+        asked=asked,
     )
+    if asked and asked.order is Order.RECENT and not cue.periods and not cue.has_topic:
+        cue.periods.append(Period(now - _LATELY, now + timedelta(seconds=1)))
+    return cue
 
 
 def find_mentions(codes: Codes, known_names: Postings) -> list[Mention]:
@@ -174,12 +203,19 @@ def find_mentions(codes: Codes, known_names: Postings) -> list[Mention]:
 
 
 def _term_factors(
-    text: str, cue_terms: list[str], dates: list[DateMention], speaker_mentions: list[Mention]
+    text: str,
+    cue_terms: list[str],
+    dates: list[DateMention],
+    speaker_mentions: list[Mention],
+    asked: Asked | None,
 ) -> Array:
     """For each term, 1 if it is part of the topic, and less if it names a date or a speaker."""
     date_terms = {term for date in dates for term in terms(text[date.first : date.last])}
-    if dates:
+    if asked or (dates and len(cue_terms) <= _MAX_TERMS_WITH_GENERIC):
         date_terms |= _GENERIC_EVENT_TERMS
+        date_terms.update(terms(" ".join(_GENERIC_EVENT_PHRASE.findall(text))))
+    if asked and date_terms.issuperset(terms(asked.topic(text))):  # as in "what's the latest?"
+        date_terms.update(cue_terms)
     factors = np.array([_DATE_TERM_FACTOR if term in date_terms else 1.0 for term in cue_terms])
     for mention in speaker_mentions:
         factors[mention.positions] = _SPEAKER_TERM_FACTOR

@@ -8,7 +8,9 @@ import numpy as np
 from ecphora.core.indexes.arrays import Array, top_k, top_k_positive
 from ecphora.core.indexes.memories import context_label
 from ecphora.core.indexes.vectors import nearest_k
-from ecphora.recall.search import Match, Search
+from ecphora.language.dates.order import Order
+from ecphora.recall.moments import due_times, places_in_order
+from ecphora.recall.search import Match, Search, quick_score
 
 # The constants of this module are hand-set: benchmarks/fit.py does not fit them.
 # benchmarks/recall.py measures their effect, and benchmarks/buried.py compares the results with
@@ -30,6 +32,12 @@ _VECTOR_OVERSAMPLING = 5
 _RARE_SPEAKER_VECTOR_OVERSAMPLING = 2
 _WORDS_WEIGHT_IN_GROUP = 2  # see `_best_in_group`
 
+# For a cue that asks for an order in time. Hundreds of memories may fit its topic, and the newest
+# need not be among those that fit best.
+_MIN_SHARE_OF_BEST_MATCH = 0.6
+_MAX_GATHERED_IN_ORDER = 200  # by words, and as many by meaning
+_RESERVED_FINALISTS = 20
+
 
 def first_pass_scores(search: Search, rows: Array, match: Match) -> Array:
     """A rough score for each memory, from the index alone. `match` is `search.match(rows)`."""
@@ -44,6 +52,10 @@ def first_pass_scores(search: Search, rows: Array, match: Match) -> Array:
     scores += search.speaker_penalty(rows) + _CONTEXT_WEIGHT * search.context_match(rows)
     if (period := search.period_match) is not None:
         scores += _PERIOD_WEIGHT * np.maximum(period.said_then[rows], period.about_then[rows])
+    if search.cue.asked and len(rows) > _RESERVED_FINALISTS:
+        # Just enough to be finalists: the best matches keep the places that spread activation.
+        reserved = _first_in_order(search, rows, match)
+        scores[reserved] = np.maximum(scores[reserved], np.sort(scores)[-_RESERVED_FINALISTS])
     return np.asarray(scores)
 
 
@@ -60,6 +72,8 @@ def gather_rows(search: Search, count: int) -> Array:
     ]
     if (period := search.period_match) is not None:
         row_lists.append(_best_in_group(search, period.said_then + period.about_then, count))
+    if cue.asked and cue.asked.order is Order.UPCOMING:
+        row_lists.append(_best_in_group(search, 1.0 * (due_times(memories, cue) < np.inf), count))
     for name, value in cue.context.items():
         in_context = np.zeros(len(memories), dtype=np.float32)
         in_context[memories.labelled(context_label(name, value))] = 1
@@ -82,13 +96,36 @@ def _best_passages(search: Search, count: int) -> Array:
         top_k_positive(word_scores, _WORD_OVERSAMPLING * count),
         rare[top_k_positive(word_scores[rare], count)],
     ]
+    is_in_order = search.cue.asked is not None and search.cue.has_topic
+    if is_in_order:
+        passage_lists.append(_good_matches_in_order(search, word_scores))
     if search.cue_vector is not None:
         distances = search.index.vectors.distances(search.cue_vector, search.excluded)
         passage_lists += [
             nearest_k(distances, _VECTOR_OVERSAMPLING * count),
             rare[nearest_k(distances[rare], _RARE_SPEAKER_VECTOR_OVERSAMPLING * count)],
         ]
+        if is_in_order:
+            # Unrelated vectors differ in half of their sign bits.
+            closeness = len(search.cue_vector) / 2 - distances
+            passage_lists.append(_good_matches_in_order(search, closeness))
     return np.concatenate(passage_lists)
+
+
+def _good_matches_in_order(search: Search, scores: Array) -> Array:
+    """Of the passages that score nearly as well as the best, those first in the cue's order."""
+    passages = np.flatnonzero(scores > _MIN_SHARE_OF_BEST_MATCH * scores.max(initial=0))
+    places = places_in_order(search.memories, search.cue, search.memories.owner.values[passages])
+    return np.asarray(passages[top_k(-places, _MAX_GATHERED_IN_ORDER)])
+
+
+def _first_in_order(search: Search, rows: Array, match: Match) -> Array:
+    """Like `_good_matches_in_order`, by words and meaning together: positions in `rows`."""
+    scores = quick_score(match.words, match.meaning) + search.speaker_penalty(rows)
+    good = np.flatnonzero(scores > _MIN_SHARE_OF_BEST_MATCH * scores.max())
+    places = places_in_order(search.memories, search.cue, rows[good])
+    best = top_k(-places, _RESERVED_FINALISTS)
+    return np.asarray(good[best[places[best] < np.inf]])
 
 
 def _best_in_group(search: Search, membership: Array, count: int) -> Array:

@@ -15,6 +15,9 @@ from ecphora.core.view import SECONDS_PER_DAY
 _MATCH_JUST_AFTER = 0.6
 _FADE_SECONDS = 9 * SECONDS_PER_DAY
 
+# Just below 0.38, the `about_then` of a text that mentions a week when the cue names a day in it.
+_MIN_ABOUT_THEN = 0.35
+
 
 class Period(NamedTuple):
     start: datetime
@@ -26,6 +29,10 @@ class PeriodMatch(NamedTuple):
 
     said_then: Array  # 1 if the memory was said in the period, and less if soon after it
     about_then: Array  # how well a time mentioned in the text fits the period: see `_about_then`
+
+    def holds(self, rows: Array | int) -> Array:
+        """Whether each memory was said in the period, or is about it."""
+        return np.asarray((self.said_then[rows] == 1) | (self.about_then[rows] > _MIN_ABOUT_THEN))
 
 
 def match_periods(memories: Memories, periods: list[Period]) -> PeriodMatch:

@@ -1,6 +1,7 @@
 """The `recall` and `knows` verbs: run the stages of a search in order, and build the hits."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ import numpy as np
 from ecphora import checks
 from ecphora.core import Engine, View
 from ecphora.core.indexes.arrays import Array, top_k
-from ecphora.core.records.links import StoredLink
+from ecphora.core.records.links import CORRECTION, StoredLink
 from ecphora.core.records.memories import Entry
 from ecphora.core.results import Link, Memory
 from ecphora.core.view import to_public_link
@@ -17,11 +18,14 @@ from ecphora.graph.credence import Found
 from ecphora.graph.questions import has_why_phrase
 from ecphora.graph.why import trail_memories
 from ecphora.language.codes import phrase_code
+from ecphora.language.dates.order import Order, find_order
 from ecphora.memories.filters import NO_FILTERS, Filters, check_filters
 from ecphora.recall import reranking
 from ecphora.recall.candidates import Candidate, Candidates, promote_newer_memories, promote_trail
-from ecphora.recall.cue import embed_cue, read_cue
+from ecphora.recall.cue import Cue, embed_cue, read_cue
 from ecphora.recall.knowing import JUDGED_HITS, knowing_from_words, relevance, verdict_for
+from ecphora.recall.ordering import put_in_order, topic_fit
+from ecphora.recall.overview import give_overview
 from ecphora.recall.ranking import rank
 from ecphora.recall.results import Hit, Recall
 from ecphora.recall.search import Search
@@ -85,7 +89,13 @@ def best_passages(engine: Engine, cue: str, limit: int) -> list[Found]:
 def knows(engine: Engine, cue: str) -> float:
     cue = checks.cue(cue)
     with engine.view() as view:
-        search = Search(view, read_cue(view, cue), _excluded_passages(view, NO_FILTERS))
+        asked = find_order(cue, view.now.astimezone(view.zone))
+        read = read_cue(view, cue, asked=asked)
+        search = Search(view, read, _excluded_for(view, read, NO_FILTERS))
+        if read.asked and not read.has_topic:
+            candidates: Candidates = {}
+            give_overview(search, candidates, limit=1)
+            return max((candidate.relevance for candidate in candidates.values()), default=0.0)
         return knowing_from_words(search)
 
 
@@ -104,26 +114,33 @@ def recall_with_relevance(
 
     `is_settled` is shown the plain result, and says whether the caller has no use for reranking it.
     """
-    embedded = embed_cue(engine, cue)
+    asked = find_order(cue, (now or engine.now()).astimezone(engine.zone))
+    # If the words may yet turn out to be a name, such as "first aid", they are embedded too.
+    topic = asked.topic(cue) if asked and asked.is_firm and not asked.phrase else cue
+    embedded = embed_cue(engine, topic if topic.strip(" ?") else cue)
     evidence_search = best_passages if rerank else None  # a plain recall never loads the reader
     trail = trail_memories(engine, cue, now, evidence_search) if has_why_phrase(cue) else []
 
     def score(view: View) -> tuple[Search, Candidates]:
         embedding = embedded.first_if_usable(view) if embedded else None
-        excluded = _excluded_passages(view, filters)
-        search = Search(view, read_cue(view, cue, embedding, now, context), excluded)
+        read = read_cue(view, cue, embedding, now, context, asked)
+        search = Search(view, read, _excluded_for(view, read, filters))
         return search, _score_candidates(
             search,
             limit,
             # With `as_of`, the caller wants what was true then, so don't look for newer versions.
             include_superseded=filters.as_of is None,
             # Keep every candidate for a why-question: a low-ranked one may be promoted as a cause,
-            # and needs its votes.
-            keep_all=bool(trail),
+            # and needs its votes. So may the newest, for a cue that asks for it.
+            keep_all=bool(trail or read.has_time),
         )
 
     def conclude(search: Search, candidates: Candidates) -> RecallWithRelevance:
         promote_newer_memories(search, candidates)
+        if search.cue.has_topic:
+            put_in_order(search, candidates)
+        elif search.cue.asked or (search.cue.periods and not search.cue.question_kind):
+            give_overview(search, candidates, limit)
         promote_trail(search, candidates, trail)
         return _result(search, candidates, limit)
 
@@ -142,6 +159,26 @@ def recall_with_relevance(
         search, candidates = score(view)
         reranking.add_votes(search, candidates, votes)
         return conclude(search, candidates)
+
+
+def _excluded_for(view: View, cue: Cue, filters: Filters) -> Array | None:
+    """Like `_excluded_passages`, but "the original deadline" may be one that was superseded."""
+    excluded = _excluded_passages(view, filters)
+    if excluded is None or not cue.asked or cue.asked.order is not Order.FIRST or filters.history:
+        return excluded
+    allowed = replace(filters, history=True).allowed(view.index)
+    allowed[_reworded_rows(view)] = False
+    return np.asarray(~allowed.take(view.index.memories.owner.values))
+
+
+def _reworded_rows(view: View) -> list[int]:
+    """The memories that were corrected or merged away. They are no earlier state of a fact."""
+    links, memories = view.index.links, view.index.memories
+    ids = view.index.catalog.ids(StoredLink.prefix, f"origin:{CORRECTION}")
+    corrections = view.get_many(StoredLink, ids).values()
+    rows = [memories.row(link.end) for link in corrections if link.until is None]
+    rows += map(memories.ids.last, links.table.values["end"][links.merges.values].tolist())
+    return [row for row in rows if row is not None]
 
 
 def _excluded_passages(view: View, filters: Filters) -> Array | None:
@@ -167,6 +204,7 @@ def _score_candidates(
     passages = shortlist.passage_in_memory[order].tolist()
     votes_by_memory = np.array([*ranking.votes.values()])[:, order].T.tolist()
     relevances = relevance(search, ranking.features, ranking.text_mix)[order].tolist()
+    fits = topic_fit(ranking.features)[order].tolist() if search.cue.has_time else [0.0] * len(rows)
     candidates = {}
     for position, row in enumerate(rows):
         votes = zip(ranking.votes, votes_by_memory[position], strict=True)
@@ -176,6 +214,7 @@ def _score_candidates(
             votes={pathway: vote for pathway, vote in votes if vote},
             relevance=relevances[position],
             arrival=shortlist.spread.arrival(row),
+            fit=fits[position],
         )
     return candidates
 
