@@ -2,13 +2,14 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from ecphora import Brain
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)  # for the sets that have no dates
+STRANGERS = ("Helen", "Victor")  # names that no conversation has
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Corpus:
     now: datetime = NOW
     speakers: tuple[str, ...] = ()
     unanswerable: tuple[str, ...] = ()
+    misattributed: tuple[str, ...] = ()  # questions that ask of one speaker what the other said
 
     def open(self, store, **options):
         """A brain that holds the corpus. One that the store has already is used as it is."""
@@ -60,8 +62,10 @@ def locomo(data):
         ]
         now = max(memory["at"] for memory in memories) + timedelta(days=1)
         speakers = (talk["speaker_a"], talk["speaker_b"])
+        misattributed = tuple(asked["question"] for asked in sample["qa"] if asked["category"] == 5)
+        name = f"locomo-{sample['sample_id']}"
         yield Corpus(
-            "LoCoMo", f"locomo-{sample['sample_id']}", memories, questions, 10, now, speakers
+            "LoCoMo", name, memories, questions, 10, now, speakers, misattributed=misattributed
         )
 
 
@@ -146,18 +150,42 @@ def _read_notes(family, name, asked_about):
 
 def mixed(data):
     """Most of the notes, lost in a long conversation, and asked about the others too."""
-    (plain,), talk = notes(), next(locomo(data))
+    yield _lost_in_conversation("Mixed", "mixed", next(notes()), data)
+
+
+def blind_mixed(data):
+    """The blind notes, lost in the same way."""
+    yield _lost_in_conversation("Blind mixed", "mixed-blind", next(blind_notes()), data)
+
+
+def tuning_mixed(data):
+    """The same memories as `blind_mixed`, but asked about the half that may be fitted on."""
+    plain = _read_notes("Tuning notes", "notes-blind", asked_about=slice(1, None, 2))
+    yield _lost_in_conversation("Tuning mixed", "mixed-blind", plain, data)
+
+
+def notes_as_turns(corpus):
+    """The corpus with each note said by the user, in a conversation of benchmarks.filler."""
+    memories = [
+        memory
+        if "episode" in memory
+        else memory | {"who": "user", "episode": f"chat {4 * place + 1}"}
+        for place, memory in enumerate(corpus.memories)
+    ]
+    return replace(corpus, memories=memories)
+
+
+def _lost_in_conversation(family, name, plain, data):
+    talk = next(locomo(data))
     kept = [memory for place, memory in enumerate(plain.memories) if place % 3]
     sources = {memory["source"] for memory in kept}
     answerable = [question for question in plain.questions if question.evidence <= sources]
     others = tuple(question.text for question in plain.questions if question not in answerable)
-    yield Corpus(
-        "Mixed", "mixed", talk.memories + kept, answerable, 1, talk.now, unanswerable=others
-    )
+    return Corpus(family, name, talk.memories + kept, answerable, 1, talk.now, unanswerable=others)
 
 
 def read_all(data):
-    readers = (locomo, beam, two_wiki, musique, notes, blind_notes, mixed)
+    readers = (locomo, beam, two_wiki, musique, notes, blind_notes, tuning_mixed, mixed)
     return [corpus for read in readers for corpus in read(data)]
 
 
@@ -165,10 +193,26 @@ def foreign_questions(corpus, corpora):
     """The next conversation's questions, put to this one's speakers: it can't answer them."""
     family = [other for other in corpora if other.family == corpus.family]
     other = family[(family.index(corpus) + 1) % len(family)]
-    names = dict(zip(other.speakers, corpus.speakers, strict=True))
+    return _renamed(other, corpus.speakers)
+
+
+def questions_about_strangers(corpus):
+    """A conversation's own questions, put to people whom it never mentions."""
+    renamed = zip(_renamed(corpus, STRANGERS), corpus.questions, strict=True)
+    return [text for text, asked in renamed if text != asked.text]
+
+
+def in_first_person(text, speakers):
+    """A question about a speaker as they would ask it of their own memory, grammar aside."""
+    name = rf"\b(?:{'|'.join(speakers)})\b('s)?"
+    return re.sub(name, lambda match: "my" if match[1] else "I", text)
+
+
+def _renamed(corpus, speakers):
+    names = dict(zip(corpus.speakers, speakers, strict=True))
     return [
         re.sub(r"\w+", lambda word: names.get(word[0], word[0]), asked.text)
-        for asked in other.questions
+        for asked in corpus.questions
     ]
 
 

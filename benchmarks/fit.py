@@ -21,8 +21,16 @@ import numpy as np
 from scipy.optimize import minimize
 
 from benchmarks import filler
-from benchmarks.corpora import Corpus, Question, foreign_questions, read_all
+from benchmarks.corpora import (
+    Corpus,
+    Question,
+    foreign_questions,
+    in_first_person,
+    notes_as_turns,
+    read_all,
+)
 from ecphora.core.indexes.arrays import top_k
+from ecphora.recall.breadth import repeat_penalty
 from ecphora.recall.cue import embed_cue, read_cue
 from ecphora.recall.knowing import JUDGED_HITS, knowing_inputs
 from ecphora.recall.ranking import WEIGHTS_FILE, TextMix, add_links_vote, rank
@@ -45,6 +53,8 @@ HAND_SET_WEIGHTS = {
     "trust": [2.0] * TEXT_KINDS,
     "by_link": [1.5] * TEXT_KINDS,
 }
+# The data has few questions about someone who is not a speaker, so these are hand-set too.
+HAND_SET_KNOWING_WEIGHTS = {"about_another": [-4.0] * TEXT_KINDS, "only_name": [-2.5] * TEXT_KINDS}
 # How much each family of corpora counts in a loss, however many questions it has. Hand-set.
 RANKING_FAMILY_WEIGHTS = {
     "LoCoMo": 1.0,
@@ -56,11 +66,24 @@ RANKING_FAMILY_WEIGHTS = {
 }
 KNOWING_FAMILY_WEIGHTS = {
     "LoCoMo": 1.0,
+    "First person": 0.4,
+    "BEAM": 0.1,
+    "2Wiki": 0.05,
+    "MuSiQue": 0.05,
     "Notes": 0.25,
     "Small brains": 0.7,
-    "Crowded": 0.5,
+    "Small chats": 0.3,
     "Mixed": 0.3,
+    "Tuning mixed": 0.1,
+    "Crowded LoCoMo": 0.25,
+    "Crowded Mixed": 0.3,
+    "Crowded Tuning mixed": 0.16,
 }
+# Where a family has misattributed questions, their share of the weight of its unanswerable ones.
+MISATTRIBUTED_SHARE = 0.2
+# Among 100,000 memories, a question about a lacking note counts this many times. Hand-set, on the
+# notes of benchmarks.buried: the agent can't tell a stray match there from a fact.
+CROWDED_CAUTION = 1.25
 # The lower bounds of the fit. For knowing, all of these features are bounded at zero.
 MIN_WEIGHTS = {
     # An exact word, speaker or date must count, though few questions in the data depend on one.
@@ -70,6 +93,8 @@ MIN_WEIGHTS = {
     "speaker": 1.5,
     "said_then": 2.0,
     "about_then": 1.0,
+    # By kind of text. In a long note, only tokens find what lies far from the opening.
+    "completion_relative": (4.3, 0.0, 0.0),
     # A better match must never lower a score.
     "meaning": 0.0,
     "opening": 0.0,
@@ -82,17 +107,29 @@ MIN_WEIGHTS = {
     "familiar": 0.0,
     "then": 0.0,
 }
-KNOWING_ONLY_FEATURES = ("completion_weakest", "completion_lacking")
+KNOWING_ONLY_FEATURES = (
+    "completion_strongest",
+    "completion_weakest",
+    "completion_lacking",
+    "about_another",
+    "only_name_in_words",
+    "only_name_in_tokens",
+    "speaks_of_self",
+    "only_asks",
+    "by_another",
+)
 LINKS_FEATURES = ("by_subject", "by_name", "by_link", "completes")  # of the `links` pathway
 
 # The strengths of two L2 penalties.
 PULL_TO_ZERO = 1e-4
 PULL_TO_FEATURE_MEAN = 6e-4  # keeps a feature's three weights close to each other
+SIMILARITY_PULL_SHARE = 0.25  # for knowing: similarities vary little, so they need large weights
 INITIAL_WEIGHT = 0.1
 
 # A small brain holds three notes that are asked about, and this many others.
 SMALL_BRAIN_EXTRA_NOTES = (0, 0, 0, 3, 3, 12, 12, 40)
 CROWDED_BRAIN_MEMORIES = 100_000
+MAX_FOREIGN_DOCUMENT_QUESTIONS = 100
 
 
 @dataclass
@@ -107,6 +144,8 @@ class Case:
     text_mix: TextMix
     is_evidence: np.ndarray  # for each shortlisted memory
     evidence_count: int  # on the shortlist or not; 0 for a question that has no answer
+    broad_episodes: np.ndarray | None  # each memory's episode, if the question is a broad one
+    is_misattributed: bool = False  # it has no answer only because it names the wrong speaker
 
 
 def fold_of(corpus, question_number, corpora):
@@ -122,31 +161,33 @@ def collect_cases(corpora, store, profile):
         with corpus.open(store) as brain:
             for fold, question in _questions_with_folds(corpus, corpora):
                 cases.append(_make_case(brain, corpus, question, fold, profile))
+            if corpus.speakers:
+                cases += _first_person_cases(brain, corpus, corpora, profile)
         if corpus.family == "Notes":
-            for fold, small_corpus in small_corpora(corpus):
-                with small_corpus.open(":memory:") as brain:
-                    for question in small_corpus.questions:
-                        cases.append(_make_case(brain, small_corpus, question, fold, profile))
+            cases += _small_brain_cases(corpus, profile)
     return [case for case in cases if case]
 
 
 def crowded_cases(corpora, data, folder):
-    """By profile, the cases of the "Mixed" corpus when it lies among 100,000 other memories."""
-    conversation = corpora[0]  # the one that "Mixed" contains
-    mixed = replace(corpora[-1], family="Crowded")
-    # Only some of the conversation's questions are asked, so that they don't outnumber the rest.
-    questions = conversation.questions[::3] + mixed.questions
-    foreign = foreign_questions(conversation, corpora)[::2]
-    questions += [_unanswerable(text) for text in (*foreign, *mixed.unanswerable)]
-    cases_by_profile = {}
-    with (
-        filler.scratch_copy(folder, data, CROWDED_BRAIN_MEMORIES) as store,
-        filler.open_brain(store) as brain,
-    ):
-        brain.remember_many(mixed.memories)
-        for profile in PROFILES:
-            cases = [_make_case(brain, mixed, question, 0, profile) for question in questions]
-            cases_by_profile[profile] = [case for case in cases if case]
+    """By profile, the cases of the mixed corpora when they lie among 100,000 other memories.
+
+    Their notes are also said as turns, or the fit would learn that no turn there has an answer.
+    """
+    conversation = corpora[0]  # the one that the mixed corpora contain
+    mixed = [corpus for corpus in corpora if corpus.family in ("Mixed", "Tuning mixed")]
+    cases_by_profile = {profile: [] for profile in PROFILES}
+    for corpus in (*mixed, *map(notes_as_turns, mixed)):
+        with (
+            filler.scratch_copy(folder, data, CROWDED_BRAIN_MEMORIES) as store,
+            filler.open_brain(store) as brain,
+        ):
+            brain.remember_many(corpus.memories)
+            for asked in (corpus, conversation) if corpus is mixed[0] else (corpus,):
+                crowded = replace(asked, family=f"Crowded {asked.family}")
+                for _, question in _questions_with_folds(asked, corpora):
+                    for profile, cases in cases_by_profile.items():
+                        if case := _make_case(brain, crowded, question, 0, profile):
+                            cases.append(case)
     return cases_by_profile
 
 
@@ -229,29 +270,54 @@ def fit_knowing(cases, ranking_weights):
     """
     cases = [case for case in cases if case.family in KNOWING_FAMILY_WEIGHTS]
     names = sorted({name for case in cases for name in case.knowing_inputs})
+    names = [name for name in names if name not in HAND_SET_KNOWING_WEIGHTS]
+    if "completion" not in names:
+        # By words, `only_name` holds for any paraphrase, and the fit would raise the bias for them.
+        cases = [case for case in cases if not case.knowing_inputs["only_name"].any()]
     # The axes are the case, the hit, and the input times the share of a kind of text.
     inputs = np.array(
         [np.kron(_best_hits_inputs(case, ranking_weights, names), case.text_mix) for case in cases]
     )
-    is_answerable = np.array([case.evidence_count > 0 for case in cases])
-    # Within a family, the answerable cases together count as much as the unanswerable ones.
-    groups = [(case.family, case.evidence_count > 0) for case in cases]
-    group_sizes = Counter(groups)
-    case_weights = np.array(
+    hand_set = np.array([*HAND_SET_KNOWING_WEIGHTS.values()])
+    hand_set_log_odds = np.array(
         [
-            KNOWING_FAMILY_WEIGHTS[case.family] / group_sizes[group]
-            for case, group in zip(cases, groups, strict=True)
+            _best_hits_inputs(case, ranking_weights, HAND_SET_KNOWING_WEIGHTS)
+            @ (hand_set @ case.text_mix)
+            for case in cases
         ]
     )
+    is_answerable = np.array([case.evidence_count > 0 for case in cases])
+    case_weights = _knowing_case_weights(cases)
 
     def loss_and_gradient(weights):
-        best_hit_inputs = inputs[np.arange(len(cases)), (inputs @ weights).argmax(axis=1)]
-        log_odds = best_hit_inputs @ weights
+        by_hit = inputs @ weights + hand_set_log_odds
+        log_odds = by_hit.max(axis=1)
+        best_hit_inputs = inputs[np.arange(len(cases)), by_hit.argmax(axis=1)]
         loss = case_weights @ np.logaddexp(0, np.where(is_answerable, -log_odds, log_odds))
         gradient_by_case = case_weights * (1 / (1 + np.exp(-log_odds)) - is_answerable)
         return loss, gradient_by_case @ best_hit_inputs
 
-    return _minimise(loss_and_gradient, names, dict.fromkeys(MIN_WEIGHTS, 0))
+    min_weights = dict.fromkeys(MIN_WEIGHTS, 0)
+    pull_share = SIMILARITY_PULL_SHARE if "meaning" in names else 1.0
+    fitted = _minimise(loss_and_gradient, names, min_weights, pull_share)
+    return fitted | HAND_SET_KNOWING_WEIGHTS
+
+
+def _knowing_case_weights(cases):
+    """Within a family, the answerable cases together count as much as the unanswerable ones."""
+    groups = [(case.family, case.evidence_count > 0, case.is_misattributed) for case in cases]
+    group_sizes = Counter(groups)
+
+    def weight(family, is_answerable, is_misattributed):
+        if is_answerable:
+            return KNOWING_FAMILY_WEIGHTS[family]
+        if (family, False, True) not in group_sizes:
+            caution = CROWDED_CAUTION if family.startswith("Crowded") else 1
+            return KNOWING_FAMILY_WEIGHTS[family] * caution
+        share = MISATTRIBUTED_SHARE if is_misattributed else 1 - MISATTRIBUTED_SHARE
+        return KNOWING_FAMILY_WEIGHTS[family] * share
+
+    return np.array([weight(*group) / group_sizes[group] for group in groups])
 
 
 def evidence_found(case, ranking_weights):
@@ -268,12 +334,39 @@ def _questions_with_folds(corpus, corpora):
     """Yield a fold and a question: the corpus's own questions, then those that it can't answer."""
     for number, question in enumerate(corpus.questions):
         yield fold_of(corpus, number, corpora), question
-    if corpus.speakers:
-        fold = fold_of(corpus, 0, corpora)
-        for text in foreign_questions(corpus, corpora):
-            yield fold, _unanswerable(text)
-    for number, text in enumerate(corpus.unanswerable):
-        yield number % FOLDS, _unanswerable(text)
+    foreign = foreign_questions(corpus, corpora) if corpus.speakers else []
+    unanswerable = (*foreign, *corpus.misattributed, *_off_topic(corpus, corpora))
+    for number, text in enumerate((*unanswerable, *corpus.unanswerable)):
+        yield fold_of(corpus, number, corpora), _unanswerable(text)
+
+
+def _off_topic(corpus, corpora):
+    """For long texts, the questions of another corpus of the same kind."""
+    families = ("BEAM",) if corpus.family == "BEAM" else ("2Wiki", "MuSiQue")
+    if corpus.family not in families:
+        return []
+    alike = [other for other in corpora if other.family in families]
+    questions = alike[alike.index(corpus) - 1].questions
+    return [question.text for question in questions[:MAX_FOREIGN_DOCUMENT_QUESTIONS]]
+
+
+def _small_brain_cases(notes, profile):
+    """Each small corpus is stored as notes, and again as the turns of one conversation."""
+    for fold, as_notes in small_corpora(notes):
+        turns = [memory | {"who": "user", "episode": "chat"} for memory in as_notes.memories]
+        for corpus in (as_notes, replace(as_notes, family="Small chats", memories=turns)):
+            with corpus.open(":memory:") as brain:
+                for question in corpus.questions:
+                    yield _make_case(brain, corpus, question, fold, profile)
+
+
+def _first_person_cases(brain, corpus, corpora, profile):
+    """A conversation's questions without its speakers' names, as a user asks about themselves."""
+    nameless = replace(corpus, family="First person")
+    for fold, question in _questions_with_folds(corpus, corpora):
+        if question.evidence or question.text not in corpus.misattributed:
+            text = in_first_person(question.text, corpus.speakers)
+            yield _make_case(brain, nameless, replace(question, text=text), fold, profile)
 
 
 def _make_case(brain, corpus, question, fold, profile):
@@ -299,6 +392,8 @@ def _make_case(brain, corpus, question, fold, profile):
             text_mix=ranking.text_mix,
             is_evidence=np.isin(shortlist.rows, evidence_rows),
             evidence_count=len(question.evidence),
+            is_misattributed=question.text in corpus.misattributed and not question.evidence,
+            broad_episodes=shortlist.episodes if shortlist.is_broad else None,
         )
 
 
@@ -308,7 +403,10 @@ def _scores(case, ranking_weights):
     weighted_features = _feature_table(case, ranking_weights) * mixed_weights
     is_links_feature = [name in LINKS_FEATURES for name in ranking_weights]
     links_vote = weighted_features[:, is_links_feature].sum(axis=1)
-    return add_links_vote(weighted_features.sum(axis=1) - links_vote, links_vote)
+    scores = add_links_vote(weighted_features.sum(axis=1) - links_vote, links_vote)
+    if case.broad_episodes is None:
+        return scores
+    return scores - repeat_penalty(scores, case.broad_episodes)
 
 
 def _best_hits_inputs(case, ranking_weights, names):
@@ -325,16 +423,18 @@ def _feature_table(case, names):
     return np.array([case.features.get(name, zeros) for name in names], dtype=float).T
 
 
-def _minimise(loss_and_gradient, names, min_weights):
+def _minimise(loss_and_gradient, names, min_weights, pull_share=1.0):
     """By feature name, the best weights for notes, for chat and for long messages."""
 
     def with_penalties(weights):
         loss, gradient = loss_and_gradient(weights)
         feature_means = weights.reshape(-1, TEXT_KINDS).mean(axis=1).repeat(TEXT_KINDS)
         pull = PULL_TO_ZERO * weights + PULL_TO_FEATURE_MEAN * (weights - feature_means)
+        pull *= pull_share
         return loss + pull @ weights, gradient + 2 * pull
 
-    bounds = [(min_weights.get(name), None) for name in np.repeat(names, TEXT_KINDS)]
+    lowest = [np.broadcast_to(min_weights.get(name, -np.inf), TEXT_KINDS) for name in names]
+    bounds = [(weight, None) for weight in np.ravel(lowest)]
     initial = np.full(len(bounds), INITIAL_WEIGHT)
     solution = minimize(with_penalties, initial, jac=True, method="L-BFGS-B", bounds=bounds)
     return dict(zip(names, solution.x.round(2).reshape(-1, TEXT_KINDS).tolist(), strict=True))

@@ -61,8 +61,13 @@ MIN_KNOWING_WEIGHTS = {
     "familiar": 0,
     "meaning": 0,
     "completion": 0,
+    "completion_strongest": None,
     "completion_weakest": 0,
+    "rivals_meaning": None,
     "completion_lacking": None,
+    "meaning_if_speaker": None,
+    "completion_if_speaker": None,
+    "bias_if_speaker": None,
     "size": None,
     "bias": None,
 }

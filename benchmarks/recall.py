@@ -22,7 +22,8 @@ from rich.table import Table
 from scipy.stats import mannwhitneyu
 
 from benchmarks import baselines, fit
-from benchmarks.corpora import foreign_questions, read_all
+from benchmarks.corpora import foreign_questions, questions_about_strangers, read_all
+from ecphora.recall.breadth import broad_name
 from ecphora.recall.ranking import Weights, load_weights
 
 SPREAD_OUT = "LoCoMo, spread out"  # the questions with more than one turn of evidence
@@ -33,7 +34,12 @@ EPISODE_COMPLETION_FEATURES = ("completion_before", "completion_around", "comple
 FEATURES_BY_PATHWAY = {
     "words": ("words", "coverage", "every_word"),
     "meaning": ("meaning", "opening"),
-    "completion": ("completion", "completion_relative", *EPISODE_COMPLETION_FEATURES),
+    "completion": (
+        "completion",
+        "completion_relative",
+        "completion_loose",
+        *EPISODE_COMPLETION_FEATURES,
+    ),
     "speaker": ("speaker",),
     "time": ("said_then", "about_then", "only_then", "dated_for_when"),
     "episode": (
@@ -48,7 +54,7 @@ FEATURES_BY_PATHWAY = {
     ),
     "subject": ("about",),
     "links": ("by_subject", "by_name", "completes"),
-    "form": ("length", "passages", "fresh", "first_person", "asks"),
+    "form": ("length", "passages", "fresh", "first_person", "asks", "dated"),
 }
 
 
@@ -78,10 +84,10 @@ class RecallTable:
 
 @dataclass
 class KnowingSamples:
-    """Values of knowing, for a conversation's own questions and for another conversation's."""
+    """Values of knowing, for a conversation's own questions and for those that it can't answer."""
 
     answerable: list[float] = field(default_factory=list)
-    unanswerable: list[float] = field(default_factory=list)
+    unanswerable: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
 
 
 @dataclass
@@ -147,9 +153,15 @@ def run_ecphora(brain, corpus, corpora, weights_by_fold, results):
             results.from_knows.answerable.append(brain.knows(question.text))
     if corpus.speakers:
         with using_weights(weights_by_fold[fit.fold_of(corpus, 0, corpora)]):
-            for text in foreign_questions(corpus, corpora):
-                results.from_recall.unanswerable.append(brain.recall(text, now=corpus.now).knowing)
-                results.from_knows.unanswerable.append(brain.knows(text))
+            for kind, texts in (
+                ("another conversation's questions", foreign_questions(corpus, corpora)),
+                ("questions about the wrong speaker", corpus.misattributed),
+                ("questions about a stranger", questions_about_strangers(corpus)),
+            ):
+                for text in texts:
+                    knowing = brain.recall(text, now=corpus.now).knowing
+                    results.from_recall.unanswerable[kind].append(knowing)
+                    results.from_knows.unanswerable[kind].append(brain.knows(text))
 
 
 def run_after_sleep(brain, corpus, sleeps, results):
@@ -168,8 +180,9 @@ def ablate_pathways(cases):
     """Held-out recall on the same shortlists, with the weights fitted again without a pathway."""
     table = RecallTable()
     for column, left_out in {ALL_PATHWAYS: (), **FEATURES_BY_PATHWAY}.items():
+        without = (*left_out, *map(broad_name, left_out))
         for fold in range(fit.FOLDS):
-            weights = fit.fit_ranking([case for case in cases if case.fold != fold], left_out)
+            weights = fit.fit_ranking([case for case in cases if case.fold != fold], without)
             for case in cases:
                 if case.fold == fold and case.evidence_count:
                     share = fit.evidence_found(case, weights)
@@ -191,7 +204,9 @@ def report(corpora, results, ablations):
         ("Knowing AUC on LoCoMo, held out", results.from_recall),
         ("knows() AUC, shipped weights", results.from_knows),
     ):
-        console.print(f"{title}: {auc(samples.answerable, samples.unanswerable):.3f}")
+        console.print(f"{title}, against")
+        for kind, knowings in samples.unanswerable.items():
+            console.print(f"  {kind}: {auc(samples.answerable, knowings):.3f}")
 
 
 def _recall_report(results, limits):

@@ -10,6 +10,7 @@ from ecphora.core.indexes.arrays import Array
 from ecphora.core.records.memories import tokens_key
 from ecphora.language.codes import code
 from ecphora.language.words import terms
+from ecphora.recall.asked_about import only_the_name
 from ecphora.recall.search import Search
 from ecphora.recall.shortlist import Neighbours, Shortlist
 
@@ -18,6 +19,7 @@ from ecphora.recall.shortlist import Neighbours, Shortlist
 _MAX_CUE_TOKENS = 32  # a longer cue keeps the tokens with the highest weights
 _STOP_WORD_WEIGHT = 0.01  # for a token whose word is not among the cue's search terms
 _MIN_MATCHED_SIMILARITY = 0.35  # below this, a token of the cue counts as missing from a memory
+_UNRELATED_TO_RELATED = (0.2, _MIN_MATCHED_SIMILARITY)  # similarities, for `only_the_name`
 _MIN_KEY_TOKEN_SHARE = 0.3  # a "key token" has more than this share of the highest token weight
 _MIN_BEST_SIMILARITY = 0.1  # keeps the division in `completion_relative` away from zero
 # A memory that has not been embedded yet has no token bits. Its similarity is estimated as
@@ -34,11 +36,15 @@ def completion(search: Search, shortlist: Shortlist) -> dict[str, Array]:
     - `completion`: the mean similarity of those matches, weighted by each token's rarity.
     - `completion_relative`: like `completion`, but each similarity is divided by that token's best
       in the shortlist. So even a token that no memory matches well helps to rank them.
-    - `completion_weakest`: the similarity of the key token that is matched worst.
+    - `completion_strongest`, `completion_weakest`: the similarity of the key token that is matched
+      best, and of the one that is matched worst.
     - `completion_lacking`: the weighted mean of how far tokens are below `_MIN_MATCHED_SIMILARITY`.
+    - `only_name_in_tokens`: see asked_about.py.
+    - `completion_loose`: like `completion`, but any match counts in full, so that "violin" is as
+      good for "instruments" as the word itself. Only among turns, where it was seen to help.
 
-    The last two are weighed only by `knowing`. They show that "Ana likes tea" does not answer
-    "Ana's phone number", although one token matches perfectly.
+    Only `knowing` weighs the strongest, the weakest and what is lacking. They show that "Ana likes
+    tea" does not answer "Ana's phone number", although one token matches perfectly.
     """
     embedding = search.cue.embedding
     if search.cue_vector is None or embedding is None or not embedding.tokens:
@@ -59,10 +65,17 @@ def completion(search: Search, shortlist: Shortlist) -> dict[str, Array]:
     features = {
         "completion": weights @ similarity,
         "completion_relative": relative_weights @ similarity,
+        "completion_strongest": similarity[is_key_token].max(axis=0),
         "completion_weakest": similarity[is_key_token].min(axis=0),
         "completion_lacking": weights @ np.maximum(_MIN_MATCHED_SIMILARITY - similarity, 0),
     }
+    if search.asked_names:
+        is_other = _is_beside_name(search, embedding.words)[heaviest]
+        matches = np.interp(similarity[is_other], _UNRELATED_TO_RELATED, (0, 1))
+        features["only_name_in_tokens"] = only_the_name(search, matches)
     if shortlist.table["in_episode"].any():
+        loose_matches = np.minimum(similarity / _MIN_MATCHED_SIMILARITY, 1)
+        features["completion_loose"] = weights @ loose_matches
         features |= _episode_features(shortlist, similarity, weights, relative_weights)
     return features
 
@@ -110,6 +123,12 @@ def _token_weights(search: Search, words: tuple[str, ...]) -> Array:
         # Without this, a word that is split into four tokens would count four times.
         weights.append(word_weight / words.count(word) ** 0.5)
     return np.array(weights)
+
+
+def _is_beside_name(search: Search, words: tuple[str, ...]) -> Array:
+    """For each token of the cue, whether its word is a term outside the names asked about."""
+    other_terms = set(search.cue.terms[~search.is_asked_name].tolist())
+    return np.array([not other_terms.isdisjoint(map(code, terms(word))) for word in words])
 
 
 def _best_similarities(search: Search, shortlist: Shortlist, cue_bits: Array) -> Array:

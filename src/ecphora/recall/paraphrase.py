@@ -6,10 +6,7 @@ as much with "We use tabs". Among short notes, a word or two in common is mostly
 
 import numpy as np
 
-from ecphora.core.indexes.arrays import Array
 from ecphora.core.models.catalogue import DEFAULT_MODEL
-from ecphora.language.codes import code
-from ecphora.language.words import terms
 from ecphora.recall.pathways import Features
 from ecphora.recall.search import Search
 from ecphora.recall.shortlist import Shortlist
@@ -23,9 +20,12 @@ PARAPHRASE_WEIGHTS = {
     "about": 0.0,
     "completion": 2.0,
     "completion_relative": 0.0,
+    "completion_loose": 0.0,
     "completion_before": 0.0,
     "completion_around": 0.0,
     "completion_episode": 0.0,
+    "completion_around_if_broad": 0.0,
+    "completion_episode_if_broad": 0.0,
 }
 # In each pair, the first value is wholly a paraphrase for a short note, and the second not at all.
 _BEST_COVERAGE = (0.45, 0.65)
@@ -41,24 +41,10 @@ def paraphrase_share(search: Search, shortlist: Shortlist, features: Features) -
     if not is_note[features["meaning"].argmax()] or not search.cue.has_topic:
         return 0.0
     lacks_the_words = np.interp(features["coverage"].max(), _BEST_COVERAGE, (1, 0))
-    if not lacks_the_words or shortlist.has_term[_is_rare_term(search)].any():
+    if not lacks_the_words or shortlist.has_term[search.is_rare_term()].any():
         return 0.0
     # One vector blurs a long text, so a long one that matches best word by word must keep that.
     lengths = shortlist.table["terms"]
     length = max(np.median(lengths[is_note]), lengths[features["completion"].argmax()])
     are_short = np.interp(length, _NOTE_TERMS, (1, 0))
     return float(lacks_the_words * are_short)
-
-
-def _is_rare_term(search: Search) -> Array:
-    """For each cue term, whether it is a number, or a word that the model spells out in pieces.
-
-    Such a term is an identifier, an unusual name or a foreign word. The model can hardly tell it
-    from others of its kind, and a note does not contain it by chance.
-    """
-    embedding = search.cue.embedding
-    words = embedding.words if embedding else ()  # a word is listed once for each of its tokens
-    said = search.cue.text.split()
-    rare = {word for word in words if words.count(word) > said.count(word)}
-    rare |= {word for word in words if any(map(str.isdigit, word))}
-    return np.isin(search.cue.terms, [code(term) for word in rare for term in terms(word)])

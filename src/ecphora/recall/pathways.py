@@ -13,6 +13,7 @@ from ecphora.core.indexes.arrays import Array
 from ecphora.core.indexes.episodes import NO_ROW
 from ecphora.core.strength import retention
 from ecphora.core.view import SECONDS_PER_DAY
+from ecphora.recall.asked_about import about_another, only_the_name
 from ecphora.recall.completion import completion
 from ecphora.recall.first_pass import MAX_COUNTED_NEW_TERMS
 from ecphora.recall.search import Search
@@ -58,7 +59,28 @@ def meaning(search: Search, shortlist: Shortlist) -> Features:
 
 
 def speaker(search: Search, shortlist: Shortlist) -> Features:
-    return {"speaker": search.speaker_penalty(shortlist.rows)}
+    return speaker_features(search, shortlist.rows, shortlist.table)
+
+
+def speaker_features(search: Search, rows: Array, table: Array) -> Features:
+    """`speaker` is -1 for a memory that is neither by nor about a speaker whom the cue names.
+
+    The others help `knowing` to tell whose matter a conversation was about.
+
+    - `speaks_of_self`: the memory is in the first person, or is a note, which has no listener.
+    - `only_asks`: it is a question, and says nothing of its speaker.
+    - `by_another`: it is by a person whom the cue does not name, and not by an agent or a document.
+    """
+    penalty = search.speaker_penalty(rows)
+    if not search.cue.speakers:
+        return {"speaker": penalty}
+    is_first_person = table["first_person"]
+    return {
+        "speaker": penalty,
+        "speaks_of_self": is_first_person | ~table["in_episode"],
+        "only_asks": table["asks"] & ~is_first_person,
+        "by_another": (penalty < 0) & table["is_users"],
+    }
 
 
 def time(search: Search, shortlist: Shortlist) -> Features:
@@ -115,8 +137,12 @@ def episode(search: Search, shortlist: Shortlist) -> Features:
 
 
 def subject(search: Search, shortlist: Shortlist) -> Features:
-    """The cue names what the memory is about."""
-    return {"about": search.subject_match(shortlist.rows)}
+    """The cue names what the memory is about. The others are for `knowing`: see asked_about.py."""
+    return {
+        "about": search.subject_match(shortlist.rows),
+        "about_another": about_another(search, shortlist.rows, shortlist.match.passage),
+        "only_name_in_words": only_the_name(search, shortlist.has_term[~search.is_asked_name]),
+    }
 
 
 def links(search: Search, shortlist: Shortlist) -> Features:
@@ -151,16 +177,20 @@ def form(search: Search, shortlist: Shortlist) -> Features:
     - `fresh`: the log of the number of its terms that were new to the brain when it was written.
     - `first_person`: the speaker talks about themselves.
     - `asks`: the memory is a question.
+    - `dated_if_broad`: its text mentions a time, as the report of an event often does.
     """
     table = shortlist.table
     new_terms = table["fresh"].clip(max=MAX_COUNTED_NEW_TERMS)
-    return {
+    features = {
         "length": np.log1p(table["terms"].clip(max=_MAX_COUNTED_TERMS)) - _TYPICAL_LOG_LENGTH,
         "passages": np.log(table["passages"].clip(max=MAX_COUNTED_PASSAGES)),
         "fresh": shortlist.fill_in_notes(np.log1p(new_terms)),
         "first_person": shortlist.fill_in_notes(table["first_person"]),
         "asks": table["asks"],
     }
+    if shortlist.is_broad:
+        features["dated_if_broad"] = shortlist.fill_in_notes(table["dated"])
+    return features
 
 
 def strength(search: Search, shortlist: Shortlist) -> Features:

@@ -10,6 +10,7 @@ import numpy as np
 
 from ecphora.core.indexes.arrays import Array
 from ecphora.core.models.catalogue import MULTILINGUAL_MODEL
+from ecphora.recall.breadth import BROAD_FEATURES, broad_name, repeat_penalty
 from ecphora.recall.paraphrase import PARAPHRASE_WEIGHTS, paraphrase_share
 from ecphora.recall.pathways import MAX_COUNTED_PASSAGES, PATHWAYS, Features
 from ecphora.recall.search import Search
@@ -108,6 +109,9 @@ def rank(search: Search, shortlist: Shortlist) -> Ranking:
         if pathway_features := pathway(search, shortlist):
             first_features[pathway.__name__] = len(features)
             features |= pathway_features
+            if shortlist.is_broad:
+                counted_again = (name for name in BROAD_FEATURES if name in pathway_features)
+                features |= {broad_name(name): features[name] for name in counted_again}
     text_mix = text_mix_of(shortlist.table)
     weights = feature_weights(weights_for("ranking", search, features), features, text_mix)
     if share := paraphrase_share(search, shortlist, features):
@@ -119,6 +123,10 @@ def rank(search: Search, shortlist: Shortlist) -> Ranking:
     direct_scores = weighted_features.sum(axis=0) - votes["links"]
     scores = add_links_vote(direct_scores, votes["links"])
     votes["links"] = scores - direct_scores  # as capped, so that the votes add up to the score
+    if shortlist.is_broad and "episode" in votes:
+        penalty = repeat_penalty(scores, shortlist.episodes)
+        votes["episode"] -= penalty
+        scores -= penalty
     return Ranking(features, text_mix, votes, scores)
 
 

@@ -4,7 +4,9 @@ The index numbers memories by row. A memory's text is split into one or more pas
 numbered through the whole brain. Words and vectors are indexed by passage.
 """
 
+from collections.abc import Iterable
 from functools import cached_property
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +15,9 @@ from ecphora.core import View
 from ecphora.core.indexes.arrays import Array, isin_sorted
 from ecphora.core.indexes.memories import context_label
 from ecphora.core.models.base import unit
+from ecphora.language.codes import code
+from ecphora.language.words import terms
+from ecphora.recall.asked_names import find_asked_names
 from ecphora.recall.cue import Cue
 from ecphora.recall.periods import PeriodMatch, match_periods
 
@@ -117,15 +122,32 @@ class Search:
         scores: Array = self.word_scores[passages] / self.best_word_score
         return scores
 
-    def has_terms(self, passages: Array) -> Array:
-        """For each cue term (first axis) and passage (second), whether the passage has the term."""
-        has_term = [isin_sorted(with_term, passages) for with_term in self._passages_by_term]
+    def has_terms(self, passages: Array, only: Iterable[bool] | None = None) -> Array:
+        """For each cue term (first axis) and passage (second), whether the passage has the term.
+
+        `only` says for each term whether to include it.
+        """
+        by_term = self._passages_by_term if only is None else compress(self._passages_by_term, only)
+        has_term = [isin_sorted(with_term, passages) for with_term in by_term]
         return np.array(has_term).reshape(len(has_term), len(passages))
 
     def coverage(self, has_term: Array) -> Array:
         """The weighted share of the cue's terms in each passage. `has_term` is from `has_terms`."""
         coverage: Array = self.cue.weights @ has_term / max(self.cue.weights.sum(), 1e-6)
         return coverage
+
+    def is_rare_term(self) -> Array:
+        """For each cue term, whether it is a number, or a word that the model spells out in pieces.
+
+        Such a term is an identifier, an unusual name or a foreign word. The model can hardly tell
+        it from others of its kind, and a memory does not contain it by chance.
+        """
+        embedding = self.cue.embedding
+        words = embedding.words if embedding else ()  # a word is listed once for each of its tokens
+        said = self.cue.text.split()
+        rare = {word for word in words if words.count(word) > said.count(word)}
+        rare |= {word for word in words if any(map(str.isdigit, word))}
+        return np.isin(self.cue.terms, [code(term) for word in rare for term in terms(word)])
 
     def _cosines(self, passages: Array) -> Array:
         """The cosine of the cue with each passage, after subtracting the mean vector from both."""
@@ -148,6 +170,16 @@ class Search:
         return cosines
 
     # Speakers, subjects, periods and context
+
+    @cached_property
+    def asked_names(self) -> list[str]:
+        return find_asked_names(self.cue, self.memories)
+
+    @cached_property
+    def is_asked_name(self) -> Array:
+        """For each cue term, whether it is part of one of the `asked_names`."""
+        codes = {code(term) for name in self.asked_names for term in terms(name)}
+        return np.array([term in codes for term in self.cue.terms.tolist()], dtype=np.bool_)
 
     def speaker_penalty(self, rows: Array) -> Array:
         """-1 for a memory that is neither by nor about a speaker whom the cue names, else 0."""

@@ -13,6 +13,7 @@ import numpy as np
 from ecphora.core.indexes.arrays import Array, top_k, top_k_positive
 from ecphora.core.indexes.episodes import NO_ROW
 from ecphora.core.indexes.memories import SUPERSEDED
+from ecphora.recall.breadth import is_broad, telling_bonus
 from ecphora.recall.first_pass import first_pass_scores, gather_rows
 from ecphora.recall.search import Match, Search, quick_score
 from ecphora.recall.spreading import Spread, spread_activation
@@ -21,6 +22,10 @@ from ecphora.recall.spreading import Spread, spread_activation
 _MIN_FINALISTS = 50
 _FINALISTS_PER_HIT = 2
 _MAX_FINALISTS_WITH_NEIGHBOURS = 20
+# The answers to a broad cue (breadth.py) lie less often beside the best matches, and more often
+# far below them.
+_MIN_BROAD_FINALISTS = 90
+_MAX_BROAD_FINALISTS_WITH_NEIGHBOURS = 10
 _MAX_SUPERSEDED = 6
 _MAX_SUPERSEDED_COMPARED = 48  # this many are picked by word score, then scored by meaning too
 
@@ -46,6 +51,7 @@ class Shortlist:
     episodes: Array  # a number that is the same for the turns of one episode
     first_pass_scores: Array
     spread: Spread
+    is_broad: bool  # the cue is a broad one, and turns are among its matches
     superseded_count: int  # how many superseded memories were added: see `make_shortlist`
 
     @property
@@ -85,10 +91,15 @@ def make_shortlist(search: Search, limit: int, *, include_superseded: bool) -> S
     gathered = gather_rows(search, finalist_count)
     match = search.match(gathered)
     scores = first_pass_scores(search, gathered, match)
+    table = search.memories.rows.values.take(gathered)
     order = top_k(scores, finalist_count)
+    if is_broad_search := is_broad(search.cue) and bool(table["in_episode"][order].any()):
+        scores = scores + telling_bonus(table)
+        order = top_k(scores, max(finalist_count, _MIN_BROAD_FINALISTS))
     finalists = gathered[order]
     spread = spread_activation(search, finalists, match.passage[order], scores[order])
-    related = search.only_allowed(np.concatenate((_turns_around(search, finalists), spread.rows)))
+    turns_around = _turns_around(search, finalists, is_broad=is_broad_search)
+    related = search.only_allowed(np.concatenate((turns_around, spread.rows)))
     superseded = _best_superseded(search) if include_superseded else np.zeros(0, dtype=np.intp)
 
     rows = np.unique(np.concatenate((finalists, related, superseded)))
@@ -102,16 +113,18 @@ def make_shortlist(search: Search, limit: int, *, include_superseded: bool) -> S
         episodes=search.memories.episode.values[match.passage],
         first_pass_scores=first_pass_scores(search, rows, match),
         spread=spread,
+        is_broad=is_broad_search,
         superseded_count=len(superseded),
     )
 
 
-def _turns_around(search: Search, finalists: Array) -> Array:
+def _turns_around(search: Search, finalists: Array, *, is_broad: bool) -> Array:
     """The rows of the neighbours of the best finalists. `finalists` is sorted best first."""
     # If the cue names a speaker with few memories, that speaker's turns may rank low among the
     # finalists. In that case, take the neighbours of all the finalists.
     if not len(search.rare_speaker_passages):
-        finalists = finalists[:_MAX_FINALISTS_WITH_NEIGHBOURS]
+        count = _MAX_BROAD_FINALISTS_WITH_NEIGHBOURS if is_broad else _MAX_FINALISTS_WITH_NEIGHBOURS
+        finalists = finalists[:count]
     rows = np.concatenate(_neighbours(search, finalists))
     return np.asarray(rows[rows != NO_ROW])
 
