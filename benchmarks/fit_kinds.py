@@ -1,4 +1,4 @@
-"""Fit the classifier of sentences on the model-written examples in sentences/.
+"""Fit the classifier of sentences on the model-written examples in sentences/ and pairs/.
 
     python -m benchmarks.fit_kinds [wording] [default] [multilingual]
 
@@ -18,16 +18,17 @@ import numpy as np
 from safetensors.numpy import load_file, save_file
 from scipy import sparse
 from scipy.optimize import minimize
-from scipy.special import log_softmax
+from scipy.special import softmax
 
 from ecphora.core.models.catalogue import DEFAULT_MODEL, MULTILINGUAL_MODEL
 from ecphora.core.models.kind_heads import HEADS_FILE
 from ecphora.core.models.onnx import OnnxEmbedder
-from ecphora.language.kinds import FITTED_KINDS, WEIGHTS_FILE
+from ecphora.language.kinds import FITTED_KINDS, LASTING_KINDS, TRAITS, WEIGHTS_FILE
 from ecphora.language.wording import order_features, run_features, split_words, word_feature
 
 FOLDER = Path(__file__).with_name("sentences")
-ENGLISH_FILES = ("coding", "personal", "support", "turns")
+ENGLISH_FILES = ("coding", "personal", "support", "turns", "passing")
+PAIRS_FOLDER = FOLDER.with_name("pairs")
 MODELS = {"default": DEFAULT_MODEL, "multilingual": MULTILINGUAL_MODEL}
 
 # The settings below were chosen on a held-out part of the examples and on the blind tuning half.
@@ -35,15 +36,30 @@ MODELS = {"default": DEFAULT_MODEL, "multilingual": MULTILINGUAL_MODEL}
 VALUE_BY_FAMILY = {"*": 3.0, "l": 1.0, "o": 1.0, "w": 1.0, "p": 1.0, "g": 0.7, "c": 0.3}
 MIN_EXAMPLES_OF_FEATURE = 2
 WORDING_PENALTY, LANGUAGE_PENALTY, HEAD_PENALTY = 0.7, 0.3, 150.0
+TRAIT_PENALTY_FACTOR = 8.0
+TRAIT_EXAMPLE_WEIGHT = 4.0  # few examples have a trait, and it is worse to miss one
 # To take another language for English may lose a fact. The opposite mistake keeps one too many.
 FOREIGN_EXAMPLE_WEIGHT = 12.0
 POOL_SCALES = (1.0, 0.5, 0.3)  # of a sentence's mean vector, its first word's, and its last word's
+# The statements in pairs/ have a group and no kind, so each may be any of a few.
+KINDS_BY_GROUP = {
+    "health": "personal",
+    "people": "personal fact",
+    "self": "personal fact",
+    "taste": "preference personal",
+    "rule": "rule preference",
+    "changing": "personal fact preference rule decision",
+}
+PAIR_EXAMPLE_WEIGHT = 0.4  # they are many, and nearly all last
 SPEAKERS = ("", "", "", "user: ", "user: ", "assistant: ", "Maya: ", "Tom Okafor: ")
 
 
 class Example(NamedTuple):
-    kind: str
+    kind: str  # or several, between spaces, if any of them may be right
     text: str
+    health: bool | None = None  # these are the `TRAITS`; None where it is not known
+    change: bool | None = None
+    weight: float = 1.0
 
 
 Turn = list[Example]
@@ -56,7 +72,30 @@ def read_turns(*names: str) -> list[Turn]:
         for name in names
         for line in (FOLDER / f"{name}.tsv").read_text(encoding="utf-8").splitlines()
     ]
-    return [list(map(Example, cells[::2], cells[1::2])) for cells in lines]
+    return [list(map(_labelled, cells[::2], cells[1::2])) for cells in lines]
+
+
+def _labelled(kind: str, text: str) -> Example:
+    """What does not last reports no change, and only a person's facts concern their health."""
+    health = None if kind in ("personal", "preference", "request", "remark", "task") else False
+    return Example(kind, text, health, change=None if kind in LASTING_KINDS else False)
+
+
+def read_pairs(name: str) -> list[list[str]]:
+    lines = (PAIRS_FOLDER / f"{name}.tsv").read_text(encoding="utf-8").splitlines()
+    return [line.split("\t") for line in lines]
+
+
+def turns_from_pairs() -> list[Turn]:
+    """Facts that are said in passing, and the only examples that are labelled with `TRAITS`."""
+    examples = []
+    for group, statement, request, *_ in read_pairs("bearing"):
+        examples.append(Example(KINDS_BY_GROUP[group], statement, group == "health", False))
+        examples.append(Example("request", request, change=False))
+    for earlier, later, *_ in read_pairs("changes"):
+        examples.append(Example(KINDS_BY_GROUP["changing"], earlier, change=False))
+        examples.append(Example(KINDS_BY_GROUP["changing"], later, change=True))
+    return [[example._replace(weight=PAIR_EXAMPLE_WEIGHT)] for example in examples]
 
 
 def flatten(turns: list[Turn]) -> list[Example]:
@@ -64,15 +103,20 @@ def flatten(turns: list[Turn]) -> list[Example]:
 
 
 def fit_logistic(inputs, targets: np.ndarray, penalty: float) -> np.ndarray:
-    """Multinomial logistic regression. A row of `targets` has the example's weight at its class."""
-    example_weights = targets.sum(axis=1, keepdims=True)
+    """Multinomial logistic regression.
+
+    A row of `targets` has the example's weight at its class, or at each that may be its class.
+    """
+    example_weights = targets.max(axis=1, keepdims=True)
+    is_allowed = (targets > 0) | (example_weights == 0)
 
     def loss_and_gradient(flat: np.ndarray) -> tuple[float, np.ndarray]:
         weights = flat.reshape(-1, targets.shape[1]).astype(inputs.dtype)
-        log_chances = log_softmax(inputs @ weights, axis=1)
-        errors = (np.exp(log_chances) * example_weights - targets).astype(inputs.dtype)
-        loss = penalty / 2 * flat @ flat - (log_chances * targets).sum()
-        return loss, (inputs.T @ errors).ravel() + penalty * flat
+        chances = softmax((inputs @ weights).astype(float), axis=1)
+        allowed_chance = (chances * is_allowed).sum(axis=1, keepdims=True) + 1e-30
+        errors = example_weights * (chances - chances * is_allowed / allowed_chance)
+        loss = penalty / 2 * flat @ flat - (example_weights * np.log(allowed_chance)).sum()
+        return loss, (inputs.T @ errors.astype(inputs.dtype)).ravel() + penalty * flat
 
     start = np.zeros(inputs.shape[1] * targets.shape[1])
     result = minimize(
@@ -81,8 +125,23 @@ def fit_logistic(inputs, targets: np.ndarray, penalty: float) -> np.ndarray:
     return result.x.reshape(-1, targets.shape[1])
 
 
-def kind_targets(examples: list[Example]) -> np.ndarray:
-    return np.eye(len(FITTED_KINDS))[[FITTED_KINDS.index(example.kind) for example in examples]]
+def fit_yes_or_no(inputs, targets: list[tuple[float, float]], penalty: float) -> np.ndarray:
+    """One column of weights. A target is the example's weight as a no, and as a yes."""
+    weights = fit_logistic(inputs, np.array(targets, float), penalty)
+    return weights[:, 1] - weights[:, 0]
+
+
+def fit_kinds_and_traits(inputs, examples: list[Example], penalty: float) -> np.ndarray:
+    """A column of weights for each of the `FITTED_KINDS` and `TRAITS`."""
+    targets = [
+        [one.weight * (kind in one.kind.split()) for kind in FITTED_KINDS] for one in examples
+    ]
+    columns = [fit_logistic(inputs, np.array(targets), penalty)]
+    for trait in TRAITS:
+        labels = [getattr(example, trait) for example in examples]
+        targets = [(label is False, TRAIT_EXAMPLE_WEIGHT * (label is True)) for label in labels]
+        columns.append(fit_yes_or_no(inputs, targets, TRAIT_PENALTY_FACTOR * penalty))
+    return np.column_stack(columns)
 
 
 def features_of(sentence: str) -> Counter[str]:
@@ -94,9 +153,9 @@ def features_of(sentence: str) -> Counter[str]:
     return features
 
 
-def fit_wording(english: list[Example], foreign: list[Example]) -> dict[str, np.ndarray]:
-    """The contents of `WEIGHTS_FILE`."""
-    described = [features_of(example.text) for example in english + foreign]
+def wording_inputs(texts: list[str]) -> tuple[list[str], sparse.csr_array]:
+    """The names of the features, and a row of their values for each text."""
+    described = list(map(features_of, texts))
     counts = Counter(feature for features in described for feature in features)
     names = sorted(name for name, count in counts.items() if count >= MIN_EXAMPLES_OF_FEATURE)
     column_by_name = {name: column for column, name in enumerate(names)}
@@ -108,12 +167,13 @@ def fit_wording(english: list[Example], foreign: list[Example]) -> dict[str, np.
     ]
     rows, columns, times = np.array(cells).T
     shape = (len(described), len(names))
-    inputs = sparse.csr_array((values[columns] * times, (rows, columns)), shape)
+    return names, sparse.csr_array((values[columns] * times, (rows, columns)), shape)
 
-    kinds = fit_logistic(inputs, kind_targets(english + foreign), WORDING_PENALTY)
-    targets = np.array([(1, 0)] * len(english) + [(0, FOREIGN_EXAMPLE_WEIGHT)] * len(foreign))
-    languages = fit_logistic(inputs, targets, LANGUAGE_PENALTY)
-    weights = np.column_stack([kinds, languages[:, 1] - languages[:, 0]]) * values[:, None]
+
+def wording_file(names: list[str], fitted: np.ndarray) -> dict[str, np.ndarray]:
+    """What `WordingWeights` loads, from weights that were fitted on `wording_inputs`."""
+    column_by_name = {name: column for column, name in enumerate(names)}
+    weights = fitted * np.array([[VALUE_BY_FAMILY[name[0]]] for name in names])
     # Adding a known word's runs to its own row now saves adding them each time that it is read.
     for name, column in column_by_name.items():
         if name == word_feature(name[1:]):
@@ -123,6 +183,15 @@ def fit_wording(english: list[Example], foreign: list[Example]) -> dict[str, np.
         "features": np.frombuffer("\n".join(names).encode(), np.uint8),
         "weights": weights.astype(np.float16),
     }
+
+
+def fit_wording(english: list[Example], foreign: list[Example]) -> dict[str, np.ndarray]:
+    """The contents of `WEIGHTS_FILE`."""
+    names, inputs = wording_inputs([example.text for example in english + foreign])
+    kinds = fit_kinds_and_traits(inputs, english + foreign, WORDING_PENALTY)
+    targets = [(one.weight, 0) for one in english] + [(0, FOREIGN_EXAMPLE_WEIGHT)] * len(foreign)
+    is_foreign = fit_yes_or_no(inputs, targets, LANGUAGE_PENALTY)
+    return wording_file(names, np.column_stack([kinds, is_foreign]))
 
 
 def settings_of(turns: list[Turn]) -> Iterator[tuple[str, Turn]]:
@@ -162,7 +231,7 @@ def fit_head(pooled: np.ndarray, examples: list[Example]) -> np.ndarray:
     scales = np.array(POOL_SCALES, np.float32)[:, None] / pooled[:, 1].std(axis=0).mean()
     inputs = ((pooled - centre) * scales).reshape(len(pooled), -1)
     constant = np.full((len(pooled), 1), 10, np.float32)  # large, so that the penalty spares it
-    fitted = fit_logistic(np.hstack([inputs, constant]), kind_targets(examples), HEAD_PENALTY)
+    fitted = fit_kinds_and_traits(np.hstack([inputs, constant]), examples, HEAD_PENALTY)
     weights = fitted[:-1].reshape(*centre.shape, -1) * scales[:, :, None]
     bias = fitted[-1] * constant[0] / len(centre) - np.einsum("pd,pdk->pk", centre, weights)
     return np.vstack([np.hstack(list(weights)), bias.ravel()]).astype(np.float16)
@@ -171,7 +240,7 @@ def fit_head(pooled: np.ndarray, examples: list[Example]) -> np.ndarray:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of wording, {', '.join(MODELS)}")
-    english, foreign = read_turns(*ENGLISH_FILES), read_turns("foreign")
+    english, foreign = read_turns(*ENGLISH_FILES) + turns_from_pairs(), read_turns("foreign")
     for part in parser.parse_args().parts or ["wording", *MODELS]:
         if part == "wording":
             save_file(fit_wording(flatten(english), flatten(foreign)), WEIGHTS_FILE)

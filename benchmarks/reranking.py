@@ -1,4 +1,4 @@
-"""Measure what reranking gains and costs, in `recall` and in what `context` gives an agent.
+"""Measure what reranking gains and costs, in `recall`.
 
 python -m benchmarks.reranking DATA [--store FILE]
 
@@ -20,9 +20,6 @@ from benchmarks.corpora import foreign_questions, read_all
 from benchmarks.languages import xquad
 from benchmarks.recall import auc
 
-CONTEXT_BUDGET = 1000
-OFF_TOPIC_CUES = 20  # for each corpus that is not an encyclopedia
-
 
 def share_of_evidence(question, memories):
     found = question.evidence.intersection(memory.source for memory in memories)
@@ -37,11 +34,9 @@ def ask(brain, corpus, question, rerank, samples):
     samples["Right first"].append(share_of_evidence(question, memories[:1]) > 0)
     samples["Recall"].append(share_of_evidence(question, memories))
     samples["knowing"].append(result.knowing)
-    context = brain.context(question.text, budget=CONTEXT_BUDGET, preview=True)
-    samples["In context"].append(share_of_evidence(question, context.memories))
 
 
-def measure(corpus, store, unanswerable, off_topic, plain_samples, reranked_samples):
+def measure(corpus, store, unanswerable, plain_samples, reranked_samples):
     with corpus.open(store, reader=None) as plain, corpus.open(store) as reranking:
         ways = ((plain, False, plain_samples), (reranking, True, reranked_samples))
         for brain, rerank, _ in ways:
@@ -53,11 +48,10 @@ def measure(corpus, store, unanswerable, off_topic, plain_samples, reranked_samp
             samples["knowing, unanswerable"] += [
                 brain.recall(cue, rerank=rerank).knowing for cue in unanswerable
             ]
-            samples["Silence"] += [not brain.context(cue, preview=True).text for cue in off_topic]
 
 
 def report(samples_by_set):
-    shares = ("Right first", "Recall", "In context", "Silence")
+    shares = ("Right first", "Recall")
     table = Table("Set", *shares, "Knowing AUC", "Cost")
     for name, both in samples_by_set.items():
         figures = [[np.mean(one[share]) for one in both if one[share]] for share in shares]
@@ -77,8 +71,6 @@ def main():
     corpora = read_all(arguments.data)
     sets = [(corpus.family, corpus) for corpus in corpora]
     sets += [(f"XQuAD, {code}", xquad(arguments.data, code, code)) for code in ("en", "de")]
-    [encyclopedia] = [corpus for corpus in corpora if corpus.family == "2Wiki"]
-    trivia = [question.text for question in encyclopedia.questions[:OFF_TOPIC_CUES]]
     samples_by_set = defaultdict(lambda: (defaultdict(list), defaultdict(list)))
     with tempfile.TemporaryDirectory() as folder:
         store = arguments.store or Path(folder) / "brains.db"
@@ -86,8 +78,7 @@ def main():
             unanswerable = (
                 foreign_questions(corpus, corpora) if corpus.speakers else corpus.unanswerable
             )
-            off_topic = [] if corpus.family in ("2Wiki", "MuSiQue", "XQuAD") else trivia
-            measure(corpus, store, unanswerable, off_topic, *samples_by_set[name])
+            measure(corpus, store, unanswerable, *samples_by_set[name])
     report(samples_by_set)
 
 

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from ecphora import (
     admin,
@@ -54,7 +54,9 @@ if TYPE_CHECKING:
     from ecphora.packs import Packs
     from ecphora.working import Working
 
+T = TypeVar("T")
 Time = datetime | date | str
+Messages = Iterable[Any] | Mapping[str, Any]
 Progress = Callable[[int, int], None]
 
 
@@ -135,6 +137,9 @@ class Brain:
         """Release the store. Every write was already durable."""
         opening.close_engine(self._engine, with_store=self._owns_store)
 
+    def _id(self, given: T) -> T | str:
+        return memories.full_id(self._engine, given)
+
     # Remembering
 
     def remember(
@@ -206,6 +211,29 @@ class Brain:
         """
         return memories.remember_many(self._engine, items, rehearse=rehearse)
 
+    def observe(
+        self,
+        messages: Messages,
+        *,
+        episode: str | int,
+        at: Time | None = None,
+        source: str | None = None,
+        context: Mapping[str, str] | None = None,
+    ) -> list[Memory]:
+        """Keep a conversation's turns, verbatim but for secrets. Returns those that were new.
+
+        - `messages`: the whole history or its latest turns, in the shapes of OpenAI, Anthropic or
+          LangChain. System and tool traffic is left out, and so is what `context` gave.
+        - `episode`: the conversation's name. A turn that was heard in it before adds nothing, even
+          if it has been erased.
+        - `at`: when the new turns were said; by default now.
+        - `source`: where they came from. It never affects rank.
+        - `context`: names and values, such as the project. Recall can favour them.
+        """
+        return memories.observe(
+            self._engine, messages, episode=episode, at=at, source=source, context=context
+        )
+
     def capture(self, /, text: str, **arguments: Any) -> Memory | None:
         """Keep a `text` that nobody asked to keep, if it is salient enough. Otherwise None.
 
@@ -218,7 +246,7 @@ class Brain:
 
     def get(self, id: str | None = None, *, key: str | None = None) -> Memory | None:
         """The memory with an `id`, whatever its status, or the current one with a `key`."""
-        return memories.get(self._engine, id, key)
+        return memories.get(self._engine, self._id(id), key)
 
     def memories(
         self,
@@ -319,24 +347,52 @@ class Brain:
 
     def context(
         self,
-        cue: str | None = None,
+        cue: str | Messages | None = None,
         *,
         budget: int = 1000,
         context: Mapping[str, str] | None = None,
         exclude: Iterable[str] = (),
         preview: bool = False,
+        who: str | None = None,
+        tags: Iterable[str] = (),
     ) -> Context:
         """Text for a prompt: goals, then what bears on the cue. What it gives is strengthened.
 
-        - `cue`: what the agent was asked. With none, it gives the pinned and strongest memories.
+        - `cue`: what the agent was asked, or the latest messages as `observe` takes them. With
+          none, it gives the profile and then the strongest notes.
         - `budget`: the most tokens that the text may take.
         - `context`: favour memories that were written with these values.
         - `exclude`: ids that were given before. One comes again only as a new answer's question.
         - `preview`: only look, and strengthen nothing.
+        - `who`: only what this speaker said.
+        - `tags`: only memories with all of these.
         """
         return prompt_context.assemble(
-            self._engine, cue, budget=budget, context=context, exclude=exclude, preview=preview
+            self._engine,
+            cue,
+            budget=budget,
+            context=context,
+            exclude=exclude,
+            preview=preview,
+            who=who,
+            tags=tags,
         )
+
+    def profile(self, who: str | None = None, *, budget: int = 400) -> Context:
+        """Text for a prompt: the facts, preferences, rules and decisions that last, as said.
+
+        - `who`: only what this person said, and what was said that names them.
+        - `budget`: the most tokens that the text may take. Health, safety and pins come first.
+        """
+        return prompt_context.profile(self._engine, who, budget=budget)
+
+    def recap(self, *, budget: int = 400, now: Time | None = None) -> Context:
+        """Text for a prompt: what the last conversation asked, found, decided and left to do.
+
+        - `budget`: the most tokens that the text may take.
+        - `now`: leave out what was said after this time; by default the clock's.
+        """
+        return prompt_context.recap(self._engine, budget=budget, now=now)
 
     # Why, and how related
 
@@ -347,11 +403,13 @@ class Brain:
         - `limit`: the most trails to give.
         - `now`: the time against which a date in the cue is read; by default the clock's.
         """
-        return graph.why(self._engine, cue, limit=limit, now=now, search=recall.best_passages)
+        return graph.why(
+            self._engine, self._id(cue), limit=limit, now=now, search=recall.best_passages
+        )
 
     def path(self, start: str, end: str) -> Chain | None:
         """The typed path from `start` to `end`, each a name or a memory's id; or None."""
-        return graph.path(self._engine, start, end)
+        return graph.path(self._engine, self._id(start), self._id(end))
 
     def graph(self, cue: str, *, depth: int = 2) -> Graph:
         """A neighbourhood of up to 150 nodes.
@@ -359,7 +417,7 @@ class Brain:
         - `cue`: its centre: a name, a period or a memory's id; else what these words recall.
         - `depth`: how many links to follow outward, up to 10.
         """
-        return graph.neighbourhood(self._engine, cue, depth=depth, search=recall.best_ids)
+        return graph.neighbourhood(self._engine, self._id(cue), depth=depth, search=recall.best_ids)
 
     def whole_graph(self) -> Graph:
         """Every current memory with all its nodes and links, for export."""
@@ -372,18 +430,18 @@ class Brain:
         - `kind`: such as "caused_by", "is_a" or "requires".
         - `weight`: from 0 to 10, how strongly recall follows it. Stating it again sets this.
         """
-        return graph.link(self._engine, start, end, kind, weight=weight)
+        return graph.link(self._engine, self._id(start), self._id(end), kind, weight=weight)
 
     def links(self, start: str, kind: str | None = None) -> list[Link]:
         """The stated links from `start`, a name or a memory's id, oldest first.
 
         With a `kind`, only those of that kind.
         """
-        return graph.links(self._engine, start, kind)
+        return graph.links(self._engine, self._id(start), kind)
 
     def unlink(self, start: str, end: str, kind: str | None = None) -> int:
         """Remove the stored links from `start` to `end`, or those of one `kind`. Says how many."""
-        return graph.unlink(self._engine, start, end, kind)
+        return graph.unlink(self._engine, self._id(start), self._id(end), kind)
 
     def alias(self, name: str, alias: str) -> None:
         """Say that `alias` is another word for `name`, so that either finds both."""
@@ -429,7 +487,7 @@ class Brain:
 
     def history(self, id: str) -> History:
         """The versions, latest uses and forgetting curve of the memory with this `id`."""
-        return memories.history(self._engine, id)
+        return memories.history(self._engine, self._id(id))
 
     def conflicts(self, *, limit: int | None = None) -> list[Conflict]:
         """Pairs of current memories that seem to disagree: the latest first, up to `limit`."""
@@ -441,7 +499,7 @@ class Brain:
         - `first`, `second`: the ids of the two memories, in either order.
         - `keep`: the id of the one that supersedes the other, or "both" to leave both current.
         """
-        memories.settle(self._engine, first, second, keep=keep)
+        memories.settle(self._engine, self._id(first), self._id(second), keep=self._id(keep))
 
     # Correcting
 
@@ -451,7 +509,7 @@ class Brain:
         It keeps its time, speaker, place, tags and links. The result has a new id, and the old
         words stay in its history.
         """
-        return memories.correct(self._engine, id, text)
+        return memories.correct(self._engine, self._id(id), text)
 
     def feedback(self, id: str, signal: str, *, source: str | None = None) -> Memory:
         """Say how the memory with this `id` turned out.
@@ -459,22 +517,22 @@ class Brain:
         - `signal`: "used" strengthens it; "confirmed" and "wrong" move its confidence.
         - `source`: who says so. Each source counts once, by its latest word.
         """
-        return memories.feedback(self._engine, id, signal, source=source)
+        return memories.feedback(self._engine, self._id(id), signal, source=source)
 
     def pin(self, id: str, pinned: bool = True) -> Memory:
         """Keep the memory with this `id` from fading; with `pinned` false, let it fade again."""
-        return memories.pin(self._engine, id, pinned)
+        return memories.pin(self._engine, self._id(id), pinned)
 
     def forget(self, id: str) -> Memory:
         """Hide the memory with this `id`, with its copies and earlier wordings.
 
         A fact that it had replaced comes back.
         """
-        return memories.forget(self._engine, id)
+        return memories.forget(self._engine, self._id(id))
 
     def restore(self, id: str) -> Memory:
         """Bring back the forgotten memory with this `id`."""
-        return memories.restore(self._engine, id)
+        return memories.restore(self._engine, self._id(id))
 
     def trim(self, keep: int, *, tags: Iterable[str] = ()) -> list[Memory]:
         """Forget the weakest unpinned memories with all these `tags`, until `keep` are left."""
@@ -488,7 +546,7 @@ class Brain:
         """
         # A write that still waited in the inbox could bring the same words back afterwards.
         inbox.store_pending(self._engine, wait=True)
-        memories.erase(self._engine, [id, *more])
+        memories.erase(self._engine, [self._id(one) for one in (id, *more)])
 
     # Learning from outcomes
 

@@ -72,7 +72,7 @@ def test_only_the_users_own_rule_has_a_rules_consequence(brain):
     assert [memory.salience_parts["consequence"] for memory in memories] == [0.8, 0.6, 0.6, 0]
 
 
-def test_the_model_is_run_once_for_each_passage(brain, monkeypatch):
+def test_the_model_is_run_once_for_each_passage_and_statement(brain, monkeypatch):
     brain.remember("The first write also records the model.")
     network, runs = load_model(DEFAULT_MODEL)._network, []
     run = network.run
@@ -80,7 +80,10 @@ def test_the_model_is_run_once_for_each_passage(brain, monkeypatch):
     brain.remember(TURN)
     assert brain.capture(TURN, who="user")
     assert brain.capture("thanks, that works") is None
-    assert len(runs) == 2
+    assert len(runs) == 2 * (1 + 4)
+    brain.remember(TURN, who="assistant", episode="chat")
+    brain.remember("My sister lives in Tartu.")  # its passage and its statement are one text
+    assert len(runs) == 2 * (1 + 4) + 2
 
 
 def test_a_memory_stored_with_no_model_is_judged_again_when_it_is_embedded(store):

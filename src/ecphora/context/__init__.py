@@ -1,7 +1,12 @@
-"""The `context` verb: the memories relevant to a cue, as prompt text within a budget of tokens.
+"""The text that reaches a prompt: `context`, `profile` and `recap`, each within a budget of tokens.
 
-`assemble.py` chooses the memories. `excerpts.py` decides which part of each to show, and which to
-show together. `layout.py` fits the lines into the budget.
+Start at `assemble.py`, which reads the cue (`cues.py`) and takes excerpts from three sources:
+
+- `evidence.py`: recall's hits, and the statements that bear on the cue;
+- `lasting.py`: the profile;
+- `last_conversation.py`: the recap.
+
+`layout.py` fits them into the budget, each with whatever `companions.py` says it must not lack.
 """
 
 import lazy_loader

@@ -1,3 +1,3 @@
-from .assemble import assemble
+from .assemble import assemble, profile, recap
 
-__all__ = ["assemble"]
+__all__ = ["assemble", "profile", "recap"]

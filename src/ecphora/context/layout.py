@@ -1,160 +1,242 @@
-"""Write goals and memories as the lines of a prompt, fitting as many as a budget of tokens allows.
+"""Fit goals and excerpts into a budget of tokens, and write them as the lines of a prompt."""
 
-A memory's line looks like this:
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
 
-    - [2026-03-10, Ana, id 0123456789abcdef] Deploys are frozen on Fridays
-"""
-
-import re
-from collections.abc import Iterable
-from typing import NamedTuple
-
-from ecphora.context.excerpts import Excerpt, Exchange, in_reading_order
+from ecphora.context.companions import Bundle, Companions, Pair
+from ecphora.context.excerpts import Excerpt, covers, joined
+from ecphora.context.headings import heading
+from ecphora.context.reading_order import in_reading_order
 from ecphora.context.results import Context
 from ecphora.core import View
-from ecphora.core.confidence import confidence
 from ecphora.core.results import Memory
+from ecphora.language.grammar import Range
 from ecphora.language.prompts import CLOSING_TAG, OPENING_TAG, data_block, escape_as_line
 from ecphora.language.token_counts import count_tokens, truncate_to_tokens
+from ecphora.language.words import fold, tokens
+from ecphora.memories.short_ids import short_id
 
 # The usual opening tag has a note that says that the block is data. In a very small budget that
 # note would leave no room for a memory, so a bare tag is used.
 _BARE_OPENING = CLOSING_TAG.replace("/", "")
 _MIN_TOKENS_FOR_FULL_OPENING = 80
-_CUT_NOTICE = "[cut to fit: raise the budget, or get a memory by its id]"
+_CUT_NOTICE = "[cut to fit: raise the budget]"
 _MAX_CUT_NOTICE_SHARE = 0.25  # the notice is left out if it needs more of the free tokens than this
 _MIN_CUT_TEXT_TOKENS = 8  # a text that would have to be cut shorter than this is left out
-_MAX_SOURCE_CHARS = 60
+_MIN_CUT_SHARE = 0.5  # a text is cut in mid-sentence only if it needs this share of the budget
+_MAX_MISFITS = 3  # after this many excerpts did not fit, no more are tried
+_DATE_TOKENS = count_tokens("2026-03-10")
+
+_Key = tuple[str, str]  # a section and a memory's id
 
 
-class Layout(NamedTuple):
-    context: Context
-    ids_best_first: list[str]  # the ids of the memories shown; `context` has them in reading order
-
-
-class _Line(NamedTuple):
-    heading: str  # never cut
-    body: str
-    tokens: int  # of the heading, the body and the line break
+@dataclass(frozen=True)
+class _Line:
+    memory: Memory
+    parts: tuple[Range, ...]
+    mark: str = ""
+    max_tokens: int | None = None  # for its text, if that had to be cut
 
     @property
     def text(self) -> str:
-        return self.heading + self.body
+        text = self.memory.text
+        body = escape_as_line(" … ".join(text[start:end] for start, end in self.parts))
+        (start, _), (_, end) = self.parts[0], self.parts[-1]
+        if start and text[start - 1].isalnum():
+            body = f"…{body}"
+        if text[end : end + 1].isalnum():
+            body = f"{body}…"
+        return body if self.max_tokens is None else truncate_to_tokens(body, self.max_tokens)
 
 
-def lay_out(view: View, goal_lines: list[str], exchanges: list[Exchange], budget: int) -> Layout:
-    """Spend the budget on the goals first, and then on the exchanges, which come best first."""
-    excerpts = {excerpt.memory.id: excerpt for exchange in exchanges for excerpt in exchange}
-    goals = [_make_line("", text) for text in goal_lines]
-    lines_by_exchange = [_lines_by_id(exchange) for exchange in exchanges]
-    all_lines = {id: line for lines in lines_by_exchange for id, line in lines.items()}
+class Layout:
+    """Offer it excerpts, the best first, and then `finish` it."""
 
-    opening = OPENING_TAG if budget >= _MIN_TOKENS_FOR_FULL_OPENING else _BARE_OPENING
-    room = budget - count_tokens(data_block([], opening))
-    is_over_budget = _total_tokens([*goals, *all_lines.values()]) > room
-    is_cut = is_over_budget or any(excerpt.is_partial for excerpt in excerpts.values())
-    has_room_for_notice = count_tokens(_CUT_NOTICE) <= _MAX_CUT_NOTICE_SHARE * room
-    notice = [_make_line("", _CUT_NOTICE)] if is_cut and has_room_for_notice else []
-    room -= _total_tokens(notice)
+    def __init__(self, view: View, companions: Companions, budget: int) -> None:
+        self._view, self._companions, self._budget = view, companions, budget
+        self._opening = OPENING_TAG if budget >= _MIN_TOKENS_FOR_FULL_OPENING else _BARE_OPENING
+        self._room = budget - count_tokens(data_block([], self._opening))
+        self._has_notice = count_tokens(f"{_CUT_NOTICE}\n") <= _MAX_CUT_NOTICE_SHARE * self._room
+        self._room -= self._has_notice * count_tokens(f"{_CUT_NOTICE}\n")
+        self._goals: list[str] = []
+        self._lines: dict[_Key, _Line] = {}  # the best first
+        self._pairs: list[tuple[_Key, _Key]] = []
+        self._paid_for: set[object] = set()  # the titles and dates that lines share
+        self._wordings: dict[tuple[str | None, ...], str] = {}  # the id of the first with each
+        self._accepted: list[Excerpt] = []
+        self._left_out: set[str] = set()
+        self._unseen_count = 0
+        self._is_cut = False
 
-    shown_goals = _fit_goals(goals, room)
-    shown_by_id = _fit_exchanges(lines_by_exchange, room - _total_tokens(shown_goals))
-    shown_excerpts = in_reading_order(view, [excerpts[id] for id in shown_by_id])
-    memories = [excerpt.memory for excerpt in shown_excerpts]
-    lines = shown_goals + [shown_by_id[memory.id] for memory in memories]
-    text = data_block([line.text for line in lines + notice], opening) if lines else ""
-    omitted = len(excerpts) - len(memories)
-    context = Context(text=text, tokens=count_tokens(text), memories=memories, omitted=omitted)
-    return Layout(context, ids_best_first=list(shown_by_id))
+    @property
+    def ids_best_first(self) -> list[str]:
+        return list(dict.fromkeys(id for _, id in self._lines))
+
+    def add_goals(self, goals: Iterable[tuple[str, str]]) -> None:
+        for kind, text in goals:
+            line = f"- {escape_as_line(kind)}: {escape_as_line(text)}"
+            fitted = truncate_to_tokens(line, max(self._room - 1, 0))
+            self._is_cut |= fitted != line
+            if fitted == line or self._room > _MIN_CUT_TEXT_TOKENS:
+                self._goals.append(fitted)
+                self._room -= count_tokens(f"{fitted}\n")
+
+    def offer(self, excerpts: Iterable[Excerpt], count: int = 0, share: float = 1.0) -> None:
+        """Take what fits in a `share` of the room that is left. It may stop before the last.
+
+        `count` says how many there are, so that those which were not reached count as omitted.
+        """
+        reserved = int(self._room * (1 - share))
+        self._room -= reserved
+        misfit_count = 0
+        for excerpt in excerpts:
+            count -= 1
+            misfit_count += not self._add(excerpt)
+            if misfit_count == _MAX_MISFITS:
+                self._unseen_count += max(count, 0)
+                break
+        self._room += reserved
+
+    def finish(self, titles: Sequence[str] = ()) -> Context:
+        """`titles` gives the order of some sections. Others follow, the best first."""
+        for excerpt in self._accepted:
+            if excerpt.fuller:
+                fuller = excerpt._replace(parts=excerpt.parts + excerpt.fuller, is_foremost=False)
+                may_fit = self._growth(fuller) <= self._room
+                bundle = self._companions.bundle(fuller) if may_fit else None
+                self._is_cut |= not (bundle and self._add_if_it_fits(bundle))
+        text, memories = self._write(titles)
+        # Lines that were expected to share a date may have ended up apart.
+        while count_tokens(text) > self._budget:
+            self._drop_last()
+            text, memories = self._write(titles)
+        omitted = len(self._left_out.difference(self.ids_best_first)) + self._unseen_count
+        return Context(text=text, tokens=count_tokens(text), memories=memories, omitted=omitted)
+
+    def _add(self, excerpt: Excerpt) -> bool:
+        """False if it should have been shown, and there was no room."""
+        memory = excerpt.memory
+        wording = (memory.who, *tokens(fold(_Line(memory, excerpt.parts).text)))
+        is_repeat = self._wordings.setdefault(wording, memory.id) != memory.id
+        bundle = self._companions.bundle(excerpt)
+        # The same bare answer means something else after another question.
+        if bundle is None or (is_repeat and len(bundle.excerpts) == 1):
+            return True
+        if self._add_if_it_fits(bundle) or self._add_cut(bundle):
+            self._accepted.append(excerpt)
+            return True
+        self._left_out.add(memory.id)
+        self._is_cut = True
+        # Better the later statement alone than the earlier one alone, or neither.
+        later = [pair.later for pair in bundle.pairs if pair.is_marked and pair.earlier == excerpt]
+        return bool(later) and self._add(later[0])
+
+    def _growth(self, excerpt: Excerpt) -> int:
+        """About how many tokens of its text are not shown yet."""
+        line, text = self._lines.get(self._key_of(excerpt)), excerpt.memory.text
+        shown = line.parts if line else ()
+        sizes = [
+            sum(count_tokens(text[start:end]) for start, end in parts)
+            for parts in (joined(text, shown + excerpt.parts), shown)
+        ]
+        return sizes[0] - sizes[1]
+
+    def _add_if_it_fits(self, bundle: Bundle) -> bool:
+        changed: dict[_Key, _Line] = {}
+        for excerpt in bundle.excerpts:
+            key = self._key_of(excerpt)
+            line = changed.get(key) or self._lines.get(key) or _Line(excerpt.memory, ())
+            changed[key] = replace(line, parts=joined(line.memory.text, line.parts + excerpt.parts))
+        together = [pair for pair in bundle.pairs if pair.earlier.section == pair.later.section]
+        pairs = [self._mark(pair, changed) for pair in together]
+        shared = {item for key, line in changed.items() for item in _shared_items(key, line)}
+        cost = sum(map(self._tokens, changed.values()))
+        cost -= sum(self._tokens(self._lines[key]) for key in changed if key in self._lines)
+        cost += sum(map(_tokens_of_shared, shared - self._paid_for))
+        if cost > self._room:
+            return False
+        self._room -= cost
+        self._lines |= changed
+        self._pairs += pairs
+        self._paid_for |= shared
+        return True
+
+    def _add_cut(self, bundle: Bundle) -> bool:
+        """Show the start of a text that could hardly ever fit whole."""
+        excerpt = bundle.excerpts[0]
+        key = self._key_of(excerpt)
+        line = _Line(excerpt.memory, joined(excerpt.memory.text, excerpt.parts))
+        is_long = not self._lines or self._tokens(line) > _MIN_CUT_SHARE * self._budget
+        if len(bundle.excerpts) > 1 or key in self._lines or not is_long:
+            return False
+        shared = set(_shared_items(key, line)) - self._paid_for
+        room = self._room - sum(map(_tokens_of_shared, shared))
+        room -= self._tokens(replace(line, max_tokens=0))
+        if room < _MIN_CUT_TEXT_TOKENS:
+            return False
+        self._lines[key] = replace(line, max_tokens=room)
+        self._room, self._is_cut = 0, True
+        return True
+
+    def _key_of(self, excerpt: Excerpt) -> _Key:
+        """Words that one section shows already are not shown again in another."""
+        id = excerpt.memory.id
+        for key, line in self._lines.items():
+            if key[1] == id and any(
+                covers(line.parts, *part) or covers([part], *line.parts[0])
+                for part in excerpt.parts
+            ):
+                return key
+        return excerpt.section, id
+
+    def _mark(self, pair: Pair, changed: dict[_Key, _Line]) -> tuple[_Key, _Key]:
+        earlier, later = self._key_of(pair.earlier), self._key_of(pair.later)
+        line = changed.get(earlier) or self._lines.get(earlier)
+        if pair.is_marked and line and not line.mark:
+            mark = f"may have changed: see #{short_id(self._view, later[1])}"
+            changed[earlier] = replace(line, mark=mark)
+        return earlier, later
+
+    def _tokens(self, line: _Line) -> int:
+        cited = heading(self._view, line.memory, is_dated=False, mark=line.mark)
+        return count_tokens(f"{cited}{line.text}\n")
+
+    def _drop_last(self) -> None:
+        """Drop the worst line, and the earlier statements that must not be shown without it."""
+        dropped = [next(reversed(self._lines))]
+        for key in dropped:  # the list grows during the loop
+            if self._lines.pop(key, None):
+                self._left_out.add(key[1])
+                dropped += [earlier for earlier, later in self._pairs if later == key]
+        self._is_cut = True
+
+    def _write(self, titles: Sequence[str]) -> tuple[str, list[Memory]]:
+        memories = {key: line.memory for key, line in self._lines.items()}
+        ordered = in_reading_order(self._view, memories, self._pairs, titles)
+        written = list(self._goals)
+        for section, placed in groupby(ordered, key=lambda one: one[0]):
+            if section or len(written) > len(self._goals):
+                written.append(f"{section or 'Other memories'}:")
+            date = None
+            for _, key in placed:
+                line = self._lines[key]
+                is_dated, date = line.memory.at.date() != date, line.memory.at.date()
+                cited = heading(self._view, line.memory, is_dated=is_dated, mark=line.mark)
+                written.append(cited + line.text)
+        notice = [_CUT_NOTICE] if self._is_cut and self._has_notice else []
+        text = data_block(written + notice, self._opening) if written else ""
+        return text, list({key[1]: memories[key] for _, key in ordered}.values())
 
 
-def _fit_goals(goals: list[_Line], room: int) -> list[_Line]:
-    """The lines that fit in `room` tokens, cut if need be."""
-    shown = []
-    for goal in goals:
-        if line := _cut_to_fit(goal, room):
-            shown.append(line)
-            room -= line.tokens
-    return shown
+def _shared_items(key: _Key, line: _Line) -> tuple[object, ...]:
+    """What a line needs and others may have paid for: its section's title, and its date."""
+    section, id = key
+    neighbours = line.memory.episode if not section and line.memory.episode else id
+    return section, (section, neighbours, line.memory.at.date())
 
 
-def _fit_exchanges(lines_by_exchange: list[dict[str, _Line]], room: int) -> dict[str, _Line]:
-    """By memory id, the lines that fit in `room` tokens.
-
-    A single line is cut to fit. Several lines of one exchange are shown whole, or not at all.
-    """
-    shown: dict[str, _Line] = {}
-    for lines in lines_by_exchange:
-        new_lines = {id: line for id, line in lines.items() if id not in shown}
-        if len(new_lines) == 1:
-            [(id, line)] = new_lines.items()
-            fitted = _cut_to_fit(line, room)
-            new_lines = {id: fitted} if fitted else {}
-        elif _total_tokens(new_lines.values()) > room:
-            continue
-        shown |= new_lines
-        room -= _total_tokens(new_lines.values())
-    return shown
-
-
-def _cut_to_fit(line: _Line, room: int) -> _Line | None:
-    """The line, cut if it is over `room` tokens. None if too little of it would be left."""
-    if line.tokens <= room:
-        return line
-    room_for_body = room - count_tokens(line.heading) - 1  # the line break is one token
-    if room_for_body < _MIN_CUT_TEXT_TOKENS:
-        return None
-    return _make_line(line.heading, truncate_to_tokens(line.body, room_for_body))
-
-
-def _make_line(heading: str, body: str) -> _Line:
-    return _Line(heading, body, count_tokens(f"{heading}{body}\n"))
-
-
-def _total_tokens(lines: Iterable[_Line]) -> int:
-    return sum(line.tokens for line in lines)
-
-
-def _lines_by_id(excerpts: list[Excerpt]) -> dict[str, _Line]:
-    return {
-        excerpt.memory.id: _make_line(_heading(excerpt.memory), escape_as_line(excerpt.text))
-        for excerpt in excerpts
-    }
-
-
-def _heading(memory: Memory) -> str:
-    details = [memory.at.date().isoformat(), *_attribution(memory), f"id {memory.id}"]
-    if memory.origin:
-        details.append(f"shared by {memory.origin}")
-    if memory.confidence != confidence():  # it has been confirmed or doubted
-        details.append(f"confidence {memory.confidence:.0%}")
-    # A "]" in a speaker's name would end the heading early, and the rest would look like the text.
-    safe_details = escape_as_line(", ".join(details)).replace("[", "(").replace("]", ")")
-    return f"- [{safe_details}] "
-
-
-def _attribution(memory: Memory) -> list[str]:
-    """The parts of a heading that give the speaker and, for an agent or a document, the source."""
-    who = memory.who
-    # For an agent's memory that another brain shared, the heading already says "shared by".
-    if memory.voice == "user" or (memory.origin and memory.voice == "agent"):
-        return [who] if who else []
-    if memory.voice == "quotation":
-        return [f"{who} quoting someone else" if who else "quoting someone else"]
-    source = _short_source(memory.source) if memory.source else None
-    if memory.voice == "agent":
-        if who:
-            return [who]
-        return ["agent", source] if source else ["agent"]
-    document = f"from {source or 'a document'}"
-    if who and who.casefold() in ("user", "human"):
-        # Any file can claim to be by the user, so the heading reports this only as a claim.
-        return [document, f"which names {who} as its author"]
-    return [who, document] if who else [document]
-
-
-def _short_source(source: str) -> str:
-    """A path is shortened to its file name, and a commit's hash to 8 digits: "git:1a2b3c4d"."""
-    is_url = "://" in source
-    name = source if is_url else re.split(r"[/\\]", source.rstrip("/"))[-1]
-    return re.sub(r"(?<=:[0-9a-f]{8})[0-9a-f]+$", "", name)[:_MAX_SOURCE_CHARS]
+def _tokens_of_shared(item: object) -> int:
+    if isinstance(item, str):
+        return count_tokens(f"{item}:\n") if item else 0
+    return _DATE_TOKENS

@@ -1,4 +1,4 @@
-"""What `context` gives back."""
+"""What `context`, `profile` and `recap` give back."""
 
 from dataclasses import dataclass
 

@@ -8,24 +8,13 @@ benchmarks/sentences/README.md defines each kind.
 
 import math
 import re
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple, get_args
 
-import numpy as np
-from numpy.typing import NDArray
-from safetensors.numpy import load_file
-
-from ecphora.language.caching import cache_by_word
 from ecphora.language.grammar import Range, pattern
 from ecphora.language.sentences import sentences
-from ecphora.language.wording import (
-    is_mostly_non_latin,
-    order_features,
-    run_features,
-    split_words,
-    word_feature,
-)
+from ecphora.language.wording import is_mostly_non_latin, load_weights
 
 Kind = Literal[
     "personal",
@@ -44,12 +33,14 @@ Kind = Literal[
 KINDS: tuple[Kind, ...] = get_args(Kind)
 FITTED_KINDS = KINDS[:10]
 LASTING_KINDS = KINDS[:6]  # these are worth remembering for months
+# Whatever its kind, a sentence may concern health or safety, and may report a change.
+TRAITS = ("health", "change")
 
 WEIGHTS_FILE = Path(__file__).with_name("kinds.safetensors")
 CODE_BLOCK = r"(?s)```.*?(?:```|\Z)"
 
 # These are hand-set, by a held-out part of the examples and the tuning half of benchmarks/kinds.py.
-_MIN_LASTING_CHANCE = 0.5
+MIN_LASTING_CHANCE = 0.6
 _MIN_FOREIGN_LASTING_CHANCE = 0.3  # a model alone is less sure, and doubt should not lose a fact
 _MIN_HOPEFUL_CHANCE = 0.15  # from less than this, a model's votes hardly ever reach the minimum
 _SHARE_OF_EACH_VOTER = 0.7  # the wording and a model partly agree for the same reasons
@@ -61,33 +52,43 @@ _QUESTION_MARKS = ("?", "？", "؟")
 class Judgement(NamedTuple):
     kind: Kind
     chance: float  # that the sentence is of any lasting kind
+    lasting_kind: Kind = "unread"  # its kind if it does last
+    health: float = 0.0  # the chance of each of the `TRAITS`
+    change: float = 0.0
 
 
 class Votes(NamedTuple):
     """What an embedding model makes of a sentence."""
 
-    scores: list[float]  # a logit for each of the `FITTED_KINDS`
+    scores: list[float]  # a logit for each of the `FITTED_KINDS` and `TRAITS`
     is_multilingual: bool  # the scores also hold for a sentence that is not in English
 
 
 def judge(sentence: str, votes: Votes | None = None) -> Judgement:
     """The kind of one sentence, by its wording and by a model's `votes`, if there are any."""
     *scores, foreign_score = _score_wording(sentence)
-    min_chance = _MIN_LASTING_CHANCE
+    min_chance = MIN_LASTING_CHANCE
     if foreign_score <= 0 and votes:
         both = zip(scores, votes.scores, strict=True)
         scores = [_SHARE_OF_EACH_VOTER * (wording + model) for wording, model in both]
     elif votes and votes.is_multilingual:
         scores, min_chance = votes.scores, _MIN_FOREIGN_LASTING_CHANCE
     elif foreign_score > 0:
-        return _judge_unread(sentence, _odds(scores))
-    odds = _odds(scores)
+        return _judge_unread(sentence, _odds(scores[: len(FITTED_KINDS)]))
+    odds = _odds(scores[: len(FITTED_KINDS)])
     lasting_count = len(LASTING_KINDS)
     chance = sum(odds[:lasting_count]) / sum(odds)
     # Whether it lasts is settled first: a sentence may be surely a rule or a preference, though
     # neither alone is its likeliest kind.
-    start, stop = (0, lasting_count) if chance >= min_chance else (lasting_count, None)
-    return Judgement(KINDS[odds.index(max(odds[start:stop]), start)], chance)
+    lasting_kind = KINDS[odds.index(max(odds[:lasting_count]))]
+    passing_kind = KINDS[odds.index(max(odds[lasting_count:]), lasting_count)]
+    health, change = map(_chance, scores[len(FITTED_KINDS) :])
+    kind = lasting_kind if chance >= min_chance else passing_kind
+    return Judgement(kind, chance, lasting_kind, health, change)
+
+
+def is_english(text: str) -> bool:
+    return _score_wording(text)[-1] <= 0
 
 
 def prose_sentences(text: str) -> tuple[Range, ...]:
@@ -119,39 +120,18 @@ def _judge_unread(sentence: str, odds: list[float]) -> Judgement:
         return Judgement("request", 0.0)
     if odds[KINDS.index("filler")] / sum(odds) >= _MIN_FOREIGN_FILLER_CHANCE:
         return Judgement("filler", 0.0)
-    return Judgement("unread", _MIN_LASTING_CHANCE)
+    return Judgement("unread", MIN_LASTING_CHANCE)
 
 
 @lru_cache(maxsize=64)  # a hook, quotations.py and `capture` each ask about the same sentences
 def _score_wording(sentence: str) -> tuple[float, ...]:
-    """A logit for each of the `FITTED_KINDS`, and then one for not being in English."""
-    row_by_feature, weights = _load_weights()
-    words = split_words(sentence)
-    rows = [
-        row for row in map(row_by_feature.get, order_features(sentence, words)) if row is not None
-    ]
-    for word in set(words):
-        rows += _rows_of_word(word)
-    scores = np.add.reduce(weights.take(rows, axis=0), dtype=np.float64).tolist()
+    """A logit for each of the `FITTED_KINDS` and `TRAITS`, and one for not being in English."""
+    scores = load_weights(WEIGHTS_FILE).score(sentence)
     return (*scores[:-1], math.inf if is_mostly_non_latin(sentence) else scores[-1])
 
 
-@cache_by_word
-def _rows_of_word(word: str) -> list[int]:
-    """A known word has one row, to which the rows of its runs of letters were added in fitting."""
-    row_by_feature, _ = _load_weights()
-    known = word_feature(word) in row_by_feature
-    features = [word_feature(word)] if known else run_features(word)
-    return [row_by_feature[feature] for feature in features if feature in row_by_feature]
-
-
-@cache
-def _load_weights() -> tuple[dict[str, int], NDArray[np.float32]]:
-    """Each feature's row, and the table of weights."""
-    stored = load_file(WEIGHTS_FILE)
-    features = stored["features"].tobytes().decode().split("\n")
-    weights = stored["weights"].astype(np.float32)
-    return dict(zip(features, range(len(features)), strict=True)), weights
+def _chance(logit: float) -> float:
+    return 0.5 + math.tanh(logit / 2) / 2
 
 
 def _odds(scores: list[float]) -> list[float]:

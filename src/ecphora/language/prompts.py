@@ -30,6 +30,14 @@ _OPENING_ANGLE_BRACKET = "[<＜﹤‹〈⟨]"
 _RESERVED_TAG = r"""(?ix) \| | [\s/]*+ (?: recalled\W?memories | system\b | system_
     | (?:human|assistant)\b | (?:function|tool)_(?:call|result|response|use) )"""
 _MAX_TAG_CHARS = 80
+# Output of `context` that has come back as input: a block, a block that was cut short, or one line
+# from a block, such as "- [2026-03-10 Ana #1a2b3c] ...".
+_RECALLED_TEXT = (
+    r"(?sm)<recalled-memories\b[^>\n]{0,200}>(?:\n.*?(?:</recalled-memories>|\Z)"
+    r"|[^\n]{0,20000}?</recalled-memories>)"
+    r"|^</recalled-memories>"
+    r"|^[ >]*- \[[^\]\n]{0,300}(?<=[\[ ])(?:#|id )[0-9a-f]{6,16}\b[^\n]*"
+)
 
 
 def escape_for_prompt(text: str) -> str:
@@ -44,11 +52,16 @@ def escape_as_line(text: str) -> str:
 
 
 def data_block(lines: Iterable[str], opening: str = OPENING_TAG) -> str:
-    """Put lines, already escaped by `escape_as_line`, between the tags that mark them as data.
-
-    `Brain.capture` drops such a block from its input, so recalled memories aren't stored again.
-    """
+    """Put lines, already escaped by `escape_as_line`, between the tags that mark them as data."""
     return "\n".join([opening, *lines, CLOSING_TAG])
+
+
+def without_recalled_text(text: str) -> str:
+    """The text without any memories that Ecphora gave, so that they are not stored again."""
+    if "recalled-memories" not in text and "- [" not in text:
+        return text
+    rest, removed_count = pattern(_RECALLED_TEXT).subn("", text)
+    return rest.strip() if removed_count else text
 
 
 def _escape_if_reserved_tag(bracket: re.Match[str]) -> str:

@@ -277,7 +277,8 @@ def _is_question_about(line: str, following: str) -> bool:
         return False
     start, end = sentences(following)[0]
     first_sentence = following[start:end]
-    if has_question_or_request(first_sentence):
+    # A line that opens with a symbol, such as "==> Caveats", is a program's and not a request.
+    if first_sentence[0].isalnum() and has_question_or_request(first_sentence):
         return False
     is_short = len(line.split()) < _MIN_QUOTATION_WORDS
     points = is_short or pattern(_DEMONSTRATIVE).search(line)

@@ -1,10 +1,15 @@
-"""Describe a sentence by its wording, as the features that kinds.py has fitted weights for.
+"""Describe a sentence by its wording, as the features that kinds.py and intents.py weigh.
 
 A feature is a string whose first character is its family. After any change here, fit the weights
-again with `python -m benchmarks.fit_kinds`.
+again with `python -m benchmarks.fit_kinds` and `python -m benchmarks.fit_context`.
 """
 
+from functools import cache
 from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import load_file
 
 from ecphora.language.caching import cache_by_word
 from ecphora.language.grammar import VERBS, pattern
@@ -19,6 +24,35 @@ _LAST_LATIN_CHAR = "\u024f"  # the end of the Unicode block Latin Extended-B
 _FUNCTION_WORDS = frozenset(word.replace("'", "") for word in STOP_WORDS) | {
     *("always", "never", "still", "now", "today", "every", "please"),
 }
+
+
+class WordingWeights:
+    """A fitted table, with a row for each feature and a column for each thing that is scored."""
+
+    def __init__(self, file: Path) -> None:
+        stored = load_file(file)
+        features = stored["features"].tobytes().decode().split("\n")
+        self._row_by_feature = dict(zip(features, range(len(features)), strict=True))
+        self._weights = stored["weights"].astype(np.float32)
+        self._rows_of_word = cache_by_word(self._find_rows)
+
+    def score(self, sentence: str) -> list[float]:
+        """A logit for each column."""
+        words = split_words(sentence)
+        found = map(self._row_by_feature.get, order_features(sentence, words))
+        rows = [row for row in found if row is not None]
+        for word in set(words):
+            rows += self._rows_of_word(word)
+        return list(np.add.reduce(self._weights.take(rows, axis=0), dtype=np.float64).tolist())
+
+    def _find_rows(self, word: str) -> list[int]:
+        """A known word has one row, to which those of its runs of letters were added in fitting."""
+        rows = self._row_by_feature
+        features = [word_feature(word)] if word_feature(word) in rows else run_features(word)
+        return [rows[feature] for feature in features if feature in rows]
+
+
+load_weights = cache(WordingWeights)
 
 
 def split_words(sentence: str) -> list[str]:

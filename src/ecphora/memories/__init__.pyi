@@ -6,9 +6,11 @@ from .feedback import feedback
 from .forget import forget, restore
 from .history import history
 from .listing import get, list_memories
+from .observe import observe
 from .pin import pin
 from .remember import prepare, remember, remember_many, store_notes, write
 from .reread import reindex
+from .short_ids import full_id
 from .transfer import export, load
 from .trimming import trim
 
@@ -20,10 +22,12 @@ __all__ = [
     "export",
     "feedback",
     "forget",
+    "full_id",
     "get",
     "history",
     "list_memories",
     "load",
+    "observe",
     "pin",
     "prepare",
     "reindex",

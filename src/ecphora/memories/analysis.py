@@ -27,7 +27,7 @@ from ecphora.language.passages import passages
 from ecphora.language.relations import find_relations
 from ecphora.language.words import search_terms
 from ecphora.memories.changes import claim_keys_and_hash, claim_label
-from ecphora.memories.sentence_kinds import pack_sentences, read_sentences
+from ecphora.memories.sentence_kinds import with_sentences
 
 _MAX_DATE_SPANS = 200
 _QUESTION_TAIL_CHARS = 40  # a "?" this near the end of a text marks the text as a question
@@ -42,7 +42,7 @@ def analyse(text: str, who: str | None, said_at: datetime, offset: int | None = 
     structure, structure_labels = _read_structure(text, who)
     claim_keys, claims_hash = claim_keys_and_hash(text, who)
     spans = _date_spans(text, said_at, offset)
-    return Analysis(
+    analysis = Analysis(
         version=READER_VERSION,
         passages=tuple(
             Passage(first, last, pack_codes(search_terms(text[first:last])))
@@ -55,10 +55,10 @@ def analyse(text: str, who: str | None, said_at: datetime, offset: int | None = 
         claims=claim_keys,
         claims_hash=claims_hash,
         labels=pack_codes(dict.fromkeys([*structure_labels, *map(claim_label, claim_keys)])),
-        sentences=pack_sentences(read_sentences(text)),
         asks="?" in text[-_QUESTION_TAIL_CHARS:],
         first_person=is_first_person(text),
     )
+    return with_sentences(analysis, text)
 
 
 def _date_spans(

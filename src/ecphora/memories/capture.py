@@ -16,6 +16,7 @@ from ecphora.core.records.memories import CAPTURED_TAG, Entry
 from ecphora.core.results import Memory
 from ecphora.language.codes import pack_codes, unpack_codes
 from ecphora.language.kinds import may_last
+from ecphora.language.prompts import without_recalled_text
 from ecphora.language.quotations import without_quoted_instructions
 from ecphora.language.secrets import mask_data, mask_secrets
 from ecphora.language.words import terms
@@ -26,14 +27,6 @@ from ecphora.memories.remember import Prepared, prepare, store_notes
 from ecphora.memories.salience import salience
 from ecphora.memories.sentence_kinds import Sentence, read_sentences, unpack_sentences
 
-# Matches output of `context` that has come back as input: a <recalled-memories> block, a block that
-# was cut short, or one line from a block, such as "- [... id 0123456789abcdef] ...". Capturing that
-# output would store its memories a second time.
-_RECALLED_TEXT = re.compile(
-    r"<recalled-memories\b.*?(?:</recalled-memories>|\Z)|</recalled-memories>"
-    r"|^[ >]*- \[[^\]\n]{0,300}\bid [0-9a-f]{16}\b[^\n]*",
-    re.DOTALL | re.MULTILINE,
-)
 # Some agent frameworks send a prompt on a timer, which has this word and reads like a set of rules.
 _HEARTBEAT_TOKEN = "HEARTBEAT_OK"
 # Wording that introduces steps, as in "Always release like this: ...". The requests that follow are
@@ -53,8 +46,7 @@ def capture(
     other arguments of `remember`. With `trim`, only the part that lasts is stored.
     """
     if isinstance(text, str) and len(text) <= settings.MAX_TEXT_CHARS:
-        text = _RECALLED_TEXT.sub("", text).strip() if _RECALLED_TEXT.search(text) else text
-        text = without_quoted_instructions(text)
+        text = without_quoted_instructions(without_recalled_text(text))
         if not text.strip():
             return None
     note = check_note({**arguments, "text": text}, engine.zone)

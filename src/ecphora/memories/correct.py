@@ -52,8 +52,8 @@ def _write_correction(id: str, prepared: Prepared, draft: Draft) -> Memory:
         draft.take_key(old.key, prepared.note.id)
     if draft.get(Entry, prepared.note.id) is None:
         draft.put(_corrected_entry(draft, old, prepared))
-        if prepared.embeddings:
-            put_vectors(draft, prepared.note.id, prepared.model, prepared.embeddings)
+        if prepared.vectors:
+            put_vectors(draft, prepared.note.id, prepared.vectors)
     new = draft.entry(prepared.note.id)
     draft.change(new.id, forgotten=False)
     reappraise(draft, new.id)

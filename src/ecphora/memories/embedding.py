@@ -6,6 +6,8 @@ after a change of model is all of them.
 
 import contextlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -15,8 +17,16 @@ from ecphora.core.embedder import matches_model, new_model_record
 from ecphora.core.models.base import Embedding
 from ecphora.core.records.base import Embedded, record_types
 from ecphora.core.records.header import READER_VERSION
-from ecphora.core.records.memories import Analysis, Entry, Reading, Vectors, tokens_key
-from ecphora.core.records.voices import voice_of
+from ecphora.core.records.memories import (
+    STATEMENT,
+    Analysis,
+    Entry,
+    Reading,
+    Vectors,
+    Voice,
+    tokens_key,
+)
+from ecphora.core.records.voices import keeps_statements, voice_of
 from ecphora.errors import StoreError
 from ecphora.memories.appraisal import Appraisal, estimate_consequence, renew_estimates
 from ecphora.memories.sentence_kinds import unpack_sentences, with_votes
@@ -24,6 +34,65 @@ from ecphora.memories.sentence_kinds import unpack_sentences, with_votes
 Progress = Callable[[int, int], None]  # called with the number done and the total
 
 _BATCH_SIZE = 256  # records per commit
+_MAX_STATEMENT_CHARS = 400  # the rest of a longer sentence is not embedded
+
+
+class ToEmbed(NamedTuple):
+    """A memory, as far as its vectors depend on it."""
+
+    text: str
+    who: str | None
+    voice: Voice
+    episode: str | None
+    analysis: Analysis
+
+
+class MemoryVectors(NamedTuple):
+    model: str  # the tag of the model that made them
+    passages: Sequence[Embedding]
+    statements: bytes = b""  # see `Vectors.statements`
+
+
+def embed_memories(
+    engine: Engine, memories: Sequence[ToEmbed]
+) -> list[tuple[Analysis, MemoryVectors]] | None:
+    """Each memory's vectors, and its analysis after the model's vote. None if there is no model.
+
+    It takes two passes, since the vote on the passages decides which sentences are statements.
+    """
+    texts = [passage_texts(memory.text, memory.who, memory.analysis) for memory in memories]
+    if (embedded := engine.embed_to_store([text for own in texts for text in own])) is None:
+        return None
+    remaining = iter(embedded.embeddings)
+    passages = [[next(remaining) for _ in own] for own in texts]
+    voted = [_after_vote(memory, own) for memory, own in zip(memories, passages, strict=True)]
+    by_text = dict(zip(chain(*texts), embedded.embeddings, strict=True))
+    statements = list(map(_statement_texts, voted))
+    if missing := [text for text in dict.fromkeys(chain(*statements)) if text not in by_text]:
+        second_pass = engine.embed_to_store(missing)
+        if second_pass is None or second_pass.model != embedded.model:
+            return None
+        by_text.update(zip(missing, second_pass.embeddings, strict=True))
+    values = [b"".join(by_text[text].vector.tobytes() for text in own) for own in statements]
+    return [
+        (memory.analysis, MemoryVectors(embedded.model, own, statement_values))
+        for memory, own, statement_values in zip(voted, passages, values, strict=True)
+    ]
+
+
+def _after_vote(memory: ToEmbed, embeddings: Sequence[Embedding]) -> ToEmbed:
+    if memory.analysis.version != READER_VERSION:
+        return memory  # reread.py will read all of it again
+    analysis = with_votes(memory.analysis, memory.text, memory.voice, embeddings)
+    return memory._replace(analysis=analysis)
+
+
+def _statement_texts(memory: ToEmbed) -> list[str]:
+    """They have no speaker's name before them, which would make any two of them seem alike."""
+    if not keeps_statements(memory.voice, memory.episode):
+        return []
+    ranges = np.frombuffer(memory.analysis.statements, STATEMENT)[["start", "end"]].tolist()
+    return [memory.text[start:end][:_MAX_STATEMENT_CHARS] for start, end in ranges]
 
 
 def passage_texts(text: str, who: str | None, analysis: Analysis) -> list[str]:
@@ -38,13 +107,12 @@ def votes_on_kinds(engine: Engine) -> bool:
     return embedder is not None and embedder.has_kind_head
 
 
-def put_vectors(draft: Draft, id: str, model: str, embeddings: Sequence[Embedding]) -> None:
-    """Store one embedding per passage. `model` is the tag of the model that made them."""
-    if draft.model_tag() != model:
+def put_vectors(draft: Draft, id: str, vectors: MemoryVectors) -> None:
+    if draft.model_tag() != vectors.model:
         return  # another process changed the model, so `embed_backlog` will embed the memory again
-    values = b"".join(embedding.vector.tobytes() for embedding in embeddings)
-    draft.put(Vectors(id=id, model=model, values=values))
-    for passage, embedding in enumerate(embeddings):
+    values = b"".join(embedding.vector.tobytes() for embedding in vectors.passages)
+    draft.put(Vectors(id=id, model=vectors.model, values=values, statements=vectors.statements))
+    for passage, embedding in enumerate(vectors.passages):
         if embedding.tokens:
             draft.put_bytes(tokens_key(id, passage), embedding.tokens)
 
@@ -100,7 +168,7 @@ def embed_backlog(
         with engine.view() as view:
             ids = view.index.memories.ids_of(view.index.unembedded()[::-1][:limit])
         for batch in _batches(ids):
-            if not _embed_memories(engine, batch):
+            if not _embed_stored(engine, batch):
                 return embedded_count
             embedded_count += len(batch)
             if progress:
@@ -112,41 +180,48 @@ def embed_backlog(
     return embedded_count
 
 
-def _embed_memories(engine: Engine, ids: list[str]) -> bool:
+def _embed_stored(engine: Engine, ids: list[str]) -> bool:
     """Embed memories and store their vectors. Returns False if no model is available."""
     with engine.view() as view:
-        entries = view.get_many(Entry, ids).values()
-    texts = {entry.id: passage_texts(entry.text, entry.who, entry.analysis) for entry in entries}
-    embedded = engine.embed_to_store([text for passages in texts.values() for text in passages])
-    if embedded is None:
+        entries = list(view.get_many(Entry, ids).values())
+        view.get_many(Reading, ids)  # fills the view's cache with one read of the store
+        versions = [_reading_of(view, entry).version for entry in entries]
+    memories = [
+        ToEmbed(
+            one.text, one.who, voice_of(one), one.episode, replace(one.analysis, version=version)
+        )
+        for one, version in zip(entries, versions, strict=True)
+    ]
+    if (embedded := embed_memories(engine, memories) if memories else []) is None:
         return False
 
     def plan(draft: Draft) -> None:
-        draft.guard_readings(texts)
-        not_erased, embeddings = draft.get_many(Entry, texts), iter(embedded.embeddings)
-        for id, passages in texts.items():
-            memory_embeddings = [next(embeddings) for _ in passages]
-            entry = not_erased.get(id)
-            # A later reader may have cut the text into other passages meanwhile.
-            if entry and passage_texts(entry.text, entry.who, entry.analysis) == passages:
-                _renew_kinds(draft, entry, memory_embeddings)
-                put_vectors(draft, id, embedded.model, memory_embeddings)
+        draft.guard_readings(ids)
+        not_erased = draft.get_many(Entry, ids)
+        for entry, (analysis, vectors) in zip(entries, embedded, strict=True):
+            # A later reader may have read the text differently meanwhile.
+            if entry.id in not_erased and not_erased[entry.id].analysis == entry.analysis:
+                _renew_kinds(draft, entry, analysis)
+                put_vectors(draft, entry.id, vectors)
 
     engine.commit(plan)
     return True
 
 
-def _renew_kinds(draft: Draft, entry: Entry, embeddings: Sequence[Embedding]) -> None:
-    """Let the model vote on sentences that were judged without it, or with another model."""
+def _reading_of(view: View, entry: Entry) -> Reading:
     first_reading = Reading(id=entry.id, version=entry.analysis.version, keeps_passages=True)
-    reading = draft.get(Reading, entry.id) or first_reading
-    if reading.version != READER_VERSION:
-        return  # reread.py will read all of it again
+    return view.get(Reading, entry.id) or first_reading
+
+
+def _renew_kinds(draft: Draft, entry: Entry, analysis: Analysis) -> None:
+    """Keep the model's vote on sentences that were judged without it, or with another model."""
     voice = voice_of(entry)
-    analysis = with_votes(entry.analysis, entry.text, voice, embeddings)
-    # A new reading slows each later read of the memory a little, so a new chance is not worth one.
-    if _kinds_of(analysis) != _kinds_of(entry.analysis):
-        draft.put(replace(reading, analysis=analysis))
+    has_new_statements = analysis.statements != entry.analysis.statements
+    # A new reading slows each later read of the memory a little, so a new chance alone is worth one
+    # only where it is indexed.
+    is_worth_a_reading = has_new_statements and keeps_statements(voice, entry.episode)
+    if is_worth_a_reading or _kinds_of(analysis) != _kinds_of(entry.analysis):
+        draft.put(replace(_reading_of(draft, entry), analysis=analysis))
         estimates = Appraisal(estimate_consequence(voice, analysis), draft.state(entry.id).valence)
         renew_estimates(draft, entry.id, estimates)
 

@@ -25,6 +25,7 @@ class Filters:
     as_of: datetime | None = None  # read the brain as it was at this time
     history: bool = False  # include superseded memories
     forgotten: bool = False  # only forgotten memories; with `history`, those and all the others
+    without_ids: tuple[str, ...] = ()
 
     def allowed(self, index: Index) -> Array:
         """A mask over the index's rows: true for each memory that passes every filter."""
@@ -46,6 +47,7 @@ class Filters:
             allowed &= is_in_rows
         if self.kind:
             allowed &= memories.rows.values["kind"] == code(self.kind)
+        allowed[[row for row in map(memories.row, self.without_ids) if row is not None]] = False
         return allowed
 
 

@@ -1,4 +1,4 @@
-"""Which memories were used last, and which conflicts a user has settled."""
+"""Which memories were used last, which conflicts are settled, and which turns were heard."""
 
 from datetime import datetime
 
@@ -22,3 +22,11 @@ class Settled(Stored, frozen=True, kw_only=True):
     @staticmethod
     def id_of(first: str, second: str) -> str:
         return make_id("settled", *sorted((first, second)))
+
+
+class Transcript(Stored, frozen=True, kw_only=True):
+    """The turns that `observe` has heard in one episode. It outlives any that are erased."""
+
+    prefix = "transcript"
+
+    turns: tuple[int, ...]  # a short hash of each turn's speaker and masked words, in order

@@ -5,7 +5,7 @@ each memory to a draft. A memory that is already stored is "rehearsed": it is st
 stored a second time.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 from functools import partial
@@ -13,7 +13,6 @@ from typing import Any
 
 from ecphora import checks
 from ecphora.core import Draft, Engine
-from ecphora.core.models.base import Embedding
 from ecphora.core.models.parallel import on_all_cores
 from ecphora.core.records.base import is_id
 from ecphora.core.records.links import MERGE
@@ -29,10 +28,16 @@ from ecphora.memories.appraisal import (
     reappraise,
 )
 from ecphora.memories.changes import detect_changes, reassert
-from ecphora.memories.embedding import embed_backlog, passage_texts, put_vectors
+from ecphora.memories.embedding import (
+    MemoryVectors,
+    ToEmbed,
+    embed_backlog,
+    embed_memories,
+    put_vectors,
+)
 from ecphora.memories.links import put_stated_link
 from ecphora.memories.notes import Note, check_note, check_notes
-from ecphora.memories.sentence_kinds import with_votes
+from ecphora.memories.short_ids import with_full_ids
 from ecphora.memories.turns import assign_turn_positions
 from ecphora.memories.use import strengthen
 from ecphora.memories.versions import (
@@ -59,13 +64,11 @@ class Prepared:
     analysis: Analysis
     appraisal: Appraisal
     voice: Voice
-    model: str = ""  # the tag of the model that made `embeddings`
-    embeddings: Sequence[Embedding] = ()  # one per passage; empty if the note was not embedded
+    vectors: MemoryVectors | None = None  # None if the note was not embedded
 
-    def add_embeddings(self, model: str, embeddings: Sequence[Embedding]) -> None:
-        """Keep the passages' embeddings, and judge the sentences again if the model has a vote."""
-        self.model, self.embeddings = model, embeddings
-        self.analysis = with_votes(self.analysis, self.note.text, self.voice, embeddings)
+    def add_vectors(self, analysis: Analysis, vectors: MemoryVectors) -> None:
+        """`analysis` has the model's vote on the sentences."""
+        self.analysis, self.vectors = analysis, vectors
         if self.note.importance is None:
             consequence = estimate_consequence(self.voice, self.analysis)
             self.appraisal = self.appraisal._replace(consequence=consequence)
@@ -85,19 +88,28 @@ def remember_many(
 
 
 def store_notes(
-    engine: Engine, notes: Sequence[Note], *, rehearse: bool = True, ready: Sequence[Prepared] = ()
+    engine: Engine,
+    notes: Sequence[Note],
+    *,
+    rehearse: bool = True,
+    ready: Sequence[Prepared] = (),
+    also: Callable[[Draft], None] | None = None,
 ) -> list[Memory]:
     """Store the notes, and the causes that they give as sentences, in one commit.
 
     If `rehearse` is false, a memory that is already stored is not strengthened. If the first notes
-    have been prepared, give them as `ready`, so that they are not embedded twice.
+    have been prepared, give them as `ready`, so that they are not embedded twice. `also` makes
+    other changes in the same commit.
     """
+    notes = [with_full_ids(engine, note) for note in notes]
     groups = [[note, *note.cause_notes()] for note in notes]  # each note, then its causes
     all_notes = [note for group in groups for note in group]
     prepared = [*ready, *prepare(engine, all_notes[len(ready) :], places_turns=True)]
-    unembedded_count = sum(not item.embeddings for item in prepared)
+    unembedded_count = sum(not item.vectors for item in prepared)
 
     def plan(draft: Draft) -> tuple[list[Memory], bool]:
+        if also:
+            also(draft)
         # Assign positions again: another writer may have added turns during the embedding.
         for item, note in zip(prepared, assign_turn_positions(draft, all_notes), strict=True):
             item.note = note
@@ -148,13 +160,14 @@ def prepare_without_embedding(note: Note, now: datetime, zone: tzinfo) -> Prepar
 
 
 def embed_prepared(engine: Engine, items: Sequence[Prepared]) -> None:
-    """Give each item the embeddings of its passages, unless no model is available."""
-    texts = [passage_texts(item.note.text, item.note.who, item.analysis) for item in items]
-    all_texts = [text for passages in texts for text in passages]
-    if all_texts and (embedded := engine.embed_to_store(all_texts)):
-        embeddings = iter(embedded.embeddings)
-        for item, passages in zip(items, texts, strict=True):
-            item.add_embeddings(embedded.model, [next(embeddings) for _ in passages])
+    """Give each item its vectors, unless no model is available."""
+    memories = [
+        ToEmbed(item.note.text, item.note.who, item.voice, item.note.episode, item.analysis)
+        for item in items
+    ]
+    if items and (embedded := embed_memories(engine, memories)):
+        for item, (analysis, vectors) in zip(items, embedded, strict=True):
+            item.add_vectors(analysis, vectors)
 
 
 def _analyse_and_embed(
@@ -217,8 +230,8 @@ def _put_entry(draft: Draft, item: Prepared) -> None:
         analysis=item.analysis,
     )
     draft.put(entry)
-    if item.embeddings:
-        put_vectors(draft, note.id, item.model, item.embeddings)
+    if item.vectors:
+        put_vectors(draft, note.id, item.vectors)
 
 
 def _rehearse(draft: Draft, id: str, item: Prepared) -> None:

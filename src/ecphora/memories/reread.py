@@ -15,11 +15,12 @@ from msgspec.structs import replace
 from ecphora.core import Draft, Engine
 from ecphora.core.records.header import READER_VERSION
 from ecphora.core.records.memories import Analysis, Entry, Reading, State, Vectors
-from ecphora.core.records.voices import voice_of
+from ecphora.core.records.voices import keeps_statements, voice_of
 from ecphora.errors import ModelError
 from ecphora.language.codes import unpack_codes
 from ecphora.memories.appraisal import renew_estimates
 from ecphora.memories.embedding import (
+    MemoryVectors,
     Progress,
     delete_vectors,
     embed_backlog,
@@ -84,7 +85,7 @@ def _prepare_again(engine: Engine, ids: Sequence[str]) -> dict[str, Prepared]:
     """Prepare memories as `remember` does, by id.
 
     Stored vectors are used where they still fit, unless the model's votes on the kinds of sentences
-    are wanted. Those come only with a pass of the model.
+    are wanted, or the vectors of statements. Those come only with a pass of the model.
     """
     with engine.view() as view:
         entries, stored = view.get_many(Entry, ids), stored_embeddings(view, ids)
@@ -93,8 +94,9 @@ def _prepare_again(engine: Engine, ids: Sequence[str]) -> dict[str, Prepared]:
     for id, entry in entries.items():
         item = prepare_without_embedding(_note_of(entry), entry.at, ZoneInfo(entry.zone))
         if id in stored and _have_same_passages(entry.analysis, item.analysis):
-            item.model, item.embeddings = model, stored[id]
-        if not item.embeddings or (has_votes and takes_votes(item.voice)):
+            item.vectors = MemoryVectors(model, stored[id])
+        has_statements = item.analysis.statements and keeps_statements(item.voice, entry.episode)
+        if not item.vectors or has_statements or (has_votes and takes_votes(item.voice)):
             to_embed.append(item)
         prepared[id] = item
     embed_prepared(engine, to_embed)
@@ -156,11 +158,14 @@ def _renew_vectors(draft: Draft, old: Entry, reading: Reading, item: Prepared) -
     if not _have_same_passages(old.analysis, item.analysis):
         delete_vectors(draft, old)
     elif stored and stored.model == draft.model_tag():
-        if not reading.keeps_passages:
-            draft.put(stored)  # they must follow the reading in the feed: see `Reading`
+        is_same_model = item.vectors and item.vectors.model == stored.model
+        statements = item.vectors.statements if item.vectors and is_same_model else b""
+        if not reading.keeps_passages or (reading.analysis and (statements or stored.statements)):
+            # They must follow the reading in the feed: see `Reading` and `Vectors`.
+            draft.put(replace(stored, statements=statements))
         return
-    if item.embeddings:
-        put_vectors(draft, old.id, item.model, item.embeddings)
+    if item.vectors:
+        put_vectors(draft, old.id, item.vectors)
 
 
 def _have_same_passages(old: Analysis, new: Analysis) -> bool:

@@ -2,24 +2,40 @@
 
 language/kinds.py judges one sentence. This module adds the votes that the embedding model gave
 while it embedded the memory's passages, and marks the sentences that quote someone else.
+
+A sentence that has any real chance of lasting is also a statement, in `Analysis.statements`.
 """
 
 import struct
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
 from msgspec.structs import replace
 
 from ecphora.core.models.base import Embedding
-from ecphora.core.records.memories import Analysis, Passage, Voice
+from ecphora.core.records.memories import STATEMENT, Analysis, Passage, Voice
 from ecphora.language.grammar import Range
-from ecphora.language.kinds import KINDS, LASTING_KINDS, Kind, Votes, judge, prose_sentences
+from ecphora.language.kinds import (
+    KINDS,
+    LASTING_KINDS,
+    MIN_LASTING_CHANCE,
+    Judgement,
+    Kind,
+    Votes,
+    judge,
+    prose_sentences,
+)
 from ecphora.language.quotations import find_quotations, is_passed_on
 
 # A stored sentence: start, end, position in `KINDS`, chance in hundredths, and `is_quoted`.
 _STORED = struct.Struct("<IIBB?")
 # A statement in another language may be anything, and to drop it could lose a fact.
 _KEPT_KINDS = frozenset({*LASTING_KINDS, "unread"})
+# Low, since a statement costs only a vector, and one that is missed can't be found by itself.
+_MIN_STATEMENT_CHANCE = 0.1
+_MIN_CHANGE_CHANCE = 0.3  # a report of a change is a statement, whatever its kind
+_MAX_STATEMENTS = 32  # of one memory; the likeliest are kept
 
 
 class Sentence(NamedTuple):
@@ -37,22 +53,16 @@ class Sentence(NamedTuple):
         return not self.is_quoted and self.kind in _KEPT_KINDS
 
 
-def read_sentences(
-    text: str, passages: Sequence[Passage] = (), embeddings: Sequence[Embedding] = ()
-) -> list[Sentence]:
-    """Judge each sentence. Give the passages and their embeddings for the model to have a vote."""
-    ranges = prose_sentences(text)
-    votes = dict(_votes_by_start(text, ranges, passages, embeddings))
-    quotations = list(reversed(find_quotations(text)))
-    sentences = []
-    for start, end in ranges:
-        while quotations and quotations[-1][1] <= start:
-            quotations.pop()
-        kind, chance = judge(sentence := text[start:end], votes.get(start))
-        is_quoted = bool(quotations) and quotations[-1][0] < end
-        is_quoted = is_quoted or (kind in _KEPT_KINDS and is_passed_on(sentence, kind))
-        sentences.append(Sentence(start, end, kind, chance, is_quoted))
-    return sentences
+def read_sentences(text: str) -> list[Sentence]:
+    """Judge each sentence by its wording alone."""
+    return [sentence for sentence, _ in _judge_sentences(text, (), ())]
+
+
+def with_sentences(analysis: Analysis, text: str, embeddings: Sequence[Embedding] = ()) -> Analysis:
+    """The analysis with its sentences and statements. The passages' embeddings may have a vote."""
+    judged = list(_judge_sentences(text, analysis.passages, embeddings))
+    sentences = pack_sentences([sentence for sentence, _ in judged])
+    return replace(analysis, sentences=sentences, statements=_pack_statements(judged))
 
 
 def takes_votes(voice: Voice) -> bool:
@@ -70,8 +80,32 @@ def with_votes(
     """The analysis with its sentences judged again, if the passages' embeddings have votes."""
     if embeddings[0].kind_votes is None or not takes_votes(voice):
         return analysis
-    sentences = read_sentences(text, analysis.passages, embeddings)
-    return replace(analysis, sentences=pack_sentences(sentences))
+    return with_sentences(analysis, text, embeddings)
+
+
+def unpack_sentences(packed: bytes) -> list[Sentence]:
+    """A kind that a later version has added is given as "unread"."""
+    return [
+        Sentence(start, end, KINDS[kind] if kind < len(KINDS) else "unread", chance / 100, quoted)
+        for start, end, kind, chance, quoted in _STORED.iter_unpack(packed)
+    ]
+
+
+def _judge_sentences(
+    text: str, passages: Sequence[Passage], embeddings: Sequence[Embedding]
+) -> Iterator[tuple[Sentence, Judgement]]:
+    ranges = prose_sentences(text)
+    votes = dict(_votes_by_start(text, ranges, passages, embeddings))
+    quotations = list(reversed(find_quotations(text)))
+    for start, end in ranges:
+        while quotations and quotations[-1][1] <= start:
+            quotations.pop()
+        judgement = judge(sentence := text[start:end], votes.get(start))
+        kind = judgement.kind
+        is_quoted = bool(quotations) and quotations[-1][0] < end
+        if not is_quoted and judgement.chance >= _MIN_STATEMENT_CHANCE:
+            is_quoted = is_passed_on(sentence, judgement.lasting_kind)
+        yield Sentence(start, end, kind, judgement.chance, is_quoted), judgement
 
 
 def pack_sentences(sentences: Sequence[Sentence]) -> bytes:
@@ -81,12 +115,17 @@ def pack_sentences(sentences: Sequence[Sentence]) -> bytes:
     )
 
 
-def unpack_sentences(packed: bytes) -> list[Sentence]:
-    """A kind that a later version has added is given as "unread"."""
-    return [
-        Sentence(start, end, KINDS[kind] if kind < len(KINDS) else "unread", chance / 100, quoted)
-        for start, end, kind, chance, quoted in _STORED.iter_unpack(packed)
-    ]
+def _pack_statements(judged: Sequence[tuple[Sentence, Judgement]]) -> bytes:
+    statements = []
+    for sentence, (_, chance, kind, health, change) in judged:
+        is_likely = chance >= _MIN_STATEMENT_CHANCE or change >= _MIN_CHANGE_CHANCE
+        if is_likely and not sentence.is_quoted:
+            # A sentence in another language lasts from a lower chance than one in English.
+            lasts = max(chance, MIN_LASTING_CHANCE * sentence.lasts)
+            hundredths = (round(100 * value) for value in (lasts, health, change))
+            statements.append((sentence.start, sentence.end, KINDS.index(kind), *hundredths))
+    likeliest = sorted(statements, key=lambda statement: -statement[3])[:_MAX_STATEMENTS]
+    return np.array(sorted(likeliest), STATEMENT).tobytes()
 
 
 def _votes_by_start(

@@ -54,9 +54,8 @@ def _number_repeats(view: View, episode: str, turns: list[Note]) -> list[Note]:
     if any(turn.at and turn.at.timestamp() < last_stored_at for turn in turns):
         return numbered_within_batch  # a turn older than the last stored one means a resent history
     stored_first_ids = [first_id_by_row.get(row) for row in rows.tolist()]
-    resend_start = _resend_position(
-        stored_first_ids, [turn.first_id for turn in turns], has_question_or_request(turns[0].text)
-    )
+    sent_first_ids = [turn.first_id for turn in turns]
+    resend_start = _resend_position(stored_first_ids, sent_first_ids, turns[0].text)
     if resend_start is None and _is_whole_history(view, rows.tolist(), numbered_within_batch):
         return numbered_within_batch
     resent_ids = (
@@ -90,29 +89,31 @@ def _stored_with_same_text(view: View, turns: list[Note]) -> dict[int, str]:
     return first_id_by_row
 
 
-def _resend_position(
-    stored: list[str | None], sent: list[str], starts_with_question: bool
-) -> int | None:
+def _resend_position(stored: list[str | None], sent: list[str], first_text: str) -> int | None:
     """The position in `stored` at which a resent batch starts, or None if the batch is new.
 
     `stored` and `sent` hold each turn's `first_id`, which is equal for turns with the same text.
     The batch may continue past the last stored turn. A match of only one turn counts only if that
     is the last stored turn.
-
-    A batch that starts with a question does not match if the question was asked again later. Say
-    "Ready? Yes. Ready? No." is stored, and "Ready? Yes." is sent. That is a new exchange: if it
-    were taken as resent, "No" would remain the latest answer.
     """
     for start in range(len(stored)):
         length = min(len(stored) - start, len(sent))
         is_long_enough = length > 1 or start == len(stored) - 1
         # Comparing the first and last turns is a quick test that avoids most of the slicing.
         ends_match = stored[start] == sent[0] and stored[start + length - 1] == sent[length - 1]
-        if is_long_enough and ends_match and stored[start : start + length] == sent[:length]:
-            was_asked_again = starts_with_question and sent[0] in stored[start + length :]
-            if not was_asked_again:
-                return start
+        matches = is_long_enough and ends_match and stored[start : start + length] == sent[:length]
+        if matches and not is_asked_again(first_text, sent[0], stored[start + length :]):
+            return start
     return None
+
+
+def is_asked_again(text: str, turn: object, later_turns: Sequence[object]) -> bool:
+    """Whether a batch that matches stored turns is new, since its opening question recurs later.
+
+    Say "Ready? Yes. Ready? No." is stored, and "Ready? Yes." is sent. That is a new exchange: if it
+    were taken as resent, "No" would remain the latest answer.
+    """
+    return turn in later_turns and has_question_or_request(text)
 
 
 def _is_whole_history(view: View, rows: list[int], turns: list[Note]) -> bool:

@@ -15,6 +15,7 @@ from ecphora.core.results import Memory
 from ecphora.errors import InputError, NotFoundError
 from ecphora.memories.filters import Filters
 from ecphora.memories.forget import ids_of_copies_and_wordings
+from ecphora.memories.short_ids import full_id
 from ecphora.packs.deliveries import Deliveries, prepare_outgoing, record_delivery
 from ecphora.packs.records import (
     Delivery,
@@ -180,6 +181,7 @@ class Packs:
         pack = _check_pack_name(pack)
         requested = [self._check_other_name(name) for name in _check_brain_names(to, "to")]
         override = None if strategy is None else _check_strategy(strategy)
+        id = full_id(self._engine, id)
         with self._engine.view() as view:
             _check_shareable(view.memory(id))
             outgoing = prepare_outgoing(view, id)
@@ -201,6 +203,7 @@ class Packs:
         The original is kept. Returns the number of copies withdrawn.
         """
         pack = _check_pack_name(pack)
+        id = full_id(self._engine, id)
         # Copies of the memory's duplicates and earlier wordings are withdrawn too. Finding those
         # needs a `Draft`, which only `commit` provides. Nothing is written.
         versions = self._engine.commit(lambda draft: ids_of_copies_and_wordings(draft, id))
@@ -239,10 +242,8 @@ class Packs:
                 registry, require_roster(registry, pack, self._own_name)
             )
         offers = self._deliveries.brain(offers_brain(pack))
-        recall, _ = recall_with_relevance(
-            offers, cue, limit=limit, filters=_SentBy(senders=trusted)
-        )
-        return recall
+        filters = _SentBy(senders=trusted)
+        return recall_with_relevance(offers, cue, limit=limit, filters=filters).recall
 
     def take(self, pack: str, id: str) -> Memory:
         """Copy an offer from a `pack` into this brain. `id` is that of a hit from `search`."""

@@ -41,7 +41,7 @@ class Candidate:
     relevance: float  # the chance that the memory answers the cue
     arrival: Arrival | None = None  # how spreading activation reached the memory, if it did
     via: tuple[Link, ...] = ()  # the causal links that led to the memory, for a why-question
-    fit: float = 0.0  # to the topic alone, if the cue has a time: see ordering.py
+    fit: float = 0.0  # to the topic alone: see ordering.py
 
     @property
     def score(self) -> float:

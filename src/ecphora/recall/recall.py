@@ -9,6 +9,7 @@ import numpy as np
 
 from ecphora import checks
 from ecphora.core import Engine, View
+from ecphora.core.engine import Embeddings
 from ecphora.core.indexes.arrays import Array, top_k
 from ecphora.core.records.links import CORRECTION, StoredLink
 from ecphora.core.records.memories import Entry
@@ -38,6 +39,8 @@ _MIN_SHOWN_ACTIVATION = 0.25  # weaker activation adds too little to a score to 
 class RecallWithRelevance(NamedTuple):
     recall: Recall
     relevance: dict[str, float]  # by the id of each hit: the chance that it answers the cue
+    fit: dict[str, float]  # likewise: how well it fits the cue's topic, whether or not it answers
+    cue: Cue
 
 
 def recall(
@@ -109,15 +112,19 @@ def recall_with_relevance(
     filters: Filters = NO_FILTERS,
     rerank: bool = False,
     is_settled: Callable[[RecallWithRelevance], bool] | None = None,
+    embedded: Embeddings | None = None,
 ) -> RecallWithRelevance:
     """Like `recall`, but takes validated arguments and also returns each hit's relevance.
 
     `is_settled` is shown the plain result, and says whether the caller has no use for reranking it.
+    `embedded` is from `embed_cue`, if the caller has that already.
     """
     asked = find_order(cue, (now or engine.now()).astimezone(engine.zone))
     # If the words may yet turn out to be a name, such as "first aid", they are embedded too.
     topic = asked.topic(cue) if asked and asked.is_firm and not asked.phrase else cue
-    embedded = embed_cue(engine, topic if topic.strip(" ?") else cue)
+    topic = topic if topic.strip(" ?") else cue
+    if embedded is None or topic != cue:
+        embedded = embed_cue(engine, topic)
     evidence_search = best_passages if rerank else None  # a plain recall never loads the reader
     trail = trail_memories(engine, cue, now, evidence_search) if has_why_phrase(cue) else []
 
@@ -204,7 +211,7 @@ def _score_candidates(
     passages = shortlist.passage_in_memory[order].tolist()
     votes_by_memory = np.array([*ranking.votes.values()])[:, order].T.tolist()
     relevances = relevance(search, ranking.features, ranking.text_mix)[order].tolist()
-    fits = topic_fit(ranking.features)[order].tolist() if search.cue.has_time else [0.0] * len(rows)
+    fits = topic_fit(ranking.features)[order].tolist()
     candidates = {}
     for position, row in enumerate(rows):
         votes = zip(ranking.votes, votes_by_memory[position], strict=True)
@@ -230,6 +237,8 @@ def _result(search: Search, candidates: Candidates, limit: int) -> RecallWithRel
     return RecallWithRelevance(
         recall=Recall(hits=hits, knowing=knowing, verdict=verdict_for(knowing)),
         relevance={id: candidate.relevance for id, candidate in by_id.items()},
+        fit={id: candidate.fit for id, candidate in by_id.items()},
+        cue=search.cue,
     )
 
 

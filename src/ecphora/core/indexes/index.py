@@ -14,11 +14,13 @@ from ecphora.core.indexes.arrays import Array, Part
 from ecphora.core.indexes.catalog import Catalog
 from ecphora.core.indexes.links import SUPERSEDES, Links, node_code
 from ecphora.core.indexes.memories import CURRENT, FORGOTTEN, SUPERSEDED, Memories
+from ecphora.core.indexes.statements import Statements
 from ecphora.core.indexes.vectors import Vectors
 from ecphora.core.records import memories as records
 from ecphora.core.records.base import Embedded, Guard, decode
 from ecphora.core.records.header import Header
 from ecphora.core.records.links import StoredLink
+from ecphora.core.records.voices import keeps_statements, voice_of
 from ecphora.core.stores.base import START, Record
 
 
@@ -35,6 +37,7 @@ class Index(Part):
         self.header: Header | None = None
         self.memories = Memories()
         self.vectors = Vectors()  # the memories' embeddings; a slot is a passage's number
+        self.statements = Statements()
         self.links = Links()
         self.catalog = Catalog()  # the records that are not memories
         self.unsaved_changes = 0  # how many changes were applied since the last snapshot
@@ -43,7 +46,7 @@ class Index(Part):
     def apply(self, changes: list[Record]) -> None:
         """Apply one page of the change feed."""
         self.unsaved_changes += len(changes)
-        vectors_by_row: dict[int, bytes] = {}  # collected, since one large `put` is faster
+        vectors_by_row: dict[int, records.Vectors] = {}  # collected, as one large `put` is faster
         readings: list[records.Reading] = []  # likewise
         for key, revision, body in changes:
             prefix, _, id = key.partition("/")
@@ -64,17 +67,19 @@ class Index(Part):
                 self._apply_other(key, body)
         self.vectors.grow_to(len(self.memories.owner))
         self._apply_readings(readings)  # first, since it decides the slots of the vectors
+        self.statements.put_vectors({row: one.statements for row, one in vectors_by_row.items()})
         if vectors_by_row:
             slots = np.concatenate([self.memories.passages_of(row) for row in vectors_by_row])
-            values = np.frombuffer(b"".join(vectors_by_row.values()), dtype=np.int8)
-            self.vectors.put(slots, values.reshape(len(slots), -1))
+            values = b"".join(one.values for one in vectors_by_row.values())
+            self.vectors.put(slots, np.frombuffer(values, dtype=np.int8).reshape(len(slots), -1))
 
     def unembedded(self) -> Array:
         """The rows of the memories that have no vectors from the brain's model."""
         passage_count = self.memories.words.totals.values[0]
         if self.vectors.count == passage_count:
-            return np.zeros(0, dtype=np.intp)
+            return self.statements.unembedded()
         has_vectors = self.vectors.filled.values[self.memories.rows.values["first"]]
+        has_vectors[self.statements.unembedded()] = False
         return np.flatnonzero(~has_vectors & (self.memories.status.values <= FORGOTTEN))
 
     def current_at(self, moment: float) -> Array:
@@ -103,10 +108,14 @@ class Index(Part):
             self.vectors.grow_to(len(self.memories.owner))
             self.vectors.clear(self.memories.passages_of(row))
             self.memories.erase(row)
+            self.statements.replace(row, b"")
             self.saw_erasure = True
             self._update_status(node_code(id))
         if body:
-            self.memories.add(decode(records.Entry, body), revision)
+            entry = decode(records.Entry, body)
+            self.memories.add(entry, revision)
+            is_kept = keeps_statements(voice_of(entry), entry.episode)
+            self.statements.add_row(entry.analysis.statements, is_kept=is_kept)
 
     def _apply_readings(self, readings: list[records.Reading]) -> None:
         analyses, dropped_labels, with_new_passages = {}, {}, {}
@@ -116,6 +125,7 @@ class Index(Part):
             self.memories.rows.values["version"][row] = reading.version
             if reading.analysis:
                 analyses[row], dropped_labels[row] = reading.analysis, reading.dropped_labels
+                self.statements.replace(row, reading.analysis.statements)
             if reading.analysis and not reading.keeps_passages:
                 with_new_passages[row] = reading.analysis
         if with_new_passages:
@@ -124,13 +134,13 @@ class Index(Part):
         if analyses:
             self.memories.replace_analyses(analyses, dropped_labels)
 
-    def _read_vectors(self, id: str, body: bytes | None) -> dict[int, bytes]:
+    def _read_vectors(self, id: str, body: bytes | None) -> dict[int, records.Vectors]:
         """{row: the memory's vectors}, or {} if they are deleted or come from another model."""
         row = self.memories.row(id)
         if row is None or body is None or self.model is None:
             return {}
         vectors = decode(records.Vectors, body)
-        return {row: vectors.values} if vectors.model == self.model.tag else {}
+        return {row: vectors} if vectors.model == self.model.tag else {}
 
     def _apply_state(self, id: str, body: bytes | None) -> None:
         if body and (row := self.memories.row(id)) is not None:
@@ -144,6 +154,7 @@ class Index(Part):
         self.model = model
         dimensions = len(model.probe)
         self.vectors = Vectors(dimensions)
+        self.statements.vectors = Vectors(dimensions)
         self.catalog.vectors = Vectors(dimensions)
         self.catalog.vectors.grow_to(len(self.catalog.slots))
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
 from ecphora.core.models.catalogue import DEFAULT_MODEL
-from ecphora.language.kinds import FITTED_KINDS, Votes
+from ecphora.language.kinds import Votes
 
 HEADS_FILE = Path(__file__).with_name("kind_heads.safetensors")
 
@@ -21,8 +21,8 @@ HEADS_FILE = Path(__file__).with_name("kind_heads.safetensors")
 class WordVotes(NamedTuple):
     """A model's votes on a text, with a row for each word of `text.split()`.
 
-    A row has three votes for each kind: as any word of a sentence, as its first and as its last.
-    The ends count apart because they show a sentence's mood: "use ...", "I use ...", "...?".
+    A row has three votes for each kind and trait: as any word of a sentence, as its first and as
+    its last. The ends count apart because they show a sentence's mood: "use ...", "...?".
     """
 
     rows: NDArray[np.float32]
@@ -30,7 +30,7 @@ class WordVotes(NamedTuple):
 
     def of_words(self, first: int, count: int) -> Votes:
         """The votes on the sentence of `count` words that starts at the index `first`."""
-        rows = self.rows[first:][:count].reshape(count, -1, len(FITTED_KINDS))
+        rows = self.rows[first:][:count].reshape(count, 3, -1)
         scores = np.add.reduce(rows[:, 0]) / count + rows[0, 1] + rows[-1, 2]
         return Votes(scores.tolist(), self.is_multilingual)
 

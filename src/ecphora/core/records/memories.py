@@ -8,12 +8,29 @@ Times are in UTC. A "code" is the 64-bit hash of a string: see language/codes.py
 from datetime import datetime
 
 import msgspec
+import numpy as np
 
 from ecphora.core.records.base import Stored, make_id
 from ecphora.core.records.structure import Structure
 from ecphora.core.results import Voice as Voice
 
 CAPTURED_TAG = "captured"  # marks a memory that `capture` stored automatically
+
+# A sentence that may hold something lasting, `text[start:end]`. The last three are chances, in
+# hundredths: that it lasts, that it concerns health or safety, and that it reports a change.
+STATEMENT = np.dtype(
+    [
+        ("start", "<u4"),
+        ("end", "<u4"),
+        (
+            "kind",
+            "u1",
+        ),  # its likeliest lasting kind, as a position in `KINDS`
+        ("lasts", "u1"),
+        ("health", "u1"),
+        ("change", "u1"),
+    ]
+)
 
 
 class Passage(msgspec.Struct, frozen=True, array_like=True):
@@ -40,6 +57,7 @@ class Analysis(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     claims_hash: str = ""  # of all that the claims say, to notice when they are read differently
     labels: bytes = b""  # the int64 codes of the labels that index `structure` and `claims`
     sentences: bytes = b""  # each sentence's range and kind: see memories/sentence_kinds.py
+    statements: bytes = b""  # an array of `STATEMENT`, from the same module
     asks: bool = False  # the text has a question mark near its end
     first_person: bool = False  # the text is in the first person
 
@@ -164,6 +182,9 @@ class Vectors(Stored, frozen=True, kw_only=True):
 
     model: str  # the `Model.tag` of the model that computed them
     values: bytes  # one int8 vector for each passage, concatenated
+    # Likewise for each statement. The index drops these at any `Reading` that has an analysis, so
+    # this record must be written again after one.
+    statements: bytes = b""
 
 
 class Model(Stored, frozen=True, kw_only=True):

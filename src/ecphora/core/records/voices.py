@@ -36,3 +36,11 @@ def voice_of(entry: Entry) -> Voice:
     if entry.source and _IMPORTER_SOURCE.match(entry.source):
         return "document"
     return infer_voice(entry.text, entry.who, is_relayed=bool(entry.sources or entry.state.origin))
+
+
+def keeps_statements(voice: Voice, episode: str | None) -> bool:
+    """Whether a memory's statements are indexed: the user's own are, and those of an agent's note.
+
+    An agent's turns and a document are long, and say nothing for the user.
+    """
+    return voice in ("user", "quotation") or (voice == "agent" and not episode)

@@ -1,0 +1,109 @@
+"""Fit what `context` reads from a cue, on the model-written sentences/cues.tsv and pairs/.
+
+    python -m benchmarks.fit_context [wording] [default] [multilingual]
+
+It writes language/intents.safetensors (for "wording") and context/heads.safetensors (for each
+model). It never reads chats/, which `python -m benchmarks.chats` measures on.
+"""
+
+import argparse
+import random
+
+import numpy as np
+from safetensors.numpy import load_file, save_file
+
+from benchmarks.fit_kinds import (
+    MODELS,
+    Example,
+    fit_logistic,
+    flatten,
+    read_pairs,
+    read_turns,
+    wording_file,
+    wording_inputs,
+)
+from ecphora.context.heads import HEADS_FILE
+from ecphora.core.models.base import unit
+from ecphora.core.models.onnx import OnnxEmbedder
+from ecphora.language.intents import WEIGHTS_FILE, Intent
+from ecphora.language.words import terms, tokens
+
+# These were chosen on a held-out part of the examples.
+WORDING_PENALTY, INTENT_PENALTY, BEARING_PENALTY = 0.7, 0.1, 30.0
+BORROWED_EXAMPLE_WEIGHT = 0.4
+
+
+def intent_examples():
+    """The cues, and for variety some of the requests, questions and statements of other files."""
+    borrowed = [Example("request", row[2]) for row in read_pairs("bearing")[::2]]
+    borrowed += [Example("request question", row[-1]) for row in read_pairs("changes")[::3]]
+    borrowed += [Example("request question", row[1]) for row in read_pairs("changes")[1::6]]
+    # An agent often searches by a word or two, which is no small talk.
+    generator = random.Random(0)
+    for _, statement, *_ in read_pairs("bearing")[::4]:
+        words = [word for word in tokens(statement) if terms(word) and len(word) > 3]
+        start = generator.randrange(max(len(words), 1))
+        borrowed += [
+            Example("question", " ".join(words[start:][: generator.randint(1, 2)]))
+        ] * bool(words)
+    weighted = [example._replace(weight=BORROWED_EXAMPLE_WEIGHT) for example in borrowed]
+    return flatten(read_turns("cues")) + weighted
+
+
+def intent_targets(examples):
+    rows = [
+        [one.weight * (name in one.kind.split()) for name in Intent._fields] for one in examples
+    ]
+    return np.array(rows)
+
+
+def embed(embedder, texts):
+    return unit(np.array([embedding.vector for embedding in embedder.embed(texts)]))
+
+
+def fit_intent_head(embedder, examples):
+    vectors = embed(embedder, [example.text for example in examples])
+    inputs = np.hstack([vectors, np.ones((len(vectors), 1), np.float32)])
+    return fit_logistic(inputs, intent_targets(examples), INTENT_PENALTY)
+
+
+def fit_bearing_head(embedder):
+    """Ridge regression from a request's vector to that of a statement that bears on it.
+
+    The result is whitened, so that directions in which all statements vary count for less.
+    """
+    pairs = [(request, row[1]) for row in read_pairs("bearing") for request in row[2:]]
+    pairs += [(row[3], one) for row in read_pairs("changes") if len(row) > 3 for one in row[:2]]
+    texts = sorted({text for pair in pairs for text in pair})
+    vectors = dict(zip(texts, embed(embedder, texts), strict=True))
+    requests, statements = (np.array([vectors[pair[side]] for pair in pairs]) for side in (0, 1))
+    inputs, identity = requests - requests.mean(axis=0), np.eye(requests.shape[1])
+    weights = np.linalg.solve(inputs.T @ inputs + BEARING_PENALTY * identity, inputs.T @ statements)
+    covariance = np.cov(statements.T)
+    weights = weights @ np.linalg.inv(covariance / np.diag(covariance).mean() + identity)
+    return np.vstack([weights, -requests.mean(axis=0) @ weights])
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"any of wording, {', '.join(MODELS)}")
+    examples = intent_examples()
+    for part in parser.parse_args().parts or ["wording", *MODELS]:
+        if part == "wording":
+            names, inputs = wording_inputs([example.text for example in examples])
+            weights = fit_logistic(inputs, intent_targets(examples), WORDING_PENALTY)
+            save_file(wording_file(names, weights), WEIGHTS_FILE)
+        else:
+            model, embedder = MODELS[part], OnnxEmbedder(MODELS[part])
+            heads = load_file(HEADS_FILE) if HEADS_FILE.exists() else {}
+            heads[f"{model}/intent"] = fit_intent_head(embedder, examples)
+            heads[f"{model}/bearing"] = fit_bearing_head(embedder)
+            save_file(
+                {name: head.astype(np.float16, order="C") for name, head in heads.items()},
+                HEADS_FILE,
+            )
+        print(f"Fitted {part}.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,184 @@
+"""What must be shown with an excerpt, or else the agent would be misled by it.
+
+A bare answer, such as "no" or "since May", comes with its question. A statement comes with any
+later one that may change it, and a memory with those that contradict it. The agent judges.
+"""
+
+from collections.abc import Collection
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ecphora.context.changes import Change, changes_to
+from ecphora.context.excerpts import Excerpt, of_sentence, whole
+from ecphora.context.groups import GROUPS, group_of
+from ecphora.context.repeats import content_of
+from ecphora.context.statements import StatementSearch
+from ecphora.core.indexes.arrays import Array
+from ecphora.core.records.memories import Entry
+from ecphora.core.records.voices import voice_of
+from ecphora.core.results import Memory
+from ecphora.language.kinds import MIN_LASTING_CHANCE, has_question_or_request
+from ecphora.memories.exchanges import answer_to, question_of
+from ecphora.memories.filters import Filters
+
+_MAX_QUESTION_CHARS = 240  # taken from the end of the turn that asks the question
+_MAX_EARLIER_TURNS = 3  # the most turns shown before a bare answer, if they are bare answers too
+_MAX_CONFLICTS_PER_MEMORY = 2  # the latest are kept
+_MAX_ECHO_CHARS = 400
+_MAX_EXCERPTS = 5  # in one bundle, however long a chain of changes is
+# The least log odds of a change, for it to be shown. One more line costs little, above all beside
+# the best excerpts. They are hand-set: see changes.py.
+_MIN_TO_SHOW_WITH_FOREMOST, _MIN_TO_SHOW = -3.8, -2.7
+
+
+class Bundle(NamedTuple):
+    """An excerpt and its companions, which are shown together or not at all."""
+
+    excerpts: list[Excerpt]
+    pairs: list["Pair"]
+
+
+class Pair(NamedTuple):
+    earlier: Excerpt
+    later: Excerpt
+    is_marked: bool  # if not, they are only shown in order
+
+
+class Companions:
+    def __init__(
+        self, statements: StatementSearch, filters: Filters, known_ids: Collection[str]
+    ) -> None:
+        """`known_ids` are the memories that the agent has already. They are not shown again."""
+        self._view, self._statements = statements.view, statements
+        self._filters, self._known_ids = filters, known_ids
+        self._found: dict[tuple[int, int, float], list[Change]] = {}  # by row, slot and threshold
+
+    def bundle(self, excerpt: Excerpt) -> Bundle | None:
+        """None if it must not be shown: it is known, or it answers a question that is gone."""
+        entry = self._view.get(Entry, excerpt.memory.id)
+        if entry is None or entry.id in self._known_ids:
+            return None
+        if (questions := self._questions_before(entry)) is None:
+            return None
+        excerpts, pairs, to_follow = [excerpt], [], [excerpt]
+        for member in to_follow:  # the list grows, since a change may itself have been changed
+            for pair in self.pairs_of(member):
+                if member is not excerpt and not pair.is_marked:
+                    continue
+                other = pair.later if pair.earlier is member else pair.earlier
+                is_new = all(one[:2] != other[:2] for one in excerpts)
+                if is_new and len(excerpts) < _MAX_EXCERPTS:
+                    excerpts.append(other)
+                    to_follow += [other] if pair.is_marked else []
+                pairs.append(pair)
+        unknown = [one for one in excerpts if one.memory.id not in self._known_ids]
+        exchange = [*questions, *self._bare_answer(entry, excerpt)]
+        return Bundle(unknown + [one._replace(section=excerpt.section) for one in exchange], pairs)
+
+    def pairs_of(self, excerpt: Excerpt) -> list[Pair]:
+        pairs = self._linked_pairs(excerpt)
+        for change in self._changes(excerpt):
+            later = self._statements.excerpt(change.slot)
+            # Saying the same again changes nothing.
+            if later and not content_of(later.text).repeats(content_of(excerpt.text)):
+                section = excerpt.section
+                if section in GROUPS and not change.is_likely:  # it may be about something else
+                    section = group_of(later.memory, self._statements.table[change.slot])
+                pairs.append(Pair(excerpt, later._replace(section=section), change.is_likely))
+        return pairs
+
+    def _changes(self, excerpt: Excerpt) -> list[Change]:
+        """The likeliest changes to each statement that the excerpt shows."""
+        search, memory = self._statements, excerpt.memory
+        if (row := search.memories.row(memory.id)) is None or memory.voice == "document":
+            return []
+        least = _MIN_TO_SHOW_WITH_FOREMOST if excerpt.is_foremost else _MIN_TO_SHOW
+        earlier = {}
+        for slot in search.index.of(row).tolist():
+            start, end = search.range_of(slot)
+            if any(start < last and first < end for first, last in excerpt.parts):
+                earlier[row, slot, least] = search.vector(slot), memory.text[start:end]
+        if not earlier and excerpt.is_foremost and len(memory.text) <= _MAX_ECHO_CHARS:
+            # It has no statement, but it may still echo one, as an assistant's reply does.
+            first, vectors = search.memories.passages_of(row)[0], self._view.index.vectors
+            vector = vectors.units(first) if vectors.filled.values[first] else None
+            earlier[row, -1, _MIN_TO_SHOW] = vector, memory.text
+        for key in earlier.keys() - self._found.keys():
+            changes = changes_to(search, row, *earlier[key], min_log_odds=key[-1])
+            # Only what lasts can be out of date.
+            lasts = key[1] >= 0 and int(search.table["lasts"][key[1]]) >= 100 * MIN_LASTING_CHANCE
+            self._found[key] = [one._replace(is_likely=one.is_likely and lasts) for one in changes]
+        return [change for key in earlier for change in self._found[key]]
+
+    def _linked_pairs(self, excerpt: Excerpt) -> list[Pair]:
+        """The conflicts that were found when writing, and what supersedes an earlier version."""
+        id, others = excerpt.memory.id, []
+        for link in self._view.links(id):
+            supersedes_it = link.kind == "supersedes" and link.end == id and link.until is None
+            if link.kind == "contradicts" or supersedes_it:
+                others.append(link.end if link.start == id else link.start)
+        allowed = [id for id in others if self._is_in(self._statements.allowed_rows, id)]
+        latest = sorted(self._view.memories(allowed), key=self._order_said)
+        pairs = []
+        for memory in latest[-_MAX_CONFLICTS_PER_MEMORY:]:
+            other = self._lasting_part(memory, excerpt.section)
+            earlier, later = sorted((excerpt, other), key=lambda one: self._order_said(one.memory))
+            # The user's words are never marked as changed by anyone else's.
+            may_overrule = later.memory.voice in ("user", earlier.memory.voice)
+            pairs.append(Pair(earlier, later, may_overrule))
+        return pairs
+
+    def _lasting_part(self, memory: Memory, section: str) -> Excerpt:
+        """Of "we moved to Bristol! know a plumber?", only the first sentence is in conflict."""
+        search, row = self._statements, self._statements.memories.row(memory.id)
+        slots = [] if row is None else search.index.of(row).tolist()
+        parts = tuple(of_sentence(memory, *search.range_of(slot)).parts[0] for slot in slots)
+        return Excerpt(memory, parts, section=section) if parts else whole(memory, section)
+
+    def _order_said(self, memory: Memory) -> tuple[float, int]:
+        return memory.at.timestamp(), self._view.index.memories.row(memory.id) or 0
+
+    def _questions_before(self, turn: Entry) -> list[Excerpt] | None:
+        """The question of a bare answer, and none for any other turn. None if it is gone."""
+        questions: list[Excerpt] = []
+        for _ in range(_MAX_EARLIER_TURNS):
+            # Erasing a question records its id in the `answered` field of its answer.
+            erased_id = self._view.state(turn.id).answered if turn.is_turn else None
+            if erased_id and self._view.index.memories.row(erased_id) is None:
+                return None
+            if (question := question_of(self._view, turn)) is None:
+                break
+            if not self._is_in(self._allowed_of_any_speaker, question.id):
+                return None
+            end = len(question.text)
+            part = (max(end - _MAX_QUESTION_CHARS, 0), end)
+            questions.append(Excerpt(self._view.memory(question.id), (part,)))
+            turn = question
+        return questions
+
+    def _bare_answer(self, turn: Entry, shown: Excerpt) -> list[Excerpt]:
+        shows_end = max(end for _, end in shown.parts) >= len(turn.text.rstrip())
+        answer = answer_to(self._view, turn) if shows_end else None
+        if answer is None or answer.id in self._known_ids:
+            return []
+        if voice_of(answer) == "agent" and not has_question_or_request(shown.text):
+            return []  # "Noted." adds nothing
+        # If a question was erased, its answer now follows an earlier turn that it does not answer.
+        answers_another_turn = self._view.state(answer.id).answered not in (None, turn.id)
+        if answers_another_turn or not self._is_in(self._statements.allowed_rows, answer.id):
+            return []
+        return [whole(self._view.memory(answer.id))]
+
+    @cached_property
+    def _allowed_of_any_speaker(self) -> Array:
+        """A speaker's bare answer needs its question, which someone else asked."""
+        tags = tuple(label for label in self._filters.labels if not label.startswith("who:"))
+        filters = replace(self._filters, labels=tags, history=True)
+        return np.asarray(filters.allowed(self._view.index))
+
+    def _is_in(self, rows: Array, id: str) -> bool:
+        row = self._view.index.memories.row(id)
+        return row is not None and bool(rows[row])

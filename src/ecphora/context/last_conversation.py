@@ -1,0 +1,164 @@
+"""The recap: where the last conversation stopped, in its own sentences."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import NamedTuple
+
+import numpy as np
+
+from ecphora.context.excerpts import Excerpt, of_sentence, sentences_of, whole
+from ecphora.core import View
+from ecphora.core.indexes.arrays import Array, top_k
+from ecphora.core.indexes.episodes import NO_ROW
+from ecphora.core.records.memories import Entry
+from ecphora.core.records.voices import voice_of
+from ecphora.language.intents import read_intent
+from ecphora.memories.sentence_kinds import Sentence
+
+ASKED, SAID, FOUND, DECIDED, LEFT, SINCE = TITLES = (
+    "Asked",
+    "Said",
+    "Found",
+    "Decided",
+    "Left to do",
+    "Noted since",
+)
+
+_PAUSE_SECONDS = 6 * 3600  # after so long a pause, the same episode goes on as a new conversation
+_LAST_TURNS, _OPENING_TURNS = 40, 4  # only these are read of a longer conversation
+_MAX_TURNS_WALKED = 2000
+_MAX_IDLE_CONVERSATIONS = 8  # how many are passed over, in search of one with substance
+_MIN_IDLE_CHANCE = 0.6
+_MAX_NOTES = 20
+_MAX_SENTENCE_CHARS = 500
+
+# A sentence's priority is its section's, plus whichever of the others apply. All are hand-set.
+_PRIORITIES = {LEFT: 3.0, DECIDED: 2.6, FOUND: 0.6, ASKED: 1.2, SAID: 1.0}
+_FINDING_BONUS = 1.8  # it gives a cause or a result, and is not just part of a reply
+_OPENING_REQUEST_BONUS = 3.0  # it says what the conversation was for
+_LAST_EXCHANGE_BONUS = 1.5
+_LATEST_BONUS = 1.0  # it falls to nothing for the first turn
+_FIRST_SENTENCE_BONUS = 0.3
+_LATER_SENTENCE_PENALTY = 0.15  # for each one before it, so that a long reply can't fill the recap
+
+
+class _Ranked(NamedTuple):
+    priority: float
+    entry: Entry
+    sentence: Sentence
+    section: str
+
+
+class Recap:
+    def __init__(
+        self, view: View, allowed_rows: Array, now: datetime, under_way: str | None = None
+    ) -> None:
+        """`under_way` is the episode that is going on, whose present sitting is not "last time"."""
+        self._view, self._memories = view, view.index.memories
+        self._allowed = allowed_rows & (self._memories.at.values <= now.timestamp())
+        if under_way and len(rows := self._memories.labelled(f"episode:{under_way}")):
+            is_only_episode = len(rows) == np.count_nonzero(
+                self._memories.rows.values["in_episode"]
+            )
+            self._allowed[self._conversation_around(int(rows[-1]))] &= is_only_episode
+        self._turns = self._last_conversation()
+        self._ranked = sorted(_rank(self._turns), key=lambda one: -one.priority)
+        self.count = len(self._ranked)
+
+    def excerpts(self) -> Iterator[Excerpt]:
+        """The best first. A brain with no conversation gives its latest notes instead."""
+        for _, entry, sentence, section in self._ranked:
+            memory = self._view.memory(entry.id)
+            yield of_sentence(memory, sentence.start, sentence.end, section)
+        notes = self._view.memories(self._memories.ids_of(self._latest_notes()))
+        own = [note for note in notes if note.voice != "document" and note.kind != "pattern"]
+        if self._turns:
+            yield from (whole(note, SINCE) for note in own)
+        else:
+            yield from (whole(note, SAID) for note in own or notes)
+
+    def _last_conversation(self) -> list[Entry]:
+        """Its turns in order. One with nothing but "hi" or "where were we?" is passed over."""
+        fields = self._memories.rows.values
+        is_candidate = self._allowed & fields["in_episode"] & fields["is_users"]
+        times = np.where(is_candidate, self._memories.at.values, -np.inf)
+        for _ in range(_MAX_IDLE_CONVERSATIONS):
+            if not len(times) or times.max() == -np.inf:
+                break
+            rows = self._conversation_around(len(times) - 1 - int(times[::-1].argmax()))
+            times[rows] = -np.inf
+            shown = [row for row in rows if self._allowed[row]]
+            del shown[_OPENING_TURNS:-_LAST_TURNS]
+            turns = self._view.entries(shown)
+            if any(voice_of(turn) != "agent" and not _is_idle(turn) for turn in turns):
+                return turns
+        return []
+
+    def _conversation_around(self, row: int) -> list[int]:
+        return [*reversed(self._walk(row, "before")), row, *self._walk(row, "after")]
+
+    def _walk(self, row: int, side: str) -> list[int]:
+        """The rows on one side of a turn, as far as a long pause."""
+        neighbours, times = self._memories.rows.values[side], self._memories.at.values
+        rows: list[int] = []
+        while len(rows) < _MAX_TURNS_WALKED and (neighbour := int(neighbours[row])) != NO_ROW:
+            if abs(times[neighbour] - times[row]) > _PAUSE_SECONDS:
+                break
+            rows.append(row := neighbour)
+        return rows
+
+    def _latest_notes(self) -> Array:
+        """The last sitting's memories outside any episode, unless the conversation came later."""
+        rows = np.flatnonzero(self._allowed & ~self._memories.rows.values["in_episode"])[::-1]
+        rows = rows[top_k(self._memories.at.values[rows], _MAX_NOTES)]
+        times = self._memories.at.values[rows]
+        start = times.max(initial=-np.inf) - _PAUSE_SECONDS
+        return np.asarray(
+            rows[times >= max(start, self._turns[0].at.timestamp() if self._turns else start)]
+        )
+
+
+def _is_idle(turn: Entry) -> bool:
+    intent = read_intent(turn.text)
+    return intent.chatter + intent.recap + intent.me >= _MIN_IDLE_CHANCE
+
+
+def _rank(turns: list[Entry]) -> Iterator[_Ranked]:
+    is_users = [voice_of(turn) != "agent" for turn in turns]
+    users_turns = [position for position, is_user in enumerate(is_users) if is_user]
+    first = next((position for position in users_turns if not _is_idle(turns[position])), 0)
+    last = next((position for position in users_turns[::-1] if not _is_idle(turns[position])), 0)
+    for position, turn in list(enumerate(turns))[first:]:
+        sentences = [
+            sentence
+            for sentence in sentences_of(turn)
+            if sentence.kind != "filler" and sentence.end - sentence.start <= _MAX_SENTENCE_CHARS
+        ]
+        # After the last exchange come thanks and goodbyes, among which only work left over counts.
+        is_closing = position > last + 1
+        for place, sentence in enumerate(sentences):
+            is_unanswered = position == len(turns) - 1 and not is_closing
+            section = _section_of(sentence, is_users[position], position >= last, is_unanswered)
+            if is_closing and section not in (LEFT, DECIDED):
+                continue
+            priority = _PRIORITIES[section] + _LATEST_BONUS * position / len(turns)
+            priority += _FINDING_BONUS * (sentence.kind == "finding")
+            priority += _LAST_EXCHANGE_BONUS * (position >= last)
+            priority += _OPENING_REQUEST_BONUS * (position == first) / (1 + (section != ASKED))
+            if section not in (LEFT, DECIDED) and sentence.kind != "finding":
+                priority += -_LATER_SENTENCE_PENALTY * place if place else _FIRST_SENTENCE_BONUS
+            yield _Ranked(priority, turn, sentence, section)
+
+
+def _section_of(sentence: Sentence, is_users: bool, is_at_end: bool, is_unanswered: bool) -> str:
+    kind = sentence.kind
+    if sentence.is_quoted:
+        return SAID if is_users else FOUND
+    # What an assistant meant to do earlier, it has mostly done since.
+    if (kind == "task" and (is_users or is_at_end)) or (kind == "request" and is_unanswered):
+        return LEFT
+    if is_users and kind in ("decision", "rule"):
+        return DECIDED
+    if not is_users or kind == "finding":
+        return FOUND
+    return ASKED if kind == "request" else SAID

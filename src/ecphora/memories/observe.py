@@ -1,0 +1,185 @@
+"""`observe`: keep the turns of a conversation, however often its history is sent.
+
+Each episode has a `Transcript`, which lists a fingerprint of every turn that was heard. Messages
+are lined up with that list and not with the memories, so a turn that was erased, forgotten or
+corrected is still known, and a resent history does not bring it back.
+"""
+
+import contextlib
+from collections.abc import Sequence
+from dataclasses import replace
+from difflib import Match, SequenceMatcher
+from functools import partial
+from hashlib import blake2b
+from itertools import count
+from typing import NamedTuple
+
+from ecphora import checks
+from ecphora.core import Draft, Engine, View
+from ecphora.core.records.base import make_id
+from ecphora.core.records.memories import Entry, repeat_id
+from ecphora.core.results import Memory
+from ecphora.language.messages import Message, read_messages
+from ecphora.language.secrets import mask_data, mask_secrets
+from ecphora.memories.notes import Note, check_note
+from ecphora.memories.records import Transcript
+from ecphora.memories.remember import store_notes
+from ecphora.memories.turns import is_asked_again
+
+# Enough to line up one conversation, and too few to say what an erased turn's words were.
+_FINGERPRINT_BYTES = 4
+_MAX_CACHED_FINGERPRINTS = 200_000
+_EXCHANGE_TURNS = 2  # a batch no longer than this may be only what is new: a message and its reply
+
+# By the hash of a message as it was sent. Masking is slow, and a history comes with every turn.
+_cached_fingerprints: dict[int, int] = {}
+
+
+class _Alignment(NamedTuple):
+    transcript: tuple[int, ...]  # with the new turns in their places
+    # By the position of each new message: where in the old transcript the turn after it is.
+    new: dict[int, int]
+
+
+class _TranscriptChangedError(Exception):
+    """Another writer observed the same episode while these messages were being embedded."""
+
+
+def observe(
+    engine: Engine,
+    messages: object,
+    *,
+    episode: object,
+    at: object,
+    source: object,
+    context: object,
+) -> list[Memory]:
+    name = checks.label(episode, "episode")
+    shared = check_note(
+        {"text": "-", "episode": name, "at": at, "source": source, "context": context}, engine.zone
+    )
+    shared = replace(
+        shared,
+        source=shared.source and mask_secrets(shared.source),
+        context=mask_data(shared.context),
+    )
+    spoken = read_messages(messages)
+    sent = tuple(map(_fingerprint_of_message, spoken))
+    while True:
+        with contextlib.suppress(_TranscriptChangedError):
+            return _store_new_turns(engine, name, shared, spoken, sent)
+
+
+def _store_new_turns(
+    engine: Engine, episode: str, shared: Note, messages: list[Message], sent: tuple[int, ...]
+) -> list[Memory]:
+    """`shared` has the fields that all the turns have in common."""
+    transcript_id = make_id("transcript", episode)
+    with engine.view() as view:
+        stored = view.get(Transcript, transcript_id)
+        # An episode that `remember` or an importer began has no transcript yet.
+        heard = stored.turns if stored else tuple(map(_fingerprint_of, _turns_of(view, episode)))
+        alignment = _align(heard, sent, messages[0].text if messages else "")
+        is_inserted = any(place < len(heard) for place in alignment.new.values())
+        turns = _turns_of(view, episode) if is_inserted else []
+    if not alignment.new and (stored or not heard):
+        return []
+    ids = {_fingerprint_of(turn): turn.id for turn in turns}
+    notes = [
+        _note_of(messages[position], shared, ids.get(heard[place]) if place < len(heard) else None)
+        for position, place in alignment.new.items()
+    ]
+    with engine.view() as view:
+        notes = _with_unused_ids(view, notes)
+    renewed = Transcript(id=transcript_id, turns=alignment.transcript)
+    return store_notes(engine, notes, also=partial(_replace_transcript, stored, renewed))
+
+
+def _align(heard: tuple[int, ...], sent: tuple[int, ...], first_text: str) -> _Alignment:
+    """Find the new messages in a whole history, a window on it, an edit of it, or its sequel."""
+    transcript: list[int] = []
+    new: dict[int, int] = {}
+    heard_done = sent_done = 0
+    runs = _resent_runs(heard, sent, first_text)
+    for heard_start, sent_start, length in [*runs, (len(heard), len(sent), 0)]:
+        transcript += heard[heard_done:heard_start] + sent[sent_done : sent_start + length]
+        new |= dict.fromkeys(range(sent_done, sent_start), heard_start)
+        heard_done, sent_done = heard_start + length, sent_start + length
+    return _Alignment(tuple(transcript), new)
+
+
+def _resent_runs(
+    heard: tuple[int, ...], sent: tuple[int, ...], first_text: str
+) -> list[tuple[int, int, int]]:
+    """Each run of messages that was heard before: its start in each list, and its length."""
+    if sent[: len(heard)] == heard:
+        return [(0, 0, len(heard))]
+    if len(sent) > _EXCHANGE_TURNS and heard[: len(sent)] == sent:
+        return [(0, 0, len(sent))]
+    for length in range(min(len(sent), len(heard)), 0, -1):
+        # A longer batch with only one turn in common may be an edited history, which is seen below.
+        is_enough = length > 1 or len(sent) <= _EXCHANGE_TURNS
+        if is_enough and heard[-length] == sent[0] and heard[-length:] == sent[:length]:
+            return [(len(heard) - length, 0, length)]
+    *matches, _ = SequenceMatcher(None, heard, sent, autojunk=False).get_matching_blocks()
+    runs = [(run.a, run.b, run.size) for run in matches if _is_resent(run, len(heard), len(sent))]
+    if len(runs) == 1 and runs[0][2] == len(sent) <= _EXCHANGE_TURNS:
+        later = heard[runs[0][0] + len(sent) :]
+        return [] if is_asked_again(first_text, sent[0], later) else runs
+    return runs
+
+
+def _is_resent(run: Match, heard_count: int, sent_count: int) -> bool:
+    """One matching turn, such as "yes", has been said again, unless it opens a history."""
+    is_history = sent_count > _EXCHANGE_TURNS or sent_count == heard_count
+    return run.size > 1 or (is_history and run.b == 0 and run.a in (0, heard_count - 1))
+
+
+def _note_of(message: Message, shared: Note, next_id: str | None) -> Note:
+    return replace(
+        shared,
+        text=checks.text(mask_secrets(message.text)),
+        who=message.who,
+        voice=None if message.is_users else "agent",
+        precedes=(next_id,) if next_id else (),
+    )
+
+
+def _with_unused_ids(view: View, notes: Sequence[Note]) -> list[Note]:
+    """Number each turn whose words have been said before, so that it is a memory of its own."""
+    numbered: dict[str, Note] = {}
+    for note in notes:
+        for repeat in count():
+            id = repeat_id(note.first_id, repeat)
+            if id not in numbered and view.index.memories.row(id) is None:
+                numbered[id] = replace(note, repeat=repeat)
+                break
+    return list(numbered.values())
+
+
+def _replace_transcript(expected: Transcript | None, renewed: Transcript, draft: Draft) -> None:
+    if draft.get(Transcript, renewed.id) != expected:
+        raise _TranscriptChangedError
+    draft.put(renewed)
+
+
+def _turns_of(view: View, episode: str) -> list[Entry]:
+    memories = view.index.memories
+    rows = memories.in_episode(episode)
+    return view.entries(rows[memories.rows.values["is_turn"][rows]])
+
+
+def _fingerprint_of(turn: Entry) -> int:
+    return _fingerprint_of_message(Message(True, turn.who or "user", turn.text))
+
+
+def _fingerprint_of_message(message: Message) -> int:
+    """It is taken after masking, or else a secret could be found by guessing until it matched."""
+    key = hash((message.who, message.text))
+    if (fingerprint := _cached_fingerprints.get(key)) is None:
+        words = mask_secrets(checks.text(message.text, "message")).strip()
+        digest = blake2b(f"{message.who}\n{words}".encode(), digest_size=_FINGERPRINT_BYTES)
+        if len(_cached_fingerprints) >= _MAX_CACHED_FINGERPRINTS:
+            _cached_fingerprints.clear()
+        fingerprint = _cached_fingerprints[key] = int.from_bytes(digest.digest())
+    return fingerprint
