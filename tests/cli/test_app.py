@@ -70,7 +70,7 @@ def test_a_missing_model_is_mentioned_once_and_words_still_work(ecphora, tmp_pat
         (["list", "--brain", ""], 1, "empty"),
         (["list", "--store", "ftp://x"], 1, "redis://"),
         (["drop", ""], 1, "empty"),
-        (["recal"], 2, "Did you mean 'recall'?"),
+        (["recal"], 2, "Did you mean 'recall', 'recap'?"),
         (["skills", "--json"], 2, "Missing command"),
         (["concepts", "show", "unicorn"], 1, "no concept"),
         (["working", "get", "goal"], 1, "holds nothing"),

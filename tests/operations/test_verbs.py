@@ -139,3 +139,27 @@ def test_a_warning_lasts_until_the_action_works(ask, brain):
     for reward in (1, 1, 1, 1):
         brain.finish(brain.attempt("the port is taken", "retry").id, reward)
     assert ask("warnings") == []
+
+
+def test_a_conversation_is_observed_once_and_gives_a_profile_and_a_recap(ask):
+    said = [{"role": "user", "name": "Ana", "content": "I teach year 4. Can you plan a quiz?"}]
+    assert ask("observe", messages=said, episode="monday") == "Kept 1 new turn."
+    assert ask("observe", messages=said, episode="monday") == "No turn was new."
+    assert "I teach year 4." in ask("profile", who="Ana")
+    assert ask("profile", who="Ben") == ""
+    assert "plan a quiz" in ask("recap")
+    assert ask("recap", now="2020-01-01") == ""
+
+
+def test_a_context_takes_messages_a_speaker_and_tags(ask, brain):
+    brain.remember("Backups run at 02:00.", who="Ana", tags=["ops"])
+    brain.remember("Backups are kept for a month.", who="Ben")
+    cue = [{"role": "user", "content": "tell me how the backups work"}]
+    assert "02:00" in ask("context", cue=cue) and "a month" in ask("context", cue=cue)
+    assert "02:00" not in ask("context", cue=cue, who="Ben")
+    assert "a month" not in ask("context", cue=cue, tags=["ops"])
+
+
+def test_a_memory_that_is_named_twice_is_erased_once(ask, brain):
+    memory = brain.remember("The meeting room is Oak.")
+    assert ask("erase", ids=[memory.id, f"#{memory.id[:6]}"]) == "Erased 1 record."

@@ -58,6 +58,17 @@ def test_remember_and_recall(local):
     assert local.get("/health").json() == {"status": "ok"}
 
 
+def test_a_chat_loop(local):
+    def post(operation, **arguments):
+        return local.post(f"/v1/{operation}?brain=chat", json=arguments).raise_for_status().json()
+
+    said = [{"role": "user", "content": "I can't eat gluten, it makes me really ill."}]
+    assert [len(post("observe", messages=said, episode="monday")) for _ in range(2)] == [1, 0]
+    request = [{"role": "user", "content": [{"type": "text", "text": "find me a good bakery"}]}]
+    for given in (post("context", cue=request), post("profile"), post("recap")):
+        assert "gluten" in given["text"]
+
+
 def test_a_program_gets_reranking_only_by_asking(local):
     local.post("/v1/remember?brain=votes", json={"text": "Backups run at 02:00."})
 

@@ -80,6 +80,13 @@ async def use_memories(agent):
     await agent("conflicts")
     await agent("settle", first=new, second=old, keep="both")
     await agent("erase", ids=[old])
+    said = [{"role": "user", "content": "I am allergic to peanuts. Where can I get lunch?"}]
+    assert "1 new turn" in await agent("observe", messages=said, episode="lunch")
+    assert "peanuts" in await agent("profile")
+    assert "lunch" in await agent("recap")
+    assert "Porto" in await agent(
+        "context", cue=[{"role": "user", "content": "Where is the office?"}]
+    )
     assert "Imported" in await agent("train", path="notes.md")
     assert "Tuesday" in await agent("recall", cue="when do releases go out?")
 
@@ -170,7 +177,7 @@ async def test_the_default_list_is_small_and_carries_hints(connect):
         listed = await agent.client.list_tools()
     assert len(json.dumps(listed.model_dump(by_alias=True, exclude_none=True))) <= 8000
     tools = {tool.name: tool for tool in listed.tools}
-    assert len(tools) == 9
+    assert len(tools) == 11
     assert tools["recall"].input_schema["required"] == ["cue"]
     assert tools["recall"].annotations.read_only_hint
     assert not tools["remember"].annotations.read_only_hint
@@ -192,6 +199,34 @@ async def test_recall_covers_the_project_and_the_person(connect, store):
         assert "personal" in await agent("forget", id=own)
     with Brain(store, embedder=None) as personal:
         assert personal.get(own).status == "forgotten"
+
+
+async def test_the_profile_and_the_recap_cover_the_project_and_the_person(connect, store):
+    for name, said in (("shop", "We decided to use Postgres."), ("default", "I teach year 4.")):
+        with Brain(store, name, embedder=None) as brain:
+            brain.observe([{"role": "user", "content": said}], episode="monday")
+    async with connect() as agent:
+        for tool in ("profile", "recap"):
+            reply = await agent(tool)
+            assert re.search("(?s)brain shop:\n<recalled.*Postgres.*personal brain.*year 4", reply)
+            assert "Postgres" not in await agent(tool, personal=True)
+        assert "Nothing" in await agent("profile", who="Zed")
+
+
+async def test_a_short_id_works_whichever_brain_showed_it(connect, store):
+    async with connect("all", allow_erase=True) as agent:
+        await agent("remember", text="This project indents with tabs.")
+        own = await agent.id_from("remember", text="My editor indents by two.", personal=True)
+        short = re.search("(#[0-9a-f]+)] My editor", await agent("context"))[1]
+        for id in (short, short[1:]):
+            for tool in ("show", "history", "pin", "unpin", "forget", "restore"):
+                assert own in await agent(tool, id=id)
+        # A link can't cross brains, and the id must not be kept as a sentence or a name instead.
+        assert own in await agent.refused("remember", text="Diffs are noisy.", because=[short])
+        assert own in await agent.refused("link", start=short, end="Vim")
+        assert "personal" in await agent("remember", text="My editor uses four.", replaces=short)
+        assert "Erased 1 record." in await agent("erase", ids=[short, own])
+        assert "no memory" in await agent.refused("show", id=short)
 
 
 async def test_errors_say_how_to_recover(connect):
@@ -220,7 +255,7 @@ async def test_a_huge_reply_fits_and_can_be_read_on(connect, store):
         ]:
             reply = await agent(tool, **arguments, budget=500)
             assert count_tokens(reply) <= 500
-            assert "cut to fit" in reply.lower()
+            assert ("Cut to fit" in reply) == (tool != "context")  # which chooses what fits
         start = int(re.search(r"start=(\d+)", reply)[1])
         more = await agent("show", id=huge.id, budget=500, start=start)
     pages = [page.rpartition("\n[Cut")[0] for page in (reply, more)]

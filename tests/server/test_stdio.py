@@ -122,7 +122,7 @@ def test_neither_the_tool_list_nor_the_end_waits_for_a_slow_model(start, tmp_pat
         wire.call("remember", text="This call never ends.")
         until((tmp_path / "loading").exists, "the model to start loading")
         wire.send("tools/list")
-        assert len(wire.read()["tools"]) == 9
+        assert len(wire.read()["tools"]) == 11
         wire.close()
 
 

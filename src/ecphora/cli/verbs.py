@@ -12,12 +12,14 @@ from typing import Annotated, Any, get_args, get_origin
 
 import typer
 
-from ecphora import settings
+from ecphora import Context, settings
 from ecphora.cli import streams
+from ecphora.cli.messages import messages_or_text, parse_messages
 from ecphora.cli.terminal import Terminal
 from ecphora.cli.views import VIEWS, draw
 from ecphora.errors import InputError
 from ecphora.operations import Operation, Parameter
+from ecphora.operations.arguments import Messages
 from ecphora.operations.plain_text import one_line
 from ecphora.operations.table import parameters_of
 from ecphora.projects import PERSONAL_BRAIN, project_brain
@@ -82,8 +84,9 @@ def _print_result(
         terminal.draw(draw(operation, result, **view_options))
     else:
         terminal.report(result, operation.text(result))
-    if operation.name == "context" and not result.text and sys.stdout.isatty():
-        terminal.note("Nothing fits the budget." if result.omitted else "Nothing is relevant.")
+    if isinstance(result, Context) and not result.text and sys.stdout.isatty():
+        nothing = "Nothing is relevant." if operation.name == "context" else "Nothing is known."
+        terminal.note("Nothing fits the budget." if result.omitted else nothing)
     if _found_nothing(operation, result):
         _suggest_personal_brain(terminal)
 
@@ -91,7 +94,7 @@ def _print_result(
 def _found_nothing(operation: Operation, result: Any) -> bool:
     if operation.name == "recall":
         return bool(result.verdict == "unknown")
-    return operation.name == "context" and not result.memories
+    return isinstance(result, Context) and not result.memories
 
 
 def _suggest_personal_brain(terminal: Terminal) -> None:
@@ -164,7 +167,13 @@ def _parse_argument(operation: Operation, parameter: Parameter, raw: Any) -> Any
     """Convert what typer collected for a parameter to the value that the operation takes."""
     container = _container_type(parameter)
     if _is_free_text(operation, parameter):
-        return _piped_text() if _is_piped(parameter, raw) else _join_free_text(parameter, raw or [])
+        text = _piped_text() if _is_piped(parameter, raw) else _join_free_text(parameter, raw or [])
+        return messages_or_text(text) if text and Messages in get_args(parameter.type) else text
+    if parameter.type == Messages:
+        is_piped = _is_piped(parameter, raw)
+        return parse_messages(
+            streams.read_input(_MAX_PIPED_LINES_BYTES) if is_piped else " ".join(raw)
+        )
     if container and parameter.positional:
         return _piped_lines() if _is_piped(parameter, raw) else raw
     if raw is None:

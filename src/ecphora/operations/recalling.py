@@ -79,20 +79,49 @@ def knows(brain: "Brain", cue: arguments.Cue) -> float:
     return brain.knows(cue)
 
 
-@operation(RECALLING, "read", lambda result: escape_controls(result.text))
+def _prompt_text(given: Context) -> str:
+    return escape_controls(given.text)
+
+
+@operation(RECALLING, "read", _prompt_text)
 def context(
     brain: "Brain",
-    cue: Annotated[str | None, "The task at hand; without one, the strongest memories."] = None,
+    cue: Annotated[str | arguments.Messages | None, "The request, or the latest messages."] = None,
     *,
-    budget: Annotated[int, "The most tokens to give."] = 1000,
+    budget: arguments.Budget = 1000,
+    who: arguments.OnlyWho = None,
+    tags: arguments.OnlyTags = (),
     context: arguments.PreferredContext = None,
     preview: Annotated[bool, "Don't count this as a use of the memories."] = False,
 ) -> Context:
-    """Give text for a prompt, within a budget of tokens.
+    """Give what bears on a request, as text for a prompt.
 
-    It is empty when nothing is relevant. What is given is strengthened a little.
+    A fact comes with any later change. It is empty when nothing is relevant, and leads with the
+    profile when there is no cue. What it gives is strengthened.
     """
-    return brain.context(cue, budget=budget, context=context, preview=preview)
+    return brain.context(cue, budget=budget, who=who, tags=tags, context=context, preview=preview)
+
+
+@operation(RECALLING, "read", _prompt_text)
+def profile(
+    brain: "Brain",
+    who: Annotated[str | None, "Only what this person said, or what names them."] = None,
+    *,
+    budget: arguments.Budget = 400,
+) -> Context:
+    """Give the lasting facts, preferences, rules and decisions."""
+    return brain.profile(who, budget=budget)
+
+
+@operation(RECALLING, "read", _prompt_text)
+def recap(
+    brain: "Brain",
+    *,
+    budget: arguments.Budget = 400,
+    now: Annotated[str | None, "Leave out what was said after this ISO time."] = None,
+) -> Context:
+    """Give where the last conversation stopped, in its own words."""
+    return brain.recap(budget=budget, now=now)
 
 
 def memory_details(memory: Memory) -> dict[str, object]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from ecphora import Memory, checks
 from ecphora.errors import NotFoundError
-from ecphora.operations.arguments import Id
+from ecphora.operations.arguments import Id, Messages
 from ecphora.operations.plain_text import confirmation_renderer, count_text, done_text, memory_line
 from ecphora.operations.table import Done, operation
 from ecphora.operations.topics import REMEMBERING
@@ -70,6 +70,28 @@ def remember_many(
 ) -> list[Memory]:
     """Keep many memories at once: all of them or none."""
     return brain.remember_many(items)
+
+
+def _observed_text(turns: list[Memory]) -> str:
+    return f"Kept {count_text(len(turns), 'new turn')}." if turns else "No turn was new."
+
+
+@operation(REMEMBERING, "write", _observed_text)
+def observe(
+    brain: "Brain",
+    messages: Annotated[Messages, "Chat messages as JSON, from OpenAI, Anthropic or LangChain."],
+    *,
+    episode: Annotated[str, "The conversation's name."],
+    at: Annotated[str | None, "When the new turns were said, as an ISO date or time."] = None,
+    source: Annotated[str | None, "Where they came from."] = None,
+    context: Annotated[dict[str, str] | None, "Names and values, such as project=shop."] = None,
+) -> list[Memory]:
+    """Keep the turns of a conversation.
+
+    Send the whole history or its latest turns: one that was heard before adds nothing. System and
+    tool messages are left out, and secrets are masked.
+    """
+    return brain.observe(messages, episode=episode, at=at, source=source, context=context)
 
 
 @operation(REMEMBERING, "write", confirmation_renderer("Corrected, now"))
@@ -157,13 +179,19 @@ def restore(brain: "Brain", id: Id) -> Memory:
     return brain.restore(id)
 
 
+def _full_id(brain: "Brain", id: str) -> str:
+    memory = brain.get(id)
+    return memory.id if memory else id
+
+
 @operation(REMEMBERING, "destructive", done_text)
 def erase(brain: "Brain", ids: Annotated[list[str], "The ids of memories or attempts."]) -> Done:
     """Destroy memories for good, with all that came of them.
 
     Their earlier wordings go too. A different fact that one had replaced comes back.
     """
-    distinct_ids = sorted(checks.ids(ids, "ids"))
+    # One memory may be named twice, by its short id and its full one.
+    distinct_ids = sorted({_full_id(brain, id) for id in checks.ids(ids, "ids")})
     superseded_ids = _superseded_versions(brain, distinct_ids)
     if distinct_ids:
         brain.erase(*distinct_ids)

@@ -1,7 +1,8 @@
 """Describe an operation's parameters as a JSON schema, and validate the arguments sent for them."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, get_args, get_origin
+from types import NoneType, UnionType
+from typing import Any, Union, get_args, get_origin
 
 import msgspec
 
@@ -40,8 +41,7 @@ def convert_arguments(
     for parameter in parameters:
         if (value := raw_arguments.get(parameter.name)) is None:
             continue
-        origins = map(get_origin, (parameter.type, *get_args(parameter.type)))
-        if isinstance(value, str) and {list, Sequence}.intersection(origins):
+        if isinstance(value, str | dict) and _takes_only_a_list(parameter):
             value = [value]
         try:
             values[parameter.name] = msgspec.convert(value, parameter.type, strict=False)
@@ -52,13 +52,19 @@ def convert_arguments(
     return values
 
 
+def _takes_only_a_list(parameter: Parameter) -> bool:
+    is_union = get_origin(parameter.type) in (Union, UnionType)
+    members = set(get_args(parameter.type)) - {NoneType} if is_union else {parameter.type}
+    return all(get_origin(member) in (list, Sequence) for member in members)
+
+
 def _property_schema(parameter: Parameter) -> dict[str, Any]:
     schema = msgspec.json.schema(parameter.type)
     # Drop "or null" from the type. Leaving the argument out means the same, and a plain type is
     # shorter and understood by more MCP clients.
     choices = [choice for choice in schema.get("anyOf", ()) if choice != {"type": "null"}]
-    if len(choices) == 1:
-        schema = choices[0]
+    if choices:
+        schema = choices[0] if len(choices) == 1 else {"anyOf": choices}
     if "enum" in schema and all(isinstance(choice, str) for choice in schema["enum"]):
         schema["type"] = "string"
     if parameter.default and not parameter.required:

@@ -1,9 +1,10 @@
 """Ask several brains at once, such as a project's and the personal one, and label each answer."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ecphora import Context, Recall
+from ecphora.errors import InputError
 from ecphora.language.token_counts import count_tokens
 from ecphora.operations.plain_text import one_line
 from ecphora.operations.recalling import recall_text
@@ -36,29 +37,45 @@ def recalls_text(recalls: dict[str, Recall]) -> str:
 
 
 def context_across(
-    brains: Sequence["Brain"],
-    cue: str | None = None,
-    *,
-    budget: int = 1000,
-    context: dict[str, str] | None = None,
-    preview: bool = False,
+    brains: Sequence["Brain"], cue: Any = None, *, budget: int = 1000, **options: Any
 ) -> Context:
-    """Join the brains' contexts within one token budget, each under its brain's heading.
+    """The brains' contexts. A memory that two of them hold is given once."""
+    given_ids: set[str] = set()
+
+    def ask(brain: "Brain", share: int) -> Context:
+        given = brain.context(cue, budget=share, exclude=given_ids, **options)
+        given_ids.update(memory.id for memory in given.memories)
+        return given
+
+    return _join_within_budget(brains, budget, ask)
+
+
+def profile_across(brains: Sequence["Brain"], *, budget: int, **options: Any) -> Context:
+    return _join_within_budget(
+        brains, budget, lambda brain, share: brain.profile(budget=share, **options)
+    )
+
+
+def recap_across(brains: Sequence["Brain"], *, budget: int, **options: Any) -> Context:
+    return _join_within_budget(
+        brains, budget, lambda brain, share: brain.recap(budget=share, **options)
+    )
+
+
+def _join_within_budget(
+    brains: Sequence["Brain"], budget: int, ask: Callable[["Brain", int], Context]
+) -> Context:
+    """Join what `ask` gives for each brain and its share of the budget, under the brains' headings.
 
     The brains after the first share at most half of the budget. The first gets all that is left.
     """
     contexts: list[Context] = []
     parts: list[str] = []
-    excluded: set[str] = set()
     for brain in reversed(brains):  # the first brain goes last, to get what the others leave
         title = f"{brain_heading(brain.name)}\n"
         tokens_used = sum(count_tokens(f"{part}\n") for part in parts)
         share = budget - tokens_used if brain is brains[0] else budget // 2 // (len(brains) - 1)
-        brain_budget = max(share - count_tokens(f"{title}\n"), 0)
-        brain_context = brain.context(
-            cue, budget=brain_budget, context=context, exclude=excluded, preview=preview
-        )
-        excluded.update(memory.id for memory in brain_context.memories)
+        brain_context = ask(brain, max(share - count_tokens(f"{title}\n"), 0))
         contexts.insert(0, brain_context)
         if brain_context.text:
             parts.insert(0, title + brain_context.text)
@@ -69,6 +86,14 @@ def context_across(
         memories=[memory for brain_context in contexts for memory in brain_context.memories],
         omitted=sum(brain_context.omitted for brain_context in contexts),
     )
+
+
+def full_id_across(brains: Sequence["Brain"], given: str) -> str:
+    """The id that a short one stands for in any of the brains, or else `given` as it is."""
+    ids = list({memory.id: None for brain in brains if (memory := brain.get(given))})
+    if len(ids) > 1:
+        raise InputError(f"The id {given} is short for {' and '.join(ids)}: give one in full.")
+    return ids[0] if ids else given
 
 
 def brain_heading(name: str) -> str:

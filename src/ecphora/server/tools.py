@@ -1,16 +1,26 @@
 """The operations as MCP tools: which are offered, how they are described, and what they reply."""
 
-from collections.abc import Collection, Mapping, Sequence
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
 
+from ecphora import Context
 from ecphora.errors import InputError, NotFoundError
 from ecphora.language.prompts import escape_for_prompt
 from ecphora.language.token_counts import count_tokens, truncate_to_tokens
 from ecphora.operations import Operation, Parameter
 from ecphora.server.arguments import convert_arguments, schema_of
-from ecphora.server.multi_brain import brain_heading, context_across, recall_across, recalls_text
+from ecphora.server.multi_brain import (
+    brain_heading,
+    context_across,
+    full_id_across,
+    profile_across,
+    recall_across,
+    recalls_text,
+    recap_across,
+)
 from ecphora.server.service import Service
 from ecphora.server.tokens import Grant
 from ecphora.settings import MISSING_READER_NOTICE
@@ -19,6 +29,8 @@ CORE_TOOLS = (
     "remember",
     "recall",
     "context",
+    "profile",
+    "recap",
     "why",
     "timeline",
     "show",
@@ -33,19 +45,39 @@ _MIN_BUDGET = 50
 
 # Rarely needed arguments, which the core tools accept but don't list. The tool list goes into every
 # prompt of the agent, so it is kept short.
-_UNLISTED_ARGUMENTS = {"context", "data", "episode", "now", "preview", "rerank", "valence"}
-_ID_ARGUMENTS = ("id", "ids", "replaces", "first")  # arguments that take a memory's id
+_UNLISTED_ARGUMENTS = {
+    "context",
+    "data",
+    "episode",
+    "importance",
+    "kind",
+    "now",
+    "preview",
+    "rerank",
+    "valence",
+}
+_ID_ARGUMENTS = ("id", "ids", "replaces", "first")  # the call goes to the brain that has this id
+# A memory's id may stand in any of these, as may a name or a sentence in some.
+_ARGUMENTS_WITH_IDS = (*_ID_ARGUMENTS, "second", "keep", "because", "start", "end", "cue")
+_SHORT_ID = re.compile("#?[0-9a-f]{6,15}")
+
+# The tools whose reply is text for a prompt, and how each is made from several brains.
+_PROMPT_TOOLS: dict[str, Callable[..., Context]] = {
+    "context": context_across,
+    "profile": profile_across,
+    "recap": recap_across,
+}
 
 # The arguments that MCP adds to every operation's own.
 _PERSONAL = Parameter(
     name="personal",
     type=bool,
     default=False,
-    help="Use the user's personal brain, not the project's.",
+    help="Use the user's brain, not the project's.",
     positional=False,
 )
 _BUDGET = replace(_PERSONAL, name="budget", type=int, default=None, help="Most tokens to reply.")
-_START = replace(_BUDGET, name="start", help="Where to go on with a reply that was cut.")
+_START = replace(_BUDGET, name="start", help="Where a cut reply goes on.")
 _MCP_PARAMETERS = (_PERSONAL, _BUDGET, _START)
 
 
@@ -107,16 +139,38 @@ class Tools:
             arguments = _mask_arguments(arguments)
 
         brain_names = default_brains[-1:] if mcp_options.get("personal") else default_brains
+        if operation.name not in ("recall", *_PROMPT_TOOLS):  # their cue is always words
+            arguments = self._with_full_ids(arguments, brain_names, grant)
         reply = (
             self._reply(operation, arguments, brain_names, grant) or "Nothing relevant is known."
         )
-        # Escape any tags in stored text. `context` has done that already, and has tags of its own.
-        if operation.name != "context":
+        # Escape any tags in stored text. Text for a prompt is escaped, and has tags of its own.
+        if operation.name not in _PROMPT_TOOLS:
             reply = escape_for_prompt(reply)
         start = max(mcp_options.get("start", 0), 0)
         notice = self._reader_notice(brain_names[0]) if operation.name == "why" else ""
         budget = max(budget - count_tokens(notice), _MIN_BUDGET)
         return _fit_to_budget(reply, start, budget, can_repeat=operation.effect == "read") + notice
+
+    def _with_full_ids(
+        self, arguments: dict[str, Any], brain_names: Sequence[str], grant: Grant
+    ) -> dict[str, Any]:
+        """Spell out short ids, or else a brain would take another brain's for a name or a cause."""
+
+        def spelled_out(value: Any) -> Any:
+            if isinstance(value, list):
+                return [spelled_out(item) if isinstance(item, str) else item for item in value]
+            if not (isinstance(value, str) and _SHORT_ID.fullmatch(value)):
+                return value
+            with ExitStack() as stack:
+                readable = filter(grant.covers, brain_names)
+                brains = [stack.enter_context(self._service.brains.use(name)) for name in readable]
+                return full_id_across(brains, value)
+
+        return {
+            name: spelled_out(value) if name in _ARGUMENTS_WITH_IDS else value
+            for name, value in arguments.items()
+        }
 
     def _reader_notice(self, brain_name: str) -> str:
         """If the reader is missing, say so once for each brain: a server may have many callers."""
@@ -161,22 +215,23 @@ class Tools:
         parameters = {
             parameter.name: parameter
             for parameter in operation.parameters
-            if parameter.name not in hidden
+            if parameter.required or parameter.name not in hidden
         }
         is_read = operation.effect == "read"
         added = [_BUDGET, _START] if is_read and "budget" not in parameters else []
         parameters |= {parameter.name: parameter for parameter in (*added, _PERSONAL)}
         if "budget" in parameters:
             parameters["budget"] = replace(parameters["budget"], default=_DEFAULT_BUDGET)
+        if self._hides_rare_arguments and "cue" in parameters:  # a model has no list of messages
+            parameters["cue"] = replace(parameters["cue"], type=str)
+        hints = {"readOnlyHint": is_read, "openWorldHint": False}
+        if not is_read:  # the protocol ignores it for a tool that only reads
+            hints["destructiveHint"] = operation.effect == "destructive"
         return {
             "name": operation.name,
             "description": " ".join(operation.help.split()),
             "inputSchema": schema_of(list(parameters.values())),
-            "annotations": {
-                "readOnlyHint": is_read,
-                "destructiveHint": operation.effect == "destructive",
-                "openWorldHint": False,
-            },
+            "annotations": hints,
         }
 
     def _reply(
@@ -186,7 +241,7 @@ class Tools:
         brain_names: Sequence[str],
         grant: Grant,
     ) -> str:
-        if operation.name in ("recall", "context"):
+        if operation.name in ("recall", *_PROMPT_TOOLS):
             return self._reply_from_all(operation, arguments, brain_names, grant)
         if operation.name in ("why", "timeline"):
             results = {
@@ -215,9 +270,8 @@ class Tools:
             if operation.name == "recall":
                 return recalls_text(recall_across(brains, **arguments))
             # Go through `Operation.run`, which checks the arguments' names and drops any None.
-            across = replace(
-                operation, function=lambda _, **values: context_across(brains, **values)
-            )
+            from_all = _PROMPT_TOOLS[operation.name]
+            across = replace(operation, function=lambda _, **values: from_all(brains, **values))
             return operation.text(across.run(brains[0], **arguments))
 
     def _reply_from_first(
