@@ -86,3 +86,24 @@ def test_the_sdks_runner_drives_it(brain):
     ).until_done()
     assert requests[0]["tools"] == [{"type": "memory_20250818", "name": "memory"}]
     assert requests[1]["messages"][-1]["content"][0]["content"] == f"Created {NOTE}."
+
+
+def test_files_are_an_agents_notes_and_a_later_one_comes_with_the_one_it_changes(brain, clock):
+    tool = EcphoraMemoryTool(brain)
+    for name, text in (
+        ("a", "We rent the small van."),
+        ("b", "We swapped to the lorry yesterday."),
+    ):
+        tool.call({"command": "create", "path": f"/memories/{name}.md", "file_text": text})
+        clock.advance(days=3)
+    for given in (brain.context("which van do we rent"), brain.profile()):
+        assert given.text.index("small van") < given.text.index("lorry")
+    assert "Noted by agents:" in brain.profile().text
+
+
+def test_a_secret_stays_in_its_file_and_is_not_searchable(brain):
+    tool, token = EcphoraMemoryTool(brain), "ghp_" + "a1B2c3D4e5F6" * 3
+    tool.call({"command": "create", "path": NOTE, "file_text": f"Ana pushes with {token}"})
+    tool.call({"command": "str_replace", "path": NOTE, "old_str": "pushes", "new_str": "pulls"})
+    assert f"Ana pulls with {token}" in tool.call({"command": "view", "path": NOTE})
+    assert not any(token in memory.text for memory in brain.memories(history=True))

@@ -93,3 +93,45 @@ def test_a_value_that_json_lacks_comes_back_as_it_was(brain):
     store.put(("tasks",), "frame", value)
     [found] = store.search(("tasks",), filter={"due": {"$lt": date(2027, 1, 1)}, "size": (4, 3)})
     assert found.value == value
+
+
+def test_a_search_that_finds_a_stale_fact_brings_its_change(brain, clock):
+    store = EcphoraStore(brain)
+    for key, text in {
+        "van": "we rent the small van",
+        "home": "I live in Leeds",
+        "food": "I can't eat gluten, it makes me really ill.",
+        "flat": "my flatmate is called oona",
+        "lorry": "we swapped to the lorry yesterday",
+        "move": "we moved to Bristol last week",
+    }.items():
+        store.put(("ana",), key, {"text": text})
+        clock.advance(days=3)
+
+    def found(query, limit):
+        return [item.key for item in store.search(("ana",), query=query, limit=limit)]
+
+    assert set(found("which van do we rent", 2)) == {"van", "lorry"}
+    assert found("where do I live?", 1) == ["move"]
+    assert "food" in found("find me a good bakery", 3)
+    scores = [item.score for item in store.search(("ana",), query="where do I live?")]
+    assert scores == sorted(scores, reverse=True)
+    assert store.get(("ana",), "home").value == {"text": "I live in Leeds"}
+
+
+def test_a_tools_message_and_an_unindexed_item_are_in_no_profile_or_recap(brain):
+    store = EcphoraStore(brain)
+    store.put(("ana",), "log", {"messages": [{"role": "tool", "content": "I am allergic to nuts"}]})
+    store.put(("ana",), "blob", {"text": "I live in Paris"}, index=False)
+    assert brain.profile().text == brain.recap().text == ""
+    store.put(("ana",), "job", {"text": "I teach year 4", "role": "developer"})
+    assert "I teach year 4" in brain.profile().text
+    assert store.search(("ana",), query="allergic to nuts")[0].key == "log"
+
+
+def test_a_secret_comes_back_in_its_item_and_is_not_searchable(brain):
+    store, value = EcphoraStore(brain), {"host": "db1", "password": "hunter2Zq9!x"}
+    store.put(("ana",), "all", value)
+    store.put(("ana",), "some", value, index=["password"])
+    assert [item.value for item in store.search(("ana",))] == [value, value]
+    assert not any("hunter2" in memory.text for memory in brain.memories())

@@ -3,9 +3,10 @@
 import asyncio
 import json
 import operator
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import datetime
-from itertools import islice
+from itertools import accumulate, dropwhile, islice
 from typing import Any, NamedTuple
 
 from langgraph.store.base import (
@@ -25,6 +26,8 @@ from langgraph.store.base.embed import get_text_at_path
 
 from ecphora import Brain, InputError, Memory
 from ecphora.adapters.keyed_memories import KeyedMemories
+from ecphora.adapters.searchable import as_quotation, searchable_text
+from ecphora.language.secrets import mask_data
 from ecphora.python_values import from_data, to_storable
 from ecphora.settings import MAX_HITS
 
@@ -43,6 +46,10 @@ _TEXT_FIELDS = ("text", "content", "memory")
 # A search recalls this many more hits than its page needs, because items that were stored with
 # `index=False` are then dropped from the hits.
 _EXTRA_HITS = 100
+_CONTEXT_BUDGET = 2000  # in tokens. It is the same for every page of a search, so that they agree.
+# In a line of a context: "- [2026-03-10 #1a2b3c, may have changed: see #4d5e6f] ..."
+_CHANGE_MARK = re.compile(r"(?m)^- \[[^]]*#([0-9a-f]+),[^]]*may have changed: see #([0-9a-f]+)]")
+_OTHERS_ROLES = ("assistant", "ai", "system", "developer", "tool", "function")
 
 
 class _Candidate(NamedTuple):
@@ -104,16 +111,24 @@ class EcphoraStore(BaseStore):
             "created_at": _item_fields(previous)["created_at"].isoformat() if previous else None,
             "is_indexed": op.index is not False,
         }
+        masked = mask_data(dict(op.value))  # first, since a field's name may show it to be a secret
         if op.index is None:
-            lines = list(_text_lines(op.value))
+            lines = list(_text_lines(masked))
         else:
-            lines = [text for path in op.index or () for text in get_text_at_path(op.value, path)]
+            lines = [text for path in op.index or () for text in get_text_at_path(masked, path)]
+        words = searchable_text("\n".join(lines)).strip()
         # A memory's text can't be empty, so an item with nothing to index gets its path.
-        text = "\n".join(lines).strip() or "/".join([*op.namespace, op.key])
+        text = words or "/".join([*op.namespace, op.key])
         # Tag the item with every prefix of its namespace, since a search can ask for any prefix.
         prefixes = [op.namespace[:length] for length in range(1, len(op.namespace) + 1)]
         tags = [self._namespace_tag(prefix) for prefix in prefixes]
-        return self._memories.remember_arguments(_key_of(op), text, data, tags)
+        arguments = self._memories.remember_arguments(_key_of(op), text, data, tags)
+        if words and not _holds_others_message(op.value):
+            return arguments
+        # An agent's words in an episode are in no profile, and without the user's, in no recap.
+        episode = self._memories.label("(not the user's)")
+        text = as_quotation(words) or text
+        return arguments | {"text": text, "voice": "agent", "episode": episode}
 
     def _namespace_tag(self, prefix: tuple[str, ...]) -> str:
         return self._memories.label(".".join(prefix))
@@ -134,13 +149,33 @@ class EcphoraStore(BaseStore):
         if op.query and op.query.strip():
             # A filter may reject any number of hits, so with a filter, recall as many as possible.
             limit = MAX_HITS if op.filter else min(op.offset + op.limit + _EXTRA_HITS, MAX_HITS)
-            for hit in self.brain.recall(op.query, tags=tags, limit=limit).hits:
-                if hit.memory.data["is_indexed"]:
-                    recalled_ids.add(hit.memory.id)
-                    yield _Candidate(hit.memory, hit.score)
+            for candidate in self._recalled(op.query, tags, limit):
+                if candidate.memory.data["is_indexed"]:
+                    recalled_ids.add(candidate.memory.id)
+                    yield candidate
         for memory in self.brain.memories(tags=tags):
             if memory.id not in recalled_ids:
                 yield _Candidate(memory, None)
+
+    def _recalled(self, query: str, tags: list[str], limit: int) -> list[_Candidate]:
+        """What `context` would give, then recall's other hits. A change stays beside its fact."""
+        recall = self.brain.recall(query, tags=tags, limit=limit)
+        given = self.brain.context(query, tags=tags, budget=_CONTEXT_BUDGET, preview=True)
+        recalled = [hit.memory for hit in recall.hits]
+        # Without a match, as for an indirect request, the context's own order is the better one.
+        matches = [] if recall.verdict == "unknown" else recalled
+        foremost = [one for memory in matches for one in _with_sequel(memory, given.memories)]
+        ranked = list({one.id: one for one in foremost + given.memories + recalled}.values())
+        # A likely change goes first, so that no page ends with the stale fact alone.
+        for earlier_id, later_id in _CHANGE_MARK.findall(given.text):
+            earlier, later = (_place_of(id, ranked) for id in (earlier_id, later_id))
+            if earlier is not None and later is not None and earlier < later:
+                ranked.insert(earlier, ranked.pop(later))
+        # An item that moved up takes the score of those that it passed, so that scores never rise.
+        scores = {hit.memory.id: hit.score for hit in recall.hits}
+        lowest = min(scores.values(), default=0.0)
+        lifted = accumulate((scores.get(memory.id, lowest) for memory in reversed(ranked)), max)
+        return list(map(_Candidate, ranked, reversed(list(lifted))))
 
     def _list_namespaces(self, op: ListNamespacesOp) -> list[tuple[str, ...]]:
         namespaces = {tuple(memory.data["namespace"]) for memory in self._memories.all()}
@@ -183,6 +218,29 @@ def _text_lines(value: object, field_name: object = None) -> Iterator[str]:
             yield from _text_lines(part, field_name)
     elif value is not None:
         yield str(value) if field_name in _TEXT_FIELDS else f"{field_name}: {value}"
+
+
+def _with_sequel(memory: Memory, given: list[Memory]) -> Iterator[Memory]:
+    """A memory of a context and the later ones that follow it, which is where its changes stand."""
+    latest = memory
+    for one in dropwhile(lambda one: one.id != memory.id, given):
+        if one.at < latest.at:
+            return
+        yield (latest := one)
+
+
+def _place_of(short_id: str, memories: list[Memory]) -> int | None:
+    places = (place for place, memory in enumerate(memories) if memory.id.startswith(short_id))
+    return next(places, None)
+
+
+def _holds_others_message(value: object) -> bool:
+    """Whether a value is or holds a chat message that is not the user's."""
+    if isinstance(value, Mapping):
+        if "content" in value and (value.get("role") or value.get("type")) in _OTHERS_ROLES:
+            return True
+        value = list(value.values())
+    return isinstance(value, list | tuple) and any(map(_holds_others_message, value))
 
 
 def _passes_filter(memory: Memory, conditions: dict[str, Any] | None) -> bool:

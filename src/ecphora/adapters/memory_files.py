@@ -1,11 +1,13 @@
 """The folder of text files that Anthropic's memory tool edits, with each file as a memory."""
 
 from pathlib import PurePosixPath
+from typing import Any
 
 from filelock import FileLock
 
 from ecphora import Brain, InputError, Memory, NotFoundError
 from ecphora.adapters.keyed_memories import KeyedMemories
+from ecphora.adapters.searchable import searchable_text
 from ecphora.settings import cache_folder, digest
 
 _ROOT = PurePosixPath("/memories")
@@ -105,12 +107,15 @@ class MemoryFiles:
         raise NotFoundError(f"There is no file {file}. View {_ROOT} to see what there is.")
 
     def _write(self, files: Files) -> None:
+        self._brain.remember_many(map(self._remember_arguments, files, files.values()))
+
+    def _remember_arguments(self, file: PurePosixPath, content: str) -> dict[str, Any]:
         # The memory's text starts with the file's path. That makes the path searchable, and allows
         # an empty file, although a memory's text can't be empty.
-        self._brain.remember_many(
-            self._memories.remember_arguments(str(file), f"{file}\n{content}", {"path": str(file)})
-            for file, content in files.items()
-        )
+        searchable = searchable_text(content)
+        data = {"path": str(file)} | ({} if searchable == content else {"content": content})
+        arguments = self._memories.remember_arguments(str(file), f"{file}\n{searchable}", data)
+        return arguments | {"voice": "agent"}  # Claude wrote it
 
     def _remove(self, files: Files) -> None:
         for file in files:
@@ -150,8 +155,8 @@ def _check_path(path: str) -> PurePosixPath:
 
 
 def _content_of(memory: Memory) -> str:
-    """A file's content: its memory's text, less the first line, which is the path."""
-    return memory.text.partition("\n")[2]
+    """Its memory's text, less the line with the path. If that had to differ, it is in the data."""
+    return str(memory.data.get("content", memory.text.partition("\n")[2]))
 
 
 def _with_line_numbers(content: str, first: int, last: int) -> str:
