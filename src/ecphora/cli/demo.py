@@ -1,8 +1,10 @@
 """`ecphora demo`: a tour that runs real operations on a scratch brain of sample notes."""
 
+import json
 import subprocess
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -107,12 +109,15 @@ class Tour:
         self.answers.append({"command": command, "result": result})
         prompt = Text.assemble(("$ ", "dim"), (one_line(command), "bold cyan"))
         self.show(prompt.append(f"  {elapsed * 1000:.0f}\N{NO-BREAK SPACE}ms", "dim"))
+        for messages in (value for value in values if isinstance(value, list)):
+            for message in messages:  # as they would be typed on standard input
+                self.show(Padding(Text(json.dumps(message), "cyan"), (0, 0, 0, 2), expand=False))
         self.show(Padding(draw(operation, result, **view_options), (0, 0, 0, 2), expand=False))
         return result
 
 
 def _command_line(name: str, values: tuple[Any, ...], options: dict[str, Any]) -> str:
-    words = ["ecphora", name, *values]
+    words = ["ecphora", name, *(value for value in values if not isinstance(value, list))]
     for option, value in options.items():
         words += [f"--{option}"] if value is True else [f"--{option}", value]
     # Unlike `shlex.join`, this quotes with double quotes, which Windows shells also understand.
@@ -153,6 +158,24 @@ def _changed_fact_scenes(tour: Tour) -> None:
     tour.run("conflicts")
 
 
+def _chat_scenes(tour: Tour) -> None:
+    from ecphora.demo import CHATS
+
+    # In a brain of its own, since a profile is of one person and the notes are a team's.
+    with tour.brain.sibling("chat") as brain:
+        chat = replace(tour, brain=brain)
+        chat.heading("In a chat, it hears what is said in passing")
+        for episode, (days_ago, messages) in CHATS.items():
+            at = (brain.now - timedelta(days=days_ago)).date()
+            chat.run("observe", messages, episode=episode, at=at.isoformat())
+        chat.heading("A request brings the fact that it would break")
+        chat.run("context", "find me a good bakery", budget=100)
+        chat.heading("It knows the user, and what may have changed")
+        chat.run("profile")
+        chat.heading("It knows where the last conversation stopped")
+        chat.run("recap")
+
+
 def _learning_scenes(tour: Tour) -> None:
     error = "EADDRINUSE: port {} is taken by pid {}"
     tour.heading("It learns a lesson: an error is new, one fix fails and another works")
@@ -169,7 +192,14 @@ def _sleep_scene(tour: Tour) -> None:
     tour.run("sleep")
 
 
-SCENES = (_recall_scenes, _connection_scenes, _changed_fact_scenes, _learning_scenes, _sleep_scene)
+SCENES = (
+    _recall_scenes,
+    _connection_scenes,
+    _changed_fact_scenes,
+    _chat_scenes,
+    _learning_scenes,
+    _sleep_scene,
+)
 
 
 def _show_next_steps(tour: Tour) -> None:

@@ -13,6 +13,26 @@ from ecphora.demo.activity import simulate_activity
 _WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri")
 _WEEKS = 4
 
+# Two conversations with an assistant, by name: how many days ago each was, and its messages.
+CHATS = {
+    "trip": (
+        20,
+        [
+            {"role": "user", "content": "I live in Leeds. How far is York?"},
+            {"role": "assistant", "content": "About 25 minutes by train."},
+            {"role": "user", "content": "Where's good for lunch? I can't eat gluten."},
+            {"role": "assistant", "content": "Try the Thai stall at the market."},
+        ],
+    ),
+    "tap": (
+        1,
+        [
+            {"role": "user", "content": "We moved to Bristol! Know a plumber?"},
+            {"role": "assistant", "content": "Pipe Pals can come on Monday."},
+        ],
+    ),
+}
+
 
 @dataclass(frozen=True)
 class _Line:
