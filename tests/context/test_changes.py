@@ -41,11 +41,15 @@ def test_no_budget_gives_the_earlier_statement_alone(brain, chat, budget):
         assert "lorry" in answer.text or "small van" not in answer.text
 
 
-def test_two_facts_that_both_hold_are_not_marked(brain, chat):
-    chat("I speak German")
-    chat("I speak Spanish")
-    text = brain.profile().text
-    assert "German" in text and "Spanish" in text and "changed" not in text
+@pytest.mark.parametrize(
+    "facts",
+    [("I speak German", "I speak Spanish"), ("I'm allergic to peanuts", "I switched to oat milk")],
+)
+def test_two_facts_that_both_hold_are_not_marked(brain, chat, facts):
+    for fact in facts:
+        chat(fact)
+    profile = brain.profile()
+    assert all(fact in profile.text for fact in facts) and not profile.changes
 
 
 def test_nobody_else_changes_what_the_user_said(brain, clock):
@@ -79,3 +83,20 @@ def test_shared_words_find_a_change_without_a_model(clock):
         clock.advance(days=7)
         brain.remember("pushing to main is fine now, we dropped the pr rule")
         assert "may have changed" in brain.profile().text
+
+
+def test_one_sentence_of_a_turn_changes_and_the_others_hold(brain, chat):
+    [old] = chat("I live in Leeds. Where's good for lunch? I can't eat gluten.")
+    [new] = chat("We moved to Bristol! Know a plumber?")
+    profile = brain.profile()
+    [gluten] = [line for line in profile.text.splitlines() if "gluten" in line]
+    assert "changed" not in gluten or '"I live in Leeds." may have changed' in gluten
+    assert profile.changes == {old.id: new.id} and "plumber" not in profile.text
+    assert '"I live in Leeds." may have changed' in brain.context("lunch in Leeds").text
+
+
+def test_a_document_that_disagrees_stays_out_of_the_profile(brain):
+    brain.remember("The staging port is 8041")
+    brain.remember_many([{"text": "The staging port is 9000", "voice": "document"}])
+    assert "9000" in brain.context("staging port").text
+    assert "9000" not in brain.profile().text

@@ -82,3 +82,13 @@ def test_who_and_tags_filter_every_part(brain):
     for cue in (None, "suggest a restaurant", "what do you know about me?", "allergies"):
         assert [one.who for one in brain.context(cue, who="Ana").memories] == ["Ana"]
         assert [one.who for one in brain.context(cue, tags=["work"]).memories] == ["Ben"]
+
+
+def test_a_bare_keyword_is_looked_up(brain):
+    brain.remember("This project indents with tabs.")
+    assert "tabs" in brain.context("indents").text
+
+
+def test_a_time_in_a_request_does_not_shut_out_what_bears_on_it(brain, chat, small_talk):
+    chat("I strictly avoid gluten, I have coeliac disease.")
+    assert "gluten" in brain.context("recommend some dishes for my trip to Italy next month").text

@@ -25,6 +25,8 @@ def test_the_id_in_a_context_serves_every_verb(brain):
     brain.erase(id)
     with pytest.raises(NotFoundError):
         brain.forget(id)
+    with pytest.raises(NotFoundError):
+        brain.remember("The proxy broke again", because=[id])
 
 
 def test_an_id_that_two_memories_start_with_is_refused():

@@ -255,7 +255,7 @@ async def test_a_huge_reply_fits_and_can_be_read_on(connect, store):
         ]:
             reply = await agent(tool, **arguments, budget=500)
             assert count_tokens(reply) <= 500
-            assert ("Cut to fit" in reply) == (tool != "context")  # which chooses what fits
+            assert "cut to fit" in reply.lower()
         start = int(re.search(r"start=(\d+)", reply)[1])
         more = await agent("show", id=huge.id, budget=500, start=start)
     pages = [page.rpartition("\n[Cut")[0] for page in (reply, more)]

@@ -3,7 +3,6 @@
 import asyncio
 import json
 import operator
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import datetime
 from itertools import accumulate, dropwhile, islice
@@ -47,8 +46,6 @@ _TEXT_FIELDS = ("text", "content", "memory")
 # `index=False` are then dropped from the hits.
 _EXTRA_HITS = 100
 _CONTEXT_BUDGET = 2000  # in tokens. It is the same for every page of a search, so that they agree.
-# In a line of a context: "- [2026-03-10 #1a2b3c, may have changed: see #4d5e6f] ..."
-_CHANGE_MARK = re.compile(r"(?m)^- \[[^]]*#([0-9a-f]+),[^]]*may have changed: see #([0-9a-f]+)]")
 _OTHERS_ROLES = ("assistant", "ai", "system", "developer", "tool", "function")
 
 
@@ -167,7 +164,7 @@ class EcphoraStore(BaseStore):
         foremost = [one for memory in matches for one in _with_sequel(memory, given.memories)]
         ranked = list({one.id: one for one in foremost + given.memories + recalled}.values())
         # A likely change goes first, so that no page ends with the stale fact alone.
-        for earlier_id, later_id in _CHANGE_MARK.findall(given.text):
+        for earlier_id, later_id in given.changes.items():
             earlier, later = (_place_of(id, ranked) for id in (earlier_id, later_id))
             if earlier is not None and later is not None and earlier < later:
                 ranked.insert(earlier, ranked.pop(later))
@@ -229,8 +226,8 @@ def _with_sequel(memory: Memory, given: list[Memory]) -> Iterator[Memory]:
         yield (latest := one)
 
 
-def _place_of(short_id: str, memories: list[Memory]) -> int | None:
-    places = (place for place, memory in enumerate(memories) if memory.id.startswith(short_id))
+def _place_of(id: str, memories: list[Memory]) -> int | None:
+    places = (place for place, memory in enumerate(memories) if memory.id == id)
     return next(places, None)
 
 

@@ -149,6 +149,8 @@ def _for_prompt(
             page.add_profile(name, share)
         excerpts = evidence(page.search, intent, findings, request.budget)
         page.layout.offer(excerpts, len(excerpts))
+        if any(len(found.hits) == request.limit for found in findings):
+            page.layout.note_that_there_is_more()
         return page.layout.finish(TITLES), page.layout.ids_best_first
 
 

@@ -32,7 +32,7 @@ _MAX_SIMILARITY = 0.6  # any closer, and it is as likely to be a repeat
 _MAX_WEIGHED, _MAX_CHANGES = 4, 2
 # A wrong mark casts doubt on a fact. "I speak Spanish" changes nothing about "I speak German", so
 # a likely change must also say that something has changed.
-_MIN_LIKELY_LOG_ODDS, _MIN_LIKELY_WORDING, _MIN_LIKELY_SIMILARITY = -1.4, 0.6, 0.3
+_MIN_LIKELY_LOG_ODDS, _MIN_LIKELY_WORDING, _MIN_LIKELY_SIMILARITY = -1.4, 0.6, 0.25
 
 
 class Change(NamedTuple):

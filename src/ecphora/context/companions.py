@@ -4,7 +4,7 @@ A bare answer, such as "no" or "since May", comes with its question. A statement
 later one that may change it, and a memory with those that contradict it. The agent judges.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -13,14 +13,18 @@ import numpy as np
 
 from ecphora.context.changes import Change, changes_to
 from ecphora.context.excerpts import Excerpt, of_sentence, whole
-from ecphora.context.groups import GROUPS, group_of
+from ecphora.context.groups import GROUPS, MIN_HEALTH_CHANCE, group_of
 from ecphora.context.repeats import content_of
 from ecphora.context.statements import StatementSearch
 from ecphora.core.indexes.arrays import Array
 from ecphora.core.records.memories import Entry
 from ecphora.core.records.voices import voice_of
 from ecphora.core.results import Memory
+from ecphora.language.claims import claim_keys
+from ecphora.language.grammar import Range
 from ecphora.language.kinds import MIN_LASTING_CHANCE, has_question_or_request
+from ecphora.language.sentences import sentences
+from ecphora.language.words import terms
 from ecphora.memories.exchanges import answer_to, question_of
 from ecphora.memories.filters import Filters
 
@@ -45,6 +49,7 @@ class Pair(NamedTuple):
     earlier: Excerpt
     later: Excerpt
     is_marked: bool  # if not, they are only shown in order
+    changed: Range | None = None  # the sentence of the earlier one, if it is known
 
 
 class Companions:
@@ -54,7 +59,7 @@ class Companions:
         """`known_ids` are the memories that the agent has already. They are not shown again."""
         self._view, self._statements = statements.view, statements
         self._filters, self._known_ids = filters, known_ids
-        self._found: dict[tuple[int, int, float], list[Change]] = {}  # by row, slot and threshold
+        self._found: dict[tuple[int, float], list[Change]] = {}  # by slot and least log odds
 
     def bundle(self, excerpt: Excerpt) -> Bundle | None:
         """None if it must not be shown: it is known, or it answers a question that is gone."""
@@ -80,63 +85,78 @@ class Companions:
 
     def pairs_of(self, excerpt: Excerpt) -> list[Pair]:
         pairs = self._linked_pairs(excerpt)
-        for change in self._changes(excerpt):
+        for (start, end), change in self._changes(excerpt):
             later = self._statements.excerpt(change.slot)
             # Saying the same again changes nothing.
-            if later and not content_of(later.text).repeats(content_of(excerpt.text)):
-                section = excerpt.section
-                if section in GROUPS and not change.is_likely:  # it may be about something else
-                    section = group_of(later.memory, self._statements.table[change.slot])
-                pairs.append(Pair(excerpt, later._replace(section=section), change.is_likely))
+            if not later or content_of(later.text).repeats(
+                content_of(excerpt.memory.text[start:end])
+            ):
+                continue
+            section = excerpt.section
+            if section in GROUPS and not change.is_likely:  # it may be about something else
+                section = group_of(later.memory, self._statements.table[change.slot])
+            later = later._replace(section=section)
+            pairs.append(Pair(excerpt, later, change.is_likely, (start, end)))
         return pairs
 
-    def _changes(self, excerpt: Excerpt) -> list[Change]:
-        """The likeliest changes to each statement that the excerpt shows."""
+    def _changes(self, excerpt: Excerpt) -> Iterator[tuple[Range, Change]]:
+        """Each statement that the excerpt shows, with the likeliest changes to it."""
         search, memory = self._statements, excerpt.memory
         if (row := search.memories.row(memory.id)) is None or memory.voice == "document":
-            return []
+            return
         least = _MIN_TO_SHOW_WITH_FOREMOST if excerpt.is_foremost else _MIN_TO_SHOW
-        earlier = {}
-        for slot in search.index.of(row).tolist():
+        slots = search.index.of(row).tolist()
+        slots = [slot for slot in slots if _overlaps(excerpt.parts, search.range_of(slot))]
+        for slot in slots:
             start, end = search.range_of(slot)
-            if any(start < last and first < end for first, last in excerpt.parts):
-                earlier[row, slot, least] = search.vector(slot), memory.text[start:end]
-        if not earlier and excerpt.is_foremost and len(memory.text) <= _MAX_ECHO_CHARS:
+            if (slot, least) not in self._found:
+                vector, text = search.vector(slot), memory.text[start:end]
+                self._found[slot, least] = changes_to(search, row, vector, text, least)
+            for change in self._found[slot, least]:
+                is_likely = change.is_likely and self._may_be_marked(slot, change.slot)
+                yield (start, end), change._replace(is_likely=is_likely)
+        if not slots and excerpt.is_foremost and len(memory.text) <= _MAX_ECHO_CHARS:
             # It has no statement, but it may still echo one, as an assistant's reply does.
             first, vectors = search.memories.passages_of(row)[0], self._view.index.vectors
             vector = vectors.units(first) if vectors.filled.values[first] else None
-            earlier[row, -1, _MIN_TO_SHOW] = vector, memory.text
-        for key in earlier.keys() - self._found.keys():
-            changes = changes_to(search, row, *earlier[key], min_log_odds=key[-1])
-            # Only what lasts can be out of date.
-            lasts = key[1] >= 0 and int(search.table["lasts"][key[1]]) >= 100 * MIN_LASTING_CHANCE
-            self._found[key] = [one._replace(is_likely=one.is_likely and lasts) for one in changes]
-        return [change for key in earlier for change in self._found[key]]
+            for change in changes_to(search, row, vector, memory.text, _MIN_TO_SHOW):
+                yield (0, len(memory.text)), change._replace(is_likely=False)
+
+    def _may_be_marked(self, earlier: int, later: int) -> bool:
+        """Only what lasts can be out of date. A switch to oat milk casts no doubt on an allergy."""
+        search = self._statements
+        if search.table["lasts"][earlier] < 100 * MIN_LASTING_CHANCE:
+            return False
+        if search.table["health"][earlier] < 100 * MIN_HEALTH_CHANCE:
+            return True
+        first, second = search.excerpt(earlier), search.excerpt(later)
+        return bool(first and second and set(terms(first.text)) & set(terms(second.text)))
 
     def _linked_pairs(self, excerpt: Excerpt) -> list[Pair]:
         """The conflicts that were found when writing, and what supersedes an earlier version."""
-        id, others = excerpt.memory.id, []
-        for link in self._view.links(id):
-            supersedes_it = link.kind == "supersedes" and link.end == id and link.until is None
+        own, other_ids = excerpt.memory, []
+        for link in self._view.links(own.id):
+            supersedes_it = link.kind == "supersedes" and link.end == own.id and link.until is None
             if link.kind == "contradicts" or supersedes_it:
-                others.append(link.end if link.start == id else link.start)
-        allowed = [id for id in others if self._is_in(self._statements.allowed_rows, id)]
-        latest = sorted(self._view.memories(allowed), key=self._order_said)
+                other_ids.append(link.end if link.start == own.id else link.start)
+        allowed_ids = [id for id in other_ids if self._is_in(self._statements.allowed_rows, id)]
+        others = sorted(self._view.memories(allowed_ids), key=self._order_said)
+        if excerpt.section in GROUPS:  # nobody else's words enter the user's profile
+            others = [other for other in others if other.voice in ("user", own.voice)]
         pairs = []
-        for memory in latest[-_MAX_CONFLICTS_PER_MEMORY:]:
-            other = self._lasting_part(memory, excerpt.section)
-            earlier, later = sorted((excerpt, other), key=lambda one: self._order_said(one.memory))
+        for memory in others[-_MAX_CONFLICTS_PER_MEMORY:]:
+            own_part, part = _sentence_at_issue(own, memory), _sentence_at_issue(memory, own)
+            if own_part and not _overlaps(excerpt.parts, own_part):
+                continue
+            other = (of_sentence(memory, *part) if part else whole(memory))._replace(
+                section=excerpt.section
+            )
+            is_earlier = self._order_said(own) < self._order_said(memory)
+            earlier, later = (excerpt, other) if is_earlier else (other, excerpt)
             # The user's words are never marked as changed by anyone else's.
             may_overrule = later.memory.voice in ("user", earlier.memory.voice)
-            pairs.append(Pair(earlier, later, may_overrule))
+            pairs.append(Pair(earlier, later, may_overrule, own_part if is_earlier else part))
         return pairs
-
-    def _lasting_part(self, memory: Memory, section: str) -> Excerpt:
-        """Of "we moved to Bristol! know a plumber?", only the first sentence is in conflict."""
-        search, row = self._statements, self._statements.memories.row(memory.id)
-        slots = [] if row is None else search.index.of(row).tolist()
-        parts = tuple(of_sentence(memory, *search.range_of(slot)).parts[0] for slot in slots)
-        return Excerpt(memory, parts, section=section) if parts else whole(memory, section)
 
     def _order_said(self, memory: Memory) -> tuple[float, int]:
         return memory.at.timestamp(), self._view.index.memories.row(memory.id) or 0
@@ -161,7 +181,8 @@ class Companions:
 
     def _bare_answer(self, turn: Entry, shown: Excerpt) -> list[Excerpt]:
         shows_end = max(end for _, end in shown.parts) >= len(turn.text.rstrip())
-        answer = answer_to(self._view, turn) if shows_end else None
+        # A profile or a recap has its own rules for which replies it shows, and where.
+        answer = answer_to(self._view, turn) if shows_end and not shown.section else None
         if answer is None or answer.id in self._known_ids:
             return []
         if voice_of(answer) == "agent" and not has_question_or_request(shown.text):
@@ -182,3 +203,16 @@ class Companions:
     def _is_in(self, rows: Array, id: str) -> bool:
         row = self._view.index.memories.row(id)
         return row is not None and bool(rows[row])
+
+
+def _sentence_at_issue(memory: Memory, other: Memory) -> Range | None:
+    """Of "we moved to Bristol! know a plumber?", only the first sentence is in conflict."""
+    topics = set(claim_keys(other.text, other.who))
+    for start, end in sentences(memory.text) if topics else ():
+        if not topics.isdisjoint(claim_keys(memory.text[start:end], memory.who)):
+            return start, end
+    return None
+
+
+def _overlaps(parts: tuple[Range, ...], other: Range) -> bool:
+    return any(start < other[1] and other[0] < end for start, end in parts)

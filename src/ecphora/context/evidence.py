@@ -39,8 +39,9 @@ _MIN_WORLDLY_CHANCE = 0.6
 _WORLDLINESS_PER_REQUEST = 1.4  # a request may well name a place or a product that is new
 # A hit of low relevance is shown if its score and its fit to the topic are near the best hit's.
 # Turns share their evidence out, so more of them are needed than of notes.
-_MAX_GAP_OF_NOTE, _MAX_GAP_OF_DOCUMENT, _MAX_GAP_OF_TURN = 1.5, 3.0, 9.0
+_MAX_GAP_OF_NOTE, _MAX_GAP_OF_DOCUMENT, _MAX_GAP_OF_TURN = 1.5, 3.5, 9.0
 _MIN_SHARE_OF_BEST_FIT = 0.15
+_SHARE_OF_CLOSE_FIT = 0.7  # a note that fits so well has the gap of a document
 _MIN_DOCUMENT_CHARS = 200
 # Reranking could hardly ever lift a hit of lower relevance than this to `MIN_PARTIAL`.
 _MIN_RELEVANCE_TO_RERANK = 0.1
@@ -170,8 +171,7 @@ def _worth_showing(result: RecallWithRelevance, intent: Intent) -> list[Hit]:
     scores = [hit.score - hit.votes.get(reranking.VOTE, 0.0) for hit in hits]
     shown = []
     for hit, gap in zip(hits, max(scores) - np.array(scores), strict=True):
-        is_on_topic = fit[hit.memory.id] >= _MIN_SHARE_OF_BEST_FIT * best_fit
-        is_near_best = gap <= (_max_gap(hit) if is_on_topic else _MAX_GAP_OF_NOTE)
+        is_near_best = gap <= _max_gap(hit, fit[hit.memory.id], best_fit)
         if relevance[hit.memory.id] >= MIN_PARTIAL or (is_near_best and cue.has_topic):
             shown.append(hit)
     asks_for_one = cue.asked and cue.asked.order in (Order.LATEST, Order.FIRST) and cue.has_topic
@@ -198,10 +198,14 @@ def _is_asked_before(hit: Hit, cue: str) -> bool:
     return is_same and bool(memory.episode) and is_bare_question(cue)
 
 
-def _max_gap(hit: Hit) -> float:
+def _max_gap(hit: Hit, fit: float, best_fit: float) -> float:
+    if fit < _MIN_SHARE_OF_BEST_FIT * best_fit:
+        return _MAX_GAP_OF_NOTE
     if hit.memory.episode:
         return _MAX_GAP_OF_TURN
-    return _MAX_GAP_OF_DOCUMENT if len(hit.memory.text) >= _MIN_DOCUMENT_CHARS else _MAX_GAP_OF_NOTE
+    is_long = len(hit.memory.text) >= _MIN_DOCUMENT_CHARS
+    fits_closely = fit >= _SHARE_OF_CLOSE_FIT * best_fit
+    return _MAX_GAP_OF_DOCUMENT if is_long or fits_closely else _MAX_GAP_OF_NOTE
 
 
 def _is_settled(intent: Intent, known_ids: Collection[str], plain: RecallWithRelevance) -> bool:
@@ -258,7 +262,8 @@ def _replies(search: StatementSearch, found: Findings) -> Iterator[Excerpt]:
         after = NO_ROW if row is None else memories.rows.values["after"][row]
         if after != NO_ROW and search.allowed_rows[after] and hit.memory.voice != "document":
             for entry in search.view.entries([after]):
-                if any(sentence.kind != "filler" for sentence in sentences_of(entry)):
+                is_filler = all(sentence.kind == "filler" for sentence in sentences_of(entry))
+                if not is_filler and len(terms(entry.text[:_MIN_DOCUMENT_CHARS])) > 1:
                     memory, opening = search.view.memory(entry.id), entry.analysis.passages[0]
                     passage = entry.text[opening.first : opening.last]
                     yield of_hit(memory, entry, passage, _MIN_TOKENS_OF_HIT, found.term_shares, {})

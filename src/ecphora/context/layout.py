@@ -26,6 +26,7 @@ _MAX_CUT_NOTICE_SHARE = 0.25  # the notice is left out if it needs more of the f
 _MIN_CUT_TEXT_TOKENS = 8  # a text that would have to be cut shorter than this is left out
 _MIN_CUT_SHARE = 0.5  # a text is cut in mid-sentence only if it needs this share of the budget
 _MAX_MISFITS = 3  # after this many excerpts did not fit, no more are tried
+_MAX_QUOTED_TOKENS = 10
 _DATE_TOKENS = count_tokens("2026-03-10")
 
 _Key = tuple[str, str]  # a section and a memory's id
@@ -35,7 +36,8 @@ _Key = tuple[str, str]  # a section and a memory's id
 class _Line:
     memory: Memory
     parts: tuple[Range, ...]
-    mark: str = ""
+    changed_by: str | None = None  # the id of a later memory, if the line is marked
+    changed: Range | None = None  # the sentence that the mark is about
     max_tokens: int | None = None  # for its text, if that had to be cut
 
     @property
@@ -98,6 +100,9 @@ class Layout:
                 break
         self._room += reserved
 
+    def note_that_there_is_more(self) -> None:
+        self._is_cut = True
+
     def finish(self, titles: Sequence[str] = ()) -> Context:
         """`titles` gives the order of some sections. Others follow, the best first."""
         for excerpt in self._accepted:
@@ -112,7 +117,14 @@ class Layout:
             self._drop_last()
             text, memories = self._write(titles)
         omitted = len(self._left_out.difference(self.ids_best_first)) + self._unseen_count
-        return Context(text=text, tokens=count_tokens(text), memories=memories, omitted=omitted)
+        changes = {id: line.changed_by for (_, id), line in self._lines.items() if line.changed_by}
+        return Context(
+            text=text,
+            tokens=count_tokens(text),
+            memories=memories,
+            omitted=omitted,
+            changes=changes,
+        )
 
     def _add(self, excerpt: Excerpt) -> bool:
         """False if it should have been shown, and there was no room."""
@@ -193,14 +205,21 @@ class Layout:
     def _mark(self, pair: Pair, changed: dict[_Key, _Line]) -> tuple[_Key, _Key]:
         earlier, later = self._key_of(pair.earlier), self._key_of(pair.later)
         line = changed.get(earlier) or self._lines.get(earlier)
-        if pair.is_marked and line and not line.mark:
-            mark = f"may have changed: see #{short_id(self._view, later[1])}"
-            changed[earlier] = replace(line, mark=mark)
+        if pair.is_marked and line and not line.changed_by:
+            changed[earlier] = replace(line, changed_by=later[1], changed=pair.changed)
         return earlier, later
 
     def _tokens(self, line: _Line) -> int:
-        cited = heading(self._view, line.memory, is_dated=False, mark=line.mark)
-        return count_tokens(f"{cited}{line.text}\n")
+        return count_tokens(f"{self._written(line, is_dated=False)}\n")
+
+    def _written(self, line: _Line, *, is_dated: bool) -> str:
+        mark = ""
+        if line.changed_by:
+            mark = f"may have changed: see #{short_id(self._view, line.changed_by)}"
+            if line.changed and line.parts != (line.changed,):  # the rest of the line still holds
+                words = line.memory.text[slice(*line.changed)]
+                mark = f'"{truncate_to_tokens(words, _MAX_QUOTED_TOKENS)}" {mark}'
+        return heading(self._view, line.memory, is_dated=is_dated, mark=mark) + line.text
 
     def _drop_last(self) -> None:
         """Drop the worst line, and the earlier statements that must not be shown without it."""
@@ -222,8 +241,7 @@ class Layout:
             for _, key in placed:
                 line = self._lines[key]
                 is_dated, date = line.memory.at.date() != date, line.memory.at.date()
-                cited = heading(self._view, line.memory, is_dated=is_dated, mark=line.mark)
-                written.append(cited + line.text)
+                written.append(self._written(line, is_dated=is_dated))
         notice = [_CUT_NOTICE] if self._is_cut and self._has_notice else []
         text = data_block(written + notice, self._opening) if written else ""
         return text, list({key[1]: memories[key] for _, key in ordered}.values())
@@ -231,9 +249,8 @@ class Layout:
 
 def _shared_items(key: _Key, line: _Line) -> tuple[object, ...]:
     """What a line needs and others may have paid for: its section's title, and its date."""
-    section, id = key
-    neighbours = line.memory.episode if not section and line.memory.episode else id
-    return section, (section, neighbours, line.memory.at.date())
+    section, _ = key
+    return section, (section, line.memory.episode, line.memory.at.date())
 
 
 def _tokens_of_shared(item: object) -> int:

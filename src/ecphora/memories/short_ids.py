@@ -8,7 +8,7 @@ import numpy as np
 
 from ecphora.core import Engine, View
 from ecphora.core.indexes.memories import ERASED
-from ecphora.errors import InputError
+from ecphora.errors import InputError, NotFoundError
 from ecphora.memories.notes import Note
 
 T = TypeVar("T")
@@ -49,6 +49,11 @@ def with_full_ids(engine: Engine, note: Note) -> Note:
     if not (note.replaces or note.because):
         return note
     causes = tuple(full_id(engine, cause) for cause in note.because)
+    for cause in causes:
+        if cause.startswith("#") and _SHORT_ID.fullmatch(cause):
+            raise NotFoundError(
+                f"There is no memory with the id {cause} in the brain {engine.name}."
+            )
     return replace(note, replaces=full_id(engine, note.replaces), because=causes)
 
 

@@ -85,6 +85,7 @@ def _join_within_budget(
         tokens=count_tokens(text),
         memories=[memory for brain_context in contexts for memory in brain_context.memories],
         omitted=sum(brain_context.omitted for brain_context in contexts),
+        changes={old: new for one in contexts for old, new in one.changes.items()},
     )
 
 

@@ -33,6 +33,8 @@ def voice_of(entry: Entry) -> Voice:
     """The stored voice. An entry in storage format 1 has none, so its voice is inferred."""
     if entry.voice:
         return entry.voice
+    if entry.source == "openai-agents" and not entry.who:
+        return "document"  # a tool's call or result, from that adapter's log
     if entry.source and _IMPORTER_SOURCE.match(entry.source):
         return "document"
     return infer_voice(entry.text, entry.who, is_relayed=bool(entry.sources or entry.state.origin))
