@@ -38,16 +38,26 @@ def intent_examples():
     borrowed = [Example("request", row[2]) for row in read_pairs("bearing")[::2]]
     borrowed += [Example("request question", row[-1]) for row in read_pairs("changes")[::3]]
     borrowed += [Example("request question", row[1]) for row in read_pairs("changes")[1::6]]
-    # An agent often searches by a word or two, which is no small talk.
-    generator = random.Random(0)
-    for _, statement, *_ in read_pairs("bearing")[::4]:
-        words = [word for word in tokens(statement) if terms(word) and len(word) > 3]
-        start = generator.randrange(max(len(words), 1))
-        borrowed += [
-            Example("question", " ".join(words[start:][: generator.randint(1, 2)]))
-        ] * bool(words)
     weighted = [example._replace(weight=BORROWED_EXAMPLE_WEIGHT) for example in borrowed]
-    return flatten(read_turns("cues")) + weighted
+    cues = flatten(read_turns("cues"))
+    return cues + weighted + keyword_examples(cues)
+
+
+def keyword_examples(cues):
+    """An agent often searches by a word or two, whose brevity would pass for small talk."""
+    brief = [
+        one for one in cues if one.kind in ("chatter", "followup") and len(tokens(one.text)) < 3
+    ]
+    small_talk = {term for one in brief for term in terms(one.text)}
+    generator, keywords = random.Random(0), set()
+    for _, statement, *_ in read_pairs("bearing"):
+        words = [word for word in tokens(statement) if terms(word) and word.isalpha()]
+        words = [word for word in words if small_talk.isdisjoint(terms(word))]
+        keywords.update(generator.sample(words, min(len(words), 2)))
+        keywords.update([" ".join(words[-2:])] if words and generator.random() < 0.25 else [])
+    return [
+        Example("question", keyword, weight=BORROWED_EXAMPLE_WEIGHT) for keyword in sorted(keywords)
+    ]
 
 
 def intent_targets(examples):

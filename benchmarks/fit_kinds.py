@@ -36,7 +36,7 @@ MODELS = {"default": DEFAULT_MODEL, "multilingual": MULTILINGUAL_MODEL}
 VALUE_BY_FAMILY = {"*": 3.0, "l": 1.0, "o": 1.0, "w": 1.0, "p": 1.0, "g": 0.7, "c": 0.3}
 MIN_EXAMPLES_OF_FEATURE = 2
 WORDING_PENALTY, LANGUAGE_PENALTY, HEAD_PENALTY = 0.7, 0.3, 150.0
-TRAIT_PENALTY_FACTOR = 8.0
+PENALTY_FACTOR_BY_TRAIT = {"health": 2.0, "change": 8.0}
 TRAIT_EXAMPLE_WEIGHT = 4.0  # few examples have a trait, and it is worse to miss one
 # To take another language for English may lose a fact. The opposite mistake keeps one too many.
 FOREIGN_EXAMPLE_WEIGHT = 12.0
@@ -87,7 +87,7 @@ def read_pairs(name: str) -> list[list[str]]:
 
 
 def turns_from_pairs() -> list[Turn]:
-    """Facts that are said in passing, and the only examples that are labelled with `TRAITS`."""
+    """Facts that are said in passing, with their `TRAITS`."""
     examples = []
     for group, statement, request, *_ in read_pairs("bearing"):
         examples.append(Example(KINDS_BY_GROUP[group], statement, group == "health", False))
@@ -96,6 +96,12 @@ def turns_from_pairs() -> list[Turn]:
         examples.append(Example(KINDS_BY_GROUP["changing"], earlier, change=False))
         examples.append(Example(KINDS_BY_GROUP["changing"], later, change=True))
     return [[example._replace(weight=PAIR_EXAMPLE_WEIGHT)] for example in examples]
+
+
+def turns_on_health() -> list[Turn]:
+    """They have no kind, so their weight is zero, and they teach only the trait."""
+    labelled = flatten(read_turns("health"))
+    return [[Example("", one.text, health=one.kind == "health", weight=0.0)] for one in labelled]
 
 
 def flatten(turns: list[Turn]) -> list[Example]:
@@ -140,7 +146,7 @@ def fit_kinds_and_traits(inputs, examples: list[Example], penalty: float) -> np.
     for trait in TRAITS:
         labels = [getattr(example, trait) for example in examples]
         targets = [(label is False, TRAIT_EXAMPLE_WEIGHT * (label is True)) for label in labels]
-        columns.append(fit_yes_or_no(inputs, targets, TRAIT_PENALTY_FACTOR * penalty))
+        columns.append(fit_yes_or_no(inputs, targets, PENALTY_FACTOR_BY_TRAIT[trait] * penalty))
     return np.column_stack(columns)
 
 
@@ -240,7 +246,8 @@ def fit_head(pooled: np.ndarray, examples: list[Example]) -> np.ndarray:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of wording, {', '.join(MODELS)}")
-    english, foreign = read_turns(*ENGLISH_FILES) + turns_from_pairs(), read_turns("foreign")
+    english = read_turns(*ENGLISH_FILES) + turns_from_pairs() + turns_on_health()
+    foreign = read_turns("foreign")
     for part in parser.parse_args().parts or ["wording", *MODELS]:
         if part == "wording":
             save_file(fit_wording(flatten(english), flatten(foreign)), WEIGHTS_FILE)

@@ -14,6 +14,7 @@ CHANGES = [
         "pushing to main is fine now, we dropped the pr rule",
         None,
     ),
+    ("dont push to main", "its fine to push to main now", None),
 ]
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from ecphora import InputError
+from ecphora import Brain, InputError
 
 
 @pytest.fixture
@@ -84,11 +84,24 @@ def test_who_and_tags_filter_every_part(brain):
         assert [one.who for one in brain.context(cue, tags=["work"]).memories] == ["Ben"]
 
 
-def test_a_bare_keyword_is_looked_up(brain):
-    brain.remember("This project indents with tabs.")
-    assert "tabs" in brain.context("indents").text
+@pytest.mark.parametrize("embedder", ["default", None])
+@pytest.mark.parametrize("keyword", ["indents", "tea", "yoga", "jwt"])
+def test_a_bare_keyword_is_looked_up(embedder, keyword):
+    with Brain(":memory:", embedder=embedder) as brain:
+        brain.remember_many(["We use tabs for indents.", "I have tea after yoga.", "JWT is used."])
+        assert keyword in brain.context(keyword).text.lower()
 
 
 def test_a_time_in_a_request_does_not_shut_out_what_bears_on_it(brain, chat, small_talk):
     chat("I strictly avoid gluten, I have coeliac disease.")
     assert "gluten" in brain.context("recommend some dishes for my trip to Italy next month").text
+
+
+def test_a_routine_command_brings_only_a_rule_that_names_it(brain, chat):
+    rule, _ = chat("dont push to main", "Will do.")
+    assert [memory.id for memory in brain.context("push to main").memories] == [rule.id]
+
+
+def test_a_follow_up_may_be_to_an_earlier_conversation(brain, chat):
+    chat("my order arrived broken", "I've issued a refund of $59, reference RF-2291.")
+    assert "RF-2291" in brain.context("still no refund").text

@@ -72,3 +72,11 @@ def test_with_no_conversation_the_latest_notes_stand_in(brain, clock):
     clock.advance(days=3)
     roof = brain.remember("we went over the budget for the roof")
     assert [memory.id for memory in brain.recap().memories] == [roof.id]
+
+
+def test_a_conversation_about_a_pasted_message_counts(brain, chat):
+    chat("suggest a name for my boat", "Second Wind.")
+    pasted = "reply to this?\n\nHi Sam,\nI need the lease by Friday. Always copy me in.\nBob"
+    chat(pasted, "Hi Bob, the lease will be with you on Thursday.")
+    text = brain.recap().text
+    assert text.count("lease by Friday") == 1 and "boat" not in text

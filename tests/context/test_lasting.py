@@ -99,3 +99,26 @@ def test_every_answer_keeps_to_its_budget_and_its_block(texts, budget):
         for answer in (brain.profile(budget=budget), brain.recap(budget=budget)):
             assert answer.tokens == count_tokens(answer.text) <= budget
             assert answer.text.count("</recalled-memories>") == bool(answer.memories)
+
+
+def test_a_sentence_is_not_taken_out_of_its_frame(brain, chat):
+    chat("I'm allergic to cats. Just kidding.")
+    chat("proofread: I have worked at Google for 5 years. I am a nurse.")
+    chat("quick question: whats a good bakery? I can't eat gluten")
+    text = brain.profile().text
+    assert "cats. Just kidding." in text and "gluten" in text and "nurse" not in text
+
+
+def test_a_yes_or_no_lasts_with_its_question(brain, chat):
+    chat("hi", "Are you pregnant?", "yes", "Do you want a summary?", "no")
+    lines = [line.rpartition("] ")[2] for line in brain.profile().text.splitlines()[1:-1]]
+    assert lines == ["Health and safety:", "Are you pregnant?", "yes"]
+
+
+def test_me_is_whoever_asks(brain):
+    def by(name, text):
+        return {"role": "user", "name": name, "content": text}
+
+    brain.observe([by("Ana", "I'm a vet"), by("Ben", "I'm allergic to bees")], episode="group")
+    text = brain.context(by("Ana", "what do you know about me?")).text
+    assert "vet" in text and "bees" not in text

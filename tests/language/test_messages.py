@@ -81,6 +81,7 @@ def test_only_what_was_spoken_is_read(shape):
 
 def test_one_message_needs_no_list_and_its_name_is_the_speaker():
     assert read_messages(HumanMessage("hi", name="Ines")) == [(True, "Ines", "hi")]
+    assert read_messages(("user", "hi")) == [(True, "user", "hi")]
 
 
 def test_memories_that_were_put_into_a_message_are_left_out():

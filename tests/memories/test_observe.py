@@ -151,3 +151,16 @@ def test_a_bad_message_stores_nothing(brain):
     with pytest.raises(InputError, match="episode"):
         brain.observe(["hi"], episode=None)
     assert said(brain) == []
+
+
+@pytest.mark.parametrize("earlier", [(), ("hi", "Hello!")])
+def test_asking_for_another_reply_does_not_bring_back_an_erased_turn(brain, earlier):
+    *_, turn, _ = brain.observe(chat(*earlier, "I have epilepsy.", "Sorry."), episode="chat")
+    brain.erase(turn.id)
+    assert brain.observe(chat("I have epilepsy."), episode="chat") == []
+
+
+def test_a_card_is_masked_and_an_order_number_is_not(brain):
+    text = "order 4000123412341235 went on my card {} cvv {}, my ssn is {}"
+    [turn] = brain.observe(text.format("4111 1111 1111 1111", 123, "078-05-1120"), episode="chat")
+    assert turn.text == text.format(*["[secret]"] * 3)

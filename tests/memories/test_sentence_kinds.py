@@ -39,7 +39,7 @@ def kinds_of(brain, memory):
     return [sentence.kind for sentence in sentences_of(brain, memory)]
 
 
-@pytest.mark.parametrize("embedder", ["default", None, hashing])
+@pytest.mark.parametrize("embedder", ["default", None, hashing(64)])
 @pytest.mark.parametrize("who", [None, "user", "Dr. Ana Ruiz"])
 def test_a_turn_is_known_by_the_sentence_with_any_embedder_and_speaker(embedder, who):
     with Brain(":memory:", embedder=embedder) as brain:

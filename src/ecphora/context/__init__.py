@@ -2,7 +2,7 @@
 
 Start at `assemble.py`, which reads the cue (`cues.py`) and takes excerpts from three sources:
 
-- `evidence.py`: recall's hits, and the statements that bear on the cue;
+- `evidence.py`: recall's hits (`hits.py`), and the statements that bear on the cue;
 - `lasting.py`: the profile;
 - `last_conversation.py`: the recap.
 

@@ -3,9 +3,11 @@
 from dataclasses import replace
 
 from ecphora import checks
+from ecphora.context.bearing import rules_on
 from ecphora.context.companions import Companions
 from ecphora.context.cues import Prompt, embed_query, name_asked_about, read_prompt, turns_under_way
-from ecphora.context.evidence import Findings, Request, evidence, find_hits, hits_to_fetch
+from ecphora.context.evidence import evidence
+from ecphora.context.hits import Findings, Request, find_hits, hits_to_fetch
 from ecphora.context.last_conversation import TITLES, Recap
 from ecphora.context.lasting import Profile
 from ecphora.context.layout import Layout
@@ -15,10 +17,11 @@ from ecphora.context.strongest import strongest
 from ecphora.core import Engine, View
 from ecphora.core.indexes.arrays import Array
 from ecphora.language.intents import Intent
+from ecphora.language.words import terms
 from ecphora.memories.filters import NO_FILTERS, Filters, check_filters
 from ecphora.memories.short_ids import full_id
 from ecphora.memories.use import record_shown
-from ecphora.recall.knowing import MIN_PARTIAL
+from ecphora.recall.knowing import MIN_KNOWN, MIN_PARTIAL
 from ecphora.working.fading import goals_and_hypotheses
 
 _MAX_BUDGET_TOKENS = 10_000_000
@@ -142,12 +145,13 @@ def _for_prompt(
         page = _Page(view, request.budget, request.filters, known_ids, prompt.own.bearing)
         page.layout.add_goals(goals)
         if wants_profile:
-            page.add_profile(share=share)
+            page.add_profile(prompt.speaker, share)
         elif wants_recap:
             page.add_recap(Recap(view, page.search.allowed_rows, view.now, episode), share)
         elif intent.about >= _MIN_CHANCE_OF_INTENT and (name := name_asked_about(prompt.own.text)):
             page.add_profile(name, share)
         excerpts = evidence(page.search, intent, findings, request.budget)
+        excerpts = excerpts or rules_on(page.search, prompt.own.text)
         page.layout.offer(excerpts, len(excerpts))
         if any(len(found.hits) == request.limit for found in findings):
             page.layout.note_that_there_is_more()
@@ -162,6 +166,12 @@ def _search(engine: Engine, prompt: Prompt, request: Request) -> list[Findings]:
     queries = [prompt.with_background] if prompt.with_background else []
     if intent.chatter + intent.followup < _MIN_CHANCE_OF_SILENCE:
         queries.append(prompt.own)
+    elif not queries and intent.followup > intent.chatter and terms(prompt.own.text):
+        # "still no refund" follows up an earlier conversation, if one plainly had that matter.
+        found = find_hits(engine, prompt.own, intent, request, rerank=False)
+        turns = [hit for hit in found.hits if hit.memory.episode and hit.memory.voice != "document"]
+        is_plain = turns and turns[0] is found.hits[0] and found.knowing >= MIN_KNOWN
+        return [replace(found, hits=turns)] if is_plain else []
     return [
         find_hits(engine, query, intent, request, rerank=query is queries[-1]) for query in queries
     ]

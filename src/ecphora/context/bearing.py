@@ -9,6 +9,7 @@ from ecphora.context.statements import StatementSearch
 from ecphora.core.indexes.arrays import Array
 from ecphora.language.intents import Intent
 from ecphora.language.kinds import KINDS
+from ecphora.language.words import terms
 
 # These are hand-set, on benchmarks/context.py and the tuning half of benchmarks/chats.py. A
 # question has one answer, which recall finds, while any of several facts may bear on a request.
@@ -24,6 +25,7 @@ _DOUBT_PENALTY = 0.08  # for a statement that surely does not last
 _HEALTH_BONUS, _WISH_BONUS = 0.04, 0.05  # these are what an answer could go against
 _WISH_KINDS = (KINDS.index("preference"), KINDS.index("rule"))
 _MAX_STATEMENTS = 12
+_MIN_COMMAND_TERMS, _MAX_COMMAND_TERMS = 2, 4
 
 
 def bearing_statements(
@@ -48,6 +50,17 @@ def bearing_statements(
     best = np.argsort(-scores)[:_MAX_STATEMENTS]
     best = best[scores[best] >= max(floor, scores.max(initial=0) - max_gap)]
     return [excerpt for slot in slots[best].tolist() if (excerpt := search.excerpt(slot))]
+
+
+def rules_on(search: StatementSearch, command: str) -> list[Excerpt]:
+    """A routine command needs no memory, unless a rule names it: "push to main"."""
+    wanted = set(terms(command))
+    if not _MIN_COMMAND_TERMS <= len(wanted) <= _MAX_COMMAND_TERMS:
+        return []
+    is_rule = search.allowed & (search.table["kind"] == KINDS.index("rule"))
+    slots, _ = search.closest(None, command, is_rule, _MAX_FEW)
+    excerpts = filter(None, map(search.excerpt, slots.tolist()))
+    return [excerpt for excerpt in excerpts if wanted <= set(terms(excerpt.text))]
 
 
 def _between(start: float, end: float, share: float) -> float:

@@ -8,10 +8,9 @@ at each reading, and it only ever adds a line.
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from ecphora.context.statements import StatementSearch
 from ecphora.core.indexes.arrays import Array
+from ecphora.language.kinds import judge
 
 # The log odds of a change. The first five weights come from a logistic regression on the tuning
 # half of benchmarks/chats.py, and the others are hand-set.
@@ -23,7 +22,7 @@ _PER_LAG_BEHIND_EARLIER = -12.0  # behind the earlier statement that is closest 
 _PER_BEARING = 3.0  # of the later one on the cue
 _IN_SAME_SITTING = -1.5  # the turns of one conversation are alike anyway
 _PER_LOG_RIVALS = -0.6  # among more statements, the closest is closer by chance
-_USUAL_RIVALS = 20
+_USUAL_RIVALS, _MAX_RIVALS_FACTOR = 20, 20
 # If even the last one weighed is close, the topic comes up often, and most mentions change nothing.
 _PER_DENSITY, _USUAL_DENSITY = -10.0, 0.2
 _SITTING_SECONDS = 6 * 3600
@@ -32,7 +31,8 @@ _MAX_SIMILARITY = 0.6  # any closer, and it is as likely to be a repeat
 _MAX_WEIGHED, _MAX_CHANGES = 4, 2
 # A wrong mark casts doubt on a fact. "I speak Spanish" changes nothing about "I speak German", so
 # a likely change must also say that something has changed.
-_MIN_LIKELY_LOG_ODDS, _MIN_LIKELY_WORDING, _MIN_LIKELY_SIMILARITY = -1.4, 0.6, 0.25
+_MIN_LIKELY_LOG_ODDS, _MIN_LIKELY_WORDING, _MIN_LIKELY_SIMILARITY = -1.4, 0.6, 0.24
+_SIMILARITY_OF_TWO_CHANGES = 0.15
 
 
 class Change(NamedTuple):
@@ -45,20 +45,19 @@ def changes_to(
     search: StatementSearch, row: int, vector: Array | None, text: str, min_log_odds: float
 ) -> list[Change]:
     """What may change a text of the memory in `row`, the likeliest first."""
-    said_at = search.memories.at.values[row]
-    is_later = (search.said_at > said_at) | ((search.said_at == said_at) & (search.owners > row))
-    among = search.allowed & is_later
-    if not (rival_count := int(np.count_nonzero(among))):
-        return []
-    slots, similarities = search.closest(vector, text, among, _MAX_WEIGHED)
+    slots, similarities, rival_count = search.closest_later(row, vector, text, _MAX_WEIGHED)
     candidates = [
         (slot, min(similarity, _MAX_SIMILARITY))
         for slot, similarity in zip(slots.tolist(), similarities.tolist(), strict=True)
         if similarity >= _MIN_SIMILARITY and _may_speak_for(search, search.owners[slot], row)
     ]
-    prior = _BIAS + _PER_LOG_RIVALS * math.log(max(rival_count / _USUAL_RIVALS, 1))
+    prior = _BIAS + _PER_LOG_RIVALS * math.log(
+        min(max(rival_count / _USUAL_RIVALS, 1), _MAX_RIVALS_FACTOR)
+    )
     if len(slots) == _MAX_WEIGHED:
         prior += _PER_DENSITY * max(float(similarities[-1]) - _USUAL_DENSITY, 0)
+    # Two reports of a change are somewhat alike just for being that.
+    min_similarity = _MIN_LIKELY_SIMILARITY + _SIMILARITY_OF_TWO_CHANGES * judge(text).change
     changes = []
     for slot, similarity in candidates:
         wording = min(max(int(search.table["change"][slot]), 1), 99) / 100
@@ -74,7 +73,7 @@ def changes_to(
             log_odds += _PER_LAG_BEHIND_EARLIER * max(
                 _closest_earlier(search, slot) - similarity, 0
             )
-            is_plain = wording >= _MIN_LIKELY_WORDING and similarity >= _MIN_LIKELY_SIMILARITY
+            is_plain = wording >= _MIN_LIKELY_WORDING and similarity >= min_similarity
             is_likely = is_plain and log_odds >= _MIN_LIKELY_LOG_ODDS
             changes.append(Change(slot, log_odds + bearing, is_likely))
     changes.sort(key=lambda change: -change.log_odds)

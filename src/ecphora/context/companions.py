@@ -25,7 +25,7 @@ from ecphora.language.grammar import Range
 from ecphora.language.kinds import MIN_LASTING_CHANCE, has_question_or_request
 from ecphora.language.sentences import sentences
 from ecphora.language.words import terms
-from ecphora.memories.exchanges import answer_to, question_of
+from ecphora.memories.exchanges import YES_OR_NO, answer_to, question_of
 from ecphora.memories.filters import Filters
 
 _MAX_QUESTION_CHARS = 240  # taken from the end of the turn that asks the question
@@ -80,23 +80,28 @@ class Companions:
                     to_follow += [other] if pair.is_marked else []
                 pairs.append(pair)
         unknown = [one for one in excerpts if one.memory.id not in self._known_ids]
-        exchange = [*questions, *self._bare_answer(entry, excerpt)]
-        return Bundle(unknown + [one._replace(section=excerpt.section) for one in exchange], pairs)
+        if excerpt.section:  # there a line stands alone, unless it is plainly the user's answer
+            is_users = excerpt.memory.voice != "agent"
+            questions = [one for one in questions[:1] if is_users and "?" in one.text]
+        questions = [one._replace(section=excerpt.section) for one in questions]
+        pairs += [Pair(question, excerpt, is_marked=False) for question in questions]
+        return Bundle([*unknown, *questions, *self._bare_answer(entry, excerpt)], pairs)
 
     def pairs_of(self, excerpt: Excerpt) -> list[Pair]:
         pairs = self._linked_pairs(excerpt)
         for (start, end), change in self._changes(excerpt):
             later = self._statements.excerpt(change.slot)
-            # Saying the same again changes nothing.
-            if not later or content_of(later.text).repeats(
-                content_of(excerpt.memory.text[start:end])
-            ):
+            if later is None:
                 continue
+            before, after = content_of(excerpt.memory.text[start:end]), content_of(later.text)
+            if after.repeats(before):
+                continue
+            is_marked = change.is_likely or after.reverses(before)
             section = excerpt.section
-            if section in GROUPS and not change.is_likely:  # it may be about something else
+            if section in GROUPS and not is_marked:  # it may be about something else
                 section = group_of(later.memory, self._statements.table[change.slot])
             later = later._replace(section=section)
-            pairs.append(Pair(excerpt, later, change.is_likely, (start, end)))
+            pairs.append(Pair(excerpt, later, is_marked, (start, end)))
         return pairs
 
     def _changes(self, excerpt: Excerpt) -> Iterator[tuple[Range, Change]]:
@@ -185,8 +190,11 @@ class Companions:
         answer = answer_to(self._view, turn) if shows_end and not shown.section else None
         if answer is None or answer.id in self._known_ids:
             return []
-        if voice_of(answer) == "agent" and not has_question_or_request(shown.text):
-            return []  # "Noted." adds nothing
+        says_anything = bool(terms(answer.text) or YES_OR_NO.match(answer.text))
+        if voice_of(answer) == "agent" and not (
+            says_anything and has_question_or_request(shown.text)
+        ):
+            return []  # "Noted." and "Will do." add nothing
         # If a question was erased, its answer now follows an earlier turn that it does not answer.
         answers_another_turn = self._view.state(answer.id).answered not in (None, turn.id)
         if answers_another_turn or not self._is_in(self._statements.allowed_rows, answer.id):

@@ -11,9 +11,8 @@ from ecphora.core.engine import Embeddings
 from ecphora.core.indexes.arrays import Array
 from ecphora.core.indexes.episodes import NO_ROW
 from ecphora.core.records.memories import Entry
-from ecphora.language.codes import pack_codes, unpack_codes
 from ecphora.language.grammar import pattern
-from ecphora.language.intents import Intent, is_keyword, read_intent
+from ecphora.language.intents import Intent, read_intent
 from ecphora.language.messages import Message, read_messages
 from ecphora.language.names import find_names
 from ecphora.language.secrets import mask_secrets
@@ -46,6 +45,12 @@ class Prompt(NamedTuple):
     own: Query  # that message
     with_background: Query | None  # with the messages before it, if it seems to need them
 
+    @property
+    def speaker(self) -> str | None:
+        """The name of whoever said the last message, if it has one."""
+        who = next(message.who for message in reversed(self.messages) if message.is_users)
+        return None if who == "user" else who
+
 
 def read_prompt(engine: Engine, cue: object) -> Prompt | None:
     """None if there is no cue, or the user has said nothing yet. This embeds, so hold no view."""
@@ -61,8 +66,6 @@ def read_prompt(engine: Engine, cue: object) -> Prompt | None:
     own, model = embed_query(engine, text), engine.model()
     votes = own.embedded and model and intent_votes(model.name, own.embedded.embeddings[0].vector)
     intent = read_intent(text, votes or None)
-    if is_keyword(text) and _has_been_said(engine, text):
-        intent = Intent(question=1.0)
     earlier = messages[: users[-1]][-_MAX_BACKGROUND_MESSAGES:]
     with_background = None
     if earlier and _needs_background(text, intent):
@@ -107,11 +110,6 @@ def turns_under_way(view: View, messages: list[Message]) -> tuple[list[str], str
             if turns and _end_alike(turns, texts[: len(texts) - unobserved]):
                 return memories.ids_of(rows[: len(messages) - unobserved]), turns[0].episode
     return [], None
-
-
-def _has_been_said(engine: Engine, text: str) -> bool:
-    with engine.view() as view:
-        return bool(view.index.memories.words.counts(unpack_codes(pack_codes(terms(text)))).all())
 
 
 def _end_alike(turns_latest_first: list[Entry], texts: list[str]) -> bool:

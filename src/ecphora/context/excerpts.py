@@ -17,6 +17,9 @@ _MAX_WHOLE_TEXT_CHARS = 1200  # of a longer memory, at most the passage that mat
 _MAX_ANTECEDENT_CHARS = 200
 # A sentence that opens so needs the one before it: "My father is coming. He can't climb stairs."
 _REFERS_BACK = r"(?i)\W*(?:\w+, )?(?:he|she|it|they|his|her|their|its|that|those)(?:'?s|'re)?\b"
+# A last word or two may take the sentence back: "I'm allergic to cats. Just kidding."
+_AFTERTHOUGHT = r" +[^\s?]+(?: [^\s?]+)?\Z"
+_MAX_TITLE_CHARS = 120
 # In choosing a hit's sentences, where having all of the cue's terms counts 1. They are hand-set.
 _WORTH_BY_KIND = {"filler": -0.3, "request": -0.05} | dict.fromkeys(LASTING_KINDS, 0.1)
 _WORTH_AFTER_MATCH = 0.4  # this share of a sentence's match passes to the next, which often answers
@@ -45,7 +48,7 @@ def sentences_of(entry: Entry) -> list[Sentence]:
 
 
 def of_sentence(memory: Memory, start: int, end: int, section: str = "") -> Excerpt:
-    """One sentence, with what it needs to make sense: the one before, or the list that it opens."""
+    """One sentence, with what it needs to make sense: the one before, or what follows it."""
     text = memory.text
     if start and pattern(_REFERS_BACK).match(text, start):
         window = max(start - _MAX_ANTECEDENT_CHARS, 0)
@@ -54,6 +57,8 @@ def of_sentence(memory: Memory, start: int, end: int, section: str = "") -> Exce
             start = window + before[-1][0]
     if text.endswith(":", 0, end):
         end = max(min(len(text), start + _MAX_WHOLE_TEXT_CHARS), end)
+    elif afterthought := pattern(_AFTERTHOUGHT).match(text, end):
+        end = afterthought.end()
     return Excerpt(memory, ((start, end),), section=section)
 
 
@@ -91,6 +96,9 @@ def of_hit(
         if parts and max_tokens < 0:
             break
         parts.append((start, end))
+    title_end = text.find("\n", 0, _MAX_TITLE_CHARS)
+    if memory.voice == "document" and title_end > 0:  # such as the subject of a commit
+        parts.append((0, title_end))
     return Excerpt(memory, tuple(parts), fuller=((first, last),))
 
 

@@ -5,11 +5,11 @@ import numpy as np
 from ecphora.core.results import Memory
 from ecphora.language.kinds import KINDS, Kind
 
-HEALTH, PINNED = "Health and safety", "Pinned"
+HEALTH, PINNED, PERSONAL = "Health and safety", "Pinned", "Personal"
 _AGENTS = "Noted by agents"
 _TITLE_BY_KIND: dict[Kind, str] = {
     "rule": "Rules",
-    "personal": "Personal",
+    "personal": PERSONAL,
     "preference": "Preferences",
     "decision": "Decisions",
     "fact": "Facts",

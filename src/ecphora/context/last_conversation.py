@@ -13,6 +13,7 @@ from ecphora.core.indexes.episodes import NO_ROW
 from ecphora.core.records.memories import Entry
 from ecphora.core.records.voices import voice_of
 from ecphora.language.intents import read_intent
+from ecphora.memories.exchanges import YES_OR_NO
 from ecphora.memories.sentence_kinds import Sentence
 
 ASKED, SAID, FOUND, DECIDED, LEFT, SINCE = TITLES = (
@@ -80,7 +81,8 @@ class Recap:
     def _last_conversation(self) -> list[Entry]:
         """Its turns in order. One with nothing but "hi" or "where were we?" is passed over."""
         fields = self._memories.rows.values
-        is_candidate = self._allowed & fields["in_episode"] & fields["is_users"]
+        has_users_words = self._view.index.statements.by_row.values["is_kept"]  # or a quotation
+        is_candidate = self._allowed & fields["in_episode"] & has_users_words
         times = np.where(is_candidate, self._memories.at.values, -np.inf)
         for _ in range(_MAX_IDLE_CONVERSATIONS):
             if not len(times) or times.max() == -np.inf:
@@ -90,7 +92,7 @@ class Recap:
             shown = [row for row in rows if self._allowed[row]]
             del shown[_OPENING_TURNS:-_LAST_TURNS]
             turns = self._view.entries(shown)
-            if any(voice_of(turn) != "agent" and not _is_idle(turn) for turn in turns):
+            if any(_with_substance(turns)):
                 return turns
         return []
 
@@ -118,21 +120,35 @@ class Recap:
         )
 
 
-def _is_idle(turn: Entry) -> bool:
-    intent = read_intent(turn.text)
-    return intent.chatter + intent.recap + intent.me >= _MIN_IDLE_CHANCE
+def _with_substance(turns: list[Entry]) -> Iterator[Entry]:
+    """The user's turns, but for those that only greet, thank or ask for a recap."""
+    for position, turn in enumerate(turns):
+        if voice_of(turn) != "agent":
+            intent = read_intent(turn.text)
+            is_idle = intent.chatter + intent.recap + intent.me >= _MIN_IDLE_CHANCE
+            if not is_idle or _is_yes_or_no(turns, position):
+                yield turn
+
+
+def _is_yes_or_no(turns: list[Entry], position: int) -> bool:
+    was_asked = position > 0 and turns[position - 1].analysis.asks
+    return (
+        was_asked
+        and voice_of(turns[position]) != "agent"
+        and bool(YES_OR_NO.match(turns[position].text))
+    )
 
 
 def _rank(turns: list[Entry]) -> Iterator[_Ranked]:
     is_users = [voice_of(turn) != "agent" for turn in turns]
-    users_turns = [position for position, is_user in enumerate(is_users) if is_user]
-    first = next((position for position in users_turns if not _is_idle(turns[position])), 0)
-    last = next((position for position in users_turns[::-1] if not _is_idle(turns[position])), 0)
+    substantial = [turns.index(turn) for turn in _with_substance(turns)] or [0]
+    first, last = substantial[0], substantial[-1]
     for position, turn in list(enumerate(turns))[first:]:
         sentences = [
             sentence
             for sentence in sentences_of(turn)
-            if sentence.kind != "filler" and sentence.end - sentence.start <= _MAX_SENTENCE_CHARS
+            if (sentence.kind != "filler" or _is_yes_or_no(turns, position))
+            and sentence.end - sentence.start <= _MAX_SENTENCE_CHARS
         ]
         # After the last exchange come thanks and goodbyes, among which only work left over counts.
         is_closing = position > last + 1

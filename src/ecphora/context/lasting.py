@@ -4,10 +4,13 @@ Nothing of it is stored. It is read from the statements each time, so it is neve
 """
 
 from collections.abc import Iterator
+from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
+from ecphora.context.answers import lasting_answers
 from ecphora.context.companions import Companions
 from ecphora.context.excerpts import Excerpt, of_sentence, sentences_of, whole
 from ecphora.context.groups import HEALTH, MIN_HEALTH_CHANCE, PINNED, group_of
@@ -32,7 +35,7 @@ _WEIGHT_BY_KIND = {
 }
 _KIND_WEIGHTS = np.array([_WEIGHT_BY_KIND.get(kind, 0.75) for kind in KINDS], dtype=np.float32)
 _HEALTH_BONUS = 8.0  # more than all the others together
-_MAYBE_HEALTH_BONUS = 0.6  # times the chance, where that is too low for the bonus above
+_MAYBE_HEALTH_BONUS = 0.8  # times the chance of that
 _REPEAT_BONUS = 0.4  # times the log of how often it was said
 _SALIENCE_BONUS = 0.4
 _NEWEST_BONUS = 0.2  # it falls to nothing for the oldest
@@ -42,7 +45,8 @@ _MIN_CHANCE_IF_VITAL = 0.3  # of lasting, for what concerns health or was stored
 _MIN_REPEAT_SIMILARITY = 0.7
 _MIN_CROWDING_SIMILARITY = 0.8  # one this close to another waits until the rest have had their turn
 _MIN_CANDIDATES, _MAX_CANDIDATES, _BUDGET_TOKENS_PER_CANDIDATE = 200, 2000, 4
-_MAX_REPEATS_READ = 12
+_MAX_CONTENDERS = 4000
+_MAX_REPEATS_READ = 8
 _MAX_OUTDATED_READ = 200
 _MAX_SENTENCE_CHARS = 600  # a longer one is pasted matter
 
@@ -64,21 +68,25 @@ class Profile:
             self._own_rows = self._rows & _rows_by(search, about)
             self._rows = self._own_rows | (self._rows & _rows_naming(search, about))
         limit = min(max(budget // _BUDGET_TOKENS_PER_CANDIDATE, _MIN_CANDIDATES), _MAX_CANDIDATES)
-        priorities = self._priorities()
+        slots = self._contenders()
+        priorities = self._priorities(slots)
         self._pinned_rows = np.flatnonzero(search.memories.rows.values["pinned"] & self._rows)
         self.count = int(np.count_nonzero(priorities)) + len(self._pinned_rows)
-        self._slots = top_k_positive(priorities, limit)
+        best = top_k_positive(priorities, limit)
+        self._slots = slots[best]
+        self._read = cache(self._read_candidate)
         units = search.index.vectors.units(self._slots)
         self._similarities = units @ units.T
         repeat_counts = (self._similarities >= _MIN_CROWDING_SIMILARITY).sum(axis=1).clip(min=1)
         repeat_counts += self._rehearsals()
-        self._priority = priorities[self._slots] + _REPEAT_BONUS * np.log(repeat_counts)
+        self._priority = priorities[best] + _REPEAT_BONUS * np.log(repeat_counts)
 
     def excerpts(self) -> Iterator[Excerpt]:
         """The best first. Each is read from the store only when it is asked for."""
         chosen: dict[int, _Chosen] = {}  # by position among the candidates
         waiting: list[Excerpt] = []
-        pins = self._pins()
+        answers = list(lasting_answers(self._view, self._own_rows))
+        pins = chain((answer for answer in answers if answer.section == HEALTH), self._pins())
         for position in np.argsort(-self._priority, kind="stable").tolist():
             if self._priority[position] < _HEALTH_BONUS:
                 yield from pins
@@ -99,35 +107,47 @@ class Profile:
             else:
                 yield excerpt
         yield from pins
+        yield from (answer for answer in answers if answer.section != HEALTH)
         yield from self._outdated()
         yield from waiting
 
-    def _priorities(self) -> Array:
-        """For each statement; zero for one that does not belong in the profile."""
+    def _contenders(self) -> Array:
+        """The slots of the statements that may last. Of very many, the surest and the newest."""
         search = self._search
-        table, memories = search.table, search.memories
-        slots = np.flatnonzero(table["lasts"] >= 100 * _MIN_CHANCE_IF_VITAL)
-        slots = slots[self._rows.take(search.owners[slots])]
-        statements, rows = table[slots], search.owners[slots]
-        fields = memories.rows.values
-        lasts = statements["lasts"] * np.float32(0.01)
-        is_vital = statements["health"] >= 100 * MIN_HEALTH_CHANCE
-        belongs = (lasts >= MIN_LASTING_CHANCE) | is_vital | ~fields["in_episode"].take(rows)
-        belongs &= statements["end"] - statements["start"] <= _MAX_SENTENCE_CHARS
-        priorities = lasts * _KIND_WEIGHTS.take(statements["kind"])
-        priorities -= (
-            _LENGTH_PENALTY * (statements["end"] - statements["start"]) / _MAX_SENTENCE_CHARS
+        is_allowed = search.allowed
+        if self._rows is not search.allowed_rows:
+            is_allowed = is_allowed & self._rows.take(search.owners)
+        if np.count_nonzero(is_allowed) <= _MAX_CONTENDERS:
+            return np.flatnonzero(is_allowed)
+        table = search.table
+        sureness = table["lasts"] * _KIND_WEIGHTS.take(table["kind"], mode="clip") + table["health"]
+        surest = top_k_positive(sureness * is_allowed, _MAX_CONTENDERS // 2)
+        return np.union1d(surest, np.flatnonzero(is_allowed)[-_MAX_CONTENDERS // 2 :])
+
+    def _priorities(self, slots: Array) -> Array:
+        """For each of these statements; zero for one that does not belong in the profile."""
+        statements, rows = self._search.table[slots], self._search.owners[slots]
+        owners, times = (
+            self._search.memories.rows.values[rows],
+            self._search.memories.at.values[rows],
         )
-        priorities += _MAYBE_HEALTH_BONUS * statements["health"] / 100
-        priorities += _SALIENCE_BONUS * fields["salience"].take(rows)
-        if len(rows):
-            times = memories.at.values.take(rows)
-            priorities += _NEWEST_BONUS * (times - times.min()) / max(np.ptp(times), 1)
-        credence = fields["confidence"].take(rows) * fields["trust"].take(rows) / confidence()
-        priorities *= credence * np.where(fields["is_users"].take(rows), 1, _AGENT_FACTOR)
-        by_slot = np.zeros(len(table), dtype=np.float32)
-        by_slot[slots] = belongs * (priorities.clip(min=0.01) + _HEALTH_BONUS * is_vital)
-        return by_slot
+        lasts, health = statements["lasts"] / 100, statements["health"] / 100
+        lengths = (statements["end"] - statements["start"]) / _MAX_SENTENCE_CHARS
+        is_vital = health >= MIN_HEALTH_CHANCE
+        min_chance = np.where(
+            is_vital | ~owners["in_episode"], _MIN_CHANCE_IF_VITAL, MIN_LASTING_CHANCE
+        )
+        priorities = (
+            lasts * _KIND_WEIGHTS.take(statements["kind"], mode="clip")
+            + _MAYBE_HEALTH_BONUS * health
+            + _SALIENCE_BONUS * owners["salience"]
+            + _NEWEST_BONUS * times.argsort(kind="stable").argsort() / max(len(times), 1)
+            - _LENGTH_PENALTY * lengths
+        )
+        priorities *= owners["confidence"] / confidence() * owners["trust"]
+        priorities *= np.where(owners["is_users"], 1, _AGENT_FACTOR)
+        belongs = (lasts >= min_chance) & (lengths <= 1)
+        return np.asarray(belongs * (priorities.clip(min=0.01) + _HEALTH_BONUS * is_vital))
 
     def _rehearsals(self) -> Array:
         """For each candidate, on how many other days its memory's very words were said."""
@@ -148,6 +168,7 @@ class Profile:
             others = close[similarities[close] >= _MIN_REPEAT_SIMILARITY].tolist()
         else:
             others = [*chosen, *range(position + 1, len(self._slots))[:_MAX_REPEATS_READ]]
+        self._search.load(self._search.owners[self._slots[others]].tolist())
         for other_position in others:
             other = chosen.get(other_position) or self._read(other_position)
             if other is None or other_position == position or not _repeats(best, other):
@@ -158,7 +179,7 @@ class Profile:
                 position, best = other_position, other
         return position, best
 
-    def _read(self, position: int) -> _Chosen | None:
+    def _read_candidate(self, position: int) -> _Chosen | None:
         slot = int(self._slots[position])
         if (excerpt := self._search.excerpt(slot)) is None or not self._is_about(excerpt):
             return None
@@ -216,7 +237,7 @@ def _without_requests(entry: Entry) -> tuple[tuple[int, int], ...]:
 
 
 def _rows_by(search: StatementSearch, name: str) -> Array:
-    """ "Ana" stands for "Ana Silva" too, and a memory with no speaker is the user's."""
+    """A first name stands for a full one too, and a memory with no speaker is the user's."""
     memories = search.memories
     speakers = memories.rows.values["who"]
     is_by: Array = speakers == code(who_label(name))

@@ -160,8 +160,13 @@ class Layout:
             key = self._key_of(excerpt)
             line = changed.get(key) or self._lines.get(key) or _Line(excerpt.memory, ())
             changed[key] = replace(line, parts=joined(line.memory.text, line.parts + excerpt.parts))
-        together = [pair for pair in bundle.pairs if pair.earlier.section == pair.later.section]
-        pairs = [self._mark(pair, changed) for pair in together]
+        pairs = [self._mark(pair, changed) for pair in bundle.pairs]
+        # Only a marked pair is worth moving a line out of its section for.
+        pairs = [
+            (earlier, later)
+            for (earlier, later), pair in zip(pairs, bundle.pairs, strict=True)
+            if earlier[0] == later[0] or (pair.is_marked and earlier[0] and later[0])
+        ]
         shared = {item for key, line in changed.items() for item in _shared_items(key, line)}
         cost = sum(map(self._tokens, changed.values()))
         cost -= sum(self._tokens(self._lines[key]) for key in changed if key in self._lines)

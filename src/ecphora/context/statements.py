@@ -9,6 +9,8 @@ from ecphora.context.excerpts import Excerpt, of_sentence
 from ecphora.core import View
 from ecphora.core.indexes.arrays import Array, top_k
 from ecphora.core.indexes.episodes import NO_ROW
+from ecphora.core.indexes.vectors import nearest_k
+from ecphora.core.models.base import sign_bits
 from ecphora.core.results import Memory
 from ecphora.language.codes import pack_codes, unpack_codes
 from ecphora.language.grammar import Range
@@ -17,6 +19,8 @@ from ecphora.memories.filters import Filters
 
 _MAX_COMPARED_EXACTLY = 2000  # with more statements, a scan of sign bits picks some to compare
 _SCAN_OVERSAMPLING = 4
+# In a brain that large, a change is looked for only among the newest and those worded like one.
+_MIN_CHANGE_WORDING = 50
 _SIMILARITY_OF_ALL_TERMS = 0.9  # without vectors: that of a memory with all of a text's terms
 
 
@@ -50,10 +54,15 @@ class StatementSearch:
 
     def memory(self, row: int) -> Memory | None:
         """None if another process has just erased it."""
-        if row not in self._memory_by_row:
-            found = self.view.memories(self.memories.ids_of([row]))
-            self._memory_by_row[row] = found[0] if found else None
+        self.load([row])
         return self._memory_by_row[row]
+
+    def load(self, rows: list[int]) -> None:
+        """Read some memories from the store at once, for `memory` to give."""
+        if missing := [row for row in rows if row not in self._memory_by_row]:
+            ids = self.memories.ids_of(missing)
+            found = {memory.id: memory for memory in self.view.memories(ids)}
+            self._memory_by_row |= zip(missing, map(found.get, ids), strict=True)
 
     def range_of(self, slot: int) -> Range:
         return int(self.table["start"][slot]), int(self.table["end"][slot])
@@ -82,12 +91,39 @@ class StatementSearch:
             similarities = self._all_units @ vector
         else:
             slots = vectors.nearest(vector, _SCAN_OVERSAMPLING * max(count, 4), ~among)
-            similarities = vectors.units(slots) @ vector
-            best = np.argsort(-similarities)[:count]
-            return slots[best], similarities[best]
+            return self._best_of(slots, vector, count)
         slots = np.flatnonzero(among)
         slots = slots[top_k(similarities[slots], count)]
         return slots, similarities[slots]
+
+    def closest_later(
+        self, row: int, vector: Array | None, text: str, count: int
+    ) -> tuple[Array, Array, int]:
+        """Like `closest`, among those said after a memory. It also gives how many those are."""
+        said_at = self.memories.at.values[row]
+        if vector is None or len(self.table) <= _MAX_COMPARED_EXACTLY:
+            among = self.allowed & _is_later(self.said_at, self.owners, said_at, row)
+            return *self.closest(vector, text, among, count), int(np.count_nonzero(among))
+        slots, times, owners, bits = self._possible_changes
+        is_later = _is_later(times, owners, said_at, row)
+        distances = np.bitwise_count(bits ^ sign_bits(vector)[:, None]).sum(axis=0, dtype=np.uint16)
+        distances[~is_later] = np.iinfo(np.uint16).max
+        nearest = slots[nearest_k(distances, _SCAN_OVERSAMPLING * count)]
+        return *self._best_of(nearest, vector, count), int(np.count_nonzero(is_later))
+
+    @cached_property
+    def _possible_changes(self) -> tuple[Array, Array, Array, Array]:
+        """Their slots, times, owners and sign bits."""
+        is_possible = self.table["change"] >= _MIN_CHANGE_WORDING
+        is_possible[-_MAX_COMPARED_EXACTLY:] = True
+        slots = np.flatnonzero(is_possible & self.allowed)
+        owners = self.owners[slots]
+        return slots, self.memories.at.values[owners], owners, self.index.vectors.bits_of(slots)
+
+    def _best_of(self, slots: Array, vector: Array, count: int) -> tuple[Array, Array]:
+        similarities = self.index.vectors.units(slots) @ vector
+        best = np.argsort(-similarities)[:count]
+        return slots[best], similarities[best]
 
     def _share_of_terms(self, text: str) -> Array:
         """For each row, the share of a text's terms that it has. Rare terms count for more."""
@@ -97,3 +133,7 @@ class StatementSearch:
         for term, rarity in zip(codes.tolist(), rarities, strict=True):
             shares[self.memories.owner.values[words.passages(term)]] += rarity / rarities.sum()
         return shares
+
+
+def _is_later(times: Array, owners: Array, said_at: float, row: int) -> Array:
+    return np.asarray((times > said_at) | ((times == said_at) & (owners > row)))

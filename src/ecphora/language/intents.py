@@ -11,11 +11,9 @@ import numpy as np
 
 from ecphora.language.kinds import Votes, is_english
 from ecphora.language.wording import load_weights
-from ecphora.language.words import terms, tokens
 
 WEIGHTS_FILE = Path(__file__).with_name("intents.safetensors")
 
-_MAX_KEYWORDS = 2
 _SHARE_OF_EACH_VOTER = 0.7  # the wording and a model partly agree for the same reasons
 
 
@@ -32,12 +30,9 @@ class Intent(NamedTuple):
     world: float = 0.0  # "why is Mars red?": it needs nothing personal
     request: float = 0.0  # "find me a good bakery", on which a lasting fact may bear
 
-
-def is_keyword(message: str) -> bool:
-    """Whether it is a word or two to look up. Its brevity alone would pass for small talk."""
-    words = tokens(message)
-    are_all_terms = 0 < len(words) <= _MAX_KEYWORDS and all(map(terms, words))
-    return are_all_terms and not all(map(load_weights(WEIGHTS_FILE).knows, words))
+    @property
+    def is_request(self) -> bool:
+        return self.request > self.question + self.list
 
 
 def read_intent(message: str, votes: Votes | None = None) -> Intent:

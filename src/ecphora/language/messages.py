@@ -28,7 +28,7 @@ def read_messages(messages: object) -> list[Message]:
 
     One message may stand for a list of it. A bare string is a message of the user's.
     """
-    if isinstance(messages, str | Mapping) or hasattr(messages, "content"):
+    if isinstance(messages, str | Mapping) or hasattr(messages, "content") or _is_pair(messages):
         messages = [messages]
     if isinstance(messages, bytes) or not isinstance(messages, Iterable):
         raise InputError(f"The messages must be a list, not {type(messages).__name__}.")
@@ -40,6 +40,11 @@ def read_messages(messages: object) -> list[Message]:
         except InputError as error:
             raise InputError(f"Message {position}: {error}") from None
     return spoken
+
+
+def _is_pair(messages: object) -> bool:
+    roles = _USER_ROLES | _ASSISTANT_ROLES | _UNSPOKEN_ROLES
+    return isinstance(messages, tuple) and len(messages) == 2 and messages[0] in [*roles]
 
 
 def _read_message(item: object) -> Message | None:

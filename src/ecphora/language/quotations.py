@@ -151,6 +151,15 @@ def is_passed_on(sentence: str, kind: Kind) -> bool:
     return _refers_to_text(lead_in) or (" " in lead_in and judge(lead_in).kind == "request")
 
 
+def opens_material(sentence: str) -> bool:
+    """Whether the sentences after this one go on with a text that it hands over to be worked on.
+
+    In "proofread: I am a nurse. I live in Leeds.", the writer claims neither.
+    """
+    _, colon, material = sentence.partition(": ")
+    return bool(colon) and is_passed_on(sentence, "fact") and not has_question_or_request(material)
+
+
 @lru_cache(maxsize=8)  # storing one text calls this several times in a row
 def find_quotations(text: str) -> tuple[Range, ...]:
     """The ranges of someone else's words, in order and without overlaps."""

@@ -45,9 +45,6 @@ class WordingWeights:
             rows += self._rows_of_word(word)
         return list(np.add.reduce(self._weights.take(rows, axis=0), dtype=np.float64).tolist())
 
-    def knows(self, word: str) -> bool:
-        return word_feature(word.lower()) in self._row_by_feature
-
     def _find_rows(self, word: str) -> list[int]:
         """A known word has one row, to which those of its runs of letters were added in fitting."""
         rows = self._row_by_feature

@@ -34,7 +34,7 @@ from ecphora.memories.sentence_kinds import unpack_sentences, with_votes
 Progress = Callable[[int, int], None]  # called with the number done and the total
 
 _BATCH_SIZE = 256  # records per commit
-_MAX_STATEMENT_CHARS = 400  # the rest of a longer sentence is not embedded
+_MAX_STATEMENT_CHARS = 800  # the rest of a longer sentence is not embedded
 
 
 class ToEmbed(NamedTuple):

@@ -14,7 +14,7 @@ from ecphora.language.words import terms
 _MAX_ANSWER_CHARS = 200
 _MAX_ANSWER_TERMS = 4  # a longer reply names its own topic, and can stand alone
 _MAX_YES_OR_NO_TERMS = 8  # the limit for a reply that starts with a word such as "yes" or "nope"
-_YES_OR_NO = re.compile(r"\W*(?:y(?:es|eah|ep|up)|n(?:o|ope|ah|ever|ot)|sure)\b", re.IGNORECASE)
+YES_OR_NO = re.compile(r"\W*(?:y(?:es|eah|ep|up)|n(?:o|ope|ah|ever|ot)|sure)\b", re.IGNORECASE)
 # Matches the start of a reply that refers to an earlier turn: "The port ...", "Well, it ...".
 _REFERS_BACK = re.compile(
     r"\W*(?:\w+, )?(?:the|it|its|that|he|his|she|her|they|their)\b", re.IGNORECASE
@@ -60,7 +60,7 @@ def _is_bare_answer_to(turn: Entry, previous: Entry) -> bool:
     if len(turn.text) > _MAX_ANSWER_CHARS or turn.analysis.asks:
         return False
     term_count = len(terms(turn.text))
-    is_yes_or_no = _YES_OR_NO.match(turn.text) is not None
+    is_yes_or_no = YES_OR_NO.match(turn.text) is not None
     if term_count <= int(is_yes_or_no):  # the reply has no terms, apart from its "yes" or "no"
         return True
     max_terms = _MAX_YES_OR_NO_TERMS if is_yes_or_no else _MAX_ANSWER_TERMS

@@ -8,37 +8,31 @@ corrected is still known, and a resent history does not bring it back.
 import contextlib
 from collections.abc import Sequence
 from dataclasses import replace
-from difflib import Match, SequenceMatcher
 from functools import partial
 from hashlib import blake2b
 from itertools import count
-from typing import NamedTuple
 
 from ecphora import checks
 from ecphora.core import Draft, Engine, View
+from ecphora.core.indexes.memories import CURRENT
 from ecphora.core.records.base import make_id
+from ecphora.core.records.links import CORRECTION
 from ecphora.core.records.memories import Entry, repeat_id
 from ecphora.core.results import Memory
 from ecphora.language.messages import Message, read_messages
 from ecphora.language.secrets import mask_data, mask_secrets
+from ecphora.memories.alignment import align
+from ecphora.memories.exchanges import YES_OR_NO
 from ecphora.memories.notes import Note, check_note
 from ecphora.memories.records import Transcript
 from ecphora.memories.remember import store_notes
-from ecphora.memories.turns import is_asked_again
 
 # Enough to line up one conversation, and too few to say what an erased turn's words were.
 _FINGERPRINT_BYTES = 4
 _MAX_CACHED_FINGERPRINTS = 200_000
-_EXCHANGE_TURNS = 2  # a batch no longer than this may be only what is new: a message and its reply
 
 # By the hash of a message as it was sent. Masking is slow, and a history comes with every turn.
 _cached_fingerprints: dict[int, int] = {}
-
-
-class _Alignment(NamedTuple):
-    transcript: tuple[int, ...]  # with the new turns in their places
-    # By the position of each new message: where in the old transcript the turn after it is.
-    new: dict[int, int]
 
 
 class _TranscriptChangedError(Exception):
@@ -79,60 +73,24 @@ def _store_new_turns(
         stored = view.get(Transcript, transcript_id)
         # An episode that `remember` or an importer began has no transcript yet.
         heard = stored.turns if stored else tuple(map(_fingerprint_of, _turns_of(view, episode)))
-        alignment = _align(heard, sent, messages[0].text if messages else "")
+        alignment = align(heard, sent, messages[0].text if messages else "")
         is_inserted = any(place < len(heard) for place in alignment.new.values())
         turns = _turns_of(view, episode) if is_inserted else []
+        repeats = {sent[new] for new in alignment.new if not YES_OR_NO.match(messages[new].text)}
+        # A repeat may be a retry after all, and must not bring back a turn that was taken away.
+        withheld = _taken_away(view, episode, heard, repeats.intersection(heard))
     if not alignment.new and (stored or not heard):
         return []
     ids = {_fingerprint_of(turn): turn.id for turn in turns}
     notes = [
         _note_of(messages[position], shared, ids.get(heard[place]) if place < len(heard) else None)
         for position, place in alignment.new.items()
+        if sent[position] not in withheld
     ]
     with engine.view() as view:
         notes = _with_unused_ids(view, notes)
     renewed = Transcript(id=transcript_id, turns=alignment.transcript)
     return store_notes(engine, notes, also=partial(_replace_transcript, stored, renewed))
-
-
-def _align(heard: tuple[int, ...], sent: tuple[int, ...], first_text: str) -> _Alignment:
-    """Find the new messages in a whole history, a window on it, an edit of it, or its sequel."""
-    transcript: list[int] = []
-    new: dict[int, int] = {}
-    heard_done = sent_done = 0
-    runs = _resent_runs(heard, sent, first_text)
-    for heard_start, sent_start, length in [*runs, (len(heard), len(sent), 0)]:
-        transcript += heard[heard_done:heard_start] + sent[sent_done : sent_start + length]
-        new |= dict.fromkeys(range(sent_done, sent_start), heard_start)
-        heard_done, sent_done = heard_start + length, sent_start + length
-    return _Alignment(tuple(transcript), new)
-
-
-def _resent_runs(
-    heard: tuple[int, ...], sent: tuple[int, ...], first_text: str
-) -> list[tuple[int, int, int]]:
-    """Each run of messages that was heard before: its start in each list, and its length."""
-    if sent[: len(heard)] == heard:
-        return [(0, 0, len(heard))]
-    if len(sent) > _EXCHANGE_TURNS and heard[: len(sent)] == sent:
-        return [(0, 0, len(sent))]
-    for length in range(min(len(sent), len(heard)), 0, -1):
-        # A longer batch with only one turn in common may be an edited history, which is seen below.
-        is_enough = length > 1 or len(sent) <= _EXCHANGE_TURNS
-        if is_enough and heard[-length] == sent[0] and heard[-length:] == sent[:length]:
-            return [(len(heard) - length, 0, length)]
-    *matches, _ = SequenceMatcher(None, heard, sent, autojunk=False).get_matching_blocks()
-    runs = [(run.a, run.b, run.size) for run in matches if _is_resent(run, len(heard), len(sent))]
-    if len(runs) == 1 and runs[0][2] == len(sent) <= _EXCHANGE_TURNS:
-        later = heard[runs[0][0] + len(sent) :]
-        return [] if is_asked_again(first_text, sent[0], later) else runs
-    return runs
-
-
-def _is_resent(run: Match, heard_count: int, sent_count: int) -> bool:
-    """One matching turn, such as "yes", has been said again, unless it opens a history."""
-    is_history = sent_count > _EXCHANGE_TURNS or sent_count == heard_count
-    return run.size > 1 or (is_history and run.b == 0 and run.a in (0, heard_count - 1))
 
 
 def _note_of(message: Message, shared: Note, next_id: str | None) -> Note:
@@ -167,6 +125,27 @@ def _turns_of(view: View, episode: str) -> list[Entry]:
     memories = view.index.memories
     rows = memories.in_episode(episode)
     return view.entries(rows[memories.rows.values["is_turn"][rows]])
+
+
+def _taken_away(view: View, episode: str, heard: tuple[int, ...], wanted: set[int]) -> set[int]:
+    """Those of the `wanted` fingerprints whose turns were all erased, forgotten or corrected."""
+    if not wanted:
+        return wanted
+    memories = view.index.memories
+    rows = memories.labelled(f"episode:{episode}")
+    rows = rows[memories.rows.values["is_turn"][rows]]
+    if len(rows) == len(heard) and (memories.status.values[rows] == CURRENT).all():
+        return set()
+    alike = [turn for turn in view.entries(rows) if _fingerprint_of(turn) in wanted]
+    return wanted - {_fingerprint_of(turn) for turn in alike if _still_stands(view, turn)}
+
+
+def _still_stands(view: View, turn: Entry) -> bool:
+    """A turn that a later fact superseded does, and saying it again makes it true again."""
+    is_corrected = any(
+        link.origin == CORRECTION and link.end == turn.id for link in view.links(turn.id)
+    )
+    return view.status(turn.id) != "forgotten" and not is_corrected
 
 
 def _fingerprint_of(turn: Entry) -> int:

@@ -26,7 +26,7 @@ from ecphora.language.kinds import (
     judge,
     prose_sentences,
 )
-from ecphora.language.quotations import find_quotations, is_passed_on
+from ecphora.language.quotations import find_quotations, is_passed_on, opens_material
 
 # A stored sentence: start, end, position in `KINDS`, chance in hundredths, and `is_quoted`.
 _STORED = struct.Struct("<IIBB?")
@@ -97,12 +97,16 @@ def _judge_sentences(
     ranges = prose_sentences(text)
     votes = dict(_votes_by_start(text, ranges, passages, embeddings))
     quotations = list(reversed(find_quotations(text)))
+    material_end = 0  # it runs to the end of its paragraph
     for start, end in ranges:
         while quotations and quotations[-1][1] <= start:
             quotations.pop()
         judgement = judge(sentence := text[start:end], votes.get(start))
         kind = judgement.kind
         is_quoted = bool(quotations) and quotations[-1][0] < end
+        is_quoted = is_quoted or (start < material_end and kind != "rule")
+        if ": " in sentence and opens_material(sentence):
+            material_end = found if (found := text.find("\n\n", end)) >= 0 else len(text)
         if not is_quoted and judgement.chance >= _MIN_STATEMENT_CHANCE:
             is_quoted = is_passed_on(sentence, judgement.lasting_kind)
         yield Sentence(start, end, kind, judgement.chance, is_quoted), judgement

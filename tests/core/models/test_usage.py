@@ -65,7 +65,7 @@ def test_a_long_text_is_read_in_parts_that_the_model_can_take(folder, inputs, le
     with Brain(":memory:", embedder=folder, reader=None) as brain:
         brain.remember("first")
         inputs.clear()
-        brain.remember("x " * 124)
+        brain.remember_many([{"text": "x " * 124, "voice": "document"}])
     counts = [text.count("x") for text in inputs if set(text) == {"x", " "}]
     assert sum(counts) == 124
     assert longest - 2 == max(counts)

@@ -87,6 +87,13 @@ class Vectors(Part):
         """The vectors in these slots, as floats scaled to length 1."""
         return unit(self.values.values[slots])
 
+    def bits_of(self, slots: Array) -> Array:
+        """The sign bits of these slots, as [64-bit word, slot], for scanning them repeatedly."""
+        word_count = self.bits.values.shape[1]
+        first_words = slots // _BLOCK_SLOTS * word_count * _BLOCK_SLOTS + slots % _BLOCK_SLOTS
+        positions = first_words + _BLOCK_SLOTS * np.arange(word_count)[:, None]
+        return np.asarray(self.bits.values.take(positions))
+
     def nearest(self, vector: Array, count: int, excluded: Array | None = None) -> Array:
         """The slots of the `count` vectors with the smallest `distances`, nearest first."""
         return nearest_k(self.distances(vector, excluded), count)

@@ -1,11 +1,13 @@
 """Mask passwords, keys and tokens, so that captured and imported text never stores a secret.
 
 Each module finds secrets by a different clue: `commands` by the syntax around them, `settings` and
-`tables` by their names, `prose` by the sentence that they are in, and `tokens` by their own format.
+`tables` by their names, `prose` by the sentence that they are in, and `tokens` and `cards` by
+their own format.
 """
 
 from typing import Any
 
+from ecphora.language.secrets.cards import mask_cards
 from ecphora.language.secrets.commands import mask_in_commands
 from ecphora.language.secrets.prose import mask_in_prose
 from ecphora.language.secrets.settings import mask_settings
@@ -22,7 +24,7 @@ def mask_secrets(text: str) -> str:
     lowered = text.lower()
     if "private key" in lowered:
         text = mask_private_keys(text)
-    for mask in (mask_in_commands, mask_settings, mask_in_prose, mask_tables):
+    for mask in (mask_in_commands, mask_settings, mask_in_prose, mask_tables, mask_cards):
         text = mask(text, lowered)
     return mask_vendor_tokens(text)
 
