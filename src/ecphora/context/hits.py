@@ -28,13 +28,14 @@ _MIN_FETCHED, _MAX_FETCHED = 10, 200
 _MAX_EXTRA_FOR_KNOWN = 50  # more are fetched to make up for those that the agent has already
 
 # The fit to the cue's topic that the best hit needs, if recall does not know the answer.
-_MIN_FIT, _MIN_FIT_PER_REQUEST, _MIN_FIT_IF_WORLDLY = 0.1, 0.17, 0.36
+_MIN_FIT, _MIN_FIT_PER_REQUEST, _MIN_FIT_IF_WORLDLY = 0.08, 0.19, 0.38
 _MIN_WORLDLY_CHANCE = 0.6
 _WORLDLINESS_PER_REQUEST = 1.4  # a request may well name a place or a product that is new
 # A hit of low relevance is shown if its score and its fit to the topic are near the best hit's.
 # Turns share their evidence out, so more of them are needed than of notes.
 _MAX_GAP_OF_NOTE, _MAX_GAP_OF_DOCUMENT, _MAX_GAP_OF_TURN = 1.5, 3.5, 9.0
 _MIN_FIT_ON_TOPIC, _MAX_SHARE_ON_TOPIC = 0.1, 0.5  # less is needed if even the best fits poorly
+_SURENESS_EXPONENT = 4
 _SHARE_OF_CLOSE_FIT = 0.7  # a note that fits so well has the gap of a document
 _MIN_DOCUMENT_CHARS = 200
 _MAX_NOTES_IN_ORDER = 3  # for the latest or the first: that one, and those next to it
@@ -129,9 +130,17 @@ def _worth_showing(result: RecallWithRelevance, intent: Intent) -> list[Hit]:
     # The gap leaves out the reranker's vote. Otherwise one sure answer would shut out the memories
     # that complete it, such as the second fact of a two-step question.
     scores = [hit.score - hit.votes.get(reranking.VOTE, 0.0) for hit in hits]
+    # The less sure the answer is, the more is worth showing around it.
+    min_fit = min(
+        _MIN_FIT_ON_TOPIC * result.recall.knowing**_SURENESS_EXPONENT,
+        _MAX_SHARE_ON_TOPIC * best_fit,
+    )
     shown = []
     for hit, gap in zip(hits, max(scores) - np.array(scores), strict=True):
-        is_near_best = gap <= _max_gap(hit, fit[hit.memory.id], best_fit)
+        own_fit = fit[hit.memory.id]
+        is_near_best = gap <= (
+            _max_gap(hit, own_fit, best_fit) if own_fit >= min_fit else _MAX_GAP_OF_NOTE
+        )
         if relevance[hit.memory.id] >= MIN_PARTIAL or (is_near_best and cue.has_topic):
             shown.append(hit)
     asks_for_one = cue.asked and cue.asked.order in (Order.LATEST, Order.FIRST) and cue.has_topic
@@ -159,8 +168,6 @@ def _is_asked_before(hit: Hit, cue: str) -> bool:
 
 
 def _max_gap(hit: Hit, fit: float, best_fit: float) -> float:
-    if fit < min(_MIN_FIT_ON_TOPIC, _MAX_SHARE_ON_TOPIC * best_fit):
-        return _MAX_GAP_OF_NOTE
     if hit.memory.episode:
         return _MAX_GAP_OF_TURN
     is_long = len(hit.memory.text) >= _MIN_DOCUMENT_CHARS
