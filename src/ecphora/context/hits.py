@@ -30,6 +30,7 @@ _MAX_EXTRA_FOR_KNOWN = 50  # more are fetched to make up for those that the agen
 # The fit to the cue's topic that the best hit needs, if recall does not know the answer.
 _MIN_FIT, _MIN_FIT_PER_REQUEST, _MIN_FIT_IF_WORLDLY = 0.08, 0.19, 0.38
 _MIN_WORLDLY_CHANCE = 0.6
+_WORLDLINESS_OF_KNOWN_NAMES = 0.5
 _WORLDLINESS_PER_REQUEST = 1.4  # a request may well name a place or a product that is new
 # A hit of low relevance is shown if its score and its fit to the topic are near the best hit's.
 # Turns share their evidence out, so more of them are needed than of notes.
@@ -111,9 +112,10 @@ def _worldliness(cue: Cue, intent: Intent) -> float:
     if cue.speakers:
         return 0.0
     unheard = set(cue.terms[cue.passage_counts == 0].tolist())
-    names_stranger = any(
-        code(term) in unheard for name in find_names(cue.text) for term in terms(name)
-    )
+    name_terms = {code(term) for name in find_names(cue.text) for term in terms(name)}
+    names_stranger = not name_terms.isdisjoint(unheard)
+    if name_terms and not names_stranger:
+        return _WORLDLINESS_OF_KNOWN_NAMES * intent.world
     # "Where was Rosa Bonheur born?" is worded like a question about a friend.
     if names_stranger and not is_first_person(cue.text):
         return max(intent.world, 1 - _WORLDLINESS_PER_REQUEST * intent.request)
@@ -151,7 +153,7 @@ def _worth_showing(result: RecallWithRelevance, intent: Intent) -> list[Hit]:
 def _has_anything(result: RecallWithRelevance, intent: Intent, best: Hit, best_fit: float) -> bool:
     """Whether recall may know the answer, or is at least on the cue's topic."""
     cue, knowing = result.cue, result.recall.knowing
-    if not cue.has_topic or (cue.asked and cue.asked.order is Order.UPCOMING):
+    if not cue.has_topic or (cue.asked and cue.asked.order is Order.UPCOMING and cue.asked.is_firm):
         return knowing >= MIN_PARTIAL  # the right topic at the wrong time is no use
     worldliness = _worldliness(cue, intent)
     # A document may well answer a worldly question. A conversation mostly just shares a word.

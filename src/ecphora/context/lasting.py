@@ -42,7 +42,7 @@ _NEWEST_BONUS = 0.2  # it falls to nothing for the oldest
 _LENGTH_PENALTY = 0.6  # for the longest, which takes the room of several others
 _AGENT_FACTOR = 0.6
 _MIN_CHANCE_IF_VITAL = 0.3  # of lasting, for what concerns health or was stored on purpose
-_MIN_REPEAT_SIMILARITY = 0.7
+_MIN_REPEAT_SIMILARITY, _SIMILARITY_OF_COPY = 0.7, 0.99999
 _MIN_CROWDING_SIMILARITY = 0.8  # one this close to another waits until the rest have had their turn
 _MIN_CANDIDATES, _MAX_CANDIDATES, _BUDGET_TOKENS_PER_CANDIDATE = 200, 2000, 4
 _MAX_CONTENDERS = 4000
@@ -80,6 +80,7 @@ class Profile:
         repeat_counts = (self._similarities >= _MIN_CROWDING_SIMILARITY).sum(axis=1).clip(min=1)
         repeat_counts += self._rehearsals()
         self._priority = priorities[best] + _REPEAT_BONUS * np.log(repeat_counts)
+        self._is_copy = self._said_again_verbatim()
 
     def excerpts(self) -> Iterator[Excerpt]:
         """The best first. Each is read from the store only when it is asked for."""
@@ -149,6 +150,18 @@ class Profile:
         belongs = (lasts >= min_chance) & (lengths <= 1)
         return np.asarray(belongs * (priorities.clip(min=0.01) + _HEALTH_BONUS * is_vital))
 
+    def _said_again_verbatim(self) -> Array:
+        """For each candidate, whether its speaker said the very same later. It need not be read."""
+        rows = self._search.owners[self._slots]
+        fields, times = (
+            self._search.memories.rows.values[rows],
+            self._search.memories.at.values[rows],
+        )
+        is_same = (self._similarities >= _SIMILARITY_OF_COPY) & (times[:, None] < times)
+        for name in ("who", "is_users"):
+            is_same &= fields[name][:, None] == fields[name]
+        return np.asarray(is_same.any(axis=1))
+
     def _rehearsals(self) -> Array:
         """For each candidate, on how many other days its memory's very words were said."""
         spans = self._search.memories.spans.values
@@ -160,10 +173,10 @@ class Profile:
         self, position: int, chosen: dict[int, _Chosen]
     ) -> tuple[int, _Chosen] | None:
         """Of a candidate and its repeats, the fullest and latest. None if it is chosen already."""
-        if position in chosen or (best := self._read(position)) is None:
+        if self._is_copy[position] or position in chosen or (best := self._read(position)) is None:
             return None
         if self._search.index.vectors.count:
-            similarities = self._similarities[position]
+            similarities = self._similarities[position] * ~self._is_copy
             close = top_k(similarities, _MAX_REPEATS_READ)
             others = close[similarities[close] >= _MIN_REPEAT_SIMILARITY].tolist()
         else:
