@@ -92,7 +92,7 @@ class Recap:
             shown = [row for row in rows if self._allowed[row]]
             del shown[_OPENING_TURNS:-_LAST_TURNS]
             turns = self._view.entries(shown)
-            if any(_with_substance(turns)):
+            if next(_with_substance(turns), None) is not None:
                 return turns
         return []
 
@@ -120,14 +120,14 @@ class Recap:
         )
 
 
-def _with_substance(turns: list[Entry]) -> Iterator[Entry]:
-    """The user's turns, but for those that only greet, thank or ask for a recap."""
+def _with_substance(turns: list[Entry]) -> Iterator[int]:
+    """Where the user's turns are, but for those that only greet, thank or ask for a recap."""
     for position, turn in enumerate(turns):
         if voice_of(turn) != "agent":
             intent = read_intent(turn.text)
             is_idle = intent.chatter + intent.recap + intent.me >= _MIN_IDLE_CHANCE
             if not is_idle or _is_yes_or_no(turns, position):
-                yield turn
+                yield position
 
 
 def _is_yes_or_no(turns: list[Entry], position: int) -> bool:
@@ -141,7 +141,7 @@ def _is_yes_or_no(turns: list[Entry], position: int) -> bool:
 
 def _rank(turns: list[Entry]) -> Iterator[_Ranked]:
     is_users = [voice_of(turn) != "agent" for turn in turns]
-    substantial = [turns.index(turn) for turn in _with_substance(turns)] or [0]
+    substantial = list(_with_substance(turns)) or [0]
     first, last = substantial[0], substantial[-1]
     for position, turn in list(enumerate(turns))[first:]:
         sentences = [

@@ -7,7 +7,7 @@ from itertools import groupby
 from ecphora.context.companions import Bundle, Companions, Pair
 from ecphora.context.excerpts import Excerpt, covers, joined
 from ecphora.context.headings import heading
-from ecphora.context.reading_order import in_reading_order
+from ecphora.context.reading_order import Key, in_reading_order
 from ecphora.context.results import Context
 from ecphora.core import View
 from ecphora.core.results import Memory
@@ -28,8 +28,6 @@ _MIN_CUT_SHARE = 0.5  # a text is cut in mid-sentence only if it needs this shar
 _MAX_MISFITS = 3  # after this many excerpts did not fit, no more are tried
 _MAX_QUOTED_TOKENS = 10
 _DATE_TOKENS = count_tokens("2026-03-10")
-
-_Key = tuple[str, str]  # a section and a memory's id
 
 
 @dataclass(frozen=True)
@@ -62,8 +60,8 @@ class Layout:
         self._has_notice = count_tokens(f"{_CUT_NOTICE}\n") <= _MAX_CUT_NOTICE_SHARE * self._room
         self._room -= self._has_notice * count_tokens(f"{_CUT_NOTICE}\n")
         self._goals: list[str] = []
-        self._lines: dict[_Key, _Line] = {}  # the best first
-        self._pairs: list[tuple[_Key, _Key]] = []
+        self._lines: dict[Key, _Line] = {}  # the best first
+        self._pairs: list[tuple[Key, Key]] = []
         self._paid_for: set[object] = set()  # the titles and dates that lines share
         self._wordings: dict[tuple[str | None, ...], str] = {}  # the id of the first with each
         self._accepted: list[Excerpt] = []
@@ -155,7 +153,7 @@ class Layout:
         return sizes[0] - sizes[1]
 
     def _add_if_it_fits(self, bundle: Bundle) -> bool:
-        changed: dict[_Key, _Line] = {}
+        changed: dict[Key, _Line] = {}
         for excerpt in bundle.excerpts:
             key = self._key_of(excerpt)
             line = changed.get(key) or self._lines.get(key) or _Line(excerpt.memory, ())
@@ -196,7 +194,7 @@ class Layout:
         self._room, self._is_cut = 0, True
         return True
 
-    def _key_of(self, excerpt: Excerpt) -> _Key:
+    def _key_of(self, excerpt: Excerpt) -> Key:
         """Words that one section shows already are not shown again in another."""
         id = excerpt.memory.id
         for key, line in self._lines.items():
@@ -207,7 +205,7 @@ class Layout:
                 return key
         return excerpt.section, id
 
-    def _mark(self, pair: Pair, changed: dict[_Key, _Line]) -> tuple[_Key, _Key]:
+    def _mark(self, pair: Pair, changed: dict[Key, _Line]) -> tuple[Key, Key]:
         earlier, later = self._key_of(pair.earlier), self._key_of(pair.later)
         line = changed.get(earlier) or self._lines.get(earlier)
         if pair.is_marked and line and not line.changed_by:
@@ -252,7 +250,7 @@ class Layout:
         return text, list({key[1]: memories[key] for _, key in ordered}.values())
 
 
-def _shared_items(key: _Key, line: _Line) -> tuple[object, ...]:
+def _shared_items(key: Key, line: _Line) -> tuple[object, ...]:
     """What a line needs and others may have paid for: its section's title, and its date."""
     section, _ = key
     return section, (section, line.memory.episode, line.memory.at.date())

@@ -9,12 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ecphora.language.kinds import Votes, is_english
+from ecphora.language.kinds import SHARE_OF_EACH_VOTER, Votes, is_english
 from ecphora.language.wording import load_weights
 
 WEIGHTS_FILE = Path(__file__).with_name("intents.safetensors")
-
-_SHARE_OF_EACH_VOTER = 0.7  # the wording and a model partly agree for the same reasons
 
 
 class Intent(NamedTuple):
@@ -40,7 +38,7 @@ def read_intent(message: str, votes: Votes | None = None) -> Intent:
     if is_english(message):
         scores = np.array(load_weights(WEIGHTS_FILE).score(message))
         if votes:
-            scores = _SHARE_OF_EACH_VOTER * (scores + votes.scores)
+            scores = SHARE_OF_EACH_VOTER * (scores + votes.scores)
     elif votes and votes.is_multilingual:
         scores = np.array(votes.scores)
     else:

@@ -43,7 +43,7 @@ CODE_BLOCK = r"(?s)```.*?(?:```|\Z)"
 MIN_LASTING_CHANCE = 0.6
 _MIN_FOREIGN_LASTING_CHANCE = 0.3  # a model alone is less sure, and doubt should not lose a fact
 _MIN_HOPEFUL_CHANCE = 0.15  # from less than this, a model's votes hardly ever reach the minimum
-_SHARE_OF_EACH_VOTER = 0.7  # the wording and a model partly agree for the same reasons
+SHARE_OF_EACH_VOTER = 0.7  # the wording and a model partly agree for the same reasons
 _MIN_FOREIGN_FILLER_CHANCE = 0.8  # the few examples in other languages teach only "thanks"
 
 _QUESTION_MARKS = ("?", "？", "؟")
@@ -70,7 +70,7 @@ def judge(sentence: str, votes: Votes | None = None) -> Judgement:
     min_chance = MIN_LASTING_CHANCE
     if foreign_score <= 0 and votes:
         both = zip(scores, votes.scores, strict=True)
-        scores = [_SHARE_OF_EACH_VOTER * (wording + model) for wording, model in both]
+        scores = [SHARE_OF_EACH_VOTER * (wording + model) for wording, model in both]
     elif votes and votes.is_multilingual:
         scores, min_chance = votes.scores, _MIN_FOREIGN_LASTING_CHANCE
     elif foreign_score > 0:

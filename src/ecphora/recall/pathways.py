@@ -30,8 +30,6 @@ MAX_COUNTED_PASSAGES = 8
 _MAX_COUNTED_TERMS = 600
 _TYPICAL_LOG_LENGTH = 2.5  # a memory of about 11 terms has a `length` of zero
 _MAX_KEYWORD_CUE_WORDS = 2
-# Just below 0.38, the `about_then` of a text that mentions a week when the cue names a day in it.
-_MIN_ABOUT_THEN = 0.35
 
 
 def words(search: Search, shortlist: Shortlist) -> Features:
@@ -98,7 +96,7 @@ def time(search: Search, shortlist: Shortlist) -> Features:
     said_then, about_then = period.said_then[shortlist.rows], period.about_then[shortlist.rows]
     features |= {"said_then": said_then, "about_then": about_then}
     if not cue.has_topic and not cue.speakers:
-        features["only_then"] = (said_then == 1) | (about_then > _MIN_ABOUT_THEN)
+        features["only_then"] = period.holds(shortlist.rows)
     return features
 
 

@@ -11,7 +11,7 @@ from ecphora import checks
 from ecphora.core import Engine, View
 from ecphora.core.engine import Embeddings
 from ecphora.core.indexes.arrays import Array, top_k
-from ecphora.core.records.links import CORRECTION, StoredLink
+from ecphora.core.records.links import StoredLink
 from ecphora.core.records.memories import Entry
 from ecphora.core.results import Link, Memory
 from ecphora.core.view import to_public_link
@@ -21,6 +21,7 @@ from ecphora.graph.why import trail_memories
 from ecphora.language.codes import phrase_code
 from ecphora.language.dates.order import Order, find_order
 from ecphora.memories.filters import NO_FILTERS, Filters, check_filters
+from ecphora.memories.reworded import corrected_rows, merged_rows
 from ecphora.recall import reranking
 from ecphora.recall.candidates import Candidate, Candidates, promote_newer_memories, promote_trail
 from ecphora.recall.cue import Cue, embed_cue, read_cue
@@ -174,18 +175,8 @@ def _excluded_for(view: View, cue: Cue, filters: Filters) -> Array | None:
     if excluded is None or not cue.asked or cue.asked.order is not Order.FIRST or filters.history:
         return excluded
     allowed = replace(filters, history=True).allowed(view.index)
-    allowed[_reworded_rows(view)] = False
+    allowed[corrected_rows(view) + merged_rows(view)] = False  # no earlier state of a fact
     return np.asarray(~allowed.take(view.index.memories.owner.values))
-
-
-def _reworded_rows(view: View) -> list[int]:
-    """The memories that were corrected or merged away. They are no earlier state of a fact."""
-    links, memories = view.index.links, view.index.memories
-    ids = view.index.catalog.ids(StoredLink.prefix, f"origin:{CORRECTION}")
-    corrections = view.get_many(StoredLink, ids).values()
-    rows = [memories.row(link.end) for link in corrections if link.until is None]
-    rows += map(memories.ids.last, links.table.values["end"][links.merges.values].tolist())
-    return [row for row in rows if row is not None]
 
 
 def _excluded_passages(view: View, filters: Filters) -> Array | None:

@@ -8,12 +8,12 @@ from ecphora import checks
 from ecphora.core import Engine, View
 from ecphora.core.indexes.arrays import Array, top_k
 from ecphora.core.indexes.memories import FORGOTTEN, Memories
-from ecphora.core.records.links import CORRECTION, StoredLink
 from ecphora.core.results import Memory
 from ecphora.core.view import SECONDS_PER_DAY
 from ecphora.errors import InputError
 from ecphora.language.dates import DateMention, find_dates
 from ecphora.memories.filters import EARLIEST, LATEST
+from ecphora.memories.reworded import corrected_rows, merged_rows
 from ecphora.recall.cue import Cue, embed_cue, read_cue
 from ecphora.recall.periods import Period
 from ecphora.recall.search import Search
@@ -106,7 +106,7 @@ def _timeline_times(view: View, periods: list[Period]) -> Array:
         _set_times_of_repeats(times, memories, period)
         _set_times_said(times, memories, period)
     times[memories.status.values >= FORGOTTEN] = np.nan
-    times[_merged_rows(view) + _corrected_rows(view)] = np.nan
+    times[merged_rows(view) + corrected_rows(view)] = np.nan
     return times
 
 
@@ -141,22 +141,6 @@ def _set_times_said(times: Array, memories: Memories, period: Period) -> None:
 
 def _is_within(unix_times: Array, period: Period) -> Array:
     return (unix_times >= period.start.timestamp()) & (unix_times < period.end.timestamp())
-
-
-def _merged_rows(view: View) -> list[int]:
-    """The rows of duplicates that sleep merged away. The copy that was kept is shown instead."""
-    links = view.index.links
-    nodes = links.table.values["end"][links.merges.values]
-    rows = map(view.index.memories.ids.last, nodes.tolist())
-    return [row for row in rows if row is not None]
-
-
-def _corrected_rows(view: View) -> list[int]:
-    """The rows of memories that were corrected. Their corrections are listed instead."""
-    ids = view.index.catalog.ids(StoredLink.prefix, f"origin:{CORRECTION}")
-    links = view.get_many(StoredLink, ids).values()
-    rows = (view.index.memories.row(link.end) for link in links if link.until is None)
-    return [row for row in rows if row is not None]
 
 
 def _oldest_first(rows: Array, times: Array) -> Array:
