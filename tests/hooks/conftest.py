@@ -1,12 +1,15 @@
 import json
+import os
 import subprocess
 import sys
 
 import pytest
 
 from ecphora import Brain
-from ecphora.hooks.events import read_event
-from ecphora.hooks.process import respond
+from ecphora.hooks.brains import Brains
+from ecphora.hooks.dialects import claude_code
+from ecphora.hooks.dialects.fields import read_fields
+from ecphora.hooks.handlers import respond
 from ecphora.projects import project_brain
 
 
@@ -24,7 +27,8 @@ class Conversation:
     def send(self, name, **fields):
         event = self.event(name, **fields)
         if not self.real:
-            return "\n".join(respond(read_event(event, store=str(self.store))))
+            read = claude_code.read(read_fields(event), os.environ)
+            return "\n".join(respond(read._replace(brains=Brains(str(self.store)))))
         done = subprocess.run(self.command, input=event, capture_output=True, check=True)
         assert done.stderr == b""
         if not done.stdout:

@@ -1,6 +1,6 @@
 import pytest
 
-from ecphora.hooks.events import read_event
+from ecphora.hooks.dialects.fields import read_fields
 
 
 def test_the_start_gives_pins_and_goals_and_compaction_gives_them_again(converse, shop):
@@ -96,4 +96,4 @@ def test_a_fact_said_in_passing_is_kept_without_the_request_in_any_language(conv
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_an_event_in_any_of_jsons_encodings(encoding):
     given = '{"hook_event_name": "UserPromptSubmit", "prompt": "東京 \\ud83d"}'.encode(encoding)
-    assert read_event(given).text("prompt") == "東京 ?"
+    assert read_fields(given).text("prompt") == "東京 ?"

@@ -92,13 +92,12 @@ def _after_pass(event: Event, passed: ToolCall) -> None:
 
 def _masked_command(event: Event) -> Command | None:
     """The event's command with its secrets masked. None for a read-only one, such as `ls`."""
-    line = event.text("tool_input", "command")
-    if parse_command(line) is None:  # checked first, to avoid the slow imports below
+    if parse_command(event.text) is None:  # checked first, to avoid the slow imports below
         return None
     from ecphora.language.secrets import mask_secrets
     from ecphora.language.shapes import excerpt
 
-    command = parse_command(mask_secrets(line))
+    command = parse_command(mask_secrets(event.text))
     if command is None:
         return None
     tasks = command.tasks[-_MAX_TASKS_PER_COMMAND:]
@@ -112,15 +111,12 @@ def _as_tool_call(event: Event, command: Command) -> ToolCall | None:
     """The command with its result. None if it was interrupted or its result is unclear."""
     from ecphora.hooks.output import error_in, shows_failure
 
-    if event.get("is_interrupt") or event.get("tool_response", "interrupted"):
+    if event.outcome == "interrupted":
         return None
     call = ToolCall("passed", command.text, command.tasks, event.repo_path())
-    failed = event.name == "PostToolUseFailure"
-    is_detached = event.get("tool_input", "run_in_background") or command.is_background
-    if not failed and (is_detached or event.get("tool_response", "backgroundTaskId")):
+    failed, output = event.outcome == "failed", event.output
+    if not failed and (event.outcome != "passed" or command.is_background):
         return call._replace(kind="ran")
-    streams = [event.text("tool_response", stream) for stream in ("stdout", "stderr")]
-    output = event.text("error") or event.text("tool_response") or "\n".join(streams)
     if command.hides_status:
         if failed and not shows_failure(output):
             return None  # in `pytest | grep FAILED`, it is grep that fails when the tests pass

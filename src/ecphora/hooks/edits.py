@@ -2,7 +2,7 @@
 
 import re
 
-from ecphora.hooks.events import Event, as_text
+from ecphora.hooks.events import Edit, Event
 from ecphora.hooks.journal import RecentCalls, ToolCall
 
 _MAX_READ_CHARS = 20_000
@@ -16,23 +16,18 @@ _SECRET_FILE = re.compile(
 
 def after_edit(event: Event) -> None:
     recent = RecentCalls(event)
-    path = event.text("tool_input", "file_path") or event.text("tool_input", "notebook_path")
-    if path and recent.any_failing:
-        recent.add(ToolCall("edit", _describe_edit(event, event.repo_path(path)), []))
+    for edit in event.edits:
+        if edit.path and recent.any_failing:
+            recent.add(ToolCall("edit", _describe_edit(edit, event.repo_path(edit.path)), []))
 
 
-def _describe_edit(event: Event, path: str) -> str:
-    """Summarise an edit in one line, such as "edit db.py: `wait = 0` became `wait = 30`".
-
-    For a MultiEdit, describe only its first edit.
-    """
-    edits = event.get("tool_input", "edits")
-    edit = edits[0] if isinstance(edits, list) and edits else event.get("tool_input")
-    if event.text("tool_name") == "Write":
-        return f"write {path}{_quote_if_short(event, path)}"
-    if _SECRET_FILE.search(path) or not isinstance(edit, dict):
+def _describe_edit(edit: Edit, path: str) -> str:
+    """Summarise an edit in one line, such as "edit db.py: `wait = 0` became `wait = 30`"."""
+    if edit.is_whole_file:
+        return f"write {path}{_quote_if_short(edit.new, path)}"
+    if _SECRET_FILE.search(path):
         return f"edit {path}"
-    old, new = _masked_lines(edit.get("old_string")), _masked_lines(edit.get("new_string"))
+    old, new = _masked_lines(edit.old), _masked_lines(edit.new)
     removed, added = _lines_not_in(old, new), _lines_not_in(new, old)
     if removed and added:
         return f"edit {path}: `{removed}` became `{added}`"
@@ -41,18 +36,17 @@ def _describe_edit(event: Event, path: str) -> str:
     return f"edit {path}"
 
 
-def _quote_if_short(event: Event, path: str) -> str:
+def _quote_if_short(content: str, path: str) -> str:
     """Quote a written file if it is short, since its name alone doesn't show what the fix was."""
-    content = event.text("tool_input", "content")
     if _SECRET_FILE.search(path) or not content.strip() or len(content) > _MAX_QUOTED_CHARS:
         return ""
     return f": `{_lines_not_in(_masked_lines(content), [])}`"
 
 
-def _masked_lines(value: object) -> list[str]:
+def _masked_lines(text: str) -> list[str]:
     from ecphora.language.secrets import mask_secrets
 
-    return [line.strip() for line in mask_secrets(as_text(value)[:_MAX_READ_CHARS]).splitlines()]
+    return [line.strip() for line in mask_secrets(text[:_MAX_READ_CHARS]).splitlines()]
 
 
 def _lines_not_in(lines: list[str], other_lines: list[str]) -> str:

@@ -30,7 +30,7 @@ class AlreadyTold:
     """
 
     def __init__(self, event: Event) -> None:
-        self._path = _journal_path(event, "told", event.text("agent_id"))
+        self._path = _journal_path(event, "told", event.agent)
         self.keys = set(_read_lines(self._path))
 
     def add(self, keys: Iterable[str]) -> None:
@@ -107,7 +107,7 @@ def clear_old_journals(event: Event) -> None:
 
 
 def _journal_path(event: Event, suffix: str, agent_id: str = "") -> Path:
-    name = digest(event.text("session_id"), agent_id, event.store or "")
+    name = digest(event.conversation, agent_id, event.brains.store or "")
     return journal_folder(event.brain_name) / f"{name}.{suffix}"
 
 

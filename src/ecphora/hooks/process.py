@@ -5,16 +5,19 @@ import json
 import os
 import sys
 import threading
-from collections.abc import Iterator
-from typing import NoReturn
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NoReturn
 
-from ecphora.hooks.events import Event, read_event
+from ecphora.hooks.brains import Brains
+from ecphora.hooks.dialects import DEFAULT_CLIENT, dialect_of
+from ecphora.hooks.dialects.fields import read_fields
 from ecphora.hooks.faults import HookError, describe_fault, log_fault
+from ecphora.hooks.handlers import respond
 
 # Shorter than the 20 seconds that `ecphora install` tells Claude Code to wait for a hook's reply.
 _DEADLINE_SECONDS = 15.0
-_MAX_REPLY_CHARS = 10_000  # Claude Code shows only a preview of a longer reply
-_OPTIONS = ("--store", "--brain", "--embedder", "--reader")
+_OPTIONS = ("--client", "--store", "--brain", "--embedder", "--reader")
 
 
 class _Reply:
@@ -23,6 +26,7 @@ class _Reply:
     def __init__(self) -> None:
         self.event_name = "unknown"
         self.parts: list[str] = []
+        self.write: Callable[[str], dict[str, Any] | None] = lambda text: None
         self._send_lock = threading.Lock()  # the deadline's timer may try to send at the same time
         # Claude Code can't parse the reply if anything else is printed, as an embedder might do.
         # So keep a private copy of standard output, and point descriptor 1 at the null device.
@@ -33,10 +37,9 @@ class _Reply:
     def send_and_exit(self, fault: BaseException | None = None) -> NoReturn:
         self._send_lock.acquire()
         try:
-            if text := "\n".join(self.parts)[:_MAX_REPLY_CHARS]:
-                fields = {"hookEventName": self.event_name, "additionalContext": text}
+            if (reply := self.write("\n".join(self.parts))) is not None:
                 with os.fdopen(self._output, "wb") as output:
-                    output.write(json.dumps({"hookSpecificOutput": fields}).encode() + b"\n")
+                    output.write(json.dumps(reply).encode() + b"\n")
             if fault:
                 log_fault(self.event_name, describe_fault(fault))
         finally:
@@ -55,33 +58,16 @@ def main() -> NoReturn:
         if sys.stdin.isatty():
             print("Claude Code runs this command: see `ecphora hook --help`.", file=sys.stderr)
         elif raw_event := sys.stdin.buffer.read().strip():
-            event = read_event(raw_event, **_parse_options(sys.argv[2:]))
-            reply.event_name = event.name
-            for part in respond(event):
-                reply.parts.append(part)
+            options, fields = _parse_options(sys.argv[2:]), read_fields(raw_event)
+            dialect = dialect_of(options.pop("client", DEFAULT_CLIENT))
+            reply.event_name, reply.write = fields.name, partial(dialect.write, fields)
+            if event := dialect.read(fields, os.environ):
+                brains = Brains(name=options.pop("brain", None), **options)
+                for part in respond(event._replace(brains=brains)):
+                    reply.parts.append(part)
     except BaseException as fault:
         reply.send_and_exit(fault)
     reply.send_and_exit()
-
-
-def respond(event: Event) -> Iterator[str]:
-    """Handle an event, and yield the text to give the agent.
-
-    Text is yielded before anything is stored, so that it is still sent if the store is locked.
-    """
-    from ecphora.hooks import commands, edits, prompts
-
-    match event.name, event.text("tool_name"):
-        case "SessionStart", _:
-            yield from prompts.on_session_start(event)
-        case "UserPromptSubmit", _:
-            yield from prompts.on_prompt(event)
-        case "PreToolUse", "Bash":
-            yield from commands.before_command(event)
-        case "PostToolUse" | "PostToolUseFailure", "Bash":
-            yield from commands.after_command(event)
-        case "PostToolUse", "Edit" | "MultiEdit" | "Write" | "NotebookEdit":
-            edits.after_edit(event)
 
 
 def _parse_options(words: list[str]) -> dict[str, str]:

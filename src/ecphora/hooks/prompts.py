@@ -43,7 +43,7 @@ def on_session_start(event: Event) -> Iterator[str]:
     told = AlreadyTold(event)
     # Only a resumed conversation still contains the memories that it was given. After a restart or
     # a compaction they are gone, and may be given again.
-    if event.text("source") != "resume":
+    if not event.is_resumed:
         told.clear()
     with event.open_brain() as brain:
         yield from _memory_blocks(brain, None, told, _START_BUDGET, _START_PERSONAL_BUDGET)
@@ -51,7 +51,7 @@ def on_session_start(event: Event) -> Iterator[str]:
 
 
 def on_prompt(event: Event) -> Iterator[str]:
-    full_prompt = _INJECTED_BLOCK.sub("", event.text("prompt")).strip()
+    full_prompt = _INJECTED_BLOCK.sub("", event.text).strip()
     if _TRIVIAL_PROMPT.fullmatch(full_prompt):
         return
     from ecphora.admin.inbox import PendingWrite
@@ -66,7 +66,7 @@ def on_prompt(event: Event) -> Iterator[str]:
     prompt = mask_secrets(_cut_middle(full_prompt))
     capturable = prompt if user_words == full_prompt else mask_secrets(_cut_middle(user_words))
     writes = [
-        PendingWrite("capture", {"text": passage, "who": "user", "source": "claude-code"})
+        PendingWrite("capture", {"text": passage, "who": "user", "source": event.client})
         for passage in passages.passages_to_capture(capturable)
     ]
     told = AlreadyTold(event)
