@@ -1,6 +1,6 @@
 """How a hook reaches the brains that its command line names."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -45,6 +45,13 @@ class Brains(NamedTuple):
             # A locked store is not worth logging: the write stays in the inbox until it is free.
             if error and "is locked" not in str(error):
                 raise error
+
+    def later(self, work: Callable[[], object]) -> None:
+        """Do slow work that gives the agent nothing, and that may be lost if the process ends.
+
+        `work` opens its own brain, since it may run in another thread after the hook has ended.
+        """
+        work()
 
 
 @contextmanager
