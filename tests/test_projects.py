@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from ecphora import Brain
-from ecphora.projects import brain_for, project_brain
+from ecphora.projects import brain_for, branch_of, is_capture_on, project_brain
 
 
 def git(folder, *arguments):
@@ -74,3 +74,19 @@ def test_the_variable_wins_over_the_project(tmp_path, monkeypatch):
 def test_any_folder_gives_a_name_that_a_brain_can_have(tmp_path, name):
     brain_name = project_brain(repository(tmp_path / name))
     assert Brain(":memory:", brain_name, embedder=None).name == brain_name
+
+
+def test_each_worktree_has_its_branch(tmp_path):
+    api = repository(tmp_path / "api")
+    git(api, "switch", "-c", "fix/login")
+    git(api, "worktree", "add", "-b", "hotfix", tmp_path / "hotfix")
+    git(api, "worktree", "add", "--detach", tmp_path / "detached")
+    assert branch_of(api / "src") == "fix/login"
+    assert branch_of(tmp_path / "hotfix") == "hotfix"
+    assert branch_of(tmp_path / "detached") is None
+    assert branch_of(tmp_path) is None
+
+
+def test_the_variable_turns_capture_off(tmp_path):
+    assert is_capture_on(tmp_path)
+    assert not is_capture_on(tmp_path, {"ECPHORA_CAPTURE": "off"})

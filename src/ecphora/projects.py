@@ -5,6 +5,7 @@ A hook needs the answer on every event, so this reads the files in `.git` instea
 
 import hashlib
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 PERSONAL_BRAIN = "default"  # the name of the brain that is used outside any repository
@@ -12,9 +13,29 @@ PERSONAL_BRAIN = "default"  # the name of the brain that is used outside any rep
 _MAX_PROJECT_NAME_CHARS = 40
 
 
-def brain_for(folder: str | os.PathLike[str] | None = None) -> str:
+def brain_for(
+    folder: str | os.PathLike[str] | None = None, environment: Mapping[str, str] = os.environ
+) -> str:
     """The brain to use when none is named: $ECPHORA_BRAIN, the project's, or the personal one."""
-    return os.environ.get("ECPHORA_BRAIN") or project_brain(folder) or PERSONAL_BRAIN
+    return environment.get("ECPHORA_BRAIN") or project_brain(folder) or PERSONAL_BRAIN
+
+
+def is_capture_on(
+    folder: str | os.PathLike[str] | None = None, environment: Mapping[str, str] = os.environ
+) -> bool:
+    """Whether hooks may store anything from a folder."""
+    return environment.get("ECPHORA_CAPTURE", "").strip().lower() in ("", "on", "1", "true", "yes")
+
+
+def branch_of(folder: str | os.PathLike[str] | None = None) -> str | None:
+    """The branch that is checked out. None outside a repository, or if HEAD is detached."""
+    try:
+        git_folder = _find_git_folder(Path(folder or Path.cwd()).resolve())
+        head = _first_line(git_folder / "HEAD") if git_folder else ""
+    except (OSError, ValueError, RuntimeError):
+        return None
+    prefix = "ref: refs/heads/"
+    return head.removeprefix(prefix) if head.startswith(prefix) else None
 
 
 def project_brain(folder: str | os.PathLike[str] | None = None) -> str | None:
@@ -25,6 +46,7 @@ def project_brain(folder: str | os.PathLike[str] | None = None) -> str | None:
     """
     try:
         git_folder = _find_git_folder(Path(folder or Path.cwd()).resolve())
+        git_folder = git_folder and _main_git_folder(git_folder)
     except (OSError, ValueError, RuntimeError):  # a deleted folder, a bad path, a symlink loop
         return None
     if git_folder is None:
@@ -45,7 +67,7 @@ def _find_git_folder(folder: Path) -> Path | None:
             return dot_git.resolve()
         # In a worktree or a submodule, `.git` is a file that says "gitdir: PATH".
         if dot_git.is_file() and (pointer := _first_line(dot_git)).startswith("gitdir:"):
-            return _main_git_folder(candidate / pointer.removeprefix("gitdir:").strip())
+            return candidate / pointer.removeprefix("gitdir:").strip()
     return None
 
 
