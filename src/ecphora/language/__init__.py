@@ -18,6 +18,7 @@ Reading what a text says:
     choices        what was chosen over what: "Postgres instead of MySQL"
     claims/        the facts that it asserts, and whether a newer fact supersedes an older one
     kinds          whether each sentence is a preference, a rule, a request, a remark and so on
+    scope          what a prompt says about its writer that holds in any project
     sentiment      how positive or negative it sounds
     quotations     which parts were pasted or quoted, and so are not the writer's own
 
