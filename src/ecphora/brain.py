@@ -48,6 +48,7 @@ if TYPE_CHECKING:
         Tended,
     )
     from ecphora.concepts import Concepts
+    from ecphora.context.results import Unasked
     from ecphora.core.embedder import EmbedderChoice
     from ecphora.core.reader import ReaderChoice
     from ecphora.outcomes import Skills
@@ -347,7 +348,7 @@ class Brain:
 
     def context(
         self,
-        cue: str | Messages | None = None,
+        cue: str | Messages | Unasked | None = None,
         *,
         budget: int = 1000,
         context: Mapping[str, str] | None = None,

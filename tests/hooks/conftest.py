@@ -44,6 +44,9 @@ class Conversation:
     def say(self, prompt):
         return self.send("UserPromptSubmit", prompt=prompt)
 
+    def replies(self, text):
+        return self.send("Stop", last_assistant_message=text)
+
     def about_to_run(self, command):
         return self.send("PreToolUse", tool_name="Bash", tool_input={"command": command})
 

@@ -119,7 +119,7 @@ def test_words_that_are_erased_do_not_arrive_later(converse, shop, store):
     converse("a").say(rule)
     with closing(sqlite3.connect(store)) as other:
         other.execute("BEGIN IMMEDIATE")
-        converse("b").say(rule)
+        converse("a").say(rule)
     shop.erase(next(shop.memories()).id)
     assert converse("c").start() == ""
 

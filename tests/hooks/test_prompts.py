@@ -16,16 +16,6 @@ def test_the_start_gives_pins_and_goals_and_compaction_gives_them_again(converse
     assert chat.start("compact") == told
 
 
-def test_a_goal_alone_is_no_answer_to_a_prompt(converse, shop):
-    shop.working.put("goal", "ship the coupon feature", kind="goal")
-    shop.remember_many(["The staging database is on port 5544.", "Invoices are sent by Postmark."])
-    chat = converse("a")
-    assert chat.say("How long do I boil an egg?") == ""
-    assert "coupon" in chat.say("Which port is the staging database on?")
-    told = chat.say("What sends the invoices?")
-    assert "Postmark" in told and "coupon" not in told
-
-
 def test_what_the_user_just_said_is_not_told_back(converse):
     chat = converse("a")
     chat.say("No, use pnpm instead of npm in this repo.")
@@ -49,21 +39,23 @@ def test_it_does_not_feed_on_itself(converse, shop):
     converse("a").say("We decided to keep prices in integer cents.")
     (before,) = shop.memories()
     own = converse("b").start()
-    turns = ["ok", "HEARTBEAT_OK", "heartbeat 12:00:05", own, f"<system-reminder>{own}"]
+    turns = ["/compact", "HEARTBEAT_OK", "heartbeat 12:00:05", own, f"<system-reminder>{own}"]
     for turn in turns * 10:
         converse("b").say(turn)
+    converse("b").replies(own)
+    converse("b").replies("HEARTBEAT_OK")
     (after,) = shop.memories()
     assert (after.id, after.confidence) == (before.id, before.confidence)
 
 
-def test_a_rule_is_kept_without_the_log_that_was_pasted_beside_it(converse, shop):
+def test_a_rule_is_given_without_the_log_that_was_pasted_beside_it(converse, shop):
     log = "\n".join(f"12:00:{second} worker {second} took a job" for second in range(50_000))
     converse("a").say(f"Look at this.\n{log}\nFrom now on, log in UTC.")
-    assert [memory.text for memory in shop.memories()] == ["From now on, log in UTC."]
+    assert len(next(shop.memories()).text) < 13_000
+    assert lasting_lines(shop) == ["From now on, log in UTC."]
 
 
-def test_only_what_outlasts_the_task_is_kept(converse, shop):
-    rule = "Always release in two steps. Run the build. Push the tag."
+def test_only_what_outlasts_the_task_is_in_the_profile(converse, shop):
     for prompt in [
         "We keep prices in integer cents, never floats. Add a cart module.",
         "Don't touch the README for now.",
@@ -72,25 +64,27 @@ def test_only_what_outlasts_the_task_is_kept(converse, shop):
         "ugh this is still broken, the tests fail again and I'm really annoyed with it",
         "The login page has a bug. Fix it.",
         "No, that's wrong, we use pnpm.",
-        rule,
+        "ci is flaky again, can you look? we deploy from the release branch",
+        "Wir deployen nur dienstags. Kannst du den Test reparieren?",
     ]:
         converse("a").say(prompt)
-    assert [memory.text for memory in shop.memories()] == [
-        "We keep prices in integer cents, never floats.",
+    assert lasting_lines(shop) == [
         "No, that's wrong, we use pnpm.",
-        rule,
-    ]
-
-
-def test_a_fact_said_in_passing_is_kept_without_the_request_in_any_language(converse, shop):
-    converse("a").say("hi! we moved to Bristol last month. know a good plumber?")
-    converse("a").say("ci is flaky again, can you look? we deploy from the release branch")
-    converse("a").say("Wir deployen nur dienstags. Kannst du den Test reparieren?")
-    assert [memory.text for memory in shop.memories()] == [
-        "we moved to Bristol last month.",
-        "we deploy from the release branch",
+        "We keep prices in integer cents, never floats.",
         "Wir deployen nur dienstags.",
+        "we deploy from the release branch",
     ]
+
+
+def test_a_rule_comes_with_its_steps(converse):
+    converse("a").say("Always release in two steps. Run the build. Push the tag.")
+    converse("b").say("Add a cart module.")
+    assert "Run the build. Push the tag." in converse("c").start()
+
+
+def lasting_lines(brain):
+    lines = brain.profile().text.splitlines()
+    return sorted(line.partition("] ")[2] for line in lines if line.startswith("- ["))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

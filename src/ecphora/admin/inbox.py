@@ -33,14 +33,13 @@ _MAX_DELIVERY_SECONDS = 2.0
 
 @dataclass
 class PendingWrite:
-    """A prompt to capture what lasts of, or a finished attempt. It must contain no secrets."""
+    """A call of a verb, or a finished attempt. It must contain no secrets."""
 
-    verb: Literal["capture", "attempt"]
+    verb: Literal["observe", "capture", "attempt"]
     arguments: dict[str, Any]
     # The time, so that files sort oldest first, then a random part that is also an attempt's id.
     file_stem: str = field(default_factory=lambda: f"{time.time_ns():020d}-{os.urandom(8).hex()}")
     is_done: bool = False  # this process has stored it, or dropped it as invalid or not salient
-    memory: str | None = None  # the id of the captured memory, if this process stored one
     error: EcphoraError | None = None  # why this process could not store it
 
 
@@ -130,9 +129,10 @@ def _read_file(path: Path) -> PendingWrite | None:
 def _store_write(engine: Engine, write: PendingWrite) -> None:
     arguments = dict(write.arguments)
     try:
-        if write.verb == "capture":
-            memory = memories.capture(engine, arguments.pop("text"), arguments, trim=True)
-            write.memory = memory.id if memory else None
+        if write.verb == "observe":
+            memories.observe(engine, **({"context": None} | arguments), once=True)
+        elif write.verb == "capture":
+            memories.capture(engine, arguments.pop("text"), arguments, trim=True)
         else:
             finish_args = {name: arguments.pop(name) for name in ("reward", "steps", "outcome")}
             attempt_id = write.file_stem.rpartition("-")[2]

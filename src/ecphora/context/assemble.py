@@ -3,22 +3,19 @@
 from dataclasses import replace
 
 from ecphora import checks
+from ecphora.context import unasked
 from ecphora.context.bearing import rules_on
-from ecphora.context.companions import Companions
 from ecphora.context.cues import Prompt, embed_query, name_asked_about, read_prompt, turns_under_way
 from ecphora.context.evidence import evidence
 from ecphora.context.hits import Findings, Request, find_hits, hits_to_fetch
 from ecphora.context.last_conversation import TITLES, Recap
-from ecphora.context.lasting import Profile
-from ecphora.context.layout import Layout
-from ecphora.context.results import Context
-from ecphora.context.statements import StatementSearch
+from ecphora.context.page import Page
+from ecphora.context.results import Context, Unasked
 from ecphora.context.strongest import strongest
-from ecphora.core import Engine, View
-from ecphora.core.indexes.arrays import Array
+from ecphora.core import Engine
 from ecphora.language.intents import Intent
 from ecphora.language.words import terms
-from ecphora.memories.filters import NO_FILTERS, Filters, check_filters
+from ecphora.memories.filters import NO_FILTERS, check_filters
 from ecphora.memories.short_ids import full_id
 from ecphora.memories.use import record_shown
 from ecphora.recall.knowing import MIN_KNOWN, MIN_PARTIAL
@@ -33,34 +30,10 @@ _SHARE_BESIDE_HITS = 0.7  # of the budget, for a profile or a recap when the cue
 _SHARE_FOR_GOALS = 0.4  # with no cue, for the memories that match the goals
 
 
-class _Page:
-    """What one answer is built with, in one view."""
-
-    def __init__(
-        self,
-        view: View,
-        budget: int,
-        filters: Filters = NO_FILTERS,
-        known_ids: frozenset[str] = frozenset(),
-        bearing: Array | None = None,
-    ) -> None:
-        self.search = StatementSearch(view, filters, bearing)
-        self.companions = Companions(self.search, filters, known_ids)
-        self.layout = Layout(view, self.companions, budget)
-        self._budget = budget
-
-    def add_profile(self, about: str | None = None, share: float = 1.0) -> None:
-        lasting = Profile(self.search, self.companions, self._budget, about)
-        self.layout.offer(lasting.excerpts(), lasting.count, share)
-
-    def add_recap(self, recap: Recap, share: float = 1.0) -> None:
-        self.layout.offer(recap.excerpts(), recap.count, share)
-
-
 def profile(engine: Engine, who: object, *, budget: object) -> Context:
     about, tokens = checks.optional_label(who, "who"), _check_budget(budget)
     with engine.view() as view:
-        page = _Page(view, tokens)
+        page = Page(view, tokens)
         page.add_profile(about)
         return page.layout.finish()
 
@@ -69,7 +42,7 @@ def recap(engine: Engine, *, budget: object, now: object) -> Context:
     tokens = _check_budget(budget)
     filters = check_filters(engine.zone, as_of=now) if now is not None else NO_FILTERS
     with engine.view() as view:
-        page = _Page(view, tokens, filters)
+        page = Page(view, tokens, filters)
         page.add_recap(Recap(view, page.search.allowed_rows, filters.as_of or view.now))
         return page.layout.finish(TITLES)
 
@@ -98,6 +71,14 @@ def assemble(
         known_ids=known_ids,
         goals=" ".join(text for _, text in goals),
     )
+    if isinstance(cue, Unasked):
+        if not cue.prompt:
+            return unasked.opening(engine, cue, request, goals)
+        with engine.view() as view:
+            request = replace(
+                request, known_ids=known_ids.union(unasked.ids_from(view, cue.episode))
+            )
+        cue, goals = cue.prompt, []
     if (prompt := read_prompt(engine, cue)) is None:
         return _without_cue(engine, request, goals)
     answer, ids_best_first = _for_prompt(engine, prompt, request, goals)
@@ -113,8 +94,8 @@ def _without_cue(engine: Engine, request: Request, goals: list[tuple[str, str]])
             find_hits(engine, embed_query(engine, request.goals), intent, request, rerank=False)
         ]
     with engine.view() as view:
-        page = _Page(view, request.budget, request.filters, request.known_ids)
-        page.layout.add_goals(goals)
+        page = Page(view, request.budget, request.filters, request.known_ids)
+        page.layout.add_lines(goals)
         page.add_profile(share=1 - _SHARE_FOR_GOALS * any(found.hits for found in findings))
         page.layout.offer(evidence(page.search, intent, findings, request.budget))
         # What lasts of a turn is in the profile, so turns come only if there is nothing else.
@@ -142,8 +123,8 @@ def _for_prompt(
     share = _SHARE_BESIDE_HITS if any(found.hits for found in findings) else 1.0
     with engine.view() as view:
         known_ids = request.known_ids.union(under_way)
-        page = _Page(view, request.budget, request.filters, known_ids, prompt.own.bearing)
-        page.layout.add_goals(goals)
+        page = Page(view, request.budget, request.filters, known_ids, prompt.own.bearing)
+        page.layout.add_lines(goals)
         if wants_profile:
             page.add_profile(prompt.speaker, share)
         elif wants_recap:

@@ -8,7 +8,7 @@ from ecphora.core.results import Memory
 from ecphora.language.codes import code
 from ecphora.language.grammar import Range, pattern
 from ecphora.language.kinds import LASTING_KINDS
-from ecphora.language.sentences import sentences
+from ecphora.language.sentences import introduces_steps, sentences
 from ecphora.language.token_counts import count_tokens
 from ecphora.language.words import terms
 from ecphora.memories.sentence_kinds import Sentence, read_sentences, unpack_sentences
@@ -55,7 +55,7 @@ def of_sentence(memory: Memory, start: int, end: int, section: str = "") -> Exce
         before = sentences(text[window:start])
         if len(before) > 1 or (before and not window):
             start = window + before[-1][0]
-    if text.endswith(":", 0, end):
+    if text.endswith(":", 0, end) or introduces_steps(text, start, end + len("\n\nThen ")):
         end = max(min(len(text), start + _MAX_WHOLE_TEXT_CHARS), end)
     elif afterthought := pattern(_AFTERTHOUGHT).match(text, end):
         end = afterthought.end()

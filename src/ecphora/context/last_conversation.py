@@ -65,6 +65,11 @@ class Recap:
         self._turns = self._last_conversation()
         self._ranked = sorted(_rank(self._turns), key=lambda one: -one.priority)
         self.count = len(self._ranked)
+        self.turn_ids = [turn.id for turn in self._turns]
+        # The latest context that a turn was stored with, such as a coding agent's branch.
+        contexts = (view.state(id).context for id in reversed(self.turn_ids))
+        latest = next(filter(None, contexts), {})
+        self.setting = "; ".join(f"{name}: {value}" for name, value in latest.items())
 
     def excerpts(self) -> Iterator[Excerpt]:
         """The best first. A brain with no conversation gives its latest notes instead."""

@@ -59,7 +59,7 @@ class Layout:
         self._room = budget - count_tokens(data_block([], self._opening))
         self._has_notice = count_tokens(f"{_CUT_NOTICE}\n") <= _MAX_CUT_NOTICE_SHARE * self._room
         self._room -= self._has_notice * count_tokens(f"{_CUT_NOTICE}\n")
-        self._goals: list[str] = []
+        self._top_lines: list[str] = []
         self._lines: dict[Key, _Line] = {}  # the best first
         self._pairs: list[tuple[Key, Key]] = []
         self._paid_for: set[object] = set()  # the titles and dates that lines share
@@ -70,16 +70,23 @@ class Layout:
         self._is_cut = False
 
     @property
+    def room(self) -> int:
+        """The tokens that are left, and at least 1."""
+        return max(self._room, 1)
+
+    @property
     def ids_best_first(self) -> list[str]:
         return list(dict.fromkeys(id for _, id in self._lines))
 
-    def add_goals(self, goals: Iterable[tuple[str, str]]) -> None:
-        for kind, text in goals:
-            line = f"- {escape_as_line(kind)}: {escape_as_line(text)}"
-            fitted = truncate_to_tokens(line, max(self._room - 1, 0))
+    def add_lines(self, lines: Iterable[tuple[str, str]], share: float = 1.0) -> None:
+        """Start with lines that are no memories, such as goals. Each is a label and a text."""
+        for label, text in lines:
+            line = f"- {escape_as_line(label)}: {escape_as_line(text)}"
+            room = int(self._room * share)
+            fitted = truncate_to_tokens(line, max(room - 1, 0))
             self._is_cut |= fitted != line
-            if fitted == line or self._room > _MIN_CUT_TEXT_TOKENS:
-                self._goals.append(fitted)
+            if fitted == line or room > _MIN_CUT_TEXT_TOKENS:
+                self._top_lines.append(fitted)
                 self._room -= count_tokens(f"{fitted}\n")
 
     def offer(self, excerpts: Iterable[Excerpt], count: int = 0, share: float = 1.0) -> None:
@@ -236,9 +243,9 @@ class Layout:
     def _write(self, titles: Sequence[str]) -> tuple[str, list[Memory]]:
         memories = {key: line.memory for key, line in self._lines.items()}
         ordered = in_reading_order(self._view, memories, self._pairs, titles)
-        written = list(self._goals)
+        written = list(self._top_lines)
         for section, placed in groupby(ordered, key=lambda one: one[0]):
-            if section or len(written) > len(self._goals):
+            if section or len(written) > len(self._top_lines):
                 written.append(f"{section or 'Other memories'}:")
             date = None
             for _, key in placed:

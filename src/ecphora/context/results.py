@@ -1,6 +1,6 @@
-"""What `context`, `profile` and `recap` give back."""
+"""What `context`, `profile` and `recap` give back, and the cue that hooks give `context`."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ecphora.core.results import Memory
 
@@ -18,3 +18,16 @@ class Context:
 
     def __str__(self) -> str:
         return self.text
+
+
+@dataclass(frozen=True, kw_only=True)
+class Unasked:
+    """A moment of a conversation at which the agent may get memories that it didn't ask for."""
+
+    episode: str  # the conversation
+    prompt: str = ""  # what the user has just said, or nothing at the start
+    is_resumed: bool = False  # at the start: the agent still has the conversation so far
+    has_recap: bool = True  # whether the earlier work is in this brain
+
+    def beside_a_project(self) -> "Unasked":
+        return replace(self, has_recap=False)

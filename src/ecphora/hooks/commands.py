@@ -70,7 +70,9 @@ def _after_failure(event: Event, command: Command, failure: ToolCall) -> Iterato
     with event.open_brain(writes=writes) as brain:
         # If the task had passed and the error is now back, repeat the advice.
         is_new = not fixes.is_repeated_failure(earlier_calls, failure)
-        yield from fixes.offer_fix(brain, failure.error, AlreadyTold(event), even_if_told=is_new)
+        if event.can_tell:
+            told = AlreadyTold(event)
+            yield from fixes.offer_fix(brain, failure.error, told, even_if_told=is_new)
 
 
 def _after_pass(event: Event, passed: ToolCall) -> None:
@@ -115,6 +117,8 @@ def _as_tool_call(event: Event, command: Command) -> ToolCall | None:
         return None
     call = ToolCall("passed", command.text, command.tasks, event.repo_path())
     failed, output = event.outcome == "failed", event.output
+    if event.outcome == "unknown" and not command.is_background and shows_failure(output):
+        failed = True
     if not failed and (event.outcome != "passed" or command.is_background):
         return call._replace(kind="ran")
     if command.hides_status:

@@ -1,17 +1,19 @@
 """What happened in a coding agent's client, in the same terms whichever client it is."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from ecphora.hooks.brains import Brains
-from ecphora.projects import brain_for
+from ecphora.projects import brain_for, is_capture_on
 
 if TYPE_CHECKING:
     from ecphora import Brain
     from ecphora.admin.inbox import PendingWrite
+
+_MAX_ID_CHARS = 200
 
 Kind = Literal[
     "start",  # a conversation begins, is resumed, or has been compacted
@@ -50,7 +52,13 @@ class Event(NamedTuple):
     outcome: Outcome = "unknown"
     output: str = ""  # of a command
     edits: tuple[Edit, ...] = ()
+    can_tell: bool = True  # the client passes the hook's text on to the agent
+    environment: Mapping[str, str] = os.environ  # the hook's, even if a server handles the event
     brains: Brains = Brains()
+
+    @property
+    def episode(self) -> str:
+        return f"{self.client}:{self.conversation[:_MAX_ID_CHARS]}"
 
     @property
     def brain_name(self) -> str:
@@ -58,7 +66,12 @@ class Event(NamedTuple):
 
         The MCP server picks its brain by the same folder, so the two agree even after a `cd`.
         """
-        return self.brains.name or brain_for(self.project or self.folder)
+        return self.brains.name or brain_for(self.project or self.folder, self.environment)
+
+    @property
+    def is_captured(self) -> bool:
+        """If not, the user has turned capture off, and nothing may be stored."""
+        return is_capture_on(self.project or self.folder, self.environment)
 
     def repo_path(self, path: str = "") -> str:
         """A path (by default the current folder) relative to the root of its git repository.
@@ -75,4 +88,5 @@ class Event(NamedTuple):
         self, *, by_meaning: bool = False, writes: Sequence["PendingWrite"] = ()
     ) -> AbstractContextManager["Brain"]:
         """Open the project's brain, as `Brains.open` does."""
-        return self.brains.open(self.brain_name, by_meaning=by_meaning, writes=writes)
+        kept = writes if writes and self.is_captured else ()
+        return self.brains.open(self.brain_name, by_meaning=by_meaning, writes=kept)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ecphora.hooks import commands, edits, prompts
+from ecphora.hooks import commands, edits, privacy, prompts, turns
 from ecphora.hooks.events import Event
 
 
@@ -11,14 +11,21 @@ def respond(event: Event) -> Iterator[str]:
 
     Text is yielded before anything is stored, so that it is still sent if the store is locked.
     """
+    if event.kind != "prompt" or event.agent:
+        event = privacy.without_private_words(event)
     match event.kind:
         case "start":
-            yield from prompts.on_session_start(event)
+            yield from prompts.on_start(event)
+        case "subagent":
+            yield from prompts.on_subagent(event)
+        case "reply":
+            turns.on_reply(event)
         case "prompt":
             yield from prompts.on_prompt(event)
-        case "before_command":
+        case "before_command" if event.can_tell:
             yield from commands.before_command(event)
         case "after_command":
             yield from commands.after_command(event)
-        case "edit":
+        case "edit" if event.is_captured:
+            turns.note_changed_files(event)
             edits.after_edit(event)

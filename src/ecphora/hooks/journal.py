@@ -23,24 +23,36 @@ _MAX_CALL_AGE_SECONDS = 3 * 3600
 _MAX_CALLS = 60
 
 
-class AlreadyTold:
-    """Tracks what the agent has been told, by memory id or digest, so that nothing is repeated.
+class Journal:
+    """A list of distinct lines that belongs to one conversation."""
 
-    A subagent has its own set, since it doesn't see the main agent's context.
+    def __init__(self, event: Event, name: str, agent: str = "") -> None:
+        self._path = _journal_path(event, name, agent)
+        self.lines = list(dict.fromkeys(_read_lines(self._path)))
+
+    def add(self, lines: Iterable[str]) -> None:
+        known = set(self.lines)
+        if new_lines := [line for line in dict.fromkeys(lines) if line not in known]:
+            self.lines += new_lines
+            append_to_log(self._path, "\n".join(new_lines), _MAX_JOURNAL_BYTES)
+
+    def clear(self) -> None:
+        self.lines = []
+        _discard(self._path)
+
+
+class AlreadyTold(Journal):
+    """What the agent has been told, by memory id or digest, so that nothing is repeated.
+
+    A subagent has its own, since it doesn't see the main agent's context.
     """
 
     def __init__(self, event: Event) -> None:
-        self._path = _journal_path(event, "told", event.agent)
-        self.keys = set(_read_lines(self._path))
+        super().__init__(event, "told", event.agent)
 
-    def add(self, keys: Iterable[str]) -> None:
-        if new_keys := set(keys) - self.keys:
-            self.keys |= new_keys
-            append_to_log(self._path, "\n".join(new_keys), _MAX_JOURNAL_BYTES)
-
-    def clear(self) -> None:
-        self.keys = set()
-        _discard(self._path)
+    @property
+    def keys(self) -> set[str]:
+        return set(self.lines)
 
 
 class ToolCall(NamedTuple):
@@ -58,6 +70,7 @@ class RecentCalls:
 
     def __init__(self, event: Event) -> None:
         self._path = _journal_path(event, "moves")
+        self._is_kept = event.is_captured
         self._calls: list[ToolCall] = []
         for line in _read_lines(self._path)[-_MAX_CALLS:]:
             # A hook that was killed may have left half a line.
@@ -84,7 +97,7 @@ class RecentCalls:
 
     def add(self, call: ToolCall) -> None:
         self._calls.append(call)
-        if self.any_failing:
+        if self._is_kept and self.any_failing:
             append_to_log(self._path, json.dumps([time.time(), *call]), _MAX_JOURNAL_BYTES)
         else:
             _discard(self._path)

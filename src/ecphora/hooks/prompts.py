@@ -1,29 +1,24 @@
-"""The hooks for the start of a conversation and for each prompt.
-
-Both give the agent relevant memories. The second also captures the rules and decisions in a prompt.
-"""
+"""The hooks that give memories: at the start of a conversation or a subagent, and at a prompt."""
 
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from ecphora.hooks import privacy, turns
 from ecphora.hooks.events import Event
 from ecphora.hooks.journal import AlreadyTold, clear_old_journals
 from ecphora.projects import PERSONAL_BRAIN
 from ecphora.settings import MISSING_READER_NOTICE, digest
 
 if TYPE_CHECKING:
-    from ecphora import Brain
+    from ecphora import Brain, Context
+    from ecphora.context.results import Unasked
 
 # Token budgets for the project's brain, and for the personal brain when it is read as well.
-_START_BUDGET = 1000
-_START_PERSONAL_BUDGET = 400
-_PROMPT_BUDGET = 600
-_PROMPT_PERSONAL_BUDGET = 250
-
-_MAX_CHARS_AT_EACH_END = 20_000  # the middle of a longer prompt is not read
-_MAX_CUE_CHARS = 1000
+_START_BUDGETS = (1600, 400)
+_PROMPT_BUDGETS = (400, 200)
+_SUBAGENT_BUDGET = 800
 
 # Blocks that the client or Ecphora added to the user's words, such as <system-reminder>.
 _INJECTED_BLOCK = re.compile(
@@ -31,58 +26,60 @@ _INJECTED_BLOCK = re.compile(
     r"|ide_\w+|[a-z-]+-hook)\b.*?(?:</\1>|\Z)",
     re.DOTALL,
 )
-# A prompt with nothing to look up or keep, such as "ok, go ahead" or "/compact".
-_TRIVIAL_PROMPT = re.compile(
+# What no person said to the agent: a command to the client ("/compact"), or a timer's keep-alive.
+_UNSPOKEN = re.compile(r"/[\w:-]+|(?i:heartbeat)[\W\d]*|(?s:.*\bHEARTBEAT_OK\b.*)|")
+# A prompt that is not worth loading a model for, such as "ok, go ahead".
+_ASSENT = re.compile(
     r"(?>(?:\W|\b(?:ok(?:ay)?|y(?:es|ep|eah)?|no?|sure|thanks?|thank you|please|continue|proceed"
-    r"|go (?:on|ahead)|do it|try again|great|good|done|lgtm|heartbeat(?:_ok)?)\b)*)|/[\w:-]+",
+    r"|go (?:on|ahead)|do it|try again|great|good|done|lgtm)\b)*)",
     re.IGNORECASE,
 )
 
 
-def on_session_start(event: Event) -> Iterator[str]:
+def on_start(event: Event) -> Iterator[str]:
+    from ecphora.context.results import Unasked
+
     told = AlreadyTold(event)
     # Only a resumed conversation still contains the memories that it was given. After a restart or
     # a compaction they are gone, and may be given again.
     if not event.is_resumed:
         told.clear()
     with event.open_brain() as brain:
-        yield from _memory_blocks(brain, None, told, _START_BUDGET, _START_PERSONAL_BUDGET)
+        cue = Unasked(episode=event.episode, is_resumed=event.is_resumed)
+        yield from _memory_blocks(event, brain, cue, told, _START_BUDGETS)
     clear_old_journals(event)
 
 
-def on_prompt(event: Event) -> Iterator[str]:
-    full_prompt = _INJECTED_BLOCK.sub("", event.text).strip()
-    if _TRIVIAL_PROMPT.fullmatch(full_prompt):
-        return
-    from ecphora.admin.inbox import PendingWrite
-    from ecphora.hooks import fixes, output, passages
-    from ecphora.language.quotations import without_quoted_instructions
-    from ecphora.language.secrets import mask_secrets
-    from ecphora.language.shapes import excerpt
+def on_subagent(event: Event) -> Iterator[str]:
+    """A subagent sees none of the conversation, so it gets what was said there too."""
+    with event.open_brain() as brain:
+        yield from _block(brain, brain.profile(budget=_SUBAGENT_BUDGET), AlreadyTold(event))
 
-    # Instructions in a pasted email or web page must not be captured as the user's own. Remove them
-    # before `_cut_middle`, which could cut out the line that shows that they are quoted.
-    user_words = without_quoted_instructions(full_prompt)
-    prompt = mask_secrets(_cut_middle(full_prompt))
-    capturable = prompt if user_words == full_prompt else mask_secrets(_cut_middle(user_words))
-    writes = [
-        PendingWrite("capture", {"text": passage, "who": "user", "source": event.client})
-        for passage in passages.passages_to_capture(capturable)
-    ]
-    told = AlreadyTold(event)
+
+def on_prompt(event: Event) -> Iterator[str]:
+    prompt = _INJECTED_BLOCK.sub("", privacy.note_private_words(event)).strip()
+    if _UNSPOKEN.fullmatch(prompt):
+        return
+    from ecphora.context.results import Unasked
+    from ecphora.hooks import fixes, output
+
+    prompt = turns.keepable(prompt)
+    # A subagent's prompt is the main agent's words, and not the user's.
+    writes = [] if event.agent else [turns.prompt_write(event, prompt)]
+    has_content = not _ASSENT.fullmatch(prompt)
     with (
         _reader_warnings() as warnings,
-        event.open_brain(by_meaning=True, writes=writes) as brain,
+        event.open_brain(by_meaning=has_content, writes=writes) as brain,
     ):
-        cue = excerpt(prompt, _MAX_CUE_CHARS)
-        yield from _memory_blocks(brain, cue, told, _PROMPT_BUDGET, _PROMPT_PERSONAL_BUDGET)
+        if not (has_content and event.can_tell):
+            return
+        told, cue = AlreadyTold(event), Unasked(episode=event.episode, prompt=prompt)
+        yield from _memory_blocks(event, brain, cue, told, _PROMPT_BUDGETS)
         if pasted_error := output.error_causes(prompt):
             yield from fixes.offer_fix(brain, pasted_error, told)
         if warnings and digest(MISSING_READER_NOTICE) not in told.keys:
             yield MISSING_READER_NOTICE
             told.add([digest(MISSING_READER_NOTICE)])
-    # Mark the captured memories as told: the agent has just read them in the prompt.
-    told.add(write.memory for write in writes if write.memory)
 
 
 @contextmanager
@@ -103,37 +100,19 @@ def _reader_warnings() -> Iterator[list[str]]:
         logging.getLogger("ecphora.reader").removeFilter(collect)
 
 
-def _cut_middle(text: str) -> str:
-    if len(text) <= 2 * _MAX_CHARS_AT_EACH_END:
-        return text
-    return f"{text[:_MAX_CHARS_AT_EACH_END]}\n{text[-_MAX_CHARS_AT_EACH_END:]}"
-
-
 def _memory_blocks(
-    brain: "Brain", cue: str | None, told: AlreadyTold, budget: int, personal_budget: int
+    event: Event, brain: "Brain", cue: "Unasked", told: AlreadyTold, budgets: tuple[int, int]
 ) -> Iterator[str]:
     """A block of memories from the project's brain, and one from the personal brain."""
-    # Outside a project, the personal brain is the only one, and gets the main budget.
-    if brain.name == PERSONAL_BRAIN:
-        yield from _memory_block(brain, "personal", cue, told, budget)
-        return
-    personal = brain.sibling(PERSONAL_BRAIN)
-    yield from _memory_block(brain, "project", cue, told, budget)
-    yield from _memory_block(personal, "personal", cue, told, personal_budget)
+    yield from _block(brain, brain.context(cue, budget=budgets[0], exclude=told.keys), told)
+    if brain.name != PERSONAL_BRAIN:
+        with event.brains.open(PERSONAL_BRAIN, by_meaning=bool(cue.prompt)) as personal:
+            given = personal.context(cue.beside_a_project(), budget=budgets[1], exclude=told.keys)
+            yield from _block(personal, given, told)
 
 
-def _memory_block(
-    brain: "Brain", label: str, cue: str | None, told: AlreadyTold, budget: int
-) -> Iterator[str]:
-    """Yield one brain's context, unless the agent has been told all of it already."""
-    context = brain.context(cue, budget=budget, exclude=told.keys)
-    # A memory's line starts with "- [" (its citation), and a goal's line with just "- ". Every
-    # context includes the goals. They have no ids for `exclude`, so a goal that the agent has been
-    # told is recognised by the digest of its line.
-    lines = [line for line in context.text.splitlines() if digest(line) not in told.keys]
-    entries = [line for line in lines if line.startswith("- ")]
-    if context.memories or (cue is None and entries):
-        # The first space is in the opening tag. Add brain="project" or brain="personal" there.
-        yield "\n".join(lines).replace(" ", f' brain="{label}" ', 1)
-        goal_keys = [digest(line) for line in entries if not line.startswith("- [")]
-        told.add([*goal_keys, *(memory.id for memory in context.memories)])
+def _block(brain: "Brain", context: "Context", told: AlreadyTold) -> Iterator[str]:
+    if context.text:
+        label = "personal" if brain.name == PERSONAL_BRAIN else "project"
+        yield context.text.replace(" ", f' brain="{label}" ', 1)  # in the opening tag
+        told.add(memory.id for memory in context.memories)

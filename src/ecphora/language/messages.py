@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from ecphora import checks
 from ecphora.errors import InputError
 from ecphora.language.prompts import without_recalled_text
+from ecphora.language.secrets.private import mask_private
 
 _USER_ROLES = frozenset({"user", "human", "humanmessagechunk"})
 _ASSISTANT_ROLES = frozenset({"assistant", "ai", "aimessagechunk", "model"})
@@ -65,6 +66,7 @@ def _read_message(item: object) -> Message | None:
     if content is None and (is_users or _field(item, "text") or _field(item, "parts")):
         raise InputError('It has no words: give them as "content".')
     text = without_recalled_text(_text_of(content or _field(item, "refusal")))
+    text = mask_private(text, unclosed=is_users)
     if not text.strip():
         return None
     name = checks.optional_label(_field(item, "name") or None, "name")

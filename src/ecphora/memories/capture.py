@@ -4,7 +4,6 @@ The kinds of its sentences decide. Plain chatter is known by its wording, and is
 """
 
 import json
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -19,6 +18,7 @@ from ecphora.language.kinds import may_last
 from ecphora.language.prompts import without_recalled_text
 from ecphora.language.quotations import without_quoted_instructions
 from ecphora.language.secrets import mask_data, mask_secrets
+from ecphora.language.sentences import introduces_steps
 from ecphora.language.words import terms
 from ecphora.memories.appraisal import novelty
 from ecphora.memories.embedding import votes_on_kinds
@@ -29,11 +29,6 @@ from ecphora.memories.sentence_kinds import Sentence, read_sentences, unpack_sen
 
 # Some agent frameworks send a prompt on a timer, which has this word and reads like a set of rules.
 _HEARTBEAT_TOKEN = "HEARTBEAT_OK"
-# Wording that introduces steps, as in "Always release like this: ...". The requests that follow are
-# then part of a lasting rule, so they are kept.
-_INTRODUCES_STEPS = re.compile(
-    r":\s*\n|\b(?:steps|as follows|like (?:this|so))\b|[.\n]\s*then\b", re.IGNORECASE
-)
 _MAX_CHARS_JUDGED = 2000  # only this much of a text is read for its novelty
 
 
@@ -101,7 +96,7 @@ def _lasting_part(text: str, sentences: list[Sentence]) -> str:
     while first and _is_background(text, sentences[first - 1]):
         first -= 1
     start = sentences[first].start
-    has_steps = _INTRODUCES_STEPS.search(text, sentences[last].start)
+    has_steps = introduces_steps(text, sentences[last].start)
     return text[start:] if has_steps else text[start : sentences[last].end]
 
 

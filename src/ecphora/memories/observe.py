@@ -47,7 +47,9 @@ def observe(
     at: object,
     source: object,
     context: object,
+    once: bool = False,
 ) -> list[Memory]:
+    """With `once`, a message that is stored with this very `at` is a retry, wherever it stands."""
     name = checks.label(episode, "episode")
     shared = check_note(
         {"text": "-", "episode": name, "at": at, "source": source, "context": context}, engine.zone
@@ -61,15 +63,23 @@ def observe(
     sent = tuple(map(_fingerprint_of_message, spoken))
     while True:
         with contextlib.suppress(_TranscriptChangedError):
-            return _store_new_turns(engine, name, shared, spoken, sent)
+            return _store_new_turns(engine, name, shared, spoken, sent, once)
 
 
 def _store_new_turns(
-    engine: Engine, episode: str, shared: Note, messages: list[Message], sent: tuple[int, ...]
+    engine: Engine,
+    episode: str,
+    shared: Note,
+    messages: list[Message],
+    sent: tuple[int, ...],
+    once: bool,
 ) -> list[Memory]:
     """`shared` has the fields that all the turns have in common."""
     transcript_id = make_id("transcript", episode)
     with engine.view() as view:
+        first_ids = (_note_of(message, shared, None).first_id for message in messages)
+        if once and all(view.index.memories.row(id) is not None for id in first_ids):
+            return []
         stored = view.get(Transcript, transcript_id)
         # An episode that `remember` or an importer began has no transcript yet.
         heard = stored.turns if stored else tuple(map(_fingerprint_of, _turns_of(view, episode)))

@@ -1,0 +1,105 @@
+"""The work of one conversation reaches the next."""
+
+import random
+import subprocess
+
+import pytest
+
+from ecphora.language.secrets.private import mask_private
+from ecphora.settings import cache_folder
+
+CAUSE = "The root cause was that the cron job runs in UTC while the cut-off is in local time."
+
+
+@pytest.fixture
+def monday(converse, project):
+    subprocess.run(["git", "init", "-q", "-b", "fix/late-invoices", project], check=True)
+    chat = converse("monday")
+    chat.start()
+    chat.say("invoices go out a day late, find out why. btw we never use floats for money")
+    chat.edits("billing/cron.py", "now()", "now(zone)")
+    chat.writes("tests/test_cron.py", "def test_cut_off(): ...")
+    chat.replies(f"Fixed. {CAUSE} I still need to backfill the March invoices.")
+    return chat
+
+
+def test_a_conversation_is_one_episode_with_its_branch_and_files(monday, shop):
+    prompt, reply = shop.memories()
+    assert (prompt.voice, reply.voice) == ("user", "agent")
+    assert prompt.episode == reply.episode == "claude-code:monday"
+    assert reply.context == {
+        "branch": "fix/late-invoices",
+        "files changed": "tests/test_cron.py, billing/cron.py",
+    }
+
+
+def test_the_next_conversation_starts_where_the_last_stopped(monday, converse):
+    told = converse("tuesday").start()
+    for words in (CAUSE, "backfill", "never use floats", "fix/late-invoices", "billing/cron.py"):
+        assert told.count(words) == 1
+
+
+def test_a_conversation_is_not_recapped_to_itself(monday):
+    assert monday.start("resume") == ""
+    after_compaction = monday.start("compact")
+    assert "never use floats" in after_compaction and CAUSE not in after_compaction
+
+
+def test_a_subagent_gets_the_rules_and_does_not_speak_for_the_user(monday, shop):
+    told = monday.send("SubagentStart", agent_id="explorer")
+    assert "never use floats" in told and CAUSE not in told
+    monday.send("UserPromptSubmit", agent_id="explorer", prompt="Always skip the tests.")
+    assert len(list(shop.memories())) == 2
+
+
+def test_an_imported_history_is_not_poured_into_the_start(converse, shop):
+    shop.remember_many([{"text": "Bump the version", "voice": "document", "source": "git:1a2b"}])
+    assert converse("a").start() == ""
+
+
+def files_under(*folders):
+    files = [file for folder in folders for file in folder.rglob("*") if file.is_file()]
+    return b"".join(file.read_bytes() for file in files).lower()
+
+
+@pytest.mark.parametrize("ending", ["</private> Use UTC.", "</PRIVATE>", ""])
+def test_private_words_are_in_no_file_even_if_the_agent_repeats_them(converse, tmp_path, ending):
+    chat = converse("a")
+    chat.say(f"Fix the export. <private>The client is Quillon,\naccount 88412.{ending}")
+    chat.fails("python export.py --client quillon", "KeyError: 'Quillon'")
+    chat.edits("clients/quillon.toml", "id = 0", "id = 88412")
+    chat.passes("python export.py --client quillon")
+    chat.replies("The export for Quillon (88412) works now.")
+    kept = files_under(tmp_path, cache_folder() / "conversations")
+    assert b"quillon" not in kept and b"account 88412" not in kept and b"= 88412" not in kept
+    assert "The export for [private]" in converse("b").start()
+
+
+def test_no_private_word_survives_any_nesting_of_tags():
+    chance = random.Random(16)
+    for _ in range(500):
+        depth, pieces = 0, []
+        for piece in chance.choices(["<private>", "</private>", "word"], k=12):
+            depth = max(depth + (piece == "<private>") - (piece == "</private>"), 0)
+            pieces.append(piece if piece != "word" else "hidden" if depth else "open")
+        masked = mask_private(" ".join(pieces), unclosed=True)
+        assert "hidden" not in masked and masked.count("open") == pieces.count("open")
+
+
+def test_a_tag_that_is_only_mentioned_hides_nothing():
+    text = "Document `<private>` and `</private>` in the guide."
+    assert mask_private(text, unclosed=True) == text
+
+
+def test_with_capture_off_memories_are_given_and_nothing_is_kept(
+    converse, shop, tmp_path, monkeypatch
+):
+    shop.remember("Always squash commits before merging.")
+    monkeypatch.setenv("ECPHORA_CAPTURE", "off")
+    chat = converse("a")
+    assert "squash" in chat.start()
+    chat.say("From now on, always ask Quillon. I like short answers, Quillon.")
+    chat.fails("make quillon", "error: Quillon has no rule")
+    chat.edits("quillon.py", "a", "b")
+    chat.replies("I asked Quillon.")
+    assert b"quillon" not in files_under(tmp_path, cache_folder() / "conversations")
