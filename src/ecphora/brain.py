@@ -49,6 +49,7 @@ if TYPE_CHECKING:
     )
     from ecphora.concepts import Concepts
     from ecphora.context.results import Unasked
+    from ecphora.core import Engine
     from ecphora.core.embedder import EmbedderChoice
     from ecphora.core.reader import ReaderChoice
     from ecphora.outcomes import Skills
@@ -673,8 +674,11 @@ class Brain:
 
     def sibling(self, name: str) -> Brain:
         """The store's brain with this `name`, opened in the same way and on these connections."""
+        return self._beside(opening.open_sibling(self._engine, name))
+
+    def _beside(self, engine: Engine) -> Brain:
         other = object.__new__(Brain)
-        other._engine = opening.open_sibling(self._engine, name)
+        other._engine = engine
         other._options, other._given_store = self._options, self._given_store
         other._owns_store = False
         return other
@@ -723,3 +727,13 @@ class Brain:
     def packs(self) -> Packs:
         """Groups of brains that share memories, by trust."""
         return packs.Packs(self._engine)
+
+
+def borrow(brain: Brain, *, with_models: bool) -> Brain:
+    """An open brain, opened again for one event of a hook. Closing it leaves `brain` open."""
+    return brain._beside(opening.borrow_engine(brain._engine, with_models=with_models))
+
+
+def load_models(brain: Brain) -> None:
+    """Load a brain's models now, so that no hook waits for them."""
+    opening.load_models(brain._engine)

@@ -18,6 +18,8 @@ MAX_BRAIN_NAME_CHARS = 200
 MAX_LABELS = 256  # tags on one memory, and names in one context
 MAX_HITS = 10_000  # results that one call can ask for
 
+DEFAULT_STORE_NAME = "ecphora.db"  # in the data folder
+
 # What a hook or an MCP tool tells an agent, which never sees a warning on standard error.
 MISSING_READER_NOTICE = (
     "[Ecphora's reader is missing, so only plainly stated causes are found. "
@@ -92,4 +94,4 @@ def fault_log() -> Path:
 
 def default_store() -> str:
     """The store to use when none is named."""
-    return os.environ.get("ECPHORA_STORE") or str(data_folder() / "ecphora.db")
+    return os.environ.get("ECPHORA_STORE") or str(data_folder() / DEFAULT_STORE_NAME)

@@ -149,7 +149,7 @@ def test_the_command_that_install_writes_is_a_working_hook(converse, store, tmp_
 
 
 def test_a_hook_that_hangs_gives_up():
-    script = "from ecphora.hooks import process; process._DEADLINE_SECONDS = 0.1; process.main()"
+    script = "from ecphora.hooks import main, process; process._DEADLINE_SECONDS = 0.1; main()"
     with subprocess.Popen([sys.executable, "-c", script], stdin=subprocess.PIPE) as hook:
         assert hook.wait() == 0
     assert "gave up" in faults()[0]["error"]

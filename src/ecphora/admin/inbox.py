@@ -11,6 +11,7 @@ import contextlib
 import json
 import math
 import os
+import threading
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -21,6 +22,7 @@ from ecphora import memories, outcomes
 from ecphora.core.stores import location_of
 from ecphora.core.stores.base import FORMAT, Batch
 from ecphora.errors import EcphoraError, InputError, StoreError
+from ecphora.forks import ProcessLock
 from ecphora.private_files import private_file
 from ecphora.settings import data_folder, digest
 
@@ -41,16 +43,28 @@ class PendingWrite:
     file_stem: str = field(default_factory=lambda: f"{time.time_ns():020d}-{os.urandom(8).hex()}")
     is_done: bool = False  # this process has stored it, or dropped it as invalid or not salient
     error: EcphoraError | None = None  # why this process could not store it
+    is_on_disk: bool = False  # this process has saved it in the inbox
 
 
-# The writes that this process has queued, by file. They are stored when the brain is closed and not
-# when it is opened, so that a hook doesn't recall the prompt that it is capturing.
-_own_writes: dict[Path, PendingWrite] = {}
+class _OwnWrites(threading.local):
+    """The writes that this thread has queued. A server handles each hook's event in a thread.
+
+    They are stored when the brain is closed and not when it is opened, so that a hook doesn't
+    recall the prompt that it is capturing.
+    """
+
+    def __init__(self) -> None:
+        self.by_path: dict[Path, PendingWrite] = {}
+
+
+_own_writes = _OwnWrites()
+# By folder. An event waits for the writes of the one before it, and doesn't store them again.
+_delivery_locks: dict[Path, ProcessLock] = {}
 
 
 @contextlib.contextmanager
 def queued(store: str | None, brain: str, writes: Iterable[PendingWrite]) -> Iterator[None]:
-    """Queue writes for a brain, and mark them as this process's own until the block ends.
+    """Queue writes for a brain, and mark them as this thread's own until the block ends.
 
     Inside the block, opening the brain skips these writes, and closing the brain stores them.
     """
@@ -59,37 +73,53 @@ def queued(store: str | None, brain: str, writes: Iterable[PendingWrite]) -> Ite
     for path, write in writes_by_path.items():
         content = {"format": FORMAT, "verb": write.verb, "arguments": write.arguments}
         # If the file can't be written, closing the brain still tries the write, from `_own_writes`.
-        with contextlib.suppress(OSError), private_file(path) as file:
-            file.write(json.dumps(content).encode())
-    _own_writes.update(writes_by_path)
+        with contextlib.suppress(OSError):
+            with private_file(path) as file:
+                file.write(json.dumps(content).encode())
+            write.is_on_disk = True
+    _own_writes.by_path.update(writes_by_path)
     try:
         yield
     finally:
         for path in writes_by_path:
-            del _own_writes[path]
+            _own_writes.by_path.pop(path, None)
 
 
 def store_pending(engine: Engine, *, include_own: bool = False, wait: bool = False) -> None:
     """Store a brain's pending writes, oldest first. If the store fails, stop without raising.
 
-    - `include_own`: also store the writes that this process queued with `queued`.
+    - `include_own`: also store the writes that this thread queued with `queued`.
     - `wait`: wait for locks, and ignore the time limit.
     """
     folder = _inbox_folder(engine.store.location, engine.name)
-    own_writes = {path: write for path, write in _own_writes.items() if path.parent == folder}
+    own_writes = {
+        path: write for path, write in _own_writes.by_path.items() if path.parent == folder
+    }
     paths = set(_queued_files(folder))
     paths = paths | own_writes.keys() if include_own else paths - own_writes.keys()
+    if paths:
+        with _delivery_locks.setdefault(folder, ProcessLock()):
+            _store_in_order(engine, paths, own_writes, wait=wait)
+
+
+def _store_in_order(
+    engine: Engine, paths: set[Path], own_writes: dict[Path, PendingWrite], *, wait: bool
+) -> None:
     deadline = math.inf if wait else time.monotonic() + _MAX_DELIVERY_SECONDS
     try:
         for path in sorted(paths):
             if path not in own_writes and time.monotonic() > deadline:
                 return
+            write = own_writes.get(path) or _read_file(path)
+            if write and write.is_on_disk and not os.path.exists(path):  # noqa: PTH110 (can raise)
+                write.is_done = True  # another has stored it, and it may have been erased since
+            if not write or write.is_done:
+                continue
             # An empty write, to find out quickly whether the store is locked.
             engine.store.write(engine.name, Batch(wait_for_lock=wait))
-            if write := own_writes.get(path) or _read_file(path):
-                _store_write(engine, write)
-                with contextlib.suppress(OSError):
-                    path.unlink()
+            _store_write(engine, write)
+            with contextlib.suppress(OSError):
+                path.unlink()
     except StoreError as error:
         for write in own_writes.values():
             write.error = None if write.is_done else error

@@ -73,6 +73,21 @@ def open_sibling(engine: Engine, name: str) -> Engine:
     return _upgrade_and_deliver(engine.sibling(checks.brain_name(name), engine.zones.for_sibling()))
 
 
+def borrow_engine(engine: Engine, *, with_models: bool) -> Engine:
+    """Open the same brain again, without loading its index again."""
+    from ecphora.admin.lending import BorrowedEngine
+
+    borrowed = BorrowedEngine(engine, with_models=with_models)
+    inbox.store_pending(borrowed)
+    return borrowed
+
+
+def load_models(engine: Engine) -> None:
+    """Load the models that a context needs, which an empty brain would not ask for."""
+    engine.embedder.for_model(engine.model())
+    engine.reader.cross_encoder()
+
+
 def close_engine(engine: Engine, *, with_store: bool) -> None:
     inbox.store_pending(engine, include_own=True)
     engine.close()

@@ -42,11 +42,20 @@ def mcp(
     )
     offered_tools = Tools(service, tools)
     if not http:
+        from ecphora.hooks.listener import Listener
         from ecphora.server.mcp import serve_stdio
 
         if streams.is_interactive():
             terminal.note("Waiting for an MCP client on standard input. For a port, add --http.")
-        serve_stdio(service, offered_tools)
+        options = {
+            "store": terminal.store,
+            "embedder": terminal.embedder,
+            "reader": terminal.reader,
+        }
+        hooks = Listener(service.brains, options)
+        serve_stdio(
+            service, offered_tools, hooks.listening(), lambda: hooks.warm_up(service.default_brains)
+        )
         return
 
     from ecphora.server.http import create_app, listen

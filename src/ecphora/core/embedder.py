@@ -44,7 +44,7 @@ class BrainEmbedder:
     The brain then stores and searches by words alone.
     """
 
-    def __init__(self, choice: EmbedderChoice) -> None:
+    def __init__(self, choice: EmbedderChoice, *, may_download: bool = True) -> None:
         if choice == "default":
             choice = os.environ.get("ECPHORA_EMBEDDER") or "default"
         if isinstance(choice, os.PathLike):
@@ -58,6 +58,7 @@ class BrainEmbedder:
             choice = MULTILINGUAL_MODEL
         self.choice = None if choice == "none" else choice
         self.error_message: str | None = None  # tells the user why embedding is not working
+        self._may_download = may_download
         self._embedder: Embedder | None = None
         self._verified_tag: str | None = None  # the `Model.tag` that `_embedder` matches
         self._failure: _Failure | None = None
@@ -93,8 +94,9 @@ class BrainEmbedder:
         if self.choice is None:
             raise ModelError("This brain was opened with no embedder: name one to embed with.")
         if self.choice != "default":
-            return self._embedder or load_embedder(self.choice)
-        return load_model(model.name if model and model.loadable else DEFAULT_MODEL)
+            return self._embedder or load_embedder(self.choice, may_download=self._may_download)
+        name = model.name if model and model.loadable else DEFAULT_MODEL
+        return load_model(name, may_download=self._may_download)
 
     def embed(
         self, texts: Sequence[str], model: Model | None, *, is_query: bool = False

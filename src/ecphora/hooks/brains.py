@@ -1,10 +1,13 @@
-"""How a hook reaches the brains that its command line names."""
+"""How a hook reaches the brains that its command line names: alone, or in a server."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+import json
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ecphora.hooks.faults import log_fault
+from ecphora.hooks.faults import diverted_warnings, log_fault
+from ecphora.settings import digest
 
 if TYPE_CHECKING:
     from ecphora import Brain
@@ -14,58 +17,119 @@ _MAX_LOCK_WAIT_SECONDS = 1.0  # the agent is waiting, and a write can be stored 
 _NO_MODEL_MESSAGE = "A model could not be used, so the hook worked by words: run `ecphora doctor`."
 
 
+class Loans:
+    """The brains that a server lends to one event, and the work that waits for its reply."""
+
+    def __init__(self, store: str, use: Callable[[str], AbstractContextManager["Brain"]]) -> None:
+        self.store = store
+        self.is_replied = False
+        self.unclosed: dict[str, ExitStack] = {}  # by the brain's name; closing stores its writes
+        self.later: list[Callable[[], object]] = []
+        self._use = use
+
+    @contextmanager
+    def borrow(self, name: str, *, by_meaning: bool) -> Iterator["Brain"]:
+        from ecphora.brain import borrow
+
+        with self._use(name) as lender, borrow(lender, with_models=by_meaning) as brain:
+            yield brain
+
+    def after_reply(self) -> Iterator[Callable[[], object]]:
+        """The work that has waited, in the order in which to do it."""
+        self.is_replied = True
+        yield from (stack.close for stack in self.unclosed.values())
+        yield from self.later
+
+
 class Brains(NamedTuple):
     store: str | None = None
     name: str | None = None  # of the one brain to use, whatever the project
     embedder: str = "default"
     reader: str = "default"
+    event_id: str = ""
+    loans: Loans | None = None  # None in a hook that works alone
+
+    @classmethod
+    def named(
+        cls, options: Mapping[str, str | None], environment: Mapping[str, str], folder: str
+    ) -> "Brains":
+        """What some options and variables name, in terms that mean the same in any process."""
+        store = options.get("store") or environment.get("ECPHORA_STORE") or None
+        if store and store != ":memory:" and "://" not in store:
+            store = os.path.join(folder, os.path.expanduser(store))
+        embedder = options.get("embedder") or "default"
+        if embedder == "default":
+            embedder = environment.get("ECPHORA_EMBEDDER") or "default"
+        model_folder = os.path.join(folder, os.path.expanduser(embedder))
+        if embedder not in ("default", "multilingual", "none") and os.path.isdir(model_folder):
+            embedder = os.path.realpath(model_folder)
+        has_reader = "none" not in (options.get("reader"), environment.get("ECPHORA_READER"))
+        return cls(store, options.get("brain"), embedder, "default" if has_reader else "none")
 
     @contextmanager
     def open(
         self, name: str, *, by_meaning: bool = False, writes: Sequence["PendingWrite"] = ()
     ) -> Iterator["Brain"]:
-        """Open a brain. The embedding model is loaded only if `by_meaning` is set.
+        """Open a brain. The embedding model is used only if `by_meaning` is set.
 
         `writes` are first saved to the brain's inbox on disk, so they survive a crash or a locked
-        store. They are stored when the block ends, or else by the next process to open the brain.
+        store. They are stored when the block ends (in a server, once the reply is sent), or else
+        when the brain is next opened.
         """
         from ecphora.admin import inbox
 
-        with inbox.queued(self.store, name, writes), _warnings_to_fault_log():
-            from ecphora import Brain
-
-            embedder = self.embedder if by_meaning else None
-            reader: Any = None if self.reader == "none" else "local"
-            settings = {"lock_patience": _MAX_LOCK_WAIT_SECONDS}
-            with Brain(
-                self.store, name, embedder=embedder, reader=reader, settings=settings
-            ) as brain:
-                yield brain
-        for error in (write.error for write in writes):
-            # A locked store is not worth logging: the write stays in the inbox until it is free.
-            if error and "is locked" not in str(error):
-                raise error
+        loans = self.loans
+        if loans and not loans.is_replied and name in loans.unclosed:
+            loans.unclosed.pop(name).close()
+        self._name_by_event(writes)
+        with ExitStack() as stack:
+            stack.enter_context(_raising_errors_of(writes))
+            store = loans.store if loans else self.store
+            stack.enter_context(inbox.queued(store, name, writes))
+            stack.enter_context(diverted_warnings("ecphora", _log_missing_model))
+            yield stack.enter_context(self._open(name, by_meaning))
+            if loans and not loans.is_replied and all(write.is_on_disk for write in writes):
+                loans.unclosed.setdefault(name, ExitStack()).push(stack.pop_all())
 
     def later(self, work: Callable[[], object]) -> None:
         """Do slow work that gives the agent nothing, and that may be lost if the process ends.
 
-        `work` opens its own brain, since it may run in another thread after the hook has ended.
+        `work` opens its own brain, since a server runs it after the hook has ended.
         """
-        work()
+        if self.loans:
+            self.loans.later.append(work)
+        else:
+            work()
+
+    def _open(self, name: str, by_meaning: bool) -> AbstractContextManager["Brain"]:
+        if self.loans:
+            return self.loans.borrow(name, by_meaning=by_meaning)
+        from ecphora import Brain
+
+        embedder = self.embedder if by_meaning else None
+        reader: Any = None if self.reader == "none" else "local"
+        settings = {"lock_patience": _MAX_LOCK_WAIT_SECONDS}
+        return Brain(self.store, name, embedder=embedder, reader=reader, settings=settings)
+
+    def _name_by_event(self, writes: Sequence["PendingWrite"]) -> None:
+        """If a server fails halfway, the hook does the event again, and must make the same ids."""
+        if not self.event_id:
+            return
+        time = self.event_id.partition("-")[0]
+        for position, write in enumerate(writes):
+            id = digest(self.event_id, write.verb, json.dumps(write.arguments))[:16]
+            write.file_stem = f"{time}-{position:04d}-{id}"
 
 
 @contextmanager
-def _warnings_to_fault_log() -> Iterator[None]:
-    """Send the engine's warnings, such as for a missing model, to the fault log, not stderr."""
-    import logging
+def _raising_errors_of(writes: Sequence["PendingWrite"]) -> Iterator[None]:
+    yield
+    for error in (write.error for write in writes):
+        # A locked store is not worth logging: the write stays in the inbox until it is free.
+        if error and "is locked" not in str(error):
+            raise error
 
-    def log_instead_of_printing(record: logging.LogRecord) -> bool:
-        # A fixed message, because the warning may quote the text that the model was given.
-        log_fault("loading a model", _NO_MODEL_MESSAGE)
-        return False
 
-    logging.getLogger("ecphora").addFilter(log_instead_of_printing)
-    try:
-        yield
-    finally:
-        logging.getLogger("ecphora").removeFilter(log_instead_of_printing)
+def _log_missing_model(_warning: str) -> None:
+    # A fixed message, because the warning may quote the text that the model was given.
+    log_fault("loading a model", _NO_MODEL_MESSAGE)

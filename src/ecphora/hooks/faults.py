@@ -6,15 +6,24 @@ A hook must never block or confuse the agent, so it writes errors here instead o
 import contextlib
 import json
 import os
+import threading
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ecphora.errors import EcphoraError, StoreError
 from ecphora.settings import fault_log
 
+if TYPE_CHECKING:
+    import logging
+
 _MAX_EVENT_NAME_CHARS = 40
 _MAX_ERROR_CHARS = 500
 _MAX_LOG_BYTES = 100_000
+
+# A thread, a logger's name, and where its warnings go. A server handles many events at once.
+_diversions: list[tuple[int, str, Callable[[str], object]]] = []
 
 
 class HookError(EcphoraError):
@@ -46,6 +55,28 @@ def log_fault(event_name: str, error: str) -> None:
     }
     with contextlib.suppress(OSError):
         append_to_log(fault_log(), json.dumps(fault), _MAX_LOG_BYTES)
+
+
+@contextlib.contextmanager
+def diverted_warnings(logger: str, receive: Callable[[str], object]) -> Iterator[None]:
+    """Give `receive` what this thread tells a logger during the block. Nobody reads stderr."""
+    import logging
+
+    logging.getLogger(logger).addFilter(_divert)  # it is added only once, and stays
+    diversion = (threading.get_ident(), logger, receive)
+    _diversions.append(diversion)
+    try:
+        yield
+    finally:
+        _diversions.remove(diversion)
+
+
+def _divert(record: "logging.LogRecord") -> bool:
+    for thread, logger, receive in _diversions[::-1]:
+        if (thread, logger) == (threading.get_ident(), record.name):
+            receive(record.getMessage())
+            return False
+    return True
 
 
 def append_to_log(path: Path, line: str, max_bytes: int) -> None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from ecphora.hooks import privacy, turns
 from ecphora.hooks.events import Event
+from ecphora.hooks.faults import diverted_warnings
 from ecphora.hooks.journal import AlreadyTold, clear_old_journals
 from ecphora.projects import PERSONAL_BRAIN
 from ecphora.settings import MISSING_READER_NOTICE, digest
@@ -85,19 +86,9 @@ def on_prompt(event: Event) -> Iterator[str]:
 @contextmanager
 def _reader_warnings() -> Iterator[list[str]]:
     """Collect what is said of a missing reader. That is no fault, and nobody reads stderr."""
-    import logging
-
     warnings: list[str] = []
-
-    def collect(record: logging.LogRecord) -> bool:
-        warnings.append(record.getMessage())
-        return False
-
-    logging.getLogger("ecphora.reader").addFilter(collect)
-    try:
+    with diverted_warnings("ecphora.reader", warnings.append):
         yield warnings
-    finally:
-        logging.getLogger("ecphora.reader").removeFilter(collect)
 
 
 def _memory_blocks(

@@ -47,6 +47,7 @@ class BrainPool:
         # The brains that may need sleep, each with the time of its last use.
         self._sleep_candidates: dict[str, float] = {}
         self._lock = ProcessLock()
+        self.is_sleeping = False
 
     def __len__(self) -> int:
         return len(self._open)
@@ -67,6 +68,24 @@ class BrainPool:
     @contextmanager
     def use(self, name: str, *, writes: bool = False) -> Iterator[Brain]:
         """Borrow a brain from the pool. Set `writes` to have it consolidated later, when idle."""
+        with self._kept_open(name) as brain:
+            try:
+                yield brain
+            finally:
+                with self._lock:
+                    if self._sleep_after and (writes or name in self._sleep_candidates):
+                        self._sleep_candidates[name] = time.monotonic()
+
+    @contextmanager
+    def use_for_hook(self, name: str) -> Iterator[Brain]:
+        """Like `use`, but it never puts off a sleep: a working agent's hooks seldom pause."""
+        with self._kept_open(name) as brain:
+            with self._lock:
+                self._sleep_candidates.setdefault(name, time.monotonic())
+            yield brain
+
+    @contextmanager
+    def _kept_open(self, name: str) -> Iterator[Brain]:
         with self._lock:
             if name not in self._open:
                 self._open[name] = self.open_unpooled(name)
@@ -78,8 +97,6 @@ class BrainPool:
         finally:
             with self._lock:
                 self._active_calls -= Counter([name])
-                if self._sleep_after and (writes or name in self._sleep_candidates):
-                    self._sleep_candidates[name] = time.monotonic()
             self._close_excess()
 
     @contextmanager
@@ -147,8 +164,11 @@ class BrainPool:
         try:
             with self.use(name) as brain:
                 if brain.health().sleep_due:
+                    self.is_sleeping = True
                     brain.sleep()
         except EcphoraError as error:
             _log.warning("The brain %s could not sleep: %s", name, error)
         except Exception:  # keep the thread alive for the other brains
             _log.exception("The brain %s could not sleep.", name)
+        finally:
+            self.is_sleeping = False

@@ -7,6 +7,8 @@ import re
 import signal
 import sys
 import threading
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from importlib.metadata import version
 from typing import Any
 
@@ -58,9 +60,12 @@ class _RequestStream(io.TextIOWrapper):
         return replace_lone_surrogates(super().readline(size))
 
 
-def mcp_server(service: Service, tools: Tools) -> Server[Any]:
+def mcp_server(
+    service: Service, tools: Tools, after_handshake: Callable[[], None] = lambda: None
+) -> Server[Any]:
     async def list_tools(context: ServerRequestContext[Any], _: object) -> types.ListToolsResult:
         grant, _default_brains = _caller(service, context)
+        after_handshake()  # in every version of the protocol, a client starts by listing the tools
         described = tools.describe(grant)
         return types.ListToolsResult(tools=[types.Tool.model_validate(tool) for tool in described])
 
@@ -91,8 +96,13 @@ def mcp_server(service: Service, tools: Tools) -> Server[Any]:
     )
 
 
-def serve_stdio(service: Service, tools: Tools) -> None:
-    """Serve until the client closes standard input."""
+def serve_stdio(
+    service: Service,
+    tools: Tools,
+    beside: AbstractContextManager[None],
+    after_handshake: Callable[[], None],
+) -> None:
+    """Serve until the client closes standard input. `beside` is entered before threads start."""
     # Anything that an embedder prints would corrupt the protocol. The SDK redirects descriptor 1
     # while it runs, but restores it at the end, when buffered prints would reach the client. So
     # the protocol gets a private copy of descriptor 1, which then points at stderr for good.
@@ -104,14 +114,14 @@ def serve_stdio(service: Service, tools: Tools) -> None:
     # Let Ctrl-C kill the process at once: the thread that reads standard input can't be
     # interrupted, and every finished write is already on disk.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    server = mcp_server(service, tools)
+    server = mcp_server(service, tools, after_handshake)
 
     async def serve() -> None:
         streams = stdio_server(anyio.wrap_file(requests), anyio.wrap_file(replies))
         async with streams as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
 
-    with service.brains.running(always=service.default_brains):
+    with beside, service.brains.running(always=service.default_brains):
         anyio.run(serve)
     # At exit, Python would wait for every unfinished call, such as one that is loading a model.
     exit_timer = threading.Timer(_EXIT_GRACE_SECONDS, os._exit, [0])

@@ -16,7 +16,7 @@ _loaded_models: dict[str, Embedder] = {}
 _loading_locks: dict[str, ProcessLock] = {}  # by name, so that a download holds up no other model
 
 
-def load_embedder(choice: str | EmbeddingFunction) -> Embedder:
+def load_embedder(choice: str | EmbeddingFunction, *, may_download: bool = True) -> Embedder:
     """The embedder for a function, a "module:function", a folder or a model's name."""
     if not isinstance(choice, str):
         return FunctionEmbedder(choice)
@@ -28,7 +28,7 @@ def load_embedder(choice: str | EmbeddingFunction) -> Embedder:
             raise ModelError(f"The embedder {choice} can't be imported: {error!r}.") from error
     folder = Path(choice).expanduser()
     is_folder = choice != DEFAULT_MODEL and folder.is_dir()
-    return load_model(str(folder.resolve()) if is_folder else choice)
+    return load_model(str(folder.resolve()) if is_folder else choice, may_download=may_download)
 
 
 def can_embed(model: str, text: str) -> bool:
@@ -40,8 +40,12 @@ def can_embed(model: str, text: str) -> bool:
     return model != DEFAULT_MODEL or not is_mostly_non_latin(text)
 
 
-def load_model(name: str) -> Embedder:
+def load_model(name: str, *, may_download: bool = True) -> Embedder:
     """Load an ONNX model by its name or folder. All brains in the process share one copy."""
+    if not may_download and name not in _loaded_models:
+        from ecphora.core.models.files import find_model
+
+        find_model(name, may_download=False)  # raises, without waiting for another's download
     with _loading_locks.setdefault(name, ProcessLock()):
         if name not in _loaded_models:
             from ecphora.core.models.onnx import OnnxEmbedder

@@ -1,0 +1,292 @@
+"""Answer hooks' events inside an MCP server, whose models and indexes are already loaded.
+
+`sockets.py` describes the messages. A hook that gets no answer works alone, so wherever the server
+could not give the same answer, or give it quickly, it declines.
+"""
+
+import logging
+import os
+import signal
+import socket
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+from ecphora.errors import EcphoraError
+from ecphora.hooks import sockets
+from ecphora.hooks.brains import Brains, Loans
+from ecphora.hooks.exchange import Exchange, Request
+from ecphora.hooks.faults import describe_fault, diverted_warnings, log_fault
+from ecphora.projects import PERSONAL_BRAIN
+from ecphora.settings import DEFAULT_STORE_NAME, data_folder
+
+if TYPE_CHECKING:
+    from ecphora import Brain
+
+_WARM_UP_DELAY_SECONDS = 1.0  # the client is still starting, and may only be checking the server
+_ACCEPT_PAUSE_SECONDS = 0.1
+# What a server's brains take from its environment, and can't be given for one event.
+_SHARED_VARIABLES = ("ECPHORA_ENRICH_URL", "ECPHORA_ENRICH_MODEL", "ECPHORA_ENRICH_KEY", "TZ")
+_SAMPLE = "Which port does the staging database use?"
+
+_log = logging.getLogger("ecphora")
+
+
+class Pool(Protocol):
+    """The server's open brains."""
+
+    @property
+    def is_sleeping(self) -> bool: ...
+
+    def use_for_hook(self, name: str) -> AbstractContextManager["Brain"]: ...
+
+
+class Listener:
+    """`options` are the server's --store, --embedder and --reader."""
+
+    def __init__(self, pool: Pool, options: Mapping[str, str | None]) -> None:
+        self._pool = pool
+        self._options = options
+        self._is_warm: dict[str, bool] = {}  # by the brain's name; False while it is loading
+        self._store_file: int | None = None
+        self._started_at: dict[socket.socket, float] = {}  # of the events that have no reply yet
+        self._is_listening = False
+        self._stopped = threading.Event()
+
+    @contextmanager
+    def listening(self) -> Iterator[None]:
+        """Listen during the block, if that is possible. Enter it before any thread is started."""
+        path = Path(sockets.socket_folder(), str(os.getpid()))
+        if not (sockets.ARE_AVAILABLE and self._start(path)):
+            yield
+            return
+        try:
+            with _deleted_at_signal(path):
+                yield
+        finally:
+            self._stopped.set()
+            _delete(path)
+
+    def warm_up(self, names: Sequence[str], delay: float = _WARM_UP_DELAY_SECONDS) -> None:
+        """Load these brains and their models in the background. Until then, hooks work alone."""
+        # A hook reads the personal brain along with any other, so that comes first.
+        new = [
+            name for name in dict.fromkeys([PERSONAL_BRAIN, *names]) if name not in self._is_warm
+        ]
+        if new and self._is_listening:
+            self._is_warm |= dict.fromkeys(new, False)
+            self._in_thread(lambda: self._warm(new, delay))
+
+    def _start(self, path: Path) -> bool:
+        try:
+            brains = Brains.named(self._options, os.environ, str(Path.cwd()))
+            if brains.store == ":memory:":
+                return False
+            self._store = _store_of(brains)
+            self._setup = _setup(brains, os.environ)
+            self._installation = sockets.installation()
+            server = _listen_at(path)
+        except OSError as error:
+            _log.warning("Hooks will be slower, since they can't reach this server: %s", error)
+            return False
+        threading.Thread(target=self._accept, args=[server], daemon=True).start()
+        self._is_listening = True
+        return True
+
+    def _in_thread(self, work: Callable[[], None]) -> None:
+        # Not a daemon: one that is inside a model when Python exits can crash the process.
+        if not self._stopped.is_set():
+            threading.Thread(target=work, daemon=False).start()
+
+    def _accept(self, server: socket.socket) -> None:
+        while not self._stopped.is_set():
+            try:
+                self._serve_in_thread(server.accept()[0])
+            except (OSError, RuntimeError):  # out of descriptors or threads, for now
+                time.sleep(_ACCEPT_PAUSE_SECONDS)
+
+    def _serve_in_thread(self, hook: socket.socket) -> None:
+        self._in_thread(lambda: self._serve(hook))
+
+    def _serve(self, hook: socket.socket) -> None:
+        loans = Loans(self._store, self._pool.use_for_hook)
+        with hook:
+            try:
+                exchange = self._agree(hook, loans)
+            except Exception:  # the hook has gone, or will meet the same fault alone and log it
+                return
+            if exchange is None:
+                return
+            self._started_at[hook] = time.monotonic()
+            try:
+                _answer(hook, exchange)
+            finally:
+                del self._started_at[hook]
+        for work in loans.after_reply():
+            with _logging_faults(exchange):
+                work()
+
+    def _agree(self, hook: socket.socket, loans: Loans) -> Exchange | None:
+        """The hook's event, if this server can answer it and the hook has chosen it."""
+        if not sockets.is_this_user(hook):
+            return None
+        hook.settimeout(sockets.ANSWER_SECONDS)
+        sockets.send(hook, sockets.HELLO)
+        offer = sockets.receive(hook)
+        if not isinstance(offer, list) or offer[0] != self._installation:
+            return None
+        request = Request(*offer[1:])
+        exchange = Exchange(request, loans)
+        if _setup(exchange.brains, request.environment) != self._setup or self._has_lost_store():
+            return None
+        name = exchange.event.brain_name if exchange.event else PERSONAL_BRAIN
+        verdict = self._verdict(name)
+        sockets.send(hook, verdict)
+        if sockets.receive(hook) != sockets.GO:
+            return None
+        if verdict == sockets.UNOPENED:
+            self.warm_up([name], delay=0)
+        return exchange if verdict == sockets.READY else None
+
+    def _verdict(self, name: str) -> str:
+        if not self._is_warm.get(PERSONAL_BRAIN):
+            return sockets.BUSY
+        if name not in self._is_warm:
+            return sockets.UNOPENED
+        overdue = time.monotonic() - sockets.ANSWER_SECONDS
+        is_stuck = any(started < overdue for started in list(self._started_at.values()))
+        # A sleep holds the brain and the interpreter for seconds at a time.
+        is_busy = is_stuck or self._pool.is_sleeping or not self._is_warm[name]
+        return sockets.BUSY if is_busy else sockets.READY
+
+    def _has_lost_store(self) -> bool:
+        """Whether the store's file was deleted or replaced: the server still has the old one."""
+        return self._store_file is not None and self._store_file != _file_id(self._store)
+
+    def _warm(self, names: list[str], delay: float) -> None:
+        self._stopped.wait(delay)
+        for name in names:
+            if self._stopped.is_set():
+                return
+            # A hook that meets the same trouble will log it.
+            with (
+                suppress(EcphoraError),
+                diverted_warnings("ecphora", lambda _: None),
+                diverted_warnings("ecphora.reader", lambda _: None),
+                Loans(self._store, self._pool.use_for_hook).borrow(name, by_meaning=True) as brain,
+            ):
+                self._store_file = self._store_file or _file_id(self._store)
+                _exercise(brain)
+            self._is_warm[name] = True
+
+
+def _answer(hook: socket.socket, exchange: Exchange) -> None:
+    """Journals and the inbox are written before the reply, so the next event finds them."""
+    parts = []
+    with suppress(OSError):  # the hook has given up, or was killed
+        with _logging_faults(exchange):
+            for part in exchange.texts():
+                # Sent before the handler marks it as told, in case the server then fails.
+                if not _try_to_send(hook, part):
+                    return
+                parts.append(part)
+        sockets.send(hook, exchange.reply(parts))
+
+
+def _try_to_send(hook: socket.socket, part: str) -> bool:
+    with suppress(OSError):
+        sockets.send(hook, part)
+        return True
+    return False
+
+
+@contextmanager
+def _logging_faults(exchange: Exchange) -> Iterator[None]:
+    try:
+        yield
+    except Exception as fault:
+        log_fault(exchange.event_name, describe_fault(fault))
+
+
+def _exercise(brain: "Brain") -> None:
+    """Load the index, the models and the modules that events need. It writes nothing."""
+    from ecphora.brain import load_models
+    from ecphora.language.secrets import mask_secrets
+
+    load_models(brain)
+    brain.context(mask_secrets(_SAMPLE), preview=True)
+    brain.suggest(_SAMPLE)
+
+
+def _store_of(brains: Brains) -> str:
+    store = brains.store or str(data_folder() / DEFAULT_STORE_NAME)
+    return store if store == ":memory:" or "://" in store else os.path.realpath(store)
+
+
+def _setup(brains: Brains, environment: Mapping[str, str]) -> list[object]:
+    """All that must be equal in a hook and a server. They share a home, or would not have met.
+
+    platformdirs reads only this process's variables, so its defaults are repeated here.
+    """
+
+    def folder(variable: str, default: Path) -> Path:
+        return Path(environment.get(variable, "").strip() or default).expanduser().resolve()
+
+    home, is_mac = Path.home(), sys.platform == "darwin"
+    data = folder(
+        "XDG_DATA_HOME", home / ("Library/Application Support" if is_mac else ".local/share")
+    )
+    cache = folder("XDG_CACHE_HOME", home / ("Library/Caches" if is_mac else ".cache"))
+    hub = folder("HF_HOME", folder("XDG_CACHE_HOME", home / ".cache") / "huggingface")
+    models = folder("HF_HUB_CACHE", hub / "hub")
+    shared = [environment.get(name) or None for name in _SHARED_VARIABLES]
+    return [_store_of(brains), brains.embedder, brains.reader, data, cache, models, shared]
+
+
+def _file_id(store: str) -> int | None:
+    try:
+        return Path(store).stat().st_ino
+    except OSError:  # it is gone, or is a URL
+        return None
+
+
+def _listen_at(path: Path) -> socket.socket:
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    for connection in sockets.connect_to_all():  # which clears the sockets of killed servers
+        connection.close()
+    server = socket.socket(socket.AF_UNIX)
+    with sockets.InSocketFolder():
+        path.unlink(missing_ok=True)  # a killed server may have had this process's id
+        server.bind(path.name)
+    path.chmod(0o600)
+    server.listen()
+    return server
+
+
+def _delete(path: Path) -> None:
+    with suppress(OSError):
+        path.unlink()
+
+
+@contextmanager
+def _deleted_at_signal(path: Path) -> Iterator[None]:
+    """Clients end a server by a signal as often as by closing its input."""
+
+    def delete_and_die(number: int, _: object) -> None:
+        _delete(path)
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+
+    fatal = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+    numbers = [number for number in fatal if signal.getsignal(number) == signal.SIG_DFL]
+    for number in numbers:
+        signal.signal(number, delete_and_die)
+    try:
+        yield
+    finally:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)
