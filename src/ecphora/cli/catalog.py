@@ -20,6 +20,7 @@ _CUSTOM_COMMANDS = {
     "install": (AGENTS, "install:install"),
     "uninstall": (AGENTS, "install:uninstall"),
     "doctor": (AGENTS, "doctor:doctor"),
+    "project": (AGENTS, "project:project"),
     "hook": (AGENTS, "hook:hook"),
     "mcp": (AGENTS, "mcp:mcp"),
     "serve": (AGENTS, "serve:serve"),

@@ -85,7 +85,8 @@ def service_for(
     if terminal.named_brain is not None or os.environ.get("ECPHORA_BRAIN"):
         default_brains = [checks.brain_name(terminal.brain_name)]
     else:
-        default_brains = list(dict.fromkeys([brain_for(project), PERSONAL_BRAIN]))
+        project_brain = brain_for(project, store=terminal.store)
+        default_brains = list(dict.fromkeys([project_brain, PERSONAL_BRAIN]))
 
     def open_store() -> "Brain":
         from ecphora import Brain

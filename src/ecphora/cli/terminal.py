@@ -37,7 +37,7 @@ class Terminal:
     @property
     def brain_name(self) -> str:
         """The name from --brain or $ECPHORA_BRAIN, or else the project's or personal brain's."""
-        return brain_for() if self.named_brain is None else self.named_brain
+        return brain_for(store=self.store) if self.named_brain is None else self.named_brain
 
     @property
     def reader(self) -> ReaderName:

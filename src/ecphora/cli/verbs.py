@@ -99,7 +99,9 @@ def _found_nothing(operation: Operation, result: Any) -> bool:
 
 def _suggest_personal_brain(terminal: Terminal) -> None:
     """Mention the personal brain, if the project's was picked only because of the folder."""
-    is_chosen_by_folder = terminal.named_brain is None and terminal.brain_name == project_brain()
+    is_chosen_by_folder = terminal.named_brain is None and terminal.brain_name == project_brain(
+        store=terminal.store
+    )
     if is_chosen_by_folder and not terminal.json and PERSONAL_BRAIN in terminal.brain.brains():
         terminal.note(
             f"Notes from outside this repository are elsewhere: add --brain {PERSONAL_BRAIN}."

@@ -66,7 +66,8 @@ class Event(NamedTuple):
 
         The MCP server picks its brain by the same folder, so the two agree even after a `cd`.
         """
-        return self.brains.name or brain_for(self.project or self.folder, self.environment)
+        folder = self.project or self.folder
+        return self.brains.name or brain_for(folder, self.environment, self.brains.store)
 
     @property
     def is_captured(self) -> bool:

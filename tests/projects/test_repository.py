@@ -1,25 +1,10 @@
 """Which brain a folder belongs to, tried on real git repositories."""
 
-import subprocess
-
 import pytest
 
 from ecphora import Brain
-from ecphora.projects import brain_for, branch_of, is_capture_on, project_brain
-
-
-def git(folder, *arguments):
-    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
-    local = ["-c", "protocol.file.allow=always"]
-    command = ["git", *identity, *local, *map(str, arguments)]
-    subprocess.run(command, cwd=folder, check=True, capture_output=True)
-
-
-def repository(folder):
-    folder.mkdir(parents=True, exist_ok=True)
-    git(folder, "init")
-    git(folder, "commit", "--allow-empty", "-m", "Start")
-    return folder
+from ecphora.projects import brain_for, branch_of, project_brain
+from tests.repositories import git, repository
 
 
 def test_two_projects_with_one_name_have_different_brains(tmp_path):
@@ -87,6 +72,49 @@ def test_each_worktree_has_its_branch(tmp_path):
     assert branch_of(tmp_path) is None
 
 
-def test_the_variable_turns_capture_off(tmp_path):
-    assert is_capture_on(tmp_path)
-    assert not is_capture_on(tmp_path, {"ECPHORA_CAPTURE": "off"})
+def test_a_worktree_that_is_moved_by_hand_stays_in_its_project(tmp_path):
+    api = repository(tmp_path / "api")
+    git(api, "worktree", "add", tmp_path / "hotfix")
+    assert project_brain((tmp_path / "hotfix").rename(tmp_path / "fix")) == project_brain(api)
+
+
+def test_a_submodule_keeps_its_brain_when_the_project_moves(tmp_path, move):
+    api = repository(tmp_path / "api")
+    git(api, "submodule", "add", repository(tmp_path / "theme"), "theme")
+    brain = project_brain(api / "theme")
+    assert project_brain(move(api, tmp_path / "moved") / "theme") == brain
+
+
+def test_a_separate_git_folder_is_followed(tmp_path):
+    git(tmp_path, "init", "--separate-git-dir", tmp_path / "kept.git", "api")
+    assert project_brain(tmp_path / "api").startswith("kept-")
+
+
+@pytest.mark.parametrize("target", [".git", ".git/worktrees/hotfix", ".git/modules/theme"])
+@pytest.mark.parametrize("pointer", ["file", "link", "commondir"])
+def test_a_download_cannot_point_at_another_project(tmp_path, pointer, target):
+    api = repository(tmp_path / "api")
+    git(api, "worktree", "add", tmp_path / "hotfix")
+    git(api, "submodule", "add", repository(tmp_path / "theme"), "theme")
+    brains = [project_brain(api), project_brain(api / "theme")]
+    dot_git = tmp_path / "download" / ".git"
+    dot_git.parent.mkdir()
+    if pointer == "file":
+        dot_git.write_text(f"gitdir: {api / target}")
+    elif pointer == "link":
+        dot_git.symlink_to(api / target)
+    else:
+        dot_git.mkdir()
+        (dot_git / "commondir").write_text(str(api / target))
+    brain = project_brain(dot_git.parent)
+    assert brain.startswith("download-") and project_brain(dot_git.parent) == brain
+    assert [project_brain(api), project_brain(api / "theme")] == brains
+
+
+def test_the_mark_is_not_written_through_a_link(tmp_path):
+    notes = tmp_path / "notes.txt"
+    notes.write_text("Mine")
+    download = repository(tmp_path / "download")
+    (download / ".git" / "ecphora").symlink_to(notes)
+    project_brain(download)
+    assert notes.read_text() == "Mine"
