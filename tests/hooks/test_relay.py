@@ -31,6 +31,7 @@ from tests.servers import until
 pytestmark = pytest.mark.skipif(not sockets.ARE_AVAILABLE, reason="needs Unix sockets")
 
 NO_SPACE = "OSError: no space left on device: /tmp/build-41/a.o"
+AT_ONCE = "from ecphora.hooks import listener; listener._OWN_SERVER_SECONDS = 0"
 # For a server: when it first looks for a fix for that error, it does something else too.
 AT_SUGGEST = """
 import os, signal, time
@@ -252,7 +253,7 @@ def test_a_server_that_was_given_fewer_variables_is_found(
 
 
 def test_the_brain_is_the_hooks_and_never_the_servers(no_models, serve, chat, store, project):
-    serve(ECPHORA_BRAIN="servers", CLAUDE_PROJECT_DIR="/")
+    serve(prelude=AT_ONCE, ECPHORA_BRAIN="servers", CLAUDE_PROJECT_DIR="/")
     hooks = {
         project_brain(project): chat(),
         "by-option": chat("a", "--brain", "by-option"),
@@ -267,7 +268,7 @@ def test_the_brain_is_the_hooks_and_never_the_servers(no_models, serve, chat, st
 
 def test_the_server_that_has_the_brain_open_is_chosen(no_models, serve, chat, store, tmp_path):
     (blog := tmp_path / "blog").joinpath(".git").mkdir(parents=True)
-    shop_server, _ = serve(), serve(folder=blog)
+    shop_server, _ = serve(), serve(prelude=AT_ONCE, folder=blog)
     hook = chat().once_served()
     Chat("b", blog, store).once_served()
     assert all(hook.is_served() for _ in range(5))
@@ -275,6 +276,30 @@ def test_the_server_that_has_the_brain_open_is_chosen(no_models, serve, chat, st
     shop_server.close()
     assert not hook.is_served(), "the other server had never opened it"
     hook.once_served()
+
+
+def test_a_new_clients_first_hooks_make_no_other_server_open_its_brain(
+    no_models, serve, chat, store, tmp_path
+):
+    (blog := tmp_path / "blog").joinpath(".git").mkdir(parents=True)
+    serve()
+    chat().once_served()
+    newcomer = Chat("b", blog, store)
+    newcomer.start()
+    newcomer.about_to_run("ls")
+    time.sleep(1)  # long enough to open an empty brain
+    assert not newcomer.is_served()
+
+
+def test_a_store_that_was_away_at_the_start_is_served_when_it_is_back(
+    no_models, serve, chat, store
+):
+    store.mkdir()
+    serve(prelude=AT_ONCE)
+    time.sleep(2)  # until it has tried
+    assert not chat().is_served()
+    store.rmdir()
+    chat().once_served()
 
 
 @pytest.mark.parametrize("ending", [None, "SIGTERM", "SIGINT", "SIGHUP"])
@@ -344,6 +369,24 @@ def test_what_a_server_found_before_it_died_is_told_once(no_models, serve, chat,
     prompt = f"Why do backups fail?\n{NO_SPACE}"
     assert hook.say(prompt).count("Backups fail") == 1
     assert hook.served == [False]
+
+
+@pytest.mark.parametrize("prompt", ["yes", "The export runs at night."])
+def test_a_prompt_that_a_dying_server_had_queued_is_kept_once(no_models, serve, chat, shop, prompt):
+    prelude = """if True:
+        import os, ecphora.hooks.exchange
+        def respond(event, real=ecphora.hooks.exchange.respond):
+            yield from real(event)
+            if event.kind == "prompt": os._exit(1)
+        ecphora.hooks.exchange.respond = respond
+    """
+    server = serve(prelude=prelude)
+    chat().once_served().say(prompt)
+    assert server.process.wait() == 1
+    assert ([memory.text for memory in shop.memories(history=True)], waiting_writes()) == (
+        [prompt],
+        [],
+    )
 
 
 def test_a_stopped_server_does_nothing_later_and_holds_up_no_other(

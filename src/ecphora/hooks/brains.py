@@ -2,8 +2,10 @@
 
 import json
 import os
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ecphora.hooks.faults import diverted_warnings, log_fault
@@ -28,7 +30,7 @@ class Loans:
         self._use = use
 
     @contextmanager
-    def borrow(self, name: str, *, by_meaning: bool) -> Iterator["Brain"]:
+    def borrow(self, name: str, by_meaning: bool) -> Iterator["Brain"]:
         from ecphora.brain import borrow
 
         with self._use(name) as lender, borrow(lender, with_models=by_meaning) as brain:
@@ -46,7 +48,8 @@ class Brains(NamedTuple):
     name: str | None = None  # of the one brain to use, whatever the project
     embedder: str = "default"
     reader: str = "default"
-    event_id: str = ""
+    # If a server fails halfway, the hook handles the event again, and must make the same writes.
+    event_id: str = ""  # the time in nanoseconds, then a random part
     loans: Loans | None = None  # None in a hook that works alone
 
     @classmethod
@@ -65,6 +68,12 @@ class Brains(NamedTuple):
             embedder = os.path.realpath(model_folder)
         has_reader = "none" not in (options.get("reader"), environment.get("ECPHORA_READER"))
         return cls(store, options.get("brain"), embedder, "default" if has_reader else "none")
+
+    @property
+    def event_time(self) -> datetime:
+        """The time for a write to give as its own. It is the same if the event is handled again."""
+        nanoseconds = self.event_id.partition("-")[0] or time.time_ns()
+        return datetime.fromtimestamp(int(nanoseconds) / 1e9, UTC)
 
     @contextmanager
     def open(
@@ -103,7 +112,7 @@ class Brains(NamedTuple):
 
     def _open(self, name: str, by_meaning: bool) -> AbstractContextManager["Brain"]:
         if self.loans:
-            return self.loans.borrow(name, by_meaning=by_meaning)
+            return self.loans.borrow(name, by_meaning)
         from ecphora import Brain
 
         embedder = self.embedder if by_meaning else None
@@ -112,13 +121,12 @@ class Brains(NamedTuple):
         return Brain(self.store, name, embedder=embedder, reader=reader, settings=settings)
 
     def _name_by_event(self, writes: Sequence["PendingWrite"]) -> None:
-        """If a server fails halfway, the hook does the event again, and must make the same ids."""
         if not self.event_id:
             return
-        time = self.event_id.partition("-")[0]
+        moment = self.event_id.partition("-")[0]
         for position, write in enumerate(writes):
             id = digest(self.event_id, write.verb, json.dumps(write.arguments))[:16]
-            write.file_stem = f"{time}-{position:04d}-{id}"
+            write.file_stem = f"{moment}-{position:04d}-{id}"
 
 
 @contextmanager

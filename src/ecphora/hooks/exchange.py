@@ -17,7 +17,7 @@ _OPTIONS = ("--client", "--store", "--brain", "--embedder", "--reader")
 class Request(NamedTuple):
     """All that a hook's answer may depend on. A server's own folder and variables are not its."""
 
-    event_id: str  # the time, then a random part
+    event_id: str
     words: list[str]  # the command line, after `hook`
     folder: str
     environment: dict[str, str]

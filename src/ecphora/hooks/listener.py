@@ -16,7 +16,6 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
-from ecphora.errors import EcphoraError
 from ecphora.hooks import sockets
 from ecphora.hooks.brains import Brains, Loans
 from ecphora.hooks.exchange import Exchange, Request
@@ -28,6 +27,9 @@ if TYPE_CHECKING:
     from ecphora import Brain
 
 _WARM_UP_DELAY_SECONDS = 1.0  # the client is still starting, and may only be checking the server
+# A client's first hooks run before its own server is up. Another project's server that opened the
+# brain for them would only hold a second copy of the index.
+_OWN_SERVER_SECONDS = 10.0
 _ACCEPT_PAUSE_SECONDS = 0.1
 # What a server's brains take from its environment, and can't be given for one event.
 _SHARED_VARIABLES = ("ECPHORA_ENRICH_URL", "ECPHORA_ENRICH_MODEL", "ECPHORA_ENRICH_KEY", "TZ")
@@ -52,6 +54,7 @@ class Listener:
         self._pool = pool
         self._options = options
         self._is_warm: dict[str, bool] = {}  # by the brain's name; False while it is loading
+        self._first_asked: dict[tuple[str, str], float] = {}  # by unopened brain and conversation
         self._store_file: int | None = None
         self._started_at: dict[socket.socket, float] = {}  # of the events that have no reply yet
         self._is_listening = False
@@ -90,7 +93,7 @@ class Listener:
             self._setup = _setup(brains, os.environ)
             self._installation = sockets.installation()
             server = _listen_at(path)
-        except OSError as error:
+        except (OSError, RuntimeError) as error:  # a user may have no home folder
             _log.warning("Hooks will be slower, since they can't reach this server: %s", error)
             return False
         threading.Thread(target=self._accept, args=[server], daemon=True).start()
@@ -143,24 +146,27 @@ class Listener:
         exchange = Exchange(request, loans)
         if _setup(exchange.brains, request.environment) != self._setup or self._has_lost_store():
             return None
-        name = exchange.event.brain_name if exchange.event else PERSONAL_BRAIN
+        event = exchange.event
+        name = event.brain_name if event else PERSONAL_BRAIN
         verdict = self._verdict(name)
         sockets.send(hook, verdict)
         if sockets.receive(hook) != sockets.GO:
             return None
-        if verdict == sockets.UNOPENED:
-            self.warm_up([name], delay=0)
+        if event and verdict == sockets.UNOPENED:
+            now = time.monotonic()
+            first_asked = self._first_asked.setdefault((name, event.conversation), now)
+            if now - first_asked >= _OWN_SERVER_SECONDS and event.kind != "start":
+                self.warm_up([name], delay=0)
         return exchange if verdict == sockets.READY else None
 
     def _verdict(self, name: str) -> str:
-        if not self._is_warm.get(PERSONAL_BRAIN):
-            return sockets.BUSY
-        if name not in self._is_warm:
+        are_warm = [self._is_warm.get(PERSONAL_BRAIN), self._is_warm.get(name)]
+        if None in are_warm:
             return sockets.UNOPENED
         overdue = time.monotonic() - sockets.ANSWER_SECONDS
         is_stuck = any(started < overdue for started in list(self._started_at.values()))
         # A sleep holds the brain and the interpreter for seconds at a time.
-        is_busy = is_stuck or self._pool.is_sleeping or not self._is_warm[name]
+        is_busy = is_stuck or self._pool.is_sleeping or not all(are_warm)
         return sockets.BUSY if is_busy else sockets.READY
 
     def _has_lost_store(self) -> bool:
@@ -172,34 +178,33 @@ class Listener:
         for name in names:
             if self._stopped.is_set():
                 return
-            # A hook that meets the same trouble will log it.
-            with (
-                suppress(EcphoraError),
-                diverted_warnings("ecphora", lambda _: None),
-                diverted_warnings("ecphora.reader", lambda _: None),
-                Loans(self._store, self._pool.use_for_hook).borrow(name, by_meaning=True) as brain,
-            ):
-                self._store_file = self._store_file or _file_id(self._store)
-                _exercise(brain)
-            self._is_warm[name] = True
+            try:
+                with Loans(self._store, self._pool.use_for_hook).borrow(name, True) as brain:
+                    self._store_file = self._store_file or _file_id(self._store)
+                    _exercise(brain)
+                self._is_warm[name] = True
+            except Exception as fault:  # it is tried again when hooks ask for it
+                _log.warning("The brain %s is not ready for hooks: %s", name, describe_fault(fault))
+                del self._is_warm[name]
 
 
 def _answer(hook: socket.socket, exchange: Exchange) -> None:
     """Journals and the inbox are written before the reply, so the next event finds them."""
     parts = []
-    with suppress(OSError):  # the hook has given up, or was killed
-        with _logging_faults(exchange):
-            for part in exchange.texts():
-                # Sent before the handler marks it as told, in case the server then fails.
-                if not _try_to_send(hook, part):
-                    return
-                parts.append(part)
-        sockets.send(hook, exchange.reply(parts))
+    with _logging_faults(exchange):
+        for part in exchange.texts():
+            # Sent before the handler marks it as told, in case the server then fails.
+            if not _try_to_send(hook, part):
+                return
+            parts.append(part)
+    with _logging_faults(exchange):
+        _try_to_send(hook, exchange.reply(parts))
 
 
-def _try_to_send(hook: socket.socket, part: str) -> bool:
+def _try_to_send(hook: socket.socket, message: str | bytes) -> bool:
+    """False if the hook has given up, or was killed."""
     with suppress(OSError):
-        sockets.send(hook, part)
+        sockets.send(hook, message)
         return True
     return False
 
@@ -213,13 +218,19 @@ def _logging_faults(exchange: Exchange) -> Iterator[None]:
 
 
 def _exercise(brain: "Brain") -> None:
-    """Load the index, the models and the modules that events need. It writes nothing."""
+    """Load the index, the models and the modules that events need. It stores nothing."""
     from ecphora.brain import load_models
     from ecphora.language.secrets import mask_secrets
 
-    load_models(brain)
-    brain.context(mask_secrets(_SAMPLE), preview=True)
-    brain.suggest(_SAMPLE)
+    # A hook that needs a missing model will say so.
+    with diverted_warnings("ecphora", _ignore), diverted_warnings("ecphora.reader", _ignore):
+        load_models(brain)
+        brain.context(mask_secrets(_SAMPLE), preview=True)
+        brain.suggest(_SAMPLE)
+
+
+def _ignore(_warning: str) -> None:
+    pass
 
 
 def _store_of(brains: Brains) -> str:

@@ -18,7 +18,7 @@ import sys
 HELLO, GO = "hello", "go"
 READY = "ready"  # the event's brain is open here
 BUSY = "busy"  # it is open here or soon will be, but the hook is quicker alone for now
-UNOPENED = "unopened"  # GO opens it, for later events
+UNOPENED = "unopened"  # GO asks the server to open it, for later events
 
 ARE_AVAILABLE = hasattr(_socket, "AF_UNIX") and hasattr(os, "getuid")
 # How long a hook waits for its answer. A server takes under a tenth of this, unless it is stuck.

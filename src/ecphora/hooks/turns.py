@@ -1,6 +1,5 @@
 """Keep a conversation: the user's prompts and the agent's final replies, as one episode."""
 
-from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
 from ecphora.hooks.events import Event
@@ -58,7 +57,7 @@ def _observe(event: Event, role: str, text: str, **arguments: Any) -> "PendingWr
         "messages": [{"role": role, "content": text}],
         "episode": event.episode,
         "source": event.client,
-        "at": datetime.now(UTC).isoformat(),  # it may be stored much later
+        "at": event.brains.event_time.isoformat(),  # it may be stored much later
     }
     return PendingWrite("observe", turn | arguments)
 
