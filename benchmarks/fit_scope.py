@@ -2,7 +2,7 @@
 
     python -m benchmarks.fit_scope
 
-It writes language/scope.safetensors, in a few seconds. It never reads sentences/blind.tsv.
+It writes language/scope.safetensors, in about ten seconds. It never reads sentences/blind.tsv.
 """
 
 import re
@@ -21,45 +21,45 @@ from benchmarks.fit_kinds import (
     wording_file,
     wording_inputs,
 )
-from ecphora.language.scope import WEIGHTS_FILE, Scope, split_clauses, without_joints
+from ecphora.language.scope import SCOPES, WEIGHTS_FILE, split_clauses, without_joints
 
-PERSONAL_SCOPES = ("self", "wish")
+PERSONAL_SCOPES = ("bio", "wish")
 # The kinds of language/kinds.py that are never a lasting statement about the person.
 IMPERSONAL_KINDS = ("fact", "decision", "finding", "task", "request", "remark", "filler")
-SCOPE_BY_KIND = {"personal": "self", "preference": "wish"}
+SCOPE_BY_KIND = {"personal": "bio", "preference": "wish"}
+WRITER = r"(?i)\b(?:i|im|ive|me)\b"  # not "my", which may bring in another person: "my son"
+WRITER_OR_READER = rf"{WRITER}|\b(?:my|you|youre|your|u)\b"
+SOMEONE_ELSE = r"(?i:our|his|her) |[A-Z][a-z]+ (?:is|has|likes|hates|prefers) "
 
 # These were chosen by the cross-validation of benchmarks/scope.py.
-PENALTY = 0.3
-BORROWED_EXAMPLE_WEIGHT = 0.3
+PENALTY = 0.2
+BORROWED_EXAMPLE_WEIGHT = 0.15
 CLAUSE_WEIGHT = 0.5  # a clause takes the scope of its passage, which is not always right
 
 
 def borrowed_examples() -> list[Example]:
-    """The examples of kinds whose scope follows from their kind, unless scope.tsv has them."""
-    examples = []
-    for name in ENGLISH_FILES:
-        for kind, text, *_ in flatten(read_turns(name)):
-            if kind in IMPERSONAL_KINDS or (kind == "rule" and name == "coding"):
-                examples.append(Example("other", text))
-            elif kind in SCOPE_BY_KIND and is_only_about_writer(text):
-                examples.append(Example(SCOPE_BY_KIND[kind], text))
-            elif kind in SCOPE_BY_KIND and is_about_someone_else(text):
-                examples.append(Example("other", text))
-    labelled = {example.text for example in flatten(read_turns("scope"))}
+    """The cues, and the examples whose scope follows from their kind, unless scope.tsv has them."""
+    scopes = {one.text: "other" for one in flatten(read_turns("cues"))}
+    scopes |= {one.text: scope_of(one) for one in flatten(read_turns(*ENGLISH_FILES))}
+    labelled = {one.text for one in flatten(read_turns("scope"))}
     return [
-        example._replace(weight=BORROWED_EXAMPLE_WEIGHT)
-        for example in examples
-        if example.text not in labelled
+        Example(scope, text, weight=BORROWED_EXAMPLE_WEIGHT)
+        for text, scope in scopes.items()
+        if scope and text not in labelled
     ]
 
 
-def is_only_about_writer(text: str) -> bool:
-    """A second clause may be a request, and "my" may bring in another person: "my son"."""
-    return bool(re.search(r"(?i)\b(?:i|im|ive|me)\b", text)) and len(split_clauses(text)) == 1
-
-
-def is_about_someone_else(text: str) -> bool:
-    return bool(re.match(r"(?i:our|his|her) |[A-Z][a-z]+ (?:is|has|likes|hates|prefers) ", text))
+def scope_of(example: Example) -> str | None:
+    """The scope of an example that is labelled with a kind, or None if that leaves it open."""
+    if example.kind in IMPERSONAL_KINDS:
+        return "other"
+    if example.kind == "rule":
+        return None if re.search(WRITER_OR_READER, example.text) else "other"
+    if re.match(SOMEONE_ELSE, example.text):
+        return "other"
+    # A second clause may be a request.
+    is_about_writer = re.search(WRITER, example.text) and len(split_clauses(example.text)) == 1
+    return SCOPE_BY_KIND[example.kind] if is_about_writer else None
 
 
 def with_clauses(example: Example) -> list[Example]:
@@ -73,7 +73,7 @@ def with_clauses(example: Example) -> list[Example]:
 def fit(turns: list[Turn], file: Path) -> None:
     examples = [part for one in flatten(turns) + borrowed_examples() for part in with_clauses(one)]
     names, inputs = wording_inputs([example.text for example in examples])
-    targets = [[one.weight * (scope == one.kind) for scope in Scope._fields] for one in examples]
+    targets = [[one.weight * (scope == one.kind) for scope in SCOPES] for one in examples]
     save_file(wording_file(names, fit_logistic(inputs, np.array(targets), PENALTY)), file)
 
 

@@ -31,7 +31,7 @@ def prompt_of(turn: Turn) -> str:
 
 def personal_parts(turn: Turn) -> list[str]:
     is_limited = any(example.kind == "limit" for example in turn)
-    scopes = ("self",) if is_limited else PERSONAL_SCOPES
+    scopes = ("bio",) if is_limited else PERSONAL_SCOPES
     return [example.text for example in turn if example.kind in scopes]
 
 

@@ -67,6 +67,17 @@ def test_a_wish_that_is_limited_to_a_project_or_a_moment_stays_there(limited):
     assert about_the_person(limited.format(wish)) == []
 
 
+def test_a_bare_wish_beside_a_task_is_about_that_task():
+    assert about_the_person("No emojis.") == ["No emojis."]
+    assert about_the_person("Write the launch tweet. No emojis.") == []
+    assert about_the_person("Write the launch tweet. I hate emojis.") == ["I hate emojis."]
+
+
+@pytest.mark.parametrize("ending", ["here", "for Dunmore", "about Dunmore's", "on Project Titan"])
+def test_a_wish_that_points_at_a_project_or_names_one_stays_there(ending):
+    assert about_the_person(f"i always prefer short answers {ending}") == []
+
+
 def test_a_limit_does_not_apply_to_what_the_person_is():
     prompt = "i'm colourblind, so in this project, avoid red"
     assert about_the_person(prompt) == ["i'm colourblind"]

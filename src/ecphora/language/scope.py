@@ -18,11 +18,19 @@ from ecphora.language.quotations import find_quotations, is_passed_on, opens_mat
 from ecphora.language.wording import WordingWeights, load_weights
 
 WEIGHTS_FILE = Path(__file__).with_name("scope.safetensors")
+SCOPES = (
+    "bio",  # "I use Neovim"
+    "wish",  # "stop apologising"
+    "limit",  # "in this repo", "just this once": the wishes beside it hold only there
+    "other",  # "we use pnpm", "fix the build"
+)
 
 # These are hand-set, by the cross-validation of benchmarks/scope.py.
-_MIN_PASSAGE_CHANCE = 0.7
+_MIN_PASSAGE_CHANCE = 0.6
+_MIN_UNMARKED_CHANCE = 0.85  # of a passage without `_PERSON_OR_ALWAYS`
 _MIN_CLAUSE_CHANCE = 0.4  # of each clause in a passage
 _MIN_LIMIT_CHANCE = 0.5
+_MIN_TASK_WORDS = 3  # "ok" and "thanks" are no task
 
 _SENTENCES_AT_EACH_END = 20  # the middle of a longer prompt is not read
 _MAX_SENTENCE_CHARS = 400  # wording.py reads little more, and what it skips could be anything
@@ -36,35 +44,63 @@ _BETWEEN_CLAUSES = r"""(?ix)
 _OPENS_TEXT = r"""[:"“«`]|(?<!\w)['‘]"""
 # A condition stays with the clause that it governs: "if the deploy fails, ask me first".
 _OPENS_CONDITION = r"(?i)\b(?:if|when|whenever|unless|except)\b"
-# The marks of one project: code, an identifier, a path or an address, and a ticket's number.
-_PROJECT_DETAIL = r"`|\w_\w|\w\(\)|://|\w/[\w-]+[/.]\w|#\d|\b[A-Z]{2,}-\d{2}"
+# The marks of one project.
+_PROJECT_DETAIL = r"""(?x) ` | \w_\w | \w\(\)          # code
+    | :// | \w/[\w-]+[/.]\w                           # an address or a path
+    | \#\d | \b[A-Z]{2,}-\d{2}                        # a ticket
+    | \bthe\ [A-Z][a-z]+\ [a-z] | \b(?:[Ww]e|[Oo]ur)\b  # "the Lumen cluster", "our client"
+"""
+# A wish that points at something or names someone is not general: "here", "for Acme", "Acme's".
+_POINTS_OR_NAMES = r"""(?x) \b(?i: this | these | here(?!\ on) )\b
+    | \b(?:at|for|from|of)\ [A-Z][a-z] | \ [A-Z][a-z]+(?:['’]s|\ [A-Z][a-z])"""
+# The writer, the agent or all time. Without one, "be brief" beside a task is about that task.
+_PERSON_OR_ALWAYS = r"""(?ix) \b(?: i | im | id | ive | me | my | you | youre | your | u | ur
+    | always | never | ever | stop | quit | no\ more | whenever | general(?:ly)?
+    | from\ (?:now|here)\ on | going\ forward | future )\b"""
 # What joins a passage to the rest of its sentence or list, and means nothing without that.
 _JOINT = r"""(?ix) ^(?: [-*•]\s+ | \d+[.)]\s+ | (?:and|but|so|because|since|although)\s+ )+
     | [\s,;–—-]+$ | ^\((?=[^()]*\)\W*$)"""
 
 
-class Scope(NamedTuple):
-    """The chance of each scope. They add up to 1."""
+class _Clause(NamedTuple):
+    """A clause or a run of them, and the chance of each of the `SCOPES`."""
 
-    self: float  # "I use Neovim"
-    wish: float  # "stop apologising"
-    limit: float  # "in this repo", "just this once": the wishes beside it hold only there
-    other: float  # "we use pnpm", "fix the build"
+    text: str
+    bio: float
+    wish: float
+    limit: float
+    other: float
+
+    @property
+    def may_be_personal(self) -> bool:
+        return self.bio + self.wish >= _MIN_CLAUSE_CHANCE
+
+    @property
+    def is_limit(self) -> bool:
+        return self.limit >= _MIN_LIMIT_CHANCE
+
+    @property
+    def is_task(self) -> bool:
+        return not self.may_be_personal and len(self.text.split()) >= _MIN_TASK_WORDS
 
 
 def about_the_person(prompt: str, weights_file: Path = WEIGHTS_FILE) -> list[str]:
     """The passages that say something lasting about the writer, each exactly as it was written."""
     weights = load_weights(weights_file)
     sentences = [
-        [(clause, _read_scope(clause, weights)) for clause in split_clauses(sentence)]
+        [_read(clause, weights) for clause in split_clauses(sentence)]
         for sentence in _own_sentences(prompt)
     ]
     # A sentence that is only a limit applies to the others: "Be brief. Just for today."
-    is_all_limited = any(all(_is_limit(scope) for _, scope in clauses) for clauses in sentences)
-    passages: list[str] = []
+    is_all_limited = any(all(clause.is_limit for clause in clauses) for clauses in sentences)
+    has_task = any(clause.is_task for clauses in sentences for clause in clauses)
+    passages = []
     for clauses in sentences:
-        is_limited = is_all_limited or any(_is_limit(scope) for _, scope in clauses)
-        passages += _personal_passages(clauses, weights, is_limited)
+        is_limited = is_all_limited or any(clause.is_limit for clause in clauses)
+        for run in _personal_runs(clauses):
+            passage = _read(without_joints(run), weights)
+            if _is_personal(passage, is_limited=is_limited, has_task=has_task):
+                passages.append(passage.text)
     return list(dict.fromkeys(passages))
 
 
@@ -107,30 +143,24 @@ def _own_sentences(prompt: str) -> Iterator[str]:
             yield sentence
 
 
-def _personal_passages(
-    clauses: list[tuple[str, Scope]], weights: WordingWeights, is_limited: bool
-) -> Iterator[str]:
-    """Each run of clauses that may be personal, if it is surely so when it is read as a whole."""
-
-    def chance(scope: Scope) -> float:
-        return scope.self if is_limited else scope.self + scope.wish
-
-    for may_be_personal, run in groupby(clauses, lambda one: chance(one[1]) >= _MIN_CLAUSE_CHANCE):
-        passage = without_joints("".join(clause for clause, _ in run))
-        if (
-            may_be_personal
-            and chance(_read_scope(passage, weights)) >= _MIN_PASSAGE_CHANCE
-            and not pattern(_PROJECT_DETAIL).search(passage)
-            and is_english(passage)
-        ):
-            yield passage
-
-
-def _read_scope(text: str, weights: WordingWeights) -> Scope:
+def _read(text: str, weights: WordingWeights) -> _Clause:
     scores = np.array(weights.score(without_joints(text)))
     odds = np.exp(scores - scores.max())
-    return Scope(*(odds / odds.sum()).tolist())
+    return _Clause(text, *(odds / odds.sum()).tolist())
 
 
-def _is_limit(scope: Scope) -> bool:
-    return scope.limit >= _MIN_LIMIT_CHANCE
+def _personal_runs(clauses: list[_Clause]) -> Iterator[str]:
+    """The text of each run of neighbouring clauses that may be personal."""
+    for may_be_personal, run in groupby(clauses, lambda clause: clause.may_be_personal):
+        if may_be_personal:
+            yield "".join(clause.text for clause in run)
+
+
+def _is_personal(passage: _Clause, *, is_limited: bool, has_task: bool) -> bool:
+    """A fact about the writer holds wherever it is said. A wish depends on what is around it."""
+    text = passage.text
+    is_marked = pattern(_PERSON_OR_ALWAYS).search(text)
+    is_local = is_limited or pattern(_POINTS_OR_NAMES).search(text) or (has_task and not is_marked)
+    chance = passage.bio if is_local else passage.bio + passage.wish
+    min_chance = _MIN_PASSAGE_CHANCE if is_marked else _MIN_UNMARKED_CHANCE
+    return chance >= min_chance and not pattern(_PROJECT_DETAIL).search(text) and is_english(text)
