@@ -45,7 +45,7 @@ def scratch_home(tmp_path_factory):
         for name in ("WIN_PD_OVERRIDE_APPDATA", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
             patch.setenv(name, str(home))
         for name in list(os.environ):
-            if name.startswith(("XDG_", "ECPHORA_", "CLAUDE_", "CODEX_")):
+            if name.startswith(("XDG_", "ECPHORA_", "CLAUDE_", "CODEX_", "GEMINI_")):
                 patch.delenv(name)
         for folder in (data_folder(), cache_folder()):
             assert folder.is_relative_to(home), f"The tests would write to {folder}."

@@ -29,7 +29,10 @@ def find_program(*names):
     for name in names:
         if path := shutil.which(name):
             return path
-    reason = f"{' or '.join(names)} is not on PATH"
+    return skip_outside_ci(f"{' or '.join(names)} is not on PATH")
+
+
+def skip_outside_ci(reason):
     if os.environ.get("CI") == "true":
         pytest.fail(reason)
     pytest.skip(reason)

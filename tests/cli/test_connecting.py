@@ -159,3 +159,17 @@ def test_tokens_are_made_listed_and_revoked(ecphora, home):
     assert "at least one brain" in ecphora("token", "other", *file).err
     ecphora("token", "ci", "--revoke", *file)
     assert ecphora("token", *file).out == "No tokens.\n"
+
+
+@pytest.mark.parametrize("options", [[], ["--dry-run"]])
+def test_install_says_what_will_be_kept_and_what_is_left_to_do(ecphora, store, options):
+    said = ecphora("install", "codex", "--embedder", "none", "--reader", "none", *options).out
+    for words in ("your prompts", "<private>", "--capture off", store.as_posix(), "/hooks"):
+        assert words in said
+    assert "your prompts" not in ecphora("install", "vscode", "--dry-run").out
+
+
+def test_install_allows_the_tools_that_read_and_no_other(ecphora, home):
+    ecphora("install", "claude-code", "--tools", "recall,remember,forget,path", "--reader", "none")
+    settings = json.loads((home / ".claude" / "settings.json").read_text())
+    assert settings["permissions"] == {"allow": ["mcp__ecphora__recall", "mcp__ecphora__path"]}

@@ -9,15 +9,30 @@ import typer
 from ecphora import checks
 from ecphora.cli.terminal import ReaderName, Terminal
 from ecphora.errors import InputError
+from ecphora.settings import default_store
 
 if TYPE_CHECKING:
-    from ecphora.clients.files import SettingsFile
+    from ecphora.clients.files import TextFile
     from ecphora.clients.known import Client
 
 ClientName = Annotated[
-    str, typer.Argument(help="claude-code, claude-desktop, cursor, vscode or codex.")
+    str,
+    typer.Argument(help="claude-code, codex, gemini, opencode, cursor, vscode or claude-desktop."),
 ]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the changes, and make none.")]
+
+_KEPT_BY_HOOKS = """\
+Ecphora will keep, with secrets masked:
+  - your prompts and the agent's final replies
+  - the branch and the names of changed files
+  - the agent's commands, their errors, and the edits that fixed them
+  - what the agent saves with its tools
+All of it is stored in {store}
+Text that you put inside <private>...</private> is never stored.
+`ecphora project --capture off`, run in a project, stops the hooks from keeping anything there."""
+_KEPT_BY_TOOLS = """\
+Ecphora will keep only what the agent saves with its tools, with secrets masked.
+It is stored in {store}"""
 
 
 def install(
@@ -32,26 +47,28 @@ def install(
     A password in the store's URL goes into a file that only you can read. The models that are
     missing are downloaded.
     """
-    from ecphora.cli.serving import service_for
     from ecphora.clients.install import connect, installed_option
     from ecphora.clients.known import find_client
     from ecphora.clients.passwords import without_password
-    from ecphora.server.tools import Tools
 
     known_client = find_client(client)
-    if tools is not None:
-        Tools(service_for(terminal), tools)  # raises for a wrong tool name, before it is saved
+    reading_tools = _reading_tools(terminal, tools or installed_option(known_client, "--tools"))
     options = _brain_options(terminal)
     store = options.get("--store") or installed_option(known_client, "--store")
     password = None
     if store and "://" in store:
         options["--store"], password = without_password(store)
-    files = connect(known_client, where=options, tools=tools)
+    files = connect(known_client, where=options, tools=tools, reading_tools=reading_tools)
     if password and not dry_run:
         password.save()
     done_message = f"Connected {known_client.title}. Restart it, and check with `ecphora doctor`."
     _save_and_report(
-        terminal, files, dry_run, done_message, f"{known_client.title} is already connected."
+        terminal,
+        files,
+        dry_run,
+        done_message,
+        f"{known_client.title} is already connected.",
+        _notice(known_client, options.get("--store") or store or default_store()),
     )
     if not dry_run:
         _prepare_models(known_client)
@@ -71,6 +88,22 @@ def uninstall(terminal: Terminal, client: ClientName, dry_run: DryRun = False) -
         done_message,
         f"{known_client.title} is not connected.",
     )
+
+
+def _reading_tools(terminal: Terminal, choice: str | None) -> list[str]:
+    """The tools on offer that only read. A wrong tool name raises here, before it is saved."""
+    from ecphora.cli.serving import service_for
+    from ecphora.server.tokens import FULL_ACCESS
+    from ecphora.server.tools import Tools
+
+    offered = Tools(service_for(terminal), choice or "core").describe(FULL_ACCESS)
+    return [tool["name"] for tool in offered if tool["annotations"]["readOnlyHint"]]
+
+
+def _notice(client: "Client", store: str) -> str:
+    """What will be kept and where, and what is left for the user to do."""
+    kept = _KEPT_BY_HOOKS if client.hooks or client.plugin_file else _KEPT_BY_TOOLS
+    return "\n\n".join(filter(None, [kept.format(store=store), client.user_step]))
 
 
 def _brain_options(terminal: Terminal) -> dict[str, str]:
@@ -106,15 +139,17 @@ def _prepare_models(client: "Client") -> None:
 
 
 def _absolute(path: str) -> str:
-    return str(Path(path).expanduser().resolve())
+    """With forward slashes, which mean the same in every shell of Windows."""
+    return Path(path).expanduser().resolve().as_posix()
 
 
 def _save_and_report(
     terminal: Terminal,
-    files: list["SettingsFile"],
+    files: list["TextFile"],
     dry_run: bool,
     done_message: str,
     unchanged_message: str,
+    notice: str = "",
 ) -> None:
     """Save the changed settings files and report them. In a dry run, only show their diffs."""
     changed = [file for file in files if file.is_changed]
@@ -124,8 +159,10 @@ def _save_and_report(
     for file in changed:
         backup = None if dry_run else file.save()
         changes.append({"file": str(file.path), "backup": backup and str(backup)})
+        verb = "Wrote" if file.text else "Removed"
         note = f" (backup: {backup.name})" if backup else ""
-        lines.append(file.diff() if dry_run else f"Wrote {file.path}{note}")
+        lines.append(file.diff() if dry_run else f"{verb} {file.path}{note}")
     ending = "This was a dry run: nothing was changed." if dry_run else done_message
     text = "\n".join([*lines, ending]) if changed else unchanged_message
-    terminal.report({"dry_run": dry_run, "changes": changes}, text)
+    report = {"dry_run": dry_run, "changes": changes, "notice": notice}
+    terminal.report(report, f"{text}\n\n{notice}".strip())

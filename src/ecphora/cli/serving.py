@@ -82,7 +82,8 @@ def service_for(
     """
     from ecphora.server.service import Service
 
-    if terminal.named_brain is not None or os.environ.get("ECPHORA_BRAIN"):
+    is_named = terminal.named_brain is not None or os.environ.get("ECPHORA_BRAIN")
+    if is_named:
         default_brains = [checks.brain_name(terminal.brain_name)]
     else:
         project_brain = brain_for(project, store=terminal.store)
@@ -95,5 +96,9 @@ def service_for(
 
     brains = BrainPool(open_store, max_open=max_open, sleep_after=sleep_after)
     return Service(
-        brains, default_brains=default_brains, allow_erase=allow_erase, folders=allow_read or ()
+        brains,
+        default_brains=default_brains,
+        lacks_project=not is_named and default_brains == [PERSONAL_BRAIN],
+        allow_erase=allow_erase,
+        folders=allow_read or (),
     )

@@ -10,10 +10,13 @@ from typing import Any, Literal
 
 from ecphora import Brain, EcphoraError, InputError
 from ecphora.admin import inbox
-from ecphora.clients.files import SettingsFile
-from ecphora.clients.install import HOOK_EVENTS, SERVER_NAME, command_of, find_hooks, option_value
+from ecphora.clients.commands import command_of, option_value
+from ecphora.clients.files import SettingsFile, TextFile
+from ecphora.clients.hooks import find_hooks, unheard
+from ecphora.clients.install import lacking_fields, server_entry
 from ecphora.clients.known import Client, known_clients
 from ecphora.clients.passwords import without_password
+from ecphora.clients.plugin import plugin_command, plugin_text
 from ecphora.settings import fault_log
 
 _MAX_FAULT_AGE = timedelta(days=7)  # an older fault in the hooks' log is not reported
@@ -34,7 +37,7 @@ def run_checks(store: str | None, brain: str, embedder: str, reader: Any) -> Ite
     yield from check_models(embedder, reader)
     for client in known_clients():
         try:
-            yield _check_client(client)
+            yield check_client(client)
         except InputError as error:
             yield Finding(client.title, "fault", str(error))
     yield _check_hook_faults(fault_log())
@@ -95,29 +98,66 @@ def _check_reader(embedder: str, reader: Any) -> Finding:
     return Finding("Reader", "note", "".join(trouble) or "It is off, so rules alone answer `why`.")
 
 
-def _check_client(client: Client) -> Finding:
+def check_client(client: Client) -> Finding:
     fix = f"run `ecphora install {client.name}`"
-    entry = SettingsFile(client.servers_file).table(client.servers_key, SERVER_NAME)
+    entry = server_entry(client)
     if not entry:
         return Finding(client.title, "note", f"Not connected. To connect it, {fix}.")
-    commands = [command_of(entry)]
-    if client.hooks_file:
-        settings = SettingsFile(client.hooks_file)
-        hooks = find_hooks(settings)
-        if missing := sorted(set(HOOK_EVENTS) - {hook.event for hook in hooks}):
-            return Finding(client.title, "fault", f"No hook on {', '.join(missing)}: {fix}.")
-        if settings.table().get("disableAllHooks"):
-            return Finding(client.title, "fault", f"{client.hooks_file} sets disableAllHooks.")
-        commands += [hook.command for hook in hooks]
+    if fault := next(_faults_that_install_mends(client, command_of(entry)), None):
+        return Finding(client.title, "fault", f"{fault}: {fix}.")
+    if switch := _switch_that_stops_hooks(client):
+        return Finding(client.title, "fault", f"Its hooks are turned off by {switch}.")
+    if fields := lacking_fields(client, entry):
+        return Finding(client.title, "note", f"Its server lacks {', '.join(fields)}: {fix}.")
+    if client.name == "codex" and not _has_reviewed_hooks(client):
+        return Finding(client.title, "note", client.user_step)
+    return Finding(client.title, "ok", f"Connected in {client.servers_file}.")
+
+
+def _faults_that_install_mends(client: Client, server_command: list[str]) -> Iterator[str]:
+    hooks = find_hooks(SettingsFile(client.hooks.file)) if client.hooks else []
+    plugin = TextFile(client.plugin_file).text if client.plugin_file else ""
+    commands = [server_command, plugin_command(plugin), *(hook.command for hook in hooks)]
     for command in filter(None, commands):
         # A shell command may set variables before its program, as in "TZ=UTC ecphora hook".
         program = next((word for word in command if "=" not in word), command[0])
         if not shutil.which(program):
-            return Finding(client.title, "fault", f"It runs {program}, which is gone: {fix}.")
-        _, password = without_password(option_value(command, "--store") or "")
-        if password:
-            return Finding(client.title, "fault", f"Its settings show a password: {fix}.")
-    return Finding(client.title, "ok", f"Connected in {client.servers_file}.")
+            yield f"It runs {program}, which is gone"
+        if without_password(option_value(command, "--store") or "")[1]:
+            yield "Its settings show a password"
+    if client.hooks and (events := unheard(client.hooks, hooks)):
+        hooked = {hook.event for hook in hooks}
+        names = [
+            f"{event} for {'|'.join(tools)}" if event in hooked else event
+            for event, tools in events.items()
+        ]
+        yield f"No hook on {', '.join(names)}"
+    for hook in hooks:
+        if (option_value(hook.command, "--client") or "claude-code") != client.name:
+            yield f"Its hook on {hook.event} lacks --client {client.name}"
+    if client.plugin_file and plugin != plugin_text(plugin_command(plugin)):
+        yield f"{client.plugin_file} is {'not the current plugin' if plugin else 'missing'}"
+
+
+def _switch_that_stops_hooks(client: Client) -> str | None:
+    match client.name:
+        case "claude-code" if client.hooks:
+            file, path, off = client.hooks.file, ["disableAllHooks"], True
+        case "codex":
+            file, path, off = client.servers_file, ["features", "hooks"], False
+        case "gemini":
+            file, path, off = client.servers_file, ["hooksConfig", "enabled"], False
+        case _:
+            return None
+    is_off = SettingsFile(file).table(*path[:-1]).get(path[-1]) is off
+    return f"{'.'.join(path)} in {file}" if is_off else None
+
+
+def _has_reviewed_hooks(codex: Client) -> bool:
+    """Codex notes each hook that the user has trusted as "FILE:EVENT:GROUP:HANDLER"."""
+    reviewed = SettingsFile(codex.servers_file).table("hooks", "state")
+    files = {Path(key.rsplit(":", 3)[0]).resolve() for key in reviewed}
+    return codex.hooks is not None and codex.hooks.file.resolve() in files
 
 
 def _check_hook_faults(log: Path) -> Finding:

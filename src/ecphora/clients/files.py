@@ -24,60 +24,24 @@ DictOrList = TypeVar("DictOrList", dict[str, Any], list[Any])
 _BYTE_ORDER_MARK = "\ufeff"
 
 
-class SettingsFile:
-    """A file of JSON, with or without comments, or of TOML. A missing file counts as empty.
-
-    A `path` argument is the keys and list positions that lead to a value, such as
-    `["hooks", "PreToolUse", 0]`. A file that can't be parsed raises `InputError`.
-    """
+class TextFile:
+    """Edit `text`, then `save`. A missing file counts as empty, and an emptied one is deleted."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._editor = toml if path.suffix == ".toml" else jsonc
         self._original_bytes = self._read_bytes()
         self._encoding = detect_encoding(self._original_bytes, ROUND_TRIP_ENCODINGS)
         try:
             text = self._original_bytes.decode(self._encoding)
-            # The parsers reject a byte-order mark, so it is set aside until the file is saved.
-            self._byte_order_mark = _BYTE_ORDER_MARK if text.startswith(_BYTE_ORDER_MARK) else ""
-            self.text = self._original_text = text.removeprefix(_BYTE_ORDER_MARK)
-            self.table()
         except ValueError as error:
             raise self._error(f"can't be parsed ({error})") from None
+        # The parsers reject a byte-order mark, so it is set aside until the file is saved.
+        self._byte_order_mark = _BYTE_ORDER_MARK if text.startswith(_BYTE_ORDER_MARK) else ""
+        self.text = self._original_text = text.removeprefix(_BYTE_ORDER_MARK)
 
     @property
     def is_changed(self) -> bool:
         return self.text != self._original_text
-
-    def table(self, *path: str | int) -> dict[str, Any]:
-        """The JSON object or TOML table at a path; an empty one if it is absent."""
-        return self._get(path, {})
-
-    def items(self, *path: str | int) -> list[Any]:
-        """The list at a path; an empty one if it is absent."""
-        return self._get(path, [])
-
-    def put(self, path: jsonc.Keys, value: Any) -> None:
-        """Set a value, creating any missing parents. An index equal to a list's length appends."""
-        expected = self.table()
-        parent: Any = expected
-        for key, next_key in pairwise(path):
-            if isinstance(key, str):
-                parent.setdefault(key, [] if isinstance(next_key, int) else {})
-            parent = parent[key]
-        if isinstance(parent, list) and path[-1] == len(parent):
-            parent.append(None)
-        parent[path[-1]] = value
-        if expected != self.table():
-            self._apply_edit(lambda text: self._editor.put(text, path, value), expected)
-
-    def remove(self, path: jsonc.Keys) -> None:
-        expected = self.table()
-        parent: Any = expected
-        for key in path[:-1]:
-            parent = parent[key]
-        del parent[path[-1]]
-        self._apply_edit(lambda text: self._editor.remove(text, path), expected)
 
     def diff(self) -> str:
         """The unsaved change as a unified diff, with any secret in it masked."""
@@ -99,7 +63,10 @@ class SettingsFile:
                 if target.exists():
                     backup = self._back_up()
                     shutil.copymode(self.path, draft)
-                draft.replace(target)
+                if self.text or self.path.is_symlink():
+                    draft.replace(target)
+                else:
+                    target.unlink()
         except OSError as error:
             raise self._error(f"can't be written ({error.strerror})") from None
         return backup
@@ -132,6 +99,77 @@ class SettingsFile:
             return b""
         except OSError as error:
             raise self._error(f"can't be read ({error.strerror})") from None
+
+    def _error(self, problem: str) -> InputError:
+        return InputError(f"{self.path} {problem}, so it was left alone: mend it and try again.")
+
+
+class SettingsFile(TextFile):
+    """A file of JSON, with or without comments, or of TOML. A missing file counts as empty.
+
+    A `path` argument is the keys and list positions that lead to a value, such as
+    `["hooks", "PreToolUse", 0]`. A file that can't be parsed raises `InputError`.
+    """
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self._editor = toml if path.suffix == ".toml" else jsonc
+        try:
+            self.table()
+        except ValueError as error:
+            raise self._error(f"can't be parsed ({error})") from None
+
+    def table(self, *path: str | int) -> dict[str, Any]:
+        """The JSON object or TOML table at a path; an empty one if it is absent."""
+        return self._get(path, {})
+
+    def items(self, *path: str | int) -> list[Any]:
+        """The list at a path; an empty one if it is absent."""
+        return self._get(path, [])
+
+    def put(self, path: jsonc.Keys, value: Any) -> None:
+        """Set a value, creating any missing parents. An index equal to a list's length appends."""
+        expected = self.table()
+        parent: Any = expected
+        for key, next_key in pairwise(path):
+            if isinstance(key, str):
+                parent.setdefault(key, [] if isinstance(next_key, int) else {})
+            parent = parent[key]
+        if isinstance(parent, list) and path[-1] == len(parent):
+            parent.append(None)
+        parent[path[-1]] = value
+        if expected != self.table():
+            self._apply_edit(lambda text: self._editor.put(text, path, value), expected)
+
+    def remove(self, path: jsonc.Keys) -> None:
+        expected = self.table()
+        parent: Any = expected
+        for key in path[:-1]:
+            parent = parent[key]
+        del parent[path[-1]]
+        self._apply_edit(lambda text: self._editor.remove(text, path), expected)
+
+    def prune(self, path: jsonc.Keys) -> None:
+        """Remove a value, and all that this leaves empty, even the file. Comments stay."""
+        self.remove(path)
+        if self._editor is toml:  # a table that holds only tables has no text of its own
+            return
+        for depth in range(len(path) - 1, 0, -1):
+            if jsonc.is_blank(self.text, path[:depth]):
+                self.remove(path[:depth])
+            else:
+                return
+        if "".join(self.text.split()) == "{}" and not self.path.is_symlink():
+            self.text = ""
+
+    def add_line(self, line: str) -> None:
+        """Put a setting of the top level first in a TOML file, ahead of every table."""
+        expected = self.table() | toml.loads(line)
+        self._apply_edit(lambda text: toml.with_first_line(text, line), expected)
+
+    def remove_line(self, line: str) -> None:
+        """Undo `add_line`, unless the line has been changed."""
+        self.text = "".join(old for old in self.text.splitlines(True) if old.strip() != line)
 
     def _parsable_text(self) -> str:
         """The text, except that a blank JSON file counts as an empty object."""
@@ -167,6 +205,3 @@ class SettingsFile:
                 self.text = edited_text
                 return
         raise self._error("is laid out in a way that can't be edited safely")
-
-    def _error(self, problem: str) -> InputError:
-        return InputError(f"{self.path} {problem}, so it was left alone: mend it and try again.")

@@ -50,9 +50,7 @@ def put(text: str, path: Keys, value: Any) -> str:
 
 def remove(text: str, path: Keys) -> str:
     """Remove a value, with its key and its comma."""
-    parent = _parse(text)
-    for key in path[:-1]:
-        parent = parent.children[key]
+    parent = _node_at(text, path[:-1])
     node = parent.children.pop(path[-1])
     siblings = parent.children.values()
     if node.comma is not None:
@@ -78,6 +76,19 @@ def remove(text: str, path: Keys) -> str:
     return before + after
 
 
+def is_blank(text: str, path: Keys) -> bool:
+    """Whether the object or list at a path holds nothing, not even a comment."""
+    node = _node_at(text, path)
+    return not text[node.start + 1 : node.end - 1].strip()
+
+
+def _node_at(text: str, path: Keys) -> _Node:
+    node = _parse(text)
+    for key in path:
+        node = node.children[key]
+    return node
+
+
 def _delete_char(text: str, offset: int) -> str:
     return text[:offset] + text[offset + 1 :]
 
@@ -90,10 +101,10 @@ def _append_member(text: str, parent: _Node, key: str | int, value: Any) -> str:
     if last and "\n" in text[parent.start : last.member_start]:
         indent = _line_indent(text, last.member_start)
     key_prefix = f"{json.dumps(key)}: " if isinstance(key, str) else ""
-    member = f"{_newline(text)}{indent}{key_prefix}{_format_like(text, value, indent)}"
+    member = f"{newline_of(text)}{indent}{key_prefix}{_format_like(text, value, indent)}"
     if last is None:
         comments = text[parent.start + 1 : parent.end - 1].rstrip()
-        from_closing_bracket = _newline(text) + parent_indent + text[parent.end - 1 :]
+        from_closing_bracket = newline_of(text) + parent_indent + text[parent.end - 1 :]
         return text[: parent.start + 1] + comments + member + from_closing_bracket
     if last.comma is not None:  # the file is written with trailing commas
         offset = _skip(_TRAILING_COMMENTS, text, last.comma + 1)
@@ -105,7 +116,7 @@ def _append_member(text: str, parent: _Node, key: str | int, value: Any) -> str:
 def _format_like(text: str, value: Any, indent: str) -> str:
     """`value` as JSON in the style of `text`, with `indent` before each line but the first."""
     lines = json.dumps(value, indent=_indent_unit(text), ensure_ascii=False)
-    return lines.replace("\n", _newline(text) + indent)
+    return lines.replace("\n", newline_of(text) + indent)
 
 
 def _indent_unit(text: str) -> str:
@@ -114,7 +125,7 @@ def _indent_unit(text: str) -> str:
     return match[1] if match else "  "
 
 
-def _newline(text: str) -> str:
+def newline_of(text: str) -> str:
     return "\r\n" if "\r\n" in text else "\n"
 
 

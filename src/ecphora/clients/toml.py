@@ -6,14 +6,13 @@ inside an inline table gives invalid TOML, which `SettingsFile` notices and refu
 
 import re
 import tomllib
-from collections.abc import Sequence
 from typing import Any
 
 import tomlkit
 from tomlkit.container import Container
 from tomlkit.items import Comment, Item, Table, Whitespace
 
-Keys = Sequence[str | int]
+from ecphora.clients.jsonc import Keys, newline_of
 
 # Reading uses tomllib, so that tomlkit's edits are checked by an independent parser.
 loads = tomllib.loads
@@ -25,7 +24,7 @@ _MARKER_AND_BLANK_LINE_ABOVE = re.compile(rf"(?:^[ \t]*\r?\n)?{_REMOVED_MARKER}"
 
 def put(text: str, path: Keys, value: str | list[str]) -> str:
     """Set a value in a table. A table that is new is added at the end of the text."""
-    newline = "\r\n" if "\r\n" in text else "\n"
+    newline = newline_of(text)
     if text and not text.endswith("\n"):
         text += newline
     document = tomlkit.parse(text)
@@ -41,6 +40,12 @@ def put(text: str, path: Keys, value: str | list[str]) -> str:
     item.trivia.trail = newline
     table[path[-1]] = item
     return document.as_string()
+
+
+def with_first_line(text: str, line: str) -> str:
+    """Only a "#:schema" comment stays ahead of it, since editors look for that at the top."""
+    offset = text.find("\n") + 1 if text.startswith("#:schema") else 0
+    return text[:offset] + line + newline_of(text) + text[offset:]
 
 
 def remove(text: str, path: Keys) -> str:

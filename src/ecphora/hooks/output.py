@@ -13,13 +13,19 @@ _MIN_ERROR_WORDS = 3
 
 
 # Lines that never identify an error: "Exit code 1", stack frames, quoted source code, warnings, and
-# general endings such as "error: could not compile".
+# general endings such as "error: could not compile". The last row is PowerShell's.
 _NOISE_LINE = re.compile(
     r"""Exit\ code\ \d+$ | \W*$ | at\ \S | File\ " | (?:raise|throw|except|catch)\b | >?\ ?\d+\ +\|
     | .{0,80}\b(?i:warn(?:ing)?)\b | .*(?:complete\ log\ of\ this\ run|\bPASSED\b)
     | error:\ (?:could\ not\ compile|aborting\ due) | \S+:\d+:\ \w+$
-    | \S+:\ error:\ (?:ld\ returned|linker\ command\ failed)""",
+    | \S+:\ error:\ (?:ld\ returned|linker\ command\ failed)
+    | At\ \S.*\ char:\d+$ | \+\ (?:CategoryInfo|FullyQualifiedErrorId) | Line\ \|$""",
     re.VERBOSE,
+)
+# How PowerShell starts a cmdlet's error: "Get-Content: ". It looks much like an HTTP header.
+_CMDLET = (
+    r"(?!Set-Cookie)(?:Get|Set|New|Add|Remove|Copy|Move|Rename|Import|Install|Invoke|Start|Stop)"
+    r"-[A-Z]\w+\ ?:\ "
 )
 # A line that names a cause, such as "KeyError: 'price'" or "pnpm: command not found".
 # AssertionError is left out: a failed assertion is better identified by the name of its test.
@@ -29,8 +35,10 @@ _CAUSE_LINE = re.compile(
     | (?:^|[:)]\ |\ -\ )(?:error|fatal|panic|ERROR|FATAL)(?:\[\w+\]|\ [A-Z]+\d+)?:\ \S
     | ^npm\ (?:ERR!|error)\ \S | :\ not\ found$ | :\ command\ not\ found\b | Segmentation\ fault
     | undefined\ reference\ to | ",\ referenced\ from: | is\ not\ recognized\ as\ an\ internal
+    | The\ term\ '.*'\ is\ not\ recognized | Cannot\ find\ path | running\ scripts\ is\ disabled
     | Access\ is\ denied | cannot\ find\ the\ (?:file|path)\ specified
-    | (?i:permission\ denied|no\ such\ file\ or\ directory|connection\ refused|already\ in\ use)""",
+    | (?i:permission\ denied|no\ such\ file\ or\ directory|connection\ refused|already\ in\ use)"""
+    + f"|^{_CMDLET}",
     re.VERBOSE,
 )
 # A line that reports failure without its cause, such as "FAILED test_cart.py" or "3 errors".
@@ -43,7 +51,10 @@ _FAILURE_LINE = re.compile(
 # that the same error matches whichever tool reports it.
 _TOOL_PREFIX = re.compile(
     r"""^(?:E\ {3} | (?:FAILED|ERROR)\ \S+\ -\  | .*\(\.text\S*\):\ # a linker's
-    | (?:(?:\S*/)?(?:ba|z|da)?sh|\(eval\)):(?:\ line)?[\d: ]*)""",
+    | (?:(?:\S*/)?(?:ba|z|da)?sh|\(eval\)):(?:\ line)?[\d: ]*
+    | \|\  | \S+\ ?:\ (?=The\ term\ ')  # PowerShell's
+    | """
+    + f"{_CMDLET})",
     re.VERBOSE,
 )
 _RESULT_COUNT = re.compile(r"\b\d+ (?:failed|failing|failures?|errors?|passed)\b")  # "2 failed"

@@ -17,8 +17,10 @@ _DESTRUCTIVE_WORD = re.compile(
     r"|mkfs\S*|rb|reset|rollback|expunge"
 )
 _FILE_REMOVAL = re.compile(
-    r"(?:rm|rmdir|rd|del|unlink|remove-item|find .*-(?:delete|exec rm))\b", re.I
+    r"(?:rm|rmdir|rd|ri|del|erase|unlink|remove-item|find .*-(?:delete|exec rm))\b", re.I
 )
+# What is no path in a removal: an option, with the value that PowerShell's take, or cmd's `/s`.
+_OPTION = re.compile(r" (?:-(?:ErrorAction|ea) \w+|-\S*|/[sqf](?= |$))", re.I)
 # Risky commands with none of the words above: `git clean`, `terraform apply`, `gh pr merge`.
 _OTHER_RISKY_COMMAND = re.compile(
     r"""git\ (?:\S+\ )*?(?: clean | restore | checkout\ (?:\S+\ )*?(?:--|\.|-f|--force)(?:\ |$)
@@ -28,6 +30,8 @@ _OTHER_RISKY_COMMAND = re.compile(
     | (?:terraform|tofu|kubectl)\ (?:\S+\ )*?apply | pulumi\ up | helm\ (?:upgrade|uninstall)
     | gh\ \w+\ (?:merge|create|close) | (?:aws|gcloud|gsutil|az|rclone)\ .*\b(?:rm|sync|mv)\b
     | (?:scp|rsync)\ .*\ \S+:\S*$ | dd\ .*of= | crontab\ -r | (?:cp|cat)\ /dev/null | (?::|true)$
+    | (?i:remove-\w+ | clear-(?:content|item|disk|recyclebin) | clc\b | format-volume)
+    | robocopy\ .*(?i:/mir)
     | .*(?:--force-reset | --accept-data-loss | migrate:fresh)""",
     re.VERBOSE,
 )
@@ -47,7 +51,7 @@ def is_risky(line: str) -> bool:
 
 
 def _is_risky_command(command: str) -> bool:
-    operands = [word.strip("'\"") for word in command.split()[1:] if not word.startswith("-")]
+    operands = [word.strip("'\"") for word in re.findall(r"[^\s,]+", _OPTION.sub("", command))[1:]]
     if _FILE_REMOVAL.match(command):
         is_generated = [_GENERATED_PATH.search(operand) is not None for operand in operands]
         # One generated path makes it safe, as in `find . -name '*.pyc' -delete`.

@@ -2,7 +2,8 @@
 
 A line is made of simple commands: `cd web && npm test | tail` has three. Each is either read-only
 (`cd`, `tail`) or "working", which here means any other command (`npm test`). The hooks learn only
-from working commands.
+from working commands. One set of rules reads both POSIX shells and PowerShell, since a client
+doesn't always say which it runs.
 """
 
 import re
@@ -13,16 +14,22 @@ _MAX_LINE_CHARS = 20_000
 _HEREDOC = re.compile(
     r"(<<-?\s*(['\"]?)(\w+)\2[^\n]*)\n.*?(?:^\s*\3$|\Z)", re.DOTALL | re.MULTILINE
 )
+_HERE_STRING = re.compile(r"@(['\"])\r?\n.*?(?:\n\1@|\Z)", re.DOTALL)  # PowerShell's
+_HERE_STRING_MARK = "@'…'@"
+_LINE_CONTINUATION = re.compile(r"(?:\\| `)\r?\n")
+# Another shell that is given the line to run: `cmd /c` or `pwsh -NoProfile -Command`.
+_OTHER_SHELL = r"(?i:\b(?:pwsh|powershell|cmd)(?:\.exe)?(?:\ \S+){0,8}?\ (?:-c|-command|/c))"
+_QUOTED_FOR_OTHER_SHELL = re.compile(rf"""^{_OTHER_SHELL} (?:"([^"]*)"|'([^']*)')""")
 # One token: a comment, a separator (`&&`, `|`), a redirection (`2> log`) or a word with its quotes.
 _TOKEN = re.compile(
     r"""(?P<comment>\#[^\n]*)
     | (?P<separator>&&|\|\||\|&?|[;\n]|&(?!>))
-    | (?P<redirect>[\d&]?(?:>>?|<+-?)(?:&[\d-]|[ \t]*[^\s;&|()]*))
+    | (?P<redirect>[\d&*]?(?:>>?|<+-?)(?:&[\d-]|[ \t]*[^\s;&|()]*))
     | (?P<word>(?>(?:'[^']*'|"(?>(?:\\.|[^"\\])*)"|\$\([^()]*\)|\\.|[^\s;&|<>()])+))""",
     re.VERBOSE | re.DOTALL,
 )
 # A redirection that writes a lasting file: `> notes.txt`, but not `2>&1` or `> /dev/null`.
-_FILE_REDIRECT = re.compile(r"[\d&]?>>?+\s*+(?!&|/dev/|/tmp/|(?i:nul)$)")
+_FILE_REDIRECT = re.compile(r"[\d&*]?>>?+\s*+(?!&|/dev/|/tmp/|(?i:nul|\$null)$)")
 _HEREDOC_REDIRECT = re.compile(r"<<(?!<)")
 # Prefixes before the program that really runs, such as `CI=1 sudo uv run` before `pytest`.
 _WRAPPERS = re.compile(
@@ -30,8 +37,10 @@ _WRAPPERS = re.compile(
         \w+=\S* | sudo | env | time | nice | nohup | exec | xargs(?:\ -\S+)* | timeout\ \S+
       | npx | bunx | uvx | (?:uv|poetry|pdm|pipenv)\ run | (?:bundle|pnpm)\ exec | uv(?=\ pip)
       | (?:\S*python[\d.]*(?:\.exe)?|py)\ -m
-      | if | then | else | elif | do | while | until | [!{]
-    )(?:\ |$))*""",
+      | (?i:if|elseif|foreach|foreach-object|%|try|catch|finally)(?:\ [^ {]+){0,12}?\ \{
+      | if | then | else | elif | do | while | until | [!{] | \$\w+\ = | """
+    + _OTHER_SHELL
+    + r")(?:\ |$))*",
     re.VERBOSE,
 )
 # Commands that only read or navigate: `ls`, `cd`, `git status`, `sed` without -i, any `--help`.
@@ -52,6 +61,19 @@ _READ_ONLY_COMMAND = re.compile(
     )(?:\ |$)""",
     re.VERBOSE,
 )
+# The same in PowerShell, where a cmdlet's verb says what it does. A value alone is only printed.
+# The capitals tell `Test-Path` from a script such as `test-all`.
+_READ_ONLY_POWERSHELL = re.compile(
+    r"""(?:
+        (?:Get|Select|Where|Sort|Group|Measure|Compare|Test|Resolve|ConvertTo|ConvertFrom)-\w+
+      | Format-(?:Table|List|Wide|Hex) | Out-(?:String|Host|Null) | (?:Set|Push|Pop)-Location
+      | Write-(?:Host|Output|Warning|Error) | (?:Split|Join)-Path | Start-Sleep | Tee-Object
+      | dir | gci | gc | gcm | gps | sl | sls | select | where | \? | measure | ft | fl
+      | findstr | tasklist
+    )(?:\ |$)
+    | (?:\$\w+=)? (?: \$[\w:.?]+ | \d+ | @?'[^' ]*'@? | "[^" ]*" )$""",
+    re.VERBOSE,
+)
 # Commands that can pass or fail but can't be the fix for an error: `pytest`, `npm run lint`.
 _CHECK_COMMAND = re.compile(
     r"""(?:
@@ -63,6 +85,7 @@ _CHECK_COMMAND = re.compile(
     )(?:\ |$)""",
     re.VERBOSE,
 )
+_PROGRAM_PATH = re.compile(r""".*[/\\](?P<name>[^/\\]*?)['"]?""")
 _WINDOWS_EXTENSION = re.compile(r"\.(?:exe|cmd|bat)$", re.IGNORECASE)
 _VERSIONED_PROGRAM = re.compile(r"^(python|pip)[\d.]+$")  # "python3.12"
 
@@ -89,7 +112,9 @@ class _SimpleCommand(NamedTuple):
 
 def parse_command(line: str) -> Command | None:
     """Parse a shell line. Returns None if all of it is read-only, as `ls && git status` is."""
-    line = _HEREDOC.sub(r"\1", line[:_MAX_LINE_CHARS]).replace("\\\n", " ").strip()
+    line = _HEREDOC.sub(r"\1", line[:_MAX_LINE_CHARS])
+    line = _LINE_CONTINUATION.sub(" ", _HERE_STRING.sub(_HERE_STRING_MARK, line)).strip()
+    line = _QUOTED_FOR_OTHER_SHELL.sub(r"\1\2", line)
     commands = _split_commands(line)
     working = [command for command in commands if _is_working(command)]
     if not working:
@@ -98,6 +123,8 @@ def parse_command(line: str) -> Command | None:
     text = line[: last.end]
     if text.count("(") > text.count(")"):  # it was cut inside a subshell: `(cd web && make)`
         text += ")"
+    if last.separator == "}":
+        text += " }"
     later_separators = [command.separator for command in commands[commands.index(last) : -1]]
     # `&&` passes a failure's exit code on. `|`, `;` and `||` replace it with the next command's.
     loses_exit_code = any(separator != "&&" for separator in later_separators)
@@ -118,7 +145,8 @@ def working_commands(line: str) -> list[str]:
 
 
 def _is_working(command: _SimpleCommand) -> bool:
-    return command.writes_file or not _READ_ONLY_COMMAND.match(command.text)
+    only_reads = _READ_ONLY_COMMAND.match(command.text) or _READ_ONLY_POWERSHELL.match(command.text)
+    return command.writes_file or not only_reads
 
 
 def _split_commands(line: str) -> list[_SimpleCommand]:
@@ -126,14 +154,16 @@ def _split_commands(line: str) -> list[_SimpleCommand]:
     words: list[str] = []
     writes_file, has_heredoc, end = False, False, 0
     for token in _TOKEN.finditer(f"{line}\n"):
-        if token["word"]:
+        ends_block = token["word"] == "}" and words  # PowerShell needs no `;` before the brace
+        if token["word"] and not ends_block:
+            has_heredoc = has_heredoc or token["word"] == _HERE_STRING_MARK
             words.append(re.sub(r"\s", "_", token["word"]))  # so that "a b" stays one word
             end = token.end()
         elif token["redirect"] and _FILE_REDIRECT.match(token["redirect"]):
             writes_file, end = True, token.end()
         elif token["redirect"] and _HEREDOC_REDIRECT.match(token["redirect"]):
             has_heredoc, end = True, token.end()
-        elif separator := token["separator"]:
+        elif separator := token["separator"] or token["word"]:
             if text := _without_wrappers(" ".join(words)):
                 commands.append(_SimpleCommand(text, writes_file, has_heredoc, end, separator))
             words, writes_file = [], False
@@ -144,11 +174,14 @@ def _split_commands(line: str) -> list[_SimpleCommand]:
 def _without_wrappers(command: str) -> str:
     """`CI=1 .venv/bin/python3.12 app.py` becomes `python app.py`."""
     program, space, arguments = _WRAPPERS.sub("", command, count=1).partition(" ")
-    name = _WINDOWS_EXTENSION.sub("", program.rpartition("/")[2])
+    if path := _PROGRAM_PATH.fullmatch(program):
+        program = path["name"]
+    name = _WINDOWS_EXTENSION.sub("", program)
     return _VERSIONED_PROGRAM.sub(r"\1", name) + space + arguments
 
 
 def _task_name(command: str) -> str:
     """A command without its options, so that `pytest -x tests/` and `pytest tests` are one task."""
     operands = [word.strip("'\"") for word in command.split() if not word.startswith("-")]
-    return " ".join(operand.removeprefix("./").rstrip("/") for operand in operands)
+    paths = [operand.replace("\\", "/") for operand in operands]
+    return " ".join(path.removeprefix("./").rstrip("/") for path in paths)

@@ -20,6 +20,7 @@ from mcp.server.stdio import stdio_server
 from ecphora.errors import EcphoraError
 from ecphora.language.prompts import escape_for_prompt
 from ecphora.operations.plain_text import one_line
+from ecphora.server.roots import Roots
 from ecphora.server.service import Service
 from ecphora.server.tokens import FULL_ACCESS, Grant
 from ecphora.server.tools import Tools
@@ -63,6 +64,8 @@ class _RequestStream(io.TextIOWrapper):
 def mcp_server(
     service: Service, tools: Tools, after_handshake: Callable[[], None] = lambda: None
 ) -> Server[Any]:
+    roots = Roots()
+
     async def list_tools(context: ServerRequestContext[Any], _: object) -> types.ListToolsResult:
         grant, _default_brains = _caller(service, context)
         after_handshake()  # in every version of the protocol, a client starts by listing the tools
@@ -71,8 +74,12 @@ def mcp_server(
 
     async def call_tool(
         context: ServerRequestContext[Any], call: types.CallToolRequestParams
-    ) -> types.CallToolResult:
+    ) -> types.CallToolResult | types.InputRequiredResult:
         grant, default_brains = _caller(service, context)
+        if service.lacks_project and context.request is None:  # over HTTP, ?brain= chooses
+            if question := await roots.refresh(context, call):
+                return question
+            default_brains = [roots.brain, *default_brains] if roots.brain else default_brains
         arguments = (call.name, call.arguments or {}, default_brains, grant)
         try:
             # If the client cancels or leaves, don't wait for a call that is stuck on a slow model.

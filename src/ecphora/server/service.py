@@ -17,7 +17,7 @@ class Service:
 
     `default_brains` are used when a call names no brain. They are the project's brain and the
     personal one, or else a single brain. `folders` are the folders that the `train` operation may
-    read from.
+    read from. With `lacks_project`, an MCP client is asked which project it has open.
     """
 
     def __init__(
@@ -25,11 +25,13 @@ class Service:
         brains: BrainPool,
         *,
         default_brains: Sequence[str] = (PERSONAL_BRAIN,),
+        lacks_project: bool = False,
         allow_erase: bool = False,
         folders: Sequence[Path] = (),
     ) -> None:
         self.brains = brains
         self.default_brains = tuple(default_brains)
+        self.lacks_project = lacks_project
         self.allow_erase = allow_erase
         self.folders = tuple(folders)
         self.operations = {**OPERATIONS, "train": train_within(folders)}

@@ -1,9 +1,12 @@
-"""Translate between each client's JSON and the neutral `Event`. A client is one module here."""
+"""Translate between each client's JSON and the neutral `Event`. A client is one module here.
+
+A dialect may run in the MCP server's process, so it never reads `os.environ` or the working folder.
+"""
 
 from collections.abc import Mapping
-from typing import Any, Protocol
+from importlib import import_module
+from typing import Any, Protocol, cast
 
-from ecphora.hooks.dialects import claude_code
 from ecphora.hooks.dialects.fields import Fields
 from ecphora.hooks.events import Event
 from ecphora.hooks.faults import HookError
@@ -18,10 +21,10 @@ class Dialect(Protocol):
 
 
 DEFAULT_CLIENT = "claude-code"
-_DIALECTS: dict[str, Dialect] = {"claude-code": claude_code}
+_CLIENTS = (DEFAULT_CLIENT, "codex", "cursor", "gemini", "opencode")
 
 
 def dialect_of(client: str) -> Dialect:
-    if client not in _DIALECTS:
-        raise HookError(f"A hook's --client is one of {', '.join(_DIALECTS)}.")
-    return _DIALECTS[client]
+    if client not in _CLIENTS:
+        raise HookError(f"A hook's --client is one of {', '.join(_CLIENTS)}.")
+    return cast(Dialect, import_module(f"{__name__}.{client.replace('-', '_')}"))

@@ -2,15 +2,20 @@
 
 from collections.abc import Mapping
 from functools import partial
-from typing import Any
 
+from ecphora.hooks.dialects import codex
+from ecphora.hooks.dialects.common import context_reply, conversation_event, replacement
 from ecphora.hooks.dialects.fields import Fields
 from ecphora.hooks.events import Edit, Event, Outcome
 
-_MAX_REPLY_CHARS = 10_000  # it shows only a preview of a longer reply
+write = context_reply
 
 
 def read(fields: Fields, environment: Mapping[str, str]) -> Event | None:
+    if fields.get("cursor_version"):
+        return None  # Cursor runs Claude Code's hooks as well as its own, which would double all
+    if codex.is_sender(fields):  # it was wired by hand, without --client
+        return codex.read(fields, environment)
     event = partial(
         Event,
         client="claude-code",
@@ -21,14 +26,6 @@ def read(fields: Fields, environment: Mapping[str, str]) -> Event | None:
     )
     command = fields.text("tool_input", "command")
     match fields.name, fields.text("tool_name"):
-        case "SessionStart", _:
-            return event("start", is_resumed=fields.text("source") == "resume")
-        case "SubagentStart", _:
-            return event("subagent")
-        case "UserPromptSubmit", _:
-            return event("prompt", text=fields.text("prompt"))
-        case "Stop", _:
-            return event("reply", text=fields.text("last_assistant_message"))
         case "PreToolUse", "Bash" | "PowerShell":
             return event("before_command", text=command)
         case "PostToolUse" | "PostToolUseFailure", "Bash" | "PowerShell":
@@ -36,12 +33,7 @@ def read(fields: Fields, environment: Mapping[str, str]) -> Event | None:
             return event("after_command", text=command, outcome=outcome, output=output)
         case "PostToolUse", "Edit" | "MultiEdit" | "Write" | "NotebookEdit":
             return event("edit", edits=(_edit(fields),))
-    return None
-
-
-def write(fields: Fields, text: str) -> dict[str, Any] | None:
-    output = {"hookEventName": fields.name, "additionalContext": text[:_MAX_REPLY_CHARS]}
-    return {"hookSpecificOutput": output} if text else None
+    return conversation_event(fields, event)
 
 
 def _outcome(fields: Fields) -> Outcome:
@@ -49,6 +41,8 @@ def _outcome(fields: Fields) -> Outcome:
         return "interrupted"
     if fields.name == "PostToolUseFailure":
         return "failed"
+    if isinstance(fields.get("tool_response"), str):
+        return "unknown"  # another client's shape: only Claude Code has an event for failures
     if fields.get("tool_input", "run_in_background"):
         return "detached"
     return "detached" if fields.get("tool_response", "backgroundTaskId") else "passed"
@@ -65,4 +59,4 @@ def _edit(fields: Fields) -> Edit:
     if fields.text("tool_name") == "Write":
         return Edit(path, new=fields.text("tool_input", "content"), is_whole_file=True)
     change = next(iter(fields.each("tool_input", "edits")), Fields(fields.get("tool_input")))
-    return Edit(path, change.text("old_string"), change.text("new_string"))
+    return replacement(path, change)

@@ -48,3 +48,11 @@ def read_fields(given: bytes) -> Fields:
     if not fields.name:
         raise HookError("The hook's input is not an event: it has no hook_event_name.")
     return fields
+
+
+def parse_fields(text: str | bytes) -> Fields:
+    """JSON from elsewhere, such as a transcript's line. If it is broken, every field is missing."""
+    try:
+        return Fields(json.loads(text))
+    except ValueError:
+        return Fields(None)

@@ -1,0 +1,113 @@
+"""Conversations in the real clients, set up by `ecphora install`: what reaches the model?
+
+Every conversation also checks that the client exits well, and that it leaves no process.
+"""
+
+import json
+
+import pytest
+
+from tests.clients.real.programs import CLAUDE_CODE, CODEX, GEMINI, OPENCODE, PROGRAMS, Machine
+
+RULE = "We always keep prices in cents, never in floats."
+CAUSE = "The root cause is that the coupon is applied twice, in cart.py and again in invoice.py."
+# The check fails until there is a file named "ready".
+CHECK = "test -e ready || { echo 'OSError: the ledger volume is not mounted' >&2; exit 3; }"
+
+
+@pytest.fixture
+def machine(tmp_path):
+    machine = Machine(tmp_path)
+    (machine.project / "check.sh").write_text(CHECK)
+    return machine
+
+
+def text_of(request):
+    return json.dumps(request)
+
+
+@pytest.mark.parametrize("program", PROGRAMS, ids=lambda program: program.name)
+def test_the_next_conversation_knows_the_rule_the_cause_and_the_fix(machine, program):
+    machine.install(program, reader="default")
+    machine.ecphora("remember", "The staging server is called Heron.", "--brain", "default")
+    check = program.shell("sh check.sh")
+    monday = machine.converse(
+        program,
+        f"{RULE} Find out why the totals are wrong. <private>My badge is Osprey.</private>",
+        check,
+        program.write(machine.project / "ready", "mounted"),
+        check,
+        CAUSE,
+    )
+    assert "fixed before" not in text_of(monday)
+
+    (machine.project / "ready").unlink()
+    recall = [program.recall_tool, {"cue": "staging server"}]
+    remember = [program.recall_tool.replace("recall", "remember"), {"text": "Egret is down."}]
+    tuesday = machine.converse(program, "Go on.", check, recall, remember, "Ok.")
+    first, after_failure, after_recall, _ = tuesday
+    assert "prices in cents" in text_of(first)
+    assert "coupon is applied twice" in text_of(first)
+    assert "Osprey" not in text_of(after_recall)
+    assert "fixed before by: write ready" in text_of(after_failure)
+    # The tool is there from the first request, needs no permission, and opens the hooks' store.
+    assert "Where a cut reply goes on" in text_of(first["tools"])
+    assert text_of(after_recall).count("Heron") > text_of(after_failure).count("Heron")
+
+    stored = machine.ecphora("export")
+    assert "hook_context" not in stored and "recalled-memories" not in stored
+    # A tool that writes is left to the client's own default, and two of them ask first.
+    assert ("Egret" in stored) == (program in (CODEX, OPENCODE))
+    assert machine.hook_faults() == ""
+
+
+def test_work_begun_in_one_client_is_resumed_in_the_next(machine):
+    machine.run("git", "switch", "--quiet", "--create", "fix-coupons")
+    findings = {
+        CLAUDE_CODE.name: "The coupon is applied twice, so the call in invoice.py has to go.",
+        CODEX.name: "I removed that call, but the rounding test for yen still fails.",
+        GEMINI.name: "Yen has no minor unit, so I made the exponent depend on the currency.",
+        OPENCODE.name: "All is done.",
+    }
+    prompt, last_finding = "Find out why the totals are wrong.", ""
+    for program in (CLAUDE_CODE, CODEX, GEMINI, OPENCODE):
+        machine.install(program)
+        [request] = machine.converse(program, prompt, findings[program.name])
+        assert last_finding in text_of(request)
+        prompt, last_finding = "Continue what we were doing.", findings[program.name]
+
+
+@pytest.mark.parametrize(
+    ("program", "tool", "arguments"),
+    [
+        (CLAUDE_CODE, "Agent", {"subagent_type": "general-purpose", "run_in_background": False}),
+        (OPENCODE, "task", {"subagent_type": "general"}),
+    ],
+    ids=["claude-code", "opencode"],
+)
+def test_a_subagent_gets_the_rules_and_makes_none(machine, program, tool, arguments):
+    machine.install(program)
+    task = {"description": "Look", "prompt": "We always indent with tabs. Read the cart."}
+    script = [[tool, task | arguments], "The cart is empty.", "Done."]
+    _, subagents, _ = machine.converse(program, f"{RULE} Have the cart read.", *script)
+    assert "Read the cart." in text_of(subagents)
+    assert "prices in cents" in text_of(subagents)
+    assert "tabs" not in machine.ecphora("export")
+
+
+def test_without_its_transcript_codex_has_no_outcome_and_so_no_pass(machine):
+    machine.install(CODEX)
+    ephemeral = CODEX._replace(arguments=[*CODEX.arguments, "--ephemeral"])
+    script = [CODEX.shell("pnpm-x build"), CODEX.shell("sh -c 'exit 3'"), "It is missing."]
+    machine.converse(ephemeral, "Build the shop.", *script)
+    records = map(json.loads, machine.ecphora("export").splitlines())
+    attempts = {record["action"]: record["reward"] for record in records if "action" in record}
+    assert attempts == {"pnpm-x build": 0}  # its output shows that it failed
+
+
+@pytest.mark.parametrize("program", PROGRAMS, ids=lambda program: program.name)
+def test_a_client_works_on_when_ecphora_is_gone(machine, program):
+    machine.install(program)
+    machine.break_installed_commands()
+    _, after = machine.converse(program, "Add it up.", program.shell("expr 1200 + 34"), "Done.")
+    assert "1234" in text_of(after)
