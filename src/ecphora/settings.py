@@ -20,6 +20,9 @@ MAX_HITS = 10_000  # results that one call can ask for
 
 DEFAULT_STORE_NAME = "ecphora.db"  # in the data folder
 
+# An empty file in `commits_folder`, which tells hooks that a repository was never imported.
+NOT_IMPORTED_SUFFIX = ".not-imported"
+
 # What a hook or an MCP tool tells an agent, which never sees a warning on standard error.
 MISSING_READER_NOTICE = (
     "[Ecphora's reader is missing, so only plainly stated causes are found. "
@@ -85,6 +88,11 @@ def digest(*texts: str) -> str:
 def journal_folder(brain: str) -> Path:
     """The folder where one hook process leaves state for the next. Erasing a memory empties it."""
     return cache_folder() / "conversations" / hashlib.sha256(brain.encode()).hexdigest()[:20]
+
+
+def commits_folder(brain: str) -> Path:
+    """The folder that records which commits have been imported into brains with this name."""
+    return data_folder() / "commits" / digest(brain)
 
 
 def fault_log() -> Path:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ecphora.hooks import commands, edits, privacy, prompts, turns
+from ecphora.hooks import commands, commits, edits, privacy, prompts, turns
 from ecphora.hooks.events import Event
 
 
@@ -29,3 +29,5 @@ def respond(event: Event) -> Iterator[str]:
         case "edit" if event.is_captured:
             turns.note_changed_files(event)
             edits.after_edit(event)
+    if event.kind in ("start", "reply") and event.is_captured:
+        event.brains.later(lambda: commits.import_new_commits(event))

@@ -15,6 +15,7 @@ from typing import BinaryIO
 
 from ecphora.brain import Brain
 from ecphora.errors import InputError
+from ecphora.importers.commit_ledger import Commit, noting_commits, record_import
 from ecphora.importers.formats import READERS
 from ecphora.importers.items import Options, Skipped
 from ecphora.importers.sources import read_source
@@ -53,7 +54,10 @@ def import_into(
     _check_choice("format", format, [*READERS, "git"])
     _check_choice("order of dates", dates, ["dmy", "mdy"])
     options = Options(format, _codec_name(encoding), dates, text_field)
-    report = Writer(brain, progress, on_skip).write_all(read_source(source, options))
+    commits: list[Commit] = []
+    items = noting_commits(read_source(source, options), commits)
+    report = Writer(brain, progress, on_skip).write_all(items)
+    record_import(brain, commits)
     if report.skips and not (report.read or report.concepts):
         more = f" ({report.skipped - 1:,} more were skipped)" if report.skipped > 1 else ""
         raise InputError(f"Nothing could be imported. {report.skips[0]}{more}")

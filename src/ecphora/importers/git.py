@@ -1,10 +1,11 @@
 """Read a git repository: its commits, the files that it doesn't ignore, and those files' dates."""
 
 import hashlib
+import os
 import re
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
@@ -13,13 +14,15 @@ from pathlib import Path
 from ecphora.errors import InputError
 from ecphora.importers.items import Item, Note, Skipped
 
+SOURCE_PREFIX = "git:"  # a commit's memory has this and the commit's hash as its source
+
 # An imported repository's config is untrusted. These overrides, and the "--no-..." options below,
 # stop it from making git run a program or change its output format.
 _GIT_COMMAND = ["git", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false"]
-# Prints for each commit: NUL, the hash, author, date and message on their own lines, NUL, and then
-# the changed files, one on each line.
+# Prints for each commit: NUL, the hash, author, date and message on their own lines, NUL, and then,
+# with --name-only, the changed files, one on each line.
 _LOG_COMMITS = (
-    "log --reverse --no-show-signature --no-renames --name-only --encoding=UTF-8 --no-color "
+    "log --no-show-signature --no-renames --encoding=UTF-8 --no-color "
     "--format=%x00%H%n%aN%n%aI%n%B%x00"
 )
 # Prints for each commit, newest first: a line with its date, and for each changed file a line like
@@ -93,7 +96,36 @@ def read_history(folder: Path) -> Iterator[Item]:
     if not list(_run_git(folder, "rev-list", "--all", "--max-count=1")):
         yield Skipped(str(folder), "the repository has no commits yet")
         return
-    fields = _split_at_nuls(_run_git(folder, *_LOG_COMMITS.split()))
+    yield from _read_log(folder, "--reverse", "--name-only")
+
+
+def read_commits(folder: Path, hashes: list[str], *, with_files: bool = True) -> Iterator[Item]:
+    """A memory for each of these commits, in the order given."""
+    if hashes:
+        options = ["--name-only"] if with_files else []
+        yield from _read_log(folder, *options, "--no-walk=unsorted", tips=hashes)
+
+
+def list_commits(folder: Path, *arguments: str, tips: Collection[str] = ()) -> list[str]:
+    """The hashes that `git rev-list` gives for the arguments and the commits in `tips`."""
+    # Hooks run this unasked. A partial clone would fetch, with a program that its config names.
+    no_fetching = {"GIT_ALLOW_PROTOCOL": "none"}
+    # The "--" says that "HEAD" is no file's name.
+    lines = _run_git(folder, "rev-list", *arguments, "--", tips=tips, variables=no_fetching)
+    return [line.strip() for line in lines]
+
+
+def commits_in_head_at(folder: Path, time: datetime) -> list[str]:
+    """The commits that HEAD had at a time, by the reflog, or failing that by their dates."""
+    date = f"{int(time.timestamp())} +0000"
+    try:
+        return list_commits(folder, f"--until={date}", f"HEAD@{{{date}}}")
+    except InputError:  # there is no reflog
+        return list_commits(folder, f"--until={date}", "HEAD")
+
+
+def _read_log(folder: Path, *arguments: str, tips: Collection[str] = ()) -> Iterator[Item]:
+    fields = _split_at_nuls(_run_git(folder, *_LOG_COMMITS.split(), *arguments, tips=tips))
     next(fields)  # the empty text before the first NUL
     for commit, changed_files in zip(fields, fields, strict=True):  # two fields at a time
         commit_hash, author, date, message = commit.split("\n", 3)
@@ -107,7 +139,8 @@ def read_history(folder: Path) -> Iterator[Item]:
         except ValueError:
             yield Skipped(f"{folder}, commit {commit_hash}", f"{date!r} is not a date")
             continue
-        yield Note(text=text, who=author or None, at=at, source=f"git:{commit_hash}", kind="event")
+        source = SOURCE_PREFIX + commit_hash
+        yield Note(text=text, who=author or None, at=at, source=source, kind="event")
 
 
 def _list_paths(paths: list[str]) -> str:
@@ -128,14 +161,24 @@ def _split_at_nuls(lines: Iterator[str]) -> Iterator[str]:
     yield "".join(unfinished_field)
 
 
-def _run_git(folder: Path, *arguments: str) -> Iterator[str]:
-    """The lines that git prints, as it prints them. If git fails, it is an InputError."""
+def _run_git(
+    folder: Path, *arguments: str, tips: Collection[str] = (), variables: Mapping[str, str] = {}
+) -> Iterator[str]:
+    """The lines that git prints, as it prints them. If git fails, it is an InputError.
+
+    `tips` are commits to start from. They go to standard input, since there may be many.
+    """
+    command, *options = arguments
+    options = ["--stdin", *options] if tips else options
     # Errors go to a file: a second pipe could fill up and block git while its output is read.
-    with tempfile.TemporaryFile() as errors:
+    with tempfile.TemporaryFile() as errors, tempfile.TemporaryFile() as standard_input:
+        standard_input.write("".join(f"{tip}\n" for tip in tips).encode())
+        standard_input.seek(0)
         try:
             process = subprocess.Popen(
-                [*_GIT_COMMAND, "-C", str(folder), *arguments],
-                stdin=subprocess.DEVNULL,
+                [*_GIT_COMMAND, "-C", str(folder), command, *options],
+                env={**os.environ, **variables},
+                stdin=standard_input,
                 stdout=subprocess.PIPE,
                 stderr=errors,
                 encoding="utf-8",

@@ -60,14 +60,18 @@ class Writer:
 
     def write_all(self, items: Iterable[Item]) -> ImportReport:
         memories_before = self._brain.health().memories
+        self.write_uncounted(items)
+        self._report.added = max(self._brain.health().memories - memories_before, 0)
+        return self._report
+
+    def write_uncounted(self, items: Iterable[Item]) -> None:
+        """Write without counting the new memories, which is slow in a large brain."""
         for item in items:
             if isinstance(item, dict):  # a Note
                 self._write_note_if_changed(item)
             else:
                 self._write(item)
         self._flush()
-        self._report.added = max(self._brain.health().memories - memories_before, 0)
-        return self._report
 
     def _write_note_if_changed(self, raw_note: Note) -> None:
         self._report.read += 1
