@@ -169,6 +169,7 @@ def test_an_archive_cannot_claim_a_remote(tmp_path, remote):
     subprocess.run(["tar", "-xf", archive, "-C", download], check=True)
     assert project_brain(download) != brain
     assert describe(download, None, None).related_brains == [brain]
+    assert describe(tmp_path / "shop", None, None).related_brains == []
 
 
 def test_a_read_only_repository_keeps_its_brain_unmarked(tmp_path):

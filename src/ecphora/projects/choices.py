@@ -76,5 +76,6 @@ def _reason(register: Register, checkout: Checkout) -> str:
 
 def _related_brains(register: Register, checkout: Checkout) -> list[str]:
     related = [register.checkouts[id] for id in (checkout.follows, checkout.copy_of) if id]
-    related += sharing.checkouts_of(register, checkout.remote)
+    clones = sharing.checkouts_of(register, checkout.remote)
+    related += [clone for clone in clones if clone.basis != "unpacked"]
     return list(dict.fromkeys(sharing.brain_of(register, other) for other in related))
