@@ -31,7 +31,8 @@ from tests.servers import until
 pytestmark = pytest.mark.skipif(not sockets.ARE_AVAILABLE, reason="needs Unix sockets")
 
 NO_SPACE = "OSError: no space left on device: /tmp/build-41/a.o"
-AT_ONCE = "from ecphora.hooks import listener; listener._OWN_SERVER_SECONDS = 0"
+NO_DELAY = "from ecphora.hooks import listener; listener._WARM_UP_DELAY_SECONDS = 0"
+AT_ONCE = "listener._OWN_SERVER_SECONDS = 0"
 # For a server: when it first looks for a fix for that error, it does something else too.
 AT_SUGGEST = """
 import os, signal, time
@@ -88,7 +89,7 @@ def serve(store, project):
     """Start a server, as a client does. `prelude` is Python that it runs first."""
 
     def start(*options, prelude="", folder=project, store=store, **variables):
-        program = f"{prelude}\nfrom ecphora.cli import main; main()"
+        program = f"{NO_DELAY}\n{prelude}\nfrom ecphora.cli import main; main()"
         command = [sys.executable, "-c", program, "mcp", *options]
         process = subprocess.Popen(
             [*command, "--store", store] if store else command,
@@ -296,7 +297,7 @@ def test_a_store_that_was_away_at_the_start_is_served_when_it_is_back(
 ):
     store.mkdir()
     serve(prelude=AT_ONCE)
-    time.sleep(2)  # until it has tried
+    time.sleep(1)  # until it has tried
     assert not chat().is_served()
     store.rmdir()
     chat().once_served()

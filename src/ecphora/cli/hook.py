@@ -4,10 +4,10 @@ from ecphora.cli.terminal import Terminal
 
 
 def hook(terminal: Terminal) -> None:
-    """Answer one of Claude Code's events, read as JSON from standard input.
+    """Answer one event of a coding client, read from standard input.
 
-    `ecphora install claude-code` sets it up. It always exits with 0; `ecphora doctor` shows its
-    faults.
+    `ecphora install` sets it up, and names the client with --client. It always exits with 0;
+    `ecphora doctor` shows its faults.
     """
     from ecphora.hooks import main
 

@@ -6,13 +6,12 @@ could not give the same answer, or give it quickly, it declines.
 
 import logging
 import os
-import signal
 import socket
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
@@ -20,8 +19,9 @@ from ecphora.hooks import sockets
 from ecphora.hooks.brains import Brains, Loans
 from ecphora.hooks.exchange import Exchange, Request
 from ecphora.hooks.faults import describe_fault, diverted_warnings, log_fault
+from ecphora.hooks.setups import setup_of, store_of
+from ecphora.hooks.socket_file import listening_socket
 from ecphora.projects import PERSONAL_BRAIN
-from ecphora.settings import DEFAULT_STORE_NAME, data_folder
 
 if TYPE_CHECKING:
     from ecphora import Brain
@@ -31,8 +31,6 @@ _WARM_UP_DELAY_SECONDS = 1.0  # the client is still starting, and may only be ch
 # brain for them would only hold a second copy of the index.
 _OWN_SERVER_SECONDS = 10.0
 _ACCEPT_PAUSE_SECONDS = 0.1
-# What a server's brains take from its environment, and can't be given for one event.
-_SHARED_VARIABLES = ("ECPHORA_ENRICH_URL", "ECPHORA_ENRICH_MODEL", "ECPHORA_ENRICH_KEY", "TZ")
 _SAMPLE = "Which port does the staging database use?"
 
 _log = logging.getLogger("ecphora")
@@ -63,42 +61,32 @@ class Listener:
     @contextmanager
     def listening(self) -> Iterator[None]:
         """Listen during the block, if that is possible. Enter it before any thread is started."""
-        path = Path(sockets.socket_folder(), str(os.getpid()))
-        if not (sockets.ARE_AVAILABLE and self._start(path)):
+        with ExitStack() as stack:
+            try:
+                if sockets.ARE_AVAILABLE and self._read_setup():
+                    server = stack.enter_context(listening_socket())
+                    stack.callback(self._stopped.set)
+                    threading.Thread(target=self._accept, args=[server], daemon=True).start()
+                    self._is_listening = True
+            except (OSError, RuntimeError) as error:  # a user may have no home folder
+                _log.warning("Hooks will be slower, since they can't reach this server: %s", error)
             yield
-            return
-        try:
-            with _deleted_at_signal(path):
-                yield
-        finally:
-            self._stopped.set()
-            _delete(path)
 
-    def warm_up(self, names: Sequence[str], delay: float = _WARM_UP_DELAY_SECONDS) -> None:
+    def warm_up(self, names: Sequence[str]) -> None:
         """Load these brains and their models in the background. Until then, hooks work alone."""
         # A hook reads the personal brain along with any other, so that comes first.
-        new = [
-            name for name in dict.fromkeys([PERSONAL_BRAIN, *names]) if name not in self._is_warm
-        ]
-        if new and self._is_listening:
+        wanted = dict.fromkeys([PERSONAL_BRAIN, *names])
+        if self._is_listening and (new := [name for name in wanted if name not in self._is_warm]):
             self._is_warm |= dict.fromkeys(new, False)
-            self._in_thread(lambda: self._warm(new, delay))
+            self._in_thread(partial(self._warm, new))
 
-    def _start(self, path: Path) -> bool:
-        try:
-            brains = Brains.named(self._options, os.environ, str(Path.cwd()))
-            if brains.store == ":memory:":
-                return False
-            self._store = _store_of(brains)
-            self._setup = _setup(brains, os.environ)
-            self._installation = sockets.installation()
-            server = _listen_at(path)
-        except (OSError, RuntimeError) as error:  # a user may have no home folder
-            _log.warning("Hooks will be slower, since they can't reach this server: %s", error)
-            return False
-        threading.Thread(target=self._accept, args=[server], daemon=True).start()
-        self._is_listening = True
-        return True
+    def _read_setup(self) -> bool:
+        """False if no hook could share the server's store."""
+        brains = Brains.named(self._options, os.environ, str(Path.cwd()))
+        self._store = store_of(brains)
+        self._setup = setup_of(brains, os.environ)
+        self._installation = sockets.installation()
+        return self._store != ":memory:"
 
     def _in_thread(self, work: Callable[[], None]) -> None:
         # Not a daemon: one that is inside a model when Python exits can crash the process.
@@ -108,12 +96,9 @@ class Listener:
     def _accept(self, server: socket.socket) -> None:
         while not self._stopped.is_set():
             try:
-                self._serve_in_thread(server.accept()[0])
+                self._in_thread(partial(self._serve, server.accept()[0]))
             except (OSError, RuntimeError):  # out of descriptors or threads, for now
                 time.sleep(_ACCEPT_PAUSE_SECONDS)
-
-    def _serve_in_thread(self, hook: socket.socket) -> None:
-        self._in_thread(lambda: self._serve(hook))
 
     def _serve(self, hook: socket.socket) -> None:
         loans = Loans(self._store, self._pool.use_for_hook)
@@ -144,7 +129,7 @@ class Listener:
             return None
         request = Request(*offer[1:])
         exchange = Exchange(request, loans)
-        if _setup(exchange.brains, request.environment) != self._setup or self._has_lost_store():
+        if setup_of(exchange.brains, request.environment) != self._setup or self._has_lost_store():
             return None
         event = exchange.event
         name = event.brain_name if event else PERSONAL_BRAIN
@@ -156,7 +141,7 @@ class Listener:
             now = time.monotonic()
             first_asked = self._first_asked.setdefault((name, event.conversation), now)
             if now - first_asked >= _OWN_SERVER_SECONDS and event.kind != "start":
-                self.warm_up([name], delay=0)
+                self.warm_up([name])
         return exchange if verdict == sockets.READY else None
 
     def _verdict(self, name: str) -> str:
@@ -173,13 +158,14 @@ class Listener:
         """Whether the store's file was deleted or replaced: the server still has the old one."""
         return self._store_file is not None and self._store_file != _file_id(self._store)
 
-    def _warm(self, names: list[str], delay: float) -> None:
-        self._stopped.wait(delay)
+    def _warm(self, names: list[str]) -> None:
+        self._stopped.wait(_WARM_UP_DELAY_SECONDS)
         for name in names:
             if self._stopped.is_set():
                 return
             try:
-                with Loans(self._store, self._pool.use_for_hook).borrow(name, True) as brain:
+                loans = Loans(self._store, self._pool.use_for_hook)
+                with loans.borrow(name, by_meaning=True) as brain:
                     self._store_file = self._store_file or _file_id(self._store)
                     _exercise(brain)
                 self._is_warm[name] = True
@@ -220,12 +206,14 @@ def _logging_faults(exchange: Exchange) -> Iterator[None]:
 def _exercise(brain: "Brain") -> None:
     """Load the index, the models and the modules that events need. It stores nothing."""
     from ecphora.brain import load_models
+    from ecphora.context.results import Unasked
     from ecphora.language.secrets import mask_secrets
 
     # A hook that needs a missing model will say so.
     with diverted_warnings("ecphora", _ignore), diverted_warnings("ecphora.reader", _ignore):
         load_models(brain)
-        brain.context(mask_secrets(_SAMPLE), preview=True)
+        brain.context(Unasked(episode=_SAMPLE), preview=True)
+        brain.context(Unasked(episode=_SAMPLE, prompt=mask_secrets(_SAMPLE)), preview=True)
         brain.suggest(_SAMPLE)
 
 
@@ -233,71 +221,8 @@ def _ignore(_warning: str) -> None:
     pass
 
 
-def _store_of(brains: Brains) -> str:
-    store = brains.store or str(data_folder() / DEFAULT_STORE_NAME)
-    return store if store == ":memory:" or "://" in store else os.path.realpath(store)
-
-
-def _setup(brains: Brains, environment: Mapping[str, str]) -> list[object]:
-    """All that must be equal in a hook and a server. They share a home, or would not have met.
-
-    platformdirs reads only this process's variables, so its defaults are repeated here.
-    """
-
-    def folder(variable: str, default: Path) -> Path:
-        return Path(environment.get(variable, "").strip() or default).expanduser().resolve()
-
-    home, is_mac = Path.home(), sys.platform == "darwin"
-    data = folder(
-        "XDG_DATA_HOME", home / ("Library/Application Support" if is_mac else ".local/share")
-    )
-    cache = folder("XDG_CACHE_HOME", home / ("Library/Caches" if is_mac else ".cache"))
-    hub = folder("HF_HOME", folder("XDG_CACHE_HOME", home / ".cache") / "huggingface")
-    models = folder("HF_HUB_CACHE", hub / "hub")
-    shared = [environment.get(name) or None for name in _SHARED_VARIABLES]
-    return [_store_of(brains), brains.embedder, brains.reader, data, cache, models, shared]
-
-
 def _file_id(store: str) -> int | None:
     try:
         return Path(store).stat().st_ino
     except OSError:  # it is gone, or is a URL
         return None
-
-
-def _listen_at(path: Path) -> socket.socket:
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    for connection in sockets.connect_to_all():  # which clears the sockets of killed servers
-        connection.close()
-    server = socket.socket(socket.AF_UNIX)
-    with sockets.InSocketFolder():
-        path.unlink(missing_ok=True)  # a killed server may have had this process's id
-        server.bind(path.name)
-    path.chmod(0o600)
-    server.listen()
-    return server
-
-
-def _delete(path: Path) -> None:
-    with suppress(OSError):
-        path.unlink()
-
-
-@contextmanager
-def _deleted_at_signal(path: Path) -> Iterator[None]:
-    """Clients end a server by a signal as often as by closing its input."""
-
-    def delete_and_die(number: int, _: object) -> None:
-        _delete(path)
-        signal.signal(number, signal.SIG_DFL)
-        signal.raise_signal(number)
-
-    fatal = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-    numbers = [number for number in fatal if signal.getsignal(number) == signal.SIG_DFL]
-    for number in numbers:
-        signal.signal(number, delete_and_die)
-    try:
-        yield
-    finally:
-        for number in numbers:
-            signal.signal(number, signal.SIG_DFL)

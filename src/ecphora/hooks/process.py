@@ -11,7 +11,7 @@ from ecphora.hooks.exchange import Exchange, Request
 from ecphora.hooks.faults import HookError, describe_fault, log_fault
 from ecphora.hooks.relay import Relay
 
-# Shorter than the 20 seconds that `ecphora install` tells Claude Code to wait for a hook's reply.
+# Shorter than the 20 seconds that `ecphora install` tells a client to wait for a hook's reply.
 _DEADLINE_SECONDS = 15.0
 
 
@@ -22,7 +22,7 @@ class _Reply:
         self.exchange: Exchange | None = None
         self.parts = parts
         self._send_lock = threading.Lock()  # the deadline's timer may try to send at the same time
-        # Claude Code can't parse the reply if anything else is printed, as an embedder might do.
+        # A client can't parse the reply if anything else is printed, as an embedder might do.
         # So keep a private copy of standard output, and point descriptor 1 at the null device.
         null_device = os.open(os.devnull, os.O_WRONLY)
         self._output = os.dup(1)
@@ -52,7 +52,7 @@ def work_alone(relay: Relay) -> NoReturn:
     threading.Timer(seconds_left, reply.send_and_exit, [timeout_error]).start()
     try:
         if sys.stdin.isatty():
-            print("Claude Code runs this command: see `ecphora hook --help`.", file=sys.stderr)
+            print("A coding client runs this command: see `ecphora hook --help`.", file=sys.stderr)
         elif (given := relay.input + sys.stdin.buffer.read()).strip():
             reply.exchange = Exchange(Request(*relay.request())._replace(input=given))
             for part in reply.exchange.texts():
