@@ -6,9 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ecphora.hooks.brains import Brains
 from ecphora.hooks.dialects import dialect_of
 from ecphora.hooks.dialects.fields import Fields
 from ecphora.hooks.events import Edit
+from ecphora.hooks.handlers import respond
+from ecphora.hooks.journal import AlreadyTold
 
 PATCH = """\
 *** Begin Patch
@@ -143,6 +146,19 @@ def test_cursor_takes_text_at_the_start_but_not_at_a_prompt():
 @pytest.mark.parametrize("name", ["beforeSubmitPrompt", "UserPromptSubmit"])
 def test_claude_codes_hook_is_silent_when_cursor_runs_it(name):
     assert read("claude-code", name, prompt="Use cents.", cursor_version="3.1") is None
+
+
+def test_what_cursor_could_not_be_told_at_a_compaction_is_not_taken_as_told(project, store, shop):
+    shop.remember("We always keep prices in cents.")
+
+    def send(name):
+        place = {"cwd": str(project), "conversation_id": "1"}
+        event = read("cursor", name, **place)._replace(brains=Brains(str(store)))
+        return "".join(respond(event)), AlreadyTold(event).keys
+
+    text, told = send("sessionStart")
+    assert "cents" in text and told
+    assert send("preCompact") == ("", set())
 
 
 NAMES = """SessionStart PreToolUse PostToolUse Stop BeforeAgent AfterTool postToolUse afterFileEdit

@@ -16,7 +16,8 @@ _STDIO = {"type": "stdio"}
 # the server and the hooks could open different stores, models or sockets.
 _SERVER_VARIABLES = [
     *(f"XDG_{name}" for name in ("DATA_HOME", "CACHE_HOME", "CONFIG_HOME", "RUNTIME_DIR")),
-    *(f"HF_{name}" for name in ("HOME", "HUB_CACHE", "HUB_OFFLINE", "ENDPOINT")),
+    *(f"HF_{name}" for name in ("HOME", "ENDPOINT")),
+    *(f"HF_HUB_{name}" for name in ("CACHE", "OFFLINE", "DISABLE_TELEMETRY")),
     *(f"ECPHORA_{name}" for name in ("STORE", "BRAIN", "EMBEDDER", "READER", "CAPTURE")),
     *(f"ECPHORA_ENRICH_{name}" for name in ("URL", "MODEL", "KEY")),
     "TMPDIR",

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ecphora.hooks import commands, commits, edits, privacy, prompts, turns
 from ecphora.hooks.events import Event
+from ecphora.hooks.journal import AlreadyTold
 
 
 def respond(event: Event) -> Iterator[str]:
@@ -14,6 +15,8 @@ def respond(event: Event) -> Iterator[str]:
     if event.kind != "prompt" or event.agent:
         event = privacy.without_private_words(event)
     match event.kind:
+        case "start" if not event.can_tell:  # a compaction: all may be told again at later events
+            AlreadyTold(event).clear()
         case "start":
             yield from prompts.on_start(event)
         case "subagent":

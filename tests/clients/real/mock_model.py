@@ -9,6 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from uuid import uuid4
 
 PORT = 8099  # always free, since each run has a network of its own
+FILL_CONTEXT = "echo fill the context"  # the answer with this command says that no room is left
 
 
 class MockModel(ThreadingHTTPServer):
@@ -67,7 +68,7 @@ def _anthropic_events(step):
     else:
         block = {"type": "tool_use", "id": _new_id("toolu"), "name": step[0], "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps(step[1])}
-    usage = {"input_tokens": 1, "output_tokens": 1}
+    usage = _usage(step)
     message = {"id": _new_id("msg"), "type": "message", "role": "assistant", "model": "mock"}
     ending = {"stop_reason": "end_turn" if isinstance(step, str) else "tool_use"}
     return [
@@ -92,7 +93,7 @@ def _openai_events(step):
             item |= {"type": "custom_tool_call", "input": step[1]}
         else:
             item |= {"type": "function_call", "arguments": json.dumps(step[1])}
-    response = {"id": _new_id("resp")}
+    response = {"id": _new_id("resp"), "usage": _usage(step)}
     return [
         {"type": "response.created", "response": response},
         {"type": "response.output_item.done", "item": item},
@@ -104,6 +105,11 @@ def _gemini_response(step):
     is_text = isinstance(step, str)
     part = {"text": step} if is_text else {"functionCall": {"name": step[0], "args": step[1]}}
     return {"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}
+
+
+def _usage(step):
+    tokens = 990_000 if FILL_CONTEXT in str(step) else 1
+    return {"input_tokens": tokens, "output_tokens": 1, "total_tokens": tokens + 1}
 
 
 def _new_id(prefix):

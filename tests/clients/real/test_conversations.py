@@ -7,6 +7,7 @@ import json
 
 import pytest
 
+from tests.clients.real.mock_model import FILL_CONTEXT
 from tests.clients.real.programs import CLAUDE_CODE, CODEX, GEMINI, OPENCODE, PROGRAMS, Machine
 
 RULE = "We always keep prices in cents, never in floats."
@@ -93,6 +94,14 @@ def test_a_subagent_gets_the_rules_and_makes_none(machine, program, tool, argume
     assert "Read the cart." in text_of(subagents)
     assert "prices in cents" in text_of(subagents)
     assert "tabs" not in machine.ecphora("export")
+
+
+@pytest.mark.parametrize("program", [CODEX, OPENCODE], ids=lambda program: program.name)
+def test_the_rules_come_back_after_compaction(machine, program):
+    machine.install(program)
+    before, after = machine.converse(program, RULE, program.shell(FILL_CONTEXT), "Done.")
+    assert "<recalled-memories" not in text_of(before)
+    assert "prices in cents" in text_of(after).partition("<recalled-memories")[2][:500]
 
 
 def test_without_its_transcript_codex_has_no_outcome_and_so_no_pass(machine):
