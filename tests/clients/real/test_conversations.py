@@ -8,7 +8,7 @@ import json
 import pytest
 
 from tests.clients.real.mock_model import FILL_CONTEXT
-from tests.clients.real.programs import CLAUDE_CODE, CODEX, GEMINI, OPENCODE, PROGRAMS, Machine
+from tests.clients.real.programs import CLAUDE_CODE, CODEX, OPENCODE, PROGRAMS, Machine
 
 RULE = "We always keep prices in cents, never in floats."
 CAUSE = "The root cause is that the coupon is applied twice, in cart.py and again in invoice.py."
@@ -62,20 +62,17 @@ def test_the_next_conversation_knows_the_rule_the_cause_and_the_fix(machine, pro
     assert machine.hook_faults() == ""
 
 
-def test_work_begun_in_one_client_is_resumed_in_the_next(machine):
+def test_work_begun_in_claude_code_is_resumed_in_codex(machine):
     machine.run("git", "switch", "--quiet", "--create", "fix-coupons")
-    findings = {
-        CLAUDE_CODE.name: "The coupon is applied twice, so the call in invoice.py has to go.",
-        CODEX.name: "I removed that call, but the rounding test for yen still fails.",
-        GEMINI.name: "Yen has no minor unit, so I made the exponent depend on the currency.",
-        OPENCODE.name: "All is done.",
-    }
-    prompt, last_finding = "Find out why the totals are wrong.", ""
-    for program in (CLAUDE_CODE, CODEX, GEMINI, OPENCODE):
-        machine.install(program)
-        [request] = machine.converse(program, prompt, findings[program.name])
-        assert last_finding in text_of(request)
-        prompt, last_finding = "Continue what we were doing.", findings[program.name]
+    machine.install(CLAUDE_CODE)
+    machine.install(CODEX)
+    edit = CLAUDE_CODE.write(machine.project / "totals.py", "pass")
+    reply = f"{CAUSE} Next, remove the second call."
+    machine.converse(CLAUDE_CODE, "Find out why the totals are wrong.", edit, reply)
+
+    [request] = machine.converse(CODEX, "Continue what we were doing.", "Done.")
+    for words in (CAUSE, "remove the second call", "branch: fix-coupons", "totals.py"):
+        assert words in text_of(request)
 
 
 @pytest.mark.parametrize(
