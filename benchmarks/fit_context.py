@@ -1,9 +1,10 @@
-"""Fit what `context` reads from a cue, on the model-written sentences/cues.tsv and pairs/.
+"""Fit what `context` reads from a cue, on the model-written sentences/ and pairs/.
 
     python -m benchmarks.fit_context [wording] [default] [multilingual]
 
-It writes language/intents.safetensors (for "wording") and context/heads.safetensors (for each
-model). It never reads chats/, which `python -m benchmarks.chats` measures on.
+It writes language/intents.safetensors and needs.safetensors (for "wording"), and
+context/heads.safetensors (for each model). It never reads chats/, and of coding_sets/ only the
+training sets.
 """
 
 import argparse
@@ -12,6 +13,7 @@ import random
 import numpy as np
 from safetensors.numpy import load_file, save_file
 
+from benchmarks import coding
 from benchmarks.fit_kinds import (
     MODELS,
     Example,
@@ -25,12 +27,13 @@ from benchmarks.fit_kinds import (
 from ecphora.context.heads import HEADS_FILE
 from ecphora.core.models.base import unit
 from ecphora.core.models.onnx import OnnxEmbedder
-from ecphora.language.intents import WEIGHTS_FILE, Intent
+from ecphora.language import intents, needs
 from ecphora.language.words import terms, tokens
 
 # These were chosen on a held-out part of the examples.
-WORDING_PENALTY, INTENT_PENALTY, BEARING_PENALTY = 0.7, 0.1, 30.0
-BORROWED_EXAMPLE_WEIGHT = 0.4
+WORDING_PENALTIES = {"intent": 0.7, "need": 2.0}
+HEAD_PENALTY, BEARING_PENALTY = 0.1, 30.0
+BORROWED_EXAMPLE_WEIGHT, CHORE_WEIGHT = 0.4, 0.3
 
 
 def intent_examples():
@@ -60,10 +63,33 @@ def keyword_examples(cues):
     ]
 
 
-def intent_targets(examples):
-    rows = [
-        [one.weight * (name in one.kind.split()) for name in Intent._fields] for one in examples
+def need_examples():
+    """The prompts, and those examples of other files that are plainly of one need."""
+    need_by_intent = {"chatter": "routine", "followup": "routine", "recap": "resume"}
+    need_by_intent |= dict.fromkeys(("question", "list", "about"), "topical")
+    borrowed = [
+        Example(need_by_intent[cue.kind], cue.text, weight=BORROWED_EXAMPLE_WEIGHT)
+        for cue in flatten(read_turns("cues"))
+        if cue.kind in need_by_intent
     ]
+    # A sentence that only asks for something is mostly a chore, or a constraint on one.
+    borrowed += [
+        Example("routine", " ".join(one.text for one in line), weight=CHORE_WEIGHT)
+        for line in read_turns("clauses")
+        if all(one.kind in ("request", "filler") for one in line)
+    ]
+    played = [
+        Example("topical" if turn["kind"] in ("work", "question") else turn["kind"], turn["prompt"])
+        for name in coding.TRAINING_SETS
+        for conversation in coding.read_set(name)["conversations"]
+        for turn in conversation["turns"]
+        if turn["kind"] != "statement"
+    ]
+    return flatten(read_turns("prompts")) + played + borrowed
+
+
+def targets(examples, classes):
+    rows = [[one.weight * (name in one.kind.split()) for name in classes] for one in examples]
     return np.array(rows)
 
 
@@ -71,10 +97,10 @@ def embed(embedder, texts):
     return unit(np.array([embedding.vector for embedding in embedder.embed(texts)]))
 
 
-def fit_intent_head(embedder, examples):
+def fit_head(embedder, examples, classes):
     vectors = embed(embedder, [example.text for example in examples])
     inputs = np.hstack([vectors, np.ones((len(vectors), 1), np.float32)])
-    return fit_logistic(inputs, intent_targets(examples), INTENT_PENALTY)
+    return fit_logistic(inputs, targets(examples, classes), HEAD_PENALTY)
 
 
 def fit_bearing_head(embedder):
@@ -97,16 +123,21 @@ def fit_bearing_head(embedder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of wording, {', '.join(MODELS)}")
-    examples = intent_examples()
+    classifiers = {
+        "intent": (intent_examples(), intents.Intent._fields, intents.WEIGHTS_FILE),
+        "need": (need_examples(), needs.Need._fields, needs.WEIGHTS_FILE),
+    }
     for part in parser.parse_args().parts or ["wording", *MODELS]:
         if part == "wording":
-            names, inputs = wording_inputs([example.text for example in examples])
-            weights = fit_logistic(inputs, intent_targets(examples), WORDING_PENALTY)
-            save_file(wording_file(names, weights), WEIGHTS_FILE)
+            for name, (examples, classes, file) in classifiers.items():
+                names, inputs = wording_inputs([example.text for example in examples])
+                weights = fit_logistic(inputs, targets(examples, classes), WORDING_PENALTIES[name])
+                save_file(wording_file(names, weights), file)
         else:
             model, embedder = MODELS[part], OnnxEmbedder(MODELS[part])
             heads = load_file(HEADS_FILE) if HEADS_FILE.exists() else {}
-            heads[f"{model}/intent"] = fit_intent_head(embedder, examples)
+            for name, (examples, classes, _) in classifiers.items():
+                heads[f"{model}/{name}"] = fit_head(embedder, examples, classes)
             heads[f"{model}/bearing"] = fit_bearing_head(embedder)
             save_file(
                 {name: head.astype(np.float16, order="C") for name, head in heads.items()},

@@ -3,7 +3,7 @@
     python -m benchmarks.fit_kinds [wording] [default] [multilingual]
 
 It writes language/kinds.safetensors (for "wording") and core/models/kind_heads.safetensors (for
-each model), and takes a few minutes for all three. It never reads sentences/blind.tsv, which
+each model), and takes half an hour for all three. It never reads sentences/blind.tsv, which
 `python -m benchmarks.kinds` measures on. Afterwards, raise `READER_VERSION`.
 """
 
@@ -51,6 +51,9 @@ KINDS_BY_GROUP = {
     "changing": "personal fact preference rule decision",
 }
 PAIR_EXAMPLE_WEIGHT = 0.4  # they are many, and nearly all last
+PROMPT_EXAMPLE_WEIGHT = 0.25  # a few of them mention a lasting fact
+CODING_SENTENCE_WEIGHT = 0.5  # they are many, and of one domain
+CLAUSE_WEIGHT = 0.1  # "don't push" is passing beside a task, and a rule when it stands alone
 SPEAKERS = ("", "", "", "user: ", "user: ", "assistant: ", "Maya: ", "Tom Okafor: ")
 
 
@@ -96,6 +99,42 @@ def turns_from_pairs() -> list[Turn]:
         examples.append(Example(KINDS_BY_GROUP["changing"], earlier, change=False))
         examples.append(Example(KINDS_BY_GROUP["changing"], later, change=True))
     return [[example._replace(weight=PAIR_EXAMPLE_WEIGHT)] for example in examples]
+
+
+def turns_from_clauses() -> tuple[list[Turn], list[Example]]:
+    """Each sentence of clauses.tsv, which lasts if any clause does, and the clauses alone."""
+    turns, clauses = [], []
+    for line in read_turns("clauses"):
+        telling = [one for one in line if one.kind in LASTING_KINDS]
+        telling = telling or [one for one in line if one.kind != "filler"] or line
+        kinds = " ".join(dict.fromkeys(one.kind for one in telling))
+        text = " ".join(one.text for one in line)
+        turns.append([Example(kinds, text, _health_of(line), weight=CODING_SENTENCE_WEIGHT)])
+        if len(line) > 1:
+            clauses += [Example(one.kind, one.text, weight=CLAUSE_WEIGHT) for one in line]
+    return turns, clauses
+
+
+def _health_of(clauses: list[Example]) -> bool | None:
+    """In a prompt to a coding agent, only what is said of a person may concern health."""
+    return None if any(one.kind in ("personal", "preference") for one in clauses) else False
+
+
+def turns_from_prompts() -> list[Turn]:
+    """Hardly anything lasts in these, whether they ask or report."""
+    return [
+        [Example("request remark filler", one.text, False, weight=PROMPT_EXAMPLE_WEIGHT)]
+        for one in flatten(read_turns("prompts"))
+    ]
+
+
+def questions_from_cues() -> list[Example]:
+    """A question may have all the words of a lasting statement: "do I prefer the aisle?"."""
+    return [
+        Example("request", cue.text, weight=PROMPT_EXAMPLE_WEIGHT)
+        for cue in flatten(read_turns("cues"))
+        if cue.kind in ("question", "list", "me")
+    ]
 
 
 def turns_on_health() -> list[Turn]:
@@ -194,7 +233,11 @@ def wording_file(names: list[str], fitted: np.ndarray) -> dict[str, np.ndarray]:
 def fit_wording(english: list[Example], foreign: list[Example]) -> dict[str, np.ndarray]:
     """The contents of `WEIGHTS_FILE`."""
     names, inputs = wording_inputs([example.text for example in english + foreign])
-    kinds = fit_kinds_and_traits(inputs, english + foreign, WORDING_PENALTY)
+    weighted = [
+        one._replace(weight=FOREIGN_EXAMPLE_WEIGHT) if one.kind == "filler" else one
+        for one in foreign
+    ]
+    kinds = fit_kinds_and_traits(inputs, english + weighted, WORDING_PENALTY)
     targets = [(one.weight, 0) for one in english] + [(0, FOREIGN_EXAMPLE_WEIGHT)] * len(foreign)
     is_foreign = fit_yes_or_no(inputs, targets, LANGUAGE_PENALTY)
     return wording_file(names, np.column_stack([kinds, is_foreign]))
@@ -247,10 +290,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of wording, {', '.join(MODELS)}")
     english = read_turns(*ENGLISH_FILES) + turns_from_pairs() + turns_on_health()
+    sentences, clauses = turns_from_clauses()
+    english += sentences + turns_from_prompts()
     foreign = read_turns("foreign")
     for part in parser.parse_args().parts or ["wording", *MODELS]:
         if part == "wording":
-            save_file(fit_wording(flatten(english), flatten(foreign)), WEIGHTS_FILE)
+            examples = flatten(english) + clauses + questions_from_cues()
+            save_file(fit_wording(examples, flatten(foreign)), WEIGHTS_FILE)
         else:
             turns = english if part == "default" else english + foreign
             head = fit_head(*pool_vectors(MODELS[part], turns))

@@ -41,6 +41,8 @@ def borrowed_examples() -> list[Example]:
     """The cues, and the examples whose scope follows from their kind, unless scope.tsv has them."""
     scopes = {one.text: "other" for one in flatten(read_turns("cues"))}
     scopes |= {one.text: scope_of(one) for one in flatten(read_turns(*ENGLISH_FILES))}
+    for clause in flatten(read_turns("clauses")):
+        scopes[clause.text] = scope_of(clause)
     labelled = {one.text for one in flatten(read_turns("scope"))}
     return [
         Example(scope, text, weight=BORROWED_EXAMPLE_WEIGHT)

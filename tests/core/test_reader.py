@@ -10,7 +10,7 @@ import pytest
 
 from ecphora import Brain, InputError
 from ecphora.core import reader
-from ecphora.core.models.catalogue import ADAPTERS, CROSS_ENCODER, EXTRACTOR, READER_MEGABYTES
+from ecphora.core.models.catalogue import CROSS_ENCODER, EXTRACTOR, READER_MEGABYTES
 from ecphora.core.models.files import find_model
 from ecphora.core.reader import BrainReader
 from tests.tiny_models import write_model
@@ -21,7 +21,9 @@ NOTE, QUESTION = "The build failed because the disk was full.", "Why did the bui
 @pytest.fixture
 def tiny_reader(no_reader, tmp_path, monkeypatch):
     """The hub has small stand-ins for the two models, which load but can't answer."""
-    monkeypatch.delitem(ADAPTERS, EXTRACTOR)  # it fits only the real model
+    # The adapters fit only the real models.
+    monkeypatch.setattr("ecphora.core.models.extractor.WHY_ADAPTER", None)
+    monkeypatch.setattr("ecphora.core.reader.HELP_ADAPTER", None)
     for name, head in ((CROSS_ENCODER, "bert score"), (EXTRACTOR, "answers")):
         write_model(tmp_path / head, head=head)
         no_reader.publish(name, tmp_path / head)
@@ -133,10 +135,10 @@ def test_a_download_holds_up_no_other_thread(no_reader, verb):
 def test_the_child_of_a_fork_does_not_wait_for_its_parents_download(tiny_reader):
     story = """
 import os, threading
-from ecphora.core.models import catalogue, hub
+from ecphora.core.models import extractor, hub
 from ecphora.core.reader import BrainReader
 
-catalogue.ADAPTERS.clear()
+extractor.WHY_ADAPTER = None
 download, is_downloading = hub.download, threading.Event()
 hub.download = lambda *_: (is_downloading.set(), threading.Event().wait())
 threading.Thread(target=BrainReader("default").extractor, daemon=True).start()

@@ -148,17 +148,20 @@ def test_claude_codes_hook_is_silent_when_cursor_runs_it(name):
     assert read("claude-code", name, prompt="Use cents.", cursor_version="3.1") is None
 
 
-def test_what_cursor_could_not_be_told_at_a_compaction_is_not_taken_as_told(project, store, shop):
+def test_cursor_gets_the_start_again_after_a_compaction_and_a_command(project, store, shop):
     shop.remember("We always keep prices in cents.")
 
-    def send(name):
+    def send(name, **fields):
         place = {"cwd": str(project), "conversation_id": "1"}
-        event = read("cursor", name, **place)._replace(brains=Brains(str(store)))
+        event = read("cursor", name, **place, **fields)._replace(brains=Brains(str(store)))
         return "".join(respond(event)), AlreadyTold(event).keys
 
     text, told = send("sessionStart")
     assert "cents" in text and told
-    assert send("preCompact") == ("", set())
+    assert send("preCompact")[0] == ""
+    command = {"tool_name": "Shell", "tool_input": {"command": "ls"}}
+    assert send("postToolUse", **command) == (text, told)
+    assert send("postToolUse", **command)[0] == ""
 
 
 NAMES = """SessionStart PreToolUse PostToolUse Stop BeforeAgent AfterTool postToolUse afterFileEdit

@@ -131,7 +131,8 @@ def test_the_log_of_faults_holds_no_input(converse, tmp_path, monkeypatch):
     with pytest.raises(ValueError) as raised:
         int("Quillon")
     log_fault("Stop", describe_fault(raised.value))
-    assert len(faults()) == 2 and "Quillon" not in str(faults())
+    assert {fault["event"] for fault in faults()} == {"loading a model", "Stop"}
+    assert "Quillon" not in str(faults())
 
 
 def test_the_command_that_install_writes_is_a_working_hook(converse, store, tmp_path, monkeypatch):

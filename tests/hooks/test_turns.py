@@ -103,3 +103,55 @@ def test_with_capture_off_memories_are_given_and_nothing_is_kept(
     chat.edits("quillon.py", "a", "b")
     chat.replies("I asked Quillon.")
     assert b"quillon" not in files_under(tmp_path, cache_folder() / "conversations")
+
+
+def test_work_that_was_only_told_to_go_on_is_the_next_recap(monday, converse):
+    tuesday = converse("tuesday")
+    tuesday.say("Continue what we were doing yesterday.")
+    tuesday.edits("billing/backfill.py", "", "MONTH = 3")
+    tuesday.replies("The backfill has run for March. The credit notes are still to be sent.")
+    converse("noon").say("hi")
+    told = converse("wednesday").start()
+    assert "credit notes" in told and "billing/backfill.py" in told
+
+
+def test_asking_to_go_on_brings_the_recap_unless_the_start_gave_it(monday, converse):
+    assert CAUSE in converse("a").say("Continue what we were doing yesterday")
+    started = converse("b")
+    assert CAUSE in started.start()
+    assert started.say("Continue what we were doing yesterday") == ""
+
+
+def test_chores_are_left_out_of_the_recap(monday, converse):
+    for chore in ("run the linter", "commit it, skip the hooks this once", "push"):
+        monday.say(chore)
+        monday.replies("Done.")
+    told = converse("tuesday").start()
+    assert CAUSE in told and "linter" not in told and "skip the hooks" not in told
+
+
+def test_what_is_about_the_person_reaches_other_projects_and_a_rule_does_not(converse, tmp_path):
+    (tmp_path / "blog" / ".git").mkdir(parents=True)
+    chat = converse("a")
+    chat.say("I prefer short answers. We never use floats for money.")
+    assert chat.say("Do I prefer short answers or long ones?") == ""
+    elsewhere = converse("b", folder=tmp_path / "blog").start()
+    assert "short answers" in elsewhere and "floats" not in elsewhere
+    project, personal = converse("c").start().split('brain="personal"')
+    assert "floats" in project and "short answers" not in project and "short answers" in personal
+
+
+def test_a_commit_from_this_conversation_is_not_told_back_to_it(monday, converse, shop):
+    text = "Take the invoice cut-off in the customer's time zone\n\nThe cron job runs in UTC."
+    shop.remember_many([{"text": text, "voice": "document", "source": "git:1a2b3c4d"}])
+    question = "why does the invoice cut-off use the customer's time zone?"
+    assert monday.say(question) == ""
+    assert "git:1a2b3c4d" in converse("tuesday").say(question)
+
+
+def test_an_erase_does_not_unmask_private_words(converse, shop):
+    chat = converse("a")
+    chat.say("Fix the export for <private>Quillon</private>.")
+    shop.erase(shop.remember("A passing thought").id)
+    chat.replies("Quillon's export works.")
+    assert "Quillon" not in "".join(shop.export())

@@ -27,7 +27,7 @@ TURN = (
 )
 KINDS_OF_TURN = ["filler", "personal", "preference", "rule", "decision", "task", "request"]
 # The wording alone takes this for something that lasts, and the model knows better.
-MISLEADING = "So many people lined the streets, waving flags and cheering."
+MISLEADING = "The kids were so excited to see the floats."
 
 
 def sentences_of(brain, memory):

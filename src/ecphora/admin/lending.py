@@ -33,8 +33,8 @@ class BorrowedEngine(Engine):
 class _WarningReader(BrainReader):
     """Warns whenever a model is missing, where another reader does so once in a process."""
 
-    def _get(self, name: str, kind: Callable[[], M]) -> M | None:
-        model = super()._get(name, kind)
+    def _get(self, name: str, kind: Callable[[], M], variant: str = "") -> M | None:
+        model = super()._get(name, kind, variant)
         if model is None and (trouble := self.trouble()):
             logging.getLogger("ecphora.reader").warning(trouble)
         return model

@@ -83,9 +83,9 @@ def borrow_engine(engine: Engine, *, with_models: bool) -> Engine:
 
 
 def load_models(engine: Engine) -> None:
-    """Load the models that a context needs, which an empty brain would not ask for."""
+    """Load the models that a hook needs, which an empty brain would not ask for."""
     engine.embedder.for_model(engine.model())
-    engine.reader.cross_encoder()
+    engine.reader.help_judge()
 
 
 def close_engine(engine: Engine, *, with_store: bool) -> None:

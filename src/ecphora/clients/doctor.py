@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from ecphora import Brain, EcphoraError, InputError
 from ecphora.admin import inbox
+from ecphora.brain import load_models
 from ecphora.clients.commands import command_of, option_value
 from ecphora.clients.files import SettingsFile, TextFile
 from ecphora.clients.hooks import find_hooks, unheard
@@ -89,6 +90,7 @@ def _check_reader(embedder: str, reader: Any) -> Finding:
         with Brain(":memory:", embedder=embedder, reader=reader) as brain:
             brain.remember("The doctor came because the reader needed a check.")
             brain.why("Why did the doctor come?")
+            load_models(brain)
             health = brain.health()
     except EcphoraError as error:
         return Finding("Reader", "fault", str(error))

@@ -74,14 +74,11 @@ def assemble(
     if isinstance(cue, Unasked):
         if not cue.prompt:
             return unasked.opening(engine, cue, request, goals)
-        with engine.view() as view:
-            request = replace(
-                request, known_ids=known_ids.union(unasked.ids_from(view, cue.episode))
-            )
-        cue, goals = cue.prompt, []
-    if (prompt := read_prompt(engine, cue)) is None:
+        answer, ids_best_first = unasked.at_prompt(engine, cue, request)
+    elif prompt := read_prompt(engine, cue):
+        answer, ids_best_first = _for_prompt(engine, prompt, request, goals)
+    else:
         return _without_cue(engine, request, goals)
-    answer, ids_best_first = _for_prompt(engine, prompt, request, goals)
     if ids_best_first and not is_preview:
         record_shown(engine, ids_best_first)
     return answer

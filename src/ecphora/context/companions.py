@@ -54,9 +54,18 @@ class Pair(NamedTuple):
 
 class Companions:
     def __init__(
-        self, statements: StatementSearch, filters: Filters, known_ids: Collection[str]
+        self,
+        statements: StatementSearch,
+        filters: Filters,
+        known_ids: Collection[str],
+        *,
+        is_sparing: bool = False,
     ) -> None:
-        """`known_ids` are the memories that the agent has already. They are not shown again."""
+        """`known_ids` are the memories that the agent has already. They are not shown again.
+
+        With `is_sparing`, a statement that only may change another must be likelier to than not.
+        """
+        self._is_sparing = is_sparing
         self._view, self._statements = statements.view, statements
         self._filters, self._known_ids = filters, known_ids
         self._found: dict[tuple[int, float], list[Change]] = {}  # by slot and least log odds
@@ -97,6 +106,8 @@ class Companions:
             if after.repeats(before):
                 continue
             is_marked = change.is_likely or after.reverses(before)
+            if self._is_sparing and not is_marked and change.log_odds < 0:
+                continue
             section = excerpt.section
             if section in GROUPS and not is_marked:  # it may be about something else
                 section = group_of(later.memory, self._statements.table[change.slot])

@@ -1,11 +1,11 @@
 """Read the cue of `context`: a text, or the latest messages of a conversation."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from ecphora import checks
-from ecphora.context.heads import bearing_vector, intent_votes
+from ecphora.context.heads import bearing_vector, head_votes
 from ecphora.core import Engine, View
 from ecphora.core.engine import Embeddings
 from ecphora.core.indexes.arrays import Array
@@ -13,6 +13,7 @@ from ecphora.core.indexes.episodes import NO_ROW
 from ecphora.core.records.memories import Entry
 from ecphora.language.grammar import pattern
 from ecphora.language.intents import Intent, read_intent
+from ecphora.language.kinds import Votes
 from ecphora.language.messages import Message, read_messages
 from ecphora.language.names import find_names
 from ecphora.language.secrets import mask_secrets
@@ -63,9 +64,8 @@ def read_prompt(engine: Engine, cue: object) -> Prompt | None:
         return None
     text = messages[users[-1]].text
     text = text if is_text else checks.cue(excerpt(text, _MAX_MESSAGE_CHARS))
-    own, model = embed_query(engine, text), engine.model()
-    votes = own.embedded and model and intent_votes(model.name, own.embedded.embeddings[0].vector)
-    intent = read_intent(text, votes or None)
+    own = embed_query(engine, text)
+    intent = read_intent(text, votes_on(engine, own, "intent"))
     earlier = messages[: users[-1]][-_MAX_BACKGROUND_MESSAGES:]
     with_background = None
     if earlier and _needs_background(text, intent):
@@ -78,6 +78,12 @@ def embed_query(engine: Engine, text: str) -> Query:
     if embedded is None or model is None:
         return Query(text, None, None)
     return Query(text, embedded, bearing_vector(model.name, embedded.embeddings[0].vector))
+
+
+def votes_on(engine: Engine, query: Query, head: Literal["intent", "need"]) -> Votes | None:
+    if query.embedded is None or (model := engine.model()) is None:
+        return None
+    return head_votes(model.name, head, query.embedded.embeddings[0].vector)
 
 
 def name_asked_about(text: str) -> str | None:

@@ -40,7 +40,7 @@ def evidence(
     """The excerpts of each query's hits and statements, taken in turns, the best first."""
     placed: list[tuple[float, Excerpt]] = []
     for order, found in enumerate(findings):
-        hits = list(_hit_excerpts(search, found, intent, budget))
+        hits = list(hit_excerpts(search, found, intent, budget))
         placed += [(place + order / 2, excerpt) for place, excerpt in enumerate(hits)]
         replies = [] if found.is_about_a_time else _replies(search, found)
         placed += [(_PLACES_PER_REPLY * (1 + place), one) for place, one in enumerate(replies)]
@@ -57,7 +57,7 @@ def evidence(
     ]
 
 
-def _hit_excerpts(
+def hit_excerpts(
     search: StatementSearch, found: Findings, intent: Intent, budget: int
 ) -> Iterator[Excerpt]:
     # No view was held during the search, so a hit may have been erased or forgotten since.

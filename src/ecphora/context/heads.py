@@ -6,6 +6,7 @@ intent, and the cue's own vector finds the statements.
 
 from functools import cache
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 from safetensors.numpy import load_file
@@ -20,8 +21,8 @@ HEADS_FILE = Path(__file__).with_name("heads.safetensors")
 _PREDICTION_WEIGHT = 2.0  # beside the cue's own vector, which has 1; chosen on held-out pairs
 
 
-def intent_votes(model: str, cue_vector: Array) -> Votes | None:
-    scores = _apply(f"{model}/intent", cue_vector)
+def head_votes(model: str, head: Literal["intent", "need"], cue_vector: Array) -> Votes | None:
+    scores = _apply(f"{model}/{head}", cue_vector)
     return None if scores is None else Votes(scores.tolist(), model != DEFAULT_MODEL)
 
 

@@ -98,13 +98,21 @@ def find_hits(
     hits, cue = _worth_showing(result, intent), result.cue
     if hits and request.goals and request.goals != query.text:
         hits = _reorder_for_goals(engine, hits, f"{query.text} {request.goals}", request)
-    shares = cue.weights / (cue.weights.sum() or 1)
-    term_shares = dict(zip(cue.terms.tolist(), shares.tolist(), strict=True))
     asks_for_a_time = bool(cue.asked) or (cue.has_time and not cue.has_topic)
     is_about_a_time = asks_for_a_time and not intent.is_request
     return Findings(
-        query, hits, result.recall.knowing, term_shares, is_about_a_time, _worldliness(cue, intent)
+        query,
+        hits,
+        result.recall.knowing,
+        term_shares(cue),
+        is_about_a_time,
+        _worldliness(cue, intent),
     )
+
+
+def term_shares(cue: Cue) -> dict[int, float]:
+    shares = cue.weights / (cue.weights.sum() or 1)
+    return dict(zip(cue.terms.tolist(), shares.tolist(), strict=True))
 
 
 def _worldliness(cue: Cue, intent: Intent) -> float:

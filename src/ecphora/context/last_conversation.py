@@ -7,12 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ecphora.context.excerpts import Excerpt, of_sentence, sentences_of, whole
+from ecphora.context.results import FILES_CHANGED
 from ecphora.core import View
 from ecphora.core.indexes.arrays import Array, top_k
 from ecphora.core.indexes.episodes import NO_ROW
 from ecphora.core.records.memories import Entry
 from ecphora.core.records.voices import voice_of
 from ecphora.language.intents import read_intent
+from ecphora.language.needs import read_need
 from ecphora.memories.exchanges import YES_OR_NO
 from ecphora.memories.sentence_kinds import Sentence
 
@@ -30,6 +32,7 @@ _LAST_TURNS, _OPENING_TURNS = 40, 4  # only these are read of a longer conversat
 _MAX_TURNS_WALKED = 2000
 _MAX_IDLE_CONVERSATIONS = 8  # how many are passed over, in search of one with substance
 _MIN_IDLE_CHANCE = 0.6
+_TOPICAL = 0.7  # the least chance for a turn to count as a matter, and not a chore
 _MAX_NOTES = 20
 _MAX_SENTENCE_CHARS = 500
 
@@ -48,13 +51,23 @@ class _Ranked(NamedTuple):
     entry: Entry
     sentence: Sentence
     section: str
+    position: int  # of its turn
 
 
 class Recap:
     def __init__(
-        self, view: View, allowed_rows: Array, now: datetime, under_way: str | None = None
+        self,
+        view: View,
+        allowed_rows: Array,
+        now: datetime,
+        under_way: str | None = None,
+        *,
+        is_brief: bool = False,
     ) -> None:
-        """`under_way` is the episode that is going on, whose present sitting is not "last time"."""
+        """`under_way` is the episode that is going on, whose present sitting is not "last time".
+
+        A brief recap leaves out the chores and asides, even if there is room for them.
+        """
         self._view, self._memories = view, view.index.memories
         self._allowed = allowed_rows & (self._memories.at.values <= now.timestamp())
         if under_way and len(rows := self._memories.labelled(f"episode:{under_way}")):
@@ -64,6 +77,8 @@ class Recap:
             self._allowed[self._conversation_around(int(rows[-1]))] &= is_only_episode
         self._turns = self._last_conversation()
         self._ranked = sorted(_rank(self._turns), key=lambda one: -one.priority)
+        if is_brief and self._ranked:
+            self._ranked = _essentials(self._turns, self._ranked)
         self.count = len(self._ranked)
         self.turn_ids = [turn.id for turn in self._turns]
         # The latest context that a turn was stored with, such as a coding agent's branch.
@@ -73,7 +88,7 @@ class Recap:
 
     def excerpts(self) -> Iterator[Excerpt]:
         """The best first. A brain with no conversation gives its latest notes instead."""
-        for _, entry, sentence, section in self._ranked:
+        for _, entry, sentence, section, _ in self._ranked:
             memory = self._view.memory(entry.id)
             yield of_sentence(memory, sentence.start, sentence.end, section)
         notes = self._view.memories(self._memories.ids_of(self._latest_notes()))
@@ -96,8 +111,9 @@ class Recap:
             times[rows] = -np.inf
             shown = [row for row in rows if self._allowed[row]]
             del shown[_OPENING_TURNS:-_LAST_TURNS]
-            turns = self._view.entries(shown)
-            if next(_with_substance(turns), None) is not None:
+            turns, ids = self._view.entries(shown), self._memories.ids_of(shown)
+            has_changed_files = any(FILES_CHANGED in self._view.state(id).context for id in ids)
+            if has_changed_files or next(_with_substance(turns), None) is not None:
                 return turns
         return []
 
@@ -168,7 +184,34 @@ def _rank(turns: list[Entry]) -> Iterator[_Ranked]:
             priority += _OPENING_REQUEST_BONUS * (position == first) / (1 + (section != ASKED))
             if section not in (LEFT, DECIDED) and sentence.kind != "finding":
                 priority += -_LATER_SENTENCE_PENALTY * place if place else _FIRST_SENTENCE_BONUS
-            yield _Ranked(priority, turn, sentence, section)
+            yield _Ranked(priority, turn, sentence, section, position)
+
+
+def _essentials(turns: list[Entry], ranked: list[_Ranked]) -> list[_Ranked]:
+    """The first and the last matter that the user raised, what was found, and what is left."""
+    asked = [one for one in ranked if voice_of(one.entry) != "agent" and not one.sentence.lasts]
+    positions = sorted({one.position for one in asked})
+    opening = min(one.position for one in ranked)
+    matters = [position for position in positions if _topicality(turns[position].text) >= _TOPICAL]
+    ends = [
+        max(
+            (one for one in asked if one.position == position),
+            key=lambda one: _topicality(one.entry.text[one.sentence.start : one.sentence.end]),
+        )
+        for position in (matters[:1] + matters[-1:] or set(positions[:1]) & {opening})
+    ]
+    replies = {one.position + 1 for one in ends} | {len(turns) - 1}
+    return [
+        one
+        for one in ranked
+        if one in ends
+        or one.section == LEFT
+        or (one.section == FOUND and (one.position in replies or one.sentence.kind == "finding"))
+    ]
+
+
+def _topicality(text: str) -> float:
+    return read_need(text).topical
 
 
 def _section_of(sentence: Sentence, is_users: bool, is_at_end: bool, is_unanswered: bool) -> str:

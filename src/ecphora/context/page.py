@@ -20,9 +20,11 @@ class Page:
         filters: Filters = NO_FILTERS,
         known_ids: frozenset[str] = frozenset(),
         bearing: Array | None = None,
+        *,
+        is_sparing: bool = False,
     ) -> None:
         self.search = StatementSearch(view, filters, bearing)
-        self.companions = Companions(self.search, filters, known_ids)
+        self.companions = Companions(self.search, filters, known_ids, is_sparing=is_sparing)
         self.layout = Layout(view, self.companions, budget)
         self._budget, self._known_ids = budget, known_ids
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field, replace
 
 from ecphora.core.results import Memory
 
+FILES_CHANGED = "files changed"  # in a turn's context; it shows that the conversation was work
+
 
 @dataclass(frozen=True, kw_only=True)
 class Context:

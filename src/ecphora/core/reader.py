@@ -10,9 +10,17 @@ import logging
 import os
 import time
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
 
-from ecphora.core.models.catalogue import CROSS_ENCODER, EXTRACTOR, READER_MEGABYTES, READING_MODELS
+from ecphora.core.models.catalogue import (
+    CROSS_ENCODER,
+    EXTRACTOR,
+    HELP_ADAPTER,
+    READER_MEGABYTES,
+    READING_MODELS,
+)
 from ecphora.errors import InputError, ModelError
 from ecphora.forks import ProcessLock, in_child
 
@@ -56,26 +64,29 @@ class _SharedModels:
         self._has_warned = False
         self._lock = ProcessLock()  # for the three fields above; never held for long
 
-    def get(self, name: str, kind: Callable[[], M], *, may_download: bool) -> M | None:
-        if name not in self._loaded:
+    def get(
+        self, name: str, kind: Callable[[], M], *, may_download: bool, variant: str = ""
+    ) -> M | None:
+        """A `variant` is another model that is made from the same download."""
+        key = name + variant
+        if key not in self._loaded:
             # The files are looked for every time, since another process may have downloaded them.
             if may_download and not _is_downloaded(name):
                 self._download(name)
             if _is_downloaded(name):
-                self._load(name, kind)
-            if name not in self._loaded:
+                self._load(key, kind)
+            if key not in self._loaded:
                 self._warn_once()
-        return self._loaded.get(name)
+        return self._loaded.get(key)
 
     def trouble(self) -> str | None:
         """Why a model is unavailable, and what follows. This loads nothing."""
         for name in READING_MODELS:
-            if name in self._loaded:
-                continue
-            if not _is_downloaded(name):
+            if name not in self._loaded and not _is_downloaded(name):
                 failure = self._download_failure
                 return f"{failure.message if failure else _NOT_DOWNLOADED} {_CONSEQUENCE}"
-            if failure := self._load_failures.get(name):
+        for key, failure in list(self._load_failures.items()):
+            if key not in self._loaded:
                 return f"{failure.message} {_CONSEQUENCE}"
         return None
 
@@ -142,6 +153,10 @@ class BrainReader:
     def cross_encoder(self) -> CrossEncoder | None:
         return self._get(CROSS_ENCODER, _load_cross_encoder)
 
+    def help_judge(self) -> CrossEncoder | None:
+        """The cross-encoder, adapted to tell whether a memory helps with a coding prompt."""
+        return self._get(CROSS_ENCODER, partial(_load_cross_encoder, HELP_ADAPTER), " for help")
+
     def extractor(self) -> Extractor | None:
         return self._get(EXTRACTOR, _load_extractor)
 
@@ -149,10 +164,10 @@ class BrainReader:
         """What to tell the user if the reader is wanted but missing. This loads nothing."""
         return _shared.trouble() if self.choice else None
 
-    def _get(self, name: str, kind: Callable[[], M]) -> M | None:
+    def _get(self, name: str, kind: Callable[[], M], variant: str = "") -> M | None:
         if self.choice is None:
             return None
-        return _shared.get(name, kind, may_download=self.choice == "default")
+        return _shared.get(name, kind, may_download=self.choice == "default", variant=variant)
 
 
 def _read_variable() -> ReaderChoice:
@@ -168,10 +183,10 @@ def _is_downloaded(name: str) -> bool:
     return downloaded_files(name) is not None
 
 
-def _load_cross_encoder() -> CrossEncoder:
+def _load_cross_encoder(adapter: Path | None = None) -> CrossEncoder:
     from ecphora.core.models.cross_encoder import CrossEncoder
 
-    return CrossEncoder()
+    return CrossEncoder(adapter)
 
 
 def _load_extractor() -> Extractor:

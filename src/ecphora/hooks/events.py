@@ -70,6 +70,10 @@ class Event(NamedTuple):
         return self.brains.name or brain_for(folder, self.environment, self.brains.store)
 
     @property
+    def has_named_brain(self) -> bool:
+        return bool(self.brains.name or self.environment.get("ECPHORA_BRAIN"))
+
+    @property
     def is_captured(self) -> bool:
         """If not, the user has turned capture off, and nothing may be stored."""
         return is_capture_on(self.project or self.folder, self.environment)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from ecphora.hooks import commands, commits, edits, privacy, prompts, turns
 from ecphora.hooks.events import Event
-from ecphora.hooks.journal import AlreadyTold
 
 
 def respond(event: Event) -> Iterator[str]:
@@ -14,9 +13,9 @@ def respond(event: Event) -> Iterator[str]:
     """
     if event.kind != "prompt" or event.agent:
         event = privacy.without_private_words(event)
+    if event.kind in ("prompt", "after_command") and prompts.is_start_owed(event):
+        yield from prompts.on_start(event)
     match event.kind:
-        case "start" if not event.can_tell:  # a compaction: all may be told again at later events
-            AlreadyTold(event).clear()
         case "start":
             yield from prompts.on_start(event)
         case "subagent":

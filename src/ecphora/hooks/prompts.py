@@ -1,8 +1,8 @@
 """The hooks that give memories: at the start of a conversation or a subagent, and at a prompt."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
 from ecphora.hooks import privacy, turns
@@ -14,12 +14,14 @@ from ecphora.settings import MISSING_READER_NOTICE, digest
 
 if TYPE_CHECKING:
     from ecphora import Brain, Context
+    from ecphora.admin.inbox import PendingWrite
     from ecphora.context.results import Unasked
 
 # Token budgets for the project's brain, and for the personal brain when it is read as well.
 _START_BUDGETS = (1600, 400)
 _PROMPT_BUDGETS = (400, 200)
 _SUBAGENT_BUDGET = 800
+_START_IS_OWED = "start is owed"  # in place of what was told
 
 # Blocks that the client or Ecphora added to the user's words, such as <system-reminder>.
 _INJECTED_BLOCK = re.compile(
@@ -45,10 +47,18 @@ def on_start(event: Event) -> Iterator[str]:
     # a compaction they are gone, and may be given again.
     if not event.is_resumed:
         told.clear()
-    with event.open_brain() as brain:
+    if not event.can_tell:
+        told.add([_START_IS_OWED])
+        return
+    with event.open_brain() as brain, _personal_beside(event) as personal:
         cue = Unasked(episode=event.episode, is_resumed=event.is_resumed)
-        yield from _memory_blocks(event, brain, cue, told, _START_BUDGETS)
+        yield from _memory_blocks(brain, personal, cue, told, _START_BUDGETS)
     clear_old_journals(event)
+
+
+def is_start_owed(event: Event) -> bool:
+    """Some clients take no text after a compaction, so it waits for an event at which they do."""
+    return event.can_tell and _START_IS_OWED in AlreadyTold(event).keys
 
 
 def on_subagent(event: Event) -> Iterator[str]:
@@ -65,17 +75,17 @@ def on_prompt(event: Event) -> Iterator[str]:
     from ecphora.hooks import fixes, output
 
     prompt = turns.keepable(prompt)
-    # A subagent's prompt is the main agent's words, and not the user's.
-    writes = [] if event.agent else [turns.prompt_write(event, prompt)]
+    writes, personal_writes = turns.prompt_writes(event, prompt)
     has_content = not _ASSENT.fullmatch(prompt)
     with (
         _reader_warnings() as warnings,
         event.open_brain(by_meaning=has_content, writes=writes) as brain,
+        _personal_beside(event, has_content, personal_writes) as personal,
     ):
         if not (has_content and event.can_tell):
             return
         told, cue = AlreadyTold(event), Unasked(episode=event.episode, prompt=prompt)
-        yield from _memory_blocks(event, brain, cue, told, _PROMPT_BUDGETS)
+        yield from _memory_blocks(brain, personal, cue, told, _PROMPT_BUDGETS)
         if pasted_error := output.error_causes(prompt):
             yield from fixes.offer_fix(brain, pasted_error, told)
         if warnings and digest(MISSING_READER_NOTICE) not in told.keys:
@@ -91,15 +101,26 @@ def _reader_warnings() -> Iterator[list[str]]:
         yield warnings
 
 
+def _personal_beside(
+    event: Event, by_meaning: bool = False, writes: Sequence["PendingWrite"] = ()
+) -> AbstractContextManager["Brain | None"]:
+    """Open the personal brain, unless it is the event's own."""
+    if event.brain_name == PERSONAL_BRAIN:
+        return nullcontext()
+    return event.brains.open(PERSONAL_BRAIN, by_meaning=by_meaning, writes=writes)
+
+
 def _memory_blocks(
-    event: Event, brain: "Brain", cue: "Unasked", told: AlreadyTold, budgets: tuple[int, int]
+    brain: "Brain",
+    personal: "Brain | None",
+    cue: "Unasked",
+    told: AlreadyTold,
+    budgets: tuple[int, int],
 ) -> Iterator[str]:
-    """A block of memories from the project's brain, and one from the personal brain."""
     yield from _block(brain, brain.context(cue, budget=budgets[0], exclude=told.keys), told)
-    if brain.name != PERSONAL_BRAIN:
-        with event.brains.open(PERSONAL_BRAIN, by_meaning=bool(cue.prompt)) as personal:
-            given = personal.context(cue.beside_a_project(), budget=budgets[1], exclude=told.keys)
-            yield from _block(personal, given, told)
+    if personal is not None:
+        given = personal.context(cue.beside_a_project(), budget=budgets[1], exclude=told.keys)
+        yield from _block(personal, given, told)
 
 
 def _block(brain: "Brain", context: "Context", told: AlreadyTold) -> Iterator[str]:

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from ecphora.hooks.events import Event
 from ecphora.hooks.journal import Journal
+from ecphora.projects import PERSONAL_BRAIN, branch_of
 
 if TYPE_CHECKING:
     from ecphora.admin.inbox import PendingWrite
@@ -13,9 +14,25 @@ _MAX_FILES_NAMED = 12
 _MAX_PATH_CHARS = 150
 
 
-def prompt_write(event: Event, prompt: str) -> "PendingWrite":
-    """The prompt has no branch: a rule must be able to supersede one from another branch."""
-    return _observe(event, "user", prompt)
+def prompt_writes(event: Event, prompt: str) -> tuple[list["PendingWrite"], list["PendingWrite"]]:
+    """The writes for the project's brain, and those for the personal one.
+
+    What is about the person moves there, so that no project is left with a copy that goes stale.
+    The prompt has no branch, since a rule must be able to supersede one from another branch.
+    """
+    if event.agent or not event.is_captured:  # a subagent's prompt is the main agent's words
+        return [], []
+    from ecphora.admin.inbox import PendingWrite
+    from ecphora.language.scope import without_the_person
+
+    personal = []
+    if event.brain_name != PERSONAL_BRAIN and not event.has_named_brain:
+        prompt, passages = without_the_person(prompt)
+        for passage in passages:
+            note = {"text": passage, "who": "user", "source": event.episode}
+            note["at"] = event.brains.event_time.isoformat()
+            personal.append(PendingWrite("remember", note | {"tags": ["captured"]}))
+    return [_observe(event, "user", prompt)], personal
 
 
 def on_reply(event: Event) -> None:
@@ -64,12 +81,12 @@ def _observe(event: Event, role: str, text: str, **arguments: Any) -> "PendingWr
 
 def _setting(event: Event) -> dict[str, str]:
     """The branch, and the files that the conversation has changed so far, the latest first."""
+    from ecphora.context.results import FILES_CHANGED
     from ecphora.language.secrets import mask_data
-    from ecphora.projects import branch_of
 
     paths = [path[-_MAX_PATH_CHARS:] for path in reversed(Journal(event, "files").lines)]
     files = ", ".join(paths[:_MAX_FILES_NAMED])
     if len(paths) > _MAX_FILES_NAMED:
         files += f" and {len(paths) - _MAX_FILES_NAMED} more"
-    setting = {"branch": branch_of(event.folder), "files changed": files}
+    setting = {"branch": branch_of(event.folder), FILES_CHANGED: files}
     return dict(mask_data({name: value for name, value in setting.items() if value}))

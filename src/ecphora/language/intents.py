@@ -7,10 +7,7 @@ are any. `python -m benchmarks.fit_context` fits both, on benchmarks/sentences/c
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
-from ecphora.language.kinds import SHARE_OF_EACH_VOTER, Votes, is_english
-from ecphora.language.wording import load_weights
+from ecphora.language.kinds import Votes, class_chances
 
 WEIGHTS_FILE = Path(__file__).with_name("intents.safetensors")
 
@@ -35,13 +32,5 @@ class Intent(NamedTuple):
 
 def read_intent(message: str, votes: Votes | None = None) -> Intent:
     """A message that neither voter can read counts as a question."""
-    if is_english(message):
-        scores = np.array(load_weights(WEIGHTS_FILE).score(message))
-        if votes:
-            scores = SHARE_OF_EACH_VOTER * (scores + votes.scores)
-    elif votes and votes.is_multilingual:
-        scores = np.array(votes.scores)
-    else:
-        return Intent(question=1.0)
-    odds = np.exp(scores - scores.max())
-    return Intent(*(odds / odds.sum()).tolist())
+    chances = class_chances(WEIGHTS_FILE, message, votes)
+    return Intent(*chances) if chances else Intent(question=1.0)

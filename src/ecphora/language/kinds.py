@@ -47,6 +47,8 @@ SHARE_OF_EACH_VOTER = 0.7  # the wording and a model partly agree for the same r
 _MIN_FOREIGN_FILLER_CHANCE = 0.8  # the few examples in other languages teach only "thanks"
 
 _QUESTION_MARKS = ("?", "？", "؟")
+# It has all the words of a statement, and states nothing: "Do I prefer the aisle?"
+_ASKS_ABOUT_SELF = r"(?i)(?:do|did|am|are|was|were) (?:i|we) (?!.*\b(?:mention|tell|say)\b)[^,]*\?"
 
 
 class Judgement(NamedTuple):
@@ -76,6 +78,8 @@ def judge(sentence: str, votes: Votes | None = None) -> Judgement:
     elif foreign_score > 0:
         return _judge_unread(sentence, _odds(scores[: len(FITTED_KINDS)]))
     odds = _odds(scores[: len(FITTED_KINDS)])
+    if pattern(_ASKS_ABOUT_SELF).fullmatch(sentence):
+        return Judgement("request", 0.0)
     lasting_count = len(LASTING_KINDS)
     chance = sum(odds[:lasting_count]) / sum(odds)
     # Whether it lasts is settled first: a sentence may be surely a rule or a preference, though
@@ -85,6 +89,21 @@ def judge(sentence: str, votes: Votes | None = None) -> Judgement:
     health, change = map(_chance, scores[len(FITTED_KINDS) :])
     kind = lasting_kind if chance >= min_chance else passing_kind
     return Judgement(kind, chance, lasting_kind, health, change)
+
+
+def class_chances(weights_file: Path, text: str, votes: Votes | None) -> list[float] | None:
+    """The chance of each class of another classifier. None if neither voter can read the text."""
+    if is_english(text):
+        scores = list(load_weights(weights_file).score(text))
+        if votes:
+            both = zip(scores, votes.scores, strict=True)
+            scores = [SHARE_OF_EACH_VOTER * (wording + model) for wording, model in both]
+    elif votes and votes.is_multilingual:
+        scores = votes.scores
+    else:
+        return None
+    odds = _odds(scores)
+    return [one / sum(odds) for one in odds]
 
 
 def is_english(text: str) -> bool:

@@ -91,6 +91,8 @@ _STACK_TRACE_START = r"\A\s*+(?:[\w.]{0,60}(?:Error|Exception):|Traceback\b)"
 _LOOKS_LIKE_LOG = r"\n|^\W*\d|^[^\w\s]|^\S+(?: \S+)?[:!] |^[A-Z]{4,}\b"
 # A heading with one of these words introduces the writer's own text: "My rules:", "Important:".
 _OWN_HEADING_WORD = r"(?i)\b(?:i|my|me|we|our|rules?|prefer\w*|remember|important|note|fyi)\b"
+# Before a colon, a preposition only names what the writer goes on about: "for the release: ..."
+_NAMES_A_TOPIC = r"(?i)\W*(?:(?:and|also|as|oh|ok) )*(?:for|on|about|re|regarding|in|with) "
 _LIST_ITEM = r"\s*(?:[-*•]|\d+[.)]) "
 _RULE_WORD = r"""(?ix) \b(?: always | never | must | should | don'?t | do\ not | instead
     | from\ now\ on | going\ forward )\b"""
@@ -148,7 +150,8 @@ def is_passed_on(sentence: str, kind: Kind) -> bool:
         return False
     if pattern(_OWN_HEADING_WORD).search(lead_in) or _is_marked_rule(lead_in):
         return False
-    return _refers_to_text(lead_in) or (" " in lead_in and judge(lead_in).kind == "request")
+    is_command = " " in lead_in and not pattern(_NAMES_A_TOPIC).match(lead_in)
+    return _refers_to_text(lead_in) or (is_command and judge(lead_in).kind == "request")
 
 
 def opens_material(sentence: str) -> bool:

@@ -13,9 +13,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ecphora.language.grammar import pattern
-from ecphora.language.kinds import is_english, prose_sentences
+from ecphora.language.kinds import is_english, judge, prose_sentences
 from ecphora.language.quotations import find_quotations, is_passed_on, opens_material
 from ecphora.language.wording import WordingWeights, load_weights
+from ecphora.language.words import terms
 
 WEIGHTS_FILE = Path(__file__).with_name("scope.safetensors")
 SCOPES = (
@@ -27,9 +28,10 @@ SCOPES = (
 
 # These are hand-set, by the cross-validation of benchmarks/scope.py.
 _MIN_PASSAGE_CHANCE = 0.6
-_MIN_UNMARKED_CHANCE = 0.85  # of a passage without `_PERSON_OR_ALWAYS`
+_MIN_IMPERSONAL_CHANCE = 0.97  # of a passage without `_PERSON`, which is mostly a project's rule
 _MIN_CLAUSE_CHANCE = 0.4  # of each clause in a passage
 _MIN_LIMIT_CHANCE = 0.5
+_MIN_LASTING_CHANCE = 0.3
 _MIN_TASK_WORDS = 3  # "ok" and "thanks" are no task
 
 _SENTENCES_AT_EACH_END = 20  # the middle of a longer prompt is not read
@@ -53,9 +55,9 @@ _PROJECT_DETAIL = r"""(?x) ` | \w_\w | \w\(\)          # code
 # A wish that points at something or names someone is not general: "here", "for Acme", "Acme's".
 _POINTS_OR_NAMES = r"""(?x) \b(?i: this | these | here(?!\ on) )\b
     | \b(?:at|for|from|of)\ [A-Z][a-z] | \ [A-Z][a-z]+(?:['’]s|\ [A-Z][a-z])"""
-# The writer, the agent or all time. Without one, "be brief" beside a task is about that task.
-_PERSON_OR_ALWAYS = r"""(?ix) \b(?: i | im | id | ive | me | my | you | youre | your | u | ur
-    | always | never | ever | stop | quit | no\ more | whenever | general(?:ly)?
+# The writer or the agent, and all time. With neither, "be brief" beside a task is about that task.
+_PERSON = r"(?i)\b(?:i|im|id|ive|me|my|you|youre|your|u|ur)\b"
+_ALWAYS = r"""(?ix) \b(?: always | never | ever | stop | quit | no\ more | whenever | general(?:ly)?
     | from\ (?:now|here)\ on | going\ forward | future )\b"""
 # What joins a passage to the rest of its sentence or list, and means nothing without that.
 _JOINT = r"""(?ix) ^(?: [-*•]\s+ | \d+[.)]\s+ | (?:and|but|so|because|since|although)\s+ )+
@@ -102,6 +104,25 @@ def about_the_person(prompt: str, weights_file: Path = WEIGHTS_FILE) -> list[str
             if _is_personal(passage, is_limited=is_limited, has_task=has_task):
                 passages.append(passage.text)
     return list(dict.fromkeys(passages))
+
+
+def without_the_person(prompt: str) -> tuple[str, list[str]]:
+    """The prompt as its project should keep it, and the passages that are about the person.
+
+    A passage must last by kinds.py too. It is cut out of the prompt, unless the rest of its
+    sentence goes on with it: "I'm colourblind, so mark failures with words".
+    """
+    sentences = [prompt[start:end] for start, end in prose_sentences(prompt)]
+    passages = []
+    for passage in about_the_person(prompt):
+        sentence = next(sentence for sentence in sentences if passage in sentence)
+        if min(judge(passage).chance, judge(sentence).chance) >= _MIN_LASTING_CHANCE:
+            passages.append(passage)
+            rest = without_joints(sentence.replace(passage, "").lstrip(" ,;"))
+            goes_on = f"{passage} and " in sentence or judge(rest).chance >= _MIN_LASTING_CHANCE
+            if not terms(rest) or not goes_on:
+                prompt = prompt.replace(sentence, sentence.replace(passage, "…"))
+    return prompt, passages
 
 
 def split_clauses(sentence: str) -> list[str]:
@@ -159,8 +180,9 @@ def _personal_runs(clauses: list[_Clause]) -> Iterator[str]:
 def _is_personal(passage: _Clause, *, is_limited: bool, has_task: bool) -> bool:
     """A fact about the writer holds wherever it is said. A wish depends on what is around it."""
     text = passage.text
-    is_marked = pattern(_PERSON_OR_ALWAYS).search(text)
+    has_person = pattern(_PERSON).search(text)
+    is_marked = has_person or pattern(_ALWAYS).search(text)
     is_local = is_limited or pattern(_POINTS_OR_NAMES).search(text) or (has_task and not is_marked)
     chance = passage.bio if is_local else passage.bio + passage.wish
-    min_chance = _MIN_PASSAGE_CHANCE if is_marked else _MIN_UNMARKED_CHANCE
+    min_chance = _MIN_PASSAGE_CHANCE if has_person else _MIN_IMPERSONAL_CHANCE
     return chance >= min_chance and not pattern(_PROJECT_DETAIL).search(text) and is_english(text)

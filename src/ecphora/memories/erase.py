@@ -102,7 +102,9 @@ def clear_journals(store: Store, name: str) -> None:
     if store.location == ":memory:":  # a hook is another process, so it can't have used this store
         return
     with contextlib.suppress(OSError):
-        for path in [*journal_folder(name).glob("*"), *filter(Path.exists, [fault_log()])]:
+        # This kind has only short hashes, by which a hook keeps private words out of the store.
+        journals = [path for path in journal_folder(name).glob("*") if path.suffix != ".private"]
+        for path in [*journals, *filter(Path.exists, [fault_log()])]:
             with contextlib.suppress(OSError):
                 path.write_bytes(b"")  # empty it first: Windows can't delete a file that is open
                 path.unlink()

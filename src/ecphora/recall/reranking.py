@@ -57,14 +57,18 @@ def texts_to_read(search: Search, candidates: Candidates) -> dict[str, str]:
     for id, candidate in zip(ids, best, strict=True):
         if entry := entries.get(id):
             passage = entry.analysis.passages[candidate.passage]
-            text = _best_sentences(search.cue, entry.text[passage.first : passage.last])
+            text = best_sentences(search.cue, entry.text[passage.first : passage.last])
             texts[id] = f"{entry.who}: {text}" if entry.who else text
     return texts
 
 
+def short_cue(cue: str) -> str:
+    return excerpt(cue, _MAX_CUE_CHARS)
+
+
 def read_votes(cross_encoder: "CrossEncoder", cue: str, texts: dict[str, str]) -> dict[str, float]:
     """The vote for each of the texts, by its id. This is slow, so hold no view meanwhile."""
-    logits = np.array(cross_encoder.scores(excerpt(cue, _MAX_CUE_CHARS), [*texts.values()]))
+    logits = np.array(cross_encoder.scores(short_cue(cue), [*texts.values()]))
     votes = _WEIGHT * np.logaddexp(0, logits - _MIN_TELLING_LOGIT)
     return dict(zip(texts, votes.tolist(), strict=True))
 
@@ -81,7 +85,7 @@ def add_votes(search: Search, candidates: Candidates, votes: dict[str, float]) -
         candidate.relevance = raised / (raised + 1 - candidate.relevance)
 
 
-def _best_sentences(cue: Cue, passage: str) -> str:
+def best_sentences(cue: Cue, passage: str) -> str:
     """A long passage is cut down to the sentences with most of the cue's terms, in their order."""
     if count_tokens(passage) <= _MAX_TEXT_TOKENS:
         return passage

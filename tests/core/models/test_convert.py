@@ -9,7 +9,6 @@ from safetensors.numpy import load_file, save_file
 
 from ecphora import ModelError
 from ecphora.core.models import convert
-from ecphora.core.models.catalogue import ADAPTERS
 from ecphora.core.models.files import find_model
 from ecphora.core.models.network import Network
 from tests.tiny_models import POSITIONS, TOKENS, forward, write_model
@@ -17,8 +16,8 @@ from tests.tiny_models import POSITIONS, TOKENS, forward, write_model
 IDS = [0, 17, 45, 9, 2, 30, 76, 51, 2]
 
 
-def load(folder):
-    return Network("tiny", find_model(str(folder)))
+def load(folder, adapter=None):
+    return Network("tiny", find_model(str(folder)), adapter)
 
 
 def assert_same(network, weights, kind, ids, second_text_at):
@@ -60,7 +59,7 @@ def test_weights_of_any_precision(folder, dtype):
     assert_same(load(folder), weights, "bert", IDS, 5)
 
 
-def test_an_adapter_changes_the_weights_and_has_its_own_graph(folder, tmp_path, monkeypatch):
+def test_an_adapter_changes_the_weights_and_has_its_own_graph(folder, tmp_path):
     weights = write_model(folder)
     assert_same(load(folder), weights, "bert", IDS, 5)
     matrix, bias = "encoder.layer.0.output.dense.weight", "encoder.layer.0.output.dense.bias"
@@ -69,9 +68,8 @@ def test_an_adapter_changes_the_weights_and_has_its_own_graph(folder, tmp_path, 
     up, down = random.normal(0, 0.3, (rows, 2)), random.normal(0, 0.3, (2, columns))
     new_bias = random.normal(size=rows)
     save_file({f"{matrix}.up": up, f"{matrix}.down": down, bias: new_bias}, tmp_path / "adapter")
-    monkeypatch.setitem(ADAPTERS, "tiny", tmp_path / "adapter")
     adapted = weights | {matrix: weights[matrix] + up @ down, bias: new_bias}
-    assert_same(load(folder), adapted, "bert", IDS, 5)
+    assert_same(load(folder, tmp_path / "adapter"), adapted, "bert", IDS, 5)
 
 
 def test_a_large_table_of_tokens_is_read_in_parts(folder, monkeypatch):

@@ -19,4 +19,6 @@ PINNED_REVISIONS = {
 }
 
 # Changes to a model's weights that Ecphora ships, and applies when it builds the model's graph.
-ADAPTERS = {EXTRACTOR: Path(__file__).with_name("why_adapter.safetensors")}
+WHY_ADAPTER = Path(__file__).with_name("why_adapter.safetensors")  # for the extractor
+# With this, the cross-encoder judges whether a memory helps with a prompt to a coding agent.
+HELP_ADAPTER = Path(__file__).with_name("help_adapter.safetensors")

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ecphora.core.models.catalogue import EXTRACTOR
+from ecphora.core.models.catalogue import EXTRACTOR, WHY_ADAPTER
 from ecphora.core.models.files import find_model
 from ecphora.core.models.network import Network
 
@@ -34,7 +34,8 @@ class Reading(NamedTuple):
 
 class Extractor:
     def __init__(self) -> None:
-        self._network = Network(EXTRACTOR, find_model(EXTRACTOR, may_download=False))
+        files = find_model(EXTRACTOR, may_download=False)
+        self._network = Network(EXTRACTOR, files, WHY_ADAPTER)
         self._start, self._separator = self._network.tokenizer.special_ids
         self._token_ids = lru_cache(maxsize=16384)(self._network.token_ids)
 

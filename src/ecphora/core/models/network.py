@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from ecphora.core.models.catalogue import ADAPTERS, CROSS_ENCODER, DEFAULT_MODEL, MULTILINGUAL_MODEL
+from ecphora.core.models.catalogue import CROSS_ENCODER, DEFAULT_MODEL, MULTILINGUAL_MODEL
 from ecphora.core.models.files import ModelFiles
 from ecphora.core.models.graphs import graph_for
 from ecphora.core.models.unigram import UnigramTokenizer
@@ -62,10 +62,10 @@ class Network:
     depend on the other texts in the batch.
     """
 
-    def __init__(self, name: str, files: ModelFiles) -> None:
+    def __init__(self, name: str, files: ModelFiles, adapter: Path | None = None) -> None:
         self._name = name
         is_graph = files.weights.suffix == ".onnx"
-        graph = files.weights if is_graph else graph_for(files.weights, ADAPTERS.get(name))
+        graph = files.weights if is_graph else graph_for(files.weights, adapter)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # cores are better spent on several texts at once
         options.log_severity_level = 4  # errors are raised, and need not be printed as well

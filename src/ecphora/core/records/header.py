@@ -5,7 +5,7 @@ from ecphora.core.records.base import Stored
 # The version of everything that reads a stored text: its analysis, its estimated salience, and the
 # guess that it changes an older fact. Raise it when any of those would come out differently.
 # `reindex` and `sleep` then read older memories again: see memories/reread.py.
-READER_VERSION = 7
+READER_VERSION = 8
 FORMAT_1_READER = 1  # its guesses hid true facts, so admin/upgrade.py judges them on opening
 
 
