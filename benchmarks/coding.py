@@ -30,6 +30,7 @@ SETS_FOLDER = Path(__file__).with_name("coding_sets")
 JUDGEMENTS_FILE = SETS_FOLDER / "judgements.json"
 TUNING_SETS = sorted(path.stem for path in SETS_FOLDER.glob("tuning_*.json"))
 TRAINING_SETS = sorted(path.stem for path in SETS_FOLDER.glob("training_*.json"))
+HELD_OUT_SETS = ["held_out", "held_out_2"]
 SHOWN_ID = re.compile(r"^- \[[^\]\n]*?#([0-9a-f]+)", re.MULTILINE)
 MIN_SHARE_OF_WORDS = 0.8  # of a statement, for it to count as shown
 
@@ -175,7 +176,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("folder", type=Path, help="where the imported histories are kept")
-    parser.add_argument("sets", nargs="*", default=["held_out"], help=", ".join(TUNING_SETS))
+    parser.add_argument("sets", nargs="*", default=HELD_OUT_SETS, help=", ".join(TUNING_SETS))
     parser.add_argument("--embedder", default="default")
     parser.add_argument("--unjudged", type=Path)
     parser.add_argument("--misses", action="store_true", help="only for the tuning sets")

@@ -33,13 +33,14 @@ MODELS = {"default": DEFAULT_MODEL, "multilingual": MULTILINGUAL_MODEL}
 
 # The settings below were chosen on a held-out part of the examples and on the blind tuning half.
 # A feature with a larger value is held back less by the penalty. wording.py has the families.
-VALUE_BY_FAMILY = {"*": 3.0, "l": 1.0, "o": 1.0, "w": 1.0, "p": 1.0, "g": 0.7, "c": 0.3}
+VALUE_BY_FAMILY = {"*": 3.0, "d": 3.0, "l": 1.0, "o": 1.0, "w": 1.0, "p": 1.0, "g": 0.7, "c": 0.3}
 MIN_EXAMPLES_OF_FEATURE = 2
 WORDING_PENALTY, LANGUAGE_PENALTY, HEAD_PENALTY = 0.7, 0.3, 150.0
 PENALTY_FACTOR_BY_TRAIT = {"health": 2.0, "change": 8.0}
 TRAIT_EXAMPLE_WEIGHT = 4.0  # few examples have a trait, and it is worse to miss one
 # To take another language for English may lose a fact. The opposite mistake keeps one too many.
 FOREIGN_EXAMPLE_WEIGHT = 12.0
+FOREIGN_FILLER_WEIGHT = 3.0  # of their kinds, only this one is used
 POOL_SCALES = (1.0, 0.5, 0.3)  # of a sentence's mean vector, its first word's, and its last word's
 # The statements in pairs/ have a group and no kind, so each may be any of a few.
 KINDS_BY_GROUP = {
@@ -53,7 +54,7 @@ KINDS_BY_GROUP = {
 PAIR_EXAMPLE_WEIGHT = 0.4  # they are many, and nearly all last
 PROMPT_EXAMPLE_WEIGHT = 0.25  # a few of them mention a lasting fact
 CODING_SENTENCE_WEIGHT = 0.5  # they are many, and of one domain
-CLAUSE_WEIGHT = 0.1  # "don't push" is passing beside a task, and a rule when it stands alone
+CLAUSE_WEIGHT = 0.2  # "don't push" is passing beside a task, and a rule when it stands alone
 SPEAKERS = ("", "", "", "user: ", "user: ", "assistant: ", "Maya: ", "Tom Okafor: ")
 
 
@@ -234,7 +235,7 @@ def fit_wording(english: list[Example], foreign: list[Example]) -> dict[str, np.
     """The contents of `WEIGHTS_FILE`."""
     names, inputs = wording_inputs([example.text for example in english + foreign])
     weighted = [
-        one._replace(weight=FOREIGN_EXAMPLE_WEIGHT) if one.kind == "filler" else one
+        one._replace(weight=FOREIGN_FILLER_WEIGHT) if one.kind == "filler" else one
         for one in foreign
     ]
     kinds = fit_kinds_and_traits(inputs, english + weighted, WORDING_PENALTY)
@@ -295,7 +296,8 @@ def main() -> None:
     foreign = read_turns("foreign")
     for part in parser.parse_args().parts or ["wording", *MODELS]:
         if part == "wording":
-            examples = flatten(english) + clauses + questions_from_cues()
+            # The wording tells more than the vectors here, so its examples count twice.
+            examples = flatten(english + sentences) + clauses + questions_from_cues()
             save_file(fit_wording(examples, flatten(foreign)), WEIGHTS_FILE)
         else:
             turns = english if part == "default" else english + foreign

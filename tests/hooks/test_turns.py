@@ -135,10 +135,12 @@ def test_what_is_about_the_person_reaches_other_projects_and_a_rule_does_not(con
     chat = converse("a")
     chat.say("I prefer short answers. We never use floats for money.")
     assert chat.say("Do I prefer short answers or long ones?") == ""
+    chat.replies("Short ones.")
     elsewhere = converse("b", folder=tmp_path / "blog").start()
     assert "short answers" in elsewhere and "floats" not in elsewhere
     project, personal = converse("c").start().split('brain="personal"')
-    assert "floats" in project and "short answers" not in project and "short answers" in personal
+    assert "floats" in project and "I prefer short answers." not in project
+    assert "I prefer short answers." in personal
 
 
 def test_a_commit_from_this_conversation_is_not_told_back_to_it(monday, converse, shop):
@@ -155,3 +157,37 @@ def test_an_erase_does_not_unmask_private_words(converse, shop):
     shop.erase(shop.remember("A passing thought").id)
     chat.replies("Quillon's export works.")
     assert "Quillon" not in "".join(shop.export())
+
+
+def test_a_secret_of_the_prompt_is_masked_where_the_agent_repeats_it(converse, shop):
+    chat = converse("a")
+    chat.say("seed the cache, the password for redis is hunter2blue")
+    chat.passes("./seed.sh hunter2blue")
+    chat.replies("Redis accepted hunter2blue.")
+    exported = "".join(shop.export())
+    assert "Redis accepted" in exported and "seed.sh" in exported and "hunter2" not in exported
+
+
+def test_a_bug_that_comes_back_brings_what_was_found(converse):
+    chat = converse("a")
+    chat.say("checkout is double charging some ppl, can u look?")
+    chat.replies("Root cause: the retry wrapper made a new idempotency key on every attempt.")
+    assert "idempotency key" in converse("b").say("checkout is double charging again")
+
+
+def test_a_side_question_does_not_displace_the_work(monday, converse):
+    aside = converse("aside")
+    aside.say("what's the git command to list tags")
+    aside.replies("`git tag`.")
+    told = converse("tuesday").start()
+    assert CAUSE in told and "billing/cron.py" in told
+    assert "git tag" not in told.partition("Left to do:")[2]
+
+
+def test_an_earlier_prompt_with_no_reply_is_not_given(converse):
+    chat = converse("a")
+    chat.say("migrate the orders table to uuid keys")
+    chat.replies("Wrote the uuid migration. The order_items foreign keys still need a backfill.")
+    converse("b").say("how far did the uuid migration get?")
+    told = converse("c").say("how far did the uuid migration get?")
+    assert "backfill" in told and "how far" not in told

@@ -28,7 +28,9 @@ Ecphora will keep, with secrets masked:
   - the agent's commands, their errors, and the edits that fixed them
   - what the agent saves with its tools
 All of it is stored in {store}
-Text that you put inside <private>...</private> is never stored.
+What you say about yourself, such as how you like to be answered, reaches your other projects.
+Text that you put inside <private>...</private> is never stored. Its words are also masked where
+the agent repeats them, but not where it rewords them.
 `ecphora project --capture off`, run in a project, stops the hooks from keeping anything there."""
 _KEPT_BY_TOOLS = """\
 Ecphora will keep only what the agent saves with its tools, with secrets masked.

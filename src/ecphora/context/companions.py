@@ -65,7 +65,7 @@ class Companions:
 
         With `is_sparing`, a statement that only may change another must be likelier to than not.
         """
-        self._is_sparing = is_sparing
+        self.is_sparing = is_sparing
         self._view, self._statements = statements.view, statements
         self._filters, self._known_ids = filters, known_ids
         self._found: dict[tuple[int, float], list[Change]] = {}  # by slot and least log odds
@@ -106,7 +106,7 @@ class Companions:
             if after.repeats(before):
                 continue
             is_marked = change.is_likely or after.reverses(before)
-            if self._is_sparing and not is_marked and change.log_odds < 0:
+            if self.is_sparing and not is_marked and change.log_odds < 0:
                 continue
             section = excerpt.section
             if section in GROUPS and not is_marked:  # it may be about something else

@@ -15,11 +15,13 @@ from typing import Literal, NamedTuple
 from ecphora.context.cues import Query
 from ecphora.context.excerpts import sentences_of
 from ecphora.core import Engine, View
+from ecphora.core.indexes.episodes import NO_ROW
 from ecphora.core.models.base import unit
 from ecphora.core.models.catalogue import DEFAULT_MODEL
 from ecphora.core.records.memories import Entry
+from ecphora.core.records.voices import voice_of
 from ecphora.language.codes import code
-from ecphora.language.needs import Need
+from ecphora.language.needs import Need, read_need
 from ecphora.language.words import terms
 from ecphora.memories.filters import Filters
 from ecphora.recall.recall import RecallWithRelevance, recall_with_relevance
@@ -34,10 +36,12 @@ Inputs = dict[str, float]
 # These are hand-set, on the tuning sets of benchmarks/coding.py.
 _HITS_WEIGHED = 8
 _MIN_CHANCE_TO_JUDGE, _MAX_JUDGED = 0.05, 4
-_MIN_CHANCE_OF_HELPING: dict[Stage, float] = {"words": 0.4, "meaning": 0.4, "judged": 0.65}
+_MIN_CHANCE_OF_HELPING: dict[Stage, float] = {"words": 0.4, "meaning": 0.4, "judged": 0.72}
+_SURE_CHANCE = 0.9  # so plain a match needs no judge
 _MAX_GIVEN = 3
 _RAREST_TERMS = 3  # a long text shares many common terms with any prompt, by chance
 _MAX_TELLING_TERMS = 20  # "fix tests" says nothing, but past this length says no more
+_EVEN_ODDS = 0.5
 _LEAST_CHANCE = 0.002  # a logit is clipped here
 
 
@@ -70,7 +74,7 @@ def weigh_hits(
         return result, [
             Weighed(hit, _inputs(view, result, query, need, hit, entries[hit.memory.id]))
             for hit in result.recall.hits
-            if hit.memory.id in entries
+            if hit.memory.id in entries and not _only_asks(view, entries[hit.memory.id])
         ]
 
 
@@ -82,16 +86,40 @@ def most_helpful(engine: Engine, result: RecallWithRelevance, weighed: list[Weig
     # The judge knows only English, as the default model does.
     suits = hopeful and hopeful[0].stage == "meaning" and model and model.name == DEFAULT_MODEL
     if suits and (judge := engine.reader.help_judge()):
-        texts = [best_sentences(result.cue, hit.passage) for hit, _ in hopeful]
+        sure = [one for one in hopeful if one.chance >= _SURE_CHANCE]
+        doubtful = hopeful[len(sure) :]
+        texts = [best_sentences(result.cue, hit.passage) for hit, _ in doubtful]
         logits = judge.scores(short_cue(result.cue.text), texts)
-        hopeful = [
+        hopeful = sure + [
             Weighed(hit, inputs | {"judge": logit})
-            for (hit, inputs), logit in zip(hopeful, logits, strict=True)
+            for (hit, inputs), logit in zip(doubtful, logits, strict=True)
         ]
     hopeful.sort(key=lambda one: -one.chance)
-    return [one.hit for one in hopeful if one.chance >= _MIN_CHANCE_OF_HELPING[one.stage]][
-        :_MAX_GIVEN
-    ]
+    likely = [one.hit for one in hopeful if one.chance >= _MIN_CHANCE_OF_HELPING[one.stage]]
+    return likely[:_MAX_GIVEN]
+
+
+def reply_to(view: View, turn: Entry) -> Entry | None:
+    """The agent's reply to a turn of the user's in which nothing lasts."""
+    memories = view.index.memories
+    if (row := memories.row(turn.id)) is None or not _is_passing_turn(turn):
+        return None
+    after = memories.rows.values["after"][row]
+    replies = view.entries([] if after == NO_ROW else [after])
+    is_current = replies and view.status(replies[0].id) == "current"
+    return replies[0] if is_current and voice_of(replies[0]) == "agent" else None
+
+
+def _is_passing_turn(turn: Entry) -> bool:
+    lasts = any(sentence.lasts for sentence in sentences_of(turn))
+    return turn.is_turn and voice_of(turn) == "user" and not lasts
+
+
+def _only_asks(view: View, turn: Entry) -> bool:
+    """An earlier prompt matches a new one well, and is of use only for what the agent replied."""
+    if not _is_passing_turn(turn):
+        return False
+    return reply_to(view, turn) is None or read_need(turn.text).resume > _EVEN_ODDS
 
 
 def _inputs(
@@ -104,7 +132,7 @@ def _inputs(
     lasting = max((sentence.chance for sentence in sentences_of(entry)), default=0.0)
     inputs = {
         "bias": 1.0,
-        "routine": max(-_logit(need.topical), 0.0),
+        "routine": max(-_logit(1 - need.routine), 0.0),
         "prompt_terms": math.log1p(len(cue.terms)),
         "relevance": _logit(result.relevance[memory.id]),
         "fit": result.fit[memory.id],

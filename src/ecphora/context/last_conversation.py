@@ -33,6 +33,8 @@ _MAX_TURNS_WALKED = 2000
 _MAX_IDLE_CONVERSATIONS = 8  # how many are passed over, in search of one with substance
 _MIN_IDLE_CHANCE = 0.6
 _TOPICAL = 0.7  # the least chance for a turn to count as a matter, and not a chore
+_MAX_SLIGHT_TURNS = 4
+_MIN_TASK_CHARS = 15  # an agent's shorter sentence is a command or a heading
 _MAX_NOTES = 20
 _MAX_SENTENCE_CHARS = 500
 
@@ -85,6 +87,10 @@ class Recap:
         contexts = (view.state(id).context for id in reversed(self.turn_ids))
         latest = next(filter(None, contexts), {})
         self.setting = "; ".join(f"{name}: {value}" for name, value in latest.items())
+        has_work = FILES_CHANGED in latest or any(
+            one.sentence.kind == "finding" for one in self._ranked
+        )
+        self.is_slight = 0 < len(self._turns) <= _MAX_SLIGHT_TURNS and not has_work
 
     def excerpts(self) -> Iterator[Excerpt]:
         """The best first. A brain with no conversation gives its latest notes instead."""
@@ -219,7 +225,8 @@ def _section_of(sentence: Sentence, is_users: bool, is_at_end: bool, is_unanswer
     if sentence.is_quoted:
         return SAID if is_users else FOUND
     # What an assistant meant to do earlier, it has mostly done since.
-    if (kind == "task" and (is_users or is_at_end)) or (kind == "request" and is_unanswered):
+    is_left = (kind == "task" and (is_users or is_at_end)) or (kind == "request" and is_unanswered)
+    if is_left and (is_users or sentence.end - sentence.start >= _MIN_TASK_CHARS):
         return LEFT
     if is_users and kind in ("decision", "rule"):
         return DECIDED

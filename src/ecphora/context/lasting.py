@@ -42,6 +42,7 @@ _NEWEST_BONUS = 0.2  # it falls to nothing for the oldest
 _LENGTH_PENALTY = 0.6  # for the longest, which takes the room of several others
 _AGENT_FACTOR = 0.6
 _MIN_CHANCE_IF_VITAL = 0.3  # of lasting, for what concerns health or was stored on purpose
+_MIN_CHANCE_IF_SPARING = 0.7  # likewise, for what an agent has not asked for
 _MIN_REPEAT_SIMILARITY, _SIMILARITY_OF_COPY = 0.7, 0.99999
 _MIN_CROWDING_SIMILARITY = 0.8  # one this close to another waits until the rest have had their turn
 _MIN_CANDIDATES, _MAX_CANDIDATES, _BUDGET_TOKENS_PER_CANDIDATE = 200, 2000, 4
@@ -62,6 +63,7 @@ class Profile:
     ) -> None:
         """With `about`, only what that person said, and what others said that names them."""
         self._search, self._companions, self._view = search, companions, search.view
+        self._min_chance = _MIN_CHANCE_IF_SPARING if companions.is_sparing else MIN_LASTING_CHANCE
         self._about_terms = set(terms(about or ""))
         self._rows, self._own_rows = search.allowed_rows, search.allowed_rows
         if about is not None:
@@ -136,7 +138,7 @@ class Profile:
         lengths = (statements["end"] - statements["start"]) / _MAX_SENTENCE_CHARS
         is_vital = health >= MIN_HEALTH_CHANCE
         min_chance = np.where(
-            is_vital | ~owners["in_episode"], _MIN_CHANCE_IF_VITAL, MIN_LASTING_CHANCE
+            is_vital | ~owners["in_episode"], _MIN_CHANCE_IF_VITAL, self._min_chance
         )
         priorities = (
             lasts * _KIND_WEIGHTS.take(statements["kind"], mode="clip")

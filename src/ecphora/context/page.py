@@ -32,8 +32,8 @@ class Page:
         lasting = Profile(self.search, self.companions, self._budget, about)
         self.layout.offer(lasting.excerpts(), lasting.count, share)
 
-    def add_recap(self, recap: Recap, share: float = 1.0) -> None:
-        if recap.setting and self._known_ids.isdisjoint(recap.turn_ids):
+    def add_recap(self, recap: Recap, share: float = 1.0, *, has_setting: bool = True) -> None:
+        if has_setting and recap.setting and self._known_ids.isdisjoint(recap.turn_ids):
             line = ("last conversation", recap.setting)
             self.layout.add_lines([line], share * _SHARE_FOR_SETTING)
         self.layout.offer(recap.excerpts(), recap.count, share)

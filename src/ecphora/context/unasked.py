@@ -4,13 +4,15 @@ An agent that asks can ignore a poor answer. Here every line is paid for in each
 only what is likely to help is given.
 """
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from ecphora.context.cues import Query, embed_query, votes_on
 from ecphora.context.evidence import hit_excerpts
-from ecphora.context.helpfulness import most_helpful, weigh_hits
+from ecphora.context.excerpts import Excerpt, of_hit
+from ecphora.context.helpfulness import most_helpful, reply_to, weigh_hits
 from ecphora.context.hits import Findings, Request, term_shares
 from ecphora.context.last_conversation import TITLES, Recap
 from ecphora.context.page import Page
@@ -24,7 +26,9 @@ from ecphora.language.shapes import excerpt
 _SHARE_FOR_RECAP = 0.3
 _MAX_CUE_CHARS = 1000
 _MIN_CHANCE_OF_RESUME = 0.6
-_MIN_CHANCE_OF_TOPIC = 0.15  # below this, nothing is searched for
+_MAX_CHANCE_OF_ROUTINE = 0.85  # above this, nothing is searched for
+_MAX_RECAPS = 4
+_MAX_REPLY_TOKENS = 100
 
 
 def opening(
@@ -38,12 +42,9 @@ def opening(
         page = Page(view, request.budget, request.filters, request.known_ids, is_sparing=True)
         if not cue.is_resumed:
             page.layout.add_lines(goals)
-        recap = None
-        if cue.has_recap and not own_ids:
-            recap = _recap(view, page)
-        page.add_profile(share=1 - _SHARE_FOR_RECAP if recap and recap.count else 1)
-        if recap:
-            page.add_recap(recap, min(_SHARE_FOR_RECAP * request.budget / page.layout.room, 1))
+        recaps = _recaps(view, page) if cue.has_recap and not own_ids else []
+        page.add_profile(share=1 - _SHARE_FOR_RECAP * any(recap.count for recap in recaps))
+        _add_recaps(page, recaps, int(_SHARE_FOR_RECAP * request.budget))
         return page.layout.finish(TITLES)
 
 
@@ -53,18 +54,19 @@ def at_prompt(engine: Engine, cue: Unasked, request: Request) -> tuple[Context, 
     with engine.view() as view:
         known_ids = request.known_ids.union(ids_from(view, cue.episode))
     found = None
-    if need.topical >= _MIN_CHANCE_OF_TOPIC:
+    if need.routine <= _MAX_CHANCE_OF_ROUTINE:
         result, weighed = weigh_hits(engine, query, need, known_ids)
         hits = most_helpful(engine, result, weighed)
         found = Findings(query, hits, result.recall.knowing, term_shares(result.cue), False, 0.0)
     with engine.view() as view:
         page = Page(view, request.budget, request.filters, known_ids, is_sparing=True)
         if need.resume >= _MIN_CHANCE_OF_RESUME and cue.has_recap:
-            recap = _recap(view, page, cue.episode)
-            if known_ids.isdisjoint(recap.turn_ids):  # or else it was given at the start
-                page.add_recap(recap)
+            recaps = _recaps(view, page, cue.episode)
+            if all(known_ids.isdisjoint(recap.turn_ids) for recap in recaps):  # not at the start
+                _add_recaps(page, recaps, request.budget)
         if found:
-            page.layout.offer(hit_excerpts(page.search, found, Intent(), request.budget))
+            excerpts = hit_excerpts(page.search, found, Intent(), request.budget)
+            page.layout.offer(_with_replies(view, excerpts, found))
         return page.layout.finish(TITLES), page.layout.ids_best_first
 
 
@@ -73,11 +75,39 @@ def read_need_of(engine: Engine, cue: Unasked) -> tuple[Query, Need]:
     return query, read_need(query.text, votes_on(engine, query, "need"))
 
 
-def _recap(view: View, page: Page, under_way: str | None = None) -> Recap:
-    """A repository's latest commits are no recap of the work, and git has them anyway."""
-    is_own_note = view.index.statements.by_row.values["is_kept"]
-    is_spoken = is_own_note | view.index.memories.rows.values["in_episode"]
-    return Recap(view, page.search.allowed_rows & is_spoken, view.now, under_way, is_brief=True)
+def _with_replies(view: View, hits: Iterable[Excerpt], found: Findings) -> Iterator[Excerpt]:
+    """An earlier report of the same bug comes with what the agent found."""
+    for hit in hits:
+        if reply := reply_to(view, view.entry(hit.memory.id)):
+            memory, opening = view.memory(reply.id), reply.analysis.passages[0]
+            passage = reply.text[opening.first : opening.last]
+            yield of_hit(memory, reply, passage, _MAX_REPLY_TOKENS, found.term_shares, {})
+        yield hit
+
+
+def _recaps(view: View, page: Page, under_way: str | None = None) -> list[Recap]:
+    """Of the last conversation, and of those before it until one was more than a side question.
+
+    A repository's latest commits are no recap of the work, and git has them anyway.
+    """
+    memories = view.index.memories
+    is_turn = memories.rows.values["in_episode"]
+    allowed = page.search.allowed_rows & (is_turn | view.index.statements.by_row.values["is_kept"])
+    recaps = [Recap(view, allowed, view.now, under_way, is_brief=True)]
+    while recaps[-1].is_slight and len(recaps) < _MAX_RECAPS:
+        allowed = allowed & is_turn
+        allowed[[memories.row(id) for id in recaps[-1].turn_ids]] = False
+        recaps.append(Recap(view, allowed, view.now, under_way, is_brief=True))
+    return recaps
+
+
+def _add_recaps(page: Page, recaps: list[Recap], tokens: int) -> None:
+    """Only the one with the work gives its branch and files."""
+    recaps = [recap for recap in recaps if recap.turn_ids] or recaps[:1]
+    floor = page.layout.room - tokens
+    for recap in recaps:
+        share = min(max(1 - floor / page.layout.room, 0), 1)
+        page.add_recap(recap, share, has_setting=recap is recaps[-1])
 
 
 def ids_from(view: View, episode: str) -> list[str]:

@@ -1,7 +1,7 @@
-"""Keep what the user marked as <private> out of the agent's replies and commands too.
+"""Keep a prompt's private parts and secrets out of the agent's replies and commands too.
 
-The agent reads the whole prompt, and may repeat any of it. So the digests of its private words are
-kept in a journal, and those words are masked in the rest of the conversation.
+The agent reads the whole prompt, and may repeat any of it. So the digests of the words that were
+masked are kept in a journal, and those words are masked in the rest of the conversation.
 """
 
 import re
@@ -16,21 +16,23 @@ _DIGEST_CHARS = 6  # so few that many words have each, and the journal can't pro
 _MAX_PRIVATE_WORDS = 20_000
 
 
-def note_private_words(event: Event) -> str:
-    """The prompt without its private parts. Their words are noted, but for those said openly."""
-    from ecphora.language.secrets.private import mask_private
+def note_masked_words(event: Event, said: str, masked: str, *, min_letters: int = 1) -> None:
+    """Note the words that masking took out of a text, but for those that it also says openly."""
+    if masked == said or not event.is_captured:
+        return
+    from ecphora.language.words import terms
 
-    public = mask_private(event.text, unclosed=True)
-    if public != event.text:
-        from ecphora.language.words import terms
-
-        words = dict.fromkeys(_WORD.findall(event.text.casefold()))
-        said_openly = set(_WORD.findall(public.casefold()))
-        private = [word for word in words if word not in said_openly][:_MAX_PRIVATE_WORDS]
-        # "the" and "was" give nothing away.
-        telling = [word for word in private if terms(word) or not word.isalpha()]
-        Journal(event, "private").add(_digest_of(event, word) for word in telling)
-    return public
+    said_openly = set(_WORD.findall(masked.casefold()))
+    words = [
+        word for word in dict.fromkeys(_WORD.findall(said.casefold())) if word not in said_openly
+    ]
+    # "the" and "was" give nothing away.
+    telling = [
+        word
+        for word in words[:_MAX_PRIVATE_WORDS]
+        if not word.isalpha() or (len(word) >= min_letters and terms(word))
+    ]
+    Journal(event, "private").add(_digest_of(event, word) for word in telling)
 
 
 def without_private_words(event: Event) -> Event:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
-from ecphora.hooks import privacy, turns
+from ecphora.hooks import turns
 from ecphora.hooks.events import Event
 from ecphora.hooks.faults import diverted_warnings
 from ecphora.hooks.journal import AlreadyTold, clear_old_journals
@@ -68,13 +68,13 @@ def on_subagent(event: Event) -> Iterator[str]:
 
 
 def on_prompt(event: Event) -> Iterator[str]:
-    prompt = _INJECTED_BLOCK.sub("", privacy.note_private_words(event)).strip()
+    prompt = _INJECTED_BLOCK.sub("", event.text).strip()
     if _UNSPOKEN.fullmatch(prompt):
         return
     from ecphora.context.results import Unasked
     from ecphora.hooks import fixes, output
 
-    prompt = turns.keepable(prompt)
+    prompt = turns.keepable_prompt(event, prompt)
     writes, personal_writes = turns.prompt_writes(event, prompt)
     has_content = not _ASSENT.fullmatch(prompt)
     with (

@@ -4,12 +4,14 @@ from typing import TYPE_CHECKING, Any
 
 from ecphora.hooks.events import Event
 from ecphora.hooks.journal import Journal
+from ecphora.hooks.privacy import note_masked_words
 from ecphora.projects import PERSONAL_BRAIN, branch_of
 
 if TYPE_CHECKING:
     from ecphora.admin.inbox import PendingWrite
 
 _MAX_CHARS_AT_EACH_END = 6000  # the middle of a longer turn is mostly pasted, and is not kept
+_MIN_LETTERS_OF_SECRET = 6  # a password such as "test" must not mask that word everywhere
 _MAX_FILES_NAMED = 12
 _MAX_PATH_CHARS = 150
 
@@ -39,7 +41,10 @@ def on_reply(event: Event) -> None:
     reply = event.text.strip()
     if not reply or event.agent or not event.is_captured or reply == "HEARTBEAT_OK":
         return
-    write = _observe(event, "assistant", keepable(reply), context=_setting(event))
+    from ecphora.language.secrets import mask_secrets
+
+    text = mask_secrets(_without_middle(reply))
+    write = _observe(event, "assistant", text, context=_setting(event))
     with event.open_brain(by_meaning=True, writes=[write]):
         pass  # closing the brain stores the write
 
@@ -49,12 +54,22 @@ def note_changed_files(event: Event) -> None:
     journal.add(event.repo_path(edit.path) for edit in event.edits if edit.path)
 
 
-def keepable(text: str) -> str:
-    """A turn's text with its secrets masked, and without its middle if it is very long."""
+def keepable_prompt(event: Event, prompt: str) -> str:
+    """The prompt without its private parts, its secrets, or its middle if it is very long."""
     from ecphora.language.secrets import mask_secrets
+    from ecphora.language.secrets.private import mask_private
 
+    public = mask_private(prompt, unclosed=True)
+    note_masked_words(event, prompt, public)
+    public = _without_middle(public)
+    masked = mask_secrets(public)
+    note_masked_words(event, public, masked, min_letters=_MIN_LETTERS_OF_SECRET)
+    return masked
+
+
+def _without_middle(text: str) -> str:
     if len(text) <= 2 * _MAX_CHARS_AT_EACH_END:
-        return mask_secrets(text)
+        return text
     from ecphora.language.quotations import without_quoted_instructions
 
     # The cut could take out the line which shows that some instructions are only quoted.
@@ -64,7 +79,7 @@ def keepable(text: str) -> str:
         # Half a line may hold half a secret, which would not be recognised.
         head, tail = head.rpartition("\n")[0] or head, tail.partition("\n")[2] or tail
         text = f"{head}\n[…]\n{tail}"
-    return mask_secrets(text)
+    return text
 
 
 def _observe(event: Event, role: str, text: str, **arguments: Any) -> "PendingWrite":

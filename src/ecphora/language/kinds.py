@@ -44,6 +44,8 @@ MIN_LASTING_CHANCE = 0.6
 _MIN_FOREIGN_LASTING_CHANCE = 0.3  # a model alone is less sure, and doubt should not lose a fact
 _MIN_HOPEFUL_CHANCE = 0.15  # from less than this, a model's votes hardly ever reach the minimum
 SHARE_OF_EACH_VOTER = 0.7  # the wording and a model partly agree for the same reasons
+# A kind shows in a sentence's grammar, which a model's vectors blur. A trait is more its topic.
+_LEAD_OF_WORDING = [0.2] * len(FITTED_KINDS) + [0.0] * len(TRAITS)
 _MIN_FOREIGN_FILLER_CHANCE = 0.8  # the few examples in other languages teach only "thanks"
 
 _QUESTION_MARKS = ("?", "？", "؟")
@@ -71,8 +73,11 @@ def judge(sentence: str, votes: Votes | None = None) -> Judgement:
     *scores, foreign_score = _score_wording(sentence)
     min_chance = MIN_LASTING_CHANCE
     if foreign_score <= 0 and votes:
-        both = zip(scores, votes.scores, strict=True)
-        scores = [SHARE_OF_EACH_VOTER * (wording + model) for wording, model in both]
+        both = zip(scores, votes.scores, _LEAD_OF_WORDING, strict=True)
+        scores = [
+            SHARE_OF_EACH_VOTER * (wording + model) + lead * (wording - model)
+            for wording, model, lead in both
+        ]
     elif votes and votes.is_multilingual:
         scores, min_chance = votes.scores, _MIN_FOREIGN_LASTING_CHANCE
     elif foreign_score > 0:

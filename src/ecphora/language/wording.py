@@ -24,6 +24,12 @@ _LAST_LATIN_CHAR = "\u024f"  # the end of the Unicode block Latin Extended-B
 _FUNCTION_WORDS = frozenset(word.replace("'", "") for word in STOP_WORDS) | {
     *("always", "never", "still", "now", "today", "every", "please"),
 }
+# The words that point at the moment of speaking or the task at hand. Each is too
+# rare in the examples to outweigh the rest of a long sentence, but as a class they are not.
+_DEIXIS = {
+    "moment": r"\b(?:todays?|tonight|tomorrow|atm|rn|yet|until|till?|(?:for|right) now|once)\b",
+    "this": r"\b(?:(?:for|in|on) (?:this|these)|this (?:one|time|morning|afternoon|week))\b",
+}
 
 
 class WordingWeights:
@@ -73,12 +79,13 @@ def run_features(word: str) -> set[str]:
 
 
 def order_features(sentence: str, words: list[str]) -> set[str]:
-    """The sentence's length, its pairs of words and of word classes, and how it opens."""
-    classes = ["^", *map(_word_class, words), "$"]
+    """The sentence's length, its pairs of words and of word classes, how it opens and points."""
+    classes, joined = ["^", *map(_word_class, words), "$"], " ".join(words)
     return {
         "*",  # every sentence has this one, so its weights are the bias
         f"l{min(len(sentence) // _CHARS_PER_LENGTH_CLASS, _MAX_LENGTH_CLASS)}",
         f"o{' '.join(classes[1:3])}",
+        *[f"d{name}" for name, pointer in _DEIXIS.items() if pattern(pointer).search(joined)],
         *[f"p{first} {second}" for first, second in pairwise(["^", *words, "$"])],
         *[f"g{first} {second}" for first, second in pairwise(classes)],
     }
