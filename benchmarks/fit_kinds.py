@@ -292,15 +292,16 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", help=f"any of wording, {', '.join(MODELS)}")
     english = read_turns(*ENGLISH_FILES) + turns_from_pairs() + turns_on_health()
     sentences, clauses = turns_from_clauses()
-    english += sentences + turns_from_prompts()
+    english += turns_from_prompts()
     foreign = read_turns("foreign")
     for part in parser.parse_args().parts or ["wording", *MODELS]:
         if part == "wording":
-            # The wording tells more than the vectors here, so its examples count twice.
-            examples = flatten(english + sentences) + clauses + questions_from_cues()
+            # The wording tells more than the vectors here, so these sentences count twice.
+            doubled = [one._replace(weight=2 * one.weight) for one in flatten(sentences)]
+            examples = flatten(english) + doubled + clauses + questions_from_cues()
             save_file(fit_wording(examples, flatten(foreign)), WEIGHTS_FILE)
         else:
-            turns = english if part == "default" else english + foreign
+            turns = english + sentences + (foreign if part == "multilingual" else [])
             head = fit_head(*pool_vectors(MODELS[part], turns))
             save_file({**load_file(HEADS_FILE), MODELS[part]: head}, HEADS_FILE)
         print(f"Fitted {part}.")

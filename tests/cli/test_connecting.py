@@ -89,7 +89,7 @@ def test_install_gets_the_reader_ready_and_a_dry_run_does_not(no_reader, new_mac
     ran = ecphora("install", "cursor")
     assert ran.code == 0
     assert "(91 MB)" in ran.err and "(326 MB)" in ran.err
-    assert len(list(new_machine.glob("assets/ecphora/*.onnx"))) == 2
+    assert len(list(new_machine.glob("assets/ecphora/*.onnx"))) == 3
     no_reader.requests.clear()
     assert "ok     Reader" in ecphora("doctor").out
     assert no_reader.requests == []

@@ -8,6 +8,7 @@ hopeful ones, and a second regression adds its verdict. A third is for a brain w
 import json
 import math
 from collections.abc import Collection
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -71,10 +72,15 @@ def weigh_hits(
     )
     with engine.view() as view:
         entries = view.get_many(Entry, (hit.memory.id for hit in result.recall.hits))
-        return result, [
-            Weighed(hit, _inputs(view, result, query, need, hit, entries[hit.memory.id]))
+        hits = [
+            hit
             for hit in result.recall.hits
             if hit.memory.id in entries and not _only_asks(view, entries[hit.memory.id])
+        ]
+        result = result._replace(recall=replace(result.recall, hits=hits))
+        return result, [
+            Weighed(hit, _inputs(view, result, query, need, hit, entries[hit.memory.id]))
+            for hit in hits
         ]
 
 
