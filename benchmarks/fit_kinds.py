@@ -116,6 +116,14 @@ def turns_from_clauses() -> tuple[list[Turn], list[Example]]:
     return turns, clauses
 
 
+def for_wording(sentence: Example) -> Example:
+    """Wording tells more than vectors in a coding prompt, and a "now" there is seldom a change."""
+    may_report_change = "decision" in sentence.kind
+    return sentence._replace(
+        weight=2 * sentence.weight, change=None if may_report_change else False
+    )
+
+
 def _health_of(clauses: list[Example]) -> bool | None:
     """In a prompt to a coding agent, only what is said of a person may concern health."""
     return None if any(one.kind in ("personal", "preference") for one in clauses) else False
@@ -296,8 +304,7 @@ def main() -> None:
     foreign = read_turns("foreign")
     for part in parser.parse_args().parts or ["wording", *MODELS]:
         if part == "wording":
-            # The wording tells more than the vectors here, so these sentences count twice.
-            doubled = [one._replace(weight=2 * one.weight) for one in flatten(sentences)]
+            doubled = list(map(for_wording, flatten(sentences)))
             examples = flatten(english) + doubled + clauses + questions_from_cues()
             save_file(fit_wording(examples, flatten(foreign)), WEIGHTS_FILE)
         else:
