@@ -37,7 +37,7 @@ _MAX_DELIVERY_SECONDS = 2.0
 class PendingWrite:
     """A call of a verb, or a finished attempt. It must contain no secrets."""
 
-    verb: Literal["observe", "remember", "capture", "attempt"]
+    verb: Literal["observe", "remember", "attempt"]
     arguments: dict[str, Any]
     # The time, so that files sort oldest first, then a random part that is also an attempt's id.
     file_stem: str = field(default_factory=lambda: f"{time.time_ns():020d}-{os.urandom(8).hex()}")
@@ -163,8 +163,6 @@ def _store_write(engine: Engine, write: PendingWrite) -> None:
             memories.observe(engine, **({"context": None} | arguments), once=True)
         elif write.verb == "remember":
             memories.remember_many(engine, [arguments], rehearse=False)
-        elif write.verb == "capture":  # only an earlier release queues these
-            memories.capture(engine, arguments.pop("text"), arguments, trim=True)
         else:
             finish_args = {name: arguments.pop(name) for name in ("reward", "steps", "outcome")}
             attempt_id = write.file_stem.rpartition("-")[2]

@@ -8,7 +8,7 @@ from ecphora.core.results import Memory
 from ecphora.language.codes import code
 from ecphora.language.grammar import Range, pattern
 from ecphora.language.kinds import LASTING_KINDS
-from ecphora.language.sentences import introduces_steps, sentences
+from ecphora.language.sentences import sentences
 from ecphora.language.token_counts import count_tokens
 from ecphora.language.words import terms
 from ecphora.memories.sentence_kinds import Sentence, read_sentences, unpack_sentences
@@ -19,6 +19,8 @@ _MAX_ANTECEDENT_CHARS = 200
 _REFERS_BACK = r"(?i)\W*(?:\w+, )?(?:he|she|it|they|his|her|their|its|that|those)(?:'?s|'re)?\b"
 # A last word or two may take the sentence back: "I'm allergic to cats. Just kidding."
 _AFTERTHOUGHT = r" +[^\s?]+(?: [^\s?]+)?\Z"
+# The requests after such a rule are part of it: "Always release like this. Build. Tag."
+_INTRODUCES_STEPS = r"(?i):\s*\n|\b(?:steps|as follows|like (?:this|so))\b|[.\n]\s*then\b"
 _MAX_TITLE_CHARS = 120
 # In choosing a hit's sentences, where having all of the cue's terms counts 1. They are hand-set.
 _WORTH_BY_KIND = {"filler": -0.3, "request": -0.05} | dict.fromkeys(LASTING_KINDS, 0.1)
@@ -55,7 +57,8 @@ def of_sentence(memory: Memory, start: int, end: int, section: str = "") -> Exce
         before = sentences(text[window:start])
         if len(before) > 1 or (before and not window):
             start = window + before[-1][0]
-    if text.endswith(":", 0, end) or introduces_steps(text, start, end + len("\n\nThen ")):
+    has_steps = pattern(_INTRODUCES_STEPS).search(text, start, end + len("\n\nThen "))
+    if has_steps or text.endswith(":", 0, end):
         end = max(min(len(text), start + _MAX_WHOLE_TEXT_CHARS), end)
     elif afterthought := pattern(_AFTERTHOUGHT).match(text, end):
         end = afterthought.end()

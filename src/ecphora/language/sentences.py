@@ -26,7 +26,6 @@ _UNFINISHED_LINE = (
     r"\r?\n(?!\d+[.)] |``)[\w`]"
 )
 _MIN_WRAPPED_LINE_CHARS = 60  # a shorter line was ended on purpose, and not by word wrap
-_INTRODUCES_STEPS = r"(?i):\s*\n|\b(?:steps|as follows|like (?:this|so))\b|[.\n]\s*then\b"
 
 
 @lru_cache(maxsize=8)  # names, causes, relations and others each ask about the same text in turn
@@ -69,8 +68,3 @@ def _append_stripped(spans: list[Range], text: str, start: int, end: int) -> Non
     if length := len(sentence.strip()):
         start += len(sentence) - len(sentence.lstrip())
         spans.append((start, start + length))
-
-
-def introduces_steps(text: str, start: int, end: int | None = None) -> bool:
-    """Whether the requests after a rule are part of it, as after "Always release like this"."""
-    return bool(pattern(_INTRODUCES_STEPS).search(text, start, end or len(text)))

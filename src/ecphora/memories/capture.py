@@ -1,4 +1,4 @@
-"""`capture`: store a text only if it seems worth keeping, such as a prompt that a hook saw.
+"""`capture`: store a text only if it seems worth keeping.
 
 The kinds of its sentences decide. Plain chatter is known by its wording, and is never embedded.
 """
@@ -18,7 +18,6 @@ from ecphora.language.kinds import may_last
 from ecphora.language.prompts import without_recalled_text
 from ecphora.language.quotations import without_quoted_instructions
 from ecphora.language.secrets import mask_data, mask_secrets
-from ecphora.language.sentences import introduces_steps
 from ecphora.language.words import terms
 from ecphora.memories.appraisal import novelty
 from ecphora.memories.embedding import votes_on_kinds
@@ -32,13 +31,11 @@ _HEARTBEAT_TOKEN = "HEARTBEAT_OK"
 _MAX_CHARS_JUDGED = 2000  # only this much of a text is read for its novelty
 
 
-def capture(
-    engine: Engine, text: str, arguments: Mapping[str, Any], *, trim: bool = False
-) -> Memory | None:
+def capture(engine: Engine, text: str, arguments: Mapping[str, Any]) -> Memory | None:
     """Store a text if it states something that lasts. Returns None if it was not stored.
 
     Secrets are masked, and instructions that the text only quotes are removed. `arguments` are the
-    other arguments of `remember`. With `trim`, only the part that lasts is stored.
+    other arguments of `remember`.
     """
     if isinstance(text, str) and len(text) <= settings.MAX_TEXT_CHARS:
         text = without_quoted_instructions(without_recalled_text(text))
@@ -47,7 +44,7 @@ def capture(
     note = check_note({**arguments, "text": text}, engine.zone)
     threshold = 0.0 if note.pinned else engine.settings.capture_threshold
     is_rated_by_caller = note.importance is not None or note.valence is not None
-    must_last = trim or (threshold > 0 and not is_rated_by_caller)
+    must_last = threshold > 0 and not is_rated_by_caller
     if must_last and _is_plain_chatter(engine, note.text):
         return None
 
@@ -57,8 +54,6 @@ def capture(
     if must_last and not any(sentence.lasts for sentence in sentences):
         return None
     appraisal = item.appraisal
-    if trim and (part := _lasting_part(note.text, sentences)) != note.text:
-        [item] = prepare(engine, [note := replace(note, text=part)])
     with engine.view() as view:
         if view.index.memories.row(note.id) is None:
             term_codes = unpack_codes(pack_codes(terms(note.text[:_MAX_CHARS_JUDGED])))
@@ -83,25 +78,6 @@ def _sentences_of(engine: Engine, item: Prepared) -> list[Sentence]:
     with engine.view() as view:
         stored = view.get(Entry, item.note.id)
     return unpack_sentences((stored and stored.analysis.sentences) or item.analysis.sentences)
-
-
-def _lasting_part(text: str, sentences: list[Sentence]) -> str:
-    """The text from its first lasting sentence to its last, with the remarks that lead up to them.
-
-    "Fix the login page. Always use pnpm." becomes "Always use pnpm.". A stored request could make a
-    later agent do that task again.
-    """
-    positions = [position for position, sentence in enumerate(sentences) if sentence.lasts]
-    first, last = positions[0], positions[-1]
-    while first and _is_background(text, sentences[first - 1]):
-        first -= 1
-    start = sentences[first].start
-    has_steps = introduces_steps(text, sentences[last].start)
-    return text[start:] if has_steps else text[start : sentences[last].end]
-
-
-def _is_background(text: str, sentence: Sentence) -> bool:
-    return sentence.kind == "remark" and not text.endswith("?", 0, sentence.end)
 
 
 def _mask_and_tag(note: Note) -> Note:
