@@ -6,7 +6,7 @@ import numpy as np
 
 from ecphora.context.bearing import bearing_statements
 from ecphora.context.cues import Query
-from ecphora.context.excerpts import Excerpt, of_hit, sentences_of
+from ecphora.context.excerpts import Excerpt, of_hit, of_reply, sentences_of
 from ecphora.context.hits import Findings
 from ecphora.context.statements import StatementSearch
 from ecphora.core.indexes.episodes import NO_ROW
@@ -98,9 +98,8 @@ def _replies(search: StatementSearch, found: Findings) -> Iterator[Excerpt]:
             for entry in search.view.entries([after]):
                 # A reply of one word comes with its question anyway, if it answers one.
                 if len(terms(entry.text[:_MAX_FILLER_CHARS])) > 1 and not _is_filler(entry, found):
-                    memory, opening = search.view.memory(entry.id), entry.analysis.passages[0]
-                    passage = entry.text[opening.first : opening.last]
-                    yield of_hit(memory, entry, passage, _MIN_TOKENS_OF_HIT, found.term_shares, {})
+                    memory = search.view.memory(entry.id)
+                    yield of_reply(memory, entry, _MIN_TOKENS_OF_HIT, found.term_shares)
 
 
 def _similarities_by_start(search: StatementSearch, hit: Hit, query: Query) -> dict[int, float]:

@@ -105,6 +105,15 @@ def of_hit(
     return Excerpt(memory, tuple(parts), fuller=((first, last),))
 
 
+def of_reply(
+    memory: Memory, entry: Entry, max_tokens: int, term_shares: Mapping[int, float]
+) -> Excerpt:
+    """A reply was not itself matched, so it is cut from its opening passage."""
+    opening = entry.analysis.passages[0]
+    passage = entry.text[opening.first : opening.last]
+    return of_hit(memory, entry, passage, max_tokens, term_shares, {})
+
+
 def joined(text: str, parts: Iterable[Range]) -> tuple[Range, ...]:
     """The parts in order, as one wherever they overlap or only white space is between them."""
     result: list[Range] = []

@@ -138,7 +138,7 @@ def _inputs(
     lasting = max((sentence.chance for sentence in sentences_of(entry)), default=0.0)
     inputs = {
         "bias": 1.0,
-        "routine": max(-_logit(1 - need.routine), 0.0),
+        "routine": max(_logit(need.routine), 0.0),
         "prompt_terms": math.log1p(len(cue.terms)),
         "relevance": _logit(result.relevance[memory.id]),
         "fit": result.fit[memory.id],

@@ -117,8 +117,9 @@ class Recap:
             times[rows] = -np.inf
             shown = [row for row in rows if self._allowed[row]]
             del shown[_OPENING_TURNS:-_LAST_TURNS]
-            turns, ids = self._view.entries(shown), self._memories.ids_of(shown)
-            has_changed_files = any(FILES_CHANGED in self._view.state(id).context for id in ids)
+            turns = self._view.entries(shown)
+            contexts = (self._view.state(turn.id).context for turn in turns)
+            has_changed_files = any(FILES_CHANGED in context for context in contexts)
             if has_changed_files or next(_with_substance(turns), None) is not None:
                 return turns
         return []

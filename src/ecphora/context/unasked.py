@@ -11,7 +11,7 @@ import numpy as np
 
 from ecphora.context.cues import Query, embed_query, votes_on
 from ecphora.context.evidence import hit_excerpts
-from ecphora.context.excerpts import Excerpt, of_hit
+from ecphora.context.excerpts import Excerpt, of_reply
 from ecphora.context.helpfulness import most_helpful, reply_to, weigh_hits
 from ecphora.context.hits import Findings, Request, term_shares
 from ecphora.context.last_conversation import TITLES, Recap
@@ -79,9 +79,7 @@ def _with_replies(view: View, hits: Iterable[Excerpt], found: Findings) -> Itera
     """An earlier report of the same bug comes with what the agent found."""
     for hit in hits:
         if reply := reply_to(view, view.entry(hit.memory.id)):
-            memory, opening = view.memory(reply.id), reply.analysis.passages[0]
-            passage = reply.text[opening.first : opening.last]
-            yield of_hit(memory, reply, passage, _MAX_REPLY_TOKENS, found.term_shares, {})
+            yield of_reply(view.memory(reply.id), reply, _MAX_REPLY_TOKENS, found.term_shares)
         yield hit
 
 

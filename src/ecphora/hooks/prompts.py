@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING
 
 from ecphora.hooks import turns
@@ -77,8 +77,9 @@ def on_prompt(event: Event) -> Iterator[str]:
     prompt = turns.keepable_prompt(event, prompt)
     writes, personal_writes = turns.prompt_writes(event, prompt)
     has_content = not _ASSENT.fullmatch(prompt)
+    warnings: list[str] = []  # of a missing reader, which is no fault; nobody reads stderr
     with (
-        _reader_warnings() as warnings,
+        diverted_warnings("ecphora.reader", warnings.append),
         event.open_brain(by_meaning=has_content, writes=writes) as brain,
         _personal_beside(event, has_content, personal_writes) as personal,
     ):
@@ -91,14 +92,6 @@ def on_prompt(event: Event) -> Iterator[str]:
         if warnings and digest(MISSING_READER_NOTICE) not in told.keys:
             yield MISSING_READER_NOTICE
             told.add([digest(MISSING_READER_NOTICE)])
-
-
-@contextmanager
-def _reader_warnings() -> Iterator[list[str]]:
-    """Collect what is said of a missing reader. That is no fault, and nobody reads stderr."""
-    warnings: list[str] = []
-    with diverted_warnings("ecphora.reader", warnings.append):
-        yield warnings
 
 
 def _personal_beside(
