@@ -163,7 +163,7 @@ def test_branches_rebases_and_cherry_picks_make_no_copies(imported, project, hoo
 
 def test_a_huge_pull_is_finished_next_time(imported, project, hook, monkeypatch):
     monkeypatch.setattr("ecphora.hooks.commits._MAX_SECONDS", 0)
-    monkeypatch.setattr("ecphora.importers.new_commits._BATCH_COMMITS", 2)
+    monkeypatch.setattr("ecphora.importers.history.new_commits._BATCH_COMMITS", 2)
     for message in ("Add taxes", "Add coupons", "Add refunds"):
         commit(project, message)
     hook()

@@ -31,8 +31,8 @@ def import_new_commits(event: Event) -> None:
     if heads.get(worktree) == head or not_imported.exists() or repository.is_rebasing:
         return
 
-    from ecphora.importers.commit_ledger import open_ledger
-    from ecphora.importers.new_commits import NewCommits
+    from ecphora.importers.history.commit_ledger import open_ledger
+    from ecphora.importers.history.new_commits import NewCommits
 
     with event.open_brain(by_meaning=True) as brain, open_ledger(brain, wait=False) as ledger:
         if ledger is None:

@@ -15,11 +15,12 @@ from typing import BinaryIO
 
 from ecphora.brain import Brain
 from ecphora.errors import InputError
-from ecphora.importers.commit_ledger import Commit, noting_commits, record_import
-from ecphora.importers.formats import READERS
+from ecphora.importers.formats import FORMATS
+from ecphora.importers.history.commit_ledger import Commit, noting_commits, record_import
 from ecphora.importers.items import Options, Skipped
+from ecphora.importers.report import ImportReport
 from ecphora.importers.sources import read_source
-from ecphora.importers.writer import ImportReport, Writer
+from ecphora.importers.writer import Writer
 
 __all__ = ["ImportReport", "Skipped", "import_into"]
 
@@ -51,7 +52,7 @@ def import_into(
     """
     if not isinstance(source, str | os.PathLike | io.BufferedIOBase):
         raise InputError(f"Give a path, a URL or a binary stream, not {type(source).__name__}.")
-    _check_choice("format", format, [*READERS, "git"])
+    _check_choice("format", format, [*(one.name for one in FORMATS), "git"])
     _check_choice("order of dates", dates, ["dmy", "mdy"])
     options = Options(format, _codec_name(encoding), dates, text_field)
     commits: list[Commit] = []

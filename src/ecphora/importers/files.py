@@ -5,17 +5,17 @@ import io
 import logging
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
-from pathlib import PurePath
-from typing import IO
+from pathlib import Path, PurePath
+from typing import IO, Any, Literal, NamedTuple
 
 from ecphora.decoding import MAX_EXAMINED_BYTES, detect_encoding
 from ecphora.errors import InputError
-from ecphora.importers.items import Options
+from ecphora.importers.items import Item, Options
 
 _log = logging.getLogger("ecphora")
 
@@ -47,6 +47,12 @@ class File:
     open: Callable[[], IO[bytes]]  # each call gives a new stream, from the first byte
     modified: datetime
     options: Options
+    path: Path | None = None  # None for a file in an archive
+    # Finds another file of the same folder or archive by its path from this one's folder, such as
+    # "../users.json". It gives None if there is none, or if that would leave what may be read.
+    nearby: Callable[[str], "File | None"] = lambda path: None
+    # What was parsed to recognize the format, kept so that the next format need not parse it again.
+    samples: dict[str, Any] = field(default_factory=dict, init=False)
 
     @property
     def suffix(self) -> str:
@@ -84,6 +90,18 @@ class File:
                 "%s was read as %s. If that is wrong, use --encoding.", self.name, encoding
             )
         return encoding
+
+
+class Format(NamedTuple):
+    """A kind of file, and its reader. `formats.py` takes the first format that matches."""
+
+    name: str  # as `--format` takes it, and as the report gives it
+    # When `matches` is asked. "binary": first, before a file is unpacked or decoded. "signed": for
+    # any text, which must then show the format beyond doubt. The others: for text of that syntax.
+    syntax: Literal["binary", "signed", "json", "csv", "sql", "text"]
+    matches: Callable[[File], bool]
+    read: Callable[[File], Iterator[Item]]
+    suffixes: tuple[str, ...] = ()  # further extensions to open in a folder or an archive
 
 
 def _refuse_damaged_utf8(data: bytes) -> None:

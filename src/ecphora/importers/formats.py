@@ -1,26 +1,23 @@
 """Choose the reader for a text file, from how the text starts and from the file's extension."""
 
 import re
-from collections.abc import Callable, Iterator
 
 from ecphora.errors import InputError
-from ecphora.importers.ddl import read_ddl
-from ecphora.importers.documents import read_document
+from ecphora.importers import chats, notes, records, schemas, transcripts
 from ecphora.importers.exports import is_export, read_export
-from ecphora.importers.files import File
-from ecphora.importers.items import Item
+from ecphora.importers.files import File, Format
 from ecphora.importers.json_values import is_json_lines
-from ecphora.importers.messages import read_json
-from ecphora.importers.tables import looks_like_table, read_table
+from ecphora.importers.records.tables import looks_like_table
 
-Reader = Callable[[File], Iterator[Item]]
-
-READERS: dict[str, Reader] = {
-    "json": read_json,
-    "csv": read_table,
-    "sql": read_ddl,
-    "text": read_document,
-}
+# Within a syntax, the particular formats come before the one that takes any file.
+FORMATS = [
+    *transcripts.FORMATS,
+    *chats.FORMATS,
+    *records.FORMATS,
+    *schemas.FORMATS,
+    *notes.FORMATS,
+]
+_EXPORT = Format("ecphora", "json", lambda file: is_export(file.head), read_export)
 
 # The start of a JSON object or list, such as `{"a"`, `[{` or `["a",`, but not a Markdown "[link]".
 _JSON_START = re.compile(r'[\s\ufeff]*(?:\{\s*["}]|\[\s*(?:[{\]]|"[^\n]*"\s*[,\]]|\[\s*[{\["]))')
@@ -41,20 +38,33 @@ _MAX_BINARY_CHARS = 3  # allowed within the first _BINARY_SEARCH_CHARS of a text
 _BINARY_SEARCH_CHARS = 1000
 
 
-def reader_for(file: File, *, is_named_by_user: bool) -> Reader:
-    """The function that turns this file into items.
+def binary_format(file: File) -> Format | None:
+    """The format of a file that is neither text nor a plain archive."""
+    return _first_match(file, "binary")
+
+
+def text_format(file: File, *, is_named_by_user: bool) -> Format:
+    """The format of a text file.
 
     An Ecphora export can add pinned memories and goals, which steer an agent. So it is loaded only
     if the user gave its own path, and not if it is found in an imported folder or archive.
     """
-    if not is_export(file.head):
-        return READERS[file.options.format or _detect_format(file)]
-    if not is_named_by_user:
+    if _EXPORT.matches(file):
+        if is_named_by_user:
+            return _EXPORT
         raise InputError("it is an Ecphora export, which is loaded only when it is the file named")
-    return read_export
+    if chosen := file.options.format:
+        return _first_match(file, chosen) or next(one for one in FORMATS if one.name == chosen)
+    found = _first_match(file, "signed") or _first_match(file, _detect_syntax(file))
+    assert found
+    return found
 
 
-def _detect_format(file: File) -> str:
+def _first_match(file: File, syntax: str) -> Format | None:
+    return next((one for one in FORMATS if one.syntax == syntax and one.matches(file)), None)
+
+
+def _detect_syntax(file: File) -> str:
     head = file.head
     if _is_binary(head):
         raise InputError("it is not text; save it as Markdown, text, CSV or JSON")

@@ -72,8 +72,24 @@ class Export:
 
 
 @dataclass(frozen=True)
+class FileStart:
+    """The items that follow, up to the next `FileStart`, come from this file or repository."""
+
+    name: str
+    format: str
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """Something that was understood, and is no memory by design. It is counted, and not named."""
+
+    reason: str  # a plural that reads well after a number, such as "tool calls and results"
+    count: int = 1
+
+
+@dataclass(frozen=True)
 class Skipped:
-    """Something that was not imported."""
+    """Something that could not be imported."""
 
     place: str
     reason: str
@@ -92,4 +108,6 @@ class Options:
     text_field: str | None = None
 
 
-Item = Note | Concept | Relation | SectionsStart | SectionsEnd | Export | Skipped
+Item = (
+    Note | Concept | Relation | SectionsStart | SectionsEnd | Export | FileStart | LeftOut | Skipped
+)

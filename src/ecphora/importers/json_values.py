@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from typing import IO, Any, NamedTuple
 
 from ecphora.errors import InputError
@@ -28,10 +29,31 @@ _WRAPPER_START = re.compile(
 )
 _decoder = json.JSONDecoder(strict=False)  # allows a raw newline or tab inside a string
 
+_SAMPLE_VALUES = 20  # examined to recognize a file's format
+# What the readers raise when a JSON value lacks a field or has the wrong type.
+MALFORMED_VALUE_ERRORS = (InputError, AttributeError, KeyError, TypeError)
+
 
 class ParsedValue(NamedTuple):
     place: str  # for skip reports: "log.jsonl, line 3" or "chats.json, item 3"
     value: Any
+
+
+def first_values(file: File) -> list[Any]:
+    """The first few values that `read_values` gives. They are parsed once for all formats."""
+    if "values" not in file.samples:
+        parsed = islice(read_values(file), _SAMPLE_VALUES)
+        file.samples["values"] = [one.value for one in parsed if isinstance(one, ParsedValue)]
+    return list(file.samples["values"])
+
+
+def skip_malformed(place: str, error: Exception) -> Skipped:
+    """The `Skipped` item for a malformed value. `place` says where in the file the value is."""
+    if isinstance(error, InputError):
+        return Skipped(place, str(error))
+    if isinstance(error, KeyError):
+        return Skipped(place, f"malformed: {error} is missing")
+    return Skipped(place, "malformed: a field holds the wrong kind of value")
 
 
 def read_values(file: File) -> Iterator[ParsedValue | Skipped]:

@@ -5,6 +5,7 @@ Archives and SQLite files are recognized by their first bytes, whatever their na
 
 import gzip
 import os
+import posixpath
 import re
 import shutil
 import tempfile
@@ -21,18 +22,18 @@ from typing import IO, BinaryIO, cast
 
 from ecphora import checks
 from ecphora.errors import InputError
-from ecphora.importers import git
-from ecphora.importers.databases import read_database, read_sqlite
 from ecphora.importers.files import ENCODING_ADVICE, READ_ERRORS, File
-from ecphora.importers.formats import reader_for
-from ecphora.importers.items import Item, Options, Skipped
+from ecphora.importers.formats import FORMATS, binary_format, text_format
+from ecphora.importers.history import git
+from ecphora.importers.items import FileStart, Item, Options, Skipped
 from ecphora.importers.repeats import with_repeats_numbered
+from ecphora.importers.schemas.databases import read_database
 from ecphora.language.grammar import word_set
 
 # In a folder or an archive, only files with these extensions are opened.
 _IMPORTED_SUFFIXES = word_set(
     ".md .markdown .mdx .txt .text .rst .json .jsonl .ndjson .csv .tsv .sql .ddl .zip"
-)
+).union(*(one.suffixes for one in FORMATS))
 # Folders that tools generate. They are skipped like hidden folders.
 _GENERATED_FOLDERS = {"node_modules", "__pycache__", "__MACOSX", "site-packages"}
 # The files in a ChatGPT export that hold the user's ratings of replies.
@@ -52,7 +53,6 @@ _TEST_AND_VENDOR_FOLDERS = word_set(
     "test tests __tests__ testdata fixtures __fixtures__ samples vendor third_party"
 )
 
-_SQLITE_SIGNATURE = b"SQLite format 3\0"
 _ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")  # the second starts an empty archive
 _GZIP_SIGNATURE = b"\x1f\x8b"
 _ZIP_ENCRYPTED_FLAG = 1
@@ -73,7 +73,7 @@ def read_source(source: str | os.PathLike[str] | BinaryIO, options: Options) -> 
         return _read_folder(path, options)
     dates = git.CommitDates(path)
     return _skip_on_error(
-        str(path), partial(_read_path, path, options, dates, is_named_by_user=True)
+        str(path), partial(_read_path, path, path.parent, options, dates, is_named_by_user=True)
     )
 
 
@@ -92,6 +92,7 @@ def _read_folder(folder: Path, options: Options) -> Iterator[Item]:
     is_history_only = options.format == "git" or git.is_git_folder(folder)
     has_history = (folder / ".git").exists() and options.format is None
     if is_history_only or has_history:
+        yield FileStart(str(folder), "git")
         yield from _skip_on_error(str(folder), partial(git.read_history, folder))
     if is_history_only:
         return
@@ -110,7 +111,7 @@ def _read_folder(folder: Path, options: Options) -> Iterator[Item]:
         elif is_code_repository and not _is_documentation(path.relative_to(folder)):
             yield Skipped(str(path), "a program's data or samples are not read unless named")
         else:
-            yield from _skip_on_error(str(path), partial(_read_path, path, options, dates))
+            yield from _skip_on_error(str(path), partial(_read_path, path, folder, options, dates))
 
 
 def _files_in(folder: Path) -> Iterator[Path | Skipped]:
@@ -164,36 +165,49 @@ def _read_stream(stream: BinaryIO, options: Options) -> Iterator[Item]:
             # The name is a hash of the content. With one name for all streams, each import would
             # count as an edit of the previous one, and supersede its sections.
             name = f"stream:{file_digest(copy, 'sha256').hexdigest()[:12]}"
-        file = File(name, lambda: path.open("rb"), datetime.now(UTC), options)
+        file = File(name, lambda: path.open("rb"), datetime.now(UTC), options, path)
         yield from _read_file(file, depth=0, is_named_by_user=True)
 
 
 def _read_path(
-    path: Path, options: Options, dates: git.CommitDates, *, is_named_by_user: bool = False
+    path: Path,
+    folder: Path,
+    options: Options,
+    dates: git.CommitDates,
+    *,
+    is_named_by_user: bool = False,
 ) -> Iterator[Item]:
+    """`folder` is the one that is being imported."""
     if not path.is_file():
         raise InputError("a pipe or a device is read only as standard input: use -")
     modified = dates.last_commit_date(path) or checks.unix_time(int(path.stat().st_mtime))
-    file = File(str(path), lambda: path.open("rb"), modified, options)
-    if file.first_bytes.startswith(_SQLITE_SIGNATURE):
-        return read_sqlite(path)
-    return _read_file(file, depth=0, is_named_by_user=is_named_by_user)
+
+    def nearby(relative_path: str) -> File | None:
+        other = Path(os.path.normpath(path.parent / relative_path))
+        return None if _skip_reason_on_disk(other, folder) else file_at(other)
+
+    def file_at(path: Path) -> File:
+        return File(str(path), lambda: path.open("rb"), modified, options, path, nearby)
+
+    return _read_file(file_at(path), depth=0, is_named_by_user=is_named_by_user)
 
 
 def _read_file(file: File, depth: int, *, is_named_by_user: bool = False) -> Iterator[Item]:
-    """The items of a text, zip or gzip file. `depth` counts the archives around it."""
+    """The items of a file or an archive. `depth` counts the archives around it."""
     is_zip = file.first_bytes.startswith(_ZIP_SIGNATURES)
     is_gzip = file.first_bytes.startswith(_GZIP_SIGNATURE)
-    if not (is_zip or is_gzip):
-        reader = reader_for(file, is_named_by_user=is_named_by_user)
-        yield from with_repeats_numbered(reader(file))
+    format = binary_format(file)
+    if format or not (is_zip or is_gzip):
+        format = format or text_format(file, is_named_by_user=is_named_by_user)
+        yield FileStart(file.name, format.name)
+        yield from with_repeats_numbered(format.read(file))
     elif depth == _MAX_ARCHIVE_DEPTH:
         raise InputError(f"archives are nested over {_MAX_ARCHIVE_DEPTH} deep; unpack it first")
     elif is_zip:
         with file.open() as stream, zipfile.ZipFile(stream) as archive:
             yield from _read_zip(archive, file, depth + 1)
     else:
-        decompressed = replace(file, open=partial(_gunzip, file))
+        decompressed = replace(file, open=partial(_gunzip, file), path=None)
         yield from _read_file(decompressed, depth + 1, is_named_by_user=is_named_by_user)
 
 
@@ -218,8 +232,18 @@ def _read_zip(archive: zipfile.ZipFile, archive_file: File, depth: int) -> Itera
         elif info.flag_bits & _ZIP_ENCRYPTED_FLAG:
             yield Skipped(name, "it is encrypted; unpack the archive first")
         else:
-            modified = archive_file.modified
-            with suppress(ValueError):
-                modified = datetime(*info.date_time)
-            file = File(name, partial(archive.open, info), modified, archive_file.options)
+            file = _member(archive, archive_file, info)
             yield from _skip_on_error(name, partial(_read_file, file, depth))
+
+
+def _member(archive: zipfile.ZipFile, archive_file: File, info: zipfile.ZipInfo) -> File:
+    def nearby(relative_path: str) -> File | None:
+        path = posixpath.normpath(posixpath.join(posixpath.dirname(info.filename), relative_path))
+        other = archive.NameToInfo.get(path)
+        return _member(archive, archive_file, other) if other else None
+
+    modified = archive_file.modified
+    with suppress(ValueError):
+        modified = datetime(*info.date_time)
+    name = f"{archive_file.name}/{info.filename}"
+    return File(name, partial(archive.open, info), modified, archive_file.options, None, nearby)

@@ -3,40 +3,28 @@
 import itertools
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from typing import Any, cast
 
 from ecphora.brain import Brain
 from ecphora.errors import FormatError, InputError
 from ecphora.importers.items import (
     Concept,
     Export,
+    FileStart,
     Item,
+    LeftOut,
     Note,
     Relation,
     SectionsEnd,
     SectionsStart,
     Skipped,
 )
-from ecphora.importers.reimport import SectionComparer
+from ecphora.importers.notes.reimport import SectionComparer
+from ecphora.importers.report import ImportReport, Tally
+from ecphora.importers.sanitizing import sanitized, without_surrogates
 from ecphora.language.secrets import mask_data, mask_secrets
 
 _MAX_BATCH_NOTES = 500
 _MAX_BATCH_CHARS = 1_000_000
-_MAX_SKIPS_IN_REPORT = 1000
-
-
-@dataclass
-class ImportReport:
-    """What an import has done so far."""
-
-    read: int = 0  # messages, rows, sections, commits, tables and lines of exports
-    added: int = 0  # new memories, including those made for concepts; 0 until the import ends
-    superseded: int = 0
-    concepts: int = 0
-    links: int = 0
-    skipped: int = 0
-    skips: list[Skipped] = field(default_factory=list)  # the first 1,000
 
 
 class Writer:
@@ -50,8 +38,8 @@ class Writer:
     ) -> None:
         self._brain = brain
         self._progress = progress
-        self._on_skip = on_skip
-        self._report = ImportReport()
+        self._tally = Tally(on_skip)
+        self._report = self._tally.report
         self._batch: list[Note] = []
         self._batch_chars = 0
         # The comparer for the latest `SectionsStart`. It is kept after `SectionsEnd`, because the
@@ -75,7 +63,7 @@ class Writer:
 
     def _write_note_if_changed(self, raw_note: Note) -> None:
         self._report.read += 1
-        note = _sanitized(raw_note)
+        note = sanitized(raw_note)
         if self._comparer and "key" in note:
             for item in self._comparer.compare(note):
                 self._write(item)
@@ -84,11 +72,11 @@ class Writer:
 
     def _write(self, item: Item) -> None:
         match item:
-            case Skipped():
-                self._report_skip(item)
+            case FileStart() | LeftOut() | Skipped():
+                self._tally.count(item)
             case SectionsStart(source):
                 self._flush()
-                self._comparer = SectionComparer(self._brain, _without_surrogates(source))
+                self._comparer = SectionComparer(self._brain, without_surrogates(source))
             case SectionsEnd():
                 self._finish_sections()
             case Export(source):
@@ -153,7 +141,7 @@ class Writer:
         if relation.between == "keys":
             assert self._comparer
             memory_ids = self._comparer.memory_ids_by_key
-            start, end = (memory_ids.get(_without_surrogates(key)) for key in ends)
+            start, end = (memory_ids.get(without_surrogates(key)) for key in ends)
         else:
             start, end = mask_data(ends)
         if not (start and end):
@@ -177,40 +165,4 @@ class Writer:
         except (InputError, FormatError) as error:
             # `remember_many` words its errors for a batch, which would mislead in an import.
             reason = str(error).removeprefix("Item 0: ").removesuffix(" Nothing was stored.")
-            self._report_skip(Skipped(place, reason))
-
-    def _report_skip(self, raw_skip: Skipped) -> None:
-        skip = Skipped(
-            mask_secrets(_without_surrogates(raw_skip.place)),
-            mask_secrets(_without_surrogates(raw_skip.reason)),
-        )
-        self._report.skipped += 1
-        if len(self._report.skips) < _MAX_SKIPS_IN_REPORT:
-            self._report.skips.append(skip)
-        if self._on_skip:
-            self._on_skip(skip)
-
-
-def _sanitized(note: Note) -> Note:
-    """The note with its secrets masked and its lone surrogates replaced.
-
-    A section's key, source and episode are not masked. They hold its file's path, by which the
-    next import finds the section, and masking could make two paths the same.
-    """
-    fields = cast("dict[str, Any]", note)
-    unmasked = ("key", "source", "episode") if "key" in note else ()
-    sanitized = {
-        name: _without_surrogates(value if name in unmasked else mask_data(value))
-        for name, value in fields.items()
-    }
-    return cast("Note", sanitized)
-
-
-def _without_surrogates(value: Any) -> Any:
-    """Replace each lone surrogate, which can't be stored as UTF-8, by a question mark.
-
-    Chat exports contain one where a message was cut in the middle of an emoji.
-    """
-    if isinstance(value, dict):
-        return {name: _without_surrogates(part) for name, part in value.items()}
-    return value.encode(errors="replace").decode() if isinstance(value, str) else value
+            self._tally.count(Skipped(place, reason))

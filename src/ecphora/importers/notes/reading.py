@@ -15,11 +15,11 @@ from typing import Any, NamedTuple
 
 from ecphora.errors import InputError
 from ecphora.importers.dates import AmbiguousDateError, DateParser
-from ecphora.importers.decisions import DecisionRecords
-from ecphora.importers.fields import as_name, fields_by_role, with_metadata
 from ecphora.importers.files import File
 from ecphora.importers.items import Item, Note, SectionsEnd, SectionsStart
-from ecphora.importers.sections import Passage, split_into_passages
+from ecphora.importers.notes.decisions import DecisionRecords
+from ecphora.importers.notes.sections import Passage, split_into_passages
+from ecphora.importers.records.fields import as_name, fields_by_role, with_metadata
 from ecphora.language.secrets import mask_secrets
 
 _MAX_LINE_CHARS = 1_000_000  # a longer line is read in pieces

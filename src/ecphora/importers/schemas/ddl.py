@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from ecphora.importers.files import File
 from ecphora.importers.items import Item, Skipped
-from ecphora.importers.schemas import Column, ForeignKey, Table, schema_items
-from ecphora.importers.sql_statements import split_statements
+from ecphora.importers.schemas.sql_statements import split_statements
+from ecphora.importers.schemas.tables import Column, ForeignKey, Table, schema_items
 
 # The default schemas of PostgreSQL, SQL Server and SQLite: "public.orders" is just "orders".
 _DEFAULT_SCHEMAS = ("public", "dbo", "main")

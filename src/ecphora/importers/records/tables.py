@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 from ecphora.errors import InputError
 from ecphora.importers.dates import DateParser
-from ecphora.importers.fields import fields_by_role, normalize_name, with_metadata
 from ecphora.importers.files import File
 from ecphora.importers.items import Item, Note, Skipped
+from ecphora.importers.records.fields import fields_by_role, normalize_name, with_metadata
 from ecphora.language.secrets import mask_data
 
 _SEPARATORS = ",;\t|"

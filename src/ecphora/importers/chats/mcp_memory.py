@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ecphora.errors import InputError
+from ecphora.importers.dates import DateParser
 from ecphora.importers.items import Concept, Item, Note, Relation
 
 _SOURCE = "mcp-memory"
@@ -34,7 +35,7 @@ def is_mcp_memory_line(line: dict[str, Any]) -> bool:
     return has_fields or (line.get("type") in ("entity", "relation") and "text" not in line)
 
 
-def read_mcp_memory_line(line: dict[str, Any]) -> Iterator[Item]:
+def read_mcp_memory_line(line: dict[str, Any], place: str, dates: DateParser) -> Iterator[Item]:
     is_relation = "relationType" in line or line.get("type") == "relation"
     return _read_relation(line) if is_relation else _read_entity(line)
 

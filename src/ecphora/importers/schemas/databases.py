@@ -7,13 +7,25 @@ from pathlib import Path
 from typing import Any
 
 from ecphora.errors import InputError
+from ecphora.importers.files import File
 from ecphora.importers.items import Item, Skipped
-from ecphora.importers.schemas import Column, ForeignKey, Table, schema_items
+from ecphora.importers.schemas.tables import Column, ForeignKey, Table, schema_items
 
 _SYSTEM_SCHEMAS = {"information_schema", "sys", "mysql", "performance_schema"}
+_SQLITE_SIGNATURE = b"SQLite format 3\0"
 
 
-def read_sqlite(path: Path) -> Iterator[Item]:
+def is_sqlite(file: File) -> bool:
+    return file.first_bytes.startswith(_SQLITE_SIGNATURE)
+
+
+def read_sqlite(file: File) -> Iterator[Item]:
+    if file.path is None:
+        raise InputError("a database is not read from an archive; unpack it first")
+    return _read_sqlite_at(file.path)
+
+
+def _read_sqlite_at(path: Path) -> Iterator[Item]:
     import apsw
 
     # Even a read-only connection creates "-wal" and "-shm" files beside a database in WAL mode.
@@ -66,7 +78,7 @@ def read_database(address: str) -> Iterator[Item]:
     except (sqlalchemy.exc.ArgumentError, ValueError):
         raise InputError("That is no database URL; write it like postgresql://host/name") from None
     if url.get_backend_name() == "sqlite":  # connecting would create a file that is missing
-        yield from read_sqlite(Path(url.database or "").resolve())
+        yield from _read_sqlite_at(Path(url.database or "").resolve())
         return
     # The URL is stored as each memory's source, so drop its user, password, driver and options.
     source = str(

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from ecphora import Memory
 from ecphora.brain import Brain
-from ecphora.importers import git
-from ecphora.importers.commit_ledger import Commit, Ledger, commit_from, commit_of
+from ecphora.importers.history import git
+from ecphora.importers.history.commit_ledger import Commit, Ledger, commit_from, commit_of
 from ecphora.importers.items import Item, Note, Skipped
 from ecphora.importers.writer import Writer
 from ecphora.language.secrets import mask_secrets

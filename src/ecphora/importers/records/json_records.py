@@ -1,19 +1,23 @@
 """Read JSON and JSON Lines.
 
-An object in a known product's format goes to `chats.py` or `mcp_memory.py`. Any other value is
+An object in a known product's format goes to `py` or `mcp_memory.py`. Any other value is
 searched for messages, which are recognized by the names of their fields.
 """
 
 from collections.abc import Iterator
 from typing import Any
 
-from ecphora.importers import chats
+from ecphora.importers.content import message_text
 from ecphora.importers.dates import DateParser
-from ecphora.importers.fields import fields_by_role, normalize_name, with_metadata
 from ecphora.importers.files import File
 from ecphora.importers.items import Item, Note, Skipped
-from ecphora.importers.json_values import read_values
-from ecphora.importers.mcp_memory import is_mcp_memory_line, read_mcp_memory_line
+from ecphora.importers.json_values import (
+    MALFORMED_VALUE_ERRORS,
+    ParsedValue,
+    read_values,
+    skip_malformed,
+)
+from ecphora.importers.records.fields import fields_by_role, normalize_name, with_metadata
 
 _MESSAGE_LIST_FIELDS = {
     "messages",
@@ -32,18 +36,20 @@ _SPEAKER_SEARCH_ELEMENTS = 5  # a list is a conversation if one of its first ele
 
 
 def read_json(file: File) -> Iterator[Item]:
-    finder = _MessageFinder(file)
+    reader = RecordReader(file)
     for parsed in read_values(file):
-        if isinstance(parsed, Skipped):
-            yield parsed
-            continue
-        is_recognized = False
-        defaults = Note(text="", source=file.name)
-        for item in finder.read(parsed.value, parsed.place, defaults, depth=0):
-            is_recognized = True
-            if item is not None:
-                yield item
-        if not is_recognized:
+        yield from [parsed] if isinstance(parsed, Skipped) else reader.read(parsed)
+
+
+class RecordReader:
+    def __init__(self, file: File) -> None:
+        self._file, self._finder = file, _MessageFinder(file)
+
+    def read(self, parsed: ParsedValue) -> Iterator[Item]:
+        defaults = Note(text="", source=self._file.name)
+        items = list(self._finder.read(parsed.value, parsed.place, defaults, depth=0))
+        yield from (item for item in items if item is not None)
+        if not items:
             reason = "no message found in it; if it has text, name the field with --text-field"
             yield Skipped(parsed.place, reason)
 
@@ -62,9 +68,6 @@ class _MessageFinder:
     def __init__(self, file: File) -> None:
         self._file = file
         self._dates = DateParser(file)
-        # True once a message of a Claude Code transcript has been seen. From then on, a line with
-        # an unknown "type" is taken for Claude Code's metadata, and not for a message.
-        self._is_transcript = False
 
     def read(self, value: Any, place: str, defaults: Note, depth: int) -> Iterator[Item | None]:
         try:
@@ -74,27 +77,10 @@ class _MessageFinder:
                 yield from self._read_list(value, place, defaults, depth)
             elif isinstance(value, str) and value.strip():
                 yield {**defaults, "text": value.strip()}
-        except (*chats.MALFORMED_VALUE_ERRORS, RecursionError) as error:
-            yield chats.skip_malformed(place, error)
+        except (*MALFORMED_VALUE_ERRORS, RecursionError) as error:
+            yield skip_malformed(place, error)
 
     def _read_object(
-        self, record: dict[str, Any], place: str, defaults: Note, depth: int
-    ) -> Iterator[Item | None]:
-        if "mapping" in record or "current_node" in record:
-            yield from chats.read_chatgpt(record, place, self._dates)
-        elif "chat_messages" in record:
-            yield from chats.read_claude(record, place, self._dates)
-        elif chats.is_transcript_line(record) or (self._is_transcript and "type" in record):
-            self._is_transcript |= "message" in record and depth == 0
-            yield from chats.read_transcript(record, place, self._dates)
-        elif is_mcp_memory_line(record):
-            yield from read_mcp_memory_line(record)
-        else:
-            yield from self._read_generic_object(record, place, defaults, depth)
-            return
-        yield None  # the format was recognized, even if it held no message
-
-    def _read_generic_object(
         self, record: dict[str, Any], place: str, defaults: Note, depth: int
     ) -> Iterator[Item | None]:
         """Read a message, or an object that holds messages, such as a conversation."""
@@ -103,7 +89,7 @@ class _MessageFinder:
             return
         names = tuple(name for name, value in record.items() if value not in (None, ""))
         roles = fields_by_role(names, self._file.options.text_field)
-        text = chats.message_text(record.get(roles.get("text", ""))).strip()
+        text = message_text(record.get(roles.get("text", ""))).strip()
         note = with_metadata(defaults, record, roles, self._dates)
         if text:
             if isinstance(title := record.get(roles.get("title", "")), str):

@@ -10,7 +10,7 @@ from pathlib import PurePath
 from ecphora import Memory
 from ecphora.brain import Brain
 from ecphora.importers.items import Concept, Note, Relation
-from ecphora.importers.schemas import schema_removals
+from ecphora.importers.schemas.tables import schema_removals
 from ecphora.language.words import terms
 
 # The `data` of the memory that says that a section was deleted from its file.

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ecphora.brain import Brain
-from ecphora.importers.git import SOURCE_PREFIX
+from ecphora.importers.history.git import SOURCE_PREFIX
 from ecphora.importers.items import Item, Note
 from ecphora.settings import NOT_IMPORTED_SUFFIX, commits_folder, digest
 
