@@ -52,6 +52,7 @@ if TYPE_CHECKING:
     from ecphora.core import Engine
     from ecphora.core.embedder import EmbedderChoice
     from ecphora.core.reader import ReaderChoice
+    from ecphora.memories.results import PastTurn
     from ecphora.outcomes import Skills
     from ecphora.packs import Packs
     from ecphora.working import Working
@@ -112,8 +113,7 @@ class Brain:
         """Sent to another process, as `multiprocessing` does, it opens the same brain there."""
         if self.store == ":memory:":
             raise InputError("A brain in memory can't be sent to another process: use a file.")
-        store = self._given_store if "://" in self.store else self.store
-        return partial(Brain, store, self.name, **self._options), ()
+        return partial(Brain, given_store(self), self.name, **self._options), ()
 
     @property
     def name(self) -> str:
@@ -737,3 +737,20 @@ def borrow(brain: Brain, *, with_models: bool) -> Brain:
 def load_models(brain: Brain) -> None:
     """Load a brain's models now, so that no hook waits for them."""
     opening.load_models(brain._engine)
+
+
+def unheard(brain: Brain, turns: Sequence[PastTurn], *, episode: str) -> list[PastTurn]:
+    """Those of a whole conversation's turns that `observe_past` would store."""
+    return memories.unheard(brain._engine, turns, episode=episode)
+
+
+def observe_past(
+    brain: Brain, turns: Sequence[PastTurn], *, episode: str, source: str
+) -> list[Memory]:
+    """`observe` a whole conversation, whose turns have their own times. Returns the new ones."""
+    return memories.observe_past(brain._engine, turns, episode=episode, source=source)
+
+
+def given_store(brain: Brain) -> str:
+    """Where a brain's store is, with any password."""
+    return os.fspath(brain._given_store) if "://" in brain.store else brain.store

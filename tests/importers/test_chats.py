@@ -121,28 +121,6 @@ def test_a_claude_export_gives_speech_and_attachments(brain, write, said):
     assert "'sender' is missing" in report.skips[0].reason
 
 
-def test_a_claude_code_transcript_gives_speech_and_never_what_memory_injected(brain, write, said):
-    def line(role, content, **more):
-        message = {"role": role, "content": content}
-        return {"type": role, "sessionId": "s", "timestamp": str(MARCH), "message": message, **more}
-
-    transcript = lines(
-        {"type": "summary", "summary": "Tabs", "leafUuid": "x"},
-        line("user", "<system-reminder>Be brief</system-reminder>Use tabs here"),
-        {"type": "attachment", "sessionId": "s", "attachment": {"content": "From memory"}},
-        line("assistant", [{"type": "tool_use", "name": "recall", "input": {}}]),
-        line("user", [{"type": "tool_result", "content": "From memory"}]),
-        '{"type": "user", "mess',
-        line("user", "<command-name>/clear</command-name>"),
-        line("user", "Summary so far", isCompactSummary=True),
-        line("user", "[Request interrupted by user]"),
-        line("assistant", [{"type": "text", "text": "Tabs it is."}]),
-    )
-    report = import_into(brain, write("s.jsonl", transcript))
-    assert said() == [("user", "Use tabs here"), ("assistant", "Tabs it is.")]
-    assert [skip.place[-6:] for skip in report.skips] == ["line 6"]
-
-
 MESSAGES = [
     {"role": "system", "content": "You are helpful"},
     {"role": "user", "content": "I keep bees", "timestamp": MARCH.timestamp() * 1000},
@@ -250,16 +228,6 @@ def test_no_shape_of_json_costs_the_good_message_beside_it(values):
     with Brain(":memory:", embedder=None) as brain:
         import_into(brain, io.BytesIO(content), format="json")
         assert list(brain.memories())[-1].text == "I keep bees"
-
-
-def test_a_transcripts_bookkeeping_is_not_speech_even_without_ids(brain, write, said):
-    lines = [
-        {"type": "summary", "summary": "A chat about bees"},
-        {"type": "user", "sessionId": "one", "message": {"content": "I keep bees"}},
-        {"type": "a-new-kind", "content": "Mode changed"},
-    ]
-    report = import_into(brain, write("one.jsonl", "\n".join(map(json.dumps, lines))))
-    assert (said(), report.skips) == ([("user", "I keep bees")], [])
 
 
 def test_sharegpt_messages_and_a_projects_documents_are_read(brain, write, said):

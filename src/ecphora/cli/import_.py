@@ -1,5 +1,6 @@
 """`ecphora import`, also called `train`: read files and other sources into a brain."""
 
+import os
 import sys
 from collections import Counter
 from functools import partial
@@ -46,10 +47,11 @@ def import_(
                 encoding=encoding,
                 dates=dates,
                 text_field=text_field,
+                by_project=not (terminal.named_brain or os.environ.get("ECPHORA_BRAIN")),
                 progress=lambda so_far: advance(so_far.read, 0),
                 on_skip=partial(_warn_of_skip, terminal, Counter()),
             )
-        terminal.report(report, f"{name}: {_summary(report)}")
+        terminal.report(report, f"{name}: {_summary(report)}{_brains(report, terminal.brain.name)}")
 
 
 def _warn_of_skip(terminal: Terminal, reasons: Counter[str], skip: "Skipped") -> None:
@@ -70,3 +72,10 @@ def _summary(report: "ImportReport") -> str:
         if count := getattr(report, name):
             counts.append(f"{count:,} {name}")
     return ", ".join(counts)
+
+
+def _brains(report: "ImportReport", own_brain: str) -> str:
+    """A line for each brain that got memories, unless they all went to the command's own."""
+    if report.brains.keys() <= {own_brain}:
+        return ""
+    return "".join(f"\n  {count:,} to the brain {name}" for name, count in report.brains.items())

@@ -6,14 +6,13 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from ecphora.conversations.turns import episode_of
 from ecphora.hooks.brains import Brains
 from ecphora.projects import brain_for, is_capture_on
 
 if TYPE_CHECKING:
     from ecphora import Brain
     from ecphora.admin.inbox import PendingWrite
-
-_MAX_ID_CHARS = 200
 
 Kind = Literal[
     "start",  # a conversation begins, is resumed, or has been compacted
@@ -58,7 +57,7 @@ class Event(NamedTuple):
 
     @property
     def episode(self) -> str:
-        return f"{self.client}:{self.conversation[:_MAX_ID_CHARS]}"
+        return episode_of(self.client, self.conversation)
 
     @property
     def brain_name(self) -> str:

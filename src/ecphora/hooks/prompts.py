@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING
 
-from ecphora.hooks import turns
+from ecphora.conversations.prompts import spoken_prompt
+from ecphora.hooks import privacy, turns
 from ecphora.hooks.events import Event
 from ecphora.hooks.faults import diverted_warnings
 from ecphora.hooks.journal import AlreadyTold, clear_old_journals
@@ -23,14 +24,6 @@ _PROMPT_BUDGETS = (400, 200)
 _SUBAGENT_BUDGET = 800
 _START_IS_OWED = "start is owed"  # in place of what was told
 
-# Blocks that the client or Ecphora added to the user's words, such as <system-reminder>.
-_INJECTED_BLOCK = re.compile(
-    r"<(recalled-memories|system-reminder|task-notification|(?:local-)?command-[a-z]+|bash-[a-z]+"
-    r"|ide_\w+|[a-z-]+-hook)\b.*?(?:</\1>|\Z)",
-    re.DOTALL,
-)
-# What no person said to the agent: a command to the client ("/compact"), or a timer's keep-alive.
-_UNSPOKEN = re.compile(r"/[\w:-]+|(?i:heartbeat)[\W\d]*|(?s:.*\bHEARTBEAT_OK\b.*)|")
 # A prompt that is not worth loading a model for, such as "ok, go ahead".
 _ASSENT = re.compile(
     r"(?>(?:\W|\b(?:ok(?:ay)?|y(?:es|ep|eah)?|no?|sure|thanks?|thank you|please|continue|proceed"
@@ -68,13 +61,12 @@ def on_subagent(event: Event) -> Iterator[str]:
 
 
 def on_prompt(event: Event) -> Iterator[str]:
-    prompt = _INJECTED_BLOCK.sub("", event.text).strip()
-    if _UNSPOKEN.fullmatch(prompt):
+    if not (prompt := spoken_prompt(event.text)):
         return
     from ecphora.context.results import Unasked
     from ecphora.hooks import fixes, output
 
-    prompt = turns.keepable_prompt(event, prompt)
+    prompt = privacy.public_prompt(event, prompt)
     writes, personal_writes = turns.prompt_writes(event, prompt)
     has_content = not _ASSENT.fullmatch(prompt)
     warnings: list[str] = []  # of a missing reader, which is no fault; nobody reads stderr

@@ -33,6 +33,7 @@ def import_into(
     encoding: str | None = None,
     dates: str | None = None,
     text_field: str | None = None,
+    by_project: bool = False,
     progress: Callable[[ImportReport], None] | None = None,
     on_skip: Callable[[Skipped], None] | None = None,
 ) -> ImportReport:
@@ -47,6 +48,8 @@ def import_into(
     - `encoding`: a codec's name, such as "cp1250"; by default it is detected.
     - `dates`: "dmy" or "mdy", for a date such as 01/02/2026 that could be read either way.
     - `text_field`: the name of the column or JSON field that holds the text.
+    - `by_project`: put each coding agent's conversation in its own project's brain of the same
+      store, and what it says about the user in the personal one, as hooks do.
     - `progress`: called with the report so far, after each batch of memories.
     - `on_skip`: called with each item that is skipped.
     """
@@ -57,7 +60,7 @@ def import_into(
     options = Options(format, _codec_name(encoding), dates, text_field)
     commits: list[Commit] = []
     items = noting_commits(read_source(source, options), commits)
-    report = Writer(brain, progress, on_skip).write_all(items)
+    report = Writer(brain, progress, on_skip, by_project=by_project).write_all(items)
     record_import(brain, commits)
     if report.skips and not (report.read or report.concepts):
         more = f" ({report.skipped - 1:,} more were skipped)" if report.skipped > 1 else ""

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Literal, NotRequired, TypedDict
 
 from ecphora.core.results import Voice
+from ecphora.memories.results import PastTurn
 
 
 class Note(TypedDict):
@@ -64,6 +65,16 @@ class SectionsEnd:
 
 
 @dataclass(frozen=True)
+class Conversation:
+    """The prompts and final replies of a coding agent's conversation, masked as hooks mask them."""
+
+    client: str  # as in `ecphora install`. It is the source of the turns.
+    episode: str
+    folder: str | None  # where the client was started, which may be gone or on another machine
+    turns: list[PastTurn]
+
+
+@dataclass(frozen=True)
 class Export:
     """A file written by `ecphora export`. Its lines are passed to `Brain.load` as they are."""
 
@@ -109,5 +120,14 @@ class Options:
 
 
 Item = (
-    Note | Concept | Relation | SectionsStart | SectionsEnd | Export | FileStart | LeftOut | Skipped
+    Note
+    | Concept
+    | Relation
+    | SectionsStart
+    | SectionsEnd
+    | Conversation
+    | Export
+    | FileStart
+    | LeftOut
+    | Skipped
 )

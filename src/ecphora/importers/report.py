@@ -21,6 +21,7 @@ class ImportReport:
     links: int = 0
     skipped: int = 0
     skips: list[Skipped] = field(default_factory=list)  # the first 1,000
+    brains: dict[str, int] = field(default_factory=dict)  # how many of `added` each brain got
     formats: dict[str, int] = field(default_factory=dict)  # how many files of each were recognized
     # By reason, how much was left out by design, such as a conversation's tool calls.
     left_out: dict[str, int] = field(default_factory=dict)

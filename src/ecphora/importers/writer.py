@@ -2,12 +2,13 @@
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 from ecphora.brain import Brain
 from ecphora.errors import FormatError, InputError
 from ecphora.importers.items import (
     Concept,
+    Conversation,
     Export,
     FileStart,
     Item,
@@ -21,6 +22,7 @@ from ecphora.importers.items import (
 from ecphora.importers.notes.reimport import SectionComparer
 from ecphora.importers.report import ImportReport, Tally
 from ecphora.importers.sanitizing import sanitized, without_surrogates
+from ecphora.importers.transcripts.writer import ProjectWriter
 from ecphora.language.secrets import mask_data, mask_secrets
 
 _MAX_BATCH_NOTES = 500
@@ -35,11 +37,14 @@ class Writer:
         brain: Brain,
         progress: Callable[[ImportReport], None] | None,
         on_skip: Callable[[Skipped], None] | None,
+        *,
+        by_project: bool = False,
     ) -> None:
         self._brain = brain
         self._progress = progress
         self._tally = Tally(on_skip)
         self._report = self._tally.report
+        self._projects = ProjectWriter(brain, self._tally, by_project=by_project)
         self._batch: list[Note] = []
         self._batch_chars = 0
         # The comparer for the latest `SectionsStart`. It is kept after `SectionsEnd`, because the
@@ -48,8 +53,12 @@ class Writer:
 
     def write_all(self, items: Iterable[Item]) -> ImportReport:
         memories_before = self._brain.health().memories
-        self.write_uncounted(items)
-        self._report.added = max(self._brain.health().memories - memories_before, 0)
+        with closing(self._projects):
+            self.write_uncounted(items)
+        added = self._projects.added_elsewhere.copy()
+        added[self._brain.name] = self._brain.health().memories - memories_before
+        self._report.brains = dict((+added).most_common())
+        self._report.added = sum(self._report.brains.values())
         return self._report
 
     def write_uncounted(self, items: Iterable[Item]) -> None:
@@ -79,6 +88,10 @@ class Writer:
                 self._comparer = SectionComparer(self._brain, without_surrogates(source))
             case SectionsEnd():
                 self._finish_sections()
+            case Conversation(episode=episode):
+                with self._skip_if_refused(f"conversation {episode}"):
+                    self._projects.write(item)
+                self._flush()
             case Export(source):
                 with self._skip_if_refused(source):
                     self._load_export(item)

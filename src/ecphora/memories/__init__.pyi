@@ -7,6 +7,7 @@ from .forget import forget, restore
 from .history import history
 from .listing import get, list_memories
 from .observe import observe
+from .past_turns import observe_past, unheard
 from .pin import pin
 from .remember import prepare, remember, remember_many, store_notes, write
 from .reread import reindex
@@ -28,6 +29,7 @@ __all__ = [
     "list_memories",
     "load",
     "observe",
+    "observe_past",
     "pin",
     "prepare",
     "reindex",
@@ -37,5 +39,6 @@ __all__ = [
     "settle",
     "store_notes",
     "trim",
+    "unheard",
     "write",
 ]

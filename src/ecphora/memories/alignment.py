@@ -3,7 +3,9 @@
 Both are given as fingerprints, which are equal for turns with the same speaker and words.
 """
 
+from collections import Counter
 from difflib import Match, SequenceMatcher
+from operator import itemgetter
 from typing import NamedTuple
 
 from ecphora.memories.turns import is_asked_again
@@ -20,10 +22,42 @@ class Alignment(NamedTuple):
 
 def align(heard: tuple[int, ...], sent: tuple[int, ...], first_text: str) -> Alignment:
     """Find the new messages in a whole history, a window on it, an edit of it, or its sequel."""
+    return _merge(heard, sent, _resent_runs(heard, sent, first_text))
+
+
+def align_record(
+    heard: tuple[int, ...], sent: tuple[int, ...], max_new: int | None = None
+) -> Alignment:
+    """Find the new turns in a record of the whole conversation, of which any part was heard.
+
+    Here a turn that matches is never being said again. So words are new only as far as the record
+    has them more often than they were heard, and the runs only decide which of them. New turns
+    past the first `max_new` are left for a later call.
+    """
+    if sent[: len(heard)] == heard or heard[: len(sent)] == sent:
+        runs = [(0, 0, min(len(heard), len(sent)))]
+    else:
+        *matches, _ = SequenceMatcher(None, heard, sent).get_matching_blocks()
+        runs = [(run.a, run.b, run.size) for run in matches]
+    unmatched = Counter(heard)
+    unmatched.subtract(turn for start, _, size in runs for turn in heard[start : start + size])
+    new: dict[int, int] = {}
+    for position, place in _merge(heard, sent, runs).new.items():
+        if unmatched[sent[position]] > 0:  # it was heard in another order
+            unmatched[sent[position]] -= 1
+        elif len(new) != max_new:
+            new[position] = place
+    placed = [(place, sent[position]) for position, place in new.items()]
+    in_order = sorted([*placed, *enumerate(heard)], key=itemgetter(0))
+    return Alignment(tuple(turn for _, turn in in_order), new)
+
+
+def _merge(
+    heard: tuple[int, ...], sent: tuple[int, ...], runs: list[tuple[int, int, int]]
+) -> Alignment:
     transcript: list[int] = []
     new: dict[int, int] = {}
     heard_done = sent_done = 0
-    runs = _resent_runs(heard, sent, first_text)
     for heard_start, sent_start, length in [*runs, (len(heard), len(sent), 0)]:
         transcript += heard[heard_done:heard_start] + sent[sent_done : sent_start + length]
         new |= dict.fromkeys(range(sent_done, sent_start), heard_start)

@@ -1,7 +1,8 @@
-"""What `conflicts` and `history` give back."""
+"""What `conflicts` and `history` give back, and the turns that a transcript gives."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Literal
 
 from ecphora.core.results import Memory
 
@@ -26,3 +27,14 @@ class History:
     # Its strength over time. The points after `now` assume that it is not used again.
     curve: list[tuple[datetime, float]]
     now: datetime
+
+
+@dataclass(frozen=True)
+class PastTurn:
+    """A prompt or a reply in the record of a whole conversation."""
+
+    who: Literal["user", "assistant"]
+    text: str
+    at: datetime
+    context: dict[str, str] = field(default_factory=dict)
+    other_wordings: tuple[str, ...] = ()  # in which it may have been heard before

@@ -5,14 +5,11 @@ from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
+from ecphora.conversations.prompts import typed_in_gemini
 from ecphora.hooks.dialects.common import context_reply, conversation_event, replacement
 from ecphora.hooks.dialects.fields import Fields
 from ecphora.hooks.events import Edit, Event, Outcome
 
-# What it adds to the words that the user typed: the hooks' own text, and the files named with @.
-_ADDED_TO_PROMPT = re.compile(
-    r"<hook_context>[^<]*</hook_context>|--- Content from referenced files ---.*", re.DOTALL
-)
 _NO_REPLY = "[no response text]"
 # A finished command's result is its output, and then these lines. Only a failure has an exit code.
 _RESULT_FIELDS = ("Exit Code", "Signal", "Background PIDs", "Process Group PGID")
@@ -33,7 +30,7 @@ def read(fields: Fields, environment: Mapping[str, str]) -> Event | None:
     has_error = bool(fields.get("tool_response", "error"))
     match fields.name, fields.text("tool_name"):
         case "BeforeAgent", _:
-            return event("prompt", text=_ADDED_TO_PROMPT.sub("", fields.text("prompt")).strip())
+            return event("prompt", text=typed_in_gemini(fields.text("prompt")))
         case "AfterAgent", _:
             reply = fields.text("prompt_response").removeprefix(_NO_REPLY)
             return event("reply", text=reply, can_tell=False)

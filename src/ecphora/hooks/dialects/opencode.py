@@ -1,17 +1,14 @@
 """opencode's events, as Ecphora's plugin sends them: see clients/opencode_plugin.js."""
 
-import re
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ecphora.conversations.prompts import typed_after_opencode_run
 from ecphora.hooks.dialects.common import edits_in_patch, outcome_of
 from ecphora.hooks.dialects.fields import Fields
 from ecphora.hooks.events import Edit, Event
-
-# `opencode run` puts quotes around an argument that has a space, which would read as a quotation.
-_QUOTED_ARGUMENT = re.compile(r'"((?>(?:\\"|[^"])*))"')
 
 
 def read(fields: Fields, environment: Mapping[str, str]) -> Event | None:
@@ -55,6 +52,4 @@ def write(fields: Fields, text: str) -> dict[str, Any] | None:
 
 def _typed_prompt(fields: Fields) -> str:
     text = fields.text("text")
-    if fields.get("is_headless") and (quoted := _QUOTED_ARGUMENT.match(text)):
-        return quoted[1].replace('\\"', '"') + text[quoted.end() :]
-    return text
+    return typed_after_opencode_run(text) if fields.get("is_headless") else text

@@ -1,7 +1,9 @@
-"""Read the transcripts that coding agents keep."""
+"""Read the transcripts that coding agents keep.
 
-from ecphora.importers.json_formats import json_format
-from ecphora.importers.transcripts.claude_code import is_transcript_line, read_transcript
+A client's reader tells a `Recorder` what it finds, and that makes a `Conversation` of what hooks
+would have kept. `writer.py` stores it in its project's brain.
+"""
 
-_CLAUDE_CODE = json_format("claude-code", is_transcript_line, read_transcript)
-FORMATS = [_CLAUDE_CODE._replace(read=json_format("", lambda line: True, read_transcript).read)]
+from ecphora.importers.transcripts import claude_code
+
+FORMATS = [claude_code.FORMAT]

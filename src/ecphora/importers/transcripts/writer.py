@@ -1,0 +1,108 @@
+"""Store each conversation in its project's brain, as hooks would have."""
+
+from collections import Counter, OrderedDict
+from dataclasses import replace
+from functools import cache, partial
+
+from ecphora.brain import Brain, given_store, observe_past, unheard
+from ecphora.conversations.turns import personal_note
+from ecphora.core.results import Memory
+from ecphora.errors import InputError
+from ecphora.importers.items import Conversation, LeftOut
+from ecphora.importers.report import Tally
+from ecphora.language.scope import without_the_person
+from ecphora.memories.results import PastTurn
+from ecphora.projects import PERSONAL_BRAIN
+from ecphora.projects.recorded import is_capture_off_anywhere, recorded_project
+
+_MAX_OPEN_BRAINS = 4  # besides the caller's. Each holds its index in memory.
+
+
+class ProjectWriter:
+    """Without `by_project`, it opens no brain but the one that it is given."""
+
+    def __init__(self, brain: Brain, tally: Tally, *, by_project: bool) -> None:
+        self._brain, self._tally, self._by_project = brain, tally, by_project
+        self._project_at = cache(partial(recorded_project, store=given_store(brain)))
+        self._open_brains: OrderedDict[str, Brain] = OrderedDict()  # the latest used is the last
+        self.added_elsewhere: Counter[str] = Counter()  # by the brain's name
+
+    def write(self, conversation: Conversation) -> None:
+        if (name := self.brain_name_for(conversation)) is None:
+            self._tally.count(LeftOut("conversations from where capture is off"))
+            return
+        episode = conversation.episode
+        is_moved = self._by_project and name != PERSONAL_BRAIN
+        parted = [_parted(turn, is_moved=is_moved) for turn in conversation.turns]
+        turns = [turn for turn, _ in parted]
+        # The passages go first: if the import is cut short, their turns are still new next time.
+        if any(passages for _, passages in parted):
+            new = set(map(id, unheard(self._open(name), turns, episode=episode)))
+            self._move_to_personal_brain([one for one in parted if id(one[0]) in new], episode)
+        brain = self._open(name)
+        self._stored(brain, observe_past(brain, turns, episode=episode, source=conversation.client))
+        self._tally.report.read += len(turns)
+
+    def brain_name_for(self, conversation: Conversation) -> str | None:
+        """None if capture is off where the conversation was held."""
+        if conversation.folder is None:
+            return self._brain.name
+        project = self._project_at(conversation.folder)
+        if not project.is_captured:
+            return None
+        if not self._by_project:
+            return self._brain.name
+        if project.is_unknown:
+            if any(self._open(PERSONAL_BRAIN).memories(episode=conversation.episode, limit=1)):
+                return PERSONAL_BRAIN  # hooks saw the folder, and it was in no repository
+            if is_capture_off_anywhere():
+                raise InputError(
+                    "its folder is gone, and may have been a worktree of a project whose capture "
+                    "is off; to import it, name its transcript and give --brain"
+                )
+        return project.brain
+
+    def close(self) -> None:
+        while self._open_brains:
+            self._open_brains.popitem()[1].close()
+
+    def _move_to_personal_brain(
+        self, parted: list[tuple[PastTurn, list[str]]], episode: str
+    ) -> None:
+        notes = [personal_note(text, episode, turn.at) for turn, texts in parted for text in texts]
+        if notes:
+            personal = self._open(PERSONAL_BRAIN)
+            held = {
+                one.id for one in personal.memories(source=episode, history=True, forgotten=True)
+            }
+            memories = personal.remember_many(notes, rehearse=False)
+            self._stored(personal, [memory for memory in memories if memory.id not in held])
+
+    def _stored(self, brain: Brain, new_memories: list[Memory]) -> None:
+        """All that is newly stored, in any brain, comes by here."""
+        if brain is not self._brain and new_memories:
+            self.added_elsewhere[brain.name] += len(new_memories)
+
+    def _open(self, name: str) -> Brain:
+        if name == self._brain.name:
+            return self._brain
+        if name not in self._open_brains:
+            if len(self._open_brains) == _MAX_OPEN_BRAINS:
+                self._open_brains.popitem(last=False)[1].close()
+            self._open_brains[name] = self._brain.sibling(name)
+        self._open_brains.move_to_end(name)
+        return self._open_brains[name]
+
+
+def _parted(turn: PastTurn, *, is_moved: bool) -> tuple[PastTurn, list[str]]:
+    """The turn as its brain keeps it, and the passages that move to the personal brain.
+
+    Hooks or an earlier import may have chosen the other way, so it is known by both wordings.
+    """
+    if turn.who != "user":
+        return turn, []
+    rest, passages = without_the_person(turn.text)
+    others = (*turn.other_wordings, *(without_the_person(one)[0] for one in turn.other_wordings))
+    if is_moved:
+        return replace(turn, text=rest, other_wordings=(turn.text, *others)), passages
+    return replace(turn, other_wordings=(rest, *others)), []
