@@ -10,6 +10,9 @@ from typing import Any, Literal
 Status = Literal["current", "superseded", "forgotten"]
 # Whose words a memory's text is. Only the user's own words can set or overrule a standing rule.
 Voice = Literal["user", "agent", "quotation", "document"]
+# A memory of this kind says that its key has no value any more. It supersedes the key's earlier
+# memories, and counts as superseded itself, so only history shows it.
+REMOVAL_NOTICE = "removal-notice"
 
 
 @dataclass(frozen=True)

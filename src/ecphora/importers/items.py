@@ -22,6 +22,7 @@ class Note(TypedDict):
     tags: NotRequired[list[str]]
     data: NotRequired[dict[str, object]]
     replaces: NotRequired[str]
+    pinned: NotRequired[bool]
     # Whose words these are. The default is "document". None lets the brain infer it from `who`.
     voice: NotRequired[Voice | None]
     repeat: NotRequired[int]  # how many identical turns came before this one; see repeats.py
@@ -44,7 +45,7 @@ class Relation:
     end: str
     kind: str
     # Whether `start` and `end` are names, such as a table's, or the keys of notes in this file.
-    between: Literal["names", "keys"] = "names"
+    between: Literal["names", "keys", "name and key", "key and name"] = "names"
     is_removal: bool = False  # True removes a link that an earlier import added
 
 
@@ -57,6 +58,7 @@ class SectionsStart:
     """
 
     source: str
+    is_document: bool = False  # a document is known again after its file has moved
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,21 @@ class Conversation:
     episode: str
     folder: str | None  # where the client was started, which may be gone or on another machine
     turns: list[PastTurn]
+
+
+@dataclass(frozen=True)
+class FolderStart:
+    """Starts the files of a folder or an archive that is not empty."""
+
+    source: str
+    members: frozenset[str] | None = None  # for an archive: the path of each file in it
+
+
+@dataclass(frozen=True)
+class FolderEnd:
+    """Ends what `FolderStart` began. A document that is no longer there has been deleted."""
+
+    source: str
 
 
 @dataclass(frozen=True)
@@ -126,6 +143,8 @@ Item = (
     | SectionsStart
     | SectionsEnd
     | Conversation
+    | FolderStart
+    | FolderEnd
     | Export
     | FileStart
     | LeftOut

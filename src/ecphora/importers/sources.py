@@ -25,7 +25,7 @@ from ecphora.errors import InputError
 from ecphora.importers.files import ENCODING_ADVICE, READ_ERRORS, File
 from ecphora.importers.formats import FORMATS, binary_format, text_format
 from ecphora.importers.history import git
-from ecphora.importers.items import FileStart, Item, Options, Skipped
+from ecphora.importers.items import FileStart, FolderEnd, FolderStart, Item, Options, Skipped
 from ecphora.importers.repeats import with_repeats_numbered
 from ecphora.importers.schemas.databases import read_database
 from ecphora.language.grammar import word_set
@@ -101,17 +101,24 @@ def _read_folder(folder: Path, options: Options) -> Iterator[Item]:
     is_code_repository = has_history and any(
         isinstance(path, Path) and path.suffix in _SOURCE_CODE_SUFFIXES for path in paths
     )
+    paths = [
+        path
+        for path in paths
+        if isinstance(path, Skipped) or not _is_hidden(path.relative_to(folder))
+    ]
+    if not paths:
+        return  # its documents are not taken for deleted: it may be where a drive is mounted
+    yield FolderStart(str(folder))
     for path in paths:
         if isinstance(path, Skipped):
             yield path
-        elif _is_hidden(path.relative_to(folder)):
-            continue
         elif reason := _skip_reason_by_name(path) or _skip_reason_on_disk(path, folder):
             yield Skipped(str(path), reason)
         elif is_code_repository and not _is_documentation(path.relative_to(folder)):
             yield Skipped(str(path), "a program's data or samples are not read unless named")
         else:
             yield from _skip_on_error(str(path), partial(_read_path, path, folder, options, dates))
+    yield FolderEnd(str(folder))
 
 
 def _files_in(folder: Path) -> Iterator[Path | Skipped]:
@@ -223,6 +230,9 @@ def _read_zip(archive: zipfile.ZipFile, archive_file: File, depth: int) -> Itera
     members = [info for info in archive.infolist() if not info.is_dir()]
     if "[Content_Types].xml" in archive.namelist():  # a .docx or .xlsx file is a zip file too
         raise InputError("Office files are not read; save it as CSV, Markdown or text")
+    if not members:
+        return
+    yield FolderStart(archive_file.name, frozenset(info.filename for info in members))
     for info in sorted(members, key=lambda info: info.filename):
         name = f"{archive_file.name}/{info.filename}"
         if _is_hidden(PurePath(info.filename)):
@@ -234,6 +244,7 @@ def _read_zip(archive: zipfile.ZipFile, archive_file: File, depth: int) -> Itera
         else:
             file = _member(archive, archive_file, info)
             yield from _skip_on_error(name, partial(_read_file, file, depth))
+    yield FolderEnd(archive_file.name)
 
 
 def _member(archive: zipfile.ZipFile, archive_file: File, info: zipfile.ZipInfo) -> File:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 
 from ecphora.brain import Brain
-from ecphora.errors import FormatError, InputError
+from ecphora.errors import FormatError, InputError, NotFoundError
 from ecphora.importers.items import (
     Concept,
     Conversation,
@@ -15,13 +15,11 @@ from ecphora.importers.items import (
     LeftOut,
     Note,
     Relation,
-    SectionsEnd,
-    SectionsStart,
     Skipped,
 )
-from ecphora.importers.notes.reimport import SectionComparer
+from ecphora.importers.notes.reimport import Reimport
 from ecphora.importers.report import ImportReport, Tally
-from ecphora.importers.sanitizing import sanitized, without_surrogates
+from ecphora.importers.sanitizing import sanitized
 from ecphora.importers.transcripts.writer import ProjectWriter
 from ecphora.language.secrets import mask_data, mask_secrets
 
@@ -47,9 +45,6 @@ class Writer:
         self._projects = ProjectWriter(brain, self._tally, by_project=by_project)
         self._batch: list[Note] = []
         self._batch_chars = 0
-        # The comparer for the latest `SectionsStart`. It is kept after `SectionsEnd`, because the
-        # links between the sections come later and need the memory ids that it has collected.
-        self._comparer: SectionComparer | None = None
 
     def write_all(self, items: Iterable[Item]) -> ImportReport:
         memories_before = self._brain.health().memories
@@ -63,31 +58,21 @@ class Writer:
 
     def write_uncounted(self, items: Iterable[Item]) -> None:
         """Write without counting the new memories, which is slow in a large brain."""
-        for item in items:
-            if isinstance(item, dict):  # a Note
-                self._write_note_if_changed(item)
-            else:
-                self._write(item)
+        reimport = Reimport(self._brain, self._report, self._flush)
+        for item in reimport.changes(map(self._sanitized, items)):
+            self._write(item)
         self._flush()
 
-    def _write_note_if_changed(self, raw_note: Note) -> None:
+    def _sanitized(self, item: Item) -> Item:
+        if not isinstance(item, dict):
+            return item
         self._report.read += 1
-        note = sanitized(raw_note)
-        if self._comparer and "key" in note:
-            for item in self._comparer.compare(note):
-                self._write(item)
-        else:
-            self._write(note)  # the brain itself ignores a note that it already holds
+        return sanitized(item)
 
     def _write(self, item: Item) -> None:
         match item:
             case FileStart() | LeftOut() | Skipped():
                 self._tally.count(item)
-            case SectionsStart(source):
-                self._flush()
-                self._comparer = SectionComparer(self._brain, without_surrogates(source))
-            case SectionsEnd():
-                self._finish_sections()
             case Conversation(episode=episode):
                 with self._skip_if_refused(f"conversation {episode}"):
                     self._projects.write(item)
@@ -101,7 +86,7 @@ class Writer:
             case Relation(start, end):
                 with self._skip_if_refused(f"link from {start} to {end}"):
                     self._write_link(item)
-            case _:
+            case dict():  # a Note. The brain itself ignores one that it already holds.
                 self._add_to_batch(item)
 
     def _add_to_batch(self, note: Note) -> None:
@@ -110,13 +95,6 @@ class Writer:
         self._batch_chars += len(note["text"])
         if len(self._batch) >= _MAX_BATCH_NOTES or self._batch_chars >= _MAX_BATCH_CHARS:
             self._flush()
-
-    def _finish_sections(self) -> None:
-        assert self._comparer
-        for item in self._comparer.finish():
-            self._write(item)
-        self._report.superseded += self._comparer.superseded_count
-        self._flush()
 
     def _flush(self) -> None:
         batch, self._batch, self._batch_chars = self._batch, [], 0
@@ -134,9 +112,7 @@ class Writer:
         if not notes:
             return
         # Without `rehearse=False`, importing a file again would strengthen all its memories.
-        for memory in self._brain.remember_many(notes, rehearse=False):
-            if self._comparer and memory.key:
-                self._comparer.memory_ids_by_key[memory.key] = memory.id
+        self._brain.remember_many(notes, rehearse=False)
 
     def _add_concept(self, concept: Concept) -> None:
         name, parent = mask_data([concept.name, concept.parent])
@@ -150,15 +126,7 @@ class Writer:
         self._report.concepts += 1
 
     def _write_link(self, relation: Relation) -> None:
-        ends = [relation.start, relation.end]
-        if relation.between == "keys":
-            assert self._comparer
-            memory_ids = self._comparer.memory_ids_by_key
-            start, end = (memory_ids.get(without_surrogates(key)) for key in ends)
-        else:
-            start, end = mask_data(ends)
-        if not (start and end):
-            return  # such as a link to a section that was skipped
+        start, end = mask_data([relation.start, relation.end])
         if relation.is_removal:
             self._brain.unlink(start, end, relation.kind)
         else:
@@ -175,7 +143,7 @@ class Writer:
     def _skip_if_refused(self, place: str) -> Iterator[None]:
         try:
             yield
-        except (InputError, FormatError) as error:
+        except (InputError, FormatError, NotFoundError) as error:
             # `remember_many` words its errors for a batch, which would mislead in an import.
             reason = str(error).removeprefix("Item 0: ").removesuffix(" Nothing was stored.")
             self._tally.count(Skipped(place, reason))

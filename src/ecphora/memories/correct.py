@@ -14,7 +14,7 @@ from ecphora.core import Draft, Engine, View
 from ecphora.core.records.links import CORRECTION
 from ecphora.core.records.memories import CAPTURED_TAG, Entry, State, repeats_label
 from ecphora.core.records.voices import voice_of
-from ecphora.core.results import Memory
+from ecphora.core.results import REMOVAL_NOTICE, Memory
 from ecphora.errors import InputError
 from ecphora.memories.appraisal import reappraise
 from ecphora.memories.changes import carry_over_guesses
@@ -67,6 +67,8 @@ def _write_correction(id: str, prepared: Prepared, draft: Draft) -> Memory:
 def _refuse_unless_current(draft: Draft, old: Entry) -> None:
     if draft.status(old.id) == "forgotten":
         raise InputError(f"The memory {old.id} is forgotten: restore it first.")
+    if draft.state(old.id).kind == REMOVAL_NOTICE:
+        raise InputError(f"The memory {old.id} only records a removal: remember a new one.")
     if draft.status(old.id) == "superseded":
         later_ids = [id for id in later_versions(draft, old.id) if draft.status(id) != "forgotten"]
         raise InputError(

@@ -50,6 +50,16 @@ class Filters:
         allowed[[row for row in map(memories.row, self.without_ids) if row is not None]] = False
         return allowed
 
+    def rows(self, index: Index) -> Array:
+        """The rows that pass every filter. For a whole history by one label, no scan is needed."""
+        if len(self.labels) != 1 or self != Filters(
+            labels=self.labels, episode=self.episode, history=True, forgotten=self.forgotten
+        ):
+            return self.allowed(index).nonzero()[0]
+        rows = np.unique(index.memories.labelled(self.labels[0]))
+        is_allowed = index.memories.status.values[rows] < (ERASED if self.forgotten else FORGOTTEN)
+        return np.asarray(rows[is_allowed])
+
 
 NO_FILTERS = Filters()
 

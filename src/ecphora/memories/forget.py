@@ -82,7 +82,9 @@ def _is_rewording(draft: Draft, link: StoredLink) -> bool:
     if newer is None or older is None or not (newer.key and older.key):
         return False
     if voice_of(newer) == voice_of(older) == "document":  # a new version of an imported section
-        return newer.source == older.source
+        # A document keeps its episode when its file moves.
+        is_same_episode = bool(newer.episode) and newer.episode == older.episode
+        return is_same_episode or newer.source == older.source
     # A framework's adapter stores each edit of an item under the same key. Its memories are
     # recognised by a tag of its name and a colon ("langgraph:") that matches their source.
     is_from_adapter = f"{newer.source}:" in newer.state.tags

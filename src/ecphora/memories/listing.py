@@ -47,7 +47,7 @@ def list_memories(
     offset = checks.count(offset, "offset", 0, checks.NO_LIMIT)
     limit = None if limit is None else checks.count(limit, "limit", 0, checks.NO_LIMIT)
     with engine.view() as view:
-        rows = filters.allowed(view.index).nonzero()[0]
+        rows = filters.rows(view.index)
         if filters.episode is not None:
             episode_rows = view.index.memories.in_episode(filters.episode)
             rows = episode_rows[np.isin(episode_rows, rows)]

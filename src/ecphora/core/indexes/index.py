@@ -89,6 +89,7 @@ class Index(Part):
         """
         memories, links = self.memories, self.links.table.values
         was_current: Array = (memories.status.values < FORGOTTEN) & (memories.at.values <= moment)
+        was_current &= ~memories.is_removal_notice(slice(None))
         held_then = (
             (links["kind"] == SUPERSEDES) & (links["at"] <= moment) & (links["until"] > moment)
         )
@@ -185,8 +186,11 @@ class Index(Part):
             row = self._row_unless_forgotten(node)
             if row is not None:
                 # A merged copy stays superseded even if the copy that was kept is forgotten.
-                is_merged = self.links.is_merged(node)
-                is_superseded = is_merged or self._has_newer_version(node, self.links.superseded_by)
+                is_superseded = (
+                    self.links.is_merged(node)
+                    or self._has_newer_version(node, self.links.superseded_by)
+                    or self.memories.is_removal_notice(row)
+                )
                 self.memories.set_status(row, SUPERSEDED if is_superseded else CURRENT)
             if node == changed_node or row is None:
                 pending += [older for older in self.links.supersedes(node) if older not in seen]

@@ -23,6 +23,7 @@ from ecphora.core.indexes.words import Words
 from ecphora.core.records.header import READER_VERSION
 from ecphora.core.records.memories import Analysis, Entry, State
 from ecphora.core.records.voices import voice_of
+from ecphora.core.results import REMOVAL_NOTICE
 from ecphora.language.codes import code, phrase_code, unpack_codes
 from ecphora.language.words import fold
 
@@ -215,6 +216,11 @@ class Memories(Part):
         self.at.append(entry.at.timestamp())
         self._add_to_lookups(row, entry)
         self.set_state(row, entry.state, is_new=True)
+        if entry.state.kind == REMOVAL_NOTICE and not entry.state.forgotten:
+            self.set_status(row, SUPERSEDED)
+
+    def is_removal_notice(self, rows: int | slice) -> Array:
+        return np.asarray(self.rows.values["kind"][rows] == code(REMOVAL_NOTICE))
 
     def set_state(self, row: int, state: State, *, is_new: bool = False) -> None:
         """Update a row from the memory's `State`.

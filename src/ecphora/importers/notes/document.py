@@ -62,7 +62,7 @@ def document_items(
     title_heading = [title] if title else []
     name_counts: Counter[str] = Counter()
     decisions = DecisionRecords()
-    yield SectionsStart(file.name)
+    yield SectionsStart(file.name, is_document=True)
     for passage in split_into_passages(blocks):
         if not isinstance(passage, Passage):
             yield passage

@@ -1,127 +1,148 @@
-"""Compare a file's sections with the memories from earlier imports of it, to write only changes.
+"""Keep a brain in step with the documents and schemas that are imported into it again.
 
-A "section" here is a note with a key: a passage of a document, or a table of a schema. The
-"versions" of a section are all the memories that have had its key, oldest first.
+`catalog.py` finds which stored document a file is, and `comparing.py` which of its sections differ.
 """
 
-from collections.abc import Iterator
-from pathlib import PurePath
+from collections.abc import Callable, Iterable, Iterator
 
-from ecphora import Memory
 from ecphora.brain import Brain
-from ecphora.importers.items import Concept, Note, Relation
-from ecphora.importers.schemas.tables import schema_removals
-from ecphora.language.words import terms
+from ecphora.errors import InputError
+from ecphora.importers.items import (
+    FileStart,
+    FolderEnd,
+    FolderStart,
+    Item,
+    LeftOut,
+    Note,
+    Relation,
+    SectionsEnd,
+    SectionsStart,
+)
+from ecphora.importers.notes.catalog import Catalog
+from ecphora.importers.notes.comparing import SectionComparer
+from ecphora.importers.notes.places import Places
+from ecphora.importers.notes.stored import StoredDocument
+from ecphora.importers.report import ImportReport
+from ecphora.importers.sanitizing import without_surrogates
 
-# The `data` of the memory that says that a section was deleted from its file.
-_REMOVAL_NOTICE_DATA = {"removed": True}
-# A new section is treated as a renamed version of a deleted one if the Jaccard similarity of their
-# words is at least this. Hand-set; tests/importers/test_documents.py covers a renamed section.
-_MIN_RENAME_SIMILARITY = 0.4
-# Renames are not looked for if deleted sections times new sections exceeds this: it is too slow.
-_MAX_COMPARED_PAIRS = 250_000
+_MAX_OPENING_CHARS = 1_000_000  # a longer document is known by this much of its content
 
 
-class SectionComparer:
-    """Call `compare` with each section of one source, then `finish`. Both yield what to write."""
+class Reimport:
+    """`flush` stores the notes that have been yielded so far."""
 
-    def __init__(self, brain: Brain, source: str) -> None:
+    def __init__(self, brain: Brain, report: ImportReport, flush: Callable[[], None]) -> None:
         self._brain = brain
-        self._source = source
-        # By key, the versions of each stored section that `compare` has not been given yet.
-        self._unmatched: dict[str, list[Memory]] = {}
-        for memory in brain.memories(source=source, history=True, forgotten=True):
-            if memory.key and memory.key.startswith(f"{source}#"):
-                self._unmatched.setdefault(memory.key, []).append(memory)
-        self._is_first_import = not self._unmatched
-        self._new_sections: list[Note] = []
-        self.memory_ids_by_key: dict[str, str] = {}
-        self.superseded_count = 0
+        self._report = report
+        self._flush = flush
+        self._places = Places()
+        self._catalog = Catalog(brain, self._places)
+        self._sources: set[str] = set()
+        # The rest describe the latest list of sections. Its links come after its end.
+        self._start: SectionsStart | None = None  # None once the list has ended
+        self._opening: list[Note] = []  # held back until it is known which document they are of
+        self._opening_chars = 0
+        self._source = self._name = ""
+        self._comparer: SectionComparer | None = None
+        self._is_copy = False
 
-    def compare(self, note: Note) -> Iterator[Note | Concept | Relation]:
-        """What to write for a section: nothing, if it is unchanged.
+    def changes(self, items: Iterable[Item]) -> Iterator[Item]:
+        """The items, with each list of sections reduced to what has changed in it."""
+        for item in items:
+            if isinstance(item, FileStart | FolderStart | FolderEnd | SectionsStart):
+                yield from self._end_sections(is_complete=False)
+            match item:
+                case SectionsStart():
+                    self._start_sections(item)
+                case dict() if self._start and "key" in item:
+                    yield from self._add_section(item)
+                case SectionsEnd():
+                    yield from self._end_sections(is_complete=True)
+                case Relation() if item.between != "names":
+                    yield from self._with_memory_ids(item)
+                case FolderStart(source, members):
+                    self._catalog.enter_folder(source)
+                    if members:
+                        self._places.add_archive(source, members)
+                case FolderEnd(source):
+                    self._flush()
+                    yield from self._retire(self._catalog.deleted_from(source))
+                case _:
+                    yield item
+        yield from self._end_sections(is_complete=False)
 
-        Only the text is compared, because a section's date changes whenever its file is saved.
-        """
-        versions = self._unmatched.pop(note["key"], [])
-        current = _current_version(versions)
-        for version in versions:
-            # Skip a text that is already stored, unless an import superseded it: then the file has
-            # reverted, and the text is written again. If a user superseded the text, writing it
-            # again would undo their correction.
-            if version.text == note["text"] and (
-                version.status != "superseded" or self._was_superseded_by_user(version, versions)
-            ):
-                self.memory_ids_by_key[note["key"]] = (current or version).id
-                return
-        if current:
-            self.superseded_count += 1
-            yield note
-            yield from schema_removals(current.data, note.get("data"))
-        elif self._is_first_import:
-            yield note
+    def _start_sections(self, start: SectionsStart) -> None:
+        self._start, self._source = start, without_surrogates(start.source)
+        self._comparer, self._is_copy = None, False
+        if self._source in self._sources:  # an archive can hold two files of one name
+            self._flush()
+        self._sources.add(self._source)
+
+    def _add_section(self, note: Note) -> Iterator[Item]:
+        if self._comparer:
+            yield from self._comparer.compare(self._in_document(note))
+        elif not self._is_copy:
+            self._opening.append(note)
+            self._opening_chars += len(note["text"])
+            if self._opening_chars > _MAX_OPENING_CHARS:
+                yield from self._identify()
+
+    def _identify(self) -> Iterator[Item]:
+        assert self._start
+        opening, self._opening, self._opening_chars = self._opening, [], 0
+        texts = [note["text"] for note in opening]
+        if not self._start.is_document:
+            stored = StoredDocument(self._brain, self._source, is_in_episode=False)
+        elif self._catalog.is_copy(self._source, texts):
+            self._is_copy = True
+            yield LeftOut("copies of documents that are stored")
+            return
         else:
-            self._new_sections.append(note)  # `finish` checks whether it is a renamed section
+            stored, *doubles = self._catalog.identify(self._source, texts)
+            yield from self._retire(doubles)
+        self._name = stored.name
+        self._comparer = SectionComparer(self._brain, stored, self._places.is_gone)
+        for note in opening:
+            yield from self._add_section(note)
 
-    def finish(self) -> Iterator[Note | Concept | Relation]:
-        """The new sections, and a memory that supersedes each section deleted from the file."""
-        current_versions = filter(None, map(_current_version, self._unmatched.values()))
-        deleted = [memory for memory in current_versions if memory.data != _REMOVAL_NOTICE_DATA]
-        self.superseded_count += len(deleted)
-        _mark_renames(deleted, self._new_sections)
-        yield from self._new_sections
-        renamed_ids = {note.get("replaces") for note in self._new_sections}
-        for memory in deleted:
-            yield from schema_removals(memory.data, None)
-            if memory.id not in renamed_ids:
-                # Forgetting the memory instead would make its previous version current again.
-                yield Note(
-                    text=f"A part of {PurePath(self._source).name} was removed.",
-                    source=self._source,
-                    key=str(memory.key),
-                    data={**_REMOVAL_NOTICE_DATA},
-                )
+    def _end_sections(self, *, is_complete: bool) -> Iterator[Item]:
+        if self._start and not (self._comparer or self._is_copy):
+            yield from self._identify()
+        if self._start and self._comparer:
+            yield from self._comparer.finish(is_complete=is_complete)
+            self._report.superseded += self._comparer.superseded_count
+        self._start = None
 
-    def _was_superseded_by_user(self, version: Memory, versions: list[Memory]) -> bool:
-        """Whether a user's correction superseded `version`, rather than an edit to the file."""
-        current = _current_version(versions)
-        if current is None:
-            # No version is current, so check if a memory from another source superseded the last.
-            if version is not versions[-1]:
-                return False
-            history = self._brain.history(version.id).versions
-            return any(
-                memory.status == "current" and memory.source != self._source for memory in history
-            )
-        # A user's correction sets `replaces` to the memory that it corrects. A version imported
-        # from an edited file doesn't. So following `replaces` back ends at the latest imported
-        # version.
-        versions_by_id = {memory.id: memory for memory in versions}
-        latest_imported = current
-        while latest_imported.replaces in versions_by_id:
-            latest_imported = versions_by_id[latest_imported.replaces]
-        return latest_imported is version
+    def _retire(self, documents: Iterable[StoredDocument]) -> Iterator[Item]:
+        for document in documents:
+            comparer = SectionComparer(self._brain, document, self._places.is_gone)
+            yield from comparer.finish()
+            self._report.superseded += comparer.superseded_count
 
+    def _in_document(self, note: Note) -> Note:
+        """A reader names a note for its file. A document that has moved keeps its first name."""
+        if self._start and self._start.is_document:
+            note["key"], note["episode"] = self._in_name(note["key"]), self._name
+            if repository := self._places.in_repository(self._source):
+                note["data"] = {**note.get("data", {}), "repository": repository}
+        return note
 
-def _current_version(versions: list[Memory]) -> Memory | None:
-    return next((memory for memory in versions if memory.status == "current"), None)
+    def _in_name(self, key: str) -> str:
+        return self._name + key.removeprefix(self._source)
 
+    def _with_memory_ids(self, link: Relation) -> Iterator[Relation]:
+        self._flush()
+        start = link.start if link.between == "name and key" else self._memory_id(link.start)
+        end = link.end if link.between == "key and name" else self._memory_id(link.end)
+        if start and end:  # a section may have been skipped or forgotten
+            yield Relation(without_surrogates(start), without_surrogates(end), link.kind)
 
-def _mark_renames(deleted: list[Memory], new_sections: list[Note]) -> None:
-    """Set each new section's `replaces` to the most similar deleted one, if similar enough."""
-    if len(deleted) * len(new_sections) > _MAX_COMPARED_PAIRS:
-        return
-    words_by_deleted_id = {memory.id: set(terms(memory.text)) for memory in deleted}
-    for note in new_sections:
-        words = set(terms(note["text"]))
-        similarities = {
-            id: _jaccard_similarity(words, old_words)
-            for id, old_words in words_by_deleted_id.items()
-        }
-        if similarities and max(similarities.values()) >= _MIN_RENAME_SIMILARITY:
-            note["replaces"] = max(similarities, key=similarities.__getitem__)
-            del words_by_deleted_id[note["replaces"]]
-
-
-def _jaccard_similarity(first: set[str], second: set[str]) -> float:
-    return len(first & second) / (len(first | second) or 1)
+    def _memory_id(self, key: str) -> str | None:
+        if not self._comparer:
+            return None
+        key = self._in_name(without_surrogates(key))
+        try:
+            memory = self._brain.get(key=self._comparer.stored_keys.get(key, key))
+        except InputError:  # the key is too long, which has been reported for its section
+            return None
+        return memory.id if memory else None
