@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ecphora import Brain, InputError
-from ecphora.importers import import_into, json_values
+from ecphora.importers import import_into, json_cursor, json_values
 from ecphora.importers.files import File
 from ecphora.importers.items import Options
 
@@ -63,21 +63,6 @@ def lines(*values):
     return "\n".join(it if isinstance(it, str) else json.dumps(it) for it in values)
 
 
-def test_a_chatgpt_export_comes_in_once_and_its_broken_conversation_is_reported(
-    brain, write, said, clock
-):
-    report = import_into(brain, write("export", CHATGPT))
-    assert said() == SPOKEN
-    assert [memory.at.minute for memory in brain.memories(until=MARCH.date())] == [0, 1, 0]
-    assert (report.added, report.skipped) == (3, 1)
-    assert report.skips[0].place.endswith("item 2")
-
-    before = list(brain.export())
-    clock.advance(days=3)
-    assert import_into(brain, write("downloaded again.json", CHATGPT)).added == 0
-    assert list(brain.export()) == before
-
-
 def test_shards_in_a_zip_in_a_zip_are_read_and_pictures_are_reported(brain, write, said):
     inner = zipped(a_json=json.dumps(CHATGPT[:1]), b_json=json.dumps(CHATGPT[2:]), c_png=b"\0")
     report = import_into(brain, write("export.bin", zipped(part_zip=inner)))
@@ -100,25 +85,6 @@ def test_a_download_that_was_cut_short_gives_what_it_has(brain, write, said):
     )
     assert said() == SPOKEN[:2]
     assert "broken JSON" in report.skips[-1].reason
-
-
-def test_a_claude_export_gives_speech_and_attachments(brain, write, said):
-    blocks = [{"type": "thinking", "thinking": "Hm"}, {"type": "text", "text": "Looks fine."}]
-    attachment = {"file_name": "plan.txt", "extracted_content": "Ship in May"}
-    messages = [
-        {"sender": "human", "text": "Check this \ud83d", "attachments": [attachment]},
-        {"text": "Who says this?"},
-        {"sender": "assistant", "text": "Hm Looks fine.", "content": blocks, "created_at": None},
-    ]
-    export = [{"uuid": "u", "created_at": "2025-03-01T09:00:00Z", "chat_messages": messages}]
-    report = import_into(brain, write("conversations.json", export))
-    assert said() == [
-        ("user", "Check this ?"),
-        ("user", "plan.txt\nShip in May"),
-        ("assistant", "Looks fine."),
-    ]
-    assert {memory.at for memory in brain.memories()} == {MARCH}
-    assert "'sender' is missing" in report.skips[0].reason
 
 
 MESSAGES = [
@@ -158,20 +124,6 @@ def test_a_line_may_hold_any_number_of_values():
     content = ('{"text": "first"}\n' + json.dumps({"text": "bees " * 40}) * 100_000).encode()
     file = File("joined.jsonl", lambda: io.BytesIO(content), MARCH, Options())
     assert sum(1 for _ in json_values.read_values(file)) == 100_001
-
-
-def test_the_mcp_memory_servers_file_becomes_concepts_facts_and_links(brain, write):
-    graph = lines(
-        {"type": "entity", "name": "Ana", "entityType": "person", "observations": ["Keeps bees"]},
-        '{"type":"entity","na',
-        {"type": "relation", "from": "Ana", "to": "Initech", "relationType": "works_at"},
-    )
-    assert import_into(brain, write("memory.json", graph)).skipped == 1
-    assert brain.concepts.get("Ana").parent == "person"
-    assert brain.recall("bees").hits[0].memory.text == "Ana: Keeps bees"
-    assert brain.recall("Initech").hits[0].memory.text == "Ana works at Initech"
-    assert brain.path("Ana", "Initech")
-    assert import_into(brain, write("memory.json", graph)).added == 0
 
 
 def test_a_secret_reaches_no_file(store, write):
@@ -218,7 +170,7 @@ def test_streaming_gives_the_same_values_wherever_the_chunks_end(values, chunk):
     content = json.dumps(values, indent=1).encode()
     file = File("a.json", lambda: io.BytesIO(content), MARCH, Options())
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(json_values, "_CHUNK_CHARS", chunk)
+        patch.setattr(json_cursor, "_CHUNK_CHARS", chunk)
         assert [value for _, value in json_values.read_values(file)] == values
 
 

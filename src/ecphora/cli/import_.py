@@ -27,6 +27,7 @@ def import_(
     encoding: Annotated[str | None, Option(help="Such as shift_jis, if it is misread.")] = None,
     dates: Annotated[str | None, Option(help="dmy or mdy, for dates like 01/02/2026.")] = None,
     text_field: Annotated[str | None, Option(help="The column or field with the text.")] = None,
+    me: Annotated[str | None, Option(help="Your name in a chat between people.")] = None,
 ) -> None:
     """Import chats, notes, CSV, git history, schemas or an export.
 
@@ -48,6 +49,7 @@ def import_(
                 dates=dates,
                 text_field=text_field,
                 by_project=not (terminal.named_brain or os.environ.get("ECPHORA_BRAIN")),
+                me=me,
                 progress=lambda so_far: advance(so_far.read, 0),
                 on_skip=partial(_warn_of_skip, terminal, Counter()),
             )

@@ -34,6 +34,7 @@ def import_into(
     dates: str | None = None,
     text_field: str | None = None,
     by_project: bool = False,
+    me: str | None = None,
     progress: Callable[[ImportReport], None] | None = None,
     on_skip: Callable[[Skipped], None] | None = None,
 ) -> ImportReport:
@@ -50,6 +51,7 @@ def import_into(
     - `text_field`: the name of the column or JSON field that holds the text.
     - `by_project`: put each coding agent's conversation in its own project's brain of the same
       store, and what it says about the user in the personal one, as hooks do.
+    - `me`: your name in a WhatsApp, Telegram or Slack chat. Only those messages speak for you.
     - `progress`: called with the report so far, after each batch of memories.
     - `on_skip`: called with each item that is skipped.
     """
@@ -57,7 +59,7 @@ def import_into(
         raise InputError(f"Give a path, a URL or a binary stream, not {type(source).__name__}.")
     _check_choice("format", format, [*(one.name for one in FORMATS), "git"])
     _check_choice("order of dates", dates, ["dmy", "mdy"])
-    options = Options(format, _codec_name(encoding), dates, text_field)
+    options = Options(format, _codec_name(encoding), dates, text_field, me=me)
     commits: list[Commit] = []
     items = noting_commits(read_source(source, options), commits)
     report = Writer(brain, progress, on_skip, by_project=by_project).write_all(items)

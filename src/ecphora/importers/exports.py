@@ -11,7 +11,8 @@ from collections.abc import Iterator
 from ecphora.errors import InputError
 from ecphora.importers.files import READ_ERRORS, File
 from ecphora.importers.items import Export, Item, Skipped
-from ecphora.importers.json_values import GAP_PATTERN, read_values
+from ecphora.importers.json_cursor import GAP_PATTERN
+from ecphora.importers.json_values import read_values
 
 # An export's first object holds "ecphora": "export". A "[" may come before that object.
 _HEADER = re.compile(rf'{GAP_PATTERN}\[?{GAP_PATTERN}\{{[^{{}}]{{0,300}}"ecphora"\s*:\s*"export"')

@@ -3,10 +3,18 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal, NotRequired, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 from ecphora.core.results import Voice
 from ecphora.memories.results import PastTurn
+
+
+class Formerly(TypedDict):
+    """The memory that the release with storage format 1 made of a message, in other words."""
+
+    text: str
+    source: str
+    at: datetime | None
 
 
 class Note(TypedDict):
@@ -26,6 +34,8 @@ class Note(TypedDict):
     # Whose words these are. The default is "document". None lets the brain infer it from `who`.
     voice: NotRequired[Voice | None]
     repeat: NotRequired[int]  # how many identical turns came before this one; see repeats.py
+    context: NotRequired[dict[str, str]]
+    formerly: NotRequired[Formerly]  # not passed to the brain; see chats/stored.py
 
 
 @dataclass(frozen=True)
@@ -92,6 +102,14 @@ class FolderEnd:
 
 
 @dataclass(frozen=True)
+class ChatStart:
+    """Starts a chat that has no id. It is known by `opening`, its first few notes, which follow."""
+
+    file_name: str
+    opening: list[Note]
+
+
+@dataclass(frozen=True)
 class Export:
     """A file written by `ecphora export`. Its lines are passed to `Brain.load` as they are."""
 
@@ -134,6 +152,9 @@ class Options:
     encoding: str | None = None
     dates: str | None = None
     text_field: str | None = None
+    me: str | None = None
+    # What a reader works out once for all the files of an import, such as the names of users.
+    cache: dict[str, Any] = field(default_factory=dict, compare=False)
 
 
 Item = (
@@ -149,4 +170,5 @@ Item = (
     | FileStart
     | LeftOut
     | Skipped
+    | ChatStart
 )

@@ -1,37 +1,31 @@
 """Stream the elements of a JSON list, or the lines of JSON Lines, one value at a time."""
 
 import json
-import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
-from typing import IO, Any, NamedTuple
+from itertools import count, islice
+from typing import IO, Any, NamedTuple, TextIO, cast
 
 from ecphora.errors import InputError
 from ecphora.importers.files import File
 from ecphora.importers.items import Skipped
-
-_MAX_VALUE_CHARS = 64_000_000
-_MIN_BYTES_TO_UNWRAP = _MAX_VALUE_CHARS // 4  # see `read_values`
-_CHUNK_CHARS = 1 << 20
-# A parse error this close to the end of the buffer may only mean that a token, such as "true", was
-# cut in two there.
-_MAX_CUT_TOKEN_CHARS = 20
-
-# What is ignored between values: white space, commas, byte-order marks, the Ctrl-Z that ends some
-# Windows files, the ``` around JSON copied from a chat, and // comments.
-GAP_PATTERN = r"(?>(?:[\s,\ufeff\x1a]|```\w*|//.*\n)*)"
-_GAP = re.compile(GAP_PATTERN)
-# The start of an object that wraps a list, up to that list: `{"version": 2, "messages": `.
-_WRAPPER_START = re.compile(
-    r'\s*\{\s*(?:"[^"]*"\s*:\s*(?:"[^"]*"|[\w.+-]+|\{[^{}]*\})\s*,\s*)*?'
-    r'"(?:conversations|data|items|memories|records|results|messages)"\s*:\s*(?=\[)'
+from ecphora.importers.json_cursor import (
+    DECODER,
+    MAX_VALUE_CHARS,
+    BrokenJsonError,
+    JsonCursor,
+    skip_gap,
 )
-_decoder = json.JSONDecoder(strict=False)  # allows a raw newline or tab inside a string
+from ecphora.language.grammar import word_set
+
+# An object of this size is not parsed at once if it has a list under one of these names.
+_MIN_BYTES_TO_UNWRAP = MAX_VALUE_CHARS // 4
+_WRAPPED_LISTS = word_set("conversations chats data items memories records results messages")
 
 _SAMPLE_VALUES = 20  # examined to recognize a file's format
+_MAX_SAMPLE_BYTES = 4_000_000  # no further value is examined once this much has been read
 # What the readers raise when a JSON value lacks a field or has the wrong type.
-MALFORMED_VALUE_ERRORS = (InputError, AttributeError, KeyError, TypeError)
+MALFORMED_VALUE_ERRORS = (InputError, AttributeError, KeyError, TypeError, RecursionError)
 
 
 class ParsedValue(NamedTuple):
@@ -39,11 +33,21 @@ class ParsedValue(NamedTuple):
     value: Any
 
 
+class WrapperFields(ParsedValue):
+    """The fields before or after the list of a large object, whose elements come one by one."""
+
+
 def first_values(file: File) -> list[Any]:
     """The first few values that `read_values` gives. They are parsed once for all formats."""
     if "values" not in file.samples:
-        parsed = islice(read_values(file), _SAMPLE_VALUES)
-        file.samples["values"] = [one.value for one in parsed if isinstance(one, ParsedValue)]
+        values = []
+        with file.text() as stream:
+            for parsed in islice(_read_stream(stream, file), _SAMPLE_VALUES):
+                if isinstance(parsed, ParsedValue):
+                    values.append(parsed.value)
+                if cast("TextIO", stream).buffer.tell() > _MAX_SAMPLE_BYTES:
+                    break
+        file.samples["values"] = values
     return list(file.samples["values"])
 
 
@@ -58,17 +62,42 @@ def skip_malformed(place: str, error: Exception) -> Skipped:
 
 def read_values(file: File) -> Iterator[ParsedValue | Skipped]:
     """Yield each top-level value in the file. For a top-level list, yield its elements instead."""
+    file.samples.pop("values", None)  # or a large value would be in memory twice
     with file.text() as stream:
-        if is_json_lines(file.head):
-            yield from _read_lines(stream, file.name)
-            return
-        buffer = _Buffer(stream)
-        # A file like {"messages": [...]} is one value. If that is too large to parse at once, the
-        # wrapping object is skipped and the list is streamed.
-        wrapper = _WRAPPER_START.match(file.head)
-        if wrapper and _has_at_least(file, _MIN_BYTES_TO_UNWRAP):
-            buffer.position = wrapper.end()
-        yield from _read_elements(buffer, file.name)
+        yield from _read_stream(stream, file)
+
+
+def _read_stream(stream: IO[str], file: File) -> Iterator[ParsedValue | Skipped]:
+    if is_json_lines(file.head):
+        yield from _read_lines(stream, file.name)
+        return
+    cursor = JsonCursor(stream)
+    places = (f"{file.name}, item {number}" for number in count(1))
+    try:
+        if cursor.peek() == "{" and _has_at_least(file, _MIN_BYTES_TO_UNWRAP):
+            yield from _read_wrapper(cursor, file.name, places)
+        while char := cursor.peek():
+            for _ in cursor.elements() if char == "[" else [None]:
+                yield ParsedValue(next(places), cursor.value())
+    except BrokenJsonError as error:
+        yield cursor.skip_rest(file.name, error)
+
+
+def _read_wrapper(cursor: JsonCursor, name: str, places: Iterator[str]) -> Iterator[ParsedValue]:
+    """The elements of an object such as {"messages": [...]}. Any other object is given whole."""
+    others: dict[str, Any] = {}
+    is_wrapper = False
+    for field in cursor.fields():
+        if field not in _WRAPPED_LISTS or cursor.peek() != "[":
+            others[field] = cursor.value()
+            continue
+        if others:
+            yield WrapperFields(name, others)
+        others, is_wrapper = {}, True
+        for _ in cursor.elements():
+            yield ParsedValue(next(places), cursor.value())
+    if others:
+        yield WrapperFields(name, others) if is_wrapper else ParsedValue(next(places), others)
 
 
 def is_json_lines(head: str) -> bool:
@@ -96,91 +125,15 @@ def _has_at_least(file: File, byte_count: int) -> bool:
 
 def _read_lines(stream: IO[str], file_name: str) -> Iterator[ParsedValue | Skipped]:
     """The values of JSON Lines. A broken line is skipped, and reading goes on."""
-    lines = iter(lambda: stream.readline(_MAX_VALUE_CHARS), "")
+    lines = iter(lambda: stream.readline(MAX_VALUE_CHARS), "")
     for number, line in enumerate(lines, start=1):
         place = f"{file_name}, line {number}"
         line, position = f"{line.rstrip()}\n", 0
         # A line can hold two values, where files without a final newline were concatenated.
-        while (position := _skip_gap(line, position)) < len(line):
+        while (position := skip_gap(line, position)) < len(line):
             try:
-                value, position = _decoder.raw_decode(line, position)
+                value, position = DECODER.raw_decode(line, position)
             except (ValueError, RecursionError) as error:
                 yield Skipped(place, f"broken JSON ({getattr(error, 'msg', 'nested too deep')})")
                 break
             yield ParsedValue(place, value)
-
-
-def _skip_gap(text: str, position: int) -> int:
-    gap = _GAP.match(text, position)
-    return gap.end() if gap else position
-
-
-def _read_elements(buffer: "_Buffer", file_name: str) -> Iterator[ParsedValue | Skipped]:
-    """The top-level values, with top-level lists flattened. Broken JSON ends the reading."""
-    is_in_list = False
-    number = 0
-    try:
-        while char := buffer.peek():
-            if char == ("]" if is_in_list else "["):
-                is_in_list = not is_in_list
-                buffer.position += 1
-            elif char == "}" and not is_in_list:  # closes the wrapper that `read_values` skipped
-                buffer.position += 1
-            else:
-                number += 1
-                yield ParsedValue(f"{file_name}, item {number}", buffer.parse_value())
-        if is_in_list:
-            raise InputError("the list never ends")
-    except InputError as error:
-        reason = f"broken JSON ({error}); nothing after it was read, so mend it and import again"
-        yield Skipped(f"{file_name}, line {buffer.line_number}", reason)
-
-
-class _Buffer:
-    """The part of a stream that is being parsed. It grows when a value runs past its end."""
-
-    def __init__(self, stream: IO[str]) -> None:
-        self._stream = stream
-        self._text = stream.read(_CHUNK_CHARS)
-        self._discarded_lines = 0
-        self.position = 0  # in `_text`
-
-    @property
-    def line_number(self) -> int:
-        return self._discarded_lines + self._text.count("\n", 0, self.position) + 1
-
-    def peek(self) -> str:
-        """Skip any gap between values, and return the next character; "" at the stream's end."""
-        while True:
-            self.position = _skip_gap(self._text, self.position)
-            if self.position < len(self._text) or not self._read_more():
-                return self._text[self.position : self.position + 1]
-
-    def parse_value(self) -> Any:
-        """Parse the value at `position`, and move past it."""
-        while True:
-            try:
-                value, self.position = _decoder.raw_decode(self._text, self.position)
-            except json.JSONDecodeError as error:
-                is_near_end = error.pos > len(self._text) - _MAX_CUT_TOKEN_CHARS
-                may_be_incomplete = is_near_end or error.msg.startswith("Unterminated")
-                if not (may_be_incomplete and self._read_more()):
-                    self.position = error.pos
-                    raise InputError(error.msg) from None
-            except (ValueError, RecursionError):
-                raise InputError("nested too deep, or a number too long") from None
-            else:
-                return value
-
-    def _read_more(self) -> bool:
-        """Discard the parsed text and read more. Returns False at the stream's end."""
-        unparsed_chars = len(self._text) - self.position
-        if unparsed_chars >= _MAX_VALUE_CHARS:
-            raise InputError(f"one value is over {_MAX_VALUE_CHARS:,} characters")
-        # Each retry parses the value from its start, so the buffer doubles to keep retries few.
-        more = self._stream.read(max(_CHUNK_CHARS, unparsed_chars))
-        if more:
-            self._discarded_lines = self.line_number - 1
-            self._text = self._text[self.position :] + more
-            self.position = 0
-        return bool(more)

@@ -36,8 +36,6 @@ _IMPORTED_SUFFIXES = word_set(
 ).union(*(one.suffixes for one in FORMATS))
 # Folders that tools generate. They are skipped like hidden folders.
 _GENERATED_FOLDERS = {"node_modules", "__pycache__", "__MACOSX", "site-packages"}
-# The files in a ChatGPT export that hold the user's ratings of replies.
-_CHATGPT_RATING_FILES = {"message_feedback.json", "model_comparisons.json"}
 
 # From a repository that holds source code, only documentation is imported. Its JSON and CSV files
 # are usually settings or test data, which would become false memories.
@@ -149,8 +147,6 @@ def _is_documentation(path: PurePath) -> bool:
 
 
 def _skip_reason_by_name(path: PurePath) -> str | None:
-    if path.name in _CHATGPT_RATING_FILES:
-        return "it holds an export's ratings, not conversations"
     if PurePath(path.name.removesuffix(".gz")).suffix.lower() not in _IMPORTED_SUFFIXES:
         return "not a kind of file that is read unless it is named"
     return None

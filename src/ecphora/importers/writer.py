@@ -6,6 +6,7 @@ from contextlib import closing, contextmanager
 
 from ecphora.brain import Brain
 from ecphora.errors import FormatError, InputError, NotFoundError
+from ecphora.importers.chats.stored import StoredChats
 from ecphora.importers.items import (
     Concept,
     Conversation,
@@ -58,6 +59,7 @@ class Writer:
 
     def write_uncounted(self, items: Iterable[Item]) -> None:
         """Write without counting the new memories, which is slow in a large brain."""
+        items = StoredChats(self._brain, self._report, self._flush).changes(items)
         reimport = Reimport(self._brain, self._report, self._flush)
         for item in reimport.changes(map(self._sanitized, items)):
             self._write(item)

@@ -1,14 +1,27 @@
 """Read what chat products and other memory systems export.
 
 A memory's source and episode are built from the product's own id for the conversation, so a later
-export of the same account adds only what is new.
+export of the same account adds only what is new. WhatsApp has no ids: see `stored.py`.
 """
 
-from ecphora.importers.chats import chatgpt, claude, mcp_memory
-from ecphora.importers.json_formats import json_format
+from ecphora.importers.chats import (
+    bookkeeping,
+    chatgpt,
+    claude,
+    mcp_memory,
+    mem0,
+    slack,
+    telegram,
+    whatsapp,
+)
 
 FORMATS = [
-    json_format("chatgpt", chatgpt.is_chatgpt, chatgpt.read_chatgpt),
-    json_format("claude", claude.is_claude, claude.read_claude),
-    json_format("mcp-memory", mcp_memory.is_mcp_memory_line, mcp_memory.read_mcp_memory_line),
+    bookkeeping.FORMAT,
+    whatsapp.FORMAT,
+    telegram.FORMAT,
+    chatgpt.FORMAT,
+    claude.FORMAT,
+    slack.FORMAT,
+    mem0.FORMAT,
+    mcp_memory.FORMAT,
 ]

@@ -1,78 +1,103 @@
 """Read a ChatGPT export."""
 
-import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from ecphora.errors import InputError
-from ecphora.importers.chats.turns import as_turn
-from ecphora.importers.content import message_text
+from ecphora.importers.chats import chatgpt_markup
+from ecphora.importers.chats.turns import OTHER_BRANCHES, as_turn, branch_to
+from ecphora.importers.content import MEDIA, TOOL_TRAFFIC, left_out_of, message_text
 from ecphora.importers.dates import DateParser
-from ecphora.importers.items import Item, Note
+from ecphora.importers.items import Formerly, Item, LeftOut, Note
+from ecphora.importers.json_formats import json_format
 from ecphora.importers.json_values import MALFORMED_VALUE_ERRORS, skip_malformed
 
-# ChatGPT's content types for the model's reasoning and the user's custom instructions.
-_HIDDEN_CONTENT_TYPES = {"thoughts", "reasoning_recap", "user_editable_context"}
-# ChatGPT puts a citation between two private-use characters.
-_CITATION = re.compile("\ue200[^\ue200\ue201]*\ue201")
+_HIDDEN = "hidden messages, such as system prompts and custom instructions"
+_SAMPLE_NODES = 5
 
 
-def is_chatgpt(record: dict[str, Any]) -> bool:
-    return "mapping" in record or "current_node" in record
+def _is_conversation(record: dict[str, Any]) -> bool:
+    nodes = record.get("mapping")
+    return isinstance(nodes, dict) and any(
+        isinstance(node, dict)
+        and isinstance(node.get("message"), dict)
+        and node["message"].keys() >= {"author", "content"}
+        for node in islice(nodes.values(), _SAMPLE_NODES)
+    )
 
 
-def read_chatgpt(conversation: dict[str, Any], place: str, dates: DateParser) -> Iterator[Item]:
-    """Yield the messages of one conversation in a ChatGPT export.
+def _may_be_conversation(record: dict[str, Any]) -> bool:
+    has_other_field = bool(record.keys() & {"current_node", "create_time", "title"})
+    return _is_conversation(record) or ("mapping" in record and has_other_field)
 
-    `place` is the conversation's location for error reports, such as "chats.json, item 3".
-    """
-    messages = _current_branch(conversation)
-    first_node_id = next(iter(messages))
-    conversation_id = conversation.get("conversation_id") or conversation.get("id") or first_node_id
-    episode = f"chatgpt:{conversation_id}"
+
+def _read_conversation(
+    conversation: dict[str, Any], place: str, dates: DateParser
+) -> Iterator[Item]:
+    branch = _current_branch(conversation)
+    messages = {id: node.get("message") for id, node in conversation["mapping"].items()}
+    source = f"chatgpt:{conversation.get('conversation_id') or conversation.get('id') or branch[0]}"
     at = dates.parse(conversation.get("create_time"))
-    for node_id, message in messages.items():
+    for node_id in branch:
         try:
-            if not message or not _is_shown_to_user(message):
+            if not (message := messages.pop(node_id)):
+                continue
+            if reason := _why_not_shown(message):
+                yield LeftOut(reason)
                 continue
             at = dates.parse(message.get("create_time")) or at
-            if text := _CITATION.sub("", message_text(message["content"])).strip():
-                note = Note(text=text, who=message["author"]["role"], at=at, source=episode)
-                yield as_turn(note, conversation.get("title"))
+            blank = Note(text="", who=message["author"]["role"], at=at, source=source)
+            yield from _read_message(message, as_turn(blank, conversation.get("title")))
         except MALFORMED_VALUE_ERRORS as error:
             yield skip_malformed(f"{place}, message {node_id}", error)
+    yield LeftOut(OTHER_BRANCHES, sum(map(bool, messages.values())))
 
 
-def _current_branch(conversation: dict[str, Any]) -> dict[str, Any]:
-    """The messages on the branch that the user kept, by node id, oldest first.
+def _read_message(message: dict[str, Any], note: Note) -> Iterator[Item]:
+    yield from left_out_of(message["content"])
+    for attachment in (message.get("metadata") or {}).get("attachments") or ():
+        if not str(attachment.get("mime_type")).startswith("image/"):  # an image is a block too
+            yield LeftOut(MEDIA)
+    marked_up = message_text(message["content"])
+    shown = chatgpt_markup.as_shown(marked_up)
+    if shown.dropped_count:
+        yield LeftOut("citations and widgets in replies", shown.dropped_count)
+    note["text"] = shown.text.strip()
+    if note["text"] != (former_text := chatgpt_markup.without_wrapped(marked_up).strip()):
+        note["formerly"] = Formerly(text=former_text, source=note["source"], at=note["at"])
+    if note["text"]:
+        yield note
 
-    ChatGPT stores a conversation as a tree, since editing a message starts a new branch. The kept
-    branch ends at `current_node`; without that field, the newest leaf is used.
-    """
+
+def _current_branch(conversation: dict[str, Any]) -> list[str]:
+    """The branch that the user kept. It ends at `current_node`, or else at the newest leaf."""
     nodes = conversation["mapping"]
     if not isinstance(nodes, dict) or not nodes:
         raise InputError("malformed: its mapping holds no messages")
-    node_id: Any = conversation.get("current_node")
-    if node_id not in nodes:
-        parents = {node.get("parent") for node in nodes.values()}
-        leaves = [id for id in reversed(nodes) if id not in parents] or [*nodes]
-        node_id = max(leaves, key=lambda id: _creation_time(nodes[id]))
-    branch: dict[str, Any] = {}
-    while node_id in nodes and node_id not in branch:  # a damaged file can hold a cycle
-        branch[node_id] = nodes[node_id].get("message")
-        node_id = nodes[node_id].get("parent")
-    return dict(reversed(branch.items()))
+    parents = {id: node.get("parent") for id, node in nodes.items()}
+    leaf = conversation.get("current_node")
+    if leaf not in nodes:
+        inner = set(parents.values())
+        leaves = [id for id in reversed(nodes) if id not in inner] or [*nodes]
+        leaf = max(leaves, key=lambda id: _creation_time(nodes[id]))
+    return branch_to(leaf, parents)
 
 
 def _creation_time(node: dict[str, Any]) -> Any:
     return (node.get("message") or {}).get("create_time") or 0
 
 
-def _is_shown_to_user(message: dict[str, Any]) -> bool:
-    content = message["content"]
-    return (
-        message["author"]["role"] in ("user", "assistant")
-        and message.get("recipient") in (None, "all")  # any other recipient is a tool
-        and not (message.get("metadata") or {}).get("is_visually_hidden_from_conversation")
-        and not (isinstance(content, dict) and content.get("content_type") in _HIDDEN_CONTENT_TYPES)
+def _why_not_shown(message: dict[str, Any]) -> str | None:
+    role, content = message["author"]["role"], message["content"]
+    if role == "tool" or message.get("recipient") not in (None, "all"):
+        return TOOL_TRAFFIC
+    is_hidden = (
+        role not in ("user", "assistant")
+        or (message.get("metadata") or {}).get("is_visually_hidden_from_conversation")
+        or (isinstance(content, dict) and content.get("content_type") == "user_editable_context")
     )
+    return _HIDDEN if is_hidden else None
+
+
+FORMAT = json_format("chatgpt", _is_conversation, _read_conversation, _may_be_conversation)

@@ -8,62 +8,55 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ecphora.errors import InputError
+from ecphora.importers.chats.relations import fact_and_link, required_name
 from ecphora.importers.dates import DateParser
-from ecphora.importers.items import Concept, Item, Note, Relation
+from ecphora.importers.items import Concept, Formerly, Item, LeftOut, Note
+from ecphora.importers.json_formats import json_format
 
 _SOURCE = "mcp-memory"
-# A `relationType` is free text. These phrases become Ecphora's kinds of link, and any other phrase
-# becomes "related_to".
-_PHRASES_BY_LINK_KIND = {
-    "caused_by": ("caused by", "due to"),
-    "leads_to": ("causes", "caused", "leads to"),
-    "requires": ("requires", "depends on", "needs", "uses"),
-    "contains": ("contains", "includes", "has part"),
-    "is_a": ("is a", "instance of", "type of"),
-    "at_location": ("located in", "located at", "lives in", "based in"),
-    "enables": ("enables",),
-    "prevents": ("prevents", "blocks"),
-    "resolved_by": ("resolved by", "fixed by"),
-}
-# The boundary between the words of "lives_in", "lives-in" or "livesIn".
-_WORD_BOUNDARY = re.compile(r"[_-]|(?<=[a-z])(?=[A-Z])")
+_ENTITY_FIELDS = {"name", "entityType", "observations"}
+_RELATION_FIELDS = ("from", "relationType", "to")
 
 
-def is_mcp_memory_line(line: dict[str, Any]) -> bool:
-    has_fields = "relationType" in line or ("entityType" in line and "name" in line)
-    return has_fields or (line.get("type") in ("entity", "relation") and "text" not in line)
+def _is_line(line: dict[str, Any]) -> bool:
+    return line.keys() >= _ENTITY_FIELDS or line.keys() >= {*_RELATION_FIELDS}
 
 
-def read_mcp_memory_line(line: dict[str, Any], place: str, dates: DateParser) -> Iterator[Item]:
+def _may_be_line(line: dict[str, Any]) -> bool:
+    return _is_line(line) or line.get("type") in ("entity", "relation")
+
+
+def _read_line(line: dict[str, Any], place: str, dates: DateParser) -> Iterator[Item]:
     is_relation = "relationType" in line or line.get("type") == "relation"
-    return _read_relation(line) if is_relation else _read_entity(line)
+    known_fields = {"type", *(_RELATION_FIELDS if is_relation else _ENTITY_FIELDS)}
+    blank = Note(text="", source=_SOURCE, kind="fact")
+    # Forks of the server add fields, such as a version or a time.
+    if others := {name: value for name, value in line.items() if name not in known_fields}:
+        blank["data"] = others
+    if is_relation:
+        start, relation, end = (required_name(line, field) for field in _RELATION_FIELDS)
+        return fact_and_link(start, relation, end, blank)
+    return _read_entity(line, blank)
 
 
-def _read_relation(line: dict[str, Any]) -> Iterator[Item]:
-    """A fact such as "Ana lives in Oslo", and a link between the two names."""
-    start, end = _required_name(line, "from"), _required_name(line, "to")
-    phrase = _WORD_BOUNDARY.sub(" ", _required_name(line, "relationType")).lower()
-    kinds = (kind for kind, phrases in _PHRASES_BY_LINK_KIND.items() if phrase in phrases)
-    yield Note(text=f"{start} {phrase} {end}", source=_SOURCE, kind="fact")
-    yield Relation(start, end, next(kinds, "related_to"))
-
-
-def _read_entity(line: dict[str, Any]) -> Iterator[Item]:
+def _read_entity(line: dict[str, Any], blank: Note) -> Iterator[Item]:
     """A concept, and for each observation a fact that includes the entity's name."""
-    name = _required_name(line, "name")
-    parent = _required_name(line, "entityType") if line.get("entityType") else None
+    name = required_name(line, "name")
+    parent = required_name(line, "entityType") if line.get("entityType") else None
     yield Concept(name, parent=parent)
     observations = line.get("observations") or []
-    if isinstance(observations, str):
-        observations = [observations]
-    for observation in observations:
-        if text := str(observation).strip():
-            text = text if name in text else f"{name}: {text}"
-            yield Note(text=text, source=_SOURCE, kind="fact")
+    if not observations:
+        yield LeftOut("further fields of entities with no observations", len(blank.get("data", ())))
+    whole_name = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)", re.ASCII)
+    for observation in observations if isinstance(observations, list) else [observations]:
+        if not (text := str(observation).strip()):
+            continue
+        note: Note = {**blank, "text": text}
+        if not whole_name.search(text):
+            note["text"] = f"{name}: {text}"
+            if name in text:  # only as part of a word, as "Ana" is of "Anaconda"
+                note["formerly"] = Formerly(text=text, source=_SOURCE, at=None)
+        yield note
 
 
-def _required_name(line: dict[str, Any], field: str) -> str:
-    if not isinstance(line[field], str) or not line[field].strip():
-        raise InputError(f"malformed: {field!r} is not a name")
-    return str(line[field]).strip()
+FORMAT = json_format("mcp-memory", _is_line, _read_line, _may_be_line)
