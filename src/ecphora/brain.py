@@ -734,6 +734,29 @@ def borrow(brain: Brain, *, with_models: bool) -> Brain:
     return brain._beside(opening.borrow_engine(brain._engine, with_models=with_models))
 
 
+def for_import(brain: Brain, current_file: Callable[[], str]) -> Brain:
+    """An open brain, opened again for an import. What it writes records `current_file()`."""
+    from ecphora.admin.lending import ImportingEngine
+
+    return brain._beside(ImportingEngine(brain._engine, current_file))
+
+
+def remove_imported(
+    brain: Brain, is_wanted: Callable[[str, str, str], bool], *, erase: bool, dry_run: bool
+) -> int:
+    """Forget or erase the memories whose file, source or episode is wanted. Returns how many."""
+    inbox.store_pending(brain._engine, wait=True)
+    ids = memories.find_imported(brain._engine, is_wanted, with_forgotten=erase)
+    if not dry_run:
+        memories.undo_import(brain._engine, ids, is_wanted, erase=erase)
+    return len(ids)
+
+
+def redo_conversation(brain: Brain, episode: str) -> list[Memory]:
+    """Bring back what `remove_imported` forgot of a conversation."""
+    return memories.redo_conversation(brain._engine, episode)
+
+
 def load_models(brain: Brain) -> None:
     """Load a brain's models now, so that no hook waits for them."""
     opening.load_models(brain._engine)

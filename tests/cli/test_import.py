@@ -28,3 +28,31 @@ def test_many_skips_of_one_kind_fill_a_log_but_not_a_screen(ecphora, tmp_path, m
     on_screen = ecphora(*words)
     assert on_screen.err.count("'soon'") == 3
     assert "more of the same" in on_screen.err and "40 skipped" in on_screen.out
+
+
+def test_a_dry_run_shows_the_format_and_a_few_memories_and_stores_nothing(ecphora, tmp_path):
+    rows = "".join(f"2025-03-{day},Ana,Note {day}\n" for day in range(10, 20))
+    (tmp_path / "log.txt").write_text(f"Team log\ndate,author,text\n{rows}soon,Bo,A\nlater,Bo,B\n")
+    lines = ecphora("import", "--dry-run", "log.txt", "--embedder", "none").out.splitlines()
+    assert lines[:5] == [
+        "log.txt: 10 read, nothing stored, 2 skipped",
+        "  format: csv (1 file)",
+        "  left out: title lines above a table's header (1)",
+        "  skipped: … is not a date (2)",
+        "  - [2025-03-10 00:00 Ana] Note 10",
+    ]
+    assert len(lines) == 9
+    assert ecphora("health", "--json", "--embedder", "none").json["memories"] == 0
+
+
+def test_one_command_forgets_or_erases_all_that_came_from_a_source(ecphora, tmp_path):
+    def command(*words):
+        return ecphora("import", *words, "--embedder", "none")
+
+    (tmp_path / "todo.json").write_text('["Buy milk", "Call Bo"]')
+    command("todo.json")
+    assert "Would forget 2 memories" in command("--undo", "--dry-run", "todo.json").out
+    assert "Forgot 2 memories" in command("--undo", "todo.json").out
+    assert "Erased 2 memories" in command("--undo", "--erase", "todo.json").out
+    assert "came from todo.json" in command("--undo", "--erase", "todo.json").err
+    assert "goes with --undo" in command("--erase", "todo.json").err

@@ -148,8 +148,6 @@ def test_a_message_past_the_limit_is_reported_and_its_neighbours_are_kept(brain,
 
 def test_a_field_with_an_unusual_name_can_be_named(brain, write, said):
     path = write("a.json", [{"blurb": "I keep bees"}])
-    with pytest.raises(InputError, match="--text-field"):
-        import_into(brain, path)
     import_into(brain, path, text_field="blurb")
     assert said() == [(None, "I keep bees")]
 
@@ -186,4 +184,8 @@ def test_sharegpt_messages_and_a_projects_documents_are_read(brain, write, said)
     chat = {"conversations": [{"from": "human", "value": "I keep bees"}]}
     project = {"description": "The apiary", "docs": [{"content": "Feed them in March"}]}
     import_into(brain, write("mixed.json", [chat, project]))
-    assert said() == [("user", "I keep bees"), (None, "The apiary"), (None, "Feed them in March")]
+    assert said() == [
+        ("user", "I keep bees"),
+        (None, "The apiary"),
+        (None, "Feed them in March\nin: The apiary"),
+    ]

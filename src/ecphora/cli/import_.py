@@ -4,16 +4,14 @@ import os
 import sys
 from collections import Counter
 from functools import partial
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
+from ecphora.cli.import_report import report_text, warn_of_skip
+from ecphora.cli.import_undo import undo_source
 from ecphora.cli.terminal import Terminal
-
-if TYPE_CHECKING:
-    from ecphora.importers import ImportReport, Skipped
-
-_MAX_WARNINGS_PER_REASON = 3
+from ecphora.errors import InputError
 
 
 def import_(
@@ -22,12 +20,24 @@ def import_(
         list[str], Argument(help="Files, archives, folders, repositories or database URLs; or -.")
     ],
     format: Annotated[
-        str | None, Option(help="json, csv, text, sql or git, if the content misleads.")
+        str | None, Option(help="Such as json, csv, text, sql or git, if the content misleads.")
     ] = None,
     encoding: Annotated[str | None, Option(help="Such as shift_jis, if it is misread.")] = None,
     dates: Annotated[str | None, Option(help="dmy or mdy, for dates like 01/02/2026.")] = None,
     text_field: Annotated[str | None, Option(help="The column or field with the text.")] = None,
     me: Annotated[str | None, Option(help="Your name in a chat between people.")] = None,
+    header: Annotated[
+        bool | None,
+        Option("--header/--no-header", help="Whether a table's first row names its columns."),
+    ] = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Show the formats and a few memories; store nothing.")
+    ] = False,
+    undo: Annotated[
+        bool, Option("--undo", help="Forget all that came from these sources.")
+    ] = False,
+    erase: Annotated[bool, Option("--erase", help="With --undo: destroy it for good.")] = False,
+    yes: Annotated[bool, Option("--yes", "-y", help="With --erase: don't ask first.")] = False,
 ) -> None:
     """Import chats, notes, CSV, git history, schemas or an export.
 
@@ -37,9 +47,17 @@ def import_(
     from ecphora.importers import import_into
     from ecphora.language.secrets import mask_secrets
 
+    if erase and not undo:
+        raise InputError("--erase goes with --undo: ecphora import --undo --erase SOURCE")
     terminal.note_brain_name()
+    by_project = not (terminal.named_brain or os.environ.get("ECPHORA_BRAIN"))
     for source in sources:
         name = mask_secrets(source)
+        if undo:
+            undo_source(
+                terminal, source, erase=erase, dry_run=dry_run, yes=yes, by_project=by_project
+            )
+            continue
         with terminal.progress(name) as advance:
             report = import_into(
                 terminal.brain,
@@ -48,36 +66,11 @@ def import_(
                 encoding=encoding,
                 dates=dates,
                 text_field=text_field,
-                by_project=not (terminal.named_brain or os.environ.get("ECPHORA_BRAIN")),
                 me=me,
+                header=header,
+                by_project=by_project,
+                dry_run=dry_run,
                 progress=lambda so_far: advance(so_far.read, 0),
-                on_skip=partial(_warn_of_skip, terminal, Counter()),
+                on_skip=partial(warn_of_skip, terminal, Counter()),
             )
-        terminal.report(report, f"{name}: {_summary(report)}{_brains(report, terminal.brain.name)}")
-
-
-def _warn_of_skip(terminal: Terminal, reasons: Counter[str], skip: "Skipped") -> None:
-    """Warn that an item was skipped. On a terminal, show only the first few for each reason.
-
-    A repository's source files alone would fill many screens. Redirected output gets them all.
-    """
-    reasons[skip.reason] += 1
-    if reasons[skip.reason] <= _MAX_WARNINGS_PER_REASON or not sys.stderr.isatty():
-        terminal.warn(f"skipped {skip}")
-    elif reasons[skip.reason] == _MAX_WARNINGS_PER_REASON + 1:
-        terminal.warn("skipped more of the same: add 2> FILE to have them all listed")
-
-
-def _summary(report: "ImportReport") -> str:
-    counts = [f"{report.read:,} read", f"{report.added:,} added"]
-    for name in ("superseded", "concepts", "links", "skipped"):
-        if count := getattr(report, name):
-            counts.append(f"{count:,} {name}")
-    return ", ".join(counts)
-
-
-def _brains(report: "ImportReport", own_brain: str) -> str:
-    """A line for each brain that got memories, unless they all went to the command's own."""
-    if report.brains.keys() <= {own_brain}:
-        return ""
-    return "".join(f"\n  {count:,} to the brain {name}" for name, count in report.brains.items())
+        terminal.report(report, report_text(name, report, terminal.brain.name, is_dry_run=dry_run))

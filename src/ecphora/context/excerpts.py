@@ -1,10 +1,10 @@
 """An excerpt is the part of a memory that a prompt shows. This module cuts one from a hit."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from ecphora.core.records.memories import Entry
-from ecphora.core.results import Memory
+from ecphora.core.results import RECORD_KIND, Memory
 from ecphora.language.codes import code
 from ecphora.language.grammar import Range, pattern
 from ecphora.language.kinds import LASTING_KINDS
@@ -22,6 +22,9 @@ _AFTERTHOUGHT = r" +[^\s?]+(?: [^\s?]+)?\Z"
 # The requests after such a rule are part of it: "Always release like this. Build. Tag."
 _INTRODUCES_STEPS = r"(?i):\s*\n|\b(?:steps|as follows|like (?:this|so))\b|[.\n]\s*then\b"
 _MAX_TITLE_CHARS = 120
+# A question seldom names the field that it wants, so a record is shown whole unless it is long.
+_MIN_TOKENS_OF_RECORD = 150
+_FIELD = r"(?s)\S.*?(?:;(?= )|\Z)"
 # In choosing a hit's sentences, where having all of the cue's terms counts 1. They are hand-set.
 _WORTH_BY_KIND = {"filler": -0.3, "request": -0.05} | dict.fromkeys(LASTING_KINDS, 0.1)
 _WORTH_AFTER_MATCH = 0.4  # this share of a sentence's match passes to the next, which often answers
@@ -81,13 +84,18 @@ def of_hit(
     text = memory.text
     first = 0 if len(text) <= _MAX_WHOLE_TEXT_CHARS else max(text.find(passage), 0)
     last = len(text) if len(text) <= _MAX_WHOLE_TEXT_CHARS else first + len(passage)
+    is_record = memory.kind == RECORD_KIND
+    max_tokens = max(max_tokens, _MIN_TOKENS_OF_RECORD * is_record)
+    title_end = text.find("\n", 0, _MAX_TITLE_CHARS)
+    # Such as the subject of a commit, or the name in a row.
+    title = [(0, title_end)] if memory.voice == "document" and title_end > 0 else []
     if count_tokens(text[first:last]) <= max_tokens:
-        return Excerpt(memory, ((first, last),))
+        return Excerpt(memory, (*(title if first else []), (first, last)))
     kinds = {
         sentence.start: sentence.kind for sentence in unpack_sentences(entry.analysis.sentences)
     }
     worths, previous_match = {}, 0.0
-    for start, end in sentences(text[first:last]):
+    for start, end in (_fields_and_sentences if is_record else sentences)(text[first:last]):
         start, end = first + start, first + end
         match = sum(term_shares.get(code(term), 0.0) for term in {*terms(text[start:end])})
         worth = match + _WORTH_AFTER_MATCH * previous_match + similarities.get(start, 0.0)
@@ -99,10 +107,12 @@ def of_hit(
         if parts and max_tokens < 0:
             break
         parts.append((start, end))
-    title_end = text.find("\n", 0, _MAX_TITLE_CHARS)
-    if memory.voice == "document" and title_end > 0:  # such as the subject of a commit
-        parts.append((0, title_end))
-    return Excerpt(memory, tuple(parts), fuller=((first, last),))
+    return Excerpt(memory, (*parts, *title), fuller=((first, last),))
+
+
+def _fields_and_sentences(text: str) -> Iterator[Range]:
+    for start, end in sentences(text):
+        yield from (field.span() for field in pattern(_FIELD).finditer(text, start, end))
 
 
 def of_reply(

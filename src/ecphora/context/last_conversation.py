@@ -139,7 +139,8 @@ class Recap:
 
     def _latest_notes(self) -> Array:
         """The last sitting's memories outside any episode, unless the conversation came later."""
-        rows = np.flatnonzero(self._allowed & ~self._memories.rows.values["in_episode"])[::-1]
+        fields = self._memories.rows.values
+        rows = np.flatnonzero(self._allowed & ~fields["in_episode"] & ~fields["is_timeless"])[::-1]
         rows = rows[top_k(self._memories.at.values[rows], _MAX_NOTES)]
         times = self._memories.at.values[rows]
         start = times.max(initial=-np.inf) - _PAUSE_SECONDS

@@ -1,5 +1,6 @@
 """Fit goals and excerpts into a budget of tokens, and write them as the lines of a prompt."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -10,7 +11,7 @@ from ecphora.context.headings import heading
 from ecphora.context.reading_order import Key, in_reading_order
 from ecphora.context.results import Context
 from ecphora.core import View
-from ecphora.core.results import Memory
+from ecphora.core.results import RECORD_KIND, Memory
 from ecphora.language.grammar import Range
 from ecphora.language.prompts import CLOSING_TAG, OPENING_TAG, data_block, escape_as_line
 from ecphora.language.token_counts import count_tokens, truncate_to_tokens
@@ -27,6 +28,8 @@ _MIN_CUT_TEXT_TOKENS = 8  # a text that would have to be cut shorter than this i
 _MIN_CUT_SHARE = 0.5  # a text is cut in mid-sentence only if it needs this share of the budget
 _MAX_MISFITS = 3  # after this many excerpts did not fit, no more are tried
 _MAX_QUOTED_TOKENS = 10
+# On one line, a title or a field with no punctuation after it would run into the words that follow.
+_LINE_END = re.compile(r"(?<=[^\s.,:;!?])\n\s*+")
 _DATE_TOKENS = count_tokens("2026-03-10")
 
 
@@ -41,7 +44,13 @@ class _Line:
     @property
     def text(self) -> str:
         text = self.memory.text
-        body = escape_as_line(" … ".join(text[start:end] for start, end in self.parts))
+        body = " … ".join(text[start:end] for start, end in self.parts)
+        if self.memory.kind == RECORD_KIND:
+            body = _LINE_END.sub(" | ", body)
+        elif self.memory.voice == "document" and not self.parts[0][0]:
+            first_line, *rest = _LINE_END.split(body, maxsplit=1)
+            body = " | ".join([first_line, *rest]) if "\n" not in first_line else body
+        body = escape_as_line(body)
         (start, _), (_, end) = self.parts[0], self.parts[-1]
         if start and text[start - 1].isalnum():
             body = f"…{body}"

@@ -36,6 +36,8 @@ class Draft(View):
     own changes. The index, and so `find` and `nearest`, see them only after the commit.
     """
 
+    imported_from: str | None = None  # the file, if this commit is an import's
+
     @cached_property
     def batch(self) -> Batch:
         return Batch()

@@ -116,6 +116,10 @@ class Engine:
         """The brain's time zone. Unless the caller gave one, it is read from the store."""
         return self.zones.given or self.zones.choose(self.header())
 
+    def imported_from(self) -> str | None:
+        """The file that is being imported through this engine, if any."""
+        return None
+
     def header(self) -> Header | None:
         key = Header.key_of(Header().id)
         record = self.store.get(self.name, [key]).get(key)
@@ -142,6 +146,7 @@ class Engine:
         while True:
             with no_fork, self._lock, contextlib.suppress(StaleError):
                 draft = self._open(Draft)
+                draft.imported_from = self.imported_from()
                 result = plan(draft)
                 if draft.batch.puts:
                     self._update_header(draft)

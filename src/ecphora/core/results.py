@@ -13,6 +13,8 @@ Voice = Literal["user", "agent", "quotation", "document"]
 # A memory of this kind says that its key has no value any more. It supersedes the key's earlier
 # memories, and counts as superseded itself, so only history shows it.
 REMOVAL_NOTICE = "removal-notice"
+RECORD_KIND = "record"  # the kind of an imported row or object that has several fields
+COMMIT_PREFIX = "git:"  # a commit's memory has this and the commit's hash as its source
 
 
 @dataclass(frozen=True)

@@ -15,14 +15,16 @@ from typing import BinaryIO
 
 from ecphora.brain import Brain
 from ecphora.errors import InputError
+from ecphora.importers.dry_run import DryRun
 from ecphora.importers.formats import FORMATS
 from ecphora.importers.history.commit_ledger import Commit, noting_commits, record_import
 from ecphora.importers.items import Options, Skipped
 from ecphora.importers.report import ImportReport
 from ecphora.importers.sources import read_source
+from ecphora.importers.undo import undo_import
 from ecphora.importers.writer import Writer
 
-__all__ = ["ImportReport", "Skipped", "import_into"]
+__all__ = ["ImportReport", "Skipped", "import_into", "undo_import"]
 
 
 def import_into(
@@ -35,6 +37,8 @@ def import_into(
     text_field: str | None = None,
     by_project: bool = False,
     me: str | None = None,
+    header: bool | None = None,
+    dry_run: bool = False,
     progress: Callable[[ImportReport], None] | None = None,
     on_skip: Callable[[Skipped], None] | None = None,
 ) -> ImportReport:
@@ -45,13 +49,15 @@ def import_into(
 
     - `brain`: the brain to write to.
     - `source`: a path, a database URL or a binary stream.
-    - `format`: "json", "csv", "text", "sql" or "git"; by default it is found from the content.
+    - `format`: a format's name, such as "csv" or "git"; by default it is found from the content.
     - `encoding`: a codec's name, such as "cp1250"; by default it is detected.
     - `dates`: "dmy" or "mdy", for a date such as 01/02/2026 that could be read either way.
     - `text_field`: the name of the column or JSON field that holds the text.
     - `by_project`: put each coding agent's conversation in its own project's brain of the same
       store, and what it says about the user in the personal one, as hooks do.
     - `me`: your name in a WhatsApp, Telegram or Slack chat. Only those messages speak for you.
+    - `header`: whether a table's first row names its columns; by default it is detected.
+    - `dry_run`: store nothing, and give the first few memories in the report's `samples`.
     - `progress`: called with the report so far, after each batch of memories.
     - `on_skip`: called with each item that is skipped.
     """
@@ -59,11 +65,15 @@ def import_into(
         raise InputError(f"Give a path, a URL or a binary stream, not {type(source).__name__}.")
     _check_choice("format", format, [*(one.name for one in FORMATS), "git"])
     _check_choice("order of dates", dates, ["dmy", "mdy"])
-    options = Options(format, _codec_name(encoding), dates, text_field, me=me)
-    commits: list[Commit] = []
-    items = noting_commits(read_source(source, options), commits)
-    report = Writer(brain, progress, on_skip, by_project=by_project).write_all(items)
-    record_import(brain, commits)
+    options = Options(format, _codec_name(encoding), dates, text_field, header, me)
+    items = read_source(source, options)
+    if dry_run:
+        report = DryRun(brain, progress, on_skip, by_project=by_project).read_all(items)
+    else:
+        commits: list[Commit] = []
+        writer = Writer(brain, progress, on_skip, by_project=by_project)
+        report = writer.write_all(noting_commits(items, commits))
+        record_import(brain, commits)
     if report.skips and not (report.read or report.concepts):
         more = f" ({report.skipped - 1:,} more were skipped)" if report.skipped > 1 else ""
         raise InputError(f"Nothing could be imported. {report.skips[0]}{more}")

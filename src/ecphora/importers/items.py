@@ -31,6 +31,7 @@ class Note(TypedDict):
     data: NotRequired[dict[str, object]]
     replaces: NotRequired[str]
     pinned: NotRequired[bool]
+    bare_text: NotRequired[str]  # of a record, without its other fields; see records/reimport.py
     # Whose words these are. The default is "document". None lets the brain infer it from `who`.
     voice: NotRequired[Voice | None]
     repeat: NotRequired[int]  # how many identical turns came before this one; see repeats.py
@@ -152,6 +153,7 @@ class Options:
     encoding: str | None = None
     dates: str | None = None
     text_field: str | None = None
+    header: bool | None = None
     me: str | None = None
     # What a reader works out once for all the files of an import, such as the names of users.
     cache: dict[str, Any] = field(default_factory=dict, compare=False)

@@ -1,13 +1,27 @@
 """What an import has done, and what it has left out."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from ecphora.importers.items import FileStart, LeftOut, Skipped
 from ecphora.importers.sanitizing import without_surrogates
 from ecphora.language.secrets import mask_secrets
 
 _MAX_SKIPS_IN_REPORT = 1000
+_MAX_REASONS = 100
+# What differs between two skips for one reason: a quoted value, a number or a date.
+_PARTICULARS = re.compile(r"""(?<!\w)(?:'.*?'(?!\w)|".*?"|\d[\w/.,:-]*(?<=\w))""")
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A memory that a dry run would have stored."""
+
+    text: str
+    who: str | None
+    at: datetime | None
 
 
 @dataclass
@@ -22,9 +36,11 @@ class ImportReport:
     skipped: int = 0
     skips: list[Skipped] = field(default_factory=list)  # the first 1,000
     brains: dict[str, int] = field(default_factory=dict)  # how many of `added` each brain got
+    skipped_by_reason: dict[str, int] = field(default_factory=dict)
     formats: dict[str, int] = field(default_factory=dict)  # how many files of each were recognized
     # By reason, how much was left out by design, such as a conversation's tool calls.
     left_out: dict[str, int] = field(default_factory=dict)
+    samples: list[Sample] = field(default_factory=list)  # of a dry run: a few of each format
 
 
 class Tally:
@@ -45,10 +61,17 @@ class Tally:
 
     def _count_skip(self, skip: Skipped) -> None:
         self.report.skipped += 1
+        reasons, reason = self.report.skipped_by_reason, general_reason(skip)
+        _add(reasons, reason if reason in reasons or len(reasons) < _MAX_REASONS else "other", 1)
         if len(self.report.skips) < _MAX_SKIPS_IN_REPORT:
             self.report.skips.append(skip)
         if self._on_skip:
             self._on_skip(skip)
+
+
+def general_reason(skip: Skipped) -> str:
+    """A skip's reason without its particulars or its advice: "… is not a date"."""
+    return _PARTICULARS.sub("…", skip.reason[:300]).partition("; ")[0]
 
 
 def _add(counts: dict[str, int], name: str, count: int) -> None:

@@ -6,7 +6,6 @@ Archives and SQLite files are recognized by their first bytes, whatever their na
 import gzip
 import os
 import posixpath
-import re
 import shutil
 import tempfile
 import zipfile
@@ -27,7 +26,7 @@ from ecphora.importers.formats import FORMATS, binary_format, text_format
 from ecphora.importers.history import git
 from ecphora.importers.items import FileStart, FolderEnd, FolderStart, Item, Options, Skipped
 from ecphora.importers.repeats import with_repeats_numbered
-from ecphora.importers.schemas.databases import read_database
+from ecphora.importers.schemas.databases import is_database_url, read_database
 from ecphora.language.grammar import word_set
 
 # In a folder or an archive, only files with these extensions are opened.
@@ -62,7 +61,7 @@ def read_source(source: str | os.PathLike[str] | BinaryIO, options: Options) -> 
     """The items of a file, an archive, a folder, a repository or a database."""
     if not isinstance(source, str | os.PathLike):
         return _skip_on_error("standard input", partial(_read_stream, source, options))
-    if isinstance(source, str) and re.match(r"[\w+]{2,}://", source):
+    if isinstance(source, str) and is_database_url(source):
         return read_database(source)
     path = Path(source).expanduser().resolve()
     if not str(source) or not os.path.exists(path):  # noqa: PTH110 (Path.exists can raise)

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 
-from ecphora.brain import Brain
+from ecphora.brain import Brain, for_import
 from ecphora.errors import FormatError, InputError, NotFoundError
 from ecphora.importers.chats.stored import StoredChats
 from ecphora.importers.items import (
@@ -19,8 +19,9 @@ from ecphora.importers.items import (
     Skipped,
 )
 from ecphora.importers.notes.reimport import Reimport
+from ecphora.importers.records.reimport import BareVersions
 from ecphora.importers.report import ImportReport, Tally
-from ecphora.importers.sanitizing import sanitized
+from ecphora.importers.sanitizing import sanitized, without_surrogates
 from ecphora.importers.transcripts.writer import ProjectWriter
 from ecphora.language.secrets import mask_data, mask_secrets
 
@@ -39,20 +40,24 @@ class Writer:
         *,
         by_project: bool = False,
     ) -> None:
-        self._brain = brain
+        self._file = ""  # the name in the latest `FileStart`
+        self._brain = for_import(brain, lambda: self._file)
         self._progress = progress
         self._tally = Tally(on_skip)
         self._report = self._tally.report
-        self._projects = ProjectWriter(brain, self._tally, by_project=by_project)
+        self._projects = ProjectWriter(
+            brain, self._tally, lambda: self._file, by_project=by_project
+        )
+        self._bare_versions = BareVersions(self._brain)
         self._batch: list[Note] = []
         self._batch_chars = 0
 
     def write_all(self, items: Iterable[Item]) -> ImportReport:
-        memories_before = self._brain.health().memories
+        memories_before = self._memory_count()
         with closing(self._projects):
             self.write_uncounted(items)
         added = self._projects.added_elsewhere.copy()
-        added[self._brain.name] = self._brain.health().memories - memories_before
+        added[self._brain.name] = self._memory_count() - memories_before
         self._report.brains = dict((+added).most_common())
         self._report.added = sum(self._report.brains.values())
         return self._report
@@ -69,11 +74,22 @@ class Writer:
         if not isinstance(item, dict):
             return item
         self._report.read += 1
-        return sanitized(item)
+        note = sanitized(item)
+        return self._bare_versions.compare(note) if "bare_text" in note else note
+
+    def _memory_count(self) -> int:
+        health = self._brain.health()
+        return health.memories - health.forgotten  # so that what comes back from an undo is added
 
     def _write(self, item: Item) -> None:
         match item:
-            case FileStart() | LeftOut() | Skipped():
+            case FileStart(name):
+                # A section names its own file, so those of many small notes can share a batch.
+                if any("key" not in note for note in self._batch):
+                    self._flush()
+                self._file = without_surrogates(name)
+                self._tally.count(item)
+            case LeftOut() | Skipped():
                 self._tally.count(item)
             case Conversation(episode=episode):
                 with self._skip_if_refused(f"conversation {episode}"):

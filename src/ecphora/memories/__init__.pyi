@@ -9,11 +9,13 @@ from .listing import get, list_memories
 from .observe import observe
 from .past_turns import observe_past, unheard
 from .pin import pin
+from .redo import redo_conversation
 from .remember import prepare, remember, remember_many, store_notes, write
 from .reread import reindex
 from .short_ids import full_id
 from .transfer import export, load
 from .trimming import trim
+from .undo import find_imported, undo_import
 
 __all__ = [
     "capture",
@@ -22,6 +24,7 @@ __all__ = [
     "erase",
     "export",
     "feedback",
+    "find_imported",
     "forget",
     "full_id",
     "get",
@@ -32,6 +35,7 @@ __all__ = [
     "observe_past",
     "pin",
     "prepare",
+    "redo_conversation",
     "reindex",
     "remember",
     "remember_many",
@@ -39,6 +43,7 @@ __all__ = [
     "settle",
     "store_notes",
     "trim",
+    "undo_import",
     "unheard",
     "write",
 ]

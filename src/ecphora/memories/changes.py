@@ -15,6 +15,7 @@ from ecphora.core.records.base import make_id
 from ecphora.core.records.links import StoredLink, new_link
 from ecphora.core.records.memories import Entry
 from ecphora.core.records.voices import voice_of
+from ecphora.core.results import COMMIT_PREFIX, RECORD_KIND
 from ecphora.language import claims
 from ecphora.language.claims import Verdict
 from ecphora.memories.exchanges import topic_from_question
@@ -115,7 +116,15 @@ def are_comparable(draft: Draft, stored: Entry, new: Entry) -> bool:
         # If both memories have a key, the keys alone decide whether one supersedes the other.
         or (stored.key and new.key)
         or was_corrected(draft, stored)
+        or _stands_alone(stored)
+        or _stands_alone(new)
     )
+
+
+def _stands_alone(entry: Entry) -> bool:
+    """A commit tells what was done at one time, and a row is about what its other fields name."""
+    is_commit = (entry.source or "").startswith(COMMIT_PREFIX)
+    return (is_commit or entry.state.kind == RECORD_KIND) and voice_of(entry) == "document"
 
 
 def was_corrected(draft: Draft, entry: Entry) -> bool:

@@ -1,7 +1,7 @@
 """`erase`: permanently delete a memory, the records derived from it, and their traces on disk."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -23,13 +23,7 @@ def erase(engine: Engine, ids: Sequence[str]) -> None:
         for id in ids:
             if not _exists(draft, id):
                 draft.entry(id)  # raises an error that names the bad id
-        records_to_keep = engine.listeners.before_erase(draft, ids)
-        erased_ids = [erased_id for id in ids for erased_id in _ids_to_erase(draft, id)]
-        _mark_orphaned_answers(draft, erased_ids)
-        for id in dict.fromkeys(erased_ids):
-            delete_with_derived(draft, id)
-        for record in records_to_keep:
-            draft.put(record)
+        erase_exactly(engine, draft, ids, [one for id in ids for one in _ids_to_erase(draft, id)])
 
     try:
         engine.commit(plan)
@@ -37,11 +31,24 @@ def erase(engine: Engine, ids: Sequence[str]) -> None:
         purge(engine)  # also after an error, to finish any earlier erasure that was interrupted
 
 
+def erase_exactly(
+    engine: Engine, draft: Draft, ids: Sequence[str], with_wordings: Sequence[str] = ()
+) -> None:
+    """Erase records, and what was derived from them. The caller must call `purge` afterwards."""
+    records_to_keep = engine.listeners.before_erase(draft, ids)
+    erased_ids = dict.fromkeys(with_wordings or ids)
+    _mark_orphaned_answers(draft, erased_ids)
+    for id in erased_ids:
+        delete_with_derived(draft, id)
+    for record in records_to_keep:
+        draft.put(record)
+
+
 def _ids_to_erase(draft: Draft, id: str) -> list[str]:
     return ids_of_copies_and_wordings(draft, id) if draft.get(Entry, id) else [id]
 
 
-def _mark_orphaned_answers(draft: Draft, erased_ids: list[str]) -> None:
+def _mark_orphaned_answers(draft: Draft, erased_ids: Collection[str]) -> None:
     """Record on each short answer, such as "no", that its question is being erased.
 
     Otherwise `context` would show it as the answer to the unrelated turn that then comes before it.

@@ -64,7 +64,7 @@ def ids_of_copies_and_wordings(draft: Draft, id: str) -> list[str]:
 def _set_forgotten(draft: Draft, id: str, *, forgotten: bool) -> list[str]:
     ids = ids_of_copies_and_wordings(draft, id)
     for member_id in ids:
-        draft.change(member_id, forgotten=forgotten)
+        draft.change(member_id, forgotten=forgotten, undone=False)
     return ids
 
 

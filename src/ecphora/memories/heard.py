@@ -5,6 +5,7 @@ lined up with that list and not with the memories, so a turn that was erased, fo
 is still known, and a resent history does not bring it back.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from hashlib import blake2b
@@ -61,6 +62,20 @@ def store_turns(
     with engine.view() as view:
         notes = _with_unused_ids(view, notes)
     return store_notes(engine, notes, also=renew_transcript)
+
+
+def unhear(draft: Draft, entries: Sequence[Entry]) -> None:
+    """Take turns out of their episodes' transcripts, as if they had never been heard."""
+    by_transcript: defaultdict[str, list[Entry]] = defaultdict(list)
+    for entry in entries:
+        if entry.is_turn and not entry.corrects:
+            by_transcript[make_id("transcript", entry.episode)].append(entry)
+    for transcript in draft.get_many(Transcript, by_transcript).values():
+        turns = list(transcript.turns)
+        for fingerprint in map(fingerprint_of, by_transcript[transcript.id]):
+            if fingerprint in turns:
+                turns.remove(fingerprint)
+        draft.put(Transcript(id=transcript.id, turns=tuple(turns)))
 
 
 def shared_fields(engine: Engine, episode: str, **fields: object) -> Note:

@@ -21,7 +21,7 @@ def put_stated_link(
     existing = draft.get(StoredLink, link.id)
     if existing and (existing.origin, existing.weight, existing.until) == ("stated", weight, None):
         return existing
-    draft.put(with_effect_labels(draft, link))
+    draft.put(with_effect_labels(draft, replace(link, imported_from=draft.imported_from)))
     return link
 
 

@@ -61,4 +61,6 @@ def _read_in_pages(engine: Engine, ids: list[str]) -> Iterator[Memory]:
     for start in range(0, len(ids), _PAGE_SIZE):
         with engine.view() as view:
             page = view.memories(ids[start : start + _PAGE_SIZE])
+            if engine.imported_from() is not None:  # to an import, what was undone is not there
+                page = [memory for memory in page if not view.state(memory.id).undone]
         yield from page

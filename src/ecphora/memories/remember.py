@@ -11,6 +11,8 @@ from datetime import UTC, datetime, tzinfo
 from functools import partial
 from typing import Any
 
+from msgspec import structs
+
 from ecphora import checks
 from ecphora.core import Draft, Engine
 from ecphora.core.models.parallel import on_all_cores
@@ -37,6 +39,7 @@ from ecphora.memories.embedding import (
 )
 from ecphora.memories.links import put_stated_link
 from ecphora.memories.notes import Note, check_note, check_notes
+from ecphora.memories.redo import redo
 from ecphora.memories.short_ids import with_full_ids
 from ecphora.memories.turns import assign_turn_positions
 from ecphora.memories.use import strengthen
@@ -189,7 +192,9 @@ def write(draft: Draft, item: Prepared, *, rehearse: bool = True) -> str:
     is_new = draft.get(Entry, note.id) is None
     if is_new:
         _put_entry(draft, item)
-    elif rehearse:
+    elif draft.imported_from:
+        redo(draft, note.id)
+    if rehearse and not is_new:
         for copy_id in merge_chain(draft, note.id):
             _rehearse(draft, copy_id, item)
     if note.key and (is_new or rehearse or draft.status(note.id) == "superseded"):
@@ -229,6 +234,8 @@ def _put_entry(draft: Draft, item: Prepared) -> None:
         state=first_state(draft, note, item.analysis, item.at, item.appraisal),
         analysis=item.analysis,
     )
+    if draft.imported_from not in (None, note.source) and not entry.is_section:
+        entry = structs.replace(entry, imported_from=draft.imported_from)
     draft.put(entry)
     if item.vectors:
         put_vectors(draft, note.id, item.vectors)
@@ -250,6 +257,7 @@ def _rehearse(draft: Draft, id: str, item: Prepared) -> None:
         context=state.context | note.context,
         pinned=state.pinned or note.pinned,
         forgotten=False,
+        undone=False,
         is_valence_estimated=state.is_valence_estimated and note.valence is None,
         rehearsed=(*state.rehearsed, item.at) if is_new_day else state.rehearsed,
         **{name: value for name, value in new_values.items() if value is not None},

@@ -121,6 +121,10 @@ def _set_times_of_mentions(times: Array, memories: Memories, period: Period) -> 
     # Use the moment in the overlap that is closest to when the memory was said. So what was said
     # on Thursday about Tuesday comes at the end of Tuesday.
     said_at = memories.at.values[spans["row"]]
+    # A timeless text's "today" or "this week" was read against a time that is not its own.
+    distances = np.maximum(spans["start"] - said_at, said_at - spans["end"])
+    is_timeless = memories.rows.values["is_timeless"][spans["row"]]
+    overlaps_enough &= ~is_timeless | (distances > 0)
     listed_at = np.clip(said_at, overlap_start, overlap_end - _JUST_BEFORE_SECONDS)
     times[spans["row"][overlaps_enough]] = listed_at[overlaps_enough]
 
@@ -136,7 +140,8 @@ def _set_times_of_repeats(times: Array, memories: Memories, period: Period) -> N
 def _set_times_said(times: Array, memories: Memories, period: Period) -> None:
     """Fill in `times` for the memories that were first said in the period."""
     said_at = memories.at.values
-    np.copyto(times, said_at, where=_is_within(said_at, period))
+    is_timeless = memories.rows.values["is_timeless"]
+    np.copyto(times, said_at, where=_is_within(said_at, period) & ~is_timeless)
 
 
 def _is_within(unix_times: Array, period: Period) -> Array:

@@ -25,7 +25,7 @@ def test_postings_act_like_a_dict_of_lists(steps):
         elif step == "fold":
             postings.merge_tail()
         else:
-            postings.remove(value, value + 1)
+            postings.remove_where(lambda values, value=value: values == value)
             model = {code: [kept for kept in model[code] if kept != value] for code in CODES}
         assert {code: postings.get(code).tolist() for code in CODES} == model
         assert postings.latest(code, 3) == model[code][::-1][:3]

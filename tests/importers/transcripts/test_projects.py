@@ -142,3 +142,18 @@ def test_a_folder_that_may_have_been_its_worktree_needs_a_named_brain(repository
     with pytest.raises(InputError, match="give --brain"):
         import_into(here, path, by_project=True)
     assert import_into(here, path).added == 1
+
+
+@pytest.mark.parametrize("how", [[], ["--erase"]])
+def test_an_undo_reaches_each_projects_brain_and_a_new_import_reverses_it(
+    repository, chat, claude, ecphora, said_in, how
+):
+    shop, blog = repository("shop"), repository("blog")
+    chat(shop, "Fix the cart")
+    chat(blog, "Fix the feed")
+    assert f"1 to the brain {project_brain(blog)}" in ecphora(shop, "import", "--dry-run", claude)
+    assert "2 added" in ecphora(shop, "import", claude)
+    assert "2 memories" in ecphora(shop, "import", "--undo", *how, claude)
+    assert said_in(project_brain(shop)) == said_in(project_brain(blog)) == []
+    assert "2 added" in ecphora(shop, "import", claude)
+    assert said_in(project_brain(blog)) == ["Fix the feed"]

@@ -143,11 +143,6 @@ class Postings(Part):
             codes, counts, chunks = self._merged()
             self._set_base(codes, counts, np.concatenate(list(chunks)))
 
-    def remove(self, start: int, stop: int) -> None:
-        """Remove every value in `range(start, stop)`, and any code that is left with no values."""
-        self.merge_tail()
-        self._delete(np.flatnonzero((self._values >= start) & (self._values < stop)))
-
     def remove_where(self, is_removed: Callable[[Array], Array]) -> None:
         """Remove the values that a function picks, by giving a mask for an array of them."""
         self.merge_tail()

@@ -48,10 +48,11 @@ class Index(Part):
         self.unsaved_changes += len(changes)
         vectors_by_row: dict[int, records.Vectors] = {}  # collected, as one large `put` is faster
         readings: list[records.Reading] = []  # likewise
+        erased_rows: list[int] = []  # likewise
         for key, revision, body in changes:
             prefix, _, id = key.partition("/")
             if prefix == records.Entry.prefix:
-                self._apply_entry(id, revision, body)
+                self._apply_entry(id, revision, body, erased_rows)
             elif prefix == records.Vectors.prefix:
                 vectors_by_row |= self._read_vectors(id, body)
             elif prefix == records.State.prefix:
@@ -65,6 +66,7 @@ class Index(Part):
                 self.header = decode(Header, body)
             elif prefix != Guard.prefix:
                 self._apply_other(key, body)
+        self._wipe(erased_rows)
         self.vectors.grow_to(len(self.memories.owner))
         self._apply_readings(readings)  # first, since it decides the slots of the vectors
         self.statements.put_vectors({row: one.statements for row, one in vectors_by_row.items()})
@@ -102,21 +104,31 @@ class Index(Part):
                 was_current[row] = False
         return was_current
 
-    def _apply_entry(self, id: str, revision: int, body: bytes | None) -> None:
+    def _apply_entry(
+        self, id: str, revision: int, body: bytes | None, erased_rows: list[int]
+    ) -> None:
         # An entry is never rewritten. So if its id is already indexed, the memory has been erased,
         # and if there is a body, the same memory has also been stored again since.
         if (row := self.memories.row(id)) is not None:
             self.vectors.grow_to(len(self.memories.owner))
             self.vectors.clear(self.memories.passages_of(row))
             self.memories.erase(row)
+            erased_rows.append(row)
             self.statements.replace(row, b"")
             self.saw_erasure = True
             self._update_status(node_code(id))
         if body:
+            self._wipe(erased_rows)
             entry = decode(records.Entry, body)
             self.memories.add(entry, revision)
             is_kept = keeps_statements(voice_of(entry), entry.episode)
             self.statements.add_row(entry.analysis.statements, is_kept=is_kept)
+
+    def _wipe(self, erased_rows: list[int]) -> None:
+        """Finish erasing these rows, and empty the list."""
+        if erased_rows:
+            self.memories.wipe(erased_rows)
+            erased_rows.clear()
 
     def _apply_readings(self, readings: list[records.Reading]) -> None:
         analyses, dropped_labels, with_new_passages = {}, {}, {}

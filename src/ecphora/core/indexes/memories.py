@@ -22,7 +22,7 @@ from ecphora.core.indexes.links import node_code
 from ecphora.core.indexes.words import Words
 from ecphora.core.records.header import READER_VERSION
 from ecphora.core.records.memories import Analysis, Entry, State
-from ecphora.core.records.voices import voice_of
+from ecphora.core.records.voices import is_timeless, voice_of
 from ecphora.core.results import REMOVAL_NOTICE
 from ecphora.language.codes import code, phrase_code, unpack_codes
 from ecphora.language.words import fold
@@ -55,6 +55,7 @@ _ROW = np.dtype(
         ("dated", "?"),  # its text mentions a time, such as "last Tuesday"
         ("is_turn", "?"),  # it is a turn of a conversation (`Entry.is_turn`), and not a correction
         ("is_users", "?"),  # its voice is "user": not an agent's words, a quotation or a document
+        ("is_timeless", "?"),  # its time is only that of its file or its import (`is_timeless`)
         ("first_stability", "f4"),  # days: its stability when it was stored, before any use
         ("version", "u2"),  # the `READER_VERSION` that last read its text
     ],
@@ -112,6 +113,7 @@ class _EntryFields(NamedTuple):
     in_episode: bool
     is_turn: bool
     is_users: bool
+    is_timeless: bool
     first_stability: float
 
 
@@ -207,6 +209,7 @@ class Memories(Part):
             in_episode=bool(entry.episode),
             is_turn=entry.is_turn and not entry.corrects,
             is_users=voice_of(entry) == "user",
+            is_timeless=is_timeless(entry),
             first_stability=entry.state.stability,
         )
         self.rows.grow_to(row + 1)
@@ -307,22 +310,29 @@ class Memories(Part):
         self.hidden.values[self.passages_of(row)] = status != CURRENT
 
     def erase(self, row: int) -> None:
-        """Remove the memory's id, words, names, labels and times. Its row stays, marked ERASED."""
+        """Mark a row ERASED and take it out of its episode. Call `wipe` before any `add`."""
         table = self.rows.values
-        fields = ["first", "passages", "terms", "before", "after"]
-        first_passage, passage_count, term_count, before, after = table[fields][row].item()
+        before, after = table[["before", "after"]][row].item()
         self.set_status(row, ERASED)
-        self.words.remove(first_passage, passage_count, term_count)
-        lookups = (self.ids, self.reread, self.labels, self.names, self.subjects, self.speakers)
-        for postings in lookups:
-            postings.remove(row, row + 1)
         if before != NO_ROW:
             table["after"][before] = after
         if after != NO_ROW:
             table["before"][after] = before
-        self.spans.values[self.spans.values["row"] == row] = (row, np.nan, np.nan)
         self.at.values[row] = np.nan
         table[["id", "who", "kind", "before", "after"]][row] = (0, 0, 0, NO_ROW, NO_ROW)
+
+    def wipe(self, rows: list[int]) -> None:
+        """Remove the ids, words, names, labels and periods of erased rows.
+
+        It takes time in proportion to the whole index, so give it many rows at once.
+        """
+        is_erased = self._mask_of(rows)
+        self.words.remove(is_erased[self.owner.values], int(self.rows.values["terms"][rows].sum()))
+        lookups = (self.ids, self.reread, self.labels, self.names, self.subjects, self.speakers)
+        for postings in lookups:
+            postings.remove_where(is_erased.take)
+        spans = self.spans.values
+        spans[["start", "end"]][is_erased[spans["row"]]] = (np.nan, np.nan)
 
     def said_within(self, start: datetime, end: datetime) -> Array:
         """The rows of the memories that were said, or said again, from `start` up to `end`."""

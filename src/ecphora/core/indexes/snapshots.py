@@ -29,7 +29,7 @@ from ecphora.core.records.header import Header
 from ecphora.core.records.memories import Model
 from ecphora.core.stores.base import Cursor
 
-_LAYOUT_VERSION = 4  # raise it if a code change makes the same store produce different arrays
+_LAYOUT_VERSION = 5  # raise it if a code change makes the same store produce different arrays
 # Verifying a checksum reads the whole file. So a file of this size or more is verified only if its
 # modification time has changed since it was saved.
 _MAX_ALWAYS_VERIFIED_BYTES = 16 << 20

@@ -57,11 +57,10 @@ class Words(Part):
         self.totals.values += (1, len(terms))
         return int((self.counts(np.array(maybe_new)) == 1).sum()) if maybe_new else 0
 
-    def remove(self, first_passage: int, passage_count: int, term_count: int) -> None:
-        """Remove the passages of one memory, which have `term_count` terms between them."""
-        end_passage = first_passage + passage_count
-        self.postings.remove(first_passage << _PASSAGE_SHIFT, end_passage << _PASSAGE_SHIFT)
-        self.totals.values -= (passage_count, term_count)
+    def remove(self, is_removed: Array, term_count: int) -> None:
+        """Remove the passages in a mask, which have `term_count` terms between them."""
+        self.postings.remove_where(lambda postings: is_removed[postings >> _PASSAGE_SHIFT])
+        self.totals.values -= (is_removed.sum(), term_count)
 
     def renumber(self, new_numbers: Array, removed_terms: int) -> None:
         """Give each passage its number in `new_numbers`, which must keep their order.
@@ -69,8 +68,7 @@ class Words(Part):
         A passage whose new number is negative is removed. Those have `removed_terms` terms.
         """
         is_removed = new_numbers < 0
-        self.postings.remove_where(lambda postings: is_removed[postings >> _PASSAGE_SHIFT])
-        self.totals.values -= (is_removed.sum(), removed_terms)
+        self.remove(is_removed, removed_terms)
         if (new_numbers != np.arange(len(new_numbers)))[~is_removed].any():
             self.postings.map_values(
                 lambda postings: (

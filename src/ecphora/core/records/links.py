@@ -38,6 +38,7 @@ class StoredLink(Stored, frozen=True, kw_only=True):
     until: datetime | None = None  # when the link stopped being valid; None if it still is
     evidence: str | None = None  # the id of the memory that supports the link
     quote: str | None = None  # the words in that memory that support the link
+    imported_from: str | None = None  # the file that an import read it from
     reader: int = FORMAT_1_READER  # if `origin` is "rule", the `READER_VERSION` that guessed it
     # It stands for two links through a memory that has left the chain of versions. Its own two
     # texts were never compared, so a later reader can't judge it by them.

@@ -78,6 +78,7 @@ class State(Stored, frozen=True, kw_only=True):
     importance: float | None = None  # 0 to 1, if the caller gave it
     pinned: bool = False  # a pinned memory never fades
     forgotten: bool = False  # hidden by `forget`, until it is restored
+    undone: bool = False  # it was forgotten along with its whole import: see memories/undo.py
 
     salience: float = 0.0  # 0 to 1: how much the memory matters. It combines the next four.
     surprise: float = 0.0  # 0 to 1: how unexpected the outcome described in the memory was
@@ -122,6 +123,7 @@ class Entry(Stored, frozen=True, kw_only=True):
     voice: Voice | None = None  # None in storage format 1, so read it with `voice_of`
     episode: str | None = None  # the conversation or task that the memory belongs to
     source: str | None = None  # where the text came from, such as a file's path
+    imported_from: str | None = None  # the file that an import read it from, if not `source`
     key: str | None = None  # such as "db-port"; a newer memory with the same key supersedes this
     replaces: str | None = None  # the id of a memory that the caller said this one supersedes
     corrects: bool = False  # true if this only corrects the wording of the memory in `replaces`
@@ -139,6 +141,13 @@ class Entry(Stored, frozen=True, kw_only=True):
         """
         return bool(self.episode) and not (
             self.key or self.sources or CAPTURED_TAG in self.state.tags
+        )
+
+    @property
+    def is_section(self) -> bool:
+        """Whether this is part of a document or a schema, which an import keeps in step with it."""
+        return bool(
+            self.key and self.source and self.voice in ("document", None) and "#" in self.key
         )
 
 

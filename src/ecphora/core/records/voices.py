@@ -1,6 +1,7 @@
 """A memory's voice: whether its words are the user's, an agent's, a quotation or a document's."""
 
 import re
+from datetime import time, timedelta
 
 from ecphora.core.records.memories import Entry
 from ecphora.core.results import Voice
@@ -38,6 +39,21 @@ def voice_of(entry: Entry) -> Voice:
     if entry.source and _IMPORTER_SOURCE.match(entry.source):
         return "document"
     return infer_voice(entry.text, entry.who, is_relayed=bool(entry.sources or entry.state.origin))
+
+
+def is_timeless(entry: Entry) -> bool:
+    """Whether this is an imported text that states no time, so that it did not happen at its `at`.
+
+    That is then the time of the import, or of its file's last change.
+    """
+    is_imported = entry.imported_from or _IMPORTER_SOURCE.match(entry.source or "")
+    if not (is_imported and voice_of(entry) == "document"):
+        return False
+    if entry.offset is None:
+        return True
+    # In storage format 1 no section was an event. A date that it stated shows as midnight.
+    is_midnight = (entry.at + timedelta(seconds=entry.offset)).time() == time()
+    return entry.is_section and entry.state.kind != "event" and not is_midnight
 
 
 def keeps_statements(voice: Voice, episode: str | None) -> bool:

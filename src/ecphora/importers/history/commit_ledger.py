@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ecphora.brain import Brain
-from ecphora.importers.history.git import SOURCE_PREFIX
+from ecphora.core.results import COMMIT_PREFIX
 from ecphora.importers.items import Item, Note
 from ecphora.settings import NOT_IMPORTED_SUFFIX, commits_folder, digest
 
@@ -33,7 +33,7 @@ class Commit(NamedTuple):
 
 
 def commit_from(source: str, who: str | None, at: datetime | None, text: str) -> Commit:
-    hash = source.removeprefix(SOURCE_PREFIX)
+    hash = source.removeprefix(COMMIT_PREFIX)
     authorship = digest(who or "", str(at and at.timestamp()))
     return Commit(hash, hash, authorship, digest(text.partition("\n")[0]), digest(text))
 
@@ -90,7 +90,7 @@ def open_ledger(brain: Brain, *, wait: bool) -> Iterator[Ledger | None]:
 def noting_commits(items: Iterable[Item], commits: list[Commit]) -> Iterator[Item]:
     """Yield the items, and add those that are commits to the list."""
     for item in items:
-        if isinstance(item, dict) and item["source"].startswith(SOURCE_PREFIX):
+        if isinstance(item, dict) and item["source"].startswith(COMMIT_PREFIX):
             commits.append(commit_of(item))
         yield item
 

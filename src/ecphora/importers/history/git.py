@@ -11,10 +11,9 @@ from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
+from ecphora.core.results import COMMIT_PREFIX
 from ecphora.errors import InputError
 from ecphora.importers.items import Item, Note, Skipped
-
-SOURCE_PREFIX = "git:"  # a commit's memory has this and the commit's hash as its source
 
 # An imported repository's config is untrusted. These overrides, and the "--no-..." options below,
 # stop it from making git run a program or change its output format.
@@ -139,7 +138,7 @@ def _read_log(folder: Path, *arguments: str, tips: Collection[str] = ()) -> Iter
         except ValueError:
             yield Skipped(f"{folder}, commit {commit_hash}", f"{date!r} is not a date")
             continue
-        source = SOURCE_PREFIX + commit_hash
+        source = COMMIT_PREFIX + commit_hash
         yield Note(text=text, who=author or None, at=at, source=source, kind="event")
 
 

@@ -4,13 +4,15 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 from ecphora import Memory
-from ecphora.brain import Brain
+from ecphora.brain import Brain, for_import
+from ecphora.core.results import COMMIT_PREFIX
 from ecphora.importers.history import git
 from ecphora.importers.history.commit_ledger import Commit, Ledger, commit_from, commit_of
-from ecphora.importers.items import Item, Note, Skipped
+from ecphora.importers.items import FileStart, Item, Note, Skipped
 from ecphora.importers.writer import Writer
 from ecphora.language.secrets import mask_secrets
 
@@ -20,7 +22,8 @@ _MAX_STOPS = 100  # git is told to stop at so many known commits, to spare it a 
 
 class NewCommits:
     def __init__(self, brain: Brain, folder: Path, ledger: Ledger) -> None:
-        self._brain, self._folder, self._ledger = brain, folder, ledger
+        self._brain = for_import(brain, lambda: str(folder))
+        self._folder, self._ledger = folder, ledger
 
     def is_history_imported(self, *, was_before: bool) -> bool:
         """Whether the brain holds this repository's history. It may have been dropped since."""
@@ -38,20 +41,21 @@ class NewCommits:
         stops = [f"^{hash}" for hash in list(known)[-_MAX_STOPS:]]
         arguments = ["--reverse", "--topo-order", "--ignore-missing", "HEAD", *stops]
         hashes = [hash for hash in git.list_commits(self._folder, *arguments) if hash not in known]
+        start = FileStart(str(self._folder), "git")
         deadline = time.monotonic() + seconds
-        for start in range(0, len(hashes), _BATCH_COMMITS):
-            if start and time.monotonic() > deadline:
+        for first in range(0, len(hashes), _BATCH_COMMITS):
+            if first and time.monotonic() > deadline:
                 return False
-            batch = hashes[start : start + _BATCH_COMMITS]
+            batch = hashes[first : first + _BATCH_COMMITS]
             commits = {hash: Commit(hash) for hash in batch}  # a plain merge gets no note
             items = self._without_rewrites(git.read_commits(self._folder, batch), commits)
-            Writer(self._brain, None, on_skip).write_uncounted(items)
+            Writer(self._brain, None, on_skip).write_uncounted(chain([start], items))
             self._ledger.add(commits.values())
         return True
 
     def _commit_memories(self) -> Iterator[Memory]:
         events = self._brain.memories(kind="event", history=True, forgotten=True)
-        return (memory for memory in events if (memory.source or "").startswith(git.SOURCE_PREFIX))
+        return (memory for memory in events if (memory.source or "").startswith(COMMIT_PREFIX))
 
     def _infer_ledger(self, hashes: set[str]) -> bool:
         """Work out what an import that left no ledger had read. False if it read none of `hashes`.
@@ -121,7 +125,7 @@ class NewCommits:
 
     def _reword(self, commit: Commit, note: Note) -> None:
         """Correct the commit's memory. One that is erased or forgotten stays so."""
-        for memory in self._brain.memories(source=git.SOURCE_PREFIX + commit.stored_as, limit=1):
+        for memory in self._brain.memories(source=COMMIT_PREFIX + commit.stored_as, limit=1):
             if note["text"].strip():
                 self._brain.correct(memory.id, mask_secrets(note["text"]))
 

@@ -103,7 +103,7 @@ def _section_defaults(
     roles = fields_by_role(tuple(fields))
     author_and_tags = {role: name for role, name in roles.items() if role in ("who", "tags")}
     note = Note(text="", source=file.name, episode=file.name)
-    note = with_metadata(note, fields, author_and_tags, dates)
+    note = with_metadata(note, fields, author_and_tags)
     stated_dates = [fields.get(roles.get("at", "")), *_DATE_LINE.findall(opening)]
     note["at"] = (
         date

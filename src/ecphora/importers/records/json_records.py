@@ -1,135 +1,265 @@
-"""Read JSON and JSON Lines.
+"""Read JSON and JSON Lines in no known product's format.
 
-An object in a known product's format goes to `py` or `mcp_memory.py`. Any other value is
-searched for messages, which are recognized by the names of their fields.
+Each object is one memory, unless it holds a collection of others: a conversation's messages, the
+results that an API wraps, or more than fits in a prompt. Those become memories of their own.
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
+from ecphora.errors import InputError
 from ecphora.importers.content import message_text
 from ecphora.importers.dates import DateParser
 from ecphora.importers.files import File
-from ecphora.importers.items import Item, Note, Skipped
+from ecphora.importers.items import Item, LeftOut, Note, Skipped
 from ecphora.importers.json_values import (
-    MALFORMED_VALUE_ERRORS,
     ParsedValue,
+    first_values,
+    is_json_lines,
     read_values,
     skip_malformed,
 )
-from ecphora.importers.records.fields import fields_by_role, normalize_name, with_metadata
+from ecphora.importers.records.fields import (
+    BODY_NAMES,
+    as_name,
+    fields_by_role,
+    normalize_name,
+    with_metadata,
+)
+from ecphora.importers.records.pairs import MAX_DEPTH, as_text, is_empty, is_secret_name, masked
+from ecphora.importers.records.record import NoTextError, note_of
+from ecphora.importers.records.times import RecordTimes
+from ecphora.language.grammar import word_set
 
-_MESSAGE_LIST_FIELDS = {
-    "messages",
-    "conversation",
-    "conversations",
-    "turns",
-    "history",
-    "memories",
-    "notes",
-    "docs",
-}
-# A chat message whose "role" is one of these was said by neither the user nor the assistant.
-_IGNORED_CHAT_ROLES = ("system", "developer", "tool", "function")
-_MAX_NESTING_DEPTH = 12
-_SPEAKER_SEARCH_ELEMENTS = 5  # a list is a conversation if one of its first elements has a speaker
+_MESSAGE_LISTS = word_set("messages conversation conversations turns history memories notes docs")
+_WRAPPERS = _MESSAGE_LISTS | word_set("data items records results rows entries values")
+_SPEAKING_ROLES = ("user", "human", "assistant", "model")
+_SILENT_ROLES = ("system", "developer", "tool", "function")  # if a chat's message has them
+_TOOL_CALL_FIELDS = ("tool_calls", "function_call")
+_MAX_WHOLE_CHARS = 1200  # a longer object is split at its collections
+_SAMPLE_ELEMENTS = 20
+_MAX_LABEL_CHARS = 80
+
+
+@dataclass(frozen=True)
+class _Surroundings:
+    """What a value takes from the lists and objects that it is in."""
+
+    place: str  # for error reports, such as "log.jsonl, line 3"
+    defaults: Note  # such as a conversation's id and date
+    times: RecordTimes
+    is_chat: bool  # an assistant speaks in the same list
+    path: tuple[str, ...] = ()  # the names and titles that lead to it
+    key: str = ""  # its name, if it is in an object that is used as a dictionary
+    depth: int = 0
+    is_whole_file: bool = False
 
 
 def read_json(file: File) -> Iterator[Item]:
     reader = RecordReader(file)
     for parsed in read_values(file):
-        yield from [parsed] if isinstance(parsed, Skipped) else reader.read(parsed)
+        yield from reader.read(parsed) if isinstance(parsed, ParsedValue) else [parsed]
 
 
 class RecordReader:
     def __init__(self, file: File) -> None:
-        self._file, self._finder = file, _MessageFinder(file)
+        self._file, self._dates = file, DateParser(file)
+        sample = first_values(file)
+        is_one_object = file.head.lstrip("\ufeff \n").startswith("{") and len(sample) == 1
+        self._top = _Surroundings(
+            file.name,
+            Note(text="", source=file.name),
+            RecordTimes(self._dates, sample),
+            _is_chat(sample),
+            is_whole_file=is_one_object and not is_json_lines(file.head),
+        )
 
     def read(self, parsed: ParsedValue) -> Iterator[Item]:
-        defaults = Note(text="", source=self._file.name)
-        items = list(self._finder.read(parsed.value, parsed.place, defaults, depth=0))
-        yield from (item for item in items if item is not None)
-        if not items:
-            reason = "no message found in it; if it has text, name the field with --text-field"
-            yield Skipped(parsed.place, reason)
+        return self._read(parsed.value, replace(self._top, place=parsed.place))
 
-
-class _MessageFinder:
-    """Walks the JSON values of one file, and yields the messages in them.
-
-    The methods yield None for a value that they recognize but leave out on purpose, such as a tool
-    call. Only a value that yields nothing at all is reported as skipped.
-
-    `place` is the value's location for error reports, such as "log.jsonl, line 3". `defaults` has
-    the fields that the value inherits from the objects around it, such as a conversation's id and
-    date.
-    """
-
-    def __init__(self, file: File) -> None:
-        self._file = file
-        self._dates = DateParser(file)
-
-    def read(self, value: Any, place: str, defaults: Note, depth: int) -> Iterator[Item | None]:
+    def _read(self, value: Any, around: _Surroundings) -> Iterator[Item]:
         try:
-            if isinstance(value, dict):
-                yield from self._read_object(value, place, defaults, depth)
-            elif isinstance(value, list) and depth < _MAX_NESTING_DEPTH:
-                yield from self._read_list(value, place, defaults, depth)
-            elif isinstance(value, str) and value.strip():
-                yield {**defaults, "text": value.strip()}
-        except (*MALFORMED_VALUE_ERRORS, RecursionError) as error:
-            yield skip_malformed(place, error)
+            if around.depth > MAX_DEPTH:
+                raise InputError(f"it is nested more than {MAX_DEPTH} deep")
+            if is_empty(value):
+                yield LeftOut("empty values")
+            elif isinstance(value, dict):
+                yield from self._read_object(value, around)
+            elif isinstance(value, list) and _has_records(value):
+                yield from self._read_list(value, around)
+            else:
+                [plain] = masked({around.key: value}).values()
+                text = "\n".join(filter(None, [" › ".join(around.path), as_text(plain)]))
+                yield {**around.defaults, "text": text}
+        except InputError as error:
+            yield skip_malformed(around.place, error)
 
-    def _read_object(
-        self, record: dict[str, Any], place: str, defaults: Note, depth: int
-    ) -> Iterator[Item | None]:
-        """Read a message, or an object that holds messages, such as a conversation."""
-        if record.get("role") in _IGNORED_CHAT_ROLES:
-            yield None
-            return
-        names = tuple(name for name, value in record.items() if value not in (None, ""))
-        roles = fields_by_role(names, self._file.options.text_field)
-        text = message_text(record.get(roles.get("text", ""))).strip()
-        note = with_metadata(defaults, record, roles, self._dates)
-        if text:
-            if isinstance(title := record.get(roles.get("title", "")), str):
-                text = f"{title}\n{text}"
-            if "who" in note and "episode" not in note:
-                note["episode"] = self._file.name
-            yield {**note, "text": text}
-        elif record.get("tool_calls") or ("role" in record and record.get("content")):
-            yield None  # a chat message that holds only tool calls or images
-
-        nested_fields = [name for name in names if _is_message_list(name, record[name])]
-        is_message = text or "role" in record
-        if not nested_fields and not is_message and depth < _MAX_NESTING_DEPTH:
-            nested_fields = [name for name in names if _holds_objects(record[name])]
-        if nested_fields and depth < _MAX_NESTING_DEPTH:
-            if "episode" not in note and (record_id := record.get("id") or record.get("uuid")):
-                note["episode"] = f"{self._file.name}#{record_id}"
-            for name in nested_fields:
-                yield from self.read(record[name], f"{place}, {name}", note, depth + 1)
-
-    def _read_list(
-        self, elements: list[Any], place: str, defaults: Note, depth: int
-    ) -> Iterator[Item | None]:
-        is_conversation = any(map(_has_speaker, elements[:_SPEAKER_SEARCH_ELEMENTS]))
-        if is_conversation and "episode" not in defaults:
-            defaults = {**defaults, "episode": place}
+    def _read_list(self, elements: list[Any], around: _Surroundings) -> Iterator[Item]:
+        sample = elements[:_SAMPLE_ELEMENTS]
+        around = replace(
+            around,
+            times=RecordTimes(self._dates, sample),
+            is_chat=_is_chat(sample),
+            key="",
+            depth=around.depth + 1,
+            is_whole_file=False,
+        )
+        if any(map(_is_message, sample)):
+            defaults = around.defaults.copy()
+            defaults.setdefault("episode", around.place)
+            around = replace(around, defaults=defaults, path=())
         for number, element in enumerate(elements, start=1):
-            items = list(self.read(element, f"{place} {number}", defaults, depth + 1))
-            yield from items
-            if is_conversation and not items:
-                yield Skipped(f"{place} {number}", "it has no text")
+            yield from self._read(element, replace(around, place=f"{around.place} {number}"))
+
+    def _read_object(self, record: dict[str, Any], around: _Surroundings) -> Iterator[Item]:
+        if _role_of(record) in _SILENT_ROLES and (around.is_chat or _is_bare_message(record)):
+            yield LeftOut("system and tool messages")
+            return
+        if _role_of(record) in _SPEAKING_ROLES:
+            record, other_parts = _with_plain_content(record)
+            yield LeftOut("tool calls, images and other parts of messages", other_parts)
+            if other_parts and "text" not in fields_by_role(tuple(masked(record))):
+                return
+        names = _collections_in(record, around)
+        own = {name: value for name, value in record.items() if name not in names}
+        if not names:
+            yield self._note(own, around)
+            return
+        inside = self._inside(own, around)
+        if not self._is_only_id(own, inside):
+            try:
+                yield self._note(own, around)
+            except NoTextError:
+                yield LeftOut("dates, authors and ids of whole lists, which their items take")
+            except InputError as error:
+                yield Skipped(around.place, str(error))
+        for name in names:
+            is_wrapper = normalize_name(name) in _WRAPPERS
+            path = inside.path if is_wrapper else (*inside.path, name)
+            child = replace(inside, place=f"{around.place}, {name}", path=path, key=name)
+            value = record[name]
+            read = self._read_list if isinstance(value, list) else self._read
+            yield from read(value, child)
+
+    def _note(self, record: dict[str, Any], around: _Surroundings) -> Note:
+        path = around.path
+        if path[-1:] == (around.key,) and "title" not in fields_by_role(tuple(record)):
+            record, path = {"title": around.key, **record}, path[:-1]
+        if path:
+            record = {**record, _unused_name("in", record): " › ".join(path)}
+        defaults = around.defaults.copy()
+        if _is_message(record):
+            defaults.setdefault("episode", self._file.name)
+        return note_of(record, defaults, around.times, self._file.options.text_field)
+
+    def _inside(self, own: dict[str, Any], around: _Surroundings) -> _Surroundings:
+        """The surroundings of the collections in an object whose other fields are `own`."""
+        fields = masked(own)
+        roles = fields_by_role(tuple(fields))
+        defaults = with_metadata(around.defaults, fields, roles)
+        if stamp := around.times.of(own, is_required=False):
+            defaults["at"] = stamp.at
+        if "episode" not in defaults and (id := as_name(own.get("id") or own.get("uuid"))):
+            defaults["episode"] = f"{self._file.name}#{id}"
+        path = around.path
+        if not around.is_whole_file or "title" in roles:
+            names = [roles["title"]] if "title" in roles else [*fields]
+            labels = (fields[name] for name in names if isinstance(fields[name], str))
+            path = (*path, *filter(None, [as_name(next(labels, ""))[:_MAX_LABEL_CHARS]]))
+        is_whole_file = around.is_whole_file
+        return replace(
+            around,
+            defaults=defaults,
+            path=path,
+            depth=around.depth + 1,
+            is_whole_file=is_whole_file,
+        )
+
+    def _is_only_id(self, own: dict[str, Any], inside: _Surroundings) -> bool:
+        return not own or [f"{self._file.name}#{value}" for value in own.values()] == [
+            inside.defaults.get("episode")
+        ]
 
 
-def _has_speaker(value: object) -> bool:
-    return isinstance(value, dict) and "who" in fields_by_role(tuple(value))
+def _collections_in(record: dict[str, Any], around: _Surroundings) -> list[str]:
+    """The fields whose contents become memories of their own."""
+    is_long = _is_longer_than(record, _MAX_WHOLE_CHARS)
+    is_dictionary = all(isinstance(value, dict) for value in record.values())
+
+    def is_collection(name: str, value: object) -> bool:
+        if not isinstance(value, dict | list) or is_empty(value) or is_secret_name(name):
+            return False  # a secret stays under its name, by which it is masked
+        if isinstance(value, dict):
+            is_entry = is_dictionary and (around.is_whole_file or is_long)
+            return is_entry or _is_longer_than(value, _MAX_WHOLE_CHARS) or _holds_messages(value)
+        is_wrapped = around.is_whole_file and normalize_name(name) in _WRAPPERS
+        has_objects = any(isinstance(part, dict) for part in value)
+        is_many = is_long or (around.is_whole_file and len(value) > 1)
+        return is_wrapped or _holds_messages({name: value}) or (has_objects and is_many)
+
+    return [name for name, value in record.items() if is_collection(name, value)]
 
 
-def _is_message_list(name: str, value: object) -> bool:
-    return isinstance(value, list) and bool(value) and normalize_name(name) in _MESSAGE_LIST_FIELDS
+def _has_records(elements: list[Any]) -> bool:
+    """A list of plain values within a list is a row, whose values belong together."""
+    return any(isinstance(part, dict | list) for part in elements)
 
 
-def _holds_objects(value: object) -> bool:
-    return isinstance(value, dict) or (isinstance(value, list) and any(map(_holds_objects, value)))
+def _holds_messages(record: dict[str, Any]) -> bool:
+    return any(
+        isinstance(value, list)
+        and normalize_name(name) in _MESSAGE_LISTS
+        and any(isinstance(part, dict) for part in value)
+        for name, value in record.items()
+    )
+
+
+def _is_longer_than(value: object, max_chars: int) -> bool:
+    """It stops counting at `max_chars`, so that it is quick for a huge value."""
+    pending = [iter([value])]
+    while pending and max_chars >= 0:
+        part = next(pending[-1], pending)
+        if part is pending:
+            pending.pop()
+        elif isinstance(part, dict | list | tuple):
+            pending.append(iter(part.items() if isinstance(part, dict) else part))
+            max_chars -= 1
+        else:
+            max_chars -= len(str(part))
+    return max_chars < 0
+
+
+def _role_of(value: object) -> str:
+    role = value.get("role", value.get("Role")) if isinstance(value, dict) else None
+    return role if isinstance(role, str) else ""
+
+
+def _is_chat(sample: list[Any]) -> bool:
+    return any(_role_of(value) in _SPEAKING_ROLES and _is_message(value) for value in sample)
+
+
+def _is_message(value: object) -> bool:
+    roles = fields_by_role(tuple(value)) if isinstance(value, dict) else {}
+    return "who" in roles and normalize_name(roles.get("text", "")) in (*BODY_NAMES, "value")
+
+
+def _is_bare_message(record: dict[str, Any]) -> bool:
+    return record.keys() - {"tool_call_id"} == {"role", "content"}
+
+
+def _with_plain_content(message: dict[str, Any]) -> tuple[dict[str, Any], int]:
+    """A chat's message with its blocks as one text, and how many parts of it were not text."""
+    plain = {name: value for name, value in message.items() if name not in _TOOL_CALL_FIELDS}
+    other_parts = sum(not is_empty(message.get(name)) for name in _TOOL_CALL_FIELDS)
+    for name in ("content", "parts"):
+        if isinstance(content := plain.get(name), list):
+            other_parts += sum(not message_text(block).strip() for block in content)
+            plain[name] = message_text(content)
+    return plain, other_parts
+
+
+def _unused_name(name: str, record: dict[str, Any]) -> str:
+    while name in record:
+        name += " "
+    return name

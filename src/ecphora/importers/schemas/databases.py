@@ -1,15 +1,19 @@
 """Read the schema of an SQLite file or a live database. No row is read and nothing is written."""
 
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ecphora.errors import InputError
 from ecphora.importers.files import File
-from ecphora.importers.items import Item, Skipped
+from ecphora.importers.items import FileStart, Item, Skipped
 from ecphora.importers.schemas.tables import Column, ForeignKey, Table, schema_items
+
+if TYPE_CHECKING:
+    from sqlalchemy import URL
 
 _SYSTEM_SCHEMAS = {"information_schema", "sys", "mysql", "performance_schema"}
 _SQLITE_SIGNATURE = b"SQLite format 3\0"
@@ -67,25 +71,40 @@ def _sqlite_table(connection: Any, name: str) -> Table:
     return table
 
 
-def read_database(address: str) -> Iterator[Item]:
-    """The schema of the database at a URL, such as postgresql://host/name."""
+def is_database_url(source: str) -> bool:
+    return re.match(r"[\w+]{2,}://", source) is not None
+
+
+def source_of_url(address: str) -> str:
+    """What a database's memories have as their source: no user, password, driver or options."""
+    url = _parse_url(address)
+    if url.get_backend_name() == "sqlite":
+        return str(Path(url.database or "").resolve())
+    return str(
+        url.create(url.get_backend_name(), host=url.host, port=url.port, database=url.database)
+    )
+
+
+def _parse_url(address: str) -> "URL":
     try:
         import sqlalchemy
     except ImportError:
         raise InputError("A database URL needs SQLAlchemy: pip install 'ecphora[sql]'") from None
     try:
-        url = sqlalchemy.make_url(address.replace("postgres://", "postgresql://", 1))
+        return sqlalchemy.make_url(address.replace("postgres://", "postgresql://", 1))
     except (sqlalchemy.exc.ArgumentError, ValueError):
         raise InputError("That is no database URL; write it like postgresql://host/name") from None
+
+
+def read_database(address: str) -> Iterator[Item]:
+    """The schema of the database at a URL, such as postgresql://host/name."""
+    url, source = _parse_url(address), source_of_url(address)
+    yield FileStart(source, "database")
     if url.get_backend_name() == "sqlite":  # connecting would create a file that is missing
-        yield from _read_sqlite_at(Path(url.database or "").resolve())
+        yield from _read_sqlite_at(Path(source))
         return
-    # The URL is stored as each memory's source, so drop its user, password, driver and options.
-    source = str(
-        sqlalchemy.URL.create(
-            url.get_backend_name(), host=url.host, port=url.port, database=url.database
-        )
-    )
+    import sqlalchemy
+
     try:
         engine = sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool)
         with engine.connect() as connection, warnings.catch_warnings(action="ignore"):

@@ -1,10 +1,11 @@
 """Store each conversation in its project's brain, as hooks would have."""
 
 from collections import Counter, OrderedDict
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
 
-from ecphora.brain import Brain, given_store, observe_past, unheard
+from ecphora.brain import Brain, for_import, given_store, observe_past, redo_conversation, unheard
 from ecphora.conversations.turns import personal_note
 from ecphora.core.results import Memory
 from ecphora.errors import InputError
@@ -15,13 +16,17 @@ from ecphora.memories.results import PastTurn
 from ecphora.projects import PERSONAL_BRAIN
 from ecphora.projects.recorded import is_capture_off_anywhere, recorded_project
 
+CAPTURE_IS_OFF = LeftOut("conversations from where capture is off")
 _MAX_OPEN_BRAINS = 4  # besides the caller's. Each holds its index in memory.
 
 
 class ProjectWriter:
     """Without `by_project`, it opens no brain but the one that it is given."""
 
-    def __init__(self, brain: Brain, tally: Tally, *, by_project: bool) -> None:
+    def __init__(
+        self, brain: Brain, tally: Tally, current_file: Callable[[], str], *, by_project: bool
+    ) -> None:
+        self._current_file = current_file
         self._brain, self._tally, self._by_project = brain, tally, by_project
         self._project_at = cache(partial(recorded_project, store=given_store(brain)))
         self._open_brains: OrderedDict[str, Brain] = OrderedDict()  # the latest used is the last
@@ -29,9 +34,14 @@ class ProjectWriter:
 
     def write(self, conversation: Conversation) -> None:
         if (name := self.brain_name_for(conversation)) is None:
-            self._tally.count(LeftOut("conversations from where capture is off"))
+            self._tally.count(CAPTURE_IS_OFF)
             return
         episode = conversation.episode
+        if redone := redo_conversation(self._open(name), episode):
+            self._stored(self._open(name), redone)
+            if self._by_project:
+                personal = self._open(PERSONAL_BRAIN)
+                self._stored(personal, redo_conversation(personal, episode))
         is_moved = self._by_project and name != PERSONAL_BRAIN
         parted = [_parted(turn, is_moved=is_moved) for turn in conversation.turns]
         turns = [turn for turn, _ in parted]
@@ -80,18 +90,18 @@ class ProjectWriter:
 
     def _stored(self, brain: Brain, new_memories: list[Memory]) -> None:
         """All that is newly stored, in any brain, comes by here."""
-        if brain is not self._brain and new_memories:
+        if brain.name != self._brain.name and new_memories:
             self.added_elsewhere[brain.name] += len(new_memories)
 
     def _open(self, name: str) -> Brain:
         if name == self._brain.name:
-            return self._brain
+            return for_import(self._brain, self._current_file)
         if name not in self._open_brains:
             if len(self._open_brains) == _MAX_OPEN_BRAINS:
                 self._open_brains.popitem(last=False)[1].close()
             self._open_brains[name] = self._brain.sibling(name)
         self._open_brains.move_to_end(name)
-        return self._open_brains[name]
+        return for_import(self._open_brains[name], self._current_file)
 
 
 def _parted(turn: PastTurn, *, is_moved: bool) -> tuple[PastTurn, list[str]]:
