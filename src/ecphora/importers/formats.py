@@ -3,7 +3,7 @@
 import re
 
 from ecphora.errors import InputError
-from ecphora.importers import chats, notes, records, schemas, transcripts
+from ecphora.importers import chats, documents, notes, records, schemas, transcripts
 from ecphora.importers.exports import is_export, read_export
 from ecphora.importers.files import File, Format
 from ecphora.importers.json_values import is_json_lines
@@ -15,6 +15,7 @@ FORMATS = [
     *chats.FORMATS,
     *records.FORMATS,
     *schemas.FORMATS,
+    *documents.FORMATS,
     *notes.FORMATS,
 ]
 _EXPORT = Format("ecphora", "json", lambda file: is_export(file.head), read_export)
@@ -86,4 +87,4 @@ def _detect_syntax(file: File) -> str:
 
 def _is_binary(head: str) -> bool:
     binary_chars = _BINARY_CHAR.findall(head, 0, _BINARY_SEARCH_CHARS)
-    return head.startswith("%PDF-") or len(binary_chars) > _MAX_BINARY_CHARS
+    return len(binary_chars) > _MAX_BINARY_CHARS

@@ -111,6 +111,15 @@ class ChatStart:
 
 
 @dataclass(frozen=True)
+class MailText:
+    """A message, an attachment or a quoted message, to store unless another file has given it."""
+
+    notes: list[Note]  # its parts, each with a key
+    fingerprint: str = ""  # a hash of a message's words, which is also a part of those keys
+    attribution: str | None = None  # of a quoted message, such as "On 25 March, Ana wrote:"
+
+
+@dataclass(frozen=True)
 class Export:
     """A file written by `ecphora export`. Its lines are passed to `Brain.load` as they are."""
 
@@ -168,6 +177,7 @@ Item = (
     | Conversation
     | FolderStart
     | FolderEnd
+    | MailText
     | Export
     | FileStart
     | LeftOut

@@ -223,8 +223,6 @@ def _gunzip(file: File) -> IO[bytes]:
 
 def _read_zip(archive: zipfile.ZipFile, archive_file: File, depth: int) -> Iterator[Item]:
     members = [info for info in archive.infolist() if not info.is_dir()]
-    if "[Content_Types].xml" in archive.namelist():  # a .docx or .xlsx file is a zip file too
-        raise InputError("Office files are not read; save it as CSV, Markdown or text")
     if not members:
         return
     yield FolderStart(archive_file.name, frozenset(info.filename for info in members))

@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 from ecphora.brain import Brain, for_import
 from ecphora.errors import FormatError, InputError, NotFoundError
 from ecphora.importers.chats.stored import StoredChats
+from ecphora.importers.documents.mail.once import StoredMail
 from ecphora.importers.items import (
     Concept,
     Conversation,
@@ -66,7 +67,8 @@ class Writer:
         """Write without counting the new memories, which is slow in a large brain."""
         items = StoredChats(self._brain, self._report, self._flush).changes(items)
         reimport = Reimport(self._brain, self._report, self._flush)
-        for item in reimport.changes(map(self._sanitized, items)):
+        items = reimport.changes(map(self._sanitized, items))
+        for item in StoredMail(self._brain, self._report, self._flush).changes(items):
             self._write(item)
         self._flush()
 

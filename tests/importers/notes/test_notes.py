@@ -207,7 +207,7 @@ def test_html_comments_are_left_out(brain, write):
     ("content", "options", "message"),
     [
         (None, {}, "no file or folder"),
-        (b"%PDF-1.7", {}, "not text"),
+        (b"\x7fELF\2\1\1\0\0\0", {}, "not text"),
         (b"PK\x03\x04 cut", {}, "not a zip"),
         (b"SQLite format 3\0 cut", {}, "SQLite can't read"),
         ("Hello", {"format": "yaml"}, "no format"),
