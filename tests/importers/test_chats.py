@@ -117,7 +117,7 @@ def test_a_list_of_messages_reads_the_same_however_it_is_wrapped(brain, write, s
 
 def test_a_note_that_opens_with_a_block_of_json_is_still_a_note(brain, write, said):
     import_into(brain, write("note.txt", '```json\n{"text": "hi"}\n```\n\nSend that to the API.'))
-    assert said()[-1] == (None, "Send that to the API.")
+    assert said()[-1] == (None, "note\nSend that to the API.")
 
 
 def test_a_line_may_hold_any_number_of_values():

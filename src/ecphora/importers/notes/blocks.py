@@ -8,6 +8,7 @@ from ecphora.importers.items import LeftOut, Skipped
 class Heading(NamedTuple):
     level: int  # 1 for the outermost
     text: str
+    links: tuple[str, ...] = ()  # the names of the notes that it links to, each of which it holds
 
 
 class Text(NamedTuple):
@@ -18,6 +19,7 @@ class Text(NamedTuple):
     """
 
     text: str
+    links: tuple[str, ...] = ()
 
 
 Block = Heading | Text | LeftOut | Skipped

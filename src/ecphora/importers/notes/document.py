@@ -4,36 +4,39 @@ Each section becomes a memory with a key such as "/docs/runbook.md#Backups". Whe
 and imported again, the section's new text supersedes the memory that has the same key.
 """
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from hashlib import blake2b
 from itertools import chain
-from pathlib import PurePath
 from typing import Any
 
-from ecphora.errors import InputError
-from ecphora.importers.dates import AmbiguousDateError, DateParser
 from ecphora.importers.files import File
-from ecphora.importers.items import Item, Note, SectionsEnd, SectionsStart
+from ecphora.importers.items import (
+    Item,
+    LeftOut,
+    Note,
+    Relation,
+    SectionsEnd,
+    SectionsStart,
+    Skipped,
+)
 from ecphora.importers.notes.blocks import Block, Heading, Text
+from ecphora.importers.notes.dating import Dating
 from ecphora.importers.notes.decisions import DecisionRecords
 from ecphora.importers.notes.passages import Passage, split_into_passages
-from ecphora.importers.records.fields import as_name, fields_by_role, with_metadata
+from ecphora.importers.notes.properties import properties_text
+from ecphora.importers.notes.titles import heading_line, name_of
+from ecphora.importers.notes.wikilinks import without_wikilinks
+from ecphora.importers.records.fields import as_name, as_tags, fields_by_role
 from ecphora.language.secrets import mask_secrets
 
 __all__ = ["Block", "Heading", "Text", "document_items"]
 
 _DATE_SEARCH_CHARS = 1000  # how far into the text a "Date:" line counts as the file's date
 _MAX_SECTION_NAME_CHARS = 300
-# "Date: 2025-03-01" or "- **Decided:** 1 March 2025". The group is the date.
-_DATE_LINE = re.compile(
-    r"^[-*_ \t]{0,6}(?:date|created|decided)[*_ ]{0,3}:[*_\s]{0,4}(\S.{3,60}?)[*_ \t]*$",
-    re.IGNORECASE | re.MULTILINE,
-)
-_ISO_DATE = re.compile(r"(?<!\d)\d{4}-\d\d-\d\d(?!\d)")
+_MAX_TITLE_CHARS = 300
 
 
 def document_items(
@@ -45,42 +48,119 @@ def document_items(
     date: datetime | None = None,
     properties: Mapping[str, Any] | None = None,
 ) -> Iterator[Item]:
-    """The items of one document: its sections, and the links between them.
+    """The items of one document: its sections, and their links.
 
-    - `file`: gives the source, and the title and date if nothing else does.
+    - `file`: gives the source and the name, and the date if nothing else does.
     - `blocks`: in reading order. If they end in an error, no earlier section counts as deleted.
     - `title`, `author`, `date`: what the format itself says, such as a PDF's metadata.
-    - `properties`: named texts, lists and mappings, such as front matter or a mail's headers. They
-      give the title, author, date and tags if those are not given.
+    - `properties`: named texts, lists and mappings, such as front matter. They become a memory,
+      and give the title, author, date and tags if those are not given.
     """
-    fields = {name.lower(): value for name, value in (properties or {}).items()}
+    properties = dict(properties or {})
     opening, blocks = _peek_at_opening(iter(blocks))
-    defaults = _section_defaults(file, fields, opening, date)
+    dating = Dating(file)
+    roles = fields_by_role(tuple(properties))
+    title = (title or _plain_property(properties, "title"))[:_MAX_TITLE_CHARS]
+    author = author or _plain_property(properties, "author")
+    date = date or dating.parse(properties.get(roles.get("at", "")))
+    shared = Note(text="", source=file.name, episode=file.name)
+    shared["at"] = date or dating.of_document(opening, title)
     if author:
-        defaults["who"] = author
-    title = title or as_name(fields.get("title"))
-    title_heading = [title] if title else []
-    name_counts: Counter[str] = Counter()
-    decisions = DecisionRecords()
+        shared["who"] = author
+    if tags := as_tags(properties.get(roles.get("tags", ""))):
+        shared["tags"] = tags
+    if opening.strip():  # its sections show these three
+        shown = {"title": title, "author": author, "date": date and f"{date:%Y-%m-%d}"}
+        properties = {
+            name: value for name, value in properties.items() if value != shown.get(name.lower())
+        }
+
+    sections = _Sections(shared, name_of(file.name), title)
     yield SectionsStart(file.name, is_document=True)
-    for passage in split_into_passages(blocks):
-        if not isinstance(passage, Passage):
-            yield passage
-            continue
-        if _DATE_LINE.fullmatch(passage.text):
-            continue  # a date alone is not worth a memory
-        name = _stable_name(passage)
-        name_counts[name] += 1
-        suffix = f" ({name_counts[name]})" if name_counts[name] > 1 else ""
-        key = f"{file.name}#{name}{suffix}"
-        # `fromkeys` drops a repeat, as when the first heading is also the title.
-        heading = " › ".join(dict.fromkeys([*title_heading, *passage.headings]))
-        text = f"{heading}\n{passage.text}" if heading else passage.text
-        at = _last_iso_date(heading) or defaults["at"]
-        yield {**defaults, "text": text, "key": key, "at": at}
-        decisions.add_passage(passage.headings, key)
+    yield from sections.of_properties(properties_text(properties))
+    yield from sections.of_passages(split_into_passages(blocks), dating)
     yield SectionsEnd()
-    yield from decisions.links()
+    yield from sections.links()
+
+
+class _Sections:
+    """Makes one document's notes, and collects their links."""
+
+    def __init__(self, shared: Note, name: str, title: str) -> None:
+        self._shared = shared
+        self._name = name
+        self._title = " ".join(title.split())
+        self._name_counts: Counter[str] = Counter()
+        self._decisions = DecisionRecords()
+        self._links: list[Relation] = []
+
+    def of_properties(self, text: Text) -> Iterator[Note]:
+        for passage in split_into_passages([text]):
+            if isinstance(passage, Passage):
+                yield self._note(passage, "(properties)")
+
+    def of_passages(
+        self, passages: Iterable[Passage | LeftOut | Skipped], dating: Dating
+    ) -> Iterator[Item]:
+        bare: list[Passage] = []  # headings with nothing under them
+        waiting: Passage | None = None  # one with no text, unless a subsection follows
+        for passage in passages:
+            if not isinstance(passage, Passage):
+                yield passage
+                continue
+            at = dating.of_section(passage)
+            if waiting:
+                depth = len(waiting.headings)
+                is_inside = len(passage.headings) > depth or not passage.opens_section
+                if not is_inside:
+                    bare.append(waiting)
+                elif waiting.text:
+                    yield LeftOut("lines that only give a note's date")
+            waiting = None
+            if not passage.text or dating.is_only_a_date(passage.text):
+                waiting = passage
+                continue
+            note = self._note(passage, _stable_name(passage))
+            self._decisions.add_passage(passage.headings, note["key"])
+            yield {**note, "at": at} if at else note
+        yield from self._of_bare_headings([*bare, waiting] if waiting else bare)
+        if not self._name_counts:
+            yield LeftOut("notes with no text")
+
+    def links(self) -> Iterator[Relation]:
+        return chain(self._decisions.links(), self._links)
+
+    def _of_bare_headings(self, bare: list[Passage]) -> Iterator[Note]:
+        """They share a memory, as they are an outline, or the unused parts of a template."""
+        outermost = {passage.headings[:-1][:1] for passage in bare}
+        common = outermost.pop() if len(outermost) == 1 else ()
+        lines = (" › ".join(filter(None, [*one.headings[len(common) :], one.text])) for one in bare)
+        links = tuple(dict.fromkeys(name for passage in bare for name in passage.links))
+        for passage in split_into_passages([Text("\n".join(lines))]):
+            if isinstance(passage, Passage):
+                yield self._note(replace(passage, headings=common, links=links), "(headings)")
+
+    def _note(self, passage: Passage, name: str) -> Note:
+        self._name_counts[name] += 1
+        suffix = f" ({self._name_counts[name]})" if self._name_counts[name] > 1 else ""
+        key = f"{self._shared['source']}#{name}{suffix}"
+        heading = heading_line(self._name, [self._title, *passage.headings])
+        text = passage.text if heading in ("", passage.text) else f"{heading}\n{passage.text}"
+        note: Note = {**self._shared, "text": text, "key": key}
+        # A link that is masked in the text must not be kept beside it.
+        masked = mask_secrets(text) if passage.links else ""
+        if targets := [target for target in dict.fromkeys(passage.links) if target in masked]:
+            note["data"] = {"links": targets}
+            # Links start and end at the memory, so that they go when it is superseded or erased.
+            if own_name := self._name or self._title:
+                self._links.append(Relation(own_name, key, "contains", "name and key"))
+            self._links += [Relation(key, to, "related_to", "key and name") for to in targets]
+        return note
+
+
+def _plain_property(properties: Mapping[str, Any], wanted: str) -> str:
+    values = (value for name, value in properties.items() if name.lower() == wanted)
+    return without_wikilinks(as_name(next(values, None)), [])
 
 
 def _peek_at_opening(blocks: Iterator[Block]) -> tuple[str, Iterator[Block]]:
@@ -93,44 +173,6 @@ def _peek_at_opening(blocks: Iterator[Block]) -> tuple[str, Iterator[Block]]:
         if len(opening) >= _DATE_SEARCH_CHARS:
             break
     return opening[:_DATE_SEARCH_CHARS], chain(seen, blocks)
-
-
-def _section_defaults(
-    file: File, fields: dict[str, Any], opening: str, date: datetime | None
-) -> Note:
-    """What all of a file's sections share: source, episode, author, tags and date."""
-    dates = DateParser(file)
-    roles = fields_by_role(tuple(fields))
-    author_and_tags = {role: name for role, name in roles.items() if role in ("who", "tags")}
-    note = Note(text="", source=file.name, episode=file.name)
-    note = with_metadata(note, fields, author_and_tags)
-    stated_dates = [fields.get(roles.get("at", "")), *_DATE_LINE.findall(opening)]
-    note["at"] = (
-        date
-        or _first_valid_date(stated_dates, dates)
-        or _last_iso_date(PurePath(file.name).name)
-        or file.modified
-    )
-    return note
-
-
-def _first_valid_date(values: list[Any], dates: DateParser) -> datetime | None:
-    for value in values:
-        try:
-            if isinstance(value, str) and (at := dates.parse(value)):
-                return at
-        except AmbiguousDateError:
-            raise
-        except InputError:
-            continue  # such as "Date: to be agreed"
-    return None
-
-
-def _last_iso_date(text: str) -> datetime | None:
-    for date_text in reversed(_ISO_DATE.findall(text)):
-        with suppress(ValueError):
-            return datetime.fromisoformat(date_text)
-    return None
 
 
 def _stable_name(passage: Passage) -> str:

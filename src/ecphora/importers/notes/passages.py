@@ -2,48 +2,59 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
+from itertools import chain
 
 from ecphora.importers.items import LeftOut, Skipped
 from ecphora.importers.notes.blocks import Block, Heading, Text
 
 _MAX_PASSAGE_CHARS = 2000  # a longer section is split between paragraphs
 _MAX_BLOCK_CHARS = 2 * _MAX_PASSAGE_CHARS  # a longer paragraph or table is split between lines
+_MAX_LINE_CHARS = 100_000
+_MAX_HEADING_CHARS = 300  # a longer one is text, since a heading is repeated in each passage
 _SHORT_PARAGRAPH_CHARS = 25  # a shorter one, such as "Yes" or "To do:", is joined to a neighbour
 # "|---|:-:|", the row below a table's column names.
 _TABLE_DELIMITER_ROW = re.compile(r"(?=.*\|)(?=.*-)[ |:-]+")
 
 
-class Passage(NamedTuple):
+@dataclass
+class Passage:
     headings: tuple[str, ...]  # those that the passage is under, outermost first
-    text: str
+    text: str = ""  # empty if a heading has no text of its own
+    links: tuple[str, ...] = ()
+    opens_section: bool = False
 
 
 def split_into_passages(blocks: Iterable[Block]) -> Iterator[Passage | LeftOut | Skipped]:
     """Yield a passage per section, splitting long ones. Before any heading, yield paragraphs."""
     headings: list[Heading] = []
-    text = ""  # of the passage that is being built
+    passage = Passage(())
     for block in _with_long_texts_cut(blocks):
         if isinstance(block, LeftOut | Skipped):
             yield block
             continue
-        if isinstance(block, Heading):
-            ends_passage = True
-        elif headings:
-            is_too_long = len(text) + len(block.text) > _MAX_PASSAGE_CHARS
-            ends_passage = is_too_long and len(text) > _SHORT_PARAGRAPH_CHARS
-        else:
-            ends_passage = _is_complete_passage(text, next_paragraph=block.text)
-        if text and ends_passage:
-            yield Passage(tuple(heading.text for heading in headings), text)
-            text = ""
-        if isinstance(block, Heading):
-            parents = [heading for heading in headings if heading.level < block.level]
-            headings = [*parents, block]
-        else:
-            text = f"{text}\n\n{block.text}" if text else block.text
-    if text:
-        yield Passage(tuple(heading.text for heading in headings), text)
+        if isinstance(block, Heading) or _ends_before(passage, block.text):
+            if passage.text or passage.headings:
+                yield passage
+            if isinstance(block, Heading):
+                headings = [*(above for above in headings if above.level < block.level), block]
+            passage = Passage(
+                tuple(heading.text for heading in headings),
+                links=tuple(name for heading in headings for name in heading.links),
+                opens_section=isinstance(block, Heading),
+            )
+        if isinstance(block, Text):
+            passage.text = f"{passage.text}\n\n{block.text}" if passage.text else block.text
+            passage.links += block.links
+    if passage.text or passage.headings:
+        yield passage
+
+
+def _ends_before(passage: Passage, next_text: str) -> bool:
+    if not passage.headings:
+        return bool(passage.text) and _is_complete_passage(passage.text, next_text)
+    is_too_long = len(passage.text) + len(next_text) > _MAX_PASSAGE_CHARS
+    return is_too_long and len(passage.text) > _SHORT_PARAGRAPH_CHARS
 
 
 def _is_complete_passage(text: str, next_paragraph: str) -> bool:
@@ -63,30 +74,47 @@ def _is_complete_passage(text: str, next_paragraph: str) -> bool:
 
 def _with_long_texts_cut(blocks: Iterable[Block]) -> Iterator[Block]:
     for block in blocks:
-        if not isinstance(block, Text):
+        if isinstance(block, LeftOut | Skipped):
             yield block
-        elif block.text.strip():
-            yield from map(Text, _parts(block.text))
+        elif isinstance(block, Heading) and len(block.text) <= _MAX_HEADING_CHARS:
+            if block.text.strip():
+                yield block._replace(text=" ".join(block.text.split()))
+        else:
+            for part in filter(str.strip, _parts(block.text)):
+                yield Text(part, tuple(name for name in block.links if name in part))
 
 
 def _parts(text: str) -> Iterator[str]:
     lines: list[str] = []
     chars = 0
-    for line in text.split("\n"):
+    for line in chain.from_iterable(map(_pieces, text.split("\n"))):
         if lines and chars + len(line) > _MAX_BLOCK_CHARS:
             yield "\n".join(lines)
             # Each part of a long table repeats the column names. Without them, a password in a
             # "Password" column would not be recognized and masked.
-            lines = _table_header(lines) if "|" in line else []
+            lines = table_header(lines) if "|" in line else []
             chars = sum(map(len, lines))
         lines.append(line)
         chars += len(line) + 1
     yield "\n".join(lines)
 
 
-def _table_header(lines: list[str]) -> list[str]:
+def _pieces(line: str) -> Iterator[str]:
+    """A line that no memory could hold is cut at spaces."""
+    start = 0
+    while len(line) - start > _MAX_LINE_CHARS:
+        end = line.rfind(" ", start + 1, start + _MAX_LINE_CHARS)
+        end = end if end > 0 else start + _MAX_LINE_CHARS
+        yield line[start:end]
+        start = end
+    yield line[start:]
+
+
+def table_header(lines: list[str]) -> list[str]:
     """The column names and the delimiter row of the last table in `lines`; [] if there is none."""
     for index in range(len(lines) - 1, 0, -1):
         if _TABLE_DELIMITER_ROW.fullmatch(lines[index]):
-            return lines[index - 1 : index + 1]
+            header = lines[index - 1 : index + 1]
+            # A very wide header, repeated above each row, would multiply the file's size.
+            return header if sum(map(len, header)) < _MAX_BLOCK_CHARS * 0.9 else []
     return []
