@@ -83,7 +83,7 @@ def test_a_table_of_speakers_is_a_conversation(brain, tmp_path):
 def test_in_a_text_file_a_short_answer_stays_with_its_question(brain, tmp_path):
     (tmp_path / "visit.txt").write_text("\n\n".join(INTAKE))
     import_into(brain, tmp_path / "visit.txt")
-    assert lines(brain.context("is the user pregnant?"))[0] == "Are you pregnant? no"
+    assert lines(brain.context("is the user pregnant?"))[0] == "visit | Are you pregnant? no"
 
 
 def test_the_same_file_again_adds_nothing(brain, tmp_path):

@@ -118,7 +118,7 @@ def test_an_export_is_loaded_only_when_it_is_the_file_named(brain, tmp_path):
         file.write_text("".join(other.export()))
     (file.parent / "kettle.md").write_text("The kettle leaks.")
     report = import_into(brain, tmp_path)
-    assert [memory.text for memory in brain.memories()] == ["The kettle leaks."]
+    assert [memory.text for memory in brain.memories()] == ["kettle\nThe kettle leaks."]
     assert "invoices" not in brain.context().text
     assert "export" in str(report.skips)
     import_into(brain, file)

@@ -216,7 +216,7 @@ def test_a_removal_reaches_no_prompt(write):
         import_into(brain, path.parent)
         cues = ["what was removed from heating.md?", "the boiler", "what happened today?"]
         prompts = [*(brain.context(cue).text for cue in cues), brain.recap().text]
-        prompts.append(brain.context(cues[0], now=brain.now).text)
+        prompts += [hit.memory.text for hit in brain.recall(cues[0], as_of=brain.now).hits]
         assert "removed" not in str(prompts)
         assert "boiler" not in str(prompts)
         notice = next(brain.memories(history=True, newest_first=True))

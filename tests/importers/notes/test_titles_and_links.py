@@ -15,7 +15,7 @@ def test_a_note_answers_for_the_person_that_it_is_named_for(write):
         import_into(brain, folder)
         for name, food in (("Tobias", "shellfish"), ("Nadia", "walnuts")):
             assert food in brain.recall(f"What is {name} allergic to?").hits[0].memory.text
-        assert "Tobias Wren Allergic to shellfish" in brain.context("Tobias's allergy?").text
+        assert "Tobias Wren | Allergic to shellfish" in brain.context("Tobias's allergy?").text
 
 
 @pytest.mark.parametrize(

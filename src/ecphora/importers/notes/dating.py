@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import datetime
+from itertools import accumulate
 from pathlib import PurePath
 
 from ecphora.errors import InputError
@@ -31,7 +32,7 @@ class Dating:
     def __init__(self, file: File) -> None:
         self._file = file
         self._parser = DateParser(file)
-        self._by_depth: list[datetime | None] = []  # the dates of the sections that are open
+        self._by_headings: dict[tuple[str, ...], datetime | None] = {}  # of the open sections
 
     def parse(self, value: object) -> datetime | None:
         """None for what is no date, such as "to be agreed"."""
@@ -51,11 +52,15 @@ class Dating:
     def of_section(self, passage: Passage) -> datetime | None:
         """Call it with each passage in turn. A section with no date has that of the one above."""
         if passage.opens_section:
-            at = self._date_in(passage.headings[-1])
+            *parents, own = accumulate((heading,) for heading in passage.headings)
+            at = self._date_in(own[-1])
             if not at and (line := _RELEASE_LINE.match(passage.text)):
                 at = self._date_in(line[0], is_alone=line[0].lstrip("*_( ")[:1].isdigit())
-            self._by_depth[len(passage.headings) - 1 :] = [at]
-        return next(filter(None, reversed(self._by_depth)), None)
+            self._by_headings = {
+                parent: self._by_headings.get(parent) or self._date_in(parent[-1])
+                for parent in parents
+            } | {own: at}
+        return next(filter(None, reversed(self._by_headings.values())), None)
 
     def is_only_a_date(self, text: str) -> bool:
         match = _DATE_LINE.fullmatch(text)

@@ -36,7 +36,7 @@ __all__ = ["Block", "Heading", "Text", "document_items"]
 
 _DATE_SEARCH_CHARS = 1000  # how far into the text a "Date:" line counts as the file's date
 _MAX_SECTION_NAME_CHARS = 300
-_MAX_TITLE_CHARS = 300
+_MAX_HEADING_CHARS = 300  # since it is repeated in each passage
 
 
 def document_items(
@@ -57,10 +57,10 @@ def document_items(
       and give the title, author, date and tags if those are not given.
     """
     properties = dict(properties or {})
-    opening, blocks = _peek_at_opening(iter(blocks))
+    opening, blocks = _peek_at_opening(map(_with_heading_checked, blocks))
     dating = Dating(file)
     roles = fields_by_role(tuple(properties))
-    title = (title or _plain_property(properties, "title"))[:_MAX_TITLE_CHARS]
+    title = (title or _plain_property(properties, "title"))[:_MAX_HEADING_CHARS]
     author = author or _plain_property(properties, "author")
     date = date or dating.parse(properties.get(roles.get("at", "")))
     shared = Note(text="", source=file.name, episode=file.name)
@@ -103,19 +103,18 @@ class _Sections:
         self, passages: Iterable[Passage | LeftOut | Skipped], dating: Dating
     ) -> Iterator[Item]:
         bare: list[Passage] = []  # headings with nothing under them
-        waiting: Passage | None = None  # one with no text, unless a subsection follows
+        waiting: Passage | None = None  # such a heading, unless more follows its date
         for passage in passages:
             if not isinstance(passage, Passage):
                 yield passage
                 continue
             at = dating.of_section(passage)
             if waiting:
-                depth = len(waiting.headings)
-                is_inside = len(passage.headings) > depth or not passage.opens_section
-                if not is_inside:
-                    bare.append(waiting)
-                elif waiting.text:
+                above = passage.headings[:-1] if passage.opens_section else passage.headings
+                if waiting.text and above[: len(waiting.headings)] == waiting.headings:
                     yield LeftOut("lines that only give a note's date")
+                else:
+                    bare.append(waiting)
             waiting = None
             if not passage.text or dating.is_only_a_date(passage.text):
                 waiting = passage
@@ -161,6 +160,14 @@ class _Sections:
 def _plain_property(properties: Mapping[str, Any], wanted: str) -> str:
     values = (value for name, value in properties.items() if name.lower() == wanted)
     return without_wikilinks(as_name(next(values, None)), [])
+
+
+def _with_heading_checked(block: Block) -> Block:
+    if not isinstance(block, Heading):
+        return block
+    text = " ".join(block.text.split())
+    is_heading = 0 < len(text) <= _MAX_HEADING_CHARS
+    return block._replace(text=text) if is_heading else Text(text, block.links)
 
 
 def _peek_at_opening(blocks: Iterator[Block]) -> tuple[str, Iterator[Block]]:

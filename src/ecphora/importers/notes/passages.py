@@ -11,7 +11,6 @@ from ecphora.importers.notes.blocks import Block, Heading, Text
 _MAX_PASSAGE_CHARS = 2000  # a longer section is split between paragraphs
 _MAX_BLOCK_CHARS = 2 * _MAX_PASSAGE_CHARS  # a longer paragraph or table is split between lines
 _MAX_LINE_CHARS = 100_000
-_MAX_HEADING_CHARS = 300  # a longer one is text, since a heading is repeated in each passage
 _SHORT_PARAGRAPH_CHARS = 25  # a shorter one, such as "Yes" or "To do:", is joined to a neighbour
 # "|---|:-:|", the row below a table's column names.
 _TABLE_DELIMITER_ROW = re.compile(r"(?=.*\|)(?=.*-)[ |:-]+")
@@ -20,7 +19,7 @@ _TABLE_DELIMITER_ROW = re.compile(r"(?=.*\|)(?=.*-)[ |:-]+")
 @dataclass
 class Passage:
     headings: tuple[str, ...]  # those that the passage is under, outermost first
-    text: str = ""  # empty if a heading has no text of its own
+    text: str = ""  # empty for a heading with nothing under it
     links: tuple[str, ...] = ()
     opens_section: bool = False
 
@@ -34,10 +33,10 @@ def split_into_passages(blocks: Iterable[Block]) -> Iterator[Passage | LeftOut |
             yield block
             continue
         if isinstance(block, Heading) or _ends_before(passage, block.text):
-            if passage.text or passage.headings:
-                yield passage
             if isinstance(block, Heading):
                 headings = [*(above for above in headings if above.level < block.level), block]
+            if passage.text or len(headings) <= len(passage.headings):
+                yield passage
             passage = Passage(
                 tuple(heading.text for heading in headings),
                 links=tuple(name for heading in headings for name in heading.links),
@@ -74,14 +73,11 @@ def _is_complete_passage(text: str, next_paragraph: str) -> bool:
 
 def _with_long_texts_cut(blocks: Iterable[Block]) -> Iterator[Block]:
     for block in blocks:
-        if isinstance(block, LeftOut | Skipped):
-            yield block
-        elif isinstance(block, Heading) and len(block.text) <= _MAX_HEADING_CHARS:
-            if block.text.strip():
-                yield block._replace(text=" ".join(block.text.split()))
-        else:
+        if isinstance(block, Text):
             for part in filter(str.strip, _parts(block.text)):
                 yield Text(part, tuple(name for name in block.links if name in part))
+        else:
+            yield block
 
 
 def _parts(text: str) -> Iterator[str]:
