@@ -5,7 +5,9 @@ import re
 # Blocks that the client or Ecphora added to the user's words, such as <system-reminder>.
 _INJECTED_BLOCK = re.compile(
     r"<(recalled-memories|system-reminder|task-notification|(?:local-)?command-[a-z]+|bash-[a-z]+"
-    r"|ide_\w+|[a-z-]+-hook)\b.*?(?:</\1>|\Z)",
+    r"|ide_\w+|[a-z-]+-hook)\b.*?(?:</\1>|\Z)"
+    r"|\A\s*# (?:Context from my IDE setup|Files mentioned by the user):"
+    r".*?## My request for Codex:",
     re.DOTALL,
 )
 # What no person said to the agent: a command to the client ("/compact"), or a timer's keep-alive.

@@ -14,6 +14,7 @@ from ecphora.importers.items import (
     Item,
     LeftOut,
     Note,
+    ProjectNotes,
     Relation,
     Skipped,
 )
@@ -64,18 +65,24 @@ class DryRun:
                 self._report.links += 1
             case Export():
                 self._report.read += sum(1 for _ in item.lines)
-            case Conversation():
-                self._read_conversation(item)
+            case Conversation() | ProjectNotes():
+                self._read_for_project(item)
             case dict():
                 self._read_note(item)
 
-    def _read_conversation(self, conversation: Conversation) -> None:
-        if (name := self._projects.brain_name_for(conversation)) is None:
+    def _read_for_project(self, item: Conversation | ProjectNotes) -> None:
+        if (name := self._projects.brain_name_for(item)) is None:
             self._tally.count(CAPTURE_IS_OFF)
             return
-        self._report.brains[name] = self._report.brains.get(name, 0) + len(conversation.turns)
-        for turn in conversation.turns:
-            self._read_note(Note(text=turn.text, who=turn.who, at=turn.at, source=""))
+        read_before = self._report.read
+        if isinstance(item, Conversation):
+            for turn in item.turns:
+                self._read_note(Note(text=turn.text, who=turn.who, at=turn.at, source=""))
+        else:
+            for part in item.items:
+                self._read(part)
+        brains = self._report.brains
+        brains[name] = brains.get(name, 0) + self._report.read - read_before
 
     def _read_note(self, note: Note) -> None:
         self._report.read += 1

@@ -88,6 +88,15 @@ class Conversation:
 
 
 @dataclass(frozen=True)
+class ProjectNotes:
+    """The items of a file in which a coding agent keeps notes of the project in `folder`."""
+
+    folder: str
+    file: "FileStart"
+    items: list["Item"]
+
+
+@dataclass(frozen=True)
 class FolderStart:
     """Starts the files of a folder or an archive that is not empty."""
 
@@ -175,6 +184,7 @@ Item = (
     | SectionsStart
     | SectionsEnd
     | Conversation
+    | ProjectNotes
     | FolderStart
     | FolderEnd
     | MailText

@@ -27,6 +27,7 @@ from ecphora.importers.history import git
 from ecphora.importers.items import FileStart, FolderEnd, FolderStart, Item, Options, Skipped
 from ecphora.importers.repeats import with_repeats_numbered
 from ecphora.importers.schemas.databases import is_database_url, read_database
+from ecphora.importers.transcripts.homes import HIDDEN_HOMES, ClientFiles
 from ecphora.language.grammar import word_set
 
 # In a folder or an archive, only files with these extensions are opened.
@@ -87,7 +88,7 @@ def _skip_on_error(place: str, read_items: Callable[[], Iterator[Item]]) -> Iter
 
 def _read_folder(folder: Path, options: Options) -> Iterator[Item]:
     is_history_only = options.format == "git" or git.is_git_folder(folder)
-    has_history = (folder / ".git").exists() and options.format is None
+    has_history = _is_repository(folder) and options.format is None
     if is_history_only or has_history:
         yield FileStart(str(folder), "git")
         yield from _skip_on_error(str(folder), partial(git.read_history, folder))
@@ -95,6 +96,7 @@ def _read_folder(folder: Path, options: Options) -> Iterator[Item]:
         return
     dates = git.CommitDates(folder)
     paths = list(_files_in(folder))
+    clients = ClientFiles(folder, [path for path in paths if isinstance(path, Path)])
     is_code_repository = has_history and any(
         isinstance(path, Path) and path.suffix in _SOURCE_CODE_SUFFIXES for path in paths
     )
@@ -109,7 +111,9 @@ def _read_folder(folder: Path, options: Options) -> Iterator[Item]:
     for path in paths:
         if isinstance(path, Skipped):
             yield path
-        elif reason := _skip_reason_by_name(path) or _skip_reason_on_disk(path, folder):
+        elif not_read := clients.reason_not_to_read(path, str(path)):
+            yield not_read
+        elif reason := _skip_reason_by_name(path, clients) or _skip_reason_on_disk(path, folder):
             yield Skipped(str(path), reason)
         elif is_code_repository and not _is_documentation(path.relative_to(folder)):
             yield Skipped(str(path), "a program's data or samples are not read unless named")
@@ -118,9 +122,14 @@ def _read_folder(folder: Path, options: Options) -> Iterator[Item]:
     yield FolderEnd(str(folder))
 
 
+def _is_repository(folder: Path) -> bool:
+    """A client's home may be in git for its settings, which then ignores its transcripts."""
+    return (folder / ".git").exists() and folder.name not in HIDDEN_HOMES
+
+
 def _files_in(folder: Path) -> Iterator[Path | Skipped]:
     """The files under a folder, and a `Skipped` for each subfolder that can't be listed."""
-    if (folder / ".git").exists():
+    if _is_repository(folder):
         with suppress(InputError):  # git failed, so the folder is walked instead
             yield from git.unignored_files(folder)
             return
@@ -145,7 +154,9 @@ def _is_documentation(path: PurePath) -> bool:
     return path.suffix.lower() in _DOCUMENTATION_SUFFIXES
 
 
-def _skip_reason_by_name(path: PurePath) -> str | None:
+def _skip_reason_by_name(path: PurePath, clients: ClientFiles) -> str | None:
+    if clients.is_wanted(path):
+        return None
     if PurePath(path.name.removesuffix(".gz")).suffix.lower() not in _IMPORTED_SUFFIXES:
         return "not a kind of file that is read unless it is named"
     return None
@@ -226,11 +237,14 @@ def _read_zip(archive: zipfile.ZipFile, archive_file: File, depth: int) -> Itera
     if not members:
         return
     yield FolderStart(archive_file.name, frozenset(info.filename for info in members))
+    clients = ClientFiles(PurePath(), [PurePath(info.filename) for info in members])
     for info in sorted(members, key=lambda info: info.filename):
-        name = f"{archive_file.name}/{info.filename}"
-        if _is_hidden(PurePath(info.filename)):
+        name, path = f"{archive_file.name}/{info.filename}", PurePath(info.filename)
+        if not_read := clients.reason_not_to_read(path, name):
+            yield not_read
+        elif _is_hidden(path) and not clients.is_wanted(path):
             continue
-        if reason := _skip_reason_by_name(PurePath(info.filename)):
+        elif reason := _skip_reason_by_name(path, clients):
             yield Skipped(name, reason)
         elif info.flag_bits & _ZIP_ENCRYPTED_FLAG:
             yield Skipped(name, "it is encrypted; unpack the archive first")

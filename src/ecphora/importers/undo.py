@@ -12,9 +12,11 @@ from ecphora.brain import Brain, remove_imported
 from ecphora.errors import InputError
 from ecphora.importers import transcripts
 from ecphora.importers.schemas.databases import is_database_url, source_of_url
+from ecphora.importers.transcripts.claude_notes import project_of_note
 from ecphora.projects import PERSONAL_BRAIN
 
 _CLIENTS = [format.name for format in transcripts.FORMATS]  # the sources of their turns
+_MAY_HOLD_NOTES = ("", ".zip", ".md")  # of an agent's: a folder, an archive or a note
 
 
 def undo_import(
@@ -34,11 +36,17 @@ def undo_import(
       memory's source or episode, such as "chatgpt:6f1c". "chatgpt:" takes all that start so.
     - `erase`: destroy them for good.
     - `by_project`: also take them out of the store's other brains, where an import with
-      `by_project` put coding agents' conversations.
+      `by_project` put coding agents' conversations and notes.
     - `dry_run`: only count them.
     """
     is_wanted = _matcher(source)
     remove = partial(remove_imported, erase=erase, dry_run=dry_run)
+
+    def was_routed(file: str, source: str, _: str) -> bool:
+        if project_of_note(source):
+            return is_wanted(source)
+        return is_wanted(file) and source.partition(":")[0] in _CLIENTS
+
     count = remove(brain, lambda *names: any(map(is_wanted, names)))
     for name in set(brain.brains()) - {brain.name} if by_project else ():
         with brain.sibling(name) as other:
@@ -46,13 +54,8 @@ def undo_import(
                 any(other.memories(source=client, history=True, forgotten=True, limit=1))
                 for client in _CLIENTS
             )
-            if holds_turns or name == PERSONAL_BRAIN:
-                count += remove(
-                    other,
-                    lambda file, source, _: (
-                        is_wanted(file) and source.partition(":")[0] in _CLIENTS
-                    ),
-                )
+            if holds_turns or name == PERSONAL_BRAIN or Path(source).suffix in _MAY_HOLD_NOTES:
+                count += remove(other, was_routed)
     return count
 
 

@@ -16,6 +16,7 @@ from ecphora.importers.items import (
     Item,
     LeftOut,
     Note,
+    ProjectNotes,
     Relation,
     Skipped,
 )
@@ -97,6 +98,9 @@ class Writer:
                 with self._skip_if_refused(f"conversation {episode}"):
                     self._projects.write(item)
                 self._flush()
+            case ProjectNotes(file=file):
+                with self._skip_if_refused(file.name):
+                    self._projects.write_notes(item, _write_all)
             case Export(source):
                 with self._skip_if_refused(source):
                     self._load_export(item)
@@ -167,3 +171,7 @@ class Writer:
             # `remember_many` words its errors for a batch, which would mislead in an import.
             reason = str(error).removeprefix("Item 0: ").removesuffix(" Nothing was stored.")
             self._tally.count(Skipped(place, reason))
+
+
+def _write_all(brain: Brain, items: Iterable[Item]) -> ImportReport:
+    return Writer(brain, None, None).write_all(items)

@@ -3,14 +3,16 @@
 Each turn has its own time, which also gives it its place among those that were heard as they came.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from ecphora import checks
-from ecphora.core import Engine, View
+from ecphora.core import Engine
+from ecphora.core.records.memories import Entry
 from ecphora.core.results import Memory
 from ecphora.language.messages import Message, read_messages
 from ecphora.memories.alignment import align_record
@@ -75,23 +77,56 @@ def _line_up(
     sent = {one.fingerprint for one in spoken}
     with engine.view() as view:
         heard = heard_in(view, episode)
-        if not (unexplained := set(heard.turns) - sent):
+        if sent.issuperset(heard.turns):
             return heard, spoken
-        by_moment = _by_moment(view, episode)
+        others = _OtherWords(heard.turns, sent, turns_of(view, episode))
     known = set(heard.turns)
-    for position, (turn, _, fingerprint) in enumerate(spoken):
-        if fingerprint not in known:
-            wordings = read_messages([(turn.who, text) for text in turn.other_wordings])
-            # An earlier import may have kept other words of a turn, but gave it this very time.
-            others = [*map(fingerprint_of_message, wordings), *by_moment[turn.who, turn.at]]
-            heard_as = next((other for other in others if other in unexplained), fingerprint)
-            spoken[position] = spoken[position]._replace(fingerprint=heard_as)
+    for position, one in enumerate(spoken):
+        if one.fingerprint not in known:
+            previous = spoken[position - 1].fingerprint if position else None
+            heard_as = others.take(one.turn, previous)
+            spoken[position] = one if heard_as is None else one._replace(fingerprint=heard_as)
     return heard, spoken
 
 
-def _by_moment(view: View, episode: str) -> dict[tuple[str | None, datetime], list[int]]:
-    """The fingerprints of an episode's stored turns, by their speaker and time."""
-    by_moment = defaultdict(list)
-    for entry in turns_of(view, episode):
-        by_moment[entry.who, entry.at].append(fingerprint_of(entry))
-    return by_moment
+class _OtherWords:
+    """The heard turns that the record lacks. Each may be one of its turns, in other words."""
+
+    def __init__(self, heard: tuple[int, ...], sent: set[int], stored: list[Entry]) -> None:
+        self._left = Counter(turn for turn in heard if turn not in sent)
+        self._after: dict[int | None, list[int]] = defaultdict(list)
+        for previous, turn in pairwise(heard):
+            if turn in self._left:
+                self._after[previous].append(turn)
+        self._stored: dict[int, list[Entry]] = defaultdict(list)
+        self._by_moment: dict[tuple[str | None, datetime], list[int]] = defaultdict(list)
+        for entry in stored:
+            self._stored[fingerprint_of(entry)].append(entry)
+            self._by_moment[entry.who, entry.at].append(fingerprint_of(entry))
+
+    def take(self, turn: PastTurn, previous: int | None) -> int | None:
+        """The fingerprint under which a turn was heard, if any. `previous` is the turn before's."""
+        wordings = read_messages([(turn.who, text) for text in turn.other_wordings])
+        candidates = chain(
+            map(fingerprint_of_message, wordings),
+            self._by_moment[turn.who, turn.at],  # an earlier import gave it this very time
+            (other for other in self._after[previous] if self._may_be_reply(turn, other)),
+        )
+        found = next((other for other in candidates if self._left[other]), None)
+        if found is not None:
+            self._left[found] -= 1
+        return found
+
+    def _may_be_reply(self, turn: PastTurn, other: int) -> bool:
+        """A hook may get a reply in other words: Gemini CLI's come with all remarks before them.
+
+        It is then the one that followed the same prompt, and was heard no earlier than it was said.
+        Of an erased turn only its place is known, and in doubt it must not come back.
+        """
+        return turn.who == "assistant" and (
+            not self._stored[other]
+            or any(
+                entry.who == turn.who and entry.at.timestamp() >= turn.at.timestamp()
+                for entry in self._stored[other]
+            )
+        )

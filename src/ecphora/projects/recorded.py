@@ -37,6 +37,12 @@ def recorded_project(folder: str, store: str) -> RecordedProject:
     return RecordedProject(new_brain_name(path / ".git", ()), is_captured, is_unknown=True)
 
 
+def known_folders() -> list[str]:
+    """The roots of the repositories that have been seen, and the folders around this one."""
+    roots = (Path(checkout.path).parent for checkout in read_register().checkouts.values())
+    return [*map(str, roots), *map(str, folders_around(None))]
+
+
 def is_capture_off_anywhere() -> bool:
     return bool(read_register().capture_off)
 

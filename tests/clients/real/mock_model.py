@@ -1,7 +1,8 @@
 """A model that follows a script, behind the APIs of Anthropic, OpenAI (Responses) and Gemini.
 
-A step of the script is a text to say, or a tool to call as `[name, arguments]`. Only a request that
-offers tools takes a step: the others are a client's chores, such as finding a title.
+A step of the script is a text to say, or a tool to call as `[name, arguments]`, or several of those
+in one answer as `{"parts": [...]}`. Only a request that offers tools takes a step: the others are a
+client's chores, such as finding a title.
 """
 
 import json
@@ -63,48 +64,62 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 def _anthropic_events(step):
-    if isinstance(step, str):
-        block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": step}
-    else:
-        block = {"type": "tool_use", "id": _new_id("toolu"), "name": step[0], "input": {}}
-        delta = {"type": "input_json_delta", "partial_json": json.dumps(step[1])}
     usage = _usage(step)
     message = {"id": _new_id("msg"), "type": "message", "role": "assistant", "model": "mock"}
-    ending = {"stop_reason": "end_turn" if isinstance(step, str) else "tool_use"}
+    events = [{"type": "message_start", "message": {**message, "content": [], "usage": usage}}]
+    for index, part in enumerate(_parts(step)):
+        if isinstance(part, str):
+            block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": part}
+        else:
+            block = {"type": "tool_use", "id": _new_id("toolu"), "name": part[0], "input": {}}
+            delta = {"type": "input_json_delta", "partial_json": json.dumps(part[1])}
+        events += [
+            {"type": "content_block_start", "index": index, "content_block": block},
+            {"type": "content_block_delta", "index": index, "delta": delta},
+            {"type": "content_block_stop", "index": index},
+        ]
+    ending = {"stop_reason": "end_turn" if isinstance(_parts(step)[-1], str) else "tool_use"}
     return [
-        {"type": "message_start", "message": {**message, "content": [], "usage": usage}},
-        {"type": "content_block_start", "index": 0, "content_block": block},
-        {"type": "content_block_delta", "index": 0, "delta": delta},
-        {"type": "content_block_stop", "index": 0},
+        *events,
         {"type": "message_delta", "delta": ending, "usage": usage},
         {"type": "message_stop"},
     ]
 
 
 def _openai_events(step):
-    """A tool's name may be "NAMESPACE.NAME". A text in place of arguments is for a custom tool."""
-    if isinstance(step, str):
-        content = [{"type": "output_text", "text": step}]
-        item = {"type": "message", "role": "assistant", "content": content}
-    else:
-        namespace, _, name = step[0].rpartition(".")
-        item = {"call_id": _new_id("call"), "name": name, "namespace": namespace or None}
-        if isinstance(step[1], str):
-            item |= {"type": "custom_tool_call", "input": step[1]}
-        else:
-            item |= {"type": "function_call", "arguments": json.dumps(step[1])}
     response = {"id": _new_id("resp"), "usage": _usage(step)}
+    items = map(_openai_item, _parts(step))
     return [
         {"type": "response.created", "response": response},
-        {"type": "response.output_item.done", "item": item},
+        *({"type": "response.output_item.done", "item": item} for item in items),
         {"type": "response.completed", "response": response},
     ]
 
 
+def _openai_item(part):
+    """A tool's name may be "NAMESPACE.NAME". A text in place of arguments is for a custom tool."""
+    if isinstance(part, str):
+        content = [{"type": "output_text", "text": part}]
+        return {"type": "message", "role": "assistant", "content": content}
+    namespace, _, name = part[0].rpartition(".")
+    item = {"call_id": _new_id("call"), "name": name, "namespace": namespace or None}
+    if isinstance(part[1], str):
+        return item | {"type": "custom_tool_call", "input": part[1]}
+    return item | {"type": "function_call", "arguments": json.dumps(part[1])}
+
+
 def _gemini_response(step):
-    is_text = isinstance(step, str)
-    part = {"text": step} if is_text else {"functionCall": {"name": step[0], "args": step[1]}}
-    return {"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}
+    parts = [
+        {"text": part}
+        if isinstance(part, str)
+        else {"functionCall": {"name": part[0], "args": part[1]}}
+        for part in _parts(step)
+    ]
+    return {"candidates": [{"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}]}
+
+
+def _parts(step):
+    return step["parts"] if isinstance(step, dict) else [step]
 
 
 def _usage(step):

@@ -7,9 +7,11 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+from ecphora import Brain
 from tests.clients.real.mock_model import PORT
 from tests.servers import find_program, skip_outside_ci
 
@@ -32,11 +34,18 @@ class Program(NamedTuple):
     shell_tool: tuple[str, str]  # its name, and that of its argument
     write_tool: tuple[str, str] | None  # the same; None if files are written with a patch
     recall_tool: str
+    home: str  # where it keeps its transcripts, within the user's home
+    resumption: list[str]  # further arguments, to go on with the last conversation
 
     def find(self):
         """The shortest path is the plain build, without "-musl" or "-baseline"."""
         paths = sorted(map(str, PACKAGES.glob(self.file)), key=len)
         return paths[0] if paths else skip_outside_ci(f"{self.name} is not in {PACKAGES}")
+
+    def resumed(self):
+        end = -1 if self.arguments[-1] == "-p" else len(self.arguments)  # "-p" takes the prompt
+        arguments = [*self.arguments[:end], *self.resumption, *self.arguments[end:]]
+        return self._replace(arguments=arguments)
 
     def shell(self, command):
         """The step of a script that runs a command."""
@@ -65,6 +74,8 @@ CLAUDE_CODE = Program(
     ("Bash", "command"),
     ("Write", "file_path"),
     "mcp__ecphora__recall",
+    ".claude",
+    ["--continue"],
 )
 CODEX = Program(
     "codex",
@@ -86,6 +97,8 @@ wire_api = "responses"
     ("exec_command", "cmd"),
     None,
     "mcp__ecphora.recall",
+    ".codex",
+    ["resume", "--last"],
 )
 GEMINI = Program(
     "gemini",
@@ -107,6 +120,8 @@ GEMINI = Program(
     ("run_shell_command", "command"),
     ("write_file", "file_path"),
     "mcp_ecphora_recall",
+    ".gemini",
+    ["--resume", "latest"],
 )
 OPENCODE = Program(
     "opencode",
@@ -131,6 +146,8 @@ OPENCODE = Program(
     ("bash", "command"),
     ("write", "filePath"),
     "ecphora_recall",
+    "data/opencode",
+    ["--continue"],
 )
 PROGRAMS = [CLAUDE_CODE, CODEX, GEMINI, OPENCODE]
 
@@ -182,6 +199,20 @@ class Machine:
         for file in self.installed_files:
             file.write_text(file.read_text().replace(sys.prefix, "/gone"))
         assert any("/gone" in file.read_text() for file in self.installed_files)
+
+    def import_home(self, program):
+        """Import all of a client's folder. Returns the turns, in an empty store of their own.
+
+        It also checks that the hooks' store has them already, and that nothing else comes in.
+        """
+        source = ["import", self.home / program.home, "--embedder", "none", "--json"]
+        report = json.loads(self.ecphora(*source))
+        assert (report["added"], report["skips"]) == (0, [])
+        store = Path(tempfile.mkdtemp(dir=self.environment["TMPDIR"]), "imported.db")
+        [name] = json.loads(self.ecphora(*source, "--store", store))["brains"]
+        assert name.startswith("shop-")
+        with Brain(store, name, embedder=None) as brain:
+            return list(brain.memories())
 
     def hook_faults(self):
         return "".join(log.read_text() for log in self.home.rglob("hook-faults.jsonl"))

@@ -1,6 +1,7 @@
 """Conversations in the real clients, set up by `ecphora install`: what reaches the model?
 
-Every conversation also checks that the client exits well, and that it leaves no process.
+Every conversation also checks that the client exits well, and that it leaves no process. The
+transcripts that they leave are then imported.
 """
 
 import json
@@ -27,6 +28,10 @@ def text_of(request):
     return json.dumps(request)
 
 
+def imported(machine, program):
+    return [turn.text for turn in machine.import_home(program)]
+
+
 @pytest.mark.parametrize("program", PROGRAMS, ids=lambda program: program.name)
 def test_the_next_conversation_knows_the_rule_the_cause_and_the_fix(machine, program):
     machine.install(program, reader="default")
@@ -35,7 +40,7 @@ def test_the_next_conversation_knows_the_rule_the_cause_and_the_fix(machine, pro
     monday = machine.converse(
         program,
         f"{RULE} Find out why the totals are wrong. <private>My badge is Osprey.</private>",
-        check,
+        {"parts": ["Let me run the check.", check]},
         program.write(machine.project / "ready", "mounted"),
         check,
         CAUSE,
@@ -60,6 +65,11 @@ def test_the_next_conversation_knows_the_rule_the_cause_and_the_fix(machine, pro
     # A tool that writes is left to the client's own default, and two of them ask first.
     assert ("Egret" in stored) == (program in (CODEX, OPENCODE))
     assert machine.hook_faults() == ""
+
+    turns = sorted(machine.import_home(program), key=lambda turn: turn.at)
+    prompt = f"{RULE} Find out why the totals are wrong. [private]"
+    assert [turn.text for turn in turns] == [prompt, CAUSE, "Go on.", "Ok."]
+    assert turns[1].context["files changed"] == "ready"
 
 
 def test_work_begun_in_claude_code_is_resumed_in_codex(machine):
@@ -91,6 +101,7 @@ def test_a_subagent_gets_the_rules_and_makes_none(machine, program, tool, argume
     assert "Read the cart." in text_of(subagents)
     assert "prices in cents" in text_of(subagents)
     assert "tabs" not in machine.ecphora("export")
+    assert imported(machine, program) == [f"{RULE} Have the cart read.", "Done."]
 
 
 @pytest.mark.parametrize("program", [CODEX, OPENCODE], ids=lambda program: program.name)
@@ -99,6 +110,7 @@ def test_the_rules_come_back_after_compaction(machine, program):
     before, after = machine.converse(program, RULE, program.shell(FILL_CONTEXT), "Done.")
     assert "<recalled-memories" not in text_of(before)
     assert "prices in cents" in text_of(after).partition("<recalled-memories")[2][:500]
+    assert imported(machine, program) == [RULE, "Done."]
 
 
 def test_without_its_transcript_codex_has_no_outcome_and_so_no_pass(machine):
@@ -112,8 +124,14 @@ def test_without_its_transcript_codex_has_no_outcome_and_so_no_pass(machine):
 
 
 @pytest.mark.parametrize("program", PROGRAMS, ids=lambda program: program.name)
-def test_a_client_works_on_when_ecphora_is_gone(machine, program):
+def test_a_client_works_on_when_ecphora_is_gone_and_an_import_fills_the_gap(machine, program):
     machine.install(program)
     machine.break_installed_commands()
     _, after = machine.converse(program, "Add it up.", program.shell("expr 1200 + 34"), "Done.")
     assert "1234" in text_of(after)
+
+    machine.ecphora("import", machine.home / program.home)
+    machine.install(program)
+    [request] = machine.converse(program.resumed(), "Find the cause.", CAUSE)
+    assert "1234" in text_of(request)
+    assert imported(machine, program) == ["Add it up.", "Done.", "Find the cause.", CAUSE]

@@ -112,6 +112,15 @@ def test_a_fork_does_not_double_the_turns_that_it_copied(session, read, project,
     assert texts == ["Plan a trip", "Where to?", "Book Lisbon", "Booked."]
 
 
+def test_a_fork_keeps_the_private_words_of_its_origin(session, brain, project, tmp_path):
+    session.talk("<private>Osprey</private> is my badge", "Hello, Osprey.").save(tmp_path)
+    fork = Session(project, "fork", session.now)  # it starts at a compaction, after the prompt
+    fork.lines = [session.lines[-1] | {"sessionId": "fork", "requestSessionId": session.id}]
+    import_into(brain, fork.talk("Which badge?", "It is Osprey.").save(tmp_path))
+    texts = [memory.text for memory in brain.memories()]
+    assert texts == ["Hello, [private].", "Which badge?", "It is [private]."]
+
+
 def test_a_damaged_line_costs_that_line(session, read):
     session.user("Use tabs").lines.extend(['{"type": "user", "mess', {"type": "user"}, [1]])
     texts, report = read(session.user("When?", timestamp="soon").agent("Tabs it is."))

@@ -132,7 +132,10 @@ def test_nothing_comes_from_a_project_whose_capture_is_off(
     elif fate == "is moved":
         project_brain(secret.rename(secret.with_name("hidden")))
     report = import_into(here, claude, by_project=by_project)
-    assert (report.added, report.left_out) == (1, {"conversations from where capture is off": 1})
+    assert (report.added, report.left_out) == (
+        1,
+        {"conversations and notes from where capture is off": 1},
+    )
 
 
 def test_a_folder_that_may_have_been_its_worktree_needs_a_named_brain(repository, chat, here):

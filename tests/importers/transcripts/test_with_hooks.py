@@ -88,6 +88,22 @@ def test_a_reply_that_late_hooks_did_not_mask_is_not_doubled(hear, run, shop):
     assert run(*turns).added == 2
 
 
+@pytest.mark.parametrize("is_erased", [False, True])
+def test_a_reply_that_hooks_got_in_other_words_is_the_same_reply(hear, run, shop, is_erased):
+    hear("Fix the cart", "Let me look.\nIt is fi xed.")  # as Gemini CLI joins what it streamed
+    if is_erased:
+        shop.erase(list(shop.memories())[-1].id)
+    assert run("Fix the cart", "It is fixed.", "Thanks").added == 1
+
+
+def test_a_reply_that_came_after_an_import_is_not_taken_for_a_remark_before_it(
+    shop, project, tmp_path
+):
+    session = Session(project).talk("Fix the cart", "Let me look.")
+    import_into(shop, session.save(tmp_path))
+    assert import_into(shop, session.tool().agent("It is fixed.").save(tmp_path)).added == 1
+
+
 def test_a_grown_transcript_adds_only_its_new_turns(run, shop):
     run(*TURNS[:5])
     assert run(*TURNS).added == 3

@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -29,29 +29,36 @@ def read_sqlite(file: File) -> Iterator[Item]:
     return _read_sqlite_at(file.path)
 
 
-def _read_sqlite_at(path: Path) -> Iterator[Item]:
+@contextmanager
+def reading_sqlite(path: Path) -> Iterator[Any]:
+    """A read-only connection. Any error of SQLite's within the block becomes an InputError."""
     import apsw
 
     # Even a read-only connection creates "-wal" and "-shm" files beside a database in WAL mode.
     # "immutable" prevents that, but is safe only if no other program is writing to the database.
     is_in_use = any(Path(f"{path}-{suffix}").exists() for suffix in ("wal", "journal"))
     address = path.as_uri() + ("" if is_in_use else "?immutable=1")
-    tables = []
     try:
         connection = apsw.Connection(address, apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI)
         with closing(connection):
             connection.set_busy_timeout(5000)
-            listing = (
-                "SELECT name FROM pragma_table_list WHERE type IN ('table', 'view', 'virtual')"
-            )
-            for name in sorted(str(name) for (name,) in connection.execute(listing)):
-                try:
-                    if not name.startswith("sqlite_"):
-                        tables.append(_sqlite_table(connection, name))
-                except apsw.SQLError as error:  # a broken view, or a missing SQLite extension
-                    yield Skipped(f"{path}, table {name}", str(error))
+            yield connection
     except apsw.Error as error:
         raise InputError(f"SQLite can't read it ({error})") from None
+
+
+def _read_sqlite_at(path: Path) -> Iterator[Item]:
+    import apsw
+
+    tables = []
+    with reading_sqlite(path) as connection:
+        listing = "SELECT name FROM pragma_table_list WHERE type IN ('table', 'view', 'virtual')"
+        for name in sorted(str(name) for (name,) in connection.execute(listing)):
+            try:
+                if not name.startswith("sqlite_"):
+                    tables.append(_sqlite_table(connection, name))
+            except apsw.SQLError as error:  # a broken view, or a missing SQLite extension
+                yield Skipped(f"{path}, table {name}", str(error))
     yield from schema_items(str(path), tables)
 
 

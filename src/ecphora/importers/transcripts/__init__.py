@@ -4,6 +4,6 @@ A client's reader tells a `Recorder` what it finds, and that makes a `Conversati
 would have kept. `writer.py` stores it in its project's brain.
 """
 
-from ecphora.importers.transcripts import claude_code
+from ecphora.importers.transcripts import claude_code, claude_notes, codex, gemini, opencode
 
-FORMATS = [claude_code.FORMAT]
+FORMATS = [codex.FORMAT, gemini.FORMAT, claude_code.FORMAT, claude_notes.FORMAT, opencode.FORMAT]

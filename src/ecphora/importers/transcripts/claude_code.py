@@ -6,17 +6,24 @@ Each line names the line before it. A prompt that the user edited, or went back 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
 from itertools import pairwise
 
 from ecphora.importers.dates import DateParser
-from ecphora.importers.files import File
+from ecphora.importers.files import File, Format
 from ecphora.importers.items import Item
 from ecphora.importers.transcripts import recorder as reasons
-from ecphora.importers.transcripts.lines import Line, lines_format, text_field
+from ecphora.importers.transcripts.claude_notes import note_folder
+from ecphora.importers.transcripts.lines import (
+    Line,
+    consult,
+    first_lines,
+    read_transcript,
+    text_field,
+)
 from ecphora.importers.transcripts.recorder import Recorder
 
 _CLIENT = "claude-code"
+_SESSION_ID = re.compile(r"[\w-]{1,100}", re.ASCII)
 # A type of line that holds no message, and a field that only Claude Code gives it.
 _FIELD_OF_TYPE = {
     "summary": "leafUuid",
@@ -59,7 +66,7 @@ class _Reader:
     def read(self, line: Line) -> None:
         id = str(line.get("sessionId") or self._file.name)
         if id not in self._sessions:
-            self._sessions[id] = _Session(id, self._file.modified, self._dates)
+            self._sessions[id] = _Session(id, self._file, self._dates)
         self._sessions[id].read(line)
 
     def items(self) -> Iterator[Item]:
@@ -77,9 +84,10 @@ class _Exchange:
 
 
 class _Session:
-    def __init__(self, id: str, modified: datetime, dates: DateParser) -> None:
-        self._id, self._dates = id, dates
-        self._recorder = Recorder(_CLIENT, id, modified)
+    def __init__(self, id: str, file: File, dates: DateParser) -> None:
+        self._file, self._dates = file, dates
+        self._recorder = Recorder(_CLIENT, id, file.modified)
+        self._id, self._origins = id, set[str]()
         self._exchanges = [_Exchange(0, None, 0)]  # the first is what comes before any prompt
         self._exchange_by_line: dict[str, int] = {}
         self._queued: list[str] = []  # typed since the agent last spoke
@@ -87,7 +95,7 @@ class _Session:
     def read(self, line: Line) -> None:
         recorder, uuid = self._recorder, line.get("uuid")
         if line.get("isSidechain"):
-            recorder.left_out[reasons.SUBAGENTS] += 1
+            recorder.left_out[reasons.SUBAGENT_RECORDS] += 1
             return
         if uuid in self._exchange_by_line:  # written again, as after a compaction
             recorder.left_out[reasons.BOOKKEEPING] += 1
@@ -98,21 +106,45 @@ class _Session:
         recorder.folder = recorder.folder or text_field(line.get("cwd") or "") or None
         branch = text_field(line.get("gitBranch") or recorder.branch or "")
         recorder.branch = None if branch == "HEAD" else branch
+        origin = self._origin_of(line)
         if self._read_content(line):
             self._exchanges.append(_Exchange(position, exchange, len(self._exchanges)))
             exchange = len(self._exchanges) - 1
         if uuid:
             self._exchange_by_line[uuid] = exchange
-        origin = (line.get("forkedFrom") or {}).get("sessionId") or line.get("requestSessionId")
-        if origin and origin != self._id:
-            recorder.copied_from(text_field(origin))
+        if origin:
+            recorder.copied_from(origin)
 
     def items(self) -> Iterator[Item]:
         starts = [*(exchange.position for exchange in self._exchanges), self._recorder.position]
         for is_abandoned, (start, end) in zip(self._abandoned(), pairwise(starts), strict=True):
             if is_abandoned:
                 self._recorder.rewind(start, end)
+        if self._recorder.folder:
+            note_folder(self._file, self._recorder.folder)
         return self._recorder.items()
+
+    def _origin_of(self, line: Line) -> str | None:
+        """The session that a fork copied the line from.
+
+        A fork starts at the last compaction, so only its origin may have its private prompts.
+        """
+        origin = (line.get("forkedFrom") or {}).get("sessionId") or line.get("requestSessionId")
+        if origin in (None, self._id):
+            return None
+        if origin not in self._origins:
+            self._origins.add(text_field(origin))
+            if _SESSION_ID.fullmatch(origin) and (file := self._file.nearby(f"{origin}.jsonl")):
+                consult(file, self._note_private)
+        return text_field(origin)
+
+    def _note_private(self, line: Line) -> None:
+        match line:
+            case {"type": "user", "message": {"content": content}} | {
+                "attachment": {"type": "queued_command", "prompt": content}
+            } if not _is_generated(line):
+                for block in _blocks_of(content):
+                    self._recorder.note_private(block.get("text", ""))
 
     def _read_content(self, line: Line) -> bool:
         """Returns whether the line is a prompt that opens an exchange."""
@@ -170,6 +202,8 @@ class _Session:
         for block in _blocks_of(message["content"]):
             if block.get("type") == "tool_use":
                 self._recorder.tool_call()
+        if message.get("stop_reason") == "end_turn":
+            self._recorder.end_turn()
 
     def _text_of(self, content: object) -> str:
         texts = []
@@ -212,4 +246,9 @@ def _is_generated(record: Line) -> bool:
     )
 
 
-FORMAT = lines_format(_CLIENT, _is_own, _Reader)
+FORMAT = Format(
+    _CLIENT,
+    "json",
+    lambda file: any(map(_is_own, first_lines(file))),
+    lambda file: read_transcript(file, _Reader(file)),
+)

@@ -1,9 +1,11 @@
 """Read a transcript that is written as JSON Lines."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any, Protocol
 
-from ecphora.importers.files import READ_ERRORS, File, Format
+from ecphora.errors import InputError
+from ecphora.importers.files import READ_ERRORS, File
 from ecphora.importers.items import Item, Skipped
 from ecphora.importers.json_values import (
     MALFORMED_VALUE_ERRORS,
@@ -22,22 +24,24 @@ class LineReader(Protocol):
         """What was found, once all the lines have been read."""
 
 
-def lines_format(
-    client: str, is_own: Callable[[Line], bool], make_reader: Callable[[File], LineReader]
-) -> Format:
-    def matches(file: File) -> bool:
-        return any(isinstance(value, dict) and is_own(value) for value in first_values(file))
+def first_lines(file: File) -> list[Line]:
+    return [value for value in first_values(file) if isinstance(value, dict)]
 
-    def read(file: File) -> Iterator[Item]:
-        reader = make_reader(file)
-        try:
-            yield from _read_lines(file, reader)
-        except READ_ERRORS:
-            yield from reader.items()  # as far as a damaged file goes
-            raise
-        yield from reader.items()
 
-    return Format(client, "json", matches, read)
+def read_transcript(file: File, reader: LineReader) -> Iterator[Item]:
+    try:
+        yield from _read_lines(file, reader.read)
+    except READ_ERRORS:
+        yield from reader.items()  # as far as a damaged file goes
+        raise
+    yield from reader.items()
+
+
+def consult(file: File, read: Callable[[Line], None]) -> None:
+    """Go through another transcript. What is wrong with it is reported when it has its turn."""
+    with suppress(InputError, *READ_ERRORS):
+        for _ in _read_lines(file, read):
+            pass
 
 
 def text_field(value: object) -> str:
@@ -47,12 +51,12 @@ def text_field(value: object) -> str:
     return value
 
 
-def _read_lines(file: File, reader: LineReader) -> Iterator[Skipped]:
+def _read_lines(file: File, read: Callable[[Line], None]) -> Iterator[Skipped]:
     for parsed in read_values(file):
         if isinstance(parsed, Skipped):
             yield parsed
             continue
         try:
-            reader.read(parsed.value)
-        except (*MALFORMED_VALUE_ERRORS, RecursionError) as error:
+            read(parsed.value)
+        except MALFORMED_VALUE_ERRORS as error:
             yield skip_malformed(parsed.place, error)

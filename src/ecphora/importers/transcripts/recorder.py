@@ -1,10 +1,9 @@
 """Collect a conversation from what a reader finds in a transcript, as hooks would have heard it."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import datetime
 from pathlib import PurePath
-from typing import Literal
 
 from ecphora.conversations.privacy import PrivateWords
 from ecphora.conversations.prompts import spoken_prompt
@@ -23,7 +22,8 @@ from ecphora.memories.results import PastTurn
 TOOLS = "tool calls and results"
 REASONING = "passages of reasoning"
 INJECTED = "texts that a client added"
-SUBAGENTS = "records of subagents"
+SUBAGENT_TRANSCRIPTS = "transcripts of subagents"
+SUBAGENT_RECORDS = "records of subagents"
 BOOKKEEPING = "records of a client's bookkeeping"
 ATTACHMENTS = "images and attached files"
 REMARKS = "remarks between tool calls"
@@ -46,52 +46,49 @@ class Recorder:
         self._dropped: dict[int, str] = {}  # the reason, by a turn's position
         self._origins: list[str] = []  # for each of the first turns: see `copied_from`
         self._changed_paths: list[str] = []
-        self._is_reply_open = False  # the last turn is a reply, unless a tool call follows
+        self._open_replies = 0  # so many of the last turns are replies, unless a tool call follows
 
     @property
     def position(self) -> int:
         """That of the next turn."""
         return len(self._turns)
 
-    def prompt(self, text: str, at: datetime | None, other_wordings: Sequence[str] = ()) -> bool:
+    def prompt(self, text: str, at: datetime | None, as_hooks_see_it: str = "") -> bool:
         """Returns whether the text had words of the user's."""
         self.end_turn()
-        if not (spoken := spoken_prompt(without_surrogates(text))):
-            self.left_out[INJECTED] += bool(text.strip())
+        spoken = spoken_prompt(without_surrogates(text))
+        self.left_out[INJECTED] += spoken != without_surrogates(text).strip()
+        if not spoken:
             return False
-        self.left_out[INJECTED] += spoken != text.strip()
         self.left_out[_MIDDLES] += len(spoken) > MAX_TURN_CHARS
-        others = [
-            keepable_prompt(spoken_prompt(without_surrogates(other)), PrivateWords(self._id))
-            for other in other_wordings
-        ]
-        self._add("user", keepable_prompt(spoken, self._private), at, {}, others)
+        others = [self.note_private(as_hooks_see_it)] if as_hooks_see_it not in ("", text) else []
+        kept = keepable_prompt(spoken, self._private)
+        self._turns.append(PastTurn("user", kept, self._time(at), other_wordings=tuple(others)))
         return True
 
-    def reply(self, text: str, at: datetime | None, other_wordings: Sequence[str] = ()) -> None:
+    def note_private(self, prompt: str) -> str:
+        """Note the private words of a prompt that is no turn here. Returns its other words."""
+        return keepable_prompt(spoken_prompt(without_surrogates(prompt)), self._private)
+
+    def reply(self, text: str, at: datetime | None) -> None:
         """Something that the agent said. It is a final reply unless a tool call comes next."""
-        wordings = [without_surrogates(one) for one in dict.fromkeys([text, *other_wordings])]
-        # Hooks that began after a private prompt have not masked its words.
-        wordings = list(dict.fromkeys([*map(self._private.mask, wordings), *wordings]))
-        kept, *others = map(keepable_reply, wordings)
-        if kept:
+        if kept := keepable_reply(self._private.mask(without_surrogates(text))):
             self.left_out[_MIDDLES] += len(text) > MAX_TURN_CHARS
             setting = setting_of_reply(without_surrogates(self.branch), self._changed_paths)
-            self._add("assistant", kept, at, setting, others)
-            self._is_reply_open = True
+            self._turns.append(PastTurn("assistant", kept, self._time(at), setting))
+            self._open_replies += 1
         elif text.strip():
             self.left_out[BOOKKEEPING] += 1
 
     def tool_call(self) -> None:
         self.left_out[TOOLS] += 1
-        if self._is_reply_open:
-            self._turns.pop()
-            del self._origins[self.position :]
-            self.left_out[REMARKS] += 1
-        self._is_reply_open = False
+        self.left_out[REMARKS] += self._open_replies
+        del self._turns[self.position - self._open_replies :]
+        del self._origins[self.position :]
+        self.end_turn()
 
     def end_turn(self) -> None:
-        self._is_reply_open = False
+        self._open_replies = 0
 
     def changed_file(self, path: str) -> None:
         if self.folder and PurePath(path).is_relative_to(self.folder):
@@ -105,7 +102,8 @@ class Recorder:
         self.drop(range(self.position)[start:end], _REWOUND)
 
     def drop(self, positions: range, reason: str) -> None:
-        self.end_turn()
+        if positions:
+            self.end_turn()
         self._dropped |= dict.fromkeys(positions, reason)
 
     def copied_from(self, id: str) -> None:
@@ -123,14 +121,6 @@ class Recorder:
         for reason, count in (self.left_out + Counter(self._dropped.values())).items():
             yield LeftOut(reason, count)
 
-    def _add(
-        self,
-        who: Literal["user", "assistant"],
-        text: str,
-        at: datetime | None,
-        setting: dict[str, str],
-        other_wordings: list[str],
-    ) -> None:
+    def _time(self, at: datetime | None) -> datetime:
         self._at = at or self._at
-        others = tuple(other for other in other_wordings if other != text)
-        self._turns.append(PastTurn(who, text, self._at, setting, others))
+        return self._at

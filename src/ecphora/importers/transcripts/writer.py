@@ -1,4 +1,4 @@
-"""Store each conversation in its project's brain, as hooks would have."""
+"""Store each conversation, and an agent's notes, in their project's brain."""
 
 from collections import Counter, OrderedDict
 from collections.abc import Callable
@@ -9,14 +9,14 @@ from ecphora.brain import Brain, for_import, given_store, observe_past, redo_con
 from ecphora.conversations.turns import personal_note
 from ecphora.core.results import Memory
 from ecphora.errors import InputError
-from ecphora.importers.items import Conversation, LeftOut
-from ecphora.importers.report import Tally
+from ecphora.importers.items import Conversation, Item, LeftOut, ProjectNotes
+from ecphora.importers.report import ImportReport, Tally
 from ecphora.language.scope import without_the_person
 from ecphora.memories.results import PastTurn
 from ecphora.projects import PERSONAL_BRAIN
 from ecphora.projects.recorded import is_capture_off_anywhere, recorded_project
 
-CAPTURE_IS_OFF = LeftOut("conversations from where capture is off")
+CAPTURE_IS_OFF = LeftOut("conversations and notes from where capture is off")
 _MAX_OPEN_BRAINS = 4  # besides the caller's. Each holds its index in memory.
 
 
@@ -53,22 +53,43 @@ class ProjectWriter:
         self._stored(brain, observe_past(brain, turns, episode=episode, source=conversation.client))
         self._tally.report.read += len(turns)
 
-    def brain_name_for(self, conversation: Conversation) -> str | None:
-        """None if capture is off where the conversation was held."""
-        if conversation.folder is None:
+    def write_notes(
+        self, notes: ProjectNotes, write_all: Callable[[Brain, list[Item]], ImportReport]
+    ) -> None:
+        """`write_all` stores any items in a brain, as an import of their own."""
+        if (name := self.brain_name_for(notes)) is None:
+            self._tally.count(CAPTURE_IS_OFF)
+            return
+        done, report = write_all(self._open(name), [notes.file, *notes.items]), self._tally.report
+        report.read += done.read
+        report.superseded += done.superseded
+        report.links += done.links
+        for skip in done.skips:
+            self._tally.count(skip)
+        for reason, count in done.left_out.items():
+            self._tally.count(LeftOut(reason, count))
+        if name != self._brain.name:
+            self.added_elsewhere[name] += done.added
+
+    def brain_name_for(self, item: Conversation | ProjectNotes) -> str | None:
+        """None if capture is off in its folder."""
+        if item.folder is None:
             return self._brain.name
-        project = self._project_at(conversation.folder)
+        project = self._project_at(item.folder)
         if not project.is_captured:
             return None
         if not self._by_project:
             return self._brain.name
         if project.is_unknown:
-            if any(self._open(PERSONAL_BRAIN).memories(episode=conversation.episode, limit=1)):
+            personal = self._open(PERSONAL_BRAIN)
+            if isinstance(item, Conversation) and any(
+                personal.memories(episode=item.episode, limit=1)
+            ):
                 return PERSONAL_BRAIN  # hooks saw the folder, and it was in no repository
             if is_capture_off_anywhere():
                 raise InputError(
                     "its folder is gone, and may have been a worktree of a project whose capture "
-                    "is off; to import it, name its transcript and give --brain"
+                    "is off; to import it, name its file and give --brain"
                 )
         return project.brain
 
@@ -89,7 +110,7 @@ class ProjectWriter:
             self._stored(personal, [memory for memory in memories if memory.id not in held])
 
     def _stored(self, brain: Brain, new_memories: list[Memory]) -> None:
-        """All that is newly stored, in any brain, comes by here."""
+        """Each turn or passage that is newly stored, in any brain, comes by here."""
         if brain.name != self._brain.name and new_memories:
             self.added_elsewhere[brain.name] += len(new_memories)
 
