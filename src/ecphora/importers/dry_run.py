@@ -13,6 +13,7 @@ from ecphora.importers.items import (
     FileStart,
     Item,
     LeftOut,
+    MailText,
     Note,
     ProjectNotes,
     Relation,
@@ -67,6 +68,9 @@ class DryRun:
                 self._report.read += sum(1 for _ in item.lines)
             case Conversation() | ProjectNotes():
                 self._read_for_project(item)
+            case MailText(notes, attribution=None):  # a quoted one is mostly a copy
+                for note in notes:
+                    self._read_note(note)
             case dict():
                 self._read_note(item)
 

@@ -5,6 +5,8 @@ import zipfile
 import zlib
 from email.message import EmailMessage
 
+import openpyxl
+
 _RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 _NAMESPACES = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
 SCAN = "q 500 0 0 700 50 50 cm BI /W 1 /H 1 /CS /G /BPC 8 ID x EI Q"
@@ -89,6 +91,17 @@ def docx(*body, core="", prologue="", **parts):
             **{f"word/{kind}.xml": f"<w:{kind}>{xml}</w:{kind}>" for kind, xml in parts.items()},
         }
     )
+
+
+def xlsx(sheets, edit=lambda book: None):
+    book, data = openpyxl.Workbook(), io.BytesIO()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    edit(book)
+    book.save(data)
+    return data.getvalue()
 
 
 def mail(text, *, id="1", sender="Ana Ruiz <ana@example.com>", subtype="plain", **headers):

@@ -13,7 +13,17 @@ import pytest
 from ecphora import InputError
 from ecphora.importers import import_into
 from ecphora.importers.documents import worker
-from tests.importers.documents.samples import docx, line, mail, mbox, paragraph, pdf, stream, zipped
+from tests.importers.documents.samples import (
+    docx,
+    line,
+    mail,
+    mbox,
+    paragraph,
+    pdf,
+    stream,
+    xlsx,
+    zipped,
+)
 
 IMPORT = """
 import json, resource, sys
@@ -59,6 +69,7 @@ def test_files_past_a_limit_are_refused_under_a_cap_on_memory(write, tmp_path):
     )
     files = {
         "big.docx": (docx_that_claims(4_000_000_000), "unpacks to over 50 MB"),
+        "big.xlsx": (docx_that_claims(4_000_000_000), "unpacks to over 50 MB"),
         "lying.docx": (docx_that_claims(1000), "damaged"),
         "deep.docx": (docx("<w:p>" * 100_000 + "</w:p>" * 100_000), "nested over 500 deep"),
         "big.pdf": (pdf(inflating(b" " * 10**6, 4000)), "1 GB of memory"),
@@ -100,15 +111,17 @@ def test_a_mailbox_that_is_larger_than_the_memory_is_streamed(tmp_path):
 @linux_only
 def test_without_the_extra_the_refusal_names_it(write, tmp_path):
     write(
-        "site/sitecustomize.py", "import sys; sys.modules.update(pypdfium2=None, selectolax=None)"
+        "site/sitecustomize.py",
+        "import sys\nsys.modules.update(pypdfium2=None, selectolax=None, openpyxl=None)",
     )
     write("in/a.pdf", pdf(line("Unread")))
     write("in/b.html", "<p>Unread</p>")
     write("in/c.mbox", mbox(mail("<p>Unread</p>", subtype="html"), mail("Plain mail", id="2")))
     write("in/d.docx", docx(paragraph("Word")))
+    write("in/e.xlsx", xlsx({"Sheet": [["Unread"]]}))
     without = {"PYTHONPATH": str(tmp_path / "site")}
     reasons, texts = import_under_cap(tmp_path / "in", 900, **without)
-    assert list(reasons) == ["a.pdf", "b.html", "c.mbox, message 1"]
+    assert list(reasons) == ["a.pdf", "b.html", "c.mbox, message 1", "e.xlsx"]
     assert all("pip install 'ecphora[documents]'" in reason for reason in reasons.values())
     assert [text.split()[-1] for text in texts] == ["mail", "Word"]
     with pytest.raises(AssertionError, match=r"InputError: .* pip install 'ecphora\[documents\]'"):
@@ -141,6 +154,7 @@ def samples():
     return {
         "a.pdf": pdf(line("Title", size=20) + line("A", y=650) + line("B", 200, 650), line("C")),
         "a.docx": docx(paragraph("Text"), table, styles="<w:style/>"),
+        "a.xlsx": xlsx({"Sheet": [["Name", "Age"], ["Ana", 31]]}),
         "a.rtf": rb"{\rtf1\ansicpg1252{\info{\title T}}\uc1\u233?\'e9\par\intbl a\cell b\cell\row}",
         "a.html": b"<title>T</title><style>p{display:none}</style><ol start=2><li>a</ol><table>"
         b"<tr><th colspan=2>a<tr><td rowspan=2>b<td><input value=c></table>",

@@ -3,7 +3,7 @@ import textwrap
 
 import pytest
 
-from ecphora.importers import import_into
+from ecphora.importers import import_into, undo_import
 from tests.importers.documents.samples import SCAN, docx, line, mail, mbox, paragraph, pdf
 
 BO = "Bo Lind <bo@example.com>"
@@ -97,6 +97,8 @@ def test_the_same_message_in_other_files_is_one_memory_even_if_forgotten(brain, 
     data = bytes(mail(f"{PLAN}\nFrom then on, we rest."))
     read("a.eml", data.replace(b"\n", b"\r\n"))
     read("all.mbox.gz", gzip.compress(mbox(data, data)))
+    read("mac.mbox", mbox(data, data).replace(b"\n", b"\r"))
+    read("wide.eml", data.decode().encode("utf-16"))
     read("1.emlx", b"%d\n%s<?xml version='1.0'?><plist/>" % (len(data), data))
     (memory,) = brain.memories(history=True)
     brain.forget(memory.id)
@@ -160,3 +162,23 @@ def test_a_long_message_is_cut_and_each_part_says_whose_it_is(brain, read):
     parts = [memory.text for memory in brain.memories()]
     assert len(parts) > 3
     assert all(part.startswith("Launch\nFrom: Ana Ruiz") for part in parts)
+
+
+def test_undoing_one_file_takes_its_mail_alone_and_an_import_brings_it_back(brain, write):
+    forward = write("in/a.eml", bytes(reply(f"See below.\n\n{ANA_WROTE}\n{quoted(PLAN)}")))
+    other = write("in/b.eml", bytes(mail("Lunch is at one.", id="7")))
+    import_into(brain, other.parent)
+    assert undo_import(brain, other) == 1
+    assert undo_import(brain, forward) == 2
+    assert import_into(brain, other.parent).added == 3
+
+
+def test_a_dry_run_shows_the_messages(brain, write):
+    report = import_into(brain, write("a.eml", bytes(mail(PLAN))), dry_run=True)
+    assert [sample.who for sample in report.samples] == ["Ana Ruiz"]
+    assert list(brain.memories()) == []
+
+
+def test_a_message_is_on_the_timeline_of_its_day(brain, read):
+    read("a.eml", bytes(mail(PLAN)))
+    assert [PLAN in memory.text for memory in brain.timeline("25 March 2025")] == [True]

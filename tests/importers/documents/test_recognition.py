@@ -47,7 +47,7 @@ def test_documents_are_found_in_folders_and_archives(brain, write, tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "reason"),
     [
-        ("a.xls", COMPOUND_FILE, "save each sheet as CSV"),
+        ("a.xls", COMPOUND_FILE, "save it as .xlsx"),
         ("a.docx", COMPOUND_FILE, "encrypted; save a copy without the password"),
         ("a.msg", COMPOUND_FILE, "save the mail as .eml"),
         ("a", zipped({"[Content_Types].xml": "", "ppt/a.xml": ""}), "slides are not read; export"),

@@ -8,6 +8,7 @@ START = r"{\rtf1\ansi\ansicpg1252{\fonttbl{\f0 Arial;}{\f1\fcharset204 Arial;}{\
     [
         (r"Caf\'e9 \{open\} {\f1 \'e4\'e0} {\f2 \'93\'fa\'96\'7b}", "Café {open} да 日本"),
         (r"\u8364?5 \u-10179\'3f\u-8704\'3f {\uc0\u322 }ad", "€5 😀 ład"),
+        ("Łódź 😀 in UTF-8", "Łódź 😀 in UTF-8"),
         (r"We {\deleted always}{\revised never} go{\v unseen}", "We never go"),
         (r"On \strike Monday\strike0  Friday", "On [struck out: Monday] Friday"),
         (r"Daily{\super\chftn}{\*\footnote\pard Not in May.\par}", "Daily [footnote: Not in May.]"),

@@ -1,18 +1,16 @@
-"""Read PDF, Word, RTF, HTML and mail, and refuse other markup rather than store it as text.
+"""Read PDF, Word, Excel, RTF, HTML and mail, and refuse other markup rather than store it.
 
 `recognition.py` tells the kinds apart. Each kind's parser runs in the process of `worker.py` and
-writes to a `Flow`, whose blocks `reading.py` makes into sections. PDF and HTML need the extra.
+writes to a `Flow`, whose blocks `reading.py` makes into sections.
 """
 
-from collections.abc import Iterator
 from functools import partial
 
 from ecphora.errors import InputError
 from ecphora.importers.documents import recognition
 from ecphora.importers.documents.mail.reading import read_mail
-from ecphora.importers.documents.reading import read_document
+from ecphora.importers.documents.reading import read_document, read_workbook
 from ecphora.importers.files import File, Format
-from ecphora.importers.items import Item
 
 
 def _kind(file: File) -> str | None:
@@ -27,9 +25,7 @@ def _kind(file: File) -> str | None:
 
 
 def _format(kind: str, *suffixes: str) -> Format:
-    def read(file: File) -> Iterator[Item]:
-        return read_mail(file) if kind == "mail" else read_document(kind, file)
-
+    read = {"mail": read_mail, "xlsx": read_workbook}.get(kind) or partial(read_document, kind)
     # All count as binary, since each names its own encodings.
     return Format(kind, "binary", lambda file: _kind(file) == kind, read, suffixes)
 
@@ -43,6 +39,7 @@ FORMATS = [
     # A file of a refused kind is opened too, so that its skip says what to do.
     _format("pdf", ".pdf", *recognition.REFUSED_BY_SUFFIX),
     _format("docx", ".docx"),
+    _format("xlsx", ".xlsx"),
     _format("rtf", ".rtf"),
     _format("html", *recognition.HTML_SUFFIXES),
     _format("mht", ".mht", ".mhtml"),

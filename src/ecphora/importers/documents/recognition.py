@@ -9,7 +9,7 @@ from typing import IO
 from ecphora.importers.documents.charsets import BYTE_ORDER_MARKS
 from ecphora.language.grammar import word_set
 
-# By kind, the function that `worker.py` calls. Mail has a reader of its own.
+# By kind, the function that `worker.py` calls. Mail and workbooks have readers of their own.
 PARSERS = {
     "pdf": "pdf.reading:parse",
     "docx": "word:parse",
@@ -22,7 +22,7 @@ _AS_IT_IS = "or give --format text to store it as it is"
 REFUSALS = {
     "doc": "Word's old format (.doc) is not read; save it as .docx or PDF",
     "text document": "of word processors' files, only .docx and RTF are read; save it as .docx",
-    "spreadsheet": "spreadsheets are not read; save each sheet as CSV",
+    "spreadsheet": "of spreadsheets, only .xlsx and CSV are read; save it as .xlsx",
     "slides": "slides are not read; export them as PDF",
     "outlook": "Outlook's files are not read; save the mail as .eml or mbox",
     "locked": "it is encrypted; save a copy without the password",
@@ -34,13 +34,13 @@ REFUSALS = {
 REFUSED_BY_SUFFIX = {
     ".doc": "doc",
     **dict.fromkeys((".odt", ".pages"), "text document"),
-    **dict.fromkeys((".xls", ".xlsx", ".ods", ".numbers"), "spreadsheet"),
+    **dict.fromkeys((".xls", ".xlsb", ".ods", ".numbers"), "spreadsheet"),
     **dict.fromkeys((".ppt", ".pptx", ".odp"), "slides"),
     ".msg": "outlook",
     ".epub": "other",
 }
 # The kinds that `--format` doesn't override, since their bytes are no text.
-BINARY_KINDS = {"pdf", "docx", *REFUSALS} - {"xml", "typesetting"}
+BINARY_KINDS = {"pdf", "docx", "xlsx", *REFUSALS} - {"xml", "typesetting"}
 HTML_SUFFIXES = (".html", ".htm", ".xhtml")
 MAIL_SUFFIXES = (".eml", ".emlx", ".mbox")
 # "From ana@example.com Tue Mar 25 09:16:00 2025", which starts each message of an mbox (RFC 4155).
@@ -56,7 +56,7 @@ _COMPOUND_FILE = (
 _PACKAGE = re.compile(
     rb"PK\x03\x04.{26}(?:\[Content_Types|_rels/|docProps/|customXml/|word/|xl/|ppt/|mimetype)", re.S
 )
-_KINDS_BY_MEMBER = {"word/": "docx", "xl/": "spreadsheet", "ppt/": "slides"}
+_KINDS_BY_MEMBER = {"word/": "docx", "xl/": "xlsx", "ppt/": "slides"}
 MARKDOWN_SUFFIXES = word_set(".md .markdown .mdx .rst")
 
 _HEADERS = re.compile(r"(?>(?:[!-9;-~]{1,80}:.*+\n(?>(?:[ \t].*+\n)*))+)")
@@ -82,7 +82,7 @@ _MIN_TAGGED_LINE_SHARE = 0.5
 
 
 def kind_of(data: bytes, suffix: str, open: Callable[[], IO[bytes]]) -> str | None:
-    """A key of `PARSERS` or `REFUSALS`, "mail", or None. `data` is at least the file's start."""
+    """A key of `PARSERS` or `REFUSALS`, "mail", "xlsx" or None. `data` may be only the start."""
     if data.startswith(_COMPOUND_FILE):
         is_new_format = suffix in (".docx", ".xlsx", ".pptx")
         return "locked" if is_new_format else REFUSED_BY_SUFFIX.get(suffix, "other")
@@ -125,8 +125,8 @@ def _decoded(data: bytes) -> str:
 
 
 def _kind_of_package(data: bytes, suffix: str, open: Callable[[], IO[bytes]]) -> str | None:
-    if suffix == ".docx":
-        return "docx"
+    if suffix in (".docx", ".xlsx"):
+        return suffix[1:]
     if suffix in REFUSED_BY_SUFFIX or not _PACKAGE.match(data):
         return REFUSED_BY_SUFFIX.get(suffix)
     with open() as stream, zipfile.ZipFile(stream) as archive:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from ecphora.importers.documents import flow as reasons
+from ecphora.importers.documents.charsets import BYTE_ORDER_MARKS, decode
 from ecphora.importers.documents.flow import Document, Flow, check_depth
 from ecphora.language.grammar import word_set
 
@@ -62,7 +63,16 @@ class _Group:
 
 
 def parse(data: bytes) -> Document:
+    if data.startswith(BYTE_ORDER_MARKS):
+        data = decode(data, None).encode()
+    with suppress(UnicodeDecodeError):  # RTF has no UTF-8, but scripts put it into templates
+        data = re.sub(r"[^\0-\x7f]+", _escaped, data.decode()).encode()
     return _Reader().read(data)
+
+
+def _escaped(text: re.Match[str]) -> str:
+    code_units = memoryview(text[0].encode("utf-16")).cast("H")[1:]  # after the byte-order mark
+    return r"{\uc0" + "".join(rf"\u{unit}" for unit in code_units) + "}"
 
 
 def _tokens(data: bytes) -> Iterator[tuple[str, int | None] | bytes]:

@@ -4,22 +4,17 @@ Every element is entered unless it is named here, so text in an unknown one is n
 is ECMA-376, part 1. Names are used without their namespaces, which differ between its editions.
 """
 
-import io
-import posixpath
 import re
-import zipfile
 from contextlib import suppress
 from datetime import datetime
-from typing import NoReturn
-from xml.etree.ElementTree import Element, TreeBuilder
-from xml.parsers import expat
+from xml.etree.ElementTree import Element
 
 from ecphora.errors import InputError
 from ecphora.importers.documents import flow as reasons
 from ecphora.importers.documents.flow import MAX_COLUMNS, Document, Flow, check_depth
+from ecphora.importers.documents.packages import Package
 from ecphora.importers.documents.word_styles import Numbering, Styles, is_on, value_of
 
-_MAX_UNPACKED_BYTES = 50_000_000  # of the parts that hold text
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _REASONS_BY_TAG = {
     **dict.fromkeys(("del", "moveFrom"), reasons.DELETIONS),
@@ -39,7 +34,7 @@ _WINGDINGS = {"F0FE": "☑", "F0FD": "☒", "F0A8": "☐", "F06F": "☐", "F0FC"
 
 
 def parse(data: bytes) -> Document:
-    package = _Package(data)
+    package = Package(data)
     flow = _Reader(package).read()
     properties = package.part("docProps/core.xml")
     document = Document(flow.blocks(), properties.findtext("title"), properties.findtext("creator"))
@@ -50,64 +45,8 @@ def parse(data: bytes) -> Document:
     return document
 
 
-class _Package:
-    """The XML files in a document's archive."""
-
-    def __init__(self, data: bytes) -> None:
-        self._archive = zipfile.ZipFile(io.BytesIO(data))
-        self._unpacked_bytes = 0
-        self.main_name = next(iter(self.targets("", "officeDocument")), "word/document.xml")
-
-    def part(self, name: str) -> Element:
-        """A file's root element, which is empty if there is no such file."""
-        info = self._archive.NameToInfo.get(name)
-        if info is None:
-            return Element("")
-        self._unpacked_bytes += info.file_size
-        if self._unpacked_bytes > _MAX_UNPACKED_BYTES:
-            limit = f"{_MAX_UNPACKED_BYTES // 10**6} MB"
-            raise InputError(f"its text unpacks to over {limit}, which is the limit; split it")
-        with self._archive.open(info) as stream:
-            return _parse_xml(stream.read(info.file_size))  # never more than it says
-
-    def relationships(self, name: str) -> Element:
-        folder, base = posixpath.split(name)
-        return self.part(posixpath.join(folder, "_rels", f"{base}.rels"))
-
-    def targets(self, name: str, kind: str) -> list[str]:
-        """The names of the parts of one kind, such as "header", that a part refers to."""
-        folder = "/" + posixpath.dirname(name)
-        return [
-            posixpath.normpath(posixpath.join(folder, one.get("Target", ""))).lstrip("/")
-            for one in self.relationships(name)
-            if one.get("Type", "").endswith(f"/{kind}")
-        ]
-
-    def parts(self, kind: str) -> list[Element]:
-        return [self.part(name) for name in self.targets(self.main_name, kind)]
-
-
-def _parse_xml(data: bytes) -> Element:
-    def start(tag: str, attributes: dict[str, str]) -> None:
-        builder.start(local(tag), {local(name): value for name, value in attributes.items()})
-
-    def local(name: str) -> str:
-        return name.rpartition(":")[2]
-
-    def refuse(*_: object) -> NoReturn:
-        raise InputError("it declares XML entities, which Word never does; save it again in Word")
-
-    builder, parser = TreeBuilder(), expat.ParserCreate()
-    parser.StartElementHandler = start
-    parser.EndElementHandler = lambda tag: builder.end(local(tag))
-    parser.CharacterDataHandler = builder.data
-    parser.StartDoctypeDeclHandler = refuse
-    parser.Parse(data, True)
-    return builder.close()
-
-
 class _Reader:
-    def __init__(self, package: _Package) -> None:
+    def __init__(self, package: Package) -> None:
         self._package = package
         self._styles = Styles(package.parts("styles"))
         self._numbering = Numbering(package.parts("numbering"))

@@ -20,13 +20,15 @@ from ecphora.errors import InputError
 from ecphora.importers.documents.flow import MAX_DEPTH
 
 MAX_FILE_BYTES = 100_000_000
-TOO_LARGE = f"it is over {MAX_FILE_BYTES // 10**6} MB, which is the limit; split it first"
+_TOO_LARGE = (
+    f"it or its text is over {MAX_FILE_BYTES // 10**6} MB, which is the limit; split it first"
+)
 _MAX_MEMORY_BYTES = 10**9  # beyond what the process needs to start
 _BASE_SECONDS = 30
 _SECONDS_PER_BYTE = 100 / 10**6  # a megabyte of PDF can hold a thousand pages
 _MAX_SECONDS = 600
 _MEMORY_LIMIT = f"the limit of {_MAX_MEMORY_BYTES // 10**9} GB of memory"
-_EXTRA_MODULES = ("pypdfium2", "selectolax")
+_EXTRA_MODULES = ("pypdfium2", "selectolax", "openpyxl")
 _FRAMES_PER_LEVEL = 10  # more than any parser uses for one level of nesting
 
 _idle_workers: list["subprocess.Popen[bytes]"] = []  # each thread that imports takes its own
@@ -36,7 +38,7 @@ forks.in_child(_idle_workers.clear)
 def parse_in_worker(parser: str, data: bytes, *arguments: object) -> Any:
     """What a parser in this package, such as "rtf:parse", returns. Any failure is an InputError."""
     if len(data) > MAX_FILE_BYTES:
-        raise InputError(TOO_LARGE)
+        raise InputError(_TOO_LARGE)
     seconds = min(_BASE_SECONDS + _SECONDS_PER_BYTE * len(data), _MAX_SECONDS)
     worker = _take_worker()
     assert worker.stdin and worker.stdout
@@ -72,7 +74,7 @@ def parse_here(parser: str, data: bytes, *arguments: object) -> Any:
     except Exception as error:  # the libraries raise all kinds for a damaged file
         reason = f"it is damaged ({str(error)[:200] or type(error).__name__})"
         if isinstance(error, ImportError) and str(error.name).startswith(_EXTRA_MODULES):
-            reason = "PDF and HTML need the extra `documents`: pip install 'ecphora[documents]'"
+            reason = "reading it needs the extra `documents`: pip install 'ecphora[documents]'"
     raise InputError(reason)
 
 
@@ -118,9 +120,12 @@ def _serve() -> None:
         except InputError as error:
             result = error
         faulthandler.cancel_dump_traceback_later()
-        pickle.dump(result, replies)
+        reply = pickle.dumps(result)
+        if len(reply) > MAX_FILE_BYTES:  # merged cells can multiply a text
+            reply = pickle.dumps(InputError(_TOO_LARGE))
+        replies.write(reply)
         replies.flush()
-        del request, result
+        del request, result, reply
 
 
 def _limit_memory() -> None:

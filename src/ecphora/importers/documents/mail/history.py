@@ -49,7 +49,9 @@ def _sections(lines: list[str]) -> Iterator[tuple[list[str], list[str]]]:
     for _, group in groupby(lines, key=lambda line: not line.strip() or _DIVIDER.fullmatch(line)):
         paragraph = list(group)
         if _is_header_block(paragraph):
-            while section and (not section[-1].strip() or _DIVIDER.fullmatch(section[-1])):
+            while section and not section[-1].strip():
+                section.pop()
+            if section and _DIVIDER.fullmatch(section[-1]):
                 paragraph.insert(0, section.pop())
             yield headers, section
             headers, section = paragraph, []

@@ -1,5 +1,7 @@
 """Split a file of mail into its messages, holding one at a time."""
 
+import codecs
+import io
 import re
 from collections.abc import Iterator
 from typing import IO
@@ -13,23 +15,17 @@ _MAX_LINE_BYTES = 1 << 16  # a longer line is read in pieces
 
 def messages(stream: IO[bytes]) -> Iterator[bytes]:
     """Each message. One that is over the limit of size is cut short, just past the limit."""
-    first = b"\n"
-    while first.isspace():
-        first = stream.readline(_MAX_LINE_BYTES).removeprefix(b"\xef\xbb\xbf")
-    if MBOX_SEPARATOR.match(first):
-        yield from _mbox_messages(stream)
-    elif length := EMLX_LENGTH.match(first):
-        yield stream.read(min(int(length[1]), MAX_FILE_BYTES + 1))
-    else:
-        yield first + stream.read(MAX_FILE_BYTES + 1)
-
-
-def _mbox_messages(stream: IO[bytes]) -> Iterator[bytes]:
-    message = bytearray()
-    while line := stream.readline(_MAX_LINE_BYTES):
-        if MBOX_SEPARATOR.match(line):
+    # Latin-1 leaves every byte as it is, and this wrapper knows all three kinds of line end.
+    text = io.TextIOWrapper(stream, "latin-1", newline="")
+    pieces = iter(lambda: text.readline(_MAX_LINE_BYTES).encode("latin-1"), b"")
+    lines = (line[:-1] + b"\n" if line.endswith(b"\r") else line for line in pieces)
+    first = next((line for line in lines if line.strip()), b"").removeprefix(codecs.BOM_UTF8)
+    is_mbox, length = MBOX_SEPARATOR.match(first), EMLX_LENGTH.match(first)
+    message = bytearray(b"" if is_mbox or length else first)
+    for line in lines:
+        if is_mbox and MBOX_SEPARATOR.match(line):
             yield bytes(message)
             message.clear()
         elif len(message) <= MAX_FILE_BYTES:
-            message += line[1:] if _ESCAPED_FROM.match(line) else line
-    yield bytes(message)
+            message += line[1:] if is_mbox and _ESCAPED_FROM.match(line) else line
+    yield bytes(message[: int(length[1])] if length else message)

@@ -17,8 +17,9 @@ from typing import cast
 
 from ecphora.errors import InputError
 from ecphora.importers.documents import flow as reasons
-from ecphora.importers.documents.charsets import decode
+from ecphora.importers.documents.charsets import BYTE_ORDER_MARKS, decode
 from ecphora.importers.documents.flow import Document, Flow, check_depth
+from ecphora.importers.documents.mail import history
 from ecphora.importers.documents.recognition import PARSERS, is_html, kind_of
 from ecphora.importers.documents.worker import parse_here
 from ecphora.importers.items import Skipped
@@ -38,7 +39,7 @@ class Mail:
     subject: str
     date: datetime | None
     people: dict[str, list[tuple[str, str]]]  # by header, such as "To": names and addresses
-    text: str = ""
+    texts: list[history.Message] = field(default_factory=list)  # its own, then those it quotes
     attachments: list[tuple[str, list[Block]]] = field(default_factory=list)  # with their names
     enclosed: list["Mail"] = field(default_factory=list)  # messages forwarded as attachments
     left_out: Counter[str] = field(default_factory=Counter)
@@ -46,6 +47,8 @@ class Mail:
 
 def parse(data: bytes) -> Mail | None:
     """The message, or None if its mailbox marks it as spam or as deleted."""
+    if data.startswith(BYTE_ORDER_MARKS):  # a text editor or PowerShell saved it
+        data = decode(data, None).encode()
     message = email.message_from_bytes(data)
     if not message.keys():
         raise InputError("it has no mail headers")
@@ -72,7 +75,7 @@ def _read_message(message: Message, depth: int) -> Mail:
     people = {name: _people(message, name) for name in ("From", "To", "Cc", "Bcc")}
     thread = next(filter(None, ids), "")
     mail = Mail(ids[-1], thread, _header(message, "Subject"), _date(message), people)
-    mail.text = "\n\n".join(_read_part(message, mail, depth))
+    mail.texts += history.split_history("\n\n".join(_read_part(message, mail, depth)))
     return mail
 
 
@@ -148,7 +151,8 @@ def _bytes(part: Message) -> bytes:
 
 
 def _text(part: Message) -> str:
-    text = decode(_bytes(part), part.get_content_charset()).replace("\r\n", "\n")
+    text = decode(_bytes(part), part.get_content_charset())
+    text = re.sub(r"\r\n?", "\n", text)
     if str(part.get_param("format")).lower() != "flowed":
         return text
     # RFC 3676: a line that ends in a space goes on in the next one, if that is quoted as deeply.

@@ -78,7 +78,7 @@ class StoredMail:
         """For the messages of a thread, the words of their senders' names."""
         senders: dict[str, list[set[str]]] = {}
         for memory in self._brain.memories(episode=episode, history=True, forgotten=True):
-            if memory.who and (key := re.fullmatch(r"mail:\w+:(\w+):1", memory.key or "")):
+            if memory.who and (key := re.fullmatch(r"mail:\w+:(\w+)#1", memory.key or "")):
                 senders.setdefault(key[1], []).append(set(_words(memory.who.partition("@")[0])))
         return senders
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from hashlib import blake2b
 
 from ecphora.errors import InputError
-from ecphora.importers.documents.mail.history import split_history
 from ecphora.importers.documents.mail.mailboxes import messages
 from ecphora.importers.documents.mail.mime import Mail
 from ecphora.importers.documents.reading import placed
@@ -25,7 +24,7 @@ from ecphora.importers.notes.passages import Passage, split_into_passages
 from ecphora.language.secrets import mask_secrets
 
 _MAX_RECIPIENTS = 10  # of one header. More would crowd the message out of a prompt.
-_MAX_SUBJECT_CHARS = 1000
+_MAX_HEADER_CHARS = 1000  # each part of a message repeats its headers
 _SIGNATURE = re.compile(r"^-- ?\n(?>(?:.*+\n?){0,10})\Z", re.MULTILINE)
 _QUOTED_LINE = re.compile(r"^>.*", re.MULTILINE)
 
@@ -46,12 +45,14 @@ def read_mail(file: File) -> Iterator[Item]:
 
 
 def _items(mail: Mail, file: File, place: str) -> Iterator[Item]:
-    own, *earlier = split_history(mail.text)
+    own, *earlier = mail.texts
     sender = next((name or address for name, address in mail.people["From"]), None)
-    subject = mail.subject[:_MAX_SUBJECT_CHARS] or "(no subject)"
+    subject = mail.subject[:_MAX_HEADER_CHARS] or "(no subject)"
     id = _digest(mail.id or f"{sender} {mail.date} {subject}")
     episode = f"mail:{_digest(mail.thread) if mail.thread else id}"
     in_thread = Note(text="", source=file.name, episode=episode, at=mail.date or file.modified)
+    if mail.date:
+        in_thread["kind"] = "event"  # or its time would count as that of its file
     by_sender: Note = {**in_thread, "who": sender}
 
     heading = "\n".join([subject, *_people_lines(mail)])
@@ -78,7 +79,7 @@ def _people_lines(mail: Mail) -> Iterator[str]:
             mail.left_out["recipients of mail to many"] += len(names) - _MAX_RECIPIENTS
             names[_MAX_RECIPIENTS:] = [f"and {len(names) - _MAX_RECIPIENTS} more"]
         if names:
-            yield f"{header}: {', '.join(names)}"
+            yield f"{header}: {', '.join(names)}"[:_MAX_HEADER_CHARS]
 
 
 def _message_text(
@@ -102,7 +103,7 @@ def _notes(template: Note, name: str, heading: str, blocks: Iterable[Block]) -> 
         if isinstance(one, Passage)
     ]
     return [
-        {**template, "text": text, "key": f"mail:{name}:{number}"}
+        {**template, "text": text, "key": f"mail:{name}#{number}"}
         for number, text in enumerate(texts or [heading], 1)
     ]
 
