@@ -5,7 +5,7 @@ Each `stored` is what that release's code made of the file.
 
 import pytest
 
-from ecphora.importers import import_into
+from ecphora.importers import import_into, undo_import
 from tests.importers.chats import samples
 from tests.importers.chats.samples import MARCH
 
@@ -13,7 +13,13 @@ LISBON = samples.wrapped("entity", '["city","Lisbon",0]')
 BOLD_NOT = ["Do ", {"type": "bold", "text": "not"}, " deploy"]
 ANA = {"type": "entity", "name": "Ana", "entityType": "", "observations": ["Uses Anaconda"]}
 PROJECT = {"uuid": "p", "name": "Bees", "description": "Hives", "prompt_template": "", "docs": []}
+POLL = {"question": "When?", "answers": [{"text": "May"}]}
 CASES = [
+    (
+        samples.telegram(samples.telegram_message(0, "Ana", "", poll=POLL)),
+        {"text": "May", "at": MARCH},
+        "Poll: When?\n- May",
+    ),
     (
         [samples.chatgpt(f"Try {LISBON} today")],
         {"text": "Try  today", "source": "chatgpt:one", "at": MARCH},
@@ -21,7 +27,7 @@ CASES = [
     ),
     (
         samples.telegram(samples.telegram_message(0, "Ana", BOLD_NOT)),
-        {"text": "Do \n\n deploy", "at": "2025-03-25T10:16:00"},
+        {"text": "Do \n\n deploy", "at": "2025-03-25T10:16:00+01:00"},
         "Do not deploy",
     ),
     (
@@ -61,3 +67,24 @@ def test_a_whatsapp_chat_that_was_one_document_gives_way_to_its_messages(
     old = brain.remember(f"25/03/2025, 09:16 - Ana: {words}", source=str(path), key=f"{path}#1")
     assert import_into(brain, path).read == 1
     assert brain.get(old.id).status == status
+
+
+@pytest.mark.parametrize(("export", "stored", "text"), CASES)
+def test_what_replaced_an_old_reading_comes_back_after_an_undo(brain, write, export, stored, text):
+    path = write("export.json", export)
+    brain.remember(**{"source": str(path), **stored})
+    import_into(brain, path)
+    undo_import(brain, path)
+    import_into(brain, path)
+    texts = [memory.text for memory in brain.memories()]
+    assert texts.count(text) == 1
+    assert stored["text"] == text or stored["text"] not in texts
+
+
+@pytest.mark.parametrize(("export", "stored", "text"), CASES)
+def test_an_old_import_that_was_undone_comes_in_afresh(brain, write, export, stored, text):
+    path = write("export.json", export)
+    old = brain.remember(**{"source": str(path), **stored})
+    undo_import(brain, old.source)
+    import_into(brain, path)
+    assert [memory.text for memory in brain.memories()].count(text) == 1

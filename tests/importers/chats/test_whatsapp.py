@@ -93,7 +93,7 @@ def test_dates_that_could_be_either_are_refused_once(brain, write):
 
 
 @pytest.mark.parametrize(
-    ("stamp", "cause"), [("۱۴۰۴/۱/۵, ۹:۱۶", "Gregorian"), ("25/03/2025, 9:16 pēcp.", "24-hour")]
+    ("stamp", "cause"), [("۱۴۰۴/۱/۵, ۹:۱۶", "Gregorian"), ("25/03/2025, 9:16 yh", "24-hour")]
 )
 def test_another_calendar_or_an_unknown_pm_is_refused(brain, write, stamp, cause):
     with pytest.raises(InputError, match=cause):

@@ -61,7 +61,11 @@ def read_project(project: dict[str, Any], file_name: str, dates: DateParser) -> 
         (name, project.get("description"), created),
         (f"{name} › Instructions", project["prompt_template"], created),
         *(
-            (f"{name} › {one.get('filename')}", one["content"], one.get("created_at") or created)
+            (
+                f"{name} › {one.get('filename') or 'Document'}",
+                one["content"],
+                one.get("created_at") or created,
+            )
             for one in project["docs"] or ()
         ),
     ]

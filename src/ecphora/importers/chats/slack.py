@@ -81,7 +81,7 @@ class _Day:
         if not (text := self._text(message)):
             return EMPTY
         at, who = dates.parse(message["ts"]), self._speaker(message)
-        formerly = Formerly(text=str(message.get("text")), source=self._file.name, at=at)
+        formerly = Formerly(text=str(message.get("text") or ""), source=self._file.name, at=at)
         note = Note(text=text, who=who, at=at, source=f"slack:{self._channel}", formerly=formerly)
         is_users = is_named(self._file.options.me, who, message.get("user"))
         note = as_persons_turn(note, None, is_users=is_users)

@@ -4,15 +4,17 @@ The brain itself ignores a note that it has. That is not enough where the releas
 format 1 read a message in other words, or where a chat has no id to make its source of.
 """
 
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from datetime import datetime
+from datetime import UTC, datetime
 
 from ecphora import Memory
 from ecphora.brain import Brain
 from ecphora.importers.items import ChatStart, Formerly, Item, Note
 from ecphora.importers.report import ImportReport
 from ecphora.importers.sanitizing import sanitized, without_surrogates
+
+_ZONE_OFFSETS = sorted(range(-12 * 3600, 14 * 3600 + 1, 900), key=abs)  # in seconds
 
 
 class StoredChats:
@@ -22,7 +24,7 @@ class StoredChats:
         self._brain, self._report, self._flush = brain, report, flush
         self._stored_sources: dict[str, str] = {}  # by the source that the reader made up
         self._former_source = ""
-        self._former: dict[tuple[str, datetime | None], deque[Memory]] = {}  # by text and time
+        self._former: dict[str | float, deque[Memory]] = {}  # by text, and by Unix time
 
     def changes(self, items: Iterable[Item]) -> Iterator[Item]:
         for item in items:
@@ -39,11 +41,13 @@ class StoredChats:
         if source := self._stored_sources.get(note["source"]):
             note["source"] = note["episode"] = source
         formerly = note.pop("formerly", None)
-        if not formerly or not (former := self._take_former(formerly)):
+        if not formerly or not (former := self._take_former(formerly, note)):
             yield note
-        elif former.status == "current":
-            self._report.superseded += 1
-            yield {**note, "replaces": former.id}
+        elif all(memory.status == "current" for memory in former):
+            self._report.superseded += len(former)
+            for memory in former[1:]:  # a memory can replace only one other
+                self._brain.forget(memory.id)
+            yield {**note, "replaces": former[0].id}
         else:  # it has been replaced already, or the user has corrected or forgotten it
             self._report.read += 1
 
@@ -58,7 +62,7 @@ class StoredChats:
     def _forget_as_document(self, chat: ChatStart) -> None:
         """The file may have been imported as prose. Forgetting that can be undone."""
         sections = list(self._brain.memories(source=without_surrogates(chat.file_name)))
-        first_line = sanitized(chat.opening[0])["text"].partition("\n")[0]
+        first_line = _as_stored(chat.opening[0]["text"]).partition("\n")[0]
         if any(first_line in section.text for section in sections):
             for section in sections:
                 if not section.replaces:  # a user's correction stays
@@ -84,16 +88,40 @@ class StoredChats:
                 return next(later, None) is None
         return True
 
-    def _take_former(self, formerly: Formerly) -> Memory | None:
+    def _take_former(self, formerly: Formerly, note: Note) -> list[Memory]:
+        """The memory with the former text.
+
+        Of a message with no text, such as a poll, each part was a memory, so there may be several.
+        """
         if formerly["source"] != self._former_source:
-            self._former_source, self._former = formerly["source"], defaultdict(deque)
-            source = sanitized(Note(text="", source=formerly["source"]))["source"]
-            for memory in self._brain.memories(source=source, history=True, forgotten=True):
-                # A file's time may have no zone, or be missing.
-                for at in (memory.at, memory.at.replace(tzinfo=None), None):
-                    self._former[memory.text, at].append(memory)
+            self._load_former(formerly["source"])
         if not self._former:
-            return None
-        text = sanitized(Note(text=formerly["text"].strip(), source=""))["text"]
-        matches = self._former.get((text, formerly["at"]))
-        return matches.popleft() if matches else None
+            return []
+        text = _as_stored(formerly["text"].strip())
+        keys = _instants(formerly["at"]) if formerly["at"] else [text]
+        candidates = [one for key in keys for one in self._former.get(key, ())]
+        if text or formerly["source"] == note["source"]:
+            found = [one for one in candidates if one.text == text][:1]
+        else:
+            found = [one for one in candidates if one.text in note["text"]]
+        for memory in found:
+            self._former[memory.text].remove(memory)
+            self._former[memory.at.timestamp()].remove(memory)
+        return found
+
+    def _load_former(self, source: str) -> None:
+        self._former_source, self._former = source, {}
+        for memory in self._brain.memories(source=_as_stored(source), history=True, forgotten=True):
+            for key in (memory.text, memory.at.timestamp()):
+                self._former.setdefault(key, deque()).append(memory)
+
+
+def _instants(at: datetime) -> list[str | float]:
+    """A time with no zone was stored in the brain's zone of that day, which may have been any."""
+    if at.tzinfo:
+        return [at.timestamp()]
+    return [at.replace(tzinfo=UTC).timestamp() - offset for offset in _ZONE_OFFSETS]
+
+
+def _as_stored(text: str) -> str:
+    return sanitized(Note(text=text, source=""))["text"]

@@ -17,7 +17,7 @@ from ecphora.importers.items import ChatStart, Item, Note, Skipped
 
 _log = logging.getLogger("ecphora")
 
-_SPEAKER = re.compile(r"([^\n]{1,100}?)[:：](?: |\n|\Z)")
+_SPEAKER = re.compile(r"([^\n]{1,100}?)[:：](?:\s|\Z)")
 _QUOTE = re.compile('["“”„«»「」]')
 # A log can have the same shape: "[2025-03-25 09:16:05] app.ERROR: Disk full".
 _LOG_LEVEL = re.compile(

@@ -33,12 +33,14 @@ ANDROID_STAMP = re.compile(rf"{_SPACE}{_STAMP}\s[{MARKS}]?[-–](?:\s|$)")
 _DAY_PARTS_BY_MIDDLE_HOUR = {
     5.5: word_set(
         "am vm fm dop de pd pg sa öö πμ дп ص قظ 上午 早上 清晨 凌晨 午前 오전 vorm morgens "
-        "delamañana delamadrugada damanhã damadrugada inthemorning सुबह"
+        "delamañana delamadrugada damanhã damadrugada inthemorning सुबह "
+        "ap rn to priekšp priešpiet претпл ກ່ອນທ່ຽງ"
     ),
     12.5: word_set("中午 mittags delmediodía meiodia noon दोपहर"),
     17.5: word_set(
         "pm nm em odp du md ptg ch ös μμ пп م بظ 下午 傍晚 午後 오후 nachm abends "
-        "delatarde datarde intheafternoon intheevening शाम"
+        "delatarde datarde intheafternoon intheevening शाम "
+        "ip in tk pop pēcp popiet попл ຫຼັງທ່ຽງ"
     ),
     23.5: word_set("晚上 午夜 nachts delanoche danoite meianoite atnight midnight रात"),
 }
