@@ -67,13 +67,13 @@ def test_all_that_is_not_the_kept_conversation_is_counted(brain, write, said):
 
 
 def test_the_files_beside_the_conversations_are_no_memories(brain, write, said):
+    write("export/chat.html", "<p>Where should we eat?</p>")
     write("export/user.json", {"email": "ana@example.com", "description": "Plus"})
     write("export/message_feedback.json", [{"rating": "thumbsDown", "content": "Too long"}])
     write("export/export_manifest.json", {"files": [{"text": "conversations-000.json"}]})
     report = import_into(brain, write("export/conversations-000.json", [chatgpt()]).parent)
     assert (said(), report.skips) == ([("user", "Where should we eat?")], [])
-    assert report.formats == {"chatgpt": 1, "bookkeeping": 3}
-    assert import_into(brain, write("export/chat.html", "<p>Where should we eat?</p>")).added == 0
+    assert report.formats == {"chatgpt": 1, "bookkeeping": 4}
 
 
 def test_a_file_of_that_name_elsewhere_is_read(brain, write):

@@ -10,6 +10,7 @@ def test_a_claude_export_gives_speech_and_attachments(brain, write, said):
     messages = [
         {"sender": "human", "text": "Check this \ud83d", "attachments": [attachment]},
         {"text": "Who says this?"},
+        {"text": "Or this?", "sender": {}},
         {"sender": "assistant", "text": "Hm Looks fine.", "content": blocks, "created_at": None},
     ]
     export = [{"uuid": "u", "created_at": "2025-03-25T09:16:00Z", "chat_messages": messages}]

@@ -53,3 +53,11 @@ def test_a_list_after_the_streamed_one_is_read_too(brain, write):
 def test_an_object_that_wraps_nothing_stays_whole(brain, write, said):
     import_into(brain, write("one.json", chatgpt()))
     assert said() == [("user", "Where should we eat?")]
+
+
+@pytest.mark.usefixtures("any_size")
+def test_the_other_fields_of_a_wrapper_of_ordinary_records_are_kept(brain, write, said):
+    export = {"owner": "Ana Ruiz", "items": [{"text": "Buy frames"}], "note": "For the apiary"}
+    import_into(brain, write("list.json", export))
+    texts = " ".join(text for _, text in said())
+    assert all(words in texts for words in ("Ana Ruiz", "Buy frames", "For the apiary"))

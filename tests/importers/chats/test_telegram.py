@@ -96,6 +96,11 @@ def test_in_a_chat_of_two_the_user_is_the_one_whom_it_is_not_named_for(brain, wr
     assert [memory.voice for memory in brain.memories()] == ["user", "document"]
 
 
+def test_chats_in_a_wrapper_are_found(brain, write, said):
+    import_into(brain, write("all.json", {"conversations": [telegram(message(1, "Ana", "Hi"))]}))
+    assert said() == [("Ana", "Hi")]
+
+
 def test_a_download_that_was_cut_short_gives_what_it_has(brain, write, said):
     text = json.dumps(telegram(message(1, "Ana", "Hi"), message(2, "Bo", "Hello")))
     report = import_into(brain, write("result.json", text[:-20]))

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from ecphora import Brain
-from ecphora.importers import import_into
+from ecphora.importers import import_into, undo_import
 
 CHAT = """\
 25/03/2025, 09:16 - Ana: I live in Lisbon. I am allergic to peanuts.
@@ -34,6 +34,14 @@ def test_the_users_own_messages_feed_the_profile_once_they_give_their_name(brain
     import_into(brain, write("Team.txt", CHAT), me="ana")
     assert "peanuts" in brain.profile().text
     assert {memory.who for memory in brain.profile().memories} == {"Ana"}
+
+
+def test_the_name_can_be_given_after_the_chat_is_erased(brain, write):
+    path = write("Team.txt", CHAT)
+    import_into(brain, path)
+    undo_import(brain, path, erase=True)
+    import_into(brain, path, me="Ana")
+    assert "peanuts" in brain.profile().text
 
 
 def test_a_name_that_nobody_has_is_warned_of(brain, write, caplog):

@@ -111,6 +111,7 @@ def test_androids_own_words_are_counted_in_any_language(brain, write, said):
         "\u202a+34 600 000 000\u202c: Do not sign <Se editó este mensaje.>",
         "Ana: This message was deleted",
         "Ana: <div>",
+        "Ana: Sign it <Ana María Ruiz>",
         "Ana: Start with Dear <Your name>",
     ]
     text = "".join(f"25/03/2025, 09:16 - {line}\n" for line in lines)
@@ -121,6 +122,7 @@ def test_androids_own_words_are_counted_in_any_language(brain, write, said):
         ("Bo", "Quote.pdf (archivo adjunto)"),
         ("+34 600 000 000", "Do not sign"),
         ("Ana", "<div>"),
+        ("Ana", "Sign it <Ana María Ruiz>"),
         ("Ana", "Start with Dear <Your name>"),
     ]
     assert (sum(report.left_out.values()), report.skipped) == (6, 0)

@@ -60,12 +60,13 @@ def _read_message(message: dict[str, Any], note: Note) -> Iterator[Item]:
         if not str(attachment.get("mime_type")).startswith("image/"):  # an image is a block too
             yield LeftOut(MEDIA)
     marked_up = message_text(message["content"])
-    shown = chatgpt_markup.as_shown(marked_up)
-    if shown.dropped_count:
+    note["text"] = marked_up.strip()
+    if chatgpt_markup.has_markup(marked_up):
+        shown = chatgpt_markup.as_shown(marked_up)
         yield LeftOut("citations and widgets in replies", shown.dropped_count)
-    note["text"] = shown.text.strip()
-    if note["text"] != (former_text := chatgpt_markup.without_wrapped(marked_up).strip()):
-        note["formerly"] = Formerly(text=former_text, source=note["source"], at=note["at"])
+        note["text"] = shown.text.strip()
+        if note["text"] != (former_text := chatgpt_markup.without_wrapped(marked_up).strip()):
+            note["formerly"] = Formerly(text=former_text, source=note["source"], at=note["at"])
     if note["text"]:
         yield note
 

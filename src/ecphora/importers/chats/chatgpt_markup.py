@@ -25,6 +25,10 @@ class Shown(NamedTuple):
     dropped_count: int  # of citations and widgets, which have no words of their own
 
 
+def has_markup(text: str) -> bool:
+    return not text.isascii() and _OTHER_MARKUP.search(text) is not None
+
+
 def as_shown(marked_up: str) -> Shown:
     dropped_count = 0
 

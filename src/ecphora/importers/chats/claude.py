@@ -64,7 +64,7 @@ def _read_conversation(
         try:
             message = messages[position]
             at = dates.parse(message.get("created_at")) or at
-            who = "user" if message["sender"] == "human" else message["sender"]
+            who = "user" if message["sender"] == "human" else message["sender"].strip()
             blank = as_turn(Note(text="", who=who, at=at, source=source), conversation.get("name"))
             yield from _read_message(message, blank, artifacts)
         except MALFORMED_VALUE_ERRORS as error:

@@ -24,6 +24,7 @@ from ecphora.importers.files import File, Format
 from ecphora.importers.items import Formerly, Item, LeftOut, Note
 from ecphora.importers.json_cursor import GAP_PATTERN, BrokenJsonError, JsonCursor
 from ecphora.importers.json_values import MALFORMED_VALUE_ERRORS, skip_malformed
+from ecphora.language.grammar import word_set
 
 _CHAT_TYPE = re.compile(
     r'"type"\s*:\s*"(?:saved_messages|replies|verification_codes|(?:personal|bot)_chat'
@@ -32,9 +33,14 @@ _CHAT_TYPE = re.compile(
 _ACCOUNT_PART = re.compile(r'"(?:personal_information|chats|left_chats|contacts)"\s*:\s*\{')
 _MESSAGES = re.compile(r'"messages"\s*:\s*\[')
 _OBJECT_START = re.compile(GAP_PATTERN + r"\{")
+_ACCOUNT_FIELDS = word_set(
+    "personal_information profile_pictures profile_music stories contacts frequent_contacts "
+    "sessions web_sessions other_data"
+)
+_NO_CHAT = LeftOut("parts of an account other than its chats, such as its contacts")
 _MAX_HEADER_CHARS = 2000
 _MAX_KEPT_CHARS = 500  # of each recent message, for quoting it
-_MAX_DEPTH = 3  # the account, its list of chats, and a chat
+_MAX_DEPTH = 8  # an account has its chats at a depth of 3
 _MAX_REPLY_DISTANCE = 5000  # in messages; a reply to an older one comes without its quotation
 
 
@@ -56,7 +62,7 @@ def _read(file: File) -> Iterator[Item]:
         cursor = JsonCursor(stream)
         try:
             while cursor.peek():
-                yield from _Export(file, cursor).read_object()
+                yield from _Export(file, cursor).read_value()
         except BrokenJsonError as error:
             yield cursor.skip_rest(file.name, error)
 
@@ -66,25 +72,33 @@ class _Export:
         self._file, self._cursor, self._dates = file, cursor, DateParser(file)
         self._own_id: str | None = None
 
-    def read_object(self, depth: int = 0) -> Iterator[Item]:
-        """An account, a list of chats or a chat. Telegram writes a chat's messages last."""
+    def read_value(self, depth: int = 0) -> Iterator[Item]:
+        """Look for chats in the next value."""
+        kind = self._cursor.peek() if depth < _MAX_DEPTH else ""
+        if kind == "{":
+            yield from self._read_object(depth)
+        elif kind == "[":
+            for _ in self._cursor.elements():
+                yield from self.read_value(depth + 1)
+        elif self._cursor.value():
+            yield _NO_CHAT
+
+    def _read_object(self, depth: int) -> Iterator[Item]:
+        """Telegram writes a chat's messages after its name and id."""
         cursor = self._cursor
         header: dict[str, Any] = {}
         for field in cursor.fields():
-            kind = cursor.peek() if depth < _MAX_DEPTH else ""
-            if (field, kind) == ("messages", "["):
+            if field == "messages" and cursor.peek() == "[":
                 yield from self._read_messages(header)
-            elif (field, kind) in (("chats", "{"), ("left_chats", "{")):
-                yield from self.read_object(depth + 1)
-            elif (field, kind) == ("list", "["):
-                for _ in cursor.elements():
-                    yield from self.read_object(depth + 1)
             elif field in ("name", "type", "id", "about"):
                 header[field] = cursor.value()
-            elif value := cursor.value():
+            elif field in _ACCOUNT_FIELDS:
+                value = cursor.value()
                 if field == "personal_information" and isinstance(value, dict):
                     self._own_id = _bare_id(value.get("user_id"))
-                yield LeftOut("parts of an account other than its chats, such as its contacts")
+                yield _NO_CHAT
+            else:
+                yield from self.read_value(depth + 1)
 
     def _read_messages(self, chat: dict[str, Any]) -> Iterator[Item]:
         recent: OrderedDict[object, tuple[str | None, str]] = OrderedDict()  # speaker and words

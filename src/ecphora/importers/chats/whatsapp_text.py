@@ -25,7 +25,7 @@ _ANDROID_MEDIA = re.compile(r"[A-Z]{3}-\d{8}-WA\d+\.\w* \([^()]+\)")
 # <Media omitted> or <This message was edited>, but not <div>, <3 or <ana@example.com>.
 _PHRASE = r"<(?![a-z])[^\s\d<>@/=][^\d<>@/=\n]{2,60}>"
 _WHOLE_PHRASE, _LAST_PHRASE = re.compile(_PHRASE), re.compile(rf"[ {OWN_PHRASE_MARK}]({_PHRASE})\Z")
-_MIN_EDIT_MARK_WORDS = 3  # a shorter phrase, such as <Your name>, may be the writer's
+_MIN_SENTENCE_WORDS, _MIN_SENTENCE_CHARS = 3, 8  # the second is for scripts without spaces
 # Nothing but their words shows these on Android, so in another language they stay, as said.
 _DELETED_ON_ANDROID = ("This message was deleted", "You deleted this message")
 
@@ -35,8 +35,9 @@ def written_parts(body: str, *, is_iphone: bool, has_attachment: bool) -> Iterat
     body = body.strip()
     if last := _LAST_PHRASE.search(body[-100:]):
         is_marked = last[0].startswith(OWN_PHRASE_MARK)
-        is_long = len(last[1].split()) >= _MIN_EDIT_MARK_WORDS or last[1][1] > "\u3000"
-        if (is_marked or is_long) and (rest := body.removesuffix(last[0]).strip()):
+        if (is_marked or _is_sentence(last[1][1:-1])) and (
+            rest := body.removesuffix(last[0]).strip()
+        ):
             body = rest
             yield _EDIT_MARK
     is_left_out = True
@@ -60,6 +61,14 @@ def written_parts(body: str, *, is_iphone: bool, has_attachment: bool) -> Iterat
         yield text
     elif not is_left_out:
         yield EMPTY
+
+
+def _is_sentence(phrase: str) -> bool:
+    """A few words or a name in angle brackets, such as <Your name>, may be the writer's."""
+    words = phrase.split()
+    if phrase[0] > "\u3000":
+        return len(phrase) >= _MIN_SENTENCE_CHARS
+    return len(words) >= _MIN_SENTENCE_WORDS and not words[-1].istitle()
 
 
 def _is_whole_phrase(line: str, is_iphone: bool) -> bool:
