@@ -66,6 +66,10 @@ def test_all_that_is_not_the_kept_conversation_is_counted(brain, write, said):
     }
 
 
+def test_an_empty_reply_is_counted(brain, write):
+    assert import_into(brain, write("a.json", [chatgpt("")])).left_out == {"empty messages": 1}
+
+
 def test_the_files_beside_the_conversations_are_no_memories(brain, write, said):
     write("export/chat.html", "<p>Where should we eat?</p>")
     write("export/user.json", {"email": "ana@example.com", "description": "Plus"})

@@ -45,6 +45,11 @@ def test_the_branch_that_the_export_names_is_the_one_kept(brain, write, said):
     assert said() == [("user", "Book Lisburn"), ("assistant", "Lisburn is booked.")]
 
 
+def test_an_empty_reply_is_counted(brain, write):
+    export = [claude(EDITED[0], claude_message("b", "a", "assistant", ""))]
+    assert import_into(brain, write("a.json", export)).left_out == {"empty messages": 1}
+
+
 def test_a_missing_parent_does_not_hide_the_start(brain, write):
     after_gap = claude_message("z", "missing", "human", "Thanks")
     assert import_into(brain, write("a.json", [claude(*EDITED[:2], after_gap)])).added == 3

@@ -6,7 +6,7 @@ from typing import Any
 
 from ecphora.errors import InputError
 from ecphora.importers.chats import chatgpt_markup
-from ecphora.importers.chats.turns import OTHER_BRANCHES, as_turn, branch_to
+from ecphora.importers.chats.turns import EMPTY, OTHER_BRANCHES, as_turn, branch_to
 from ecphora.importers.content import MEDIA, TOOL_TRAFFIC, left_out_of, message_text
 from ecphora.importers.dates import DateParser
 from ecphora.importers.items import Formerly, Item, LeftOut, Note
@@ -48,7 +48,8 @@ def _read_conversation(
                 continue
             at = dates.parse(message.get("create_time")) or at
             blank = Note(text="", who=message["author"]["role"], at=at, source=source)
-            yield from _read_message(message, as_turn(blank, conversation.get("title")))
+            items = list(_read_message(message, as_turn(blank, conversation.get("title"))))
+            yield from items or [EMPTY]
         except MALFORMED_VALUE_ERRORS as error:
             yield skip_malformed(f"{place}, message {node_id}", error)
     yield LeftOut(OTHER_BRANCHES, sum(map(bool, messages.values())))

@@ -5,7 +5,7 @@ from typing import Any
 
 from ecphora.errors import InputError
 from ecphora.importers.chats import claude_knowledge
-from ecphora.importers.chats.turns import OTHER_BRANCHES, as_turn, branch_to
+from ecphora.importers.chats.turns import EMPTY, OTHER_BRANCHES, as_turn, branch_to
 from ecphora.importers.content import MEDIA, left_out_of, message_text
 from ecphora.importers.dates import DateParser
 from ecphora.importers.files import File, Format
@@ -100,6 +100,8 @@ def _read_message(
     content = message.get("content")
     if text := (message_text(content) or message_text(message.get("text"))).strip():
         yield {**blank, "text": text}
+    elif not any(map(message.get, ("content", "attachments", "files"))):
+        yield EMPTY
     for block in content if isinstance(content, list) else [content]:
         if not _update_artifact(block, blank, artifacts):
             yield from left_out_of(block)
