@@ -48,8 +48,9 @@ class _Line:
         if self.memory.kind == RECORD_KIND:
             body = _LINE_END.sub(" | ", body)
         elif self.memory.voice == "document" and not self.parts[0][0]:
-            first_line, *rest = _LINE_END.split(body, maxsplit=1)
-            body = " | ".join([first_line, *rest]) if "\n" not in first_line else body
+            title_end = text.find("\n", 0, self.parts[0][1])
+            if title_end > 0 and _LINE_END.match(body, title_end):
+                body = _LINE_END.sub(" | ", body, count=1)
         body = escape_as_line(body)
         (start, _), (_, end) = self.parts[0], self.parts[-1]
         if start and text[start - 1].isalnum():

@@ -46,7 +46,7 @@ def detect_changes(draft: Draft, entry: Entry) -> None:
     The entry must already be in the draft. If it is dated in the past, an existing memory may
     supersede it.
     """
-    candidates = _same_topic_memories(draft, entry)
+    candidates = [] if stands_alone(entry) else _same_topic_memories(draft, entry)
     later = [other for other in candidates if is_later(other, entry)]
     earlier = [other for other in candidates if not is_later(other, entry)]
     pairs = [(entry, other) for other in reversed(later)]
@@ -116,12 +116,10 @@ def are_comparable(draft: Draft, stored: Entry, new: Entry) -> bool:
         # If both memories have a key, the keys alone decide whether one supersedes the other.
         or (stored.key and new.key)
         or was_corrected(draft, stored)
-        or _stands_alone(stored)
-        or _stands_alone(new)
     )
 
 
-def _stands_alone(entry: Entry) -> bool:
+def stands_alone(entry: Entry) -> bool:
     """A commit tells what was done at one time, and a row is about what its other fields name."""
     is_commit = (entry.source or "").startswith(COMMIT_PREFIX)
     return (is_commit or entry.state.kind == RECORD_KIND) and voice_of(entry) == "document"
@@ -179,6 +177,8 @@ def _was_superseded_before(draft: Draft, older: Entry, entry: Entry) -> bool:
 
 def judge(draft: Draft, older: Entry, newer: Entry) -> Verdict | None:
     """How the newer memory relates to the older: "supersedes", "refines", "contradicts" or None."""
+    if stands_alone(older) or stands_alone(newer):
+        return None
     new_claims = claims.read_claims(newer.text, newer.who)
     verdict = claims.compare(claims.read_claims(older.text, older.who), new_claims)
     if verdict is None:

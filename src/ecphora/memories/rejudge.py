@@ -27,6 +27,7 @@ from ecphora.memories.changes import (
     is_undated,
     judge,
     put_rule_link,
+    stands_alone,
     was_corrected,
 )
 from ecphora.memories.records import Settled
@@ -101,7 +102,7 @@ def _have_other_claims(old: Analysis, new: Analysis) -> bool:
 def _is_borne_out(draft: Draft, guess: StoredLink) -> bool:
     """Whether the two texts, as they are read today, still give grounds for a guess."""
     older, newer = draft.get(Entry, guess.end), draft.get(Entry, guess.start)
-    if older is None or newer is None:
+    if older is None or newer is None or stands_alone(older) or stands_alone(newer):
         return False
     if guess.is_bridge:
         return True

@@ -78,6 +78,9 @@ def _spread_over_time(search: Search, rows: Array, limit: int) -> Array:
     """The most substantial memories, taken in turn from `limit` equal stretches of their time."""
     if not len(rows):
         return rows
+    # A document that was merely saved or imported in the period is not what happened in it.
+    is_timeless = search.memories.rows.values["is_timeless"][rows]
+    rows = rows if is_timeless.all() else rows[~is_timeless]
     substance = _substance(search, rows)
     best = top_k(substance, max(_MAX_CONSIDERED, limit))
     rows, substance = rows[best], substance[best]
