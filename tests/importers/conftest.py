@@ -3,6 +3,12 @@ import json
 import pytest
 
 from ecphora import Brain
+from ecphora.importers import sources
+
+
+@pytest.fixture(autouse=True)
+def unforeseen_errors_are_raised(monkeypatch):
+    monkeypatch.setattr(sources, "UNFORESEEN_ERRORS", ())
 
 
 @pytest.fixture

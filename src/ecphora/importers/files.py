@@ -6,7 +6,6 @@ import logging
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -29,10 +28,6 @@ READ_ERRORS: tuple[type[Exception], ...] = (
     NotImplementedError,  # a compression method that Python lacks
     UnicodeError,
 )
-with suppress(ImportError):  # Python can be built without lzma
-    from lzma import LZMAError
-
-    READ_ERRORS += (LZMAError,)
 
 ENCODING_ADVICE = (
     "import again with --encoding, such as cp1252; "

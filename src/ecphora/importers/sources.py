@@ -28,6 +28,7 @@ from ecphora.importers.items import FileStart, FolderEnd, FolderStart, Item, Opt
 from ecphora.importers.repeats import with_repeats_numbered
 from ecphora.importers.schemas.databases import is_database_url, read_database
 from ecphora.importers.transcripts.homes import HIDDEN_HOMES, ClientFiles
+from ecphora.importers.unpacking import Unpacking
 from ecphora.language.grammar import word_set
 
 # In a folder or an archive, only files with these extensions are opened.
@@ -53,9 +54,9 @@ _TEST_AND_VENDOR_FOLDERS = word_set(
 
 _ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")  # the second starts an empty archive
 _GZIP_SIGNATURE = b"\x1f\x8b"
-_ZIP_ENCRYPTED_FLAG = 1
-_MAX_ARCHIVE_DEPTH = 3  # archives inside archives
 _SKIPPABLE_ERRORS: tuple[type[Exception], ...] = (InputError, *READ_ERRORS)
+# Damage can make a parser raise anything. The tests empty this, so that no fault hides behind it.
+UNFORESEEN_ERRORS: tuple[type[Exception], ...] = (Exception,)
 
 
 def read_source(source: str | os.PathLike[str] | BinaryIO, options: Options) -> Iterator[Item]:
@@ -82,8 +83,12 @@ def _skip_on_error(place: str, read_items: Callable[[], Iterator[Item]]) -> Iter
     except UnicodeDecodeError as error:
         cause = f"byte 0x{error.object[error.start]:02X} is not valid in the detected encoding"
         yield Skipped(place, f"{cause}, so the file was not read to its end; {ENCODING_ADVICE}")
+    except MemoryError:
+        yield Skipped(place, "there is not enough memory to read it to its end")
     except _SKIPPABLE_ERRORS as error:
         yield Skipped(place, getattr(error, "strerror", None) or str(error))
+    except UNFORESEEN_ERRORS as error:
+        yield Skipped(place, f"its reader failed on it ({type(error).__name__}: {error!s:.200})")
 
 
 def _read_folder(folder: Path, options: Options) -> Iterator[Item]:
@@ -179,7 +184,7 @@ def _read_stream(stream: BinaryIO, options: Options) -> Iterator[Item]:
             # count as an edit of the previous one, and supersede its sections.
             name = f"stream:{file_digest(copy, 'sha256').hexdigest()[:12]}"
         file = File(name, lambda: path.open("rb"), datetime.now(UTC), options, path)
-        yield from _read_file(file, depth=0, is_named_by_user=True)
+        yield from _read_file(file, Unpacking(file), depth=0, is_named_by_user=True)
 
 
 def _read_path(
@@ -202,10 +207,13 @@ def _read_path(
     def file_at(path: Path) -> File:
         return File(str(path), lambda: path.open("rb"), modified, options, path, nearby)
 
-    return _read_file(file_at(path), depth=0, is_named_by_user=is_named_by_user)
+    file = file_at(path)
+    return _read_file(file, Unpacking(file), depth=0, is_named_by_user=is_named_by_user)
 
 
-def _read_file(file: File, depth: int, *, is_named_by_user: bool = False) -> Iterator[Item]:
+def _read_file(
+    file: File, unpacking: Unpacking, depth: int, *, is_named_by_user: bool = False
+) -> Iterator[Item]:
     """The items of a file or an archive. `depth` counts the archives around it."""
     is_zip = file.first_bytes.startswith(_ZIP_SIGNATURES)
     is_gzip = file.first_bytes.startswith(_GZIP_SIGNATURE)
@@ -214,26 +222,32 @@ def _read_file(file: File, depth: int, *, is_named_by_user: bool = False) -> Ite
         format = format or text_format(file, is_named_by_user=is_named_by_user)
         yield FileStart(file.name, format.name)
         yield from with_repeats_numbered(format.read(file))
-    elif depth == _MAX_ARCHIVE_DEPTH:
-        raise InputError(f"archives are nested over {_MAX_ARCHIVE_DEPTH} deep; unpack it first")
-    elif is_zip:
+        return
+    unpacking.check_depth(depth)
+    if is_zip:
         with file.open() as stream, zipfile.ZipFile(stream) as archive:
-            yield from _read_zip(archive, file, depth + 1)
+            yield from _read_zip(archive, file, unpacking, depth + 1)
     else:
         decompressed = replace(file, open=partial(_gunzip, file), path=None)
-        yield from _read_file(decompressed, depth + 1, is_named_by_user=is_named_by_user)
+        unpacking.admit_stream(decompressed)
+        yield from _read_file(decompressed, unpacking, depth + 1, is_named_by_user=is_named_by_user)
 
 
 def _gunzip(file: File) -> IO[bytes]:
     compressed = file.open()
-    stream = gzip.GzipFile(fileobj=compressed)
+    stream = gzip.GzipFile(fileobj=compressed, mode="rb")
     # A GzipFile closes the file underneath it only if that file is its `myfileobj`.
     stream.myfileobj = cast("FileIO", compressed)
     return cast("IO[bytes]", stream)
 
 
-def _read_zip(archive: zipfile.ZipFile, archive_file: File, depth: int) -> Iterator[Item]:
-    members = [info for info in archive.infolist() if not info.is_dir()]
+def _read_zip(
+    archive: zipfile.ZipFile, archive_file: File, unpacking: Unpacking, depth: int
+) -> Iterator[Item]:
+    def read_member(info: zipfile.ZipInfo) -> Iterator[Item]:
+        return _read_file(_member(archive, archive_file, unpacking, info), unpacking, depth)
+
+    members = [info for info in archive.infolist() if not info.filename.endswith("/")]
     if not members:
         return
     yield FolderStart(archive_file.name, frozenset(info.filename for info in members))
@@ -246,20 +260,20 @@ def _read_zip(archive: zipfile.ZipFile, archive_file: File, depth: int) -> Itera
             continue
         elif reason := _skip_reason_by_name(path, clients):
             yield Skipped(name, reason)
-        elif info.flag_bits & _ZIP_ENCRYPTED_FLAG:
-            yield Skipped(name, "it is encrypted; unpack the archive first")
         else:
-            file = _member(archive, archive_file, info)
-            yield from _skip_on_error(name, partial(_read_file, file, depth))
+            yield from _skip_on_error(name, partial(read_member, info))
     yield FolderEnd(archive_file.name)
 
 
-def _member(archive: zipfile.ZipFile, archive_file: File, info: zipfile.ZipInfo) -> File:
+def _member(
+    archive: zipfile.ZipFile, archive_file: File, unpacking: Unpacking, info: zipfile.ZipInfo
+) -> File:
     def nearby(relative_path: str) -> File | None:
         path = posixpath.normpath(posixpath.join(posixpath.dirname(info.filename), relative_path))
         other = archive.NameToInfo.get(path)
-        return _member(archive, archive_file, other) if other else None
+        return _member(archive, archive_file, unpacking, other) if other else None
 
+    unpacking.admit_member(info)
     modified = archive_file.modified
     with suppress(ValueError):
         modified = datetime(*info.date_time)

@@ -136,6 +136,12 @@ def test_a_first_row_that_may_be_a_header_is_reported_and_can_be_overruled(brain
     assert texts(brain) == ["Ana; Vegan; in: diets", "Bo; Halal; in: diets"]
 
 
+def test_a_header_may_have_groups_above_it_and_units_below(brain, write):
+    rows = "What,,Size\nName,Notes,Weight\n,,kg\nRex,bites,31\n"
+    import_into(brain, write("dogs.csv", rows))
+    assert texts(brain) == ["Rex\nNotes: bites; Weight (kg): 31"]
+
+
 def test_years_can_name_columns(brain, write):
     import_into(brain, write("sales.csv", "Shop,2024,2025\nOslo,310,420\n"))
     assert texts(brain) == ["Shop: Oslo; 2024: 310; 2025: 420"]

@@ -5,7 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from ecphora.importers.files import File
@@ -16,7 +16,7 @@ _SEPARATORS = ",;\t|"
 SAMPLE_ROWS = 50
 _HEADER_SEARCH_ROWS = 10  # examined for known column names
 _MAX_COLUMN_NAME_CHARS = 100
-_MAX_CELL_CHARS = 8_000_000
+MAX_LINE_CHARS = 8_000_000
 MIN_KNOWN_COLUMNS = 2
 # ="007", which is how a CSV file stops Excel from reading 007 as the number 7.
 _EXCEL_TEXT_FORMULA = re.compile(r'^="(.*)"$')
@@ -26,6 +26,7 @@ _DATUM = re.compile(
 )
 _PERIOD = re.compile(r"(?:Q\d )?(?:19|20)\d\d(?:\W\d\d){0,2}")  # a column's name in a time series
 _WORD = re.compile(r"[^\W\d_]{2,}")
+_UNIT = re.compile(r"\D{1,8}")
 _MIN_SENTENCE_WORDS = 4
 
 
@@ -45,7 +46,7 @@ class Layout(NamedTuple):
 
 
 def detect_layout(file: File) -> Layout:
-    csv.field_size_limit(max(csv.field_size_limit(), _MAX_CELL_CHARS))
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARS))
     return max((_layout_with(separator, file) for separator in _SEPARATORS), key=Layout.sort_key)
 
 
@@ -73,6 +74,32 @@ def has_header(layout: Layout) -> bool | None:
     ]
     votes = sum(_vote(cell, column) for cell, column in columns) or _vote_by_capitals(columns)
     return None if votes == 0 else votes > 0
+
+
+def units_row(header: list[str], body: list[list[str]]) -> list[str]:
+    """The row under the header, if it has only the units of numbers, such as "kg"; or else []."""
+    if len(body) < 2 or len(body[0]) > len(header) or body[0][0]:
+        return []
+    is_units = all(
+        _UNIT.fullmatch(cell)
+        and _is_most(row[index:] and row[index][-1:].isdigit() for row in body[1:])
+        for index, cell in enumerate(body[0])
+        if cell
+    )
+    return body[0] if is_units else []
+
+
+def column_names(header: list[str], units: list[str]) -> tuple[str, ...]:
+    """Distinct names, such as "Weight (kg)", "Comment 2", or "column 4" for an empty one."""
+    names: dict[str, None] = {}  # used as an ordered set
+    counts: Counter[str] = Counter()
+    for position, (name, unit) in enumerate(zip_longest(header, units), start=1):
+        name = (name or f"column {position}") + (f" ({unit})" if unit else "")
+        while name in names:
+            counts[name] += 1
+            name = f"{name} {counts[name] + 1}"
+        names[name] = None
+    return tuple(names)
 
 
 def _vote(first: str, column: list[str]) -> int:

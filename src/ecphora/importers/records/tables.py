@@ -1,10 +1,10 @@
 """Read CSV, TSV and similar tables, as spreadsheets save them. Each row becomes a memory."""
 
 import csv
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import PurePath
+from typing import IO
 
 from ecphora.errors import InputError
 from ecphora.importers.dates import DateParser
@@ -13,12 +13,15 @@ from ecphora.importers.items import Item, LeftOut, Note
 from ecphora.importers.json_values import skip_malformed
 from ecphora.importers.records.fields import fields_by_role, normalize_name
 from ecphora.importers.records.headers import (
+    MAX_LINE_CHARS,
     MIN_KNOWN_COLUMNS,
     SAMPLE_ROWS,
     Layout,
     clean_cells,
+    column_names,
     detect_layout,
     has_header,
+    units_row,
 )
 from ecphora.importers.records.pairs import Unnamed
 from ecphora.importers.records.record import note_of
@@ -28,6 +31,7 @@ _SPEAKER_COLUMNS = ("speaker", "role", "sender")  # a table with one of these is
 # A file without a ".csv" or ".tsv" extension must reach this to count as a table. Hand-set; the
 # ".txt" tables in tests/importers/records/test_tables.py must pass.
 _MIN_FITTING_ROW_SHARE = 0.8
+_MAX_COLUMNS = 20_000
 _MAX_TITLE_CHARS = 100  # a longer line above the header is a memory
 # Appended as an extra last line, to detect a quote that is never closed. The csv module then
 # silently reads the rest of the file into one cell, so that cell ends with this character.
@@ -59,30 +63,27 @@ def read_rows(file: File, layout: Layout, rows: Iterable[Row]) -> Iterator[Item]
     header = layout.rows[layout.header_index] if any(layout.rows) and is_header is not False else []
     if header and is_header is None:
         yield LeftOut("first rows that were taken for headers; if one is data, use --no-header")
-    names = _unique_names(header)
+    body = [row for row in layout.rows[layout.header_index + 1 :] if row]
+    units = units_row(header, body)
+    names = column_names(header, units)
     roles = fields_by_role(names, file.options.text_field)
     if file.options.text_field and "text" not in roles:
         raise InputError(f"no column is named {file.options.text_field!r}; it has {names}")
-    if (
-        header
-        and not any(layout.rows[layout.header_index + 1 :])
-        and len(layout.rows) < SAMPLE_ROWS
-    ):
+    if header and not body and len(layout.rows) < SAMPLE_ROWS:
         yield LeftOut("headers with no rows under them; if one is data, use --no-header")
     defaults = Note(text="", source=file.name)
     if "text" in roles and normalize_name(roles.get("who", "")) in _SPEAKER_COLUMNS:
         defaults["episode"] = file.name
-    body = layout.rows[layout.header_index + 1 :]
     times = RecordTimes(DateParser(file), (dict(zip(names, row, strict=False)) for row in body))
     # With no header, only the file's name says what the values are.
     subject = (
         {} if header or not file.suffix else {"in": PurePath(file.name).name.partition(".")[0]}
     )
     for number, (place, cells) in enumerate(rows):
-        if cells in ([], header) or (len(cells) == 1 and cells[0].startswith("```")):
+        if cells in ([], header, units) or (len(cells) == 1 and cells[0].startswith("```")):
             continue
         is_above_header = number < layout.header_index
-        if header and is_above_header and len(cells) == 1 and len(cells[0]) <= _MAX_TITLE_CHARS:
+        if header and is_above_header and _is_title(cells):
             yield LeftOut("title lines above a table's header")
             continue
         try:
@@ -92,16 +93,32 @@ def read_rows(file: File, layout: Layout, rows: Iterable[Row]) -> Iterator[Item]
             yield skip_malformed(place, error)
 
 
+def _is_title(cells: list[str]) -> bool:
+    """A short line, or the names of groups of columns. "Account, 1234" is not."""
+    is_spanning = "" in cells[1:] and not any(map(str.isdigit, "".join(cells)))
+    return (len(cells) == 1 or is_spanning) and sum(map(len, cells)) <= _MAX_TITLE_CHARS
+
+
 def _rows_of(file: File, separator: str) -> Iterator[Row]:
     with file.text() as stream:
         rows = csv.reader(
-            chain(stream, [_END_SENTINEL]), delimiter=separator, skipinitialspace=True
+            chain(_lines_of(stream), [_END_SENTINEL]), delimiter=separator, skipinitialspace=True
         )
         lines_read = 0
-        for cells in map(clean_cells, rows):
+        for row in rows:
+            cells = row if len(row) > _MAX_COLUMNS else clean_cells(row)
             if cells != [_END_SENTINEL]:
                 yield f"{file.name}, line {lines_read + 1}", cells  # the first of the row's lines
             lines_read = rows.line_num
+
+
+def _lines_of(stream: IO[str]) -> Iterator[str]:
+    while line := stream.readline(MAX_LINE_CHARS):
+        if len(line) == MAX_LINE_CHARS:
+            raise InputError(
+                f"a line is over {MAX_LINE_CHARS:,} characters; nothing after it was read"
+            )
+        yield line
 
 
 def _record(
@@ -114,6 +131,8 @@ def _record(
     """
     if cells[-1].endswith(_END_SENTINEL):
         raise InputError("a quote is never closed, so the rest of the file was not read")
+    if len(cells) > _MAX_COLUMNS:
+        raise InputError(f"it has over {_MAX_COLUMNS:,} cells")
     if not names:
         return {Unnamed(f"column {number}"): cell for number, cell in enumerate(cells, start=1)}
     if len(cells) > len(names):
@@ -123,16 +142,3 @@ def _record(
             )
         cells = [*cells[: len(names) - 1], f"{separator} ".join(cells[len(names) - 1 :])]
     return dict(zip(names, cells, strict=False))
-
-
-def _unique_names(names: list[str]) -> tuple[str, ...]:
-    """Number each empty or repeated column name: "column 4", "Comment 2"."""
-    unique_names: dict[str, None] = {}  # used as an ordered set
-    counts: Counter[str] = Counter()
-    for position, name in enumerate(names, start=1):
-        name = name or f"column {position}"
-        while name in unique_names:
-            counts[name] += 1
-            name = f"{name} {counts[name] + 1}"
-        unique_names[name] = None
-    return tuple(unique_names)
