@@ -14,7 +14,7 @@ _MAX_CUT_TOKEN_CHARS = 20
 
 # What is ignored between values: white space, commas, byte-order marks, the Ctrl-Z that ends some
 # Windows files, the ``` around JSON copied from a chat, and // comments.
-GAP_PATTERN = r"(?>(?:[\s,\ufeff\x1a]|```\w*|//.*\n)*)"
+GAP_PATTERN = r"(?>(?:[\s,\ufeff\x1a]++|```\w*|//.*\n)*)"
 _GAP = re.compile(GAP_PATTERN)
 DECODER = json.JSONDecoder(strict=False)  # allows a raw newline or tab inside a string
 

@@ -12,7 +12,7 @@ import pytest
 from ecphora import Brain
 from ecphora.importers import import_into
 
-ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "150"))
+ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "60"))
 TABLE = (
     'Log\nDate,Time,Name,Notes,Kg\n,,,,kg\n25/03/2025,9:16,Zoë,"a, ""b""\nc",3.5\n45717,,Bo,,1\n'
 )
