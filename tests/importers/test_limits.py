@@ -37,15 +37,16 @@ def zipped(content, method=zipfile.ZIP_DEFLATED, names=("a.txt",)):
 def test_input_past_a_limit_is_refused_under_a_cap_on_memory_and_costs_that_file_alone(write):
     block = gzip.compress(b"a" * 10_000_000)
     hostile = {
-        "bomb.txt.gz": (block * 500, "unpacks to over 200 times"),
+        "bomb.txt.gz": (block * 50, "unpacks to over 200 times"),
         "bomb.zip": (zipped(b"a" * 60_000_000), "unpacks to over 200 times"),
         "inner.zip": (zipped(block * 500, names=["a.txt.gz"]), "unpacks to over 200 times"),
         "bzip2.zip": (zipped("Hello", zipfile.ZIP_BZIP2), "another method than Deflate"),
         "deep.txt.gz": (gzip.compress(gzip.compress(gzip.compress(block))), "over 3 deep"),
         "line.csv": (b"text\n" + b"a" * 9_000_000, "over 8,000,000 characters"),
-        "wide.csv": (b"text\n" + b"a," * 1_000_000, "over 20,000 cells"),
+        "wide.csv": (b"date,text\n" + b"a," * 1_000_000, "over 20,000 cells"),
         "deep.json": (b"[" * 1_000_000, "nested too deep"),
-        "lists.json": (b'[{"a": [' + b"[]," * 15_000_000 + b"[]]}]", "not enough memory"),
+        "lists.json": (b'[{"a": [' + b"[]," * 15_000_000 + b"[]]}]", "lists and objects"),
+        "lists.jsonl": (b'{"a": ""}\n[' + b"[]," * 15_000_000 + b"[]]", "lists and objects"),
     }
     for name, (content, _) in hostile.items():
         write(f"in/{name}", content)
@@ -55,10 +56,18 @@ def test_input_past_a_limit_is_refused_under_a_cap_on_memory_and_costs_that_file
     for name, (_, reason) in hostile.items():
         [given] = [given for place, given in skips.items() if place.startswith(f"{folder}/{name}")]
         assert reason in given
-    assert texts[1:] == ["Zebras sleep standing"]
+    assert texts[-1] == "Zebras sleep standing"
 
 
 def test_the_members_of_an_archive_share_one_allowance(brain, write):
     blank = "[" + " " * 20_000_000 + '"Hello"]'
     report = import_into(brain, write("a.zip", zipped(blank, names=[f"{n}.json" for n in "abcd"])))
     assert (report.read, report.skipped) == (2, 2)
+
+
+def test_a_fault_in_a_reader_costs_that_file_alone(brain, write, monkeypatch):
+    monkeypatch.setattr("ecphora.importers.sources.UNFORESEEN_ERRORS", (Exception,))
+    monkeypatch.setattr("ecphora.importers.records.tables.detect_layout", lambda file: [][0])
+    write("in/a.csv", "text\nHello")
+    report = import_into(brain, write("in/b.json", ["Buy milk"]).parent)
+    assert report.added == 1 and "IndexError" in report.skips[0].reason

@@ -8,6 +8,7 @@ from typing import IO, Any
 from ecphora.importers.items import Skipped
 
 MAX_VALUE_CHARS = 64_000_000
+_MAX_BRACKETS = 1_000_000  # in one value: a parsed "[]" takes thirty times its size
 _CHUNK_CHARS = 1 << 20
 # A token that ends this close to the end of the buffer, such as "tru" or "12", may have been cut.
 _MAX_CUT_TOKEN_CHARS = 20
@@ -26,6 +27,15 @@ class BrokenJsonError(Exception):
 def skip_gap(text: str, position: int) -> int:
     gap = _GAP.match(text, position)
     return gap.end() if gap else position
+
+
+def over_limit(text: str, start: int = 0) -> str | None:
+    """Which limit the value at `start` is past, if it takes the rest of the text."""
+    if len(text) - start >= MAX_VALUE_CHARS:
+        return f"one value is over {MAX_VALUE_CHARS:,} characters"
+    if text.count("[", start) + text.count("{", start) > _MAX_BRACKETS:
+        return f"one value has over {_MAX_BRACKETS:,} lists and objects"
+    return None
 
 
 class JsonCursor:
@@ -104,8 +114,8 @@ class JsonCursor:
     def _read_more(self) -> bool:
         """Discard the parsed text and read more. Returns False at the stream's end."""
         unparsed_chars = len(self._text) - self._position
-        if unparsed_chars >= MAX_VALUE_CHARS:
-            raise BrokenJsonError(f"one value is over {MAX_VALUE_CHARS:,} characters")
+        if excess := over_limit(self._text, self._position):
+            raise BrokenJsonError(excess)
         # Each retry parses the value from its start, so the buffer doubles to keep retries few.
         more = self._stream.read(max(_CHUNK_CHARS, unparsed_chars))
         if more:

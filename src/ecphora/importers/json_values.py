@@ -14,6 +14,7 @@ from ecphora.importers.json_cursor import (
     MAX_VALUE_CHARS,
     BrokenJsonError,
     JsonCursor,
+    over_limit,
     skip_gap,
 )
 from ecphora.language.grammar import word_set
@@ -128,6 +129,11 @@ def _read_lines(stream: IO[str], file_name: str) -> Iterator[ParsedValue | Skipp
     lines = iter(lambda: stream.readline(MAX_VALUE_CHARS), "")
     for number, line in enumerate(lines, start=1):
         place = f"{file_name}, line {number}"
+        if excess := over_limit(line):
+            while line and not line.endswith("\n"):
+                line = next(lines, "")
+            yield Skipped(place, excess)
+            continue
         line, position = f"{line.rstrip()}\n", 0
         # A line can hold two values, where files without a final newline were concatenated.
         while (position := skip_gap(line, position)) < len(line):

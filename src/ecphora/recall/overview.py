@@ -34,6 +34,12 @@ def give_overview(search: Search, candidates: Candidates, limit: int) -> None:
     if period is not None and order is not Order.UPCOMING:
         rows = np.flatnonzero(period.holds(rows))
     rows = _eligible(search, rows)
+    # A document that was merely saved or imported then is not what happened.
+    is_timeless = search.memories.rows.values["is_timeless"]
+    if order in (None, Order.RECENT) and not is_timeless[rows].all():
+        rows = rows[~is_timeless[rows]]
+        for row in [row for row in candidates if is_timeless[row]]:
+            del candidates[row]
     if order is Order.RECENT and not len(rows):
         rows, relevance = _eligible(search, np.arange(len(search.memories))), _STALE_RELEVANCE
         rows = _in_order(search, rows, limit)
@@ -78,9 +84,6 @@ def _spread_over_time(search: Search, rows: Array, limit: int) -> Array:
     """The most substantial memories, taken in turn from `limit` equal stretches of their time."""
     if not len(rows):
         return rows
-    # A document that was merely saved or imported in the period is not what happened in it.
-    is_timeless = search.memories.rows.values["is_timeless"][rows]
-    rows = rows if is_timeless.all() else rows[~is_timeless]
     substance = _substance(search, rows)
     best = top_k(substance, max(_MAX_CONSIDERED, limit))
     rows, substance = rows[best], substance[best]

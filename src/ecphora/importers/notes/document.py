@@ -77,8 +77,14 @@ def document_items(
 
     sections = _Sections(shared, name_of(file.name), title)
     yield SectionsStart(file.name, is_document=True)
-    yield from sections.of_properties(properties_text(properties))
-    yield from sections.of_passages(split_into_passages(blocks), dating)
+    for item in chain(
+        sections.of_properties(properties_text(properties)),
+        sections.of_passages(split_into_passages(blocks), dating),
+    ):
+        # Only what states its date is on the timeline: a file's last change is no event.
+        if isinstance(item, dict) and item["at"] != file.modified:
+            item["kind"] = "event"
+        yield item
     yield SectionsEnd()
     yield from sections.links()
 
