@@ -46,7 +46,7 @@ def test_input_past_a_limit_is_refused_under_a_cap_on_memory_and_costs_that_file
         "wide.csv": (b"date,text\n" + b"a," * 1_000_000, "over 20,000 cells"),
         "deep.json": (b"[" * 1_000_000, "nested too deep"),
         "lists.json": (b'[{"a": [' + b"[]," * 15_000_000 + b"[]]}]", "lists and objects"),
-        "lists.jsonl": (b'{"a": ""}\n[' + b"[]," * 15_000_000 + b"[]]", "lists and objects"),
+        "lines.jsonl": (b'{"a": ""}\n[' + b"[]," * 15_000_000 + b"[]]", "lists and objects"),
     }
     for name, (content, _) in hostile.items():
         write(f"in/{name}", content)

@@ -91,6 +91,11 @@ def test_a_concept_that_an_import_added_to_is_as_it_was(brain, write):
     assert texts(brain) == ["shop\nWhere we sell"]
 
 
+def test_an_imported_concept_does_not_speak_for_the_user(brain, write):
+    import_into(brain, write("schema.sql", SCHEMA))
+    assert {memory.voice for memory in brain.memories()} == {"document"}
+
+
 def test_an_archive_that_is_gone_can_be_erased_from_every_file(store, tmp_path):
     path = tmp_path / "export.zip"
     with zipfile.ZipFile(path, "w") as archive:

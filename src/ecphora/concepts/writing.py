@@ -18,6 +18,7 @@ from ecphora.concepts.records import (
 )
 from ecphora.concepts.vectors import Vector, store_vector
 from ecphora.core import Draft, Engine
+from ecphora.core.results import Voice
 from ecphora.errors import InputError
 from ecphora.memories.notes import Note
 from ecphora.memories.remember import Prepared, prepare, write
@@ -37,6 +38,7 @@ def add_concept(
     Embedding the text is slow, so it is done before the commit. If another writer changes the
     concept in between, the merge starts again from that writer's version.
     """
+    voice: Voice | None = "document" if engine.imported_from() else None
     while True:
         with engine.view() as view:
             previous_id = id_of(view, name)
@@ -48,7 +50,7 @@ def add_concept(
             definition["description"] = description
         merged = definition["attributes"] | attributes
         definition["attributes"] = {key: merged[key] for key in merged if merged[key] is not None}
-        [prepared] = prepare(engine, [_to_note(definition)])
+        [prepared] = prepare(engine, [_to_note(definition, voice)])
         if id := engine.commit(partial(_write, prepared, definition, previous_id, vector)):
             return id
 
@@ -94,12 +96,13 @@ def _write(
     return id
 
 
-def _to_note(definition: Definition) -> Note:
+def _to_note(definition: Definition, voice: Voice | None) -> Note:
     parent = definition.get("parent")
     return Note(
         text=checks.text(text_of(definition), "concept"),
         key=concept_key(definition["name"]),
         kind="concept",
+        voice=voice,
         data=checks.json_data(definition),
         labels=(CONCEPT_LABEL, f"parent:{concept_key(parent)}") if parent else (CONCEPT_LABEL,),
     )

@@ -43,9 +43,9 @@ def test_a_week_has_what_happened_in_it_and_not_each_document_that_was_touched(
     commit("Write the guide", "2025-03-04")
     import_into(brain, tmp_path)
     week = "2025-03-03 to 2025-03-09"
-    happened = ["Write the guide", "We froze the schema.", "Adds search."]
-    for memory, words in zip(brain.timeline(week), happened, strict=True):
-        assert words in memory.text
+    timeline = " ".join(memory.text for memory in brain.timeline(week))
+    assert all(words in timeline for words in ("Write the guide", "We froze", "Adds search"))
+    assert not any(words in timeline for words in ("nightly", "operator", "1.0"))
     assert "operator" not in brain.context(f"what happened from {week}?").text
     assert "operator" in brain.context("how do restores work?").text
 
