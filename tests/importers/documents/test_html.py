@@ -46,6 +46,8 @@ def test_a_page_is_read_by_heading_as_a_browser_shows_it(brain, read):
             "<p>Never:<ol start=4><li>stop<ul><li>twice</ul><li>go</ol>",
             "Never:\n4. stop\n  - twice\n5. go",
         ),
+        ("<table><tr><td>Ana<td>y<td>y<tr><td>Bo<td>n<td>y<tr><td>Cy</table>", "| Bo | n | y |"),
+        ("<p>Ask <bo@example.com> first", "Ask <bo@example.com> first"),
         ("<pre>if x:\n    go()</pre>", "if x:\n    go()"),
         ("<p>See <a href='https://wiki.example/a'>this</a>", "See this (https://wiki.example/a)"),
         ("<p>Nuts<input type=checkbox>Milk<input type=checkbox checked>", "Nuts [ ] Milk [x]"),

@@ -64,6 +64,13 @@ def test_other_formats_are_refused_with_the_way_out(read, name, content, reason)
         read(name, content)
 
 
+def test_mime_with_no_sender_is_decoded(read):
+    part = "Content-Transfer-Encoding: quoted-printable\n\nCaf=C3=A9"
+    assert "Café" in read(
+        "a.txt", f"Content-Type: multipart/mixed; boundary=x\n\n--x\n{part}\n--x--"
+    )
+
+
 def test_xml_can_be_stored_as_it_is_on_request(read):
     assert "Be brief" in read("prompt", "<rules><one>Be brief</one></rules>", format="text")
 
@@ -78,6 +85,8 @@ def test_xml_can_be_stored_as_it_is_on_request(read):
             "From: Ana\nSubject: the boiler",
         ),
         ("From Monday we start at 9:30 sharp.\nTo: all\n", "From Monday we start"),
+        ("Replace <br> with <p></p> in the footer.\n", "in the footer."),
+        ('<p align="center">Shop</p>\n\nOne\nTwo\n\nThree\n\n<p>Bye</p>\n', "One\nTwo"),
         ("<ana> are we live?\n<bo> yes\n", "are we live?"),
         ("Close each `<div>` with `</div>`.\n", "`<div>` with `</div>`"),
     ],

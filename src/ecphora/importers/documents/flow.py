@@ -13,7 +13,6 @@ from ecphora.importers.items import LeftOut, Skipped
 from ecphora.importers.notes.blocks import Block, Heading, Text
 
 MAX_DEPTH = 500  # of elements, groups or parts inside each other
-MAX_COLUMNS = 1000  # that one cell may span
 IMAGES = "images"
 HIDDEN = "hidden parts of documents"
 DELETIONS = "tracked deletions"
@@ -23,6 +22,7 @@ LINK_ADDRESSES = "addresses of links"
 # "•", "3." or "(b)", with the space after it. Word draws a bullet with a private-use character.
 LIST_MARKER = re.compile(r"(?:[•◦▪■●○‣⁃∙·*–\-\uf000-\uf0ff]|\(?(?:\d{1,3}|[a-z])[.)])(?: |$)")
 
+_MAX_COLUMNS = 1000  # that one cell may span
 _MAX_HEADING_CHARS = 200  # a longer one is a paragraph in a heading's style
 _MAX_ADDRESS_CHARS = 120  # a longer one is mostly a tracking code
 # Characters that split a word for a search, and show nothing: a soft hyphen, a zero-width space.
@@ -40,6 +40,10 @@ class Run(NamedTuple):
     text: str
     is_struck: bool = False
     is_raised: bool = False
+
+
+class Continued(str):
+    """The text of a table's cell that spans columns, in each of them but the first."""
 
 
 @dataclass
@@ -113,14 +117,14 @@ class Flow:
     def add_table(self, rows: list[list[str]]) -> None:
         """Add a table in Markdown, in which a column of passwords is known by its name."""
         rows = [row for row in rows if any(row)]
-        while rows and (len(values := {*rows[0]} - {""}) == 1) and rows[0][0]:
-            self.add_text(values.pop())  # a title above the names of the columns
-            del rows[0]
+        while rows and all(isinstance(cell, Continued) or not cell for cell in rows[0][1:]):
+            self.add_text(rows.pop(0)[0])  # a title above the names of the columns
         if not rows:
             return
         width = max(map(len, rows))
         rows[0] = rows[0] + [""] * (width - len(rows[0]))
-        if len(rows) > 2 and _groups_columns(rows[0]):
+        # Under a cell that spans several columns, the next row has their own names.
+        if len(rows) > 2 and any(isinstance(cell, Continued) for cell in rows[0]):
             groups, names = rows.pop(0), rows[0] + [""] * width
             pairs = zip(groups, names, strict=False)
             rows[0] = [" ".join(dict.fromkeys(pair)).strip() for pair in pairs]
@@ -170,6 +174,6 @@ def check_depth(depth: int) -> None:
         raise InputError(f"its parts are nested over {MAX_DEPTH} deep, which is the limit")
 
 
-def _groups_columns(row: list[str]) -> bool:
-    """Whether a first row has a cell over several columns, whose own names are in the next row."""
-    return any(name and len(list(cells)) > 1 for name, cells in groupby(row))
+def spanning(text: str, columns: int) -> list[str]:
+    """A cell's text for each column that it spans."""
+    return [text, *[Continued(text)] * (min(columns, _MAX_COLUMNS) - 1)]

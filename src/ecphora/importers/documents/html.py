@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from ecphora.importers.documents import flow as reasons
 from ecphora.importers.documents.charsets import decode
-from ecphora.importers.documents.flow import MAX_COLUMNS, Document, Flow, check_depth
+from ecphora.importers.documents.flow import Document, Flow, check_depth, spanning
 from ecphora.importers.documents.html_styles import Styles
 from ecphora.language.grammar import word_set
 
@@ -33,6 +33,8 @@ _CONTAINER_TAG = re.compile(r"<(/?)(?:div|[uod]l|blockquote|section|article|cent
 _UNCLOSED_TAGS_PER_LEVEL = 10  # a parent's end tag closes some, so a count of them overestimates
 # XHTML's <script/> or <title/>, which in HTML would take the rest of the page as its content.
 _EMPTY_RAW_TAG = re.compile(r"<(script|style|title|textarea|iframe)\b[^<>]*/>", re.I)
+# The start of "<ana@example.com>", which would be lost as an unknown tag.
+_BRACKETED_ADDRESS = re.compile(r"<(?=(?:[\w.+-]++@|https?://)[^<>\s]++>)")
 _MAX_LINKS_TO_ANOTHER_SITE = 10  # a site with more is taken for the page's own
 
 
@@ -71,7 +73,7 @@ def _tree(markup: str) -> LexborHTMLParser:
     for tag in _CONTAINER_TAG.finditer(markup):
         unclosed = max(unclosed - 1, 0) if tag[1] else unclosed + 1
         check_depth(unclosed // _UNCLOSED_TAGS_PER_LEVEL)
-    return LexborHTMLParser(_EMPTY_RAW_TAG.sub("", markup))
+    return LexborHTMLParser(_BRACKETED_ADDRESS.sub("&lt;", _EMPTY_RAW_TAG.sub("", markup)))
 
 
 def _meta(tree: LexborHTMLParser, *names: str) -> str | None:
@@ -199,9 +201,9 @@ class _Reader:
                     row.append(above[0])
                 if cell and (inside := self._enter(cell, row_place)):
                     text = self._read_apart(cell, inside).as_line()
-                    for _ in range(min(_number(cell, "colspan", 1), MAX_COLUMNS) or 1):
-                        from_above[len(row)] = (text, len(rows) + _number(cell, "rowspan", 1) - 1)
-                        row.append(text)
+                    for one in spanning(text, _number(cell, "colspan", 1)):
+                        from_above[len(row)] = (one, len(rows) + _number(cell, "rowspan", 1) - 1)
+                        row.append(one)
             rows.append(row)
         place.flow.add_table(rows)
 

@@ -78,6 +78,8 @@ _HTML_TAGS = word_set(
 _TAG = re.compile(r"<(/?)([a-z][\w:.-]*+)(?:\s[^<>]*+)?/?>", re.IGNORECASE)
 _MARKDOWN = re.compile(r"^(?:#{1,6} \S|```|~~~)|\]\(", re.MULTILINE)
 _CODE = re.compile(r"<(script|style|pre)\b.*?(?:</\1>|\Z)|`[^`\n]*+`", re.IGNORECASE | re.DOTALL)
+# These two are set by hand.
+_MIN_END_TAGS = 3
 _MIN_TAGGED_LINE_SHARE = 0.5
 
 
@@ -110,7 +112,8 @@ def is_mostly_html(text: str) -> bool:
     lines = [line for line in prose.split("\n") if line.strip()]
     tagged = sum(any(tag[2].lower() in _HTML_TAGS for tag in _TAG.finditer(line)) for line in lines)
     ends = sum(bool(tag[1]) or tag[2].lower() == "br" for tag in _TAG.finditer(prose))
-    return ends > 0 and tagged > _MIN_TAGGED_LINE_SHARE * len(lines) and not _MARKDOWN.search(prose)
+    is_tagged = ends >= _MIN_END_TAGS and tagged > _MIN_TAGGED_LINE_SHARE * len(lines)
+    return is_tagged and not _MARKDOWN.search(prose)
 
 
 def _decoded(data: bytes) -> str:
@@ -149,9 +152,11 @@ def _kind_of_mime(head: str, suffix: str) -> str | None:
         return "mht"
     if suffix in (".mht", ".mhtml") and "content-type" in names:
         return "mht"
-    is_by_program = len(names) > 1 and names & _MACHINE_HEADERS and suffix not in MARKDOWN_SUFFIXES
+    is_multipart = "content-type: multipart/" in headers[0].lower()
+    is_by_program = is_multipart or (len(names) > 1 and names & _MACHINE_HEADERS)
     is_mailbox = envelope and start.startswith(b"From ") and "from" in names
-    return "mail" if is_by_program or is_mailbox or suffix in MAIL_SUFFIXES else None
+    is_mail = is_mailbox or (is_by_program and suffix not in MARKDOWN_SUFFIXES)
+    return "mail" if is_mail or suffix in MAIL_SUFFIXES else None
 
 
 def _kind_of_markup(head: str, suffix: str) -> str | None:
@@ -165,7 +170,21 @@ def _kind_of_markup(head: str, suffix: str) -> str | None:
         return None
     ends_in_tag = head.rstrip().endswith(">") or len(head) > _HEAD_BYTES / 4
     if name in _HTML_TAGS:
-        return "html" if ends_in_tag or is_mostly_html(head) else None
+        is_fragment = ends_in_tag and not _has_bare_paragraph(head)
+        return "html" if is_fragment or is_mostly_html(head) else None
     end_tags = sum(bool(tag[1]) or tag[0].endswith("/>") for tag in _TAG.finditer(head))
     is_xml = suffix == ".xml" or (ends_in_tag and end_tags > 1 and name != "private")
     return "xml" if is_xml else None
+
+
+def _has_bare_paragraph(text: str) -> bool:
+    """Whether words and a blank line stand outside every element, as in a note with some HTML."""
+    closed_names = {tag[2].lower() for tag in _TAG.finditer(text) if tag[1]}
+    depth = position = 0
+    for tag in _TAG.finditer(text):
+        between, position = text[position : tag.start()], tag.end()
+        if depth <= 0 and "\n\n" in between and between.strip():
+            return True
+        if tag[2].lower() in closed_names:
+            depth += -1 if tag[1] else 1
+    return False

@@ -11,7 +11,7 @@ from xml.etree.ElementTree import Element
 
 from ecphora.errors import InputError
 from ecphora.importers.documents import flow as reasons
-from ecphora.importers.documents.flow import MAX_COLUMNS, Document, Flow, check_depth
+from ecphora.importers.documents.flow import Document, Flow, check_depth, spanning
 from ecphora.importers.documents.packages import Package
 from ecphora.importers.documents.word_styles import Numbering, Styles, is_on, value_of
 
@@ -171,13 +171,13 @@ class _Reader:
             return
         rows: list[list[str]] = []
         for row_element, cells in zip(_children(table, "tr"), cell_rows, strict=True):
-            row = [""] * _columns(row_element.find("trPr/gridBefore"), default=0)
+            row = [""] * int(value_of(row_element.find("trPr/gridBefore")) or 0)
             for cell in cells:
                 text = self._read_apart(cell, flow).as_line()
                 if not text and cell.find("tcPr/vMerge") is not None and rows:
                     is_continued = value_of(cell.find("tcPr/vMerge")) != "restart"
                     text = "".join(rows[-1][len(row) :][:1]) if is_continued else ""
-                row += [text] * (_columns(cell.find("tcPr/gridSpan"), default=1) or 1)
+                row += spanning(text, int(value_of(cell.find("tcPr/gridSpan")) or 1))
             rows.append(row)
         flow.add_table(rows)
 
@@ -189,10 +189,6 @@ def _children(parent: Element, tag: str) -> list[Element]:
         for child in parent
         for found in ([child] if child.tag == tag else _children(child, tag))
     ]
-
-
-def _columns(element: Element | None, default: int) -> int:
-    return min(int(value_of(element) or default), MAX_COLUMNS)
 
 
 def _field_text(element: Element) -> str:
