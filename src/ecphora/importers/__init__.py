@@ -82,7 +82,9 @@ def import_into(
 
 def _check_choice(name: str, value: str | None, choices: list[str]) -> None:
     if value is not None and value not in choices:
-        raise InputError(f"There is no {name} {value!r}: use one of {', '.join(choices)}.")
+        raise InputError(
+            f"There is no {name} {value!r}: use one of {', '.join(dict.fromkeys(choices))}."
+        )
 
 
 def _codec_name(encoding: str | None) -> str | None:
