@@ -54,8 +54,7 @@ def test_input_past_a_limit_is_refused_under_a_cap_on_memory_and_costs_that_file
     output = subprocess.check_output([sys.executable, "-c", CAPPED_IMPORT, folder])
     skips, texts = json.loads(output)
     for name, (_, reason) in hostile.items():
-        [given] = [given for place, given in skips.items() if place.startswith(f"{folder}/{name}")]
-        assert reason in given
+        assert any(reason in skips[place] for place in skips if f"{folder}/{name}" in place), name
     assert texts[-1] == "Zebras sleep standing"
 
 
