@@ -24,6 +24,11 @@ def is_folder_off(register: Register, folder: Path) -> bool:
     return not register.capture_off.isdisjoint(_folder_keys(folder))
 
 
+def folders_off(register: Register) -> list[str]:
+    """The folders outside git for which it was turned off, by their paths at the time."""
+    return [key[len("folder:") :] for key in register.capture_off if key.startswith("folder:")]
+
+
 def switch(register: Register, checkout: Checkout, *, is_on: bool) -> None:
     """Set the switch of a checkout, and of all that share a remote or a brain with it."""
     keys = _with_related(register, _keys(register, checkout))

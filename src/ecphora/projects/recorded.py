@@ -11,40 +11,56 @@ from ecphora.projects.repository import folders_around
 from ecphora.projects.sharing import brain_of
 
 
-class RecordedProject(NamedTuple):
-    brain: str
-    is_captured: bool
-    # The folder is gone, and lay in no known repository. So `brain` is only named for it.
-    is_unknown: bool = False
+class RecordedBrain(NamedTuple):
+    name: str
+    is_unknown: bool = False  # the folder is gone, and lay in no repository that was seen
 
 
-def recorded_project(folder: str, store: str) -> RecordedProject:
+def recorded_brain(folder: str, store: str) -> RecordedBrain:
     """A folder that is gone never gets the personal brain, which every project reads."""
-    register, is_local = read_register(), Path(folder).is_absolute()
-    around = folders_around(folder) if is_local else []
-    # A folder that can't be looked at is not taken for the current one.
-    is_captured = capture_off_by(folder if around else Path(os.sep), os.environ) is None
-    gone = [path for path in around if not os.path.isdir(path)]  # noqa: PTH112 (is_dir can raise)
+    register, around = read_register(), _folders_around(folder)
+    gone = _gone(around)
     for path in gone:
-        is_captured &= not capture.was_off_at(register, path / ".git")
         if checkout := _checkout_once_at(register, path / ".git"):
-            is_captured &= not capture.is_off(register, checkout)
-            return RecordedProject(brain_of(register, checkout), is_captured)
-    if around and ((brain := project_brain(folder, store)) or not gone):
-        return RecordedProject(brain or PERSONAL_BRAIN, is_captured)
+            return RecordedBrain(brain_of(register, checkout))
+    if around and ((name := project_brain(folder, store)) or not gone):
+        return RecordedBrain(name or PERSONAL_BRAIN)
     # This is the name that a repository would get if it were cloned to that path again.
     path = around[0] if around else Path(PureWindowsPath(folder).as_posix())
-    return RecordedProject(new_brain_name(path / ".git", ()), is_captured, is_unknown=True)
+    return RecordedBrain(new_brain_name(path / ".git", ()), is_unknown=True)
+
+
+def is_recorded_capture_on(folder: str | None) -> bool:
+    register, around = read_register(), _folders_around(folder)
+    for git_folder in (path / ".git" for path in _gone(around)):
+        checkout = _checkout_once_at(register, git_folder)
+        if capture.was_off_at(register, git_folder) or (
+            checkout and capture.is_off(register, checkout)
+        ):
+            return False
+    # A folder that is not on this machine must not be taken for the current one.
+    return capture_off_by(folder if around else os.sep, os.environ) is None
 
 
 def known_folders() -> list[str]:
-    """The roots of the repositories that have been seen, and the folders around this one."""
-    roots = (Path(checkout.path).parent for checkout in read_register().checkouts.values())
-    return [*map(str, roots), *map(str, folders_around(None))]
+    """Those of the repositories that have been seen, where capture is off, and around this one."""
+    register = read_register()
+    roots = (Path(checkout.path).parent for checkout in register.checkouts.values())
+    return [*map(str, roots), *capture.folders_off(register), *map(str, folders_around(None))]
 
 
 def is_capture_off_anywhere() -> bool:
     return bool(read_register().capture_off)
+
+
+def _folders_around(folder: str | None) -> list[Path]:
+    """On Windows, a look at a network path would send the user's credentials to its host."""
+    is_local = folder and Path(folder).is_absolute() and not Path(folder).drive.startswith("\\")
+    return folders_around(folder) if is_local else []
+
+
+def _gone(folders: list[Path]) -> list[Path]:
+    return [path for path in folders if not os.path.isdir(path)]  # noqa: PTH112 (is_dir can raise)
 
 
 def _checkout_once_at(register: Register, git_folder: Path) -> Checkout | None:

@@ -53,8 +53,9 @@ def test_a_subagents_chat_is_left_out(chat, read):
 
 def test_a_chat_in_the_earlier_layout_is_the_same_conversation(chat, read, brain, write):
     header, *lines = chat.user("Plan a trip").agent("Where to?").lines
-    earlier = write("session.json", header | {"messages": [one for one in lines if "id" in one]})
-    assert import_into(brain, earlier).added == 2
+    messages = [{"id": "damaged"}, *(line for line in lines if "id" in line)]
+    report = import_into(brain, write("session.json", header | {"messages": messages}))
+    assert (report.added, report.skipped) == (2, 1)
     assert read() == ["Plan a trip", "Where to?"]
 
 

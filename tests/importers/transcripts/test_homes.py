@@ -99,6 +99,12 @@ def test_the_users_own_files_are_read_beside_a_transcript_or_when_named(
     assert import_into(brain, note.parent).added == 3
 
 
+def test_a_folder_that_only_resembles_a_home_is_read_whole(brain, write):
+    write("work/projects/-old/plan.md", "The cart keeps prices in cents.")
+    write("work/projects/shop/log.jsonl", '{"text": "The feed is fixed."}')
+    assert import_into(brain, write("work/settings.json", ["Dark theme"]).parent).added == 3
+
+
 def test_a_rollout_that_codex_has_compressed_is_named(client_home, brain, write):
     write(client_home(".codex") / "sessions/2025/01/01/rollout-a.jsonl.zst", b"\x28\xb5\x2f\xfd")
     assert (

@@ -12,7 +12,7 @@ from ecphora.importers import import_into
 from ecphora.projects import project_brain
 from ecphora.projects.choices import set_capture
 from ecphora.server.training import train_within
-from tests.importers.transcripts.sessions import Session
+from tests.importers.transcripts.sessions import GeminiChat, Rollout, Session
 
 
 @pytest.fixture
@@ -72,7 +72,9 @@ def test_a_brain_that_is_named_gets_everything(
 
 
 def test_python_and_the_server_write_only_to_the_callers_brain(repository, chat, claude, here):
-    import_into(here, chat(repository("shop"), "I prefer short answers."))
+    shop = repository("shop")
+    import_into(here, chat(shop, "I prefer short answers."))
+    assert not (shop / ".git" / "ecphora").exists()
     chat(repository("blog"), "Fix the feed")
     train_within([claude]).function(here, str(claude))
     assert (here.brains(), here.health().memories) == (["here"], 2)
@@ -160,3 +162,28 @@ def test_an_undo_reaches_each_projects_brain_and_a_new_import_reverses_it(
     assert said_in(project_brain(shop)) == said_in(project_brain(blog)) == []
     assert "2 added" in ecphora(shop, "import", claude)
     assert said_in(project_brain(blog)) == ["Fix the feed"]
+
+
+def test_a_conversation_that_is_resumed_in_another_project_goes_on_there(
+    repository, here, said_in, tmp_path
+):
+    shop, blog = repository("shop"), repository("blog")
+    rollout = Rollout(shop).talk("Fix the cart", "Done.").add("turn_context", cwd=str(blog))
+    import_into(here, rollout.talk("Fix the feed", "Fixed.").save(tmp_path), by_project=True)
+    assert said_in(project_brain(shop)) == ["Fix the cart", "Done."]
+    assert said_in(project_brain(blog)) == ["Fix the feed", "Fixed."]
+
+
+def test_a_folder_whose_capture_is_off_is_known_by_its_hash(here, tmp_path):
+    (diary := tmp_path / "diary").mkdir()
+    set_capture(diary, is_on=False)
+    assert import_into(here, GeminiChat(diary).user("Dear diary").save(tmp_path)).added == 0
+
+
+def test_the_variable_that_turns_capture_off_holds_for_any_folder(chat, here, monkeypatch):
+    monkeypatch.setenv("ECPHORA_CAPTURE", "off")
+    assert import_into(here, chat("", "Plan the merger")).added == 0
+
+
+def test_a_folder_whose_name_was_cut_in_an_emoji_has_a_brain(chat, here):
+    assert import_into(here, chat("/gone/\ud83d", "Fix the cart"), by_project=True).added == 1

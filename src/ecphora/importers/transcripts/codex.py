@@ -84,6 +84,8 @@ class _Reader:
         elif line.get("type") == "response_item":
             self._read_item(line["payload"], line)
         else:
+            if line.get("type") == "turn_context" and (folder := line["payload"].get("cwd")):
+                self._recorder.resumed_in(text_field(folder))
             self._recorder.left_out[reasons.BOOKKEEPING] += 1
 
     def items(self) -> Iterator[Item]:

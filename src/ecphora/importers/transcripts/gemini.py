@@ -12,9 +12,11 @@ from datetime import datetime
 from hashlib import sha256
 
 from ecphora.conversations.prompts import typed_in_gemini
+from ecphora.errors import InputError
 from ecphora.importers.dates import DateParser
 from ecphora.importers.files import READ_ERRORS, File, Format
-from ecphora.importers.items import Item, LeftOut
+from ecphora.importers.items import Item, LeftOut, Skipped
+from ecphora.importers.json_values import MALFORMED_VALUE_ERRORS, skip_malformed
 from ecphora.importers.transcripts import recorder as reasons
 from ecphora.importers.transcripts.lines import Line, first_lines, read_transcript, text_field
 from ecphora.importers.transcripts.recorder import Recorder
@@ -59,6 +61,7 @@ class _Reader:
         self._calls: set[str] = set()  # the messages whose tool calls have been counted
         self._run_start = 0  # the first turn since a line that is no message
         self._is_run_rewritten = False
+        self._skips: list[Skipped] = []
         self._prompted_at: datetime | None = None
 
     def read(self, line: Line) -> None:
@@ -72,18 +75,22 @@ class _Reader:
         self._run_start, self._is_run_rewritten = recorder.position, False
         if (start := self._positions.get(line.get("$rewindTo", ""))) is not None:
             recorder.rewind(start)
-        for message in line.get("messages", ()):  # the earlier layout is one object
-            self._read_message(message)
+        for number, message in enumerate(line.get("messages", ()), 1):  # the earlier layout
+            try:
+                self._read_message(message)
+            except MALFORMED_VALUE_ERRORS as error:
+                self._skips.append(skip_malformed(f"{self._file.name}, message {number}", error))
 
     def items(self) -> Iterator[Item]:
         if self._project_hash:
-            with suppress(*READ_ERRORS):
+            with suppress(InputError, *READ_ERRORS):
                 if root := self._file.nearby("../.project_root"):
                     self._recorder.folder = root.first_bytes.decode().strip() or None
             self._find_folder(known_folders())
             # With only a hash for a name, the project still keeps to a brain of its own.
             self._recorder.folder = self._recorder.folder or f"gemini-{self._project_hash[:12]}"
-        return self._recorder.items()
+        yield from self._skips
+        yield from self._recorder.items()
 
     def _read_message(self, message: Line) -> None:
         recorder, id = self._recorder, message["id"]

@@ -25,14 +25,16 @@ class _Home(NamedTuple):
     wanted: str  # the files that are read, by their paths within it
     credentials: str
     other_names: tuple[str, ...]  # at its top; one of these shows a home that has another name
+    transcript: str = ""  # the path of one, if what is wanted might be anyone's
 
 
 _HOMES = (
     _Home(
         ".claude",
-        rf"projects/{CLAUDE_PROJECT}/(?:{_IN_CLAUDE_PROJECT})",
+        rf"projects/[^/]+/(?:{_IN_CLAUDE_PROJECT})",
         ".credentials.json",
         ("settings.json", "history.jsonl", "plugins", "session-env", "shell-snapshots", "statsig"),
+        rf"projects/[^/]+/{_UUID}\.jsonl",
     ),
     _Home(
         ".codex",
@@ -52,7 +54,7 @@ HIDDEN_HOMES = frozenset(home.name for home in _HOMES if home.name.startswith(".
 # The parts of a home that may be imported without it. Each pattern fits a path within one, and its
 # group is that part's folder. Then come the files that are read there.
 _PARTS = (
-    (rf"((?:.*/)?projects/{CLAUDE_PROJECT})/.+", _IN_CLAUDE_PROJECT),
+    (rf"((?:.*/)?projects/{CLAUDE_PROJECT})/(?:{_IN_CLAUDE_PROJECT})", _IN_CLAUDE_PROJECT),
     (rf"((?:.*/)?{CLAUDE_PROJECT})/{_UUID}\.jsonl", _IN_CLAUDE_PROJECT),
     (rf"((?:.*/)?{_UUID})/(?:tool-results|subagents)/.+", ""),
     (r"((?:.*/)?sessions/\d{4}/\d\d/\d\d)/rollout-[^/]+", "rollout-[^/]+"),
@@ -106,13 +108,11 @@ def _folders_of(home: _Home, names: list[str]) -> Iterator[PurePath]:
         return set(map(PurePath, {match[1] for match in found if match}))
 
     marks = "|".join(map(re.escape, (home.credentials, *home.other_names)))
-    in_use = folders_with(home.wanted)
-    for folder in in_use:
-        own_file = re.compile(rf"{re.escape(_prefix(folder))}(?:{marks})(?:/|$)")
-        if folder.name == home.name or any(map(own_file.match, names)):
+    for folder in folders_with(home.transcript or home.wanted):
+        if any(map(re.compile(rf"{re.escape(_prefix(folder))}(?:{marks})(?:/|$)").match, names)):
             yield folder
-    signed_in = folders_with(re.escape(home.credentials))
-    yield from (folder for folder in signed_in if folder.name == home.name)
+    in_use = folders_with(f"{home.wanted}|{re.escape(home.credentials)}")
+    yield from (folder for folder in in_use if folder.name == home.name)
     if home.name in HIDDEN_HOMES:
         yield PurePath(os.path.realpath(os.path.expanduser(f"~/{home.name}")))  # noqa: PTH111
 

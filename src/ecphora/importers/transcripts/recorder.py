@@ -45,6 +45,7 @@ class Recorder:
         self._turns: list[PastTurn] = []
         self._dropped: dict[int, str] = {}  # the reason, by a turn's position
         self._origins: list[str] = []  # for each of the first turns: see `copied_from`
+        self._earlier_folders: list[str] = []  # likewise: see `resumed_in`
         self._changed_paths: list[str] = []
         self._open_replies = 0  # so many of the last turns are replies, unless a tool call follows
 
@@ -110,14 +111,25 @@ class Recorder:
         """The turns so far are those of another conversation, from which this one was forked."""
         self._origins += [without_surrogates(id)] * (self.position - len(self._origins))
 
+    def resumed_in(self, folder: str) -> None:
+        """The turns from here on may be another project's."""
+        if not (self.folder and PurePath(folder).is_relative_to(self.folder)):
+            self.end_turn()
+            self._earlier_folders += [self.folder or folder] * (
+                self.position - len(self._earlier_folders)
+            )
+            self.folder, self._changed_paths = folder, []
+
     def items(self) -> Iterator[Item]:
-        by_id: dict[str, list[PastTurn]] = {}
+        parts: dict[tuple[str, str | None], list[PastTurn]] = {}  # by their id and folder
         for position, turn in enumerate(self._turns):
             if position not in self._dropped:
                 id = self._origins[position] if position < len(self._origins) else self._id
-                by_id.setdefault(id, []).append(turn)
-        for id, turns in by_id.items():
-            yield Conversation(self._client, episode_of(self._client, id), self.folder, turns)
+                has_moved_since = position < len(self._earlier_folders)
+                folder = self._earlier_folders[position] if has_moved_since else self.folder
+                parts.setdefault((id, without_surrogates(folder)), []).append(turn)
+        for (id, folder), turns in parts.items():
+            yield Conversation(self._client, episode_of(self._client, id), folder, turns)
         for reason, count in (self.left_out + Counter(self._dropped.values())).items():
             yield LeftOut(reason, count)
 

@@ -14,7 +14,11 @@ from ecphora.importers.report import ImportReport, Tally
 from ecphora.language.scope import without_the_person
 from ecphora.memories.results import PastTurn
 from ecphora.projects import PERSONAL_BRAIN
-from ecphora.projects.recorded import is_capture_off_anywhere, recorded_project
+from ecphora.projects.recorded import (
+    is_capture_off_anywhere,
+    is_recorded_capture_on,
+    recorded_brain,
+)
 
 CAPTURE_IS_OFF = LeftOut("conversations and notes from where capture is off")
 _MAX_OPEN_BRAINS = 4  # besides the caller's. Each holds its index in memory.
@@ -28,7 +32,8 @@ class ProjectWriter:
     ) -> None:
         self._current_file = current_file
         self._brain, self._tally, self._by_project = brain, tally, by_project
-        self._project_at = cache(partial(recorded_project, store=given_store(brain)))
+        self._is_capture_on = cache(is_recorded_capture_on)
+        self._brain_at = cache(partial(recorded_brain, store=given_store(brain)))
         self._open_brains: OrderedDict[str, Brain] = OrderedDict()  # the latest used is the last
         self.added_elsewhere: Counter[str] = Counter()  # by the brain's name
 
@@ -73,14 +78,12 @@ class ProjectWriter:
 
     def brain_name_for(self, item: Conversation | ProjectNotes) -> str | None:
         """None if capture is off in its folder."""
-        if item.folder is None:
-            return self._brain.name
-        project = self._project_at(item.folder)
-        if not project.is_captured:
+        if not self._is_capture_on(item.folder):
             return None
-        if not self._by_project:
+        if item.folder is None or not self._by_project:
             return self._brain.name
-        if project.is_unknown:
+        recorded = self._brain_at(item.folder)
+        if recorded.is_unknown:
             personal = self._open(PERSONAL_BRAIN)
             if isinstance(item, Conversation) and any(
                 personal.memories(episode=item.episode, limit=1)
@@ -91,7 +94,7 @@ class ProjectWriter:
                     "its folder is gone, and may have been a worktree of a project whose capture "
                     "is off; to import it, name its file and give --brain"
                 )
-        return project.brain
+        return recorded.name
 
     def close(self) -> None:
         while self._open_brains:
