@@ -28,6 +28,8 @@ def detect_encoding(data: bytes, candidates: Sequence[str] = _COMMON_ENCODINGS) 
 
     Decoding with that codec can still fail, so the caller must handle `UnicodeDecodeError`.
     """
+    if data.isascii() and b"\0" not in data:  # chardet takes a form feed for a sign of a code page
+        return "utf-8"
     import chardet  # slow to import, and most commands read no text
 
     encoding = chardet.detect(

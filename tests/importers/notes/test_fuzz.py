@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ecphora import Brain
-from ecphora.importers import import_into
+from ecphora.importers import import_into, undo_import
 
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", "60"))
 seeded = settings(max_examples=EXAMPLES, derandomize=True, deadline=None, database=None)
@@ -61,14 +61,16 @@ FOLDERS = st.dictionaries(
 
 
 @seeded
-@given(st.lists(FOLDERS, min_size=2, max_size=5))
+@given(st.lists(st.tuples(FOLDERS, st.sampled_from([False, False, True])), min_size=2, max_size=5))
 def test_after_any_changes_the_brain_holds_what_a_new_one_would(states):
     def held(brain):
         return sorted((memory.source, memory.text) for memory in brain.memories())
 
     with tempfile.TemporaryDirectory() as folder, Brain(":memory:", embedder=None) as brain:
         Path(folder, "sub").mkdir()
-        for files in states:
+        for files, is_undone_first in states:
+            if is_undone_first:
+                undo_import(brain, folder)
             for path in list(Path(folder).rglob("*.md")):
                 path.unlink()
             for name, sections in files.items():

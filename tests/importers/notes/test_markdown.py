@@ -82,6 +82,10 @@ def test_a_line_that_looks_like_a_date_and_is_none_is_kept(read):
     assert read("Db.md", "Decided: to use Postgres") == ["Db\nDecided: to use Postgres"]
 
 
+def test_a_text_with_page_breaks_is_read(read):
+    assert read("Terms.txt", "Page one.\n\f\nPage two.") == ["Terms\nPage one.", "Terms\nPage two."]
+
+
 def test_an_empty_note_is_counted(read):
     assert read("Untitled.md", "\n") == []
     assert read.left_out == {"notes with no text": 1}

@@ -11,7 +11,14 @@ from typing import NamedTuple
 from ecphora.brain import Brain
 from ecphora.importers.notes.likeness import Likeness
 from ecphora.importers.notes.places import Places, are_different_repositories
-from ecphora.importers.notes.stored import StoredDocument, body_of, data_field, is_section_of
+from ecphora.importers.notes.stored import (
+    StoredDocument,
+    body_of,
+    data_field,
+    is_section_of,
+    load_document,
+    memories_from,
+)
 from ecphora.language.codes import code
 from ecphora.language.words import terms
 from ecphora.settings import MAX_HITS
@@ -47,25 +54,19 @@ class Catalog:
     def enter_folder(self, folder: str) -> None:
         self._folders.append(folder)
 
-    def is_copy(self, source: str, texts: list[str]) -> bool:
-        """Whether this import has read another checkout, or a stored file is the very same."""
-        repository = self._places.in_repository(source)
-        if repository and self._first_checkouts.setdefault(repository, source) != source:
-            return True
-        if sum(len(body_of(text)) for text in texts) < _MIN_DISTINCTIVE_CHARS or self._own(source):
-            return False
-        original = self._originals_named(_file_name(source)).get(hash(frozenset(texts)))
-        # Repositories say for themselves whether their files are the same.
-        return bool(original and not (repository and self._places.in_repository(original.source)))
-
     def identify(self, source: str, texts: list[str]) -> list[StoredDocument]:
-        """The document that a file with these sections is, then any that format 1 doubled it as."""
+        """The document that a file with these sections is, then any that format 1 doubled it as.
+
+        There is none if the file is only a copy.
+        """
         own = self._own(source)
+        if self._is_second_checkout(source) or (not own and self._is_copy(source, texts)):
+            return []
         found = {document.name: document for document in own if source in document.sources()}
         if not found or self._places.in_repository(source):
             for listing in self._with_identity_of(source):
                 if listing.name not in found and listing.name not in self._sources_read:
-                    found[listing.name] = StoredDocument(self._brain, listing.name)
+                    found[listing.name] = load_document(self._brain, listing.name)
         documents = [document for document in found.values() if document.sources()]
         if not documents:
             abandoned = (document for document in own if self._is_abandoned(document))
@@ -85,15 +86,28 @@ class Catalog:
         for place in (PurePath(folder), *self._former_places(PurePath(folder))):
             for listing in self._by_folder.get(place, ()):
                 if listing.name not in self._sources_read and self._places.is_gone(listing.source):
-                    document = StoredDocument(self._brain, listing.name)
+                    document = load_document(self._brain, listing.name)
                     if self._is_abandoned(document):
                         yield document
 
+    def _is_second_checkout(self, source: str) -> bool:
+        name = self._places.in_repository(source)
+        return name is not None and self._first_checkouts.setdefault(name, source) != source
+
+    def _is_copy(self, source: str, texts: list[str]) -> bool:
+        if not _is_distinctive(texts):
+            return False
+        original = self._originals_named(_file_name(source)).get(hash(frozenset(texts)))
+        # Repositories say for themselves whether their files are the same.
+        return bool(
+            original and not all(map(self._places.in_repository, (source, original.source)))
+        )
+
     def _own(self, source: str) -> list[StoredDocument]:
         """The documents that have ever been at a path, the latest first."""
-        memories = self._brain.memories(source=source, history=True, forgotten=True)
+        memories = memories_from(self._brain, source)
         names = [one.episode for one in memories if one.episode and is_section_of(one.episode, one)]
-        return [StoredDocument(self._brain, name) for name in dict.fromkeys(reversed(names))]
+        return [load_document(self._brain, name) for name in dict.fromkeys(reversed(names))]
 
     def _is_abandoned(self, document: StoredDocument) -> bool:
         """Whether no file holds it any more."""
@@ -103,7 +117,7 @@ class Catalog:
     def _unused(self, source: str) -> StoredDocument:
         """A new document. One that has moved away from this path has kept the path as its name."""
         names = itertools.chain([source], (f"{source} ({number})" for number in itertools.count(2)))
-        documents = (StoredDocument(self._brain, name) for name in names)
+        documents = (load_document(self._brain, name) for name in names)
         return next(document for document in documents if not document.versions)
 
     def _with_identity_of(self, source: str) -> list[_Listing]:
@@ -120,14 +134,13 @@ class Catalog:
     def _originals_named(self, file_name: str) -> dict[int, _Listing]:
         if file_name not in self._copies:
             self._copies[file_name] = {
-                hash(frozenset(StoredDocument(self._brain, listing.name).texts())): listing
+                hash(frozenset(load_document(self._brain, listing.name).texts())): listing
                 for listing in self._by_file_name.get(file_name, ())
                 if not (self._is_being_imported(listing) or self._places.is_gone(listing.source))
             }
         return self._copies[file_name]
 
     def _moved_to(self, source: str, texts: list[str]) -> StoredDocument | None:
-        is_distinctive = sum(len(body_of(text)) for text in texts) >= _MIN_DISTINCTIVE_CHARS
         for listing, similarity in self._missing.closest(_words(texts), _name_clues(source)):
             old_name, new_name = _file_name(listing.source), _file_name(source)
             # If its folder is gone too, it may only be on a drive that is not mounted.
@@ -139,13 +152,13 @@ class Catalog:
                 )
                 is_move = similarity >= _MIN_SIMILARITY and (has_left or not is_rival)
             elif similarity == 1:
-                is_move = has_left or is_distinctive
+                is_move = has_left or _is_distinctive(texts)
             else:  # "invoice-07" is like "invoice-06", and yet no edit of it
                 is_series = re.sub(r"\d", "", old_name) == re.sub(r"\d", "", new_name)
                 is_move = similarity >= _MIN_SIMILARITY and has_left and not is_series
             if is_move and listing.name not in self._sources_read:
                 self._missing.discard(listing)
-                return StoredDocument(self._brain, listing.name)
+                return load_document(self._brain, listing.name)
         return None
 
     def _former_places(self, folder: PurePath) -> Iterator[PurePath]:
@@ -170,7 +183,7 @@ class Catalog:
         missing: Likeness[_Listing] = Likeness()
         for listing in self._listings:
             if self._places.is_gone(listing.source):
-                document = StoredDocument(self._brain, listing.name)
+                document = load_document(self._brain, listing.name)
                 if document.sources() and self._is_abandoned(document):
                     missing.add(listing, _words(document.texts()), _name_clues(listing.source))
         return missing
@@ -210,6 +223,10 @@ class Catalog:
             if len(episodes) < MAX_HITS:
                 break
         return listings
+
+
+def _is_distinctive(texts: list[str]) -> bool:
+    return sum(len(body_of(text)) for text in texts) >= _MIN_DISTINCTIVE_CHARS
 
 
 def _file_name(source: str) -> str:

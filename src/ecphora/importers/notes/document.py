@@ -36,6 +36,7 @@ __all__ = ["Block", "Heading", "Text", "document_items"]
 
 _DATE_SEARCH_CHARS = 1000  # how far into the text a "Date:" line counts as the file's date
 _MAX_SECTION_NAME_CHARS = 300
+_MAX_BARE_HEADINGS = 50  # in one memory
 _MAX_HEADING_CHARS = 300  # since it is repeated in each passage
 
 
@@ -128,7 +129,9 @@ class _Sections:
             note = self._note(passage, _stable_name(passage))
             self._decisions.add_passage(passage.headings, note["key"])
             yield {**note, "at": at} if at else note
-        yield from self._of_bare_headings([*bare, waiting] if waiting else bare)
+        bare += [waiting] if waiting else []
+        for start in range(0, len(bare), _MAX_BARE_HEADINGS):
+            yield from self._of_bare_headings(bare[start : start + _MAX_BARE_HEADINGS])
         if not self._name_counts:
             yield LeftOut("notes with no text")
 

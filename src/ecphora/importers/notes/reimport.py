@@ -21,7 +21,7 @@ from ecphora.importers.items import (
 from ecphora.importers.notes.catalog import Catalog
 from ecphora.importers.notes.comparing import SectionComparer
 from ecphora.importers.notes.places import Places
-from ecphora.importers.notes.stored import StoredDocument
+from ecphora.importers.notes.stored import StoredDocument, memories_from
 from ecphora.importers.report import ImportReport
 from ecphora.importers.sanitizing import without_surrogates
 
@@ -92,14 +92,14 @@ class Reimport:
         opening, self._opening, self._opening_chars = self._opening, [], 0
         texts = [note["text"] for note in opening]
         if not self._start.is_document:
-            stored = StoredDocument(self._brain, self._source, is_in_episode=False)
-        elif self._catalog.is_copy(self._source, texts):
+            stored = StoredDocument(self._source, memories_from(self._brain, self._source))
+        elif documents := self._catalog.identify(self._source, texts):
+            stored, *doubles = documents
+            yield from self._retire(doubles)
+        else:
             self._is_copy = True
             yield LeftOut("copies of documents that are stored")
             return
-        else:
-            stored, *doubles = self._catalog.identify(self._source, texts)
-            yield from self._retire(doubles)
         self._name = stored.name
         self._comparer = SectionComparer(self._brain, stored, self._places.is_gone)
         for note in opening:

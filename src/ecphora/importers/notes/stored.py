@@ -5,7 +5,7 @@ are all the memories that have had its key, oldest first.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ecphora.brain import Brain
 from ecphora.core.results import REMOVAL_NOTICE, Memory
@@ -16,13 +16,8 @@ REMOVAL_DATA = {"removed": True}  # by which a removal notice of storage format 
 class StoredDocument:
     """A document's `name` is its episode, and starts its keys. It is the first path that it had."""
 
-    def __init__(self, brain: Brain, name: str, *, is_in_episode: bool = True) -> None:
+    def __init__(self, name: str, memories: Iterable[Memory]) -> None:
         self.name = name
-        memories = list(brain.memories(source=name, history=True, forgotten=True))
-        if is_in_episode:
-            # The removal notices of format 1 have no episode.
-            memories = [memory for memory in memories if not memory.episode]
-            memories += brain.memories(episode=name, history=True, forgotten=True)
         self.versions: dict[str, list[Memory]] = defaultdict(list)  # by key
         for memory in sorted(memories, key=lambda memory: memory.recorded_at):
             if is_section_of(name, memory):
@@ -45,6 +40,18 @@ class StoredDocument:
                 yield before_corrections(current, versions).text
             elif versions[-1].status == "forgotten":
                 yield versions[-1].text
+
+
+def memories_from(brain: Brain, source: str) -> list[Memory]:
+    return list(brain.memories(source=source, history=True, forgotten=True))
+
+
+def load_document(brain: Brain, name: str) -> StoredDocument:
+    memories = list(brain.memories(episode=name, history=True, forgotten=True))
+    if any(memory.status != "current" for memory in memories):
+        # The removal notices of format 1 have no episode.
+        memories += [memory for memory in memories_from(brain, name) if not memory.episode]
+    return StoredDocument(name, memories)
 
 
 def is_section_of(name: str, memory: Memory) -> bool:
