@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 
 from ecphora.brain import Brain, for_import
+from ecphora.core.results import REMOVAL_NOTICE
 from ecphora.errors import FormatError, InputError, NotFoundError
 from ecphora.importers.chats.stored import StoredChats
 from ecphora.importers.documents.mail.once import StoredMail
@@ -82,7 +83,9 @@ class Writer:
 
     def _memory_count(self) -> int:
         health = self._brain.health()
-        return health.memories - health.forgotten  # so that what comes back from an undo is added
+        notice_count = sum(1 for _ in self._brain.memories(kind=REMOVAL_NOTICE, history=True))
+        # What comes back from an undo is added, and the notice of a deleted section is not.
+        return health.memories - health.forgotten - notice_count
 
     def _write(self, item: Item) -> None:
         match item:

@@ -180,7 +180,8 @@ def test_a_deleted_file_stops_being_current_and_comes_back(brain, import_only):
     for _ in range(2):
         import_only({**kept, "house/heating.md": HEATING})
         assert len(bodies(brain)) == 3
-        assert import_only(kept).superseded == 2
+        report = import_only(kept)
+        assert (report.added, report.superseded) == (0, 2)
         assert [memory.text for memory in brain.memories()] == ["plan\nPaint the hall."]
         assert import_only(kept).added == 0
     assert "60 degrees" in str([memory.text for memory in brain.memories(history=True)])

@@ -8,7 +8,6 @@ all that it is given, so a long file is given to it a window at a time.
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import IO
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -16,11 +15,9 @@ from markdown_it.token import Token
 from ecphora.importers.files import File
 from ecphora.importers.items import Item, LeftOut
 from ecphora.importers.notes.blocks import Block, Heading, Text
-from ecphora.importers.notes.document import document_items
-from ecphora.importers.notes.front_matter import read_front_matter
 from ecphora.importers.notes.html_text import COMMENT, html_text, without_tags
-from ecphora.importers.notes.lines import lines_of
 from ecphora.importers.notes.passages import table_header
+from ecphora.importers.notes.reading import read_note
 from ecphora.importers.notes.wikilinks import WIKILINK, read_wikilink
 
 _WINDOW_CHARS = 32_000
@@ -42,15 +39,12 @@ _INLINE = re.compile(
 
 
 def read_markdown(file: File) -> Iterator[Item]:
-    properties, length = read_front_matter(file.head)
-    with file.text() as stream:
-        stream.read(length)
-        yield from document_items(file, _blocks(stream), properties=properties)
+    return read_note(file, _blocks)
 
 
-def _blocks(stream: IO[str]) -> Iterator[Block]:
+def _blocks(all_lines: Iterable[str]) -> Iterator[Block]:
     left_out: Counter[str] = Counter()
-    for lines, tokens in _windows(lines_of(stream)):
+    for lines, tokens in _windows(all_lines):
         yield from _blocks_in(lines, tokens, left_out)
     yield from (LeftOut(reason, count) for reason, count in left_out.items())
 

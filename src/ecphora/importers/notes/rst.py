@@ -10,7 +10,7 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache
-from typing import IO, Any, cast
+from typing import Any, cast
 
 from docutils import frontend, nodes, utils
 from docutils.parsers.rst import Parser, states
@@ -18,10 +18,8 @@ from docutils.parsers.rst import Parser, states
 from ecphora.importers.files import File
 from ecphora.importers.items import Item, LeftOut
 from ecphora.importers.notes.blocks import Block, Heading, Text
-from ecphora.importers.notes.document import document_items
-from ecphora.importers.notes.front_matter import read_front_matter
 from ecphora.importers.notes.html_text import COMMENTS, html_text
-from ecphora.importers.notes.lines import lines_of
+from ecphora.importers.notes.reading import read_note
 from ecphora.language.grammar import word_set
 
 _WINDOW_CHARS = 4000  # a window ends at the first unindented block after this many
@@ -44,10 +42,7 @@ _INLINE = re.compile(
 
 
 def read_rst(file: File) -> Iterator[Item]:
-    properties, length = read_front_matter(file.head)
-    with file.text() as stream:
-        stream.read(length)
-        yield from document_items(file, _Reader().blocks(stream), properties=properties)
+    return read_note(file, _Reader().blocks)
 
 
 class _Reader:
@@ -56,8 +51,8 @@ class _Reader:
         self._levels: dict[tuple[str, bool], int] = {}  # by a title's underline and overline
         self._directive_depth = 0
 
-    def blocks(self, stream: IO[str]) -> Iterator[Block]:
-        for lines in _windows(lines_of(stream)):
+    def blocks(self, all_lines: Iterable[str]) -> Iterator[Block]:
+        for lines in _windows(all_lines):
             text = "\n".join(lines)
             try:
                 is_short = len(text) <= _MAX_PARSED_CHARS
