@@ -56,3 +56,13 @@ def test_one_command_forgets_or_erases_all_that_came_from_a_source(ecphora, tmp_
     assert "Erased 2 memories" in command("--undo", "--erase", "todo.json").out
     assert "came from todo.json" in command("--undo", "--erase", "todo.json").err
     assert "goes with --undo" in command("--erase", "todo.json").err
+
+
+def test_the_files_of_a_folder_that_are_not_read_are_counted_and_few_are_named(ecphora, tmp_path):
+    folder = tmp_path / "in"
+    (folder / ".cache").mkdir(parents=True)
+    for name in [".cache/a.md", ".env", "note.md", *(f"{number}.jpg" for number in range(20))]:
+        (folder / name).write_text("Bleed the radiators.")
+    ran = ecphora("import", "in", "--embedder", "none")
+    assert ran.err.count(".jpg") == 3
+    assert "unless it is named (20)" in ran.out and "node_modules (2)" in ran.out

@@ -3,12 +3,12 @@ import json
 import pytest
 
 from ecphora import Brain
-from ecphora.importers import sources
+from ecphora.importers import damage
 
 
 @pytest.fixture(autouse=True)
 def unforeseen_errors_are_raised(monkeypatch):
-    monkeypatch.setattr(sources, "UNFORESEEN_ERRORS", ())
+    monkeypatch.setattr(damage, "UNFORESEEN_ERRORS", ())
 
 
 @pytest.fixture

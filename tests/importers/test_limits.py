@@ -65,7 +65,7 @@ def test_the_members_of_an_archive_share_one_allowance(brain, write):
 
 
 def test_a_fault_in_a_reader_costs_that_file_alone(brain, write, monkeypatch):
-    monkeypatch.setattr("ecphora.importers.sources.UNFORESEEN_ERRORS", (Exception,))
+    monkeypatch.setattr("ecphora.importers.damage.UNFORESEEN_ERRORS", (Exception,))
     monkeypatch.setattr("ecphora.importers.records.tables.detect_layout", lambda file: [][0])
     write("in/a.csv", "text\nHello")
     report = import_into(brain, write("in/b.json", ["Buy milk"]).parent)

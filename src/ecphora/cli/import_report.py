@@ -18,16 +18,20 @@ _MAX_SAMPLE_CHARS = 300
 def warn_of_skip(terminal: Terminal, reasons: Counter[str], skip: "Skipped") -> None:
     """Warn that an item was skipped. On a terminal, show only the first few for each reason.
 
-    A repository's source files alone would fill many screens. Redirected output gets them all.
+    Redirected output gets them all, but for files that were not opened: a repository has thousands.
     """
     from ecphora.importers.report import general_reason
+    from ecphora.importers.selection import PROGRAM_DATA, UNREAD_KIND
 
-    reason = general_reason(skip)
+    reason, is_unopened = general_reason(skip), skip.reason in (UNREAD_KIND, PROGRAM_DATA)
     reasons[reason] += 1
-    if reasons[reason] <= _MAX_WARNINGS_PER_REASON or not sys.stderr.isatty():
+    if reasons[reason] <= _MAX_WARNINGS_PER_REASON or not (is_unopened or sys.stderr.isatty()):
         terminal.warn(f"skipped {skip}")
     elif reasons[reason] == _MAX_WARNINGS_PER_REASON + 1:
-        terminal.warn("skipped more of the same: add 2> FILE to have them all listed")
+        how = (
+            "--json lists the first 1,000" if is_unopened else "add 2> FILE to have them all listed"
+        )
+        terminal.warn(f"skipped more of the same: {how}")
 
 
 def report_text(name: str, report: "ImportReport", brain: str, *, is_dry_run: bool) -> str:

@@ -2,7 +2,7 @@
 
 An import has three steps, each of which streams:
 
-1. `sources.py` finds the files in a path or an archive.
+1. `sources.py` finds the files in a path, and `archives.py` those in an archive.
 2. A reader, chosen by `formats.py`, turns each file into the plain data defined in `items.py`.
 3. `writer.py` writes those items to the brain.
 """
