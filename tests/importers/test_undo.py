@@ -107,3 +107,15 @@ def test_an_archive_that_is_gone_can_be_erased_from_every_file(store, tmp_path):
         assert undo_import(brain, path, erase=True) == 1
     files = [file for file in store.parent.rglob("*") if file.is_file()]
     assert not any(b"axolotls" in file.read_bytes() for file in files)
+
+
+@pytest.mark.parametrize("erase", [False, True])
+@pytest.mark.parametrize("port", [80, 90])
+def test_a_moved_note_is_gone_but_what_it_said_before_an_edit_returns(brain, write, erase, port):
+    old = write("old/shop.md", "The shop's server listens on port 80.")
+    import_into(brain, old)
+    old.unlink()
+    new = write("new/shop.md", f"The shop's server listens on port {port}.")
+    import_into(brain, new)
+    assert undo_import(brain, new, erase=erase) == 1
+    assert texts(brain) == ([] if port == 80 else ["shop\nThe shop's server listens on port 80."])

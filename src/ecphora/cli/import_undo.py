@@ -22,8 +22,8 @@ def undo_source(
     with terminal.busy(name):
         count = undo(dry_run=dry_run)
     if not count:
-        kind = "memory" if erase else "memory that is not forgotten"
-        raise NotFoundError(f"No {kind} in the brain {terminal.brain_name} came from {name}.")
+        hint = "" if erase else ", or it is forgotten already"
+        raise NotFoundError(f"Nothing in the brain {terminal.brain_name!r} came from {name}{hint}.")
     if dry_run:
         text = f"Would {'erase' if erase else 'forget'} {_memories(count)}."
     elif erase:

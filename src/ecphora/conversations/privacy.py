@@ -11,8 +11,11 @@ from functools import cache
 from ecphora.settings import digest
 
 _WORD = re.compile(r"[^\W_]+")
+# A word with symbols in it, such as "p@ss.W0rd", without the punctuation around it.
+_COMPOUND = re.compile(r"(?<![^\s\"'`(=:])[^\s\"'`(),;=:]{6,200}(?<![.?])")
 _DIGEST_CHARS = 6  # so few that many words have each, and a journal can't prove which was said
 _MAX_PRIVATE_WORDS = 20_000
+_MIN_LETTERS_OF_SECRET = 6  # a password such as "test" must not mask that word everywhere
 
 
 class PrivateWords:
@@ -38,6 +41,20 @@ class PrivateWords:
             for word in words[:_MAX_PRIVATE_WORDS]
             if not word.isalpha() or (len(word) >= min_letters and terms(word))
         )
+        compounds = set(_COMPOUND.findall(said)) - set(_COMPOUND.findall(masked))
+        self.digests.update(
+            self._digest_of(one.casefold())
+            for one in sorted(compounds)[:_MAX_PRIVATE_WORDS]
+            if not (one.isalnum() or "<" in one)
+        )
+
+    def without_secrets(self, text: str) -> str:
+        """A user's text with its secrets masked, which are noted."""
+        from ecphora.language.secrets import mask_secrets
+
+        masked = mask_secrets(text)
+        self.note(text, masked, min_letters=_MIN_LETTERS_OF_SECRET)
+        return masked
 
     def mask(self, text: str) -> str:
         """An agent's text, with `[private]` for each word that was noted."""
@@ -49,7 +66,8 @@ class PrivateWords:
         def mask_word(word: str) -> str:
             return PRIVATE_MASK if self._digest_of(word.casefold()) in self.digests else word
 
-        masked = _WORD.sub(lambda word: mask_word(word[0]), text)
+        masked = _COMPOUND.sub(lambda word: mask_word(word[0]), text)
+        masked = _WORD.sub(lambda word: mask_word(word[0]), masked)
         one = re.escape(PRIVATE_MASK)
         return re.sub(rf"{one}(?:[^\w\n\[]{{1,2}}{one})+", PRIVATE_MASK, masked)
 

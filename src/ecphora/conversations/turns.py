@@ -9,7 +9,6 @@ from ecphora.conversations.privacy import PrivateWords
 _MAX_ID_CHARS = 200
 _MAX_CHARS_AT_EACH_END = 6000  # the middle of a longer turn is mostly pasted, and is not kept
 MAX_TURN_CHARS = 2 * _MAX_CHARS_AT_EACH_END
-_MIN_LETTERS_OF_SECRET = 6  # a password such as "test" must not mask that word everywhere
 _MAX_FILES_NAMED = 12
 _MAX_PATH_CHARS = 150
 
@@ -23,15 +22,11 @@ def keepable_prompt(prompt: str, private: PrivateWords) -> str:
 
     The words that it masks are noted in `private`.
     """
-    from ecphora.language.secrets import mask_secrets
     from ecphora.language.secrets.private import mask_private
 
     public = mask_private(prompt, unclosed=True)
     private.note(prompt, public)
-    public = _without_middle(public)
-    masked = mask_secrets(public)
-    private.note(public, masked, min_letters=_MIN_LETTERS_OF_SECRET)
-    return masked
+    return private.without_secrets(_without_middle(public))
 
 
 def keepable_reply(reply: str) -> str:

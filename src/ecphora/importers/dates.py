@@ -13,7 +13,7 @@ from ecphora.errors import InputError
 from ecphora.importers.files import File
 
 # What people and programs write in place of a missing date.
-_PLACEHOLDERS = {
+PLACEHOLDERS = {
     *("", "0", "-", "--", "—", "?"),
     *("n/a", "#n/a", "na", "nan", "nat", "none", "null", "unknown"),
 }
@@ -60,7 +60,7 @@ class DateParser:
         if isinstance(value, date):
             return datetime(value.year, value.month, value.day)
         text = " ".join(str(value).split()).lstrip("'")  # spreadsheets mark text with a leading '
-        if text.lower() in _PLACEHOLDERS:
+        if text.lower() in PLACEHOLDERS:
             return None
         with suppress(ValueError):
             # Of bare numbers, only those of eight digits, such as 20250301, are ISO dates.

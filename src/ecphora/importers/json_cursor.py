@@ -17,7 +17,20 @@ _MAX_CUT_TOKEN_CHARS = 20
 # Windows files, the ``` around JSON copied from a chat, and // comments.
 GAP_PATTERN = r"(?>(?:[\s,\ufeff\x1a]++|```\w*|//.*\n)*)"
 _GAP = re.compile(GAP_PATTERN)
-DECODER = json.JSONDecoder(strict=False)  # allows a raw newline or tab inside a string
+
+
+class _WrittenNumber(float):
+    """A number that keeps its spelling, since version 3.10 is not version 3.1."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    def __str__(self) -> str:
+        return self._text
+
+
+# Not `strict`, to allow a raw newline or tab inside a string.
+DECODER = json.JSONDecoder(strict=False, parse_float=_WrittenNumber)
 
 
 class BrokenJsonError(Exception):

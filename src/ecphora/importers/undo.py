@@ -42,10 +42,11 @@ def undo_import(
     is_wanted = _matcher(source)
     remove = partial(remove_imported, erase=erase, dry_run=dry_run)
 
-    def was_routed(file: str, source: str, _: str) -> bool:
+    def was_routed(file: str, source: str, episode: str) -> bool:
         if project_of_note(source):
             return is_wanted(source)
-        return is_wanted(file) and source.partition(":")[0] in _CLIENTS
+        is_a_clients = source.partition(":")[0] in _CLIENTS
+        return is_a_clients and any(map(is_wanted, (file, source, episode)))
 
     count = remove(brain, lambda *names: any(map(is_wanted, names)))
     for name in set(brain.brains()) - {brain.name} if by_project else ():

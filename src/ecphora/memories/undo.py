@@ -59,7 +59,7 @@ def _delete_links(ids: list[str], is_wanted: IsWanted, draft: Draft) -> None:
 
 
 def _forget(engine: Engine, ids: list[str], draft: Draft) -> None:
-    ids = [id for id in _with_earlier_wordings(draft, ids) if not draft.state(id).forgotten]
+    ids = [id for id in _with_moved_copies(draft, ids) if not draft.state(id).forgotten]
     for id in ids:
         draft.change(id, forgotten=True, undone=True)
     forget_patterns(draft, ids)
@@ -68,22 +68,26 @@ def _forget(engine: Engine, ids: list[str], draft: Draft) -> None:
 def _erase(engine: Engine, ids: list[str], draft: Draft) -> None:
     # Otherwise a transcript that is imported again would be taken for a resent history.
     unhear(draft, [one for one in draft.get_many(Entry, ids).values() if one.imported_from])
-    erase_exactly(engine, draft, _with_earlier_wordings(draft, ids))
+    erase_exactly(engine, draft, _with_moved_copies(draft, ids))
 
 
-def _with_earlier_wordings(draft: Draft, ids: list[str]) -> list[str]:
-    """A section has them under its file's former path.
+def _with_moved_copies(draft: Draft, ids: list[str]) -> list[str]:
+    """A section goes with the same words under its file's former path.
 
-    Any other memory goes alone: what it was merged with, or a concept that it added to, came from
-    elsewhere.
+    Any other version came from another import, and becomes current again.
     """
     found: dict[str, None] = {}
     for entry in draft.get_many(Entry, ids).values():
         wordings = ids_of_copies_and_wordings(draft, entry.id) if entry.is_section else [entry.id]
-        found |= dict.fromkeys(
-            id for id in wordings if id == entry.id or draft.entry(id).is_section
-        )
+        for other in map(draft.entry, wordings):
+            if other.key == entry.key and _body(other) == _body(entry):
+                found[other.id] = None
     return list(found)
+
+
+def _body(entry: Entry) -> str:
+    """A section's first line has its file's name."""
+    return entry.text.partition("\n")[2] or entry.text
 
 
 def _pages(items: list[T]) -> Iterator[list[T]]:

@@ -124,3 +124,18 @@ def test_an_index_that_followed_along_equals_one_built_afresh(steps):
         assert len(list(brain.memories(key="k"))) <= 1
         current = {id for id, status in followed if status == "current"}
         assert {hit.memory.id for hit in brain.recall("thing", limit=50).hits} == current
+
+
+def test_saving_lets_go_of_the_last_snapshot_and_loses_nothing(store, monkeypatch):
+    monkeypatch.setattr("ecphora.core.indexes.arrays._VALUES_PER_RELEASE", 1500)
+    with Brain(store, embedder=None) as brain:
+        for batch in range(3):
+            texts = [f"Crate {batch}x{n} holds red pears and plums" for n in range(500)]
+            brain.pin(brain.remember_many(texts)[0].id)
+            old_index = brain._engine._follower.index
+            postings = old_index.memories.words.postings
+            before = [list(map(bytes, chunks)) for _, chunks in postings.arrays()]
+            brain._engine.save_snapshot()
+            assert brain._engine._follower.index is not old_index
+            assert [list(map(bytes, chunks)) for _, chunks in postings.arrays()] == before
+        assert brain.recall("crate 0x7").hits[0].memory.text.startswith("Crate 0x7 ")

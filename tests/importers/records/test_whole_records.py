@@ -164,8 +164,9 @@ def test_a_column_that_only_sounds_like_a_time_or_a_speaker_is_a_field(brain, wr
 
 def test_lines_above_the_header_are_counted_or_kept(brain, write):
     rows = "Statement\nAccount,DE12 3456\n\nDate,Description,Amount\n2025-03-25,Tea,3\n"
-    report = import_into(brain, write("bank.csv", rows))
-    assert texts(brain)[0] == "Account; DE12 3456"
+    import_into(brain, write("bank.csv", rows))
+    assert texts(brain)[0] == "Account; DE12 3456; in: Statement"
+    report = import_into(brain, write("log.csv", "Team log\ndate,text\n2025-03-25,We launch\n"))
     assert report.left_out == {"title lines above a table's header": 1}
 
 
@@ -281,3 +282,75 @@ def test_a_sound_table_loses_nothing_but_its_secrets(names, row_count, is_json):
             for name, value in record.items():
                 is_kept = value in f"{memory.text} {memory.who} {memory.episode}"
                 assert is_kept != (name == "password") or "[secret]" in memory.text
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        (
+            "a.csv",
+            "Name,Phone\nAna,111\n\nLogins\nSite,Password\nbank,swordfish\n",
+            ["Ana\nPhone: 111", "Site: bank; Password: [secret]; in: Logins"],
+        ),
+        (
+            "a.csv",
+            "Name,Team\nAna,Ops\nBo,Ops\n\nCy,Sales\nDi,Sales\n",
+            ["Ana\nTeam: Ops", "Bo\nTeam: Ops", "Cy\nTeam: Sales", "Di\nTeam: Sales"],
+        ),
+        (
+            "a.csv",
+            ",Q1,,Q2\nRegion,Plan,Sold,Plan,Sold\nOslo,1,2,3,4\nRome,5,6,7,8\n",
+            [
+                "Region: Oslo; Q1 Plan: 1; Q1 Sold: 2; Q2 Plan: 3; Q2 Sold: 4",
+                "Region: Rome; Q1 Plan: 5; Q1 Sold: 6; Q2 Plan: 7; Q2 Sold: 8",
+            ],
+        ),
+        ("a.csv", "Not coming,\nName,Side\nAna,Bride\n", ["Ana\nSide: Bride; in: Not coming"]),
+        ("a.csv", "Ana,n/a\nBo,40\nCy,31\n", ["Ana; n/a; in: a", "Bo; 40; in: a", "Cy; 31; in: a"]),
+        (
+            "a.csv",
+            "Date,Task,Time\n2025-05-04,Invoicing,1:30\n",
+            ["Date: 2025-05-04; Task: Invoicing; Time: 1:30"],
+        ),
+        (
+            "a.csv",
+            "Title,Author,Notes\nDune,Herbert,Dull\n",
+            ["Dune\nAuthor: Herbert; Notes: Dull"],
+        ),
+        (
+            "a.tsv",
+            'Name\tSize\nTV\t"Big\nRod\t5" wide\n',
+            ['TV\nSize: "Big', 'Rod\nSize: 5" wide'],
+        ),
+        (
+            "a.csv",
+            "Password,Blue!Horse77\nCheck-in,3pm",
+            ["Password; [secret]; in: a", "Check-in; 3pm; in: a"],
+        ),
+        (
+            "a.md",
+            "| Password | Blue!Horse77 |\n|---|---|\n| Check-in | 3pm |",
+            ["a\n| Password | [secret] |\n|---|---|\n| Check-in | 3pm |"],
+        ),
+        ("a.json", [{"text": ["Do ", {"type": "bold", "text": "not"}, " go"]}], ["Do not go"]),
+        ("a.json", '[{"version": 3.10}]', ["version: 3.10"]),
+        (
+            "a.json",
+            [["Site", "Password"], ["bank", "swordfish"]],
+            ["Site: bank; Password: [secret]"],
+        ),
+        (
+            "a.json",
+            {"columns": ["city", "kg"], "data": [["Oslo", 4]]},
+            ["columns: city, kg", "city: Oslo; kg: 4"],
+        ),
+        (
+            "a.json",
+            {"list": "Banned vendors", "items": [{"name": "Acme"}]},
+            ["list: Banned vendors", "Acme\nin: Banned vendors"],
+        ),
+    ],
+)
+def test_each_value_keeps_what_it_is_a_value_of(brain, write, name, content, expected):
+    import_into(brain, write(name, content))
+    assert texts(brain) == expected

@@ -158,6 +158,7 @@ def test_an_undo_reaches_each_projects_brain_and_a_new_import_reverses_it(
     chat(blog, "Fix the feed")
     assert f"1 to the brain {project_brain(blog)}" in ecphora(shop, "import", "--dry-run", claude)
     assert "2 added" in ecphora(shop, "import", claude)
+    assert "2 memories" in ecphora(shop, "import", "--undo", "--dry-run", "claude-code:")
     assert "2 memories" in ecphora(shop, "import", "--undo", *how, claude)
     assert said_in(project_brain(shop)) == said_in(project_brain(blog)) == []
     assert "2 added" in ecphora(shop, "import", claude)

@@ -4,6 +4,8 @@
 can then be appended to without copying the mapped data.
 """
 
+import mmap
+import sys
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
@@ -21,6 +23,7 @@ ArraysToSave = Iterator[tuple[str, Iterable[Array]]]
 # speakers who alternate.
 SAMPLE_STRIDE = 31
 
+_VALUES_PER_RELEASE = 1 << 22
 _NO_VALUES = np.zeros(0, dtype=np.uint32)
 
 
@@ -230,16 +233,36 @@ class Postings(Part):
         Yielding slices lets a snapshot be written without a copy of the base in memory.
         """
         positions = self._bounds[self._codes.searchsorted(tail_codes, side="right")].tolist()
-        start = 0
+        start = released = 0
         for code, position in zip(tail_codes.tolist(), positions, strict=True):
+            if start - released > _VALUES_PER_RELEASE:
+                _release_pages(self._values[released:start])
+                released = start
             yield self._values[start:position]
             yield np.array(self._tail[code], dtype=np.uint32)
             start = position
         yield self._values[start:]
+        _release_pages(self._values[released:])
 
     def _set_base(self, codes: Array, counts: Array, values: Array) -> None:
         self._codes, self._bounds, self._values = codes, _bounds(counts), values
         self._tail = {}
+
+
+def _release_pages(unchanged: Array) -> None:
+    """Let go of the memory under part of a snapshot. It is read from the file again if needed.
+
+    Otherwise saving an index would bring all of the previous snapshot into memory.
+    """
+    owner: object = unchanged
+    while isinstance(owner, np.ndarray | memoryview):
+        owner = owner.base if isinstance(owner, np.ndarray) else owner.obj
+    if isinstance(owner, mmap.mmap) and sys.platform != "win32":
+        start = unchanged.ctypes.data - np.frombuffer(owner, np.uint8).ctypes.data
+        # Only whole pages, since a neighbouring array may have changes that the file lacks.
+        first, end = start + -start % mmap.PAGESIZE, start + unchanged.nbytes
+        if (length := end - end % mmap.PAGESIZE - first) > 0:
+            owner.madvise(mmap.MADV_DONTNEED, first, length)
 
 
 def _bounds(counts: Array) -> Array:

@@ -6,7 +6,13 @@ from typing import Any
 
 from ecphora.errors import InputError
 from ecphora.importers.chats import chatgpt_markup
-from ecphora.importers.chats.turns import EMPTY, OTHER_BRANCHES, as_turn, branch_to
+from ecphora.importers.chats.turns import (
+    EMPTY,
+    OTHER_BRANCHES,
+    as_turn,
+    branch_to,
+    without_repeated_secrets,
+)
 from ecphora.importers.content import MEDIA, TOOL_TRAFFIC, left_out_of, message_text
 from ecphora.importers.dates import DateParser
 from ecphora.importers.items import Formerly, Item, LeftOut, Note
@@ -102,4 +108,8 @@ def _why_not_shown(message: dict[str, Any]) -> str | None:
     return _HIDDEN if is_hidden else None
 
 
-FORMAT = json_format("chatgpt", _is_conversation, _read_conversation, _may_be_conversation)
+def _read(conversation: dict[str, Any], place: str, dates: DateParser) -> Iterator[Item]:
+    return without_repeated_secrets(_read_conversation(conversation, place, dates))
+
+
+FORMAT = json_format("chatgpt", _is_conversation, _read, _may_be_conversation)

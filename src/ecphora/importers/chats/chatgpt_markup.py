@@ -15,7 +15,13 @@ from ecphora.importers.chats.turns import link_text
 _WRAPPED = re.compile("\ue200([^\ue200\ue201]*)\ue201")
 _SEPARATOR = "\ue202"
 # Older citations, such as 【8†source】, and the marks around a cited passage.
-_OTHER_MARKUP = re.compile(r"(【[\d:]{1,12}†[^【】\n]{0,200}】)|[\ue200-\ue206]")
+# Also a citation that was not resolved.
+_OTHER_MARKUP = re.compile(
+    r"(【[\d:]{1,12}†[^【】\n]{0,200}】|:{1,2}contentReference\[oaicite:\d+\]\{index=\d+\})"
+    r"|[\ue200-\ue206]"
+)
+_DRAFT = re.compile(r"(?ms)^:::writing\{([^\n]{0,500})\}\n((?>(?:(?!^:::).)*))(?:^:::$)?")
+_SUBJECT = re.compile(r'subject="([^"]+)"')
 # What stands for a search result, a file or a part of one: "turn0search3", "L10-L12".
 _REFERENCE = re.compile(r"(?:turn\d+[a-z_]+\d+,? ?)+|L\d+(?:-L?\d+)?")
 
@@ -26,7 +32,8 @@ class Shown(NamedTuple):
 
 
 def has_markup(text: str) -> bool:
-    return not text.isascii() and _OTHER_MARKUP.search(text) is not None
+    may_have_marks = not text.isascii() or "contentReference[" in text
+    return ":::writing{" in text or (may_have_marks and _OTHER_MARKUP.search(text) is not None)
 
 
 def as_shown(marked_up: str) -> Shown:
@@ -39,12 +46,16 @@ def as_shown(marked_up: str) -> Shown:
         return words
 
     text = _OTHER_MARKUP.sub(replace, _WRAPPED.sub(replace, marked_up))
-    return Shown(text, dropped_count)
+    return Shown(_DRAFT.sub(_draft_text, text), dropped_count)
 
 
 def without_wrapped(marked_up: str) -> str:
     """The text as the release with storage format 1 stored it."""
     return _WRAPPED.sub("", marked_up)
+
+
+def _draft_text(draft: re.Match[str]) -> str:
+    return "".join(f"Subject: {subject}\n" for subject in _SUBJECT.findall(draft[1])) + draft[2]
 
 
 def _words_of(kind: str, *arguments: str) -> str:

@@ -1,12 +1,20 @@
 """Read a Claude.ai export: its conversations, its projects and what Claude remembers."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from ecphora.errors import InputError
 from ecphora.importers.chats import claude_knowledge
-from ecphora.importers.chats.turns import EMPTY, OTHER_BRANCHES, as_turn, branch_to
-from ecphora.importers.content import MEDIA, left_out_of, message_text
+from ecphora.importers.chats.turns import (
+    EMPTY,
+    OTHER_BRANCHES,
+    as_turn,
+    branch_to,
+    reword,
+    without_repeated_secrets,
+)
+from ecphora.importers.content import MEDIA, REASONING, TOOL_TRAFFIC, left_out_of, message_text
 from ecphora.importers.dates import DateParser
 from ecphora.importers.files import File, Format
 from ecphora.importers.items import Item, LeftOut, Note
@@ -16,6 +24,13 @@ from ecphora.importers.json_values import MALFORMED_VALUE_ERRORS, skip_malformed
 _ARTIFACT_CALL = ("tool_use", "artifacts")  # a block's type and name
 # The other types of artifact are pages, drawings and diagrams, which are markup.
 _READABLE_ARTIFACTS = ("text/markdown", "text/plain", "application/vnd.ant.code")
+_THINKING = re.compile(r"<antThinking>[^<]*+(?>(?:<(?!/?antThinking>)[^<]*+)*)</antThinking>")
+_ARTIFACT_TAG = re.compile(
+    r'</?antArtifact(?:[^<>]{0,500}?title="(?P<title>[^"<]*+)")?[^<>]{0,500}+>'
+)
+_UNSUPPORTED_BLOCK = re.compile(
+    r"(?:```\n)?This block is not supported on your current device yet\.(?:\n```)?"
+)
 
 
 def _is_conversation(record: dict[str, Any]) -> bool:
@@ -24,7 +39,9 @@ def _is_conversation(record: dict[str, Any]) -> bool:
         return False
     if not messages:
         return record.keys() >= {"uuid", "name", "account"}
-    return any(isinstance(one, dict) and one.get("sender") == "human" for one in messages)
+    return any(
+        isinstance(one, dict) and one.get("sender") in ("human", "assistant") for one in messages
+    )
 
 
 def _is_account(record: dict[str, Any]) -> bool:
@@ -39,7 +56,7 @@ def _is_own(record: dict[str, Any]) -> bool:
 def _read(file: File) -> Iterator[Item]:
     def read_object(record: dict[str, Any], place: str, dates: DateParser) -> Iterator[Item]:
         if "chat_messages" in record:
-            yield from _read_conversation(record, place, dates)
+            yield from without_repeated_secrets(_read_conversation(record, place, dates))
         elif claude_knowledge.is_memory(record):
             yield from claude_knowledge.read_memory(record)
         elif claude_knowledge.is_project(record):
@@ -99,7 +116,7 @@ def _read_message(
 ) -> Iterator[Item]:
     content = message.get("content")
     if text := (message_text(content) or message_text(message.get("text"))).strip():
-        yield {**blank, "text": text}
+        yield from _without_markup({**blank, "text": text})
     elif not any(map(message.get, ("content", "attachments", "files"))):
         yield EMPTY
     for block in content if isinstance(content, list) else [content]:
@@ -114,6 +131,17 @@ def _read_message(
             yield LeftOut(MEDIA)
     files = message.get("files") or ()
     yield LeftOut(MEDIA, sum(file.get("file_name") not in read_files for file in files))
+
+
+def _without_markup(note: Note) -> Iterator[Item]:
+    """An older export has Claude's thinking and artifacts within the text of its reply."""
+    if note["who"] != "user":
+        text, thought_count = _THINKING.subn("", note["text"])
+        text, block_count = _UNSUPPORTED_BLOCK.subn("", text)
+        yield from (LeftOut(REASONING, thought_count), LeftOut(TOOL_TRAFFIC, block_count))
+        reword(note, _ARTIFACT_TAG.sub(lambda tag: tag["title"] or "", text).strip())
+    if note["text"]:
+        yield note
 
 
 def _update_artifact(block: Any, turn: Note, artifacts: dict[str, Note]) -> bool:

@@ -22,12 +22,13 @@ _NOT_IN_DATA = {"memory", "categories", "metadata", "hash", "score", "structured
 
 
 def _is_memory(record: dict[str, Any]) -> bool:
-    if not (isinstance(record.get("memory"), str) and isinstance(record.get("id"), str)):
+    if not isinstance(record.get("memory"), str):
         return False
+    if record.keys() <= _USUAL_FIELDS and record.keys() & {"hash", "user_id", "agent_id"}:
+        return True
     marks = record.keys() & {"hash", "categories", "metadata", "structured_attributes"}
-    if record.keys() <= _USUAL_FIELDS:
-        return "hash" in record or bool(_UUID.fullmatch(record["id"]))
-    return len(marks) > 1 and bool(_UUID.fullmatch(record["id"]))
+    has_own_fields = record.keys() <= _USUAL_FIELDS or len(marks) > 1
+    return has_own_fields and bool(_UUID.fullmatch(str(record.get("id"))))
 
 
 def _is_relation(record: dict[str, Any]) -> bool:

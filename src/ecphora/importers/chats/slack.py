@@ -46,7 +46,10 @@ def is_channel_list(file: File) -> bool:
         file,
         lambda record: (
             bool(_CHANNEL_ID.fullmatch(str(record.get("id"))))
-            and bool(record.keys() & {"members", "created", "is_general", "is_archived"})
+            and (
+                bool(record.keys() & {"members", "created", "is_general", "is_archived"})
+                or record.keys() == {"id", "name"}
+            )
         ),
     )
 

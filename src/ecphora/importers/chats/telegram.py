@@ -32,6 +32,7 @@ _CHAT_TYPE = re.compile(
 )
 _ACCOUNT_PART = re.compile(r'"(?:personal_information|chats|left_chats|contacts)"\s*:\s*\{')
 _MESSAGES = re.compile(r'"messages"\s*:\s*\[')
+_MESSAGE_START = re.compile(r'"id"\s*:\s*-?\d+,\s*"type"\s*:\s*"message",\s*"date"')
 _OBJECT_START = re.compile(GAP_PATTERN + r"\{")
 _ACCOUNT_FIELDS = word_set(
     "personal_information profile_pictures profile_music stories contacts frequent_contacts "
@@ -52,9 +53,11 @@ def _matches(file: File) -> bool:
     header = head[:_MAX_HEADER_CHARS]
     if '"about"' in header and "Telegram" in header and _ACCOUNT_PART.search(header):
         return True
-    if _CHAT_TYPE.search(head) and _MESSAGES.search(head):
-        return '"date_unixtime"' in head or '"from_id"' in head
-    return '"text_entities"' in head and '"from_id"' in head and bool(_MESSAGES.search(head))
+    signs = [_CHAT_TYPE.search(head), _MESSAGE_START.search(head)]
+    signs += [
+        re.search(f'"{name}"', head) for name in ("date_unixtime", "from_id", "text_entities")
+    ]
+    return bool(_MESSAGES.search(head)) and sum(map(bool, signs)) > 1
 
 
 def _read(file: File) -> Iterator[Item]:

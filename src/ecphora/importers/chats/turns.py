@@ -1,9 +1,10 @@
 """What the readers of chat exports share."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from textwrap import shorten
 
-from ecphora.importers.items import LeftOut, Note
+from ecphora.conversations.privacy import PrivateWords
+from ecphora.importers.items import Formerly, Item, LeftOut, Note
 
 NOTICE = LeftOut("notices, such as who joined a chat")
 DELETED = LeftOut("deleted messages")
@@ -21,6 +22,24 @@ def as_turn(note: Note, conversation_title: object) -> Note:
     if conversation_title:
         note["data"] = {"title": conversation_title}
     return note
+
+
+def without_repeated_secrets(conversation: Iterable[Item]) -> Iterator[Item]:
+    """Mask in an assistant's replies the words that are masked in what the user wrote before."""
+    private = PrivateWords("")
+    for item in conversation:
+        if isinstance(item, dict) and item["who"] == "user":
+            private.without_secrets(item["text"])
+        elif isinstance(item, dict):
+            reword(item, private.mask(item["text"]))
+        yield item
+
+
+def reword(note: Note, text: str) -> None:
+    """Change a turn's text from that which storage format 1 stored."""
+    if text != note["text"]:
+        former = Formerly(text=note["text"], source=note["source"], at=note["at"])
+        note["text"], note["formerly"] = text, note.get("formerly", former)
 
 
 def as_persons_turn(note: Note, conversation_title: object, *, is_users: bool) -> Note:

@@ -1,15 +1,18 @@
 """Find the date of a document, and of each of its sections."""
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from datetime import datetime
 from itertools import accumulate
 from pathlib import PurePath
+from typing import Any
 
 from ecphora.errors import InputError
 from ecphora.importers.dates import AmbiguousDateError, DateParser
 from ecphora.importers.files import File
 from ecphora.importers.notes.passages import Passage
+from ecphora.importers.records.fields import fields_by_role
 
 # "Date: 2025-03-01" or "- **Decided:** 1 March 2025". The group is the date.
 _DATE_LINE = re.compile(
@@ -42,6 +45,15 @@ class Dating:
             raise
         except InputError:
             return None
+
+    def of_properties(self, properties: Mapping[str, Any]) -> tuple[str, datetime | None]:
+        """The first property that gives a date, by its name. "at: Cafe Nero" gives none."""
+        names = [*properties]
+        while name := fields_by_role(tuple(names)).get("at"):
+            if at := self.parse(properties[name]):
+                return name, at
+            names.remove(name)
+        return "", None
 
     def of_document(self, opening: str, title: str) -> datetime:
         """For a document that is not given a date. `opening` is the start of its text."""

@@ -26,6 +26,7 @@ from ecphora.importers.notes.blocks import Block, Heading, Text
 from ecphora.importers.notes.dating import Dating
 from ecphora.importers.notes.decisions import DecisionRecords
 from ecphora.importers.notes.passages import Passage, split_into_passages
+from ecphora.importers.notes.private import without_private
 from ecphora.importers.notes.properties import properties_text
 from ecphora.importers.notes.titles import heading_line, name_of
 from ecphora.importers.notes.wikilinks import without_wikilinks
@@ -58,12 +59,12 @@ def document_items(
       and give the title, author, date and tags if those are not given.
     """
     properties = dict(properties or {})
-    opening, blocks = _peek_at_opening(map(_with_heading_checked, blocks))
+    opening, blocks = _peek_at_opening(map(_with_heading_checked, without_private(blocks)))
     dating = Dating(file)
     roles = fields_by_role(tuple(properties))
     title = (title or _plain_property(properties, "title"))[:_MAX_HEADING_CHARS]
     author = author or _plain_property(properties, "author")
-    date = date or dating.parse(properties.get(roles.get("at", "")))
+    date_name, date = ("", date) if date else dating.of_properties(properties)
     shared = Note(text="", source=file.name, episode=file.name)
     shared["at"] = date or dating.of_document(opening, title)
     if author:
@@ -71,9 +72,12 @@ def document_items(
     if tags := as_tags(properties.get(roles.get("tags", ""))):
         shared["tags"] = tags
     if opening.strip():  # its sections show these three
-        shown = {"title": title, "author": author, "date": date and f"{date:%Y-%m-%d}"}
+        shown = {"title": title, "author": author}
         properties = {
-            name: value for name, value in properties.items() if value != shown.get(name.lower())
+            name: value
+            for name, value in properties.items()
+            if value != shown.get(name.lower())
+            and not (name == date_name and name.lower() == "date")
         }
 
     sections = _Sections(shared, name_of(file.name), title)
@@ -180,15 +184,22 @@ def _with_heading_checked(block: Block) -> Block:
 
 
 def _peek_at_opening(blocks: Iterator[Block]) -> tuple[str, Iterator[Block]]:
-    """The start of the text, and all the blocks."""
+    """The start of the text, and all the blocks. What a later section says is not the whole's."""
     seen: list[Block] = []
     opening = ""
     for block in blocks:
         seen.append(block)
+        if isinstance(block, Heading) and _is_later_section(block, seen):
+            break
         opening += f"{block.text}\n" if isinstance(block, Heading | Text) else "\n"
         if len(opening) >= _DATE_SEARCH_CHARS:
             break
     return opening[:_DATE_SEARCH_CHARS], chain(seen, blocks)
+
+
+def _is_later_section(heading: Heading, blocks: list[Block]) -> bool:
+    """Whether a heading is a sibling of one before it. `blocks` ends with it."""
+    return any(isinstance(one, Heading) and one.level >= heading.level for one in blocks[:-1])
 
 
 def _stable_name(passage: Passage) -> str:

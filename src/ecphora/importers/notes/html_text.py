@@ -63,6 +63,8 @@ def without_tags(markup: str, left_out: Counter[str]) -> str:
             return _in_brackets(targets.pop())
         elif tag in ("img", "video", "audio", "source", "iframe") and not is_closing:
             return f"{attributes.get('alt', '')}{_in_brackets(attributes.get('src', ''))} "
+        elif tag == "sup" and not is_closing:
+            return "^"  # or 10³ would become 103
         elif tag == "input" and attributes.get("type") == "checkbox":
             return "[x] " if "checked" in attributes else "[ ] "
         elif tag in ("td", "th", "tr") and is_closing == (tag == "tr"):

@@ -14,6 +14,8 @@ _MAX_LINE_CHARS = 100_000
 _SHORT_PARAGRAPH_CHARS = 25  # a shorter one, such as "Yes" or "To do:", is joined to a neighbour
 # "|---|:-:|", the row below a table's column names.
 _TABLE_DELIMITER_ROW = re.compile(r"(?=.*\|)(?=.*-)[ |:-]+")
+_LIST_ITEM = re.compile(r"\s*(?:[-*+•]|\d{1,3}[.)]) ")
+_INTRODUCED_LIST = re.compile(rf"(?s).*?[:：][*_]*\n{_LIST_ITEM.pattern}")
 
 
 @dataclass
@@ -53,15 +55,27 @@ def _ends_before(passage: Passage, next_text: str) -> bool:
     if not passage.headings:
         return bool(passage.text) and _is_complete_passage(passage.text, next_text)
     is_too_long = len(passage.text) + len(next_text) > _MAX_PASSAGE_CHARS
-    return is_too_long and len(passage.text) > _SHORT_PARAGRAPH_CHARS
+    is_open = _is_lead_in(passage.text) and len(passage.text) < 2 * _MAX_PASSAGE_CHARS
+    return is_too_long and len(passage.text) > _SHORT_PARAGRAPH_CHARS and not is_open
 
 
 def _is_complete_passage(text: str, next_paragraph: str) -> bool:
     """Whether `text`, which is under no heading, stands alone or is joined to `next_paragraph`.
 
-    Two cases are joined: a question and its short answer ("Which port?", "8080"), and a short label
-    and what follows it ("Shopping list", "Eggs, milk").
+    Three cases are joined: a lead-in and what it introduces ("Never give the dog:", "- grapes"), a
+    question and its short answer ("Which port?", "8080"), and a short label and what follows it
+    ("Shopping list", "Eggs, milk").
     """
+    if _is_lead_in(text):
+        return len(text) > _MAX_PASSAGE_CHARS
+    if _is_lead_in(next_paragraph) and _is_lead_in(text.rpartition("\n\n")[0]):
+        return True
+    if (
+        _LIST_ITEM.match(next_paragraph)
+        and len(text) < _MAX_PASSAGE_CHARS
+        and _INTRODUCED_LIST.match(text)
+    ):
+        return False  # the items of a list may have blank lines between them
     if text.endswith(("?", "？")):
         is_short = len(next_paragraph) < _SHORT_PARAGRAPH_CHARS
         is_short_answer = is_short and not next_paragraph.endswith((":", "?", "？"))
@@ -69,6 +83,10 @@ def _is_complete_passage(text: str, next_paragraph: str) -> bool:
     is_answered_question = "?\n\n" in text or "？\n\n" in text
     is_label = len(text) < _SHORT_PARAGRAPH_CHARS and not text.endswith((".", "!", "。"))
     return is_answered_question or not is_label
+
+
+def _is_lead_in(text: str) -> bool:
+    return text.rstrip("*_").endswith((":", "："))
 
 
 def _with_long_texts_cut(blocks: Iterable[Block]) -> Iterator[Block]:

@@ -5,12 +5,16 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable
-from itertools import islice, zip_longest
-from typing import NamedTuple
+from itertools import accumulate, islice, zip_longest
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from ecphora.importers.dates import PLACEHOLDERS
 from ecphora.importers.files import File
 from ecphora.importers.records.fields import fields_by_role
-from ecphora.importers.records.pairs import is_secret_name
+from ecphora.language.secrets.tables import is_label_and_secret, is_secret_name
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 _SEPARATORS = ",;\t|"
 SAMPLE_ROWS = 50
@@ -28,6 +32,7 @@ _PERIOD = re.compile(r"(?:Q\d )?(?:19|20)\d\d(?:\W\d\d){0,2}")  # a column's nam
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _UNIT = re.compile(r"\D{1,8}")
 _MIN_SENTENCE_WORDS = 4
+_SURE_VOTES = 3  # a word above numbers is not enough, since a row of data can have "unknown" there
 
 
 class Layout(NamedTuple):
@@ -39,6 +44,7 @@ class Layout(NamedTuple):
     known_columns: int = 0  # how many column names have a role, as "Author" and "Date" do
     fitting_row_share: float = 0.0  # the share of rows whose number of cells fits the header
     column_count: int = 0
+    has_quotes: bool = True  # False if a quotation mark is an ordinary character
 
     def sort_key(self) -> tuple[int, bool, float, int]:
         """Greatest for the layout that is most likely right."""
@@ -50,6 +56,11 @@ def detect_layout(file: File) -> Layout:
     return max((_layout_with(separator, file) for separator in _SEPARATORS), key=Layout.sort_key)
 
 
+def split_cells(lines: Iterable[str], separator: str, *, has_quotes: bool) -> "Reader":
+    quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if has_quotes else csv.QUOTE_NONE
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, quoting=quoting)
+
+
 def clean_cells(row: list[str]) -> list[str]:
     """The cells without padding, byte-order marks or Ctrl-Z, and without empty cells at the end."""
     stripped = [cell.strip().strip("\ufeff\x1a") for cell in row]
@@ -59,9 +70,11 @@ def clean_cells(row: list[str]) -> list[str]:
     return cells
 
 
-def has_header(layout: Layout) -> bool | None:
-    """Whether the first full row names the columns. None if nothing shows whether it does."""
-    first, *others = layout.rows[layout.header_index :] or [[]]
+def has_header(rows: list[list[str]]) -> bool | None:
+    """Whether the first of these rows names the columns. None if it may, with little to show it."""
+    first, *others = rows or [[]]
+    if is_label_and_secret(first):
+        return False
     body = [row for row in others if row and row != first]
     if sum(bool(_PERIOD.fullmatch(cell)) for cell in first) > 1 and not any(
         _PERIOD.fullmatch(cell) for row in body[:1] for cell in row
@@ -73,7 +86,7 @@ def has_header(layout: Layout) -> bool | None:
         if cell
     ]
     votes = sum(_vote(cell, column) for cell, column in columns) or _vote_by_capitals(columns)
-    return None if votes == 0 else votes > 0
+    return None if 0 <= votes < _SURE_VOTES else votes > 0
 
 
 def units_row(header: list[str], body: list[list[str]]) -> list[str]:
@@ -89,8 +102,18 @@ def units_row(header: list[str], body: list[list[str]]) -> list[str]:
     return body[0] if is_units else []
 
 
-def column_names(header: list[str], units: list[str]) -> tuple[str, ...]:
-    """Distinct names, such as "Weight (kg)", "Comment 2", or "column 4" for an empty one."""
+def column_names(header: list[str], units: list[str], groups: list[str]) -> tuple[str, ...]:
+    """Distinct names, such as "Weight (kg)", "Comment 2", or "column 4" for an empty one.
+
+    `groups` is the row above the header, which tells apart the columns of one name: "Q1 Plan".
+    """
+    repeated = {name for name, count in Counter(header).items() if count > 1}
+    padded = [*groups, *[""] * len(header)]
+    spans: Iterable[str] = accumulate(padded, lambda left, own: own or left)
+    header = [
+        f"{group} {name}".strip() if name in repeated else name
+        for name, group in zip(header, spans, strict=False)
+    ]
     names: dict[str, None] = {}  # used as an ordered set
     counts: Counter[str] = Counter()
     for position, (name, unit) in enumerate(zip_longest(header, units), start=1):
@@ -106,9 +129,11 @@ def _vote(first: str, column: list[str]) -> int:
     """Above 0 if a column's first cell looks like its name, and below if like one of its values."""
     is_of_data = _is_most(_DATUM.fullmatch(cell) for cell in column)
     if first in column or (_DATUM.fullmatch(first) and (is_of_data or not column)):
-        return -2
-    if is_of_data or fields_by_role((first,)) or is_secret_name(first):
-        return 2
+        return -_SURE_VOTES
+    if fields_by_role((first,)) or is_secret_name(first):
+        return _SURE_VOTES
+    if is_of_data:
+        return -1 if first.lower() in PLACEHOLDERS else 2
     words = _WORD.findall(first.lower())
     is_like_others = len(words) > 1 and _is_most(
         not set(words).isdisjoint(_WORD.findall(cell.lower())) for cell in column
@@ -134,7 +159,8 @@ def _is_most(values: Iterable[object]) -> bool:
 
 
 def _layout_with(separator: str, file: File) -> Layout:
-    reader = csv.reader(io.StringIO(file.head), delimiter=separator, skipinitialspace=True)
+    has_quotes = separator != "\t" or _are_quotes_sound(file.head)
+    reader = split_cells(io.StringIO(file.head), separator, has_quotes=has_quotes)
     rows = [clean_cells(row) for row in islice(reader, SAMPLE_ROWS)]
     if not any(rows):
         return Layout(separator, rows)
@@ -148,7 +174,18 @@ def _layout_with(separator: str, file: File) -> Layout:
     body = [row for row in rows[header_index + 1 :] if row]
     fitting_share = sum(min_cells <= len(row) <= max_cells for row in body) / max(len(body), 1)
     known_columns = _count_known_columns(header, file)
-    return Layout(separator, rows, header_index, known_columns, fitting_share, len(header))
+    return Layout(
+        separator, rows, header_index, known_columns, fitting_share, len(header), has_quotes
+    )
+
+
+def _are_quotes_sound(head: str) -> bool:
+    """Many programs write tab-separated text with no quoting, so a cell may start with a mark."""
+    try:
+        list(islice(csv.reader(io.StringIO(head), delimiter="\t", strict=True), SAMPLE_ROWS))
+    except csv.Error as error:
+        return "expected after" not in str(error)
+    return True
 
 
 def _find_header(rows: list[list[str]], file: File) -> int:

@@ -27,10 +27,12 @@ from ecphora.importers.records.fields import (
     normalize_name,
     with_metadata,
 )
-from ecphora.importers.records.pairs import MAX_DEPTH, as_text, is_empty, is_secret_name, masked
+from ecphora.importers.records.headers import column_names, has_header
+from ecphora.importers.records.pairs import MAX_DEPTH, as_text, is_empty, masked
 from ecphora.importers.records.record import NoTextError, note_of
 from ecphora.importers.records.times import RecordTimes
 from ecphora.language.grammar import word_set
+from ecphora.language.secrets.tables import is_secret_name
 
 _MESSAGE_LISTS = word_set("messages conversation conversations turns history memories notes docs")
 _WRAPPERS = _MESSAGE_LISTS | word_set("data items records results rows entries values")
@@ -54,6 +56,7 @@ class _Surroundings:
     key: str = ""  # its name, if it is in an object that is used as a dictionary
     depth: int = 0
     is_whole_file: bool = False
+    columns: list[str] | None = None  # the header, if its list is a table whose rows are lists
 
 
 def read_json(file: File) -> Iterator[Item]:
@@ -73,6 +76,7 @@ class RecordReader:
             RecordTimes(self._dates, sample),
             _is_chat(sample),
             is_whole_file=is_one_object and not is_json_lines(file.head),
+            columns=_header_of(sample),
         )
 
     def read(self, parsed: ParsedValue) -> Iterator[Item]:
@@ -88,6 +92,10 @@ class RecordReader:
                 yield from self._read_object(value, around)
             elif isinstance(value, list) and _has_records(value):
                 yield from self._read_list(value, around)
+            elif isinstance(value, list) and around.columns and len(value) <= len(around.columns):
+                if value != around.columns:
+                    names = column_names(around.columns, [], [])
+                    yield self._note(dict(zip(names, value, strict=False)), around)
             else:
                 [plain] = masked({around.key: value}).values()
                 text = "\n".join(filter(None, [" › ".join(around.path), as_text(plain)]))
@@ -104,6 +112,7 @@ class RecordReader:
             key="",
             depth=around.depth + 1,
             is_whole_file=False,
+            columns=_header_of(sample) or around.columns,
         )
         if any(map(_is_message, sample)):
             defaults = around.defaults.copy()
@@ -121,6 +130,7 @@ class RecordReader:
             yield LeftOut("tool calls, images and other parts of messages", other_parts)
             if other_parts and "text" not in fields_by_role(tuple(masked(record))):
                 return
+        record = {name: _with_runs_joined(value) for name, value in record.items()}
         names = _collections_in(record, around)
         own = {name: value for name, value in record.items() if name not in names}
         if not names:
@@ -162,18 +172,17 @@ class RecordReader:
             defaults["at"] = stamp.at
         if "episode" not in defaults and (id := as_name(own.get("id") or own.get("uuid"))):
             defaults["episode"] = f"{self._file.name}#{id}"
-        path = around.path
-        if not around.is_whole_file or "title" in roles:
-            names = [roles["title"]] if "title" in roles else [*fields]
-            labels = (fields[name] for name in names if isinstance(fields[name], str))
-            path = (*path, *filter(None, [as_name(next(labels, ""))[:_MAX_LABEL_CHARS]]))
-        is_whole_file = around.is_whole_file
+        names = [roles["title"]] if "title" in roles else [*fields]
+        labels = [fields[name] for name in names if isinstance(fields[name], str)]
+        if around.is_whole_file and "title" not in roles:  # an API's own fields are no label
+            labels = [label for label in labels if label[0].isupper()]
+        path = (*around.path, *(label[:_MAX_LABEL_CHARS] for label in labels[:1]))
         return replace(
             around,
             defaults=defaults,
             path=path,
             depth=around.depth + 1,
-            is_whole_file=is_whole_file,
+            columns=_header_of([own.get("columns")], is_named=True),
         )
 
     def _is_only_id(self, own: dict[str, Any], inside: _Surroundings) -> bool:
@@ -194,11 +203,21 @@ def _collections_in(record: dict[str, Any], around: _Surroundings) -> list[str]:
             is_entry = is_dictionary and (around.is_whole_file or is_long)
             return is_entry or _is_longer_than(value, _MAX_WHOLE_CHARS) or _holds_messages(value)
         is_wrapped = around.is_whole_file and normalize_name(name) in _WRAPPERS
+        is_wrapped |= _header_of(value[:_SAMPLE_ELEMENTS]) is not None
         has_objects = any(isinstance(part, dict) for part in value)
         is_many = is_long or (around.is_whole_file and len(value) > 1)
         return is_wrapped or _holds_messages({name: value}) or (has_objects and is_many)
 
     return [name for name, value in record.items() if is_collection(name, value)]
+
+
+def _header_of(rows: list[Any], *, is_named: bool = False) -> list[str] | None:
+    """The first of some lists, if it names their columns. `is_named` says that it does."""
+    if not (rows and all(isinstance(row, list) for row in rows)):
+        return None
+    is_of_names = all(isinstance(cell, str) for cell in rows[0])
+    cells = [[cell if isinstance(cell, str) else str(cell) for cell in row] for row in rows]
+    return rows[0] if is_of_names and (is_named or (rows[1:] and has_header(cells))) else None
 
 
 def _has_records(elements: list[Any]) -> bool:
@@ -257,6 +276,18 @@ def _with_plain_content(message: dict[str, Any]) -> tuple[dict[str, Any], int]:
             other_parts += sum(not message_text(block).strip() for block in content)
             plain[name] = message_text(content)
     return plain, other_parts
+
+
+def _with_runs_joined(value: Any) -> Any:
+    """Rich text as its words: ["Do ", {"type": "bold", "text": "not"}, " go"] is one sentence."""
+    if not (isinstance(value, list) and any(isinstance(run, str) for run in value)):
+        return value
+    runs = [
+        run["text"] if isinstance(run, dict) and run.keys() == {"type", "text"} else run
+        for run in value
+    ]
+    is_rich_text = runs != value and all(isinstance(run, str) for run in runs)
+    return "".join(runs) if is_rich_text else value
 
 
 def _unused_name(name: str, record: dict[str, Any]) -> str:

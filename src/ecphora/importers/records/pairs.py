@@ -18,10 +18,6 @@ def is_empty(value: object) -> bool:
     return value in (None, [], {}) or (isinstance(value, str) and not value.strip())
 
 
-def is_secret_name(name: str) -> bool:
-    return is_secret_field(name, "s3cr3t-Value")
-
-
 def masked(record: Mapping[str, Any]) -> dict[str, Any]:
     """The fields that have a value, with each secret masked that a field's name gives away.
 

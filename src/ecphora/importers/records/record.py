@@ -4,7 +4,7 @@ A piece of writing, such as a message, is its text and then its other fields. An
 its `name: value` pairs. A title or a name comes first, since an excerpt always shows that line.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from ecphora.core.results import RECORD_KIND
@@ -40,23 +40,22 @@ def note_of(
         if role in roles and not isinstance(fields[roles[role]], str):
             del roles[role]
     bare_text = _bare_text(fields, roles)
-    is_writing = _is_writing(fields, roles, text_field)
-    if not is_writing and normalize_name(roles.get("who", "")) in _SPEAKERS_OF_MESSAGES:
+    has_body = is_writing(fields, roles, text_field)
+    if not has_body and normalize_name(roles.get("who", "")) in _SPEAKERS_OF_MESSAGES:
         del roles["who"]
-    stamp = times.of(record, is_required=is_writing)
+    stamp = times.of(record, is_required=has_body)
     note = with_metadata(defaults, fields, roles)
     data = {name: value for name, value in fields.items() if name not in _metadata_names(roles)}
     said_elsewhere = _said_elsewhere(fields, roles)
     if stamp:
         note["at"] = stamp.at
         said_elsewhere.update(stamp.names)
-        fields = {name: value for name, value in fields.items() if name not in stamp.names[1:]}
-        fields[stamp.names[0]] = str(stamp)
+        fields[stamp.names[0]] = stamp.text
     if fields.keys() <= said_elsewhere:
         raise NoTextError("it has no text")
 
     title = fields.pop(roles["title"]) if "title" in roles else ""
-    if is_writing:
+    if has_body:
         body = fields.pop(roles["text"])
         fields = {name: value for name, value in fields.items() if name not in said_elsewhere}
         note["text"] = "\n".join(filter(None, [title, body, as_pairs(fields)]))
@@ -69,16 +68,16 @@ def note_of(
     return note
 
 
-def _is_writing(fields: Mapping[str, Any], roles: dict[str, str], text_field: str | None) -> bool:
+def is_writing(names: Collection[str], roles: dict[str, str], text_field: str | None) -> bool:
     """A field such as "notes" is the body only if there is nothing else that it could be about."""
     if "text" not in roles:
         return False
-    if text_field or normalize_name(roles["text"]) in BODY_NAMES:
+    if text_field or normalize_name(roles["text"]) in (*BODY_NAMES, "value"):  # ShareGPT's "value"
         return True
-    says_whose = {"name", "fullname", "summary", *_SPEAKERS_OF_MESSAGES}
-    others = {normalize_name(name) for name in fields if name != roles["text"]}
-    is_share_gpt = roles["text"] == "value"
-    return fields.keys() <= set(roles.values()) and (is_share_gpt or others.isdisjoint(says_whose))
+    others = {normalize_name(name) for name in names if name != roles["text"]}
+    names_a_thing = others & {"name", "fullname", "summary", *_SPEAKERS_OF_MESSAGES}
+    is_about_a_work = "title" in roles and "who" in roles  # its author need not have written this
+    return set(names) <= set(roles.values()) and not (names_a_thing or is_about_a_work)
 
 
 def _bare_text(fields: Mapping[str, Any], roles: dict[str, str]) -> str:

@@ -1,10 +1,9 @@
 """Read CSV, TSV and similar tables, as spreadsheets save them. Each row becomes a memory."""
 
-import csv
-from collections.abc import Iterable, Iterator
-from itertools import chain
+from collections.abc import Iterator
+from itertools import chain, groupby, islice
 from pathlib import PurePath
-from typing import IO
+from typing import IO, NamedTuple
 
 from ecphora.errors import InputError
 from ecphora.importers.dates import DateParser
@@ -21,10 +20,11 @@ from ecphora.importers.records.headers import (
     column_names,
     detect_layout,
     has_header,
+    split_cells,
     units_row,
 )
 from ecphora.importers.records.pairs import Unnamed
-from ecphora.importers.records.record import note_of
+from ecphora.importers.records.record import is_writing, note_of
 from ecphora.importers.records.times import RecordTimes
 
 _SPEAKER_COLUMNS = ("speaker", "role", "sender")  # a table with one of these is a conversation
@@ -37,7 +37,10 @@ _MAX_TITLE_CHARS = 100  # a longer line above the header is a memory
 # silently reads the rest of the file into one cell, so that cell ends with this character.
 _END_SENTINEL = "\uffff"
 
-Row = tuple[str, list[str]]  # its place, for error reports, and its cells
+
+class _Row(NamedTuple):
+    place: str  # of its first line, for error reports
+    cells: list[str]
 
 
 def looks_like_table(file: File) -> bool:
@@ -53,62 +56,118 @@ def looks_like_table(file: File) -> bool:
 
 
 def read_table(file: File) -> Iterator[Item]:
-    layout = detect_layout(file)
-    return read_rows(file, layout, _rows_of(file, layout.separator))
+    layout, dates = detect_layout(file), DateParser(file)
+    table = _Table(file, dates, layout.separator, layout.rows, layout.header_index)
+    yield from table.doubts()
+    rows = _rows_of(file, layout)
+    for _, group in groupby(rows, key=lambda row: bool(row.cells)):
+        opening = list(islice(group, SAMPLE_ROWS))
+        sample = [row.cells for row in opening]
+        if table.has_read_rows and (header_index := _new_header_in(sample, file)) is not None:
+            table = _Table(file, dates, layout.separator, sample, header_index)
+        for row in chain(opening, group):
+            yield from table.read(row)
 
 
-def read_rows(file: File, layout: Layout, rows: Iterable[Row]) -> Iterator[Item]:
-    """The memories of a table's rows, which include the blank ones and the header."""
-    is_header = has_header(layout) if file.options.header is None else file.options.header
-    header = layout.rows[layout.header_index] if any(layout.rows) and is_header is not False else []
-    if header and is_header is None:
-        yield LeftOut("first rows that were taken for headers; if one is data, use --no-header")
-    body = [row for row in layout.rows[layout.header_index + 1 :] if row]
-    units = units_row(header, body)
-    names = column_names(header, units)
-    roles = fields_by_role(names, file.options.text_field)
-    if file.options.text_field and "text" not in roles:
-        raise InputError(f"no column is named {file.options.text_field!r}; it has {names}")
-    if header and not body and len(layout.rows) < SAMPLE_ROWS:
-        yield LeftOut("headers with no rows under them; if one is data, use --no-header")
-    defaults = Note(text="", source=file.name)
-    if "text" in roles and normalize_name(roles.get("who", "")) in _SPEAKER_COLUMNS:
-        defaults["episode"] = file.name
-    times = RecordTimes(DateParser(file), (dict(zip(names, row, strict=False)) for row in body))
-    # With no header, only the file's name says what the values are.
-    subject = (
-        {} if header or not file.suffix else {"in": PurePath(file.name).name.partition(".")[0]}
-    )
-    for number, (place, cells) in enumerate(rows):
-        if cells in ([], header, units) or (len(cells) == 1 and cells[0].startswith("```")):
-            continue
-        is_above_header = number < layout.header_index
-        if header and is_above_header and _is_title(cells):
-            yield LeftOut("title lines above a table's header")
-            continue
+def _new_header_in(rows: list[list[str]], file: File) -> int | None:
+    """Where the header is, if the rows after a blank one are another table."""
+    index = next((index for index, row in enumerate(rows) if len(row) > 1), len(rows))
+    is_table = file.options.header is not False and len(rows) > index + 1
+    return index if is_table and has_header(rows[index:]) else None
+
+
+class _Table:
+    """Reads the rows of one table in turn, from the first of `sample`."""
+
+    def __init__(
+        self, file: File, dates: DateParser, separator: str, sample: list[list[str]], start: int
+    ) -> None:
+        """`start` is the index of the header, or of the first full row."""
+        self._file, self._separator, self._rows_above = file, separator, start
+        self.has_read_rows = False
+        chosen = file.options.header
+        self._has_header = has_header(sample[start:]) if chosen is None else chosen
+        self._header = sample[start] if any(sample) and self._has_header is not False else []
+        above = [row for row in sample[:start] if row and self._header]
+        body = [row for row in sample[start + 1 :] if row]
+        self._has_body = bool(body) or len(sample) == SAMPLE_ROWS
+        self._units = units_row(self._header, body)
+        self._groups = above[-1] if above and _names_groups(above[-1]) else []
+        self._names = column_names(self._header, self._units, self._groups)
+        self._roles = fields_by_role(self._names, file.options.text_field)
+        if file.options.text_field and "text" not in self._roles:
+            raise InputError(
+                f"no column is named {file.options.text_field!r}; it has {self._names}"
+            )
+        self._defaults = Note(text="", source=file.name)
+        if "text" in self._roles and normalize_name(self._roles.get("who", "")) in _SPEAKER_COLUMNS:
+            self._defaults["episode"] = file.name
+        self._times = RecordTimes(
+            dates, (dict(zip(self._names, row, strict=False)) for row in body)
+        )
+        self._titles = [row[0] for row in above if _is_title(row)]
+        self._subject = self._subject_of_rows()
+
+    def doubts(self) -> Iterator[LeftOut]:
+        advice = "if one is data, use --no-header"
+        if self._header and not self._has_body:
+            yield LeftOut(f"headers with no rows under them; {advice}")
+        elif self._header and self._has_header is None:
+            yield LeftOut(f"first rows that were taken for headers; {advice}")
+
+    def read(self, row: _Row) -> Iterator[Item]:
+        cells, is_above_header = row.cells, self._rows_above > 0
+        self._rows_above -= 1
+        if cells in ([], self._header, self._units) or _is_fence(cells):
+            return
+        if is_above_header and (
+            cells == self._groups or (len(cells) == 1 and cells[0] in self._titles)
+        ):
+            if cells == self._groups or cells[0] not in self._subject.get("in", ""):
+                yield LeftOut("title lines above a table's header")
+            return
+        self.has_read_rows |= not is_above_header
         try:
-            record = _record(cells, () if is_above_header else names, roles, layout.separator)
-            yield note_of(record | subject, defaults, times, file.options.text_field)
+            names = () if is_above_header else self._names
+            record = _record(cells, names, self._roles, self._separator) | self._subject
+            yield note_of(record, self._defaults, self._times, self._file.options.text_field)
         except InputError as error:
-            yield skip_malformed(place, error)
+            yield skip_malformed(row.place, error)
+
+    def _subject_of_rows(self) -> dict[str, str]:
+        """A field for each row: the table's title or, if there is no header, the file's name."""
+        if not self._header:
+            name = PurePath(self._file.name).name.partition(".")[0]
+            return {"in": name} if self._file.suffix else {}
+        are_messages = is_writing(self._names, self._roles, self._file.options.text_field)
+        titles = [title for title in self._titles if not title.startswith(("sep=", "```"))]
+        is_wanted = titles and not are_messages and "in" not in self._names
+        return {"in": " › ".join(titles)} if is_wanted else {}
 
 
 def _is_title(cells: list[str]) -> bool:
-    """A short line, or the names of groups of columns. "Account, 1234" is not."""
-    is_spanning = "" in cells[1:] and not any(map(str.isdigit, "".join(cells)))
-    return (len(cells) == 1 or is_spanning) and sum(map(len, cells)) <= _MAX_TITLE_CHARS
+    return len(cells) == 1 and len(cells[0]) <= _MAX_TITLE_CHARS
 
 
-def _rows_of(file: File, separator: str) -> Iterator[Row]:
+def _is_fence(cells: list[str]) -> bool:
+    return len(cells) == 1 and cells[0].startswith("```")
+
+
+def _names_groups(cells: list[str]) -> bool:
+    """Whether a row above the header has names that span columns. "Account,,1234" has not."""
+    is_spanning = "" in cells and sum(map(len, cells)) <= _MAX_TITLE_CHARS
+    return is_spanning and not (cells[0] and any(map(str.isdigit, "".join(cells))))
+
+
+def _rows_of(file: File, layout: Layout) -> Iterator[_Row]:
     with file.text() as stream:
-        rows = csv.reader(
-            chain(_lines_of(stream), [_END_SENTINEL]), delimiter=separator, skipinitialspace=True
-        )
+        lines = chain(_lines_of(stream), [_END_SENTINEL])
+        rows = split_cells(lines, layout.separator, has_quotes=layout.has_quotes)
         lines_read = 0
         for row in rows:
             cells = row if len(row) > _MAX_COLUMNS else clean_cells(row)
             if cells != [_END_SENTINEL]:
-                yield f"{file.name}, line {lines_read + 1}", cells  # the first of the row's lines
+                yield _Row(f"{file.name}, line {lines_read + 1}", cells)
             lines_read = rows.line_num
 
 

@@ -18,9 +18,10 @@ class Stamp(NamedTuple):
     at: datetime
     names: tuple[str, ...]  # of the field that gave it, and of any that gave the time of day
 
-    def __str__(self) -> str:
-        """One notation for all files, so that an agent need not guess what 01/02/2026 is."""
-        if self.at.time() == time() and len(self.names) == 1:
+    @property
+    def text(self) -> str:
+        """The first field in one notation for all files, so that 01/02/2026 needs no guess."""
+        if self.at.time() == time() or len(self.names) > 1:
             return self.at.date().isoformat()
         return self.at.isoformat(" ", "seconds" if self.at.second else "minutes")
 

@@ -28,12 +28,25 @@ _VALUE_THEN_NOUN = (
     rf"(?:the|my|our|his|her|their|your|a)(?: [\w-]++){{0,2}}? (?P<name>{_PASSWORD_NOUN})\b"
     r"(?! (?:hash|polic|reset|manager))"
 )
+# A heading, a label or a list's item that ends so, and VALUE alone below it, perhaps as code.
+# Obsidian writes a property as "password:: VALUE".
+_NOUN_ABOVE_VALUE = (
+    rf"(?im)\b(?P<name>{_PASSWORD_NOUN})(?::: ?|(?: is)?[:*_ ]{{0,4}}+\n\s{{0,20}}+"
+    rf"(?:```\w{{0,20}}\n|[-*>] )?)(?=\S++[ \t]*+$){_VALUE}"
+)
 # "log in as admin / VALUE"
 _USER_SLASH_VALUE = (
     rf"(?i)\b(?P<name>log ?in|sign in|creds|credentials)\b[^\n/]{{0,60}}[\w.@-] / {_VALUE}"
 )
 # "the credentials are admin and VALUE"
 _USER_AND_VALUE = rf"(?i)\b(?P<name>creds|credentials) are [\w.@-]++ and {_VALUE}"
+_STATED_VALUES = (
+    _NOUN_THEN_VALUE,
+    _NOUN_ABOVE_VALUE,
+    _VALUE_THEN_NOUN,
+    _USER_SLASH_VALUE,
+    _USER_AND_VALUE,
+)
 # A word that probably describes the password in "the password is ...": a short word, or a word
 # that starts or ends like "incorrect", "required" or "somewhere".
 _DESCRIPTIVE_WORD = (
@@ -59,7 +72,7 @@ _SENTENCE_BREAK = re.compile(r"[.?] |\n")
 
 def mask_in_prose(text: str, lowered: str) -> str:
     if any(clue in lowered for clue in _CLUES):
-        for regex in (_NOUN_THEN_VALUE, _VALUE_THEN_NOUN, _USER_SLASH_VALUE, _USER_AND_VALUE):
+        for regex in _STATED_VALUES:
             text = pattern(regex).sub(_mask_stated_value, text)
         text = pattern(_PASSWORD_LIKE_WORD).sub(_mask_if_sentence_mentions_secret, text)
     return text

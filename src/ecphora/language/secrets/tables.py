@@ -4,15 +4,18 @@ import re
 
 from ecphora.language.grammar import pattern
 from ecphora.language.secrets.settings import mask_settings
-from ecphora.language.secrets.values import MASK, PLACEHOLDER, mask_value_group
+from ecphora.language.secrets.values import MASK, PLACEHOLDER, looks_like_password, mask_value_group
 
 # The part of a name to ignore: "Password (prod)", "password for staging" and "Password 2".
 _NAME_QUALIFIER = (
     r"(?i)\([^()]*\)|\[[^\][]*\]|[\W_](?:for|of|on|-|–)[\W_].*"
     r"|[\W_]*(?:\d+|prod|production|staging|dev|test|old|new)?[\W_]*$"
 )
-# "password", "db_pwd", "Admin PIN"
-_PASSWORD_NAME = r"(?i)(?:.*[\W_])?(?:\w*pass(?:word|wd|phrase|code)s?|pwd?|pass|pin)"
+# "password", "db_pwd", "Admin PIN", and a second factor: "login_totp", "Recovery codes"
+_PASSWORD_NAME = (
+    r"(?i)(?:.*[\W_])?(?:\w*pass(?:word|wd|phrase|code)s?|pwd?|pass|pin"
+    r"|totp|(?:recovery|backup)[ _-]?codes?)"
+)
 # The line under a table's headings: "|---|:--:|".
 _MARKDOWN_DIVIDER = r"[ \t]*+\|?(?>(?:[ \t]*+:?-++:?[ \t]*+\|)+)(?:[ \t]*+:?-++:?)?\s*+"
 # For speed, CSV and SQL are looked for only in a text that has one of these strings.
@@ -47,6 +50,17 @@ def is_secret_field(name: str, value: str) -> bool:
         return len(value) >= _MIN_AMBIGUOUS_VALUE_CHARS and not is_words_or_path
     setting = f'{name}="{value}"'
     return mask_settings(setting, setting.lower()) == f'{name}="{MASK}"'
+
+
+def is_secret_name(name: str) -> bool:
+    return is_secret_field(name, "s3cr3t-Value")
+
+
+def is_label_and_secret(cells: list[str]) -> bool:
+    """Whether a row is one such as "Wi-Fi password | Blue!Horse77", and so names no columns."""
+    label, value, *_ = [*cells, "", ""]
+    is_secret = value == MASK or (" " not in value and looks_like_password(value))
+    return is_secret and is_secret_name(label)
 
 
 def mask_tables(text: str, lowered: str) -> str:
@@ -99,6 +113,9 @@ def _mask_markdown_tables(text: str) -> str:
         elif pattern(_MARKDOWN_DIVIDER).fullmatch(line):
             _, heading_cells = _split_markdown_row(lines[index - 1]) if index else ("", [])
             headings = [cell.strip() for cell in heading_cells]
+            if is_label_and_secret(headings):  # the table has no header, so that is its first row
+                headings = [""] * len(headings)
+                lines[index - 1] = _mask_markdown_row(lines[index - 1], headings)
         elif headings:
             lines[index] = _mask_markdown_row(line, headings)
     return "\n".join(lines)
