@@ -19,6 +19,7 @@ from ecphora.importers.damage import skip_on_error
 from ecphora.importers.files import File
 from ecphora.importers.formats import binary_format, text_format
 from ecphora.importers.items import FileStart, FolderEnd, FolderStart, Item, Skipped
+from ecphora.importers.notes.titles import namesakes
 from ecphora.importers.repeats import with_repeats_numbered
 from ecphora.importers.selection import (
     HIDDEN,
@@ -72,6 +73,8 @@ def _read_zip(
     if not members:
         return
     yield FolderStart(archive_file.name, frozenset(info.filename for info in members))
+    checksums = {f"{archive_file.name}/{info.filename}": info.CRC for info in members}
+    archive_file.options.namesakes.update(namesakes(checksums, checksums.get))
     clients = ClientFiles(PurePath(), [PurePath(info.filename) for info in members])
     for info in sorted(members, key=lambda info: info.filename):
         name, path = f"{archive_file.name}/{info.filename}", PurePath(info.filename)

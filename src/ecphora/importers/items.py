@@ -173,6 +173,8 @@ class Options:
     text_field: str | None = None
     header: bool | None = None
     me: str | None = None
+    # The files that share their name with a different one in the import, such as "Ana/diet.md".
+    namesakes: set[str] = field(default_factory=set, compare=False)
     # What a reader works out once for all the files of an import, such as the names of users.
     cache: dict[str, Any] = field(default_factory=dict, compare=False)
 

@@ -19,6 +19,7 @@ from ecphora.importers.damage import skip_on_error
 from ecphora.importers.files import File
 from ecphora.importers.history import git
 from ecphora.importers.items import FileStart, FolderEnd, FolderStart, Item, Options, Skipped
+from ecphora.importers.notes.titles import namesakes
 from ecphora.importers.schemas.databases import is_database_url, read_database
 from ecphora.importers.selection import (
     HIDDEN,
@@ -30,6 +31,8 @@ from ecphora.importers.selection import (
 )
 from ecphora.importers.transcripts.homes import HIDDEN_HOMES, ClientFiles
 from ecphora.importers.unpacking import Unpacking
+
+_FINGERPRINTED_BYTES = 1 << 16
 
 
 def read_source(source: str | os.PathLike[str] | BinaryIO, options: Options) -> Iterator[Item]:
@@ -72,6 +75,10 @@ def _read_folder(folder: Path, options: Options) -> Iterator[Item]:
     yield replace(HIDDEN, count=listed_count - len(paths))
     if not paths:
         return  # its documents are not taken for deleted: it may be where a drive is mounted
+    readable = (
+        one for one in paths if isinstance(one, Path) and not skip_reason_by_name(one, clients)
+    )
+    options.namesakes.update(namesakes(map(str, readable), _fingerprint))
     yield FolderStart(str(folder))
     for path in paths:
         if isinstance(path, Skipped):
@@ -85,6 +92,15 @@ def _read_folder(folder: Path, options: Options) -> Iterator[Item]:
         else:
             yield from skip_on_error(str(path), partial(_read_path, path, folder, options, dates))
     yield FolderEnd(str(folder))
+
+
+def _fingerprint(source: str) -> int | None:
+    path = Path(source)
+    with suppress(OSError):
+        if path.is_file():  # and not a pipe, which would wait for a writer
+            with path.open("rb") as stream:
+                return hash(stream.read(_FINGERPRINTED_BYTES))
+    return None
 
 
 def _is_repository(folder: Path) -> bool:

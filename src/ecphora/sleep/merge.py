@@ -12,6 +12,7 @@ from ecphora.core import Draft
 from ecphora.core.records.links import MERGE
 from ecphora.core.records.memories import Entry
 from ecphora.core.records.voices import voice_of
+from ecphora.core.results import RECORD_KIND
 from ecphora.memories.link_kinds import INFERRED_ORIGINS
 from ecphora.memories.versions import supersede
 from ecphora.sleep.stage import Stage, is_episode_member
@@ -32,8 +33,12 @@ def merge(stage: Stage) -> None:
 
 
 def _can_merge(entry: Entry) -> bool:
-    """False for a memory that has a key, is derived from others, or belongs to an episode."""
-    return not (entry.key or entry.sources or is_episode_member(entry))
+    """False for a memory that has a key, is derived from others, or belongs to an episode.
+
+    False too for a dated row, since the same payment can be made twice.
+    """
+    is_dated_row = entry.state.kind == RECORD_KIND and entry.offset is not None
+    return not (entry.key or entry.sources or is_episode_member(entry) or is_dated_row)
 
 
 def _are_duplicates(draft: Draft, first: Entry, second: Entry) -> bool:

@@ -62,3 +62,10 @@ def test_one_sections_date_is_not_its_siblings(brain, write):
 def test_a_property_that_is_no_date_does_not_hide_the_date(brain, write):
     import_into(brain, write("a.md", "---\nat: Cafe Nero\ndate: 2024-02-03\n---\nWe met."))
     assert {memory.at.year for memory in brain.memories()} == {2024}
+
+
+def test_notes_of_one_name_are_told_apart_by_their_folders(brain, write):
+    write("in/Ana/diet.md", "Allergic to nuts")
+    import_into(brain, write("in/Bo/diet.md", "Allergic to fish").parents[1])
+    [hit, *_] = brain.recall("what is Bo allergic to?").hits
+    assert hit.memory.text == "Bo › diet\nAllergic to fish"

@@ -64,6 +64,8 @@ def test_rows_that_differ_in_any_cell_are_two_memories(brain, write):
 def test_the_same_payment_twice_is_kept_twice_and_not_a_third_time(brain, write):
     path = write("bank.csv", "Date,Payee,Amount\n" + "2025-03-25,Kiosk,3.50\n" * 2)
     assert [import_into(brain, path).added for _ in range(2)] == [2, 0]
+    brain.sleep()
+    assert len(texts(brain)) == 2
 
 
 def test_one_row_never_supersedes_or_contradicts_another(brain, write):

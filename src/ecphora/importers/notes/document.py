@@ -28,7 +28,7 @@ from ecphora.importers.notes.decisions import DecisionRecords
 from ecphora.importers.notes.passages import Passage, split_into_passages
 from ecphora.importers.notes.private import without_private
 from ecphora.importers.notes.properties import properties_text
-from ecphora.importers.notes.titles import heading_line, name_of
+from ecphora.importers.notes.titles import folder_name_of, heading_line, name_of
 from ecphora.importers.notes.wikilinks import without_wikilinks
 from ecphora.importers.records.fields import as_name, as_tags, fields_by_role
 from ecphora.language.secrets import mask_secrets
@@ -80,7 +80,8 @@ def document_items(
             and not (name == date_name and name.lower() == "date")
         }
 
-    sections = _Sections(shared, name_of(file.name), title)
+    folder = folder_name_of(file.name) if file.name in file.options.namesakes else ""
+    sections = _Sections(shared, name_of(file.name), title, folder)
     yield SectionsStart(file.name, is_document=True)
     for item in chain(
         sections.of_properties(properties_text(properties)),
@@ -97,7 +98,8 @@ def document_items(
 class _Sections:
     """Makes one document's notes, and collects their links."""
 
-    def __init__(self, shared: Note, name: str, title: str) -> None:
+    def __init__(self, shared: Note, name: str, title: str, folder: str) -> None:
+        self._folder = "" if folder == name else folder
         self._shared = shared
         self._name = name
         self._title = " ".join(title.split())
@@ -157,6 +159,7 @@ class _Sections:
         suffix = f" ({self._name_counts[name]})" if self._name_counts[name] > 1 else ""
         key = f"{self._shared['source']}#{name}{suffix}"
         heading = heading_line(self._name, [self._title, *passage.headings])
+        heading = " › ".join(filter(None, [self._folder, heading]))
         text = passage.text if heading in ("", passage.text) else f"{heading}\n{passage.text}"
         note: Note = {**self._shared, "text": text, "key": key}
         # A link that is masked in the text must not be kept beside it.

@@ -1,6 +1,8 @@
 """A note's file name is its title: "Allergic to shellfish" means little without "Tobias Wren"."""
 
 import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import PurePath
 
 from ecphora.projects.repository import repository_around
@@ -19,11 +21,26 @@ def name_of(source: str) -> str:
     path = PurePath(source)
     name = _EXTENSION.sub("", path.name)
     if name.lower() in _FOLDER_NOTES:
-        # A repository's own folder has another name in each clone and worktree.
-        repository = repository_around(path.parent) if path.is_absolute() else None
-        is_root = repository and repository.root == path.parent
-        name = "" if is_root else path.parent.name.removesuffix(".zip")
+        return folder_name_of(source)
     return "" if _STREAM.fullmatch(name) else _ID.sub("", name).strip()
+
+
+def folder_name_of(source: str) -> str:
+    """Empty for a repository's own folder, which has another name in each clone and worktree."""
+    folder = PurePath(source).parent
+    repository = repository_around(folder) if folder.is_absolute() else None
+    is_root = repository and repository.root == folder
+    return "" if is_root else _ID.sub("", folder.name.removesuffix(".zip")).strip()
+
+
+def namesakes(sources: Iterable[str], content_of: Callable[[str], object]) -> Iterator[str]:
+    """The files whose name is not enough, because a file with other content has it too."""
+    by_name = defaultdict(list)
+    for source in sources:
+        by_name[PurePath(source).name].append(source)
+    for group in by_name.values():
+        if len(group) > 1 and len(set(map(content_of, group))) > 1:
+            yield from group
 
 
 def heading_line(name: str, headings: list[str]) -> str:

@@ -155,7 +155,7 @@ class RecordReader:
     def _note(self, record: dict[str, Any], around: _Surroundings) -> Note:
         path = around.path
         if path[-1:] == (around.key,) and "title" not in fields_by_role(tuple(record)):
-            record, path = {"title": around.key, **record}, path[:-1]
+            record, path = {"name": around.key, **record}, path[:-1]
         if path:
             record = {**record, _unused_name("in", record): " › ".join(path)}
         defaults = around.defaults.copy()
