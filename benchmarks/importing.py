@@ -80,7 +80,7 @@ def main(megabytes=1000):
         files = [path for path in folder.rglob("*") if path.is_file() and path not in stored]
         indexes = sum(path.stat().st_size for path in files) / 1e6
     print(f"export {megabytes} MB, {seconds:.0f} s of CPU")
-    print(f"peak {peak:.0f} MB, indexes {indexes:.0f} MB, beyond them {peak - indexes:.0f} MB")
+    print(f"peak {peak:.0f} MB, indexes {indexes:.0f} MB on disk")
     print(f"json.load alone {whole:.0f} MB; the import's peak is {peak / whole:.2f} of that")
 
 

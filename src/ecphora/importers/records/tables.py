@@ -140,7 +140,7 @@ class _Table:
             name = PurePath(self._file.name).name.partition(".")[0]
             return {"in": name} if self._file.suffix else {}
         are_messages = is_writing(self._names, self._roles, self._file.options.text_field)
-        titles = [title for title in self._titles if not title.startswith(("sep=", "```"))]
+        titles = [title for title in self._titles if not title.startswith(("sep=", "```", "#"))]
         is_wanted = titles and not are_messages and "in" not in self._names
         return {"in": " › ".join(titles)} if is_wanted else {}
 
