@@ -139,7 +139,7 @@ def _read_stream(stream: BinaryIO, options: Options) -> Iterator[Item]:
             # count as an edit of the previous one, and supersede its sections.
             name = f"stream:{file_digest(copy, 'sha256').hexdigest()[:12]}"
         file = File(name, lambda: path.open("rb"), datetime.now(UTC), options, path)
-        yield from read_file(file, Unpacking(file), depth=0, is_named_by_user=True)
+        yield from read_file(file, Unpacking(path.stat().st_size), depth=0, is_named_by_user=True)
 
 
 def _read_path(
@@ -153,7 +153,8 @@ def _read_path(
     """`folder` is the one that is being imported."""
     if not path.is_file():
         raise InputError("a pipe or a device is read only as standard input: use -")
-    modified = dates.last_commit_date(path) or checks.unix_time(int(path.stat().st_mtime))
+    status = path.stat()
+    modified = dates.last_commit_date(path) or checks.unix_time(int(status.st_mtime))
 
     def nearby(relative_path: str) -> File | None:
         other = Path(os.path.normpath(path.parent / relative_path))
@@ -162,5 +163,5 @@ def _read_path(
     def file_at(path: Path) -> File:
         return File(str(path), lambda: path.open("rb"), modified, options, path, nearby)
 
-    file = file_at(path)
-    return read_file(file, Unpacking(file), depth=0, is_named_by_user=is_named_by_user)
+    unpacking = Unpacking(status.st_size)
+    return read_file(file_at(path), unpacking, depth=0, is_named_by_user=is_named_by_user)

@@ -1,6 +1,5 @@
 """The limits on unpacking, by which a small archive that holds gigabytes is refused at once."""
 
-import os
 import zipfile
 from contextlib import suppress
 
@@ -19,10 +18,9 @@ _ENCRYPTED_FLAG = 1
 class Unpacking:
     """What may still be unpacked from one file on disk."""
 
-    def __init__(self, file: File) -> None:
+    def __init__(self, size_on_disk: int) -> None:
         self._admitted: set[zipfile.ZipInfo] = set()
-        with file.open() as stream:
-            self._room = _ALLOWANCE_BYTES + _MAX_RATIO * stream.seek(0, os.SEEK_END)
+        self._room = _ALLOWANCE_BYTES + _MAX_RATIO * size_on_disk
 
     def check_depth(self, depth: int) -> None:
         if depth == _MAX_DEPTH:

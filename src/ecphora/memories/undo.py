@@ -47,7 +47,7 @@ def undo_import(engine: Engine, ids: list[str], is_wanted: IsWanted, *, erase: b
     for page in _pages(link_ids):
         engine.commit(partial(_delete_links, page, is_wanted))
     for page in _pages(ids):
-        engine.commit(partial(_erase if erase else _forget, engine, page))
+        engine.commit(partial(_erase, engine, page) if erase else partial(_forget, page))
     if erase:
         purge(engine)
 
@@ -58,7 +58,7 @@ def _delete_links(ids: list[str], is_wanted: IsWanted, draft: Draft) -> None:
             draft.delete(StoredLink, link.id)
 
 
-def _forget(engine: Engine, ids: list[str], draft: Draft) -> None:
+def _forget(ids: list[str], draft: Draft) -> None:
     ids = [id for id in _with_moved_copies(draft, ids) if not draft.state(id).forgotten]
     for id in ids:
         draft.change(id, forgotten=True, undone=True)

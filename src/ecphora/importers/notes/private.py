@@ -19,8 +19,8 @@ def without_private(blocks: Iterable[Block]) -> Iterator[Block]:
             continue
         held.append(block)
         held_chars += len(block.text)
-        may_close = "</private" in block.text.lower() or held_chars > _MAX_HELD_CHARS
-        if may_close and (held_chars > _MAX_HELD_CHARS or not _is_open(_joined(held))):
+        is_closed = "</private" in block.text.lower() and not _is_open(_joined(held))
+        if is_closed or held_chars > _MAX_HELD_CHARS:
             yield Text(mask_private(_joined(held), unclosed=True))
             held, held_chars = [], 0
     if private_parts(_joined(held)):  # a closed part within one that is not

@@ -45,7 +45,9 @@ def note_of(
         del roles["who"]
     stamp = times.of(record, is_required=has_body)
     note = with_metadata(defaults, fields, roles)
-    data = {name: value for name, value in fields.items() if name not in _metadata_names(roles)}
+    # A memory has these as attributes of its own, and so not in its `data`.
+    attributes = {name for role, name in roles.items() if role != "title"}
+    data = {name: value for name, value in fields.items() if name not in attributes}
     said_elsewhere = _said_elsewhere(fields, roles)
     if stamp:
         note["at"] = stamp.at
@@ -87,11 +89,6 @@ def _bare_text(fields: Mapping[str, Any], roles: dict[str, str]) -> str:
     others = {name: value for name, value in fields.items() if name not in used}
     text = fields[roles["text"]] if "text" in roles else as_pairs(others)
     return f"{fields[roles['title']]}\n{text}" if has_title else text
-
-
-def _metadata_names(roles: dict[str, str]) -> set[str]:
-    """The fields that a memory has as attributes of its own, and so not in its `data`."""
-    return {name for role, name in roles.items() if role != "title"}
 
 
 def _said_elsewhere(fields: Mapping[str, Any], roles: dict[str, str]) -> set[str]:

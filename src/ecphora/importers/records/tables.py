@@ -120,9 +120,8 @@ class _Table:
         self._rows_above -= 1
         if cells in ([], self._header, self._units) or _is_fence(cells):
             return
-        if is_above_header and (
-            cells == self._groups or (len(cells) == 1 and cells[0] in self._titles)
-        ):
+        is_title = _is_title(cells) and cells[0] in self._titles
+        if is_above_header and (is_title or cells == self._groups):
             if cells == self._groups or cells[0] not in self._subject.get("in", ""):
                 yield LeftOut("title lines above a table's header")
             return
